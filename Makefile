@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PARTS := __init__.py py.typed ablate audit cli core grade mutate report rules trial
+
+.PHONY: demo test test-toolchains lint
+
+# `check` exits 1 on findings, and the demo is there to show some.
+demo: .venv/ready
+	@$(BIN)/deadload check fixtures/partly-dead-library --python $(BIN)/python; test $$? -eq 1
+
+test: .venv/ready
+	$(BIN)/pytest -q -n auto -m "not toolchain"
+
+test-toolchains: .venv/ready
+	$(BIN)/pytest -q -n auto -m toolchain
+
+lint: .venv/ready .venv/source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p deadload
+	PYTHONPATH=.venv/source $(BIN)/lint-imports --no-cache
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# The root is the package, so the linters get a folder of that name that holds only the source.
+.venv/source: Makefile
+	rm -rf $@ && mkdir -p $@/deadload
+	for part in $(PARTS); do ln -s ../../../$$part $@/deadload/$$part; done

@@ -1,0 +1,1 @@
+"""The checks that take code away and run the tests again."""

@@ -1,0 +1,146 @@
+"""What the commands that judge a project share: their options, and how they end.
+
+Nothing heavy is imported until a command runs, so that `--help` is quick.
+"""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
+
+import click
+
+from ..core.errors import UsageError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from ..core.model.report import Report
+    from ..core.project import Project
+    from ..report.summary import Replay
+
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Workers. [default: all cores]"
+)
+_OPTIONS = (
+    click.argument("project", default=".", type=click.Path(path_type=Path)),
+    click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings."),
+    click.option("--json", metavar="FILE", help="Write the report; - is standard output."),
+    click.option("--python", metavar="EXE", help="The project's interpreter."),
+    click.option("--test", metavar="COMMAND", help="The test command. [default: detected]"),
+    click.option("--base", metavar="REV", help="Judge the change from REV to the working tree."),
+    click.option("--all", "whole", is_flag=True, help="Judge the whole tree."),
+)
+_REPLAYED = ("config", "python", "test")
+
+Scope = Literal["tree", "change"]
+"""What a command judges when it is given neither --base nor --all."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """The shared options of one command line."""
+
+    project: Path
+    config: Path | None
+    json: str | None
+    python: str | None
+    test: str | None
+    base: str | None
+    whole: bool
+    runner_args: tuple[str, ...]
+
+    def open(self, scope: Scope = "tree", **settings: object) -> "Project":
+        """Each of `settings` that is not None replaces the setting of its name."""
+        from ..core.project import open_project
+
+        if self.base and self.whole:
+            raise UsageError("--base judges a change and --all the whole tree. Give one of them.")
+        if self.json not in (None, "-") and not Path(str(self.json)).parent.is_dir():
+            raise UsageError(f"--json {self.json}: its folder does not exist. Create it first.")
+        base = self.base
+        if scope == "change" and not base and not self.whole and self.project.is_dir():
+            from ..core.base import default_base
+
+            base = default_base(self.project)
+        return open_project(
+            self.project,
+            config=self.config,
+            python=self.python,
+            base=base,
+            runner_args=self.runner_args,
+            test=self.test,
+            **settings,
+        )
+
+    def replay(self, base: str | None = None) -> "Replay":
+        from ..report.summary import Replay
+
+        words = [] if self.project == Path() else [str(self.project)]
+        for name in _REPLAYED:
+            if value := getattr(self, name):
+                words += [f"--{name}", str(value)]
+        return Replay((*words, *(("--base", base[:10]) if base else ())), self.runner_args)
+
+    def finish(self, report: "Report", shown: "Iterable[RenderableType] | None" = None) -> NoReturn:
+        """Write the report, print `shown` or else each section in full, and exit."""
+        from ..report.terminal import in_full
+
+        if self.json == "-":
+            sys.stdout.buffer.write(report.to_json())
+            sys.exit(report.exit_code())
+        try:
+            if self.json:
+                Path(self.json).write_bytes(report.to_json())
+        except OSError as error:
+            raise UsageError(f"Cannot write {self.json}: {error.strerror}. Check --json.") from None
+        finally:
+            show(in_full(report, self.replay(report.base)) if shown is None else shown)
+        sys.exit(report.exit_code())
+
+
+class _TakesRunnerArgs(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        ctx.meta["runner_args"] = tuple(args[split + 1 :])
+        return super().parse_args(ctx, args[:split])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- RUNNER ARGS]"]
+
+
+def judging(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    """Make a command of a function that takes an Invocation, and then its own options."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @functools.wraps(function)
+        def run(**options: Any) -> None:
+            options["runner_args"] = click.get_current_context().meta["runner_args"]
+            shared = {field: options.pop(field) for field in Invocation.__dataclass_fields__}
+            function(Invocation(**shared), **options)
+
+        own = run.__dict__.pop("__click_params__", [])
+        for option in reversed(_OPTIONS):
+            option(run)
+        command = click.command(name, cls=_TakesRunnerArgs)(run)
+        own.reverse()
+        command.params[:0] = [param for param in own if isinstance(param, click.Argument)]
+        command.params += [param for param in own if isinstance(param, click.Option)]
+        return command
+
+    return decorate
+
+
+def show(renderables: "Iterable[RenderableType]") -> None:
+    """Print to standard output. A line is never broken, so a command in it can be copied."""
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    with console:
+        for renderable in renderables:
+            console.print(renderable, soft_wrap=isinstance(renderable, Text))

@@ -1,0 +1,57 @@
+"""The `deadload` program. It loads only the command that is asked for."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+from types import FrameType
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..core.errors import NotEvaluated, UsageError
+from . import commands
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, _interrupt)
+        try:
+            return super().invoke(ctx)
+        except (UsageError, NotEvaluated) as error:
+            from ..report.text import printable
+
+            click.echo(f"deadload: {printable(str(error))}", err=True)
+            sys.exit(2 if isinstance(error, UsageError) else 3)
+        except KeyboardInterrupt:
+            click.echo("deadload: interrupted. The project is unchanged.", err=True)
+            sys.exit(_INTERRUPTED)
+
+
+def _interrupt(number: int, _: FrameType | None) -> None:
+    """The first signal cleans up. The second exits, and leaves that to the supervisors."""
+    signal.signal(number, lambda *_: os._exit(_INTERRUPTED))
+    raise KeyboardInterrupt
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="deadload")
+def main() -> None:
+    """Tell whether a coding agent's delivery is real. Start with `deadload check`.
+
+    Exit codes: 0 nothing found, 1 findings, 2 wrong usage or settings, 3 not evaluated.
+    """

@@ -1,0 +1,1 @@
+"""The report: one JSON document, with a section for each check."""

@@ -1,0 +1,86 @@
+"""The document that every command writes."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ... import __version__
+from ..errors import UsageError
+from ..project import Project
+from ..settings import Settings
+from .ablation import Ablation
+from .audit import Audit
+from .claims import Claims
+from .lint import Lint
+from .mutation import Mutation
+from .relevance import Relevance
+from .section import Section
+
+SCHEMA = 1
+
+
+class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A deadload report. A check that the command does not run has no section."""
+
+    schema: int
+    version: str
+    command: str
+    base: str | None = None
+    settings: Settings
+    runner_args: tuple[str, ...] = ()
+    audit: Audit | None = None
+    lint: Lint | None = None
+    relevance: Relevance | None = None
+    ablation: Ablation | None = None
+    mutation: Mutation | None = None
+    claims: Claims | None = None
+    inputs: dict[str, str] = {}
+
+    def sections(self) -> dict[str, Section]:
+        fields = msgspec.structs.asdict(self)
+        return {name: value for name, value in fields.items() if isinstance(value, Section)}
+
+    def exit_code(self) -> int:
+        sections = self.sections().values()
+        if any(section.has_findings() for section in sections):
+            return 1
+        return 3 if any(section.is_incomplete() for section in sections) else 0
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
+
+
+def new_report(project: Project, command: str, **sections: Any) -> Report:
+    return Report(
+        schema=SCHEMA,
+        version=__version__,
+        command=command,
+        base=project.change.base if project.change else None,
+        settings=project.settings,
+        runner_args=project.runner_args,
+        inputs=input_digests(project),
+        **sections,
+    )
+
+
+def input_digests(project: Project) -> dict[str, str]:
+    """The SHA-256 of each of the project's files."""
+    return {path: hashlib.sha256(project.read(path) or b"").hexdigest() for path in project.files}
+
+
+def load_report(path: Path) -> Report:
+    try:
+        document = msgspec.json.decode(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        found = document.get("schema") if isinstance(document, dict) else None
+        if isinstance(found, int) and found > SCHEMA:
+            raise UsageError(f"{path} has schema {found}, newer than {SCHEMA}. Upgrade deadload.")
+        return msgspec.convert(document, Report)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+        raise UsageError(
+            f"{path} is no deadload report ({error}). Write one with --json."
+        ) from None

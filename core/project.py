@@ -1,0 +1,100 @@
+"""The audited tree, with everything that says how to judge it. It is only ever read."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from .change import Change, change_since
+from .errors import NotEvaluated, UsageError
+from .files import matcher, project_files
+from .settings import Settings, find_settings, load_settings
+from .source import Source, Unreadable
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    settings: Settings = field(default_factory=Settings)
+    change: Change | None = None
+    """What is judged, where that is not the whole tree."""
+    python: Path | None = None
+    runner_args: tuple[str, ...] = ()
+    _sources: dict[str, Source] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Paths relative to the root, with `/`, sorted."""
+        excluded = matcher(self.settings.exclude)
+        return [path for path in project_files(self.root) if not excluded(path)]
+
+    def read(self, path: str) -> bytes | None:
+        return _read(self.root / path)
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            if (raw := self.read(path)) is None:
+                raise Unreadable(f"{path} cannot be read. Check that it exists, and its mode.")
+            self._sources[path] = Source.decode(path, raw)
+        return self._sources[path]
+
+    @cached_property
+    def interpreter(self) -> Path:
+        """The Python that runs the project's tests."""
+        if self.python:
+            return self.python
+        active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
+        homes = [self.root / ".venv", *map(Path, active)]
+        for candidate in [*(str(home / "bin/python") for home in homes), "python3"]:
+            if found := shutil.which(candidate):
+                return Path(found).absolute()
+        raise NotEvaluated(
+            "No Python interpreter was found in .venv, in an active environment or on PATH. "
+            "Name the project's interpreter with --python."
+        )
+
+
+def open_project(
+    root: Path,
+    *,
+    config: Path | None = None,
+    python: str | None = None,
+    base: str | None = None,
+    runner_args: tuple[str, ...] = (),
+    **overrides: object,
+) -> Project:
+    """Open a tree. Each of `overrides` that is not None replaces the setting of its name."""
+    if not root.is_dir():
+        problem = "is not a folder" if root.exists() else "does not exist"
+        raise UsageError(f"{root} {problem}. Give the project's root folder.")
+    root = root.resolve()
+    change = change_since(root, base) if base else None
+    if config:
+        settings = load_settings(config)
+    elif change:  # The delivery does not configure its own audit.
+        settings = find_settings(change.before)
+    else:
+        settings = find_settings(lambda name: _read(root / name))
+    given = {key: value for key, value in overrides.items() if value is not None}
+    settings = msgspec.structs.replace(settings, **given)
+    return Project(root, settings, change, _interpreter(python) if python else None, runner_args)
+
+
+def _interpreter(name: str) -> Path:
+    name = os.path.expanduser(name)
+    if found := shutil.which(name) or shutil.which(os.path.join(name, "bin", "python")):
+        return Path(found).absolute()  # Resolving the link would leave the virtual environment.
+    raise UsageError(
+        f"--python {name}: there is no such program. Name the interpreter that runs the project's "
+        "tests, such as .venv/bin/python."
+    )
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() else None
+    except OSError:
+        return None

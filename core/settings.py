@@ -1,0 +1,108 @@
+"""Settings: what they are, where they are found, and how a mistake in them is explained."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from .errors import UsageError
+
+
+class Subsystem(Struct, frozen=True, omit_defaults=True):
+    terms: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    tests: str | None = None
+
+
+class Settings(Struct, frozen=True, omit_defaults=True):
+    """None means "infer it", which differs from an empty list. docs/settings.md has each key."""
+
+    library: tuple[str, ...] | None = None
+    demo: tuple[str, ...] | None = None
+    parity: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] = ()
+    subsystems: dict[str, Subsystem] = {}
+    pack: str | None = None
+    test: str | None = None
+    timeout: Annotated[float, Meta(gt=0)] = 1800
+    memory: Annotated[int, Meta(gt=0)] = 1024
+    source: tuple[str, ...] | None = None
+    operators: Literal["native", "mutmut"] = "native"
+    fail_under: Annotated[float, Meta(ge=0, le=100)] | None = None
+
+
+def load_settings(config: Path) -> Settings:
+    try:
+        raw = config.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {config}: {error.strerror}. Check --config.") from None
+    document = _document(raw, str(config))
+    section = _tool_section(document)
+    if section is None:
+        section = {} if config.name == "pyproject.toml" else document
+    return _settings(section, str(config))
+
+
+def find_settings(read: Callable[[str], bytes | None]) -> Settings:
+    """The settings of a tree, whose files `read` gives by name."""
+    if (raw := read("deadload.toml")) is not None:
+        document = _document(raw, "deadload.toml")
+        return _settings(_tool_section(document) or document, "deadload.toml")
+    # A broken pyproject.toml is our concern only where it was meant to hold our settings.
+    if (raw := read("pyproject.toml")) is not None and b"deadload" in raw:
+        return _settings(_tool_section(_document(raw, "pyproject.toml")) or {}, "pyproject.toml")
+    return Settings()
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The sentence that follows "unknown name"."""
+    names = sorted(known)
+    close = difflib.get_close_matches(wrong.lower(), names, n=1)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(names)}."
+
+
+def _document(raw: bytes, where: str) -> dict[str, Any]:
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return tomllib.loads(raw.decode("utf-16" if wide else "utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{where} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{where} is not valid TOML: {error}. Correct that line.") from None
+
+
+def _tool_section(document: dict[str, Any]) -> Any:
+    tools = document.get("tool")
+    return tools.get("deadload") if isinstance(tools, dict) else None
+
+
+def _settings(table: Any, where: str) -> Settings:
+    _reject_unknown_keys(table, Settings, where)
+    try:
+        settings = msgspec.convert(table, Settings)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace(" - at `$.", " for `").replace(" | null", "")
+        raise UsageError(f"{where}: {problem}. docs/settings.md shows each key.") from None
+    for name, subsystem in settings.subsystems.items():
+        place = f"{where}, [subsystems.{name}]"
+        _reject_unknown_keys(table["subsystems"][name], Subsystem, place)
+        try:
+            re.compile(subsystem.tests or "")
+        except re.error as error:
+            raise UsageError(
+                f"{place}: 'tests' is not a regular expression ({error}). Correct it."
+            ) from None
+    return settings
+
+
+def _reject_unknown_keys(table: Any, shape: type[Struct], where: str) -> None:
+    for key in table if isinstance(table, dict) else ():
+        if key not in shape.__struct_fields__:
+            hint = suggestion(key, shape.__struct_fields__)
+            raise UsageError(f"{where}: unknown key '{key}'. {hint}")

@@ -1,0 +1,118 @@
+"""Source text that keeps its encoding and line ends, and edits to it."""
+
+import codecs
+import difflib
+import io
+import re
+import tokenize
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from .errors import NotEvaluated
+
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class Unreadable(NotEvaluated):
+    """A file cannot be read as source text."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Edit:
+    """Puts `replacement` in place of `start:end`, which are offsets into `Source.data`."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file. `data` is its text as UTF-8 with no BOM, which is what tree-sitter counts in."""
+
+    path: str
+    data: bytes
+    encoding: str = "utf-8"
+
+    @classmethod
+    def decode(cls, path: str, raw: bytes) -> "Source":
+        try:
+            encoding = _encoding(path, raw)
+            return cls(path, raw.decode(encoding).encode(), encoding)
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            raise Unreadable(
+                f"{path} cannot be decoded ({error}). Save it as UTF-8, or declare its encoding."
+            ) from None
+
+    @cached_property
+    def text(self) -> str:
+        return self.data.decode()
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(end.end() for end in _LINE_END.finditer(self.data))]
+
+    @property
+    def line_count(self) -> int:
+        return len(self._starts) - (self._starts[-1] == len(self.data))
+
+    def line(self, number: int) -> str:
+        """The text of a line, without its end."""
+        end = self._starts[number] if number < len(self._starts) else len(self.data)
+        return self.data[self._starts[number - 1] : end].decode().rstrip("\r\n")
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset. Both start at 1, and columns count characters."""
+        line = self.line_at(offset)
+        return line, len(self.data[self._starts[line - 1] : offset].decode()) + 1
+
+    def offset(self, line: int, column: int) -> int:
+        return self._starts[line - 1] + len(self.line(line)[: column - 1].encode())
+
+    def slice(self, start: int, end: int) -> str:
+        return self.data[start:end].decode()
+
+    def edited(self, edits: Iterable[Edit]) -> "Source":
+        pieces, done = [], 0
+        for edit in sorted(edits):
+            if edit.start < done:
+                raise ValueError(f"edits overlap at {self.path}:{self.line_at(edit.start)}")
+            pieces += [self.data[done : edit.start], edit.replacement.encode()]
+            done = edit.end
+        return Source(self.path, b"".join([*pieces, self.data[done:]]), self.encoding)
+
+    def encode(self) -> bytes:
+        """The bytes to put on disk."""
+        if self.encoding == "utf-8":
+            return self.data
+        return self.text.encode(self.encoding, "backslashreplace")
+
+
+def patch(before: Source, after: Source, context: int = 3) -> str:
+    """A unified diff that `git apply` takes, once it is encoded as the file is."""
+    bom = "\ufeff" if before.encoding == "utf-8-sig" else ""
+    old, new = (_GIT_LINE.findall(bom + source.text) for source in (before, after))
+    lines = difflib.unified_diff(old, new, f"a/{before.path}", f"b/{after.path}", n=context)
+    return "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _encoding(path: str, raw: bytes) -> str:
+    if raw.startswith(codecs.BOM_UTF8):
+        return "utf-8-sig"
+    if path.endswith((".py", ".pyi")):
+        return tokenize.detect_encoding(io.BytesIO(raw).readline)[0]
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        raw.decode()
+    except UnicodeDecodeError:
+        return "latin-1"  # Undeclared, but every byte comes back as it was.
+    return "utf-8"

@@ -1,0 +1,1 @@
+"""Mutation testing: catalogues, engines and scores."""

@@ -1,0 +1,1 @@
+"""Knowledge of languages and frameworks, as data or small declarations."""

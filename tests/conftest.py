@@ -1,0 +1,26 @@
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(tmp_path_factory, monkeypatch):
+    """Each test has an empty cache, and audited suites run in this interpreter."""
+    monkeypatch.setenv("DEADLOAD_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")
+    # Our own plugins would add a third of a second to every trial.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+@pytest.fixture
+def root(tmp_path):
+    """An empty folder for a project, with room beside it."""
+    (tmp_path / "project").mkdir()
+    return tmp_path / "project"

@@ -1,0 +1,1 @@
+"""Running audited code: workspaces, supervised processes and test runners."""

@@ -1,0 +1,79 @@
+"""How much time and memory a trial may take, and the measuring of both."""
+
+import glob
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import psutil
+
+MEBIBYTE = 1 << 20
+_FLOOR_SECONDS = 3
+_FACTOR = 3
+_READINGS_PER_CENSUS = 4
+
+Excess = Literal["timeout", "memory"]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """`seconds` leaves out the time spent waiting for a core, so a busy machine does not add."""
+
+    seconds: float = 0
+    memory: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    seconds: float
+    memory: int | None = None
+
+    @classmethod
+    def over(cls, baseline: Usage, mebibytes: int) -> "Limits":
+        seconds = _FLOOR_SECONDS + _FACTOR * baseline.seconds
+        return cls(seconds, baseline.memory + mebibytes * MEBIBYTE)
+
+    def excess(self, usage: Usage) -> Excess | None:
+        if self.memory is not None and usage.memory > self.memory:
+            return "memory"
+        return "timeout" if usage.seconds > self.seconds else None
+
+
+class Meter:
+    """Measures a process and its descendants, from the moment that the meter is made."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._started = time.monotonic()
+        self._readings = 0
+        self._processes: list[psutil.Process] = []
+        self._cpu: dict[int, float] = {}
+        self._waits: dict[str, float] = {}
+        self._peak = 0
+        self._sample()
+        self._cpu_before, self._waits_before = sum(self._cpu.values()), sum(self._waits.values())
+
+    def read(self) -> Usage:
+        self._sample()
+        waited = sum(self._waits.values()) - self._waits_before
+        # Threads that queue for a core together overstate the wait; their CPU time then decides.
+        unhindered = time.monotonic() - self._started - waited
+        return Usage(max(unhindered, sum(self._cpu.values()) - self._cpu_before), self._peak)
+
+    def _sample(self) -> None:
+        # Finding descendants reads every process of the machine, so it is done less often.
+        if self._readings % _READINGS_PER_CENSUS == 0 or self._readings == 1:
+            with suppress(psutil.Error):
+                root = psutil.Process(self._pid)
+                self._processes = [root, *root.children(recursive=True)]
+        self._readings += 1
+        memory = 0
+        for process in self._processes:
+            with suppress(psutil.Error, OSError, IndexError):
+                memory += process.memory_info().rss
+                self._cpu[process.pid] = sum(process.cpu_times()[:2])
+                for thread in glob.glob(f"/proc/{process.pid}/task/*/schedstat"):
+                    with open(thread, "rb") as file:
+                        self._waits[thread] = int(file.read().split()[1]) / 1e9
+        self._peak = max(self._peak, memory)

@@ -1,0 +1,86 @@
+"""A supervised process: nothing that it starts outlives it, or deadload."""
+
+import os
+import select
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .limits import Excess, Limits, Meter, Usage
+
+POLL_SECONDS = 0.1
+_SUPERVISOR = Path(__file__).with_name("inside") / "supervisor.py"
+_OUTPUT_KEPT = 64 * 1024
+_OUTPUT_LIMIT = 1 << 30
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    output: str
+    """The end of standard output and standard error, together."""
+    usage: Usage
+    excess: Excess | None
+
+
+class Process:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        cwd: Path,
+        env: Mapping[str, str],
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115 - `wait` closes it
+        self._result, result = os.pipe()
+        try:
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", _SUPERVISOR, str(result), *command],
+                cwd=cwd,
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=self._output,
+                stderr=self._output,
+                pass_fds=[result, *pass_fds],
+                start_new_session=True,
+            )
+        finally:
+            os.close(result)
+        self.pid = self._supervisor.pid
+
+    def stop(self) -> None:
+        """Have the whole tree killed. Any thread may call this, any number of times."""
+        assert self._supervisor.stdin
+        self._supervisor.stdin.close()
+
+    def join(self) -> None:
+        """Wait until the whole tree is gone."""
+        self._supervisor.wait()
+
+    def wait(self, limits: Limits) -> Finished:
+        """Wait for the end, or bring it about at a limit. Call this once."""
+        meter, usage, excess = Meter(self.pid), Usage(), None
+        try:
+            while not excess and not readable(self._result, POLL_SECONDS):
+                usage = meter.read()
+                flooded = os.fstat(self._output.fileno()).st_size > _OUTPUT_LIMIT
+                excess = "memory" if flooded else limits.excess(usage)
+        finally:
+            self.stop()
+            self.join()
+            with open(self._result, "rb") as result, self._output as output:
+                code, peak, cpu = result.read().split() or (b"-9", b"0", b"0")
+                output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_KEPT))
+                tail = output.read().decode(errors="replace")
+        # A spike between two readings counts too, or the verdict would depend on when we looked.
+        usage = Usage(max(usage.seconds, float(cpu)), max(usage.memory, int(peak)))
+        return Finished(int(code), tail, usage, excess or limits.excess(Usage(0, usage.memory)))
+
+
+def readable(descriptor: int, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(descriptor, select.POLLIN)
+    return bool(poll.poll(seconds * 1000))

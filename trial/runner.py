@@ -1,0 +1,69 @@
+"""A trial, its result, and the protocol by which a test runner turns one into the other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from ..core.source import Source
+from .limits import Limits, Usage
+from .workspace import Workspace
+
+Outcome = Literal["passed", "failed", "skipped", "missing"]
+"""`missing`: the test was meant to run, and no report accounts for it."""
+
+Ending = Literal["finished", "broken", "crashed", "timeout", "memory"]
+"""`broken`: something did not build or import. `crashed`: the run ended with no whole report."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A set of edits and a set of tests."""
+
+    files: Mapping[str, bytes | None] = field(default_factory=dict)
+    """New contents by path. None deletes the file."""
+    tests: Sequence[str] | None = None
+    """Test ids, or None for the whole suite. A runner that cannot select runs more than these."""
+    fail_fast: bool = False
+
+    @classmethod
+    def of(
+        cls, *sources: Source, tests: Sequence[str] | None = None, fail_fast: bool = False
+    ) -> "Trial":
+        return cls({source.path: source.encode() for source in sources}, tests, fail_fast)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    outcome: Outcome
+    seconds: float = 0
+    file: str | None = None
+    line: int | None = None
+    message: str = ""
+    """Why it failed or was skipped: the exception's type and text, where there is one."""
+
+
+@dataclass(frozen=True)
+class Run:
+    ending: Ending
+    results: Mapping[str, Result]
+    """By test id, in the order of the run."""
+    usage: Usage
+    errors: Mapping[str, str] = field(default_factory=dict)
+    """What did not build or import, by file where the runner says which."""
+    output: str = ""
+
+    def tests(self, outcome: Outcome) -> list[str]:
+        return [test for test, result in self.results.items() if result.outcome == outcome]
+
+    @property
+    def green(self) -> bool:
+        return self.ending == "finished" and not self.tests("failed") and not self.tests("missing")
+
+
+class Runner(Protocol):
+    name: str
+    kept: frozenset[str]
+    """Names of folders that a workspace keeps from trial to trial, such as a build cache."""
+
+    def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
+        """Run the tests of a trial whose edits are in place. Raise NotEvaluated if it cannot."""
