@@ -1,0 +1,1 @@
+"""What a function that does nothing returns: a table for each language."""
