@@ -1,7 +1,36 @@
 """The lint section: hollow tests, and tampering."""
 
-from .section import Section
+from msgspec import Struct
+
+from .section import Certainty, Section
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    rule: str
+    file: str
+    line: int
+    """For something that was removed, its line in the base."""
+    test: str | None = None
+    """The test's own name or title. None where the finding is about no one test."""
+    suite: tuple[str, ...] = ()
+    """The classes, `describe` titles or modules around the test."""
+    message: str
+    code: str = ""
+    """The text of the line."""
+    certainty: Certainty = "suspected"
+    evidence: str | None = None
+    """What a run showed, or why a suppression allows it."""
 
 
 class Lint(Section, frozen=True, kw_only=True):
-    pass
+    tests: int | None = None
+    """How many were judged. A skipped test is not."""
+    findings: tuple[Finding, ...] = ()
+    suppressed: tuple[Finding, ...] = ()
+    withdrawn: tuple[Finding, ...] = ()
+    """Suspicions that a run refuted."""
+    unread: tuple[str, ...] = ()
+    """Why some files or tests could not be judged."""
+
+    def has_findings(self) -> bool:
+        return bool(self.findings)

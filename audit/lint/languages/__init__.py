@@ -1,0 +1,1 @@
+"""A reader for each language: `lower(source)` gives terms, and `cases(source, root)` tests."""
