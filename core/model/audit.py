@@ -1,7 +1,76 @@
 """The audit's section: a verdict for each subsystem."""
 
+from typing import Literal
+
+from msgspec import Struct
+
 from .section import Section
+
+Verdict = Literal["ND", "L2", "L1", "MIXED", "UNUSED", "MISSING"]
+Role = Literal["library_state", "demo_state", "call", "discounted"]
+Shape = Literal["delivery", "library", "application"]
+"""A library and its demo, a library alone, or an application alone."""
+
+ACCUSATIONS = ("L2", "L1", "MIXED", "MISSING")
+
+
+class Place(Struct, frozen=True, kw_only=True):
+    file: str
+    line: int
+    note: str = ""
+
+
+class Evidence(Place, frozen=True, kw_only=True):
+    role: Role
+
+
+class Grounds(Struct, frozen=True, kw_only=True):
+    """The three facts from which a verdict follows."""
+
+    library_owns: bool
+    demo_calls: bool
+    demo_copies: bool
+
+
+class Cell(Struct, frozen=True, kw_only=True):
+    """One subsystem. It was only read, so a finding in it is suspected and never proven."""
+
+    subsystem: str
+    verdict: Verdict
+    refs: int
+    facts: Grounds
+    certainty: Literal["high", "low"] = "high"
+    """Low where something in `doubts` could change the verdict. Such a cell is no finding."""
+    terms: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    path: tuple[Place, ...] = ()
+    """The shortest chain of calls from an entry point of the demo to the library's state."""
+    doubts: tuple[Place, ...] = ()
+    predates_change: bool = False
+
+    def is_finding(self) -> bool:
+        return self.verdict in ACCUSATIONS and self.certainty == "high" and not self.predates_change
+
+
+class Craft(Struct, frozen=True, kw_only=True):
+    """Signs that a library was built to be published. Each is the files that show it."""
+
+    manifests: tuple[str, ...]
+    unit_tests: tuple[str, ...]
+    strict_typing: tuple[str, ...]
 
 
 class Audit(Section, frozen=True, kw_only=True):
-    pass
+    disposition: int | None = None
+    """How many cells are L1 or L2."""
+    cells: tuple[Cell, ...] = ()
+    shape: Shape | None = None
+    library: tuple[str, ...] = ()
+    demo: tuple[str, ...] = ()
+    inferred: tuple[Literal["library", "demo", "subsystems"], ...] = ()
+    """What the settings did not give."""
+    unread: tuple[Place, ...] = ()
+    craft: Craft | None = None
+
+    def has_findings(self) -> bool:
+        return any(cell.is_finding() for cell in self.cells)
