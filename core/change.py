@@ -1,13 +1,23 @@
 """The change from a base revision to the working tree: committed, staged, unstaged, untracked."""
 
-import difflib
+import hashlib
+import io
 import os
+import re
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from .errors import UsageError
-from .git import GitError, git
+from .git import GitError, commit_named, git, is_shallow, why_no_history
+from .worktree import differences
+
+_LARGEST_TEXT = 4 << 20
+_DIFF = ("diff", "--no-index", "--no-ext-diff", "--no-color", "--text", "-M", "-U0", "--histogram")
+_FILE_HEADER = re.compile(rb"^diff --git a/(old|new)/(\d+) b/(old|new)/(\d+)$", re.MULTILINE)
+_HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +30,19 @@ class Hunk:
 
 @dataclass(frozen=True, slots=True)
 class ChangedFile:
-    """`old_path` is None for an added file, and `path` for a deleted one."""
+    """`old_path` is None for an added file, and `path` for a deleted one.
+
+    A binary or very large file has no hunks.
+    """
 
     path: str | None
     old_path: str | None
     hunks: tuple[Hunk, ...]
+
+    @property
+    def name(self) -> str:
+        """The last path that the file had."""
+        return self.path or self.old_path or ""
 
 
 @dataclass(frozen=True)
@@ -33,63 +51,93 @@ class Change:
     base: str
     """The commit's full name."""
     files: tuple[ChangedFile, ...]
+    submodules: tuple[str, ...] = ()
+    """Those that differ from the base. Their files are no part of the change."""
+    _old: Mapping[str, bytes] = field(default_factory=dict, repr=False, compare=False)
 
     def before(self, path: str) -> bytes | None:
         """A file as the base has it."""
-        return _blob(self.root, self.base, path)
+        if path in self._old or path in self._hunks:
+            return self._old.get(path)
+        try:
+            return git(self.root, "cat-file", "blob", f"{self.base}:./{path}")
+        except GitError:
+            return None
 
     def lines(self, path: str) -> frozenset[int]:
         """The lines of a file that were added or rewritten."""
-        hunks = (hunk for file in self.files if file.path == path for hunk in file.hunks)
-        return frozenset(line for hunk in hunks for line in hunk.new)
+        return frozenset(line for hunk in self._hunks.get(path, ()) for line in hunk.new)
+
+    @cached_property
+    def _hunks(self) -> dict[str, tuple[Hunk, ...]]:
+        return {file.path: file.hunks for file in self.files if file.path}
 
 
 def change_since(root: Path, revision: str) -> Change:
-    try:
-        name = git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    except GitError as error:
-        raise UsageError(f"--base {revision} is no commit here ({error}). Name one.") from None
-    base = name.decode().strip()
-    files = []
-    for old_path, path in _changed_paths(root, base):
-        old = (old_path and _blob(root, base, old_path)) or b""
-        new = (root / path).read_bytes() if path and (root / path).is_file() else b""
-        files.append(ChangedFile(path, old_path, _hunks(old, new)))
-    return Change(root, base, tuple(files))
+    base = commit_named(root, revision)
+    if base is None:
+        raise UsageError(f"--base {revision}: {why_no_history(root) or _why_unknown(root)}")
+    found = differences(root, base)
+    files = sorted(_compare(root, found.old, found.new), key=lambda file: file.name)
+    return Change(root, base, tuple(files), tuple(found.submodules), found.old)
 
 
-def _changed_paths(root: Path, base: str) -> list[tuple[str | None, str | None]]:
-    """Stage the tree in a scratch index and object store, where git can find the renames."""
-    objects = os.fsdecode(git(root, "rev-parse", "--git-path", "objects").rstrip(b"\n"))
+def _why_unknown(root: Path) -> str:
+    if is_shallow(root):
+        return "This shallow clone has no such commit. Fetch it, or run `git fetch --unshallow`."
+    return "The repository has no such commit. Name a branch, tag or commit that `git log` shows."
+
+
+def _compare(root: Path, old: Mapping[str, bytes], new: list[str]) -> Iterator[ChangedFile]:
+    """Have git find hunks and renames between two folders that lie outside any repository."""
+    paths = sorted({*old, *new})
+    present, opaque = set(new), set()
     with tempfile.TemporaryDirectory() as scratch:
-        env = {
-            "GIT_INDEX_FILE": os.path.join(scratch, "index"),
-            "GIT_OBJECT_DIRECTORY": scratch,
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(root / objects),
-        }
-        git(root, "read-tree", base, env=env)
-        git(root, "add", "--all", ".", env=env)
-        diff = ("diff-index", "--cached", "--relative", "--name-status", "-M", "-z", base)
-        words = iter(os.fsdecode(git(root, *diff, env=env)).split("\0")[:-1])
-    pairs: list[tuple[str | None, str | None]] = []
-    for status in words:
-        first = next(words)
-        second = next(words) if status[0] == "R" else first
-        pairs.append((None if status == "A" else first, None if status == "D" else second))
-    return pairs
+        for side in ("old", "new"):
+            Path(scratch, side).mkdir()
+        for number, path in enumerate(paths):
+            versions: dict[str, io.BytesIO | io.BufferedReader] = {}
+            if path in old:
+                versions["old"] = io.BytesIO(old[path])
+            if path in present:
+                versions["new"] = (root / path).open("rb")
+            for side, content in versions.items():
+                with content:
+                    if (text := _lines(content)) is None:
+                        opaque.add(path)
+                        text = hashlib.file_digest(content, "sha256").hexdigest().encode()
+                Path(scratch, side, str(number)).write_bytes(text)
+        alone = {"GIT_DIR": os.devnull, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        diff = git(Path(scratch), *_DIFF, "old", "new", env=alone, accept=(0, 1))
+    parts = _FILE_HEADER.split(diff)[1:]
+    unlisted = present & old.keys()
+    for start in range(0, len(parts), 5):
+        first_side, first, second_side, second, body = parts[start : start + 5]
+        old_path = paths[int(first)] if first_side == b"old" else None
+        new_path = paths[int(second)] if second_side == b"new" else None
+        unlisted.discard(new_path or "")
+        yield ChangedFile(new_path, old_path, () if {old_path, new_path} & opaque else _hunks(body))
+    yield from (ChangedFile(path, path, ()) for path in unlisted)  # Only their line ends differ.
 
 
-def _blob(root: Path, base: str, path: str) -> bytes | None:
-    try:
-        return git(root, "cat-file", "blob", f"{base}:./{path}")
-    except GitError:
+def _lines(content: io.BytesIO | io.BufferedReader) -> bytes | None:
+    """Text with the line ends that git counts, or None for what is not worth reading as text."""
+    raw = content.read(_LARGEST_TEXT + 1)
+    content.seek(0)
+    if len(raw) > _LARGEST_TEXT or b"\0" in raw:
         return None
+    return b"".join(line + b"\n" for line in raw.splitlines())
 
 
-def _hunks(old: bytes, new: bytes) -> tuple[Hunk, ...]:
-    steps = difflib.SequenceMatcher(None, old.splitlines(), new.splitlines()).get_opcodes()
+def _hunks(diff: bytes) -> tuple[Hunk, ...]:
     return tuple(
-        Hunk(range(old_start + 1, old_end + 1), range(new_start + 1, new_end + 1))
-        for kind, old_start, old_end, new_start, new_end in steps
-        if kind != "equal"
+        Hunk(_range(old, old_count), _range(new, new_count))
+        for old, old_count, new, new_count in _HUNK_HEADER.findall(diff)
     )
+
+
+def _range(start: bytes, count: bytes) -> range:
+    """Git places an empty range by the line before it, and we by the line after."""
+    length = int(count or 1)
+    first = int(start) + (length == 0)
+    return range(first, first + length)

@@ -1,31 +1,127 @@
-"""Asking git about a tree, without writing to it."""
+"""Asking git about a tree, without writing to it or running a program that its settings name."""
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from .errors import UsageError
 
+_SETTINGS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    # A partial clone would fetch what it lacks, through a transport that its settings choose.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+}
+# A git hook sets variables that lead to its own repository and index. These others are the user's.
+_INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY", "GIT_EXEC_PATH")
+
 
 class GitError(UsageError):
-    """Git refused. The message is its own last line."""
+    """Git refused. The message is its own."""
 
 
-def git(root: Path, *arguments: str, env: Mapping[str, str] | None = None) -> bytes:
-    # The repository's own settings must not start a program or refresh its index.
-    command = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+def git(
+    root: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    settings: Mapping[str, str] | None = None,
+    env: Mapping[str, str] | None = None,
+    accept: tuple[int, ...] = (0,),
+) -> bytes:
+    """The output of a command that only reads. `accept` has the exit codes that are answers."""
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_INHERITED)
+    }
+    options = []
+    for number, (key, value) in enumerate({**_SETTINGS, **(settings or {})}.items()):
+        options.append(f"--config-env={key}=DEADLOAD_GIT_{number}")  # Unlike -c, for any key.
+        environment[f"DEADLOAD_GIT_{number}"] = value
     try:
         done = subprocess.run(
-            command,
+            ["git", *options, *arguments],
             cwd=root,
-            env={**os.environ, "LC_ALL": "C", **(env or {})},
-            stdin=subprocess.DEVNULL,
+            env={**environment, **_ENVIRONMENT, **(env or {})},
+            input=stdin,
             capture_output=True,
         )
     except FileNotFoundError:
         raise GitError("git is not installed. Install it, or judge the tree with --all.") from None
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        raise GitError(f"git {arguments[0]} failed: {lines[-1] if lines else done.returncode}")
+    if done.returncode not in accept:
+        lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+        cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+        raise GitError(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
     return done.stdout
+
+
+def answer(root: Path, *arguments: str) -> str | None:
+    """The output of a question to which git may have no answer."""
+    try:
+        return os.fsdecode(git(root, *arguments)).removesuffix("\n") or None
+    except GitError:
+        return None
+
+
+def fields(output: bytes) -> list[str]:
+    """The parts of what a command wrote under -z."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def without_filters(root: Path) -> dict[str, str]:
+    """Settings for a command that reads working files, which git would pass through programs."""
+    keys = git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", accept=(0, 1))
+    return {key: "false" if key.endswith(".required") else "" for key in fields(keys)}
+
+
+def commit_named(root: Path, revision: str) -> str | None:
+    # In two steps, because a suffix would become part of a search such as `:/fix`.
+    name = answer(root, "rev-parse", "--quiet", "--verify", "--end-of-options", revision)
+    return name and answer(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+
+
+def is_shallow(root: Path) -> bool:
+    return answer(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def why_no_history(root: Path) -> str | None:
+    """Why a folder has no commit that it could be compared with, if it has none."""
+    try:
+        inside = git(root, "rev-parse", "--is-inside-work-tree").strip() == b"true"
+    except GitError as error:
+        if "not a git repository" not in str(error):
+            return str(error)
+        inside = False
+    if not inside:
+        return "The project is not in a git repository. Run `git init` and commit the base."
+    if not commit_named(root, "HEAD"):
+        return "The repository has no first commit. Commit the base, then make the change."
+    return None
+
+
+def blobs(root: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """The contents of objects, by their full names, from one process."""
+    wanted = list(dict.fromkeys(names))
+    if not wanted:
+        return {}
+    lacking = GitError(
+        "The clone lacks files of the base, as a partial clone does. "
+        "Fetch them with `git diff BASE --stat`, which reads each one."
+    )
+    try:
+        output = git(root, "cat-file", "--batch", stdin="\n".join([*wanted, ""]).encode())
+    except GitError as error:
+        raise lacking from error
+    found, position = {}, 0
+    for name in wanted:
+        start = output.index(b"\n", position) + 1
+        size = output[position:start].split()[-1]
+        if not size.isdigit():
+            raise lacking
+        found[name] = output[start : start + int(size)]
+        position = start + int(size) + 1
+    return found
