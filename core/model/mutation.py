@@ -1,7 +1,121 @@
 """The mutation section: a status for each mutant."""
 
+from typing import Literal
+
+from msgspec import Struct
+
 from .section import Section
+
+Status = Literal[
+    "killed", "timeout", "survived", "no_coverage", "equivalent", "invalid", "ignored", "not_evaluated"
+]  # fmt: skip
+DETECTED: frozenset[Status] = frozenset({"killed", "timeout"})
+MISSED: frozenset[Status] = frozenset({"survived", "no_coverage"})
+
+
+class MutantResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Putting `replacement` in place of the span gives the mutant's source."""
+
+    id: str
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    operator: str
+    replacement: str
+    status: Status
+    killed_by: str | None
+    function: str | None = None
+    route: str | None = None
+    """Which path through the engines decided it."""
+    reason: str | None = None
+    """How it was killed, if not by a failing test, or why it was not evaluated."""
+    diff: str | None = None
+    covered_by: tuple[str, ...] = ()
+    """For a survivor, the first of the `covering` tests that ran it."""
+    covering: int | None = None
+    killers: tuple[str, ...] = ()
+    """With --matrix, every test that fails."""
+
+
+class Tally(Struct, frozen=True, kw_only=True):
+    """The mutants and the line coverage of a file, or of a function in it."""
+
+    file: str
+    function: str | None
+    score: float | None
+    counts: dict[Status, int]
+    lines: int | None
+    """Lines on which a statement starts. Null where the engine measures no coverage."""
+    lines_covered: int | None
+
+
+class Gap(Struct, frozen=True, kw_only=True):
+    """Survivors that share a cause, and the test that is missing."""
+
+    file: str
+    line: int
+    function: str | None
+    advice: str
+    mutants: tuple[str, ...]
+
+
+class Sample(Struct, frozen=True, kw_only=True):
+    """The budget ran out. The mutants that were taken are those with a route."""
+
+    seed: int
+    taken: int
+    of: int
+    interval: tuple[float, float] | None
+
+
+class Matrix(Struct, frozen=True, kw_only=True):
+    kill_nothing: tuple[str, ...]
+    no_kill_of_their_own: tuple[str, ...]
+
+
+class Difference(Struct, frozen=True, kw_only=True):
+    id: str
+    status: Status
+    plain: Status
+
+
+class Verification(Struct, frozen=True, kw_only=True):
+    replayed: int
+    differences: tuple[Difference, ...]
 
 
 class Mutation(Section, frozen=True, kw_only=True):
-    pass
+    score: float | None = None
+    counts: dict[Status, int] = {}
+    reused: int | None = None
+    routes: dict[str, int] = {}
+    fail_under: float | None = None
+    sample: Sample | None = None
+    flaky: tuple[str, ...] = ()
+    unparsed: dict[str, str] = {}
+    """The files that could not be read in full, each with the reason."""
+    notes: tuple[str, ...] = ()
+    files: tuple[Tally, ...] = ()
+    functions: tuple[Tally, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    matrix: Matrix | None = None
+    verification: Verification | None = None
+    mutants: tuple[MutantResult, ...] = ()
+
+    def is_too_low(self) -> bool:
+        if self.score is None or self.fail_under is None:
+            return False
+        return round(self.score * 100, 9) < self.fail_under
+
+    def has_findings(self) -> bool:
+        return self.is_too_low() or bool(self.verification and self.verification.differences)
+
+    def is_incomplete(self) -> bool:
+        return super().is_incomplete() or bool(self.unparsed)
+
+
+def same_status(one: Status, other: Status) -> bool:
+    """The plain engine sees no coverage and no bytecode, so to it these three are one."""
+    return one == other or {one, other} <= MISSED | {"equivalent"}

@@ -1,0 +1,67 @@
+from dataclasses import replace
+from typing import Literal
+
+import click
+
+from ..judging import Invocation, jobs_option, judging
+from ..mutating import mutation_options
+
+
+@judging("mutate")
+@mutation_options
+@jobs_option
+@click.option(
+    "--budget",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="Take a sample of the mutants that fits this time.",
+)
+@click.option("--survivors", is_flag=True, help="Show each survivor, its diff and its tests.")
+@click.option("--matrix", is_flag=True, help="Run every test on each mutant, to judge the tests.")
+@click.option(
+    "--verify",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Replay N statuses on the plain engine.",
+)
+def command(
+    invocation: Invocation,
+    source: tuple[str, ...],
+    operators: str | None,
+    engine: Literal["auto", "plain"],
+    no_cache: bool,
+    fail_under: float | None,
+    jobs: int | None,
+    budget: float | None,
+    survivors: bool,
+    matrix: bool,
+    verify: int,
+) -> None:
+    """Would the tests notice a bug? Put in small faults, one at a time.
+
+    \b
+    deadload mutate
+    deadload mutate --base main --survivors
+    deadload mutate --source src/billing --fail-under 80 -- -m "not slow"
+    """
+    from ...core.model.report import new_report
+    from ...mutate.mutmut.settings import mutmut_test_arguments
+    from ...mutate.run import Options, mutate
+    from ...trial.lab import Lab
+    from ..progress import progress_bar
+
+    project = invocation.open(source=source or None, operators=operators, fail_under=fail_under)
+    if project.settings.operators == "mutmut" and not project.settings.test:
+        project = replace(
+            project, runner_args=project.runner_args or mutmut_test_arguments(project)
+        )
+    options = Options(engine, budget, not no_cache, matrix, verify)
+    with Lab(project, jobs) as lab, progress_bar() as progress:
+        section = mutate(lab, options, progress)
+    report = new_report(project, "mutate", mutation=section)
+    if survivors and section.state == "evaluated":
+        from ...report.sections.mutation import detail
+
+        invocation.finish(report, detail(section, invocation.replay(report.base), survivors=True))
+    invocation.finish(report)

@@ -1,0 +1,1 @@
+"""The fast engines. Each module has `engine_for(lab, files, exhaustive) -> Engine | None`."""

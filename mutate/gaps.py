@@ -1,0 +1,102 @@
+"""Grouping survivors by their cause, and saying which test is missing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from tree_sitter import Node
+
+from ..core.model.mutation import MISSED, Gap
+from ..core.source import Source
+from ..core.syntax import ancestors, text
+from ..rules.operators.table import BOUNDARY
+from .mutant import Decision, Mutant
+
+_QUOTED_LENGTH = 48
+_RAISES = ("raise_statement", "throw_statement")
+
+
+def gaps_in(
+    source: Source, root: Node, mutants: Sequence[Mutant], decisions: Mapping[str, Decision]
+) -> Iterator[Gap]:
+    """`mutants` are all those of one file, in source order."""
+    groups: dict[tuple[str | None, object], list[Mutant]] = defaultdict(list)
+    stretch = 0
+    for mutant in mutants:
+        status = decisions[mutant.id].status if mutant.id in decisions else None
+        stretch += status in ("survived", "killed", "timeout")
+        if status in MISSED:
+            # Code that nothing runs is one cause, however many statements it has.
+            cause = stretch if status == "no_coverage" else _statement(_node(root, mutant))
+            groups[mutant.function, cause].append(mutant)
+    for group in groups.values():
+        first, last = (source.line_at(m.edit.start) for m in (group[0], group[-1]))
+        if decisions[group[0].id].status == "no_coverage":
+            advice = (
+                f"no test runs line {first}"
+                if first == last
+                else f"no test runs lines {first}-{last}"
+            )
+        else:
+            ranked = [(_advice(source, root, m, decisions[m.id].differs), m) for m in group]
+            (_, advice), best = min(ranked, key=lambda entry: entry[0][0])
+            group.sort(key=lambda mutant: mutant is not best)
+            first = source.line_at(best.edit.start)
+        ids = tuple(mutant.id for mutant in group)
+        yield Gap(
+            file=source.path, line=first, function=group[0].function, advice=advice, mutants=ids
+        )
+
+
+def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) -> tuple[int, str]:
+    """The sentence, after its rank: a broad cause explains the narrow ones beside it."""
+    edit, node = mutant.edit, _node(root, mutant)
+    old, new = source.slice(edit.start, edit.end), edit.replacement
+    if mutant.operator.startswith("drop-"):
+        return 0, f"no test notices if {_quoted(old)} is left out"
+    if mutant.operator == "return-value":
+        return 0, f"no test checks that {_quoted(old)} is returned"
+    if mutant.operator == "condition" and new.lower() in ("true", "false"):
+        missing = "false" if new.lower() == "true" else "true"
+        verb = "has" if differs is False else "checks what happens with"
+        return 1, f"no test {verb} {_quoted(old)} {missing}"
+    if BOUNDARY.get(old) == new and node.prev_named_sibling and node.next_named_sibling:
+        equality = (
+            f"{_short(text(node.prev_named_sibling))} == {_short(text(node.next_named_sibling))}"
+        )
+        return 2, f"no test {'has' if differs is False else 'checks the result when'} {equality}"
+    if mutant.operator.startswith("swap-"):
+        return 3, f"no test tells {_quoted(old)} from {_quoted(new)}: use values that differ"
+    if mutant.operator == "reverse":
+        return 3, f"no test checks the order in {_quoted(old or text(node.parent))}"
+    if _statement(node).type in _RAISES:
+        return 4, f"no test checks the details of {_quoted(text(_statement(node)))}"
+    # A bare operator or a piece of a string says too little without what surrounds it.
+    around = next(
+        (n for n in (node, *ancestors(node)) if n.named_child_count and n.text != old.encode()),
+        node,
+    )
+    before, after = (
+        source.slice(around.start_byte, edit.start),
+        source.slice(edit.end, around.end_byte),
+    )
+    if len(before + after) > _QUOTED_LENGTH:
+        before, after = "..." + before[-16:], after[:16] + "..."
+    return 5, f"no test tells {_quoted(before + old + after)} from {_quoted(before + new + after)}"
+
+
+def _node(root: Node, mutant: Mutant) -> Node:
+    return root.descendant_for_byte_range(mutant.edit.start, mutant.edit.end) or root
+
+
+def _statement(node: Node) -> Node:
+    kinds = ("statement", "definition", "declaration", "elif_clause")
+    return next((outer for outer in (node, *ancestors(node)) if outer.type.endswith(kinds)), node)
+
+
+def _short(code: str) -> str:
+    code = " ".join(code.split())
+    return code if len(code) <= _QUOTED_LENGTH else code[: _QUOTED_LENGTH - 3] + "..."
+
+
+def _quoted(code: str) -> str:
+    return f"`{_short(code)}`"

@@ -1,0 +1,58 @@
+"""A mutant, what was decided about it, and the protocol of whatever decides."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from ..core.model.mutation import Status
+from ..core.source import Edit
+
+
+class Mutant(Struct, frozen=True):
+    id: str
+    file: str
+    edit: Edit
+    operator: str
+    function: str | None
+    ignored: bool = False
+
+
+class Decision(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    route: str
+    killers: tuple[str, ...] = ()
+    """The first test that failed, or in an exhaustive run all of them."""
+    reason: str | None = None
+    covered_by: tuple[str, ...] = ()
+    covering: int | None = None
+    differs: bool | None = None
+    """Whether the mutated expression had another value in any test, where that is known."""
+
+
+class Findings(Struct):
+    """What an engine has learned about the suite so far."""
+
+    tests: list[str] = []
+    """Those that pass on the unedited code."""
+    coverage: dict[str, dict[int, bool]] = {}
+    """By file, whether each line on which a statement starts was run."""
+    flaky: set[str] = set()
+    """Tests that fail by chance. A kill by one of them is decided again."""
+    notes: list[str] = []
+
+
+class Engine(Protocol):
+    """A fast engine may start its baseline when it is made, to overlap with listing the mutants."""
+
+    def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
+        """Finish the baseline and add to `findings`. Raises NotEvaluated if it is red."""
+
+    def decide(self, mutant: Mutant) -> Decision | None:
+        """None hands the mutant to the plain engine. `Lab.jobs` threads call this at once."""
+
+    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
+        """The source lines that the mutant's tests run, or None if any code could matter."""
+
+    def close(self) -> None:
+        """End every process of the engine, and give its workspaces back."""

@@ -1,0 +1,1 @@
+"""mutmut's catalogue, from mutmut itself."""

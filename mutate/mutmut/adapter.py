@@ -1,0 +1,49 @@
+"""Having mutmut list its mutants, in a process of its own.
+
+mutmut reads its settings from the working directory and is slow, so it must not share ours.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+import msgspec
+
+from ...core.errors import UsageError
+from ...core.project import Project
+from ...core.source import Edit, Source
+from ..native import Candidate
+from .settings import SETTINGS_FILES
+
+_SECONDS = 3600
+
+
+def mutmut_candidates(project: Project, sources: Sequence[Source]) -> dict[str, list[Candidate]]:
+    from ...trial.baseline import last_words
+    from ...trial.limits import Limits
+    from ...trial.process import Process
+    from ...trial.scratch import scratch_folder
+
+    if not find_spec("mutmut"):
+        raise UsageError(
+            "--operators mutmut needs mutmut beside deadload. Install the extra: in deadload's "
+            'folder, pip install ".[mutmut]".'
+        )
+    with scratch_folder() as folder:
+        for name in SETTINGS_FILES:
+            (folder / name).write_bytes((project.read(name) or b"").removeprefix(b"\xef\xbb\xbf"))
+        (folder / "src").mkdir()  # mutmut refuses to start if it can guess no source folder.
+        request, reply = folder / "request.json", folder / "reply.json"
+        request.write_bytes(msgspec.json.encode({source.path: source.text for source in sources}))
+        command = [sys.executable, "-P", "-m", f"{__package__}.listing", str(request), str(reply)]
+        done = Process(command, folder, os.environ).wait(Limits(_SECONDS))
+        if done.code:
+            raise UsageError(f"mutmut cannot list its mutants: {last_words(done.output)}")
+        listed = msgspec.json.decode(
+            reply.read_bytes(), type=dict[str, list[tuple[int, int, str, str]]]
+        )
+    return {
+        path: [Candidate(Edit(start, end, text), kind) for start, end, text, kind in rows]
+        for path, rows in listed.items()
+    }

@@ -1,0 +1,43 @@
+"""Deciding mutants on all workers, in an order whose every prefix is a fair sample."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from itertools import takewhile
+
+from .mutant import Decision, Mutant
+
+SEED = 0
+
+
+def shuffled(mutants: Iterable[Mutant]) -> list[Mutant]:
+    """The order depends only on the seed and the ids, so a longer budget extends a sample."""
+    return sorted(mutants, key=lambda m: hashlib.sha256(f"{SEED}:{m.id}".encode()).digest())
+
+
+def decide_all(
+    mutants: Sequence[Mutant], decide: Callable[[Mutant], None], jobs: int, deadline: float | None
+) -> None:
+    """Start no mutant after the deadline. Those under way are finished, slow or not."""
+    queue, stopped = iter(mutants), False
+
+    def work() -> None:
+        while not stopped and (deadline is None or time.monotonic() < deadline):
+            if (mutant := next(queue, None)) is None:
+                return
+            decide(mutant)
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        done, _ = wait([pool.submit(work) for _ in range(jobs)], return_when=FIRST_EXCEPTION)
+        for future in done:
+            future.result()
+    finally:
+        stopped = True
+        pool.shutdown(wait=False)
+
+
+def fair_sample(order: Sequence[Mutant], decisions: dict[str, Decision]) -> dict[str, Decision]:
+    """A result from the cache beyond the first undecided mutant would bias the score."""
+    return {m.id: decisions[m.id] for m in takewhile(lambda m: m.id in decisions, order)}

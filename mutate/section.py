@@ -1,0 +1,88 @@
+"""From decisions to the report's section."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from itertools import groupby
+
+from ..core.model.mutation import MISSED, Gap, MutantResult, Mutation, Sample, Status
+from ..core.project import Project
+from ..core.source import Source, patch
+from ..core.syntax import language_of, parse
+from ..rules.operators.table import table_for
+from .catalogue import Catalogue
+from .gaps import gaps_in
+from .mutant import Decision, Findings, Mutant
+from .native import enclosing_function
+from .schedule import SEED
+from .score import count, interval, matrix, score, tallies
+
+
+def mutation_section(
+    project: Project,
+    catalogue: Catalogue,
+    decisions: Mapping[str, Decision],
+    findings: Findings,
+    exhaustive: bool,
+) -> Mutation:
+    results: list[MutantResult] = []
+    gaps: list[Gap] = []
+    runs: dict[tuple[str, str | None], list[bool]] = defaultdict(list)
+    for file, group in groupby(catalogue.mutants, lambda mutant: mutant.file):
+        source, mutants = project.source(file), list(group)
+        root, table = parse(source), table_for(language_of(file))
+        assert table
+        results += [_result(source, m, decisions.get(m.id), exhaustive) for m in mutants]
+        gaps += gaps_in(source, root, mutants, decisions)
+        for line, ran in findings.coverage.get(file, {}).items():
+            written = source.line(line)
+            start = source.offset(line, len(written) - len(written.lstrip()) + 1)
+            runs[file, enclosing_function(root, table, start, start + 1)].append(ran)
+    counts = count(results)
+    wanted = len(results) - counts.get("ignored", 0)
+    sample = Sample(seed=SEED, taken=len(decisions), of=wanted, interval=interval(counts))
+    return Mutation(
+        score=score(counts),
+        counts=counts,
+        routes=dict(Counter(decision.route for decision in decisions.values()).most_common()),
+        fail_under=project.settings.fail_under,
+        sample=sample if sample.taken < sample.of else None,
+        flaky=tuple(sorted(findings.flaky)),
+        unparsed=catalogue.unparsed,
+        notes=tuple(dict.fromkeys(findings.notes)),
+        files=tallies(results, runs, by_function=False),
+        functions=tallies(results, runs, by_function=True),
+        gaps=tuple(gaps),
+        matrix=matrix(results, findings.tests) if exhaustive else None,
+        mutants=tuple(results),
+    )
+
+
+def _result(
+    source: Source, mutant: Mutant, decision: Decision | None, exhaustive: bool
+) -> MutantResult:
+    undecided: Status = "ignored" if mutant.ignored else "not_evaluated"
+    decision = decision or Decision(
+        undecided, "", (), None if mutant.ignored else "not in the sample"
+    )
+    line, column = source.position(mutant.edit.start)
+    end_line, end_column = source.position(mutant.edit.end)
+    missed = decision.status in MISSED
+    return MutantResult(
+        id=mutant.id,
+        file=mutant.file,
+        line=line,
+        column=column,
+        end_line=end_line,
+        end_column=end_column,
+        operator=mutant.operator,
+        replacement=mutant.edit.replacement,
+        status=decision.status,
+        killed_by=next(iter(decision.killers), None),
+        function=mutant.function,
+        route=decision.route or None,
+        reason=decision.reason,
+        diff=patch(source, source.edited([mutant.edit]), context=1) if missed else None,
+        covered_by=decision.covered_by,
+        covering=decision.covering,
+        killers=decision.killers if exhaustive else (),
+    )

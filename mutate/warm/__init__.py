@@ -1,0 +1,1 @@
+"""The warm pytest engine. docs/warm-engine.md explains why each shortcut is exact."""

@@ -1,0 +1,162 @@
+"""The mutation section, for reading."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from rich.console import RenderableType
+
+from ...core.model.mutation import DETECTED, MISSED, Gap, MutantResult, Mutation, Status, Tally
+from ..summary import Item, Level, Replay, Summary, counted
+from ..text import diff, line, table
+
+_ROWS_SHOWN = 10
+_TESTS_SHOWN = 3
+
+
+def summarise(section: Mutation, replay: Replay) -> Summary:
+    items = [
+        Item(Level.NOTE, gap.file, gap.line, _advice(gap), "proven", replay("show", gap.mutants[0]))
+        for gap in _largest_first(section.gaps)
+    ]
+    level = Level.FINDING if section.has_findings() else Level.NOTE if items else Level.CLEAR
+    return Summary(level, _headline(section), items, list(_remarks(section)))
+
+
+def detail(section: Mutation, replay: Replay, survivors: bool = False) -> Iterator[RenderableType]:
+    headline = _headline(section)
+    yield line(f"{headline[0].upper()}{headline[1:]}.", "bold")
+    yield from map(line, _remarks(section))
+    if section.routes:
+        routes = ", ".join(f"{number} {route}" for route, number in section.routes.items())
+        yield line(f"Decided by route: {routes}; {section.reused} reused.", "dim")
+    if section.files:
+        yield line("")
+        yield _tallies("file", section.files)
+    if weak := sorted(filter(_missed, section.functions), key=_missed, reverse=True):
+        yield line("")
+        yield _tallies("function with the most survivors", weak[:_ROWS_SHOWN])
+    yield from _every_survivor(section) if survivors else _largest_gaps(section, replay)
+    yield from _judged_tests(section)
+    for wrong in section.verification.differences if section.verification else ():
+        text = f"{wrong.id} is {wrong.status}, but {wrong.plain} on the plain engine"
+        yield line(f"{text}: {replay('show', wrong.id)}", "red")
+
+
+def _headline(section: Mutation) -> str:
+    missed, total = _total(section.counts, MISSED), _total(section.counts, DETECTED | MISSED)
+    if not total:
+        return "there is no mutant to decide"
+    mutants = counted(total, "sampled mutant" if section.sample else "mutant")
+    headline = f"the tests miss {missed or 'none'} of {mutants}"
+    if section.is_too_low():
+        headline += f", a score under the {section.fail_under:g} required"
+    if section.verification and (wrong := len(section.verification.differences)):
+        headline += f", and the plain engine disagrees on {wrong}"
+    return headline
+
+
+def _remarks(section: Mutation) -> Iterator[str]:
+    if section.score is not None:
+        counts = ", ".join(
+            f"{n} {status.replace('_', ' ')}" for status, n in section.counts.items()
+        )
+        coverage = _coverage(section.files)
+        lines = "line coverage not measured" if coverage == "-" else f"{coverage} lines covered"
+        yield f"Score {_percent(section.score)}: {counts}; {lines}."
+    if (sample := section.sample) and sample.interval:
+        low, high = map(_percent, sample.interval)
+        yield (
+            f"A sample of {sample.taken} in {sample.of} (seed {sample.seed}): the whole score is "
+            f"between {low} and {high}, with 95% confidence."
+        )
+    if section.flaky:
+        yield f"Flaky, so never counted as killing: {', '.join(section.flaky)}."
+    if verification := section.verification:
+        agreed = verification.replayed - len(verification.differences)
+        yield f"{agreed} of {verification.replayed} statuses agree with the plain engine."
+    yield from section.unparsed.values()
+    yield from section.notes
+
+
+def _tallies(title: str, tallies: Sequence[Tally]) -> RenderableType:
+    headers = [title, ">score", ">detected", ">survived", ">no coverage", ">lines covered"]
+    rows = (
+        [
+            f"{tally.file}: {tally.function}" if tally.function else tally.file,
+            "-" if tally.score is None else _percent(tally.score),
+            str(_total(tally.counts, DETECTED)),
+            str(tally.counts.get("survived", 0)),
+            str(tally.counts.get("no_coverage", 0)),
+            _coverage([tally]),
+        ]
+        for tally in tallies
+    )
+    return table(headers, rows)
+
+
+def _largest_gaps(section: Mutation, replay: Replay) -> Iterator[RenderableType]:
+    if not section.gaps:
+        return
+    yield line("")
+    yield line("Missing tests", "bold")
+    for gap in _largest_first(section.gaps)[:_ROWS_SHOWN]:
+        yield line(f"  {gap.file}:{gap.line}", "cyan") + line(f"  {_advice(gap)}", "default")
+        yield line(f"    $ {replay('show', gap.mutants[0])}", "dim")
+    yield line(f"  All {len(section.gaps)}, with diffs and tests: add --survivors.", "dim")
+
+
+def _every_survivor(section: Mutation) -> Iterator[RenderableType]:
+    by_id = {mutant.id: mutant for mutant in section.mutants}
+    for gap in section.gaps:
+        yield line("")
+        yield line(f"{gap.file}:{gap.line}", "cyan") + line(f"  {gap.advice}", "bold default")
+        for mutant in map(by_id.__getitem__, gap.mutants):
+            yield line(f"  {mutant.id} {mutant.operator}, {_ran_by(mutant)}", "dim")
+            rows = (mutant.diff or "").split("\n")[2:]
+            yield diff("\n".join(row for row in rows if row.startswith(("+", "-"))), "    ")
+
+
+def _ran_by(mutant: MutantResult) -> str:
+    if mutant.covering is None:
+        return "survived the whole suite"
+    more = f" and {mutant.covering - _TESTS_SHOWN} more" if mutant.covering > _TESTS_SHOWN else ""
+    return f"run by {', '.join(mutant.covered_by[:_TESTS_SHOWN]) or 'no test'}{more}"
+
+
+def _judged_tests(section: Mutation) -> Iterator[RenderableType]:
+    if not section.matrix:
+        return
+    lists = {
+        "Tests that kill nothing": section.matrix.kill_nothing,
+        "Tests whose every kill another test makes too": section.matrix.no_kill_of_their_own,
+    }
+    for title, tests in lists.items():
+        yield line("")
+        yield line(f"{title}: {len(tests)}", "bold")
+        yield from (line(f"  {test}") for test in tests)
+
+
+def _largest_first(gaps: Sequence[Gap]) -> list[Gap]:
+    return sorted(gaps, key=lambda gap: -len(gap.mutants))
+
+
+def _advice(gap: Gap) -> str:
+    where = f" in {gap.function}" if gap.function else ""
+    return f"{gap.advice} ({counted(len(gap.mutants), 'mutant')}{where})"
+
+
+def _total(counts: Mapping[Status, int], statuses: frozenset[Status]) -> int:
+    return sum(counts.get(status, 0) for status in statuses)
+
+
+def _missed(tally: Tally) -> int:
+    return _total(tally.counts, MISSED)
+
+
+def _coverage(tallies: Sequence[Tally]) -> str:
+    lines = sum(tally.lines or 0 for tally in tallies)
+    return f"{sum(tally.lines_covered or 0 for tally in tallies)} of {lines}" if lines else "-"
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that 100% always means all."""
+    return f"{int(round(share * 1000, 6)) / 10:g}%"
