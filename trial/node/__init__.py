@@ -1,0 +1,1 @@
+"""What the runners for Node.js share: commands, packages, `node_modules` and reports."""

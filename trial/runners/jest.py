@@ -1,0 +1,34 @@
+"""Jest."""
+
+from collections.abc import Iterator
+
+from ..node import launch
+from ..node.arguments import full_name_pattern
+from ..node.runner import REPORTERS, NodeRunner
+from ..runner import Trial
+from ..workspace import Workspace
+
+LANGUAGES = launch.LANGUAGES
+
+
+class Jest(NodeRunner):
+    name, tool = "Jest", "jest"
+    _SPOILERS = (
+        *("--watch", "--watchAll", "--coverage", "--collectCoverage", "--json", "--bail", "-b"),
+        *("--runInBand", "-i", "--passWithNoTests", "--onlyChanged", "-o", "-u"),
+    )
+    switches = (*_SPOILERS, "--ci", "--verbose", "--silent", "--forceExit", "--detectOpenHandles")
+    replaced = (*_SPOILERS, "--reporters", "--outputFile", "--maxWorkers", "-w", "--cacheDirectory")
+    filters = ("-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns")
+
+    def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
+        # An option that takes a list comes first, or it would take the paths too.
+        yield f"--reporters={REPORTERS / 'jest.cjs'}"
+        yield f"--cacheDirectory={workspace.private / 'jest'}"
+        yield from ("--watchAll=false", "--watchman=false", "--coverage=false", "--runInBand")
+        yield from ("--bail=0", "--testLocationInResults", "--passWithNoTests")
+        if trial.tests is not None:
+            yield from (f"--testNamePattern={full_name_pattern(trial.tests)}", "--runTestsByPath")
+
+
+recognise = Jest.recognise

@@ -1,0 +1,43 @@
+"""Vitest."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ..node import launch
+from ..node.arguments import full_name_pattern
+from ..node.modules import MODULES
+from ..node.runner import REPORTERS, NodeRunner
+from ..runner import Trial
+from ..workspace import Workspace
+
+LANGUAGES = launch.LANGUAGES
+_FIRST_WITH_LOCATIONS = 3
+
+
+class Vitest(NodeRunner):
+    name, tool = "Vitest", "vitest"
+    _SPOILERS = ("--run", "--watch", "-w", "--ui", "--coverage", "--passWithNoTests", "-u")
+    switches = (*_SPOILERS, "--globals", "--silent", "--dom", "--typecheck", "--update")
+    replaced = (*_SPOILERS, "--reporter", "--outputFile", "--bail", "--retry", "--update")
+    filters = ("-t", "--testNamePattern")
+
+    def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
+        yield from ("--run", "--passWithNoTests", "--no-file-parallelism", "--retry=0")
+        yield from ("--coverage.enabled=false", f"--bail={trial.fail_fast:d}")
+        yield f"--reporter={REPORTERS / 'vitest.mjs'}"
+        if self._major_version() >= _FIRST_WITH_LOCATIONS:
+            yield "--includeTaskLocation"
+        if trial.tests is not None:
+            yield f"--testNamePattern={full_name_pattern(trial.tests)}"
+
+    def _major_version(self) -> int:
+        start = self.project.root / self.launch.program.folder
+        for home in (start, *start.parents):
+            with suppress(OSError, ValueError, KeyError):
+                manifest = json.loads((home / MODULES / "vitest/package.json").read_bytes())
+                return int(manifest["version"].split(".")[0])
+        return 0
+
+
+recognise = Vitest.recognise
