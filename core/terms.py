@@ -18,7 +18,7 @@ Kind = Literal[
     "sequence",  # *items
     "mapping",  # *entries
     "operator",  # *operands
-    "assign",  # target, value
+    "assign",  # target, value; `text` is ":=" where it declares
     "function",  # decorators, parameters, body
     "class",  # decorators, bases, body
     "block",  # *statements

@@ -26,6 +26,8 @@ class Case:
     """The marks of its suites and its file."""
     around: tuple[Term, ...] = field(repr=False)
     """The file, and then each class, function or loop that it lies in."""
+    runs: bool = True
+    """False for a proof, which no test runner runs."""
 
     @property
     def qualified(self) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ class Reader(Protocol):
 
 def reader_for(path: str) -> Reader | None:
     language = language_of(path)
-    if language not in ("python", "javascript", "typescript"):
+    if not language:
         return None
     name = "javascript" if language == "typescript" else language
     return cast(Reader, importlib.import_module(f".languages.{name}", __package__))
@@ -51,7 +51,8 @@ def terms_of(source: Source) -> Term:
         raise Unreadable(f"{source.path} is nested too deeply to read. Exclude it.") from None
 
 
-def cases_in(source: Source) -> list[Case]:
+def cases_in(source: Source, *, proofs: bool = False) -> list[Case]:
     """The tests of a file, whatever its path, in source order. Two may have the same name."""
     reader = reader_for(source.path)
-    return list(reader.cases(source, terms_of(source))) if reader else []
+    found = reader.cases(source, terms_of(source)) if reader else ()
+    return [case for case in found if case.runs or proofs]

@@ -120,9 +120,7 @@ def _shorthand(lower: Lowering, node: Node) -> Term:
 def _function(lower: Lowering, node: Node) -> Term:
     single = node.child_by_field_name("parameter")
     listed = [lower(single)] if single else lower.children(node.child_by_field_name("parameters"))
-    body = lower.field(node, "body")
-    if body.kind != "block":
-        body = group([Term("return", "", (body,), body.start, body.end)])
+    body = forms.returning(lower.field(node, "body"))
     modifiers = group(made(c, "other", "async") for c in node.children if c.type == "async")
     return made(node, "function", label_of(node, "name"), [modifiers, group(listed), body])
 
@@ -203,8 +201,8 @@ _lower = Lowering(
         "augmented_assignment_expression": forms.fields(
             "assign", "left", "right", named_by="operator"
         ),
-        "update_expression": forms.fields("assign", "argument", "", named_by="operator"),
-        "variable_declarator": forms.fields("assign", "name", "value", label="="),
+        "update_expression": forms.update,
+        "variable_declarator": forms.fields("assign", "name", "value", label=":="),
         "required_parameter optional_parameter": lambda lower, node: lower.field(node, "pattern"),
         "lexical_declaration variable_declaration": _declarations,
         "arrow_function function_expression function_declaration method_definition": _function,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from tree_sitter import Node
 
 from ....core.syntax import text
-from ....core.terms import NOTHING, Kind, Term, negation
+from ....core.terms import NOTHING, Kind, Term
 
 Form = Callable[["Lowering", Node], Term]
 
@@ -59,8 +59,7 @@ def applied(node: Node, operator: str, operands: list[Term]) -> Term:
     """An operator, in the one spelling that rules know. `a != b` is `not a == b`."""
     operator = _SPELLINGS.get(operator, operator)
     if operator in _OPPOSITES:
-        positive = made(node, "operator", _OPPOSITES[operator], operands)
-        return made(node, "operator", "not", negation(positive).parts)
+        return made(node, "operator", "not", [applied(node, _OPPOSITES[operator], operands)])
     if operator == "-" and len(operands) == 1 and operands[0].kind == "number":
         return made(node, "number", f"-{operands[0].text}")
     return made(node, "operator", operator, operands)
@@ -112,6 +111,18 @@ def quoted(lower: Lowering, node: Node) -> Term:
 def operator(lower: Lowering, node: Node) -> Term:
     signs = (child.type for child in node.children if not child.is_named)
     return applied(node, " ".join(signs), lower.children(node))
+
+
+def update(lower: Lowering, node: Node) -> Term:
+    sign = "".join(child.type for child in node.children if not child.is_named)
+    return made(node, "assign", sign, [inner(lower, node), NOTHING])
+
+
+def returning(body: Term) -> Term:
+    """The body of a function, which may be written as one expression."""
+    if body.kind == "block":
+        return body
+    return group([Term("return", "", (body,), body.start, body.end)])
 
 
 def call(callee: str = "function", label: str = "") -> Form:

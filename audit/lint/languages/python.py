@@ -102,9 +102,7 @@ def _definition(lower: Lowering, node: Node) -> Term:
     decorators = group(forms.inner(lower, d) for d in named(node) if d.type == "decorator")
     is_class = definition.type == "class_definition"
     listed = definition.child_by_field_name("superclasses" if is_class else "parameters")
-    body = lower.field(definition, "body")
-    if definition.type == "lambda":
-        body = group([made(node, "return", parts=[body])])
+    body = forms.returning(lower.field(definition, "body"))
     parts = [decorators, group(lower.children(listed)), body]
     return made(node, "class" if is_class else "function", label_of(definition, "name"), parts)
 
