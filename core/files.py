@@ -1,11 +1,15 @@
 """Which files make up a project."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+from pathspec import PathSpec
+
+from .errors import UsageError
+from .git import answer
+from .ignore import Rule, is_ignored, read_rules
 
 _TOOL_FOLDERS = frozenset(
     {
@@ -23,6 +27,8 @@ _TOOL_FOLDERS = frozenset(
         "node_modules",
     }
 )
+_IGNORE_FILES = "--exclude-per-directory=.gitignore"
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def belongs_to_a_tool(path: str) -> bool:
@@ -33,51 +39,55 @@ def belongs_to_a_tool(path: str) -> bool:
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """A test of paths against globs that start at the project's root. A folder has its files."""
-    lines = []
+    """A test of paths against globs that start at the project's root. A folder has its files.
+
+    The last glob that matches decides, and one that starts with `!` leaves files out.
+    """
+    spec = PathSpec.from_lines("gitignore", [])
     for pattern in patterns:
         sign, glob = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
         glob = glob.replace("\\", "/").removeprefix("./").lstrip("/")
-        lines.append(f"{sign}/{'**' if glob in ('', '.') else glob}")
-    return GitIgnoreSpec.from_lines(lines).match_file
+        glob = "**" if glob in ("", ".") else glob
+        readings = {glob, glob.replace("[", r"\[")}  # Web frameworks name folders like `[id]`.
+        try:
+            spec += PathSpec.from_lines("gitignore", [f"{sign}/{one}" for one in readings])
+        except (ValueError, re.error) as error:
+            raise UsageError(f"'{pattern}' is not a glob ({error}). Correct it.") from None
+    return spec.match_file
 
 
 def project_files(root: Path) -> list[str]:
-    """The files to read, sorted: no links, and nothing that a `.gitignore` in it leaves out."""
-    return sorted(_walk(root, "", ()))
+    """The files to read, sorted: no links, and no untracked file that a `.gitignore` leaves out.
+
+    A name that is not UTF-8 is left out too, since no report could hold it.
+    """
+    found = {*_walk(root, "", ()), *_tracked_but_ignored(root)}
+    return sorted(path for path in found if not _UNDECODED.search(path))
 
 
-def _walk(root: Path, folder: str, ignores: tuple[tuple[str, GitIgnoreSpec], ...]) -> Iterator[str]:
+def _walk(root: Path, folder: str, rules: tuple[Rule, ...]) -> Iterator[str]:
     try:
         entries = list(os.scandir(root / folder))
-        if any(entry.name == ".gitignore" and entry.is_file() for entry in entries):
-            ignores = ((folder, _ignore_file(root / folder / ".gitignore")), *ignores)
-    except PermissionError:
+    except OSError:
         return
+    if any(entry.name == ".gitignore" and entry.is_file() for entry in entries):
+        rules = (*rules, *read_rules(root, folder))
     for entry in entries:
-        path = folder + entry.name
-        if entry.is_dir(follow_symlinks=False):
-            if not belongs_to_a_tool(entry.path) and not _ignored(path + "/", ignores):
-                yield from _walk(root, path + "/", ignores)
-        elif entry.is_file(follow_symlinks=False) and not _ignored(path, ignores):
+        path, is_folder = folder + entry.name, entry.is_dir(follow_symlinks=False)
+        if entry.name == ".git" or is_ignored(path, is_folder, rules):
+            continue
+        if is_folder and not belongs_to_a_tool(entry.path):
+            yield from _walk(root, path + "/", rules)
+        elif entry.is_file(follow_symlinks=False):
             yield path
 
 
-def _ignore_file(path: Path) -> GitIgnoreSpec:
-    """Git passes over a pattern that it cannot read, and so do we."""
-    spec = GitIgnoreSpec([])
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError:
-        for line in lines:
-            with suppress(ValueError):
-                spec += GitIgnoreSpec.from_lines([line])
-    return spec
-
-
-def _ignored(path: str, ignores: tuple[tuple[str, GitIgnoreSpec], ...]) -> bool:
-    for folder, spec in ignores:
-        if (verdict := spec.check_file(path[len(folder) :]).include) is not None:
-            return verdict
-    return False
+def _tracked_but_ignored(root: Path) -> Iterator[str]:
+    """The usual `.gitignore` for Python has `lib/`, so a committed library is often among these."""
+    listed = answer(root, "ls-files", "-z", "--cached", "--ignored", _IGNORE_FILES) or ""
+    home = root.resolve()
+    for path in listed.split("\0")[:-1]:
+        file, folders = home / path, Path(path).parents[:-1]
+        is_plain = os.path.isfile(file) and os.path.realpath(file) == str(file)
+        if is_plain and not any(belongs_to_a_tool(str(home / folder)) for folder in folders):
+            yield path

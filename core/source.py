@@ -2,7 +2,6 @@
 
 import codecs
 import difflib
-import io
 import re
 import tokenize
 from bisect import bisect_right
@@ -14,6 +13,8 @@ from .errors import NotEvaluated
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_GIT_ESCAPED = re.compile(rb'[^ -~]|["\\]')
+_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 class Unreadable(NotEvaluated):
@@ -41,7 +42,8 @@ class Source:
     def decode(cls, path: str, raw: bytes) -> "Source":
         try:
             encoding = _encoding(path, raw)
-            return cls(path, raw.decode(encoding).encode(), encoding)
+            body = raw[2:] if encoding in _WIDE.values() else raw
+            return cls(path, body.decode(encoding).encode(), encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise Unreadable(
                 f"{path} cannot be decoded ({error}). Save it as UTF-8, or declare its encoding."
@@ -79,8 +81,9 @@ class Source:
         return self.data[start:end].decode()
 
     def edited(self, edits: Iterable[Edit]) -> "Source":
+        """Insertions at one place stay in the order in which they are given."""
         pieces, done = [], 0
-        for edit in sorted(edits):
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
             if edit.start < done:
                 raise ValueError(f"edits overlap at {self.path}:{self.line_at(edit.start)}")
             pieces += [self.data[done : edit.start], edit.replacement.encode()]
@@ -91,26 +94,38 @@ class Source:
         """The bytes to put on disk."""
         if self.encoding == "utf-8":
             return self.data
-        return self.text.encode(self.encoding, "backslashreplace")
+        bom = "\ufeff" if self.encoding in _WIDE.values() else ""
+        return (bom + self.text).encode(self.encoding, "backslashreplace")
 
 
 def patch(before: Source, after: Source, context: int = 3) -> str:
-    """A unified diff that `git apply` takes, once it is encoded as the file is."""
+    """A unified diff that `git apply` takes, once it is encoded as the file is (but UTF-16)."""
     bom = "\ufeff" if before.encoding == "utf-8-sig" else ""
     old, new = (_GIT_LINE.findall(bom + source.text) for source in (before, after))
-    lines = difflib.unified_diff(old, new, f"a/{before.path}", f"b/{after.path}", n=context)
+    lines = difflib.unified_diff(old, new, _label("a", before), _label("b", after), n=context)
     return "".join(
         line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
     )
+
+
+def _label(side: str, source: Source) -> str:
+    """A file's name in a diff, quoted as git would where it could not be read back otherwise."""
+    name = f"{side}/{source.path}"
+    if name.isprintable() and (name.isascii() or source.encoding.startswith("utf-8")):
+        return name
+    escaped = _GIT_ESCAPED.sub(lambda byte: b"\\%03o" % ord(byte[0]), name.encode())
+    return f'"{escaped.decode()}"'
 
 
 def _encoding(path: str, raw: bytes) -> str:
     if raw.startswith(codecs.BOM_UTF8):
         return "utf-8-sig"
     if path.endswith((".py", ".pyi")):
-        return tokenize.detect_encoding(io.BytesIO(raw).readline)[0]
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
+        # Unlike Python itself, tokenize knows no lone return and wants these two lines in UTF-8.
+        head = [line.decode(errors="replace").encode() for line in _LINE_END.split(raw, 2)[:2]]
+        return tokenize.detect_encoding((line + b"\n" for line in head).__next__)[0]
+    if raw[:2] in _WIDE:
+        return _WIDE[raw[:2]]
     try:
         raw.decode()
     except UnicodeDecodeError:

@@ -4,6 +4,7 @@ import importlib
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
@@ -55,9 +56,12 @@ def matches(grammar: str, query: str, root: Node) -> Iterator[dict[str, list[Nod
 
 
 def captures(grammar: str, query: str, root: Node) -> dict[str, list[Node]]:
-    """Every node that a query captures, by name, in source order."""
+    """Every node that a query captures, by name, in source order and outermost first."""
     found = QueryCursor(_query(grammar, query)).captures(root)
-    return {name: sorted(nodes, key=lambda n: n.start_byte) for name, nodes in found.items()}
+    return {
+        name: sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte))
+        for name, nodes in found.items()
+    }
 
 
 def descendants(root: Node) -> Iterator[Node]:
@@ -83,8 +87,14 @@ def syntax_errors(root: Node) -> Iterator[Node]:
         node = pending.pop()
         if node.is_error or node.is_missing:
             yield node
-        else:
-            pending += [child for child in reversed(node.children) if child.has_error]
+        elif faulty := [child for child in node.children if child.has_error]:
+            pending += reversed(faulty)
+        elif node.has_error:  # It made up a token that has no node, such as the end of a line.
+            pairs = pairwise(node.named_children)
+            yield next(
+                (b for a, b in pairs if a.end_point.row == b.start_point.row and not b.is_extra),
+                node,
+            )
 
 
 @cache

@@ -1,0 +1,42 @@
+"""What a `.gitignore` leaves out, for a walk that enters no ignored folder."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    folder: str
+    """Where its file lies: empty, or ending in `/`."""
+    pattern: re.Pattern[str]
+    ignores: bool
+    folders_only: bool
+
+
+def read_rules(root: Path, folder: str) -> Iterator[Rule]:
+    """Git passes over a file or a pattern that it cannot read, and so do we."""
+    try:
+        text = (root / folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return
+    for line in text.split("\n"):
+        folders_only = line.rstrip().endswith("/")
+        glob = line.rstrip().removesuffix("/") if folders_only else line
+        with suppress(ValueError, re.error):
+            pattern, ignores = GitIgnoreSpecPattern.pattern_to_regex(glob)
+            if pattern:
+                yield Rule(folder, re.compile(pattern), bool(ignores), folders_only)
+
+
+def is_ignored(path: str, is_folder: bool, rules: Sequence[Rule]) -> bool:
+    for rule in reversed(rules):
+        found = rule.pattern.search(path[len(rule.folder) :])
+        # pathspec's one group marks a match of a folder above, which to git says nothing of this.
+        if found and not found.lastgroup and (is_folder or not rule.folders_only):
+            return rule.ignores
+    return False
