@@ -8,7 +8,9 @@ from ..core.errors import UsageError
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\$`])*"|\\.""")
-_SHELL_SYNTAX = re.compile(r"[;&|<>$`()*\n]")
+_SHELL_SYNTAX = re.compile(r"[;&|<>$`()*?\n]|(^|\s)[~#]")
+_ANY_QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
+_SHELL = ("sh", "-c")
 
 
 @dataclass(frozen=True)
@@ -18,19 +20,41 @@ class Command:
     words: tuple[str, ...]
     env: dict[str, str]
 
+    def followed_by(self, arguments: tuple[str, ...]) -> "Command":
+        if arguments and self._is_script():
+            return Command((*_SHELL, f"{self.words[2]} {shlex.join(arguments)}"), self.env)
+        return Command((*self.words, *arguments), self.env)
+
+    def replace(self, old: str, new: str) -> "Command":
+        """The command with the path `new` for `old`, which a shell reads as one word too."""
+        words = [word.replace(old, new) for word in self.words]
+        if self._is_script():
+            words[2] = re.sub(
+                f"{re.escape(old)}|{_ANY_QUOTED}",
+                lambda found: shlex.quote(new) if found[0] == old else found[0].replace(old, new),
+                self.words[2],
+            )
+        return Command(tuple(words), {name: v.replace(old, new) for name, v in self.env.items()})
+
+    def _is_script(self) -> bool:
+        return self.words[:-1] == _SHELL
+
 
 def parse_command(written: str) -> Command:
+    written = written.strip()
+    if "\0" in written:
+        raise UsageError("The test command holds a NUL character. Remove it.")
     try:
         words = shlex.split(written)
     except ValueError as error:
         raise UsageError(f"The test command cannot be read ({error}). Check its quotes.") from None
     if _SHELL_SYNTAX.search(_QUOTED.sub("", written)):
-        return Command(("sh", "-c", f'{written} "$@"', "sh"), {})
+        return Command((*_SHELL, written), {})
     env = {}
     while words and _ASSIGNMENT.match(words[0]):
         name, _, value = words.pop(0).partition("=")
         env[name] = value
-    if not words:
+    if not words or not words[0]:
         raise UsageError(
             "The test command is empty. Give one, or leave it out to have it detected."
         )

@@ -1,8 +1,11 @@
 """JUnit XML, and the runner for any command that writes it."""
 
+import codecs
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 from ..core.project import Project
 from ..core.syntax import language_of
@@ -13,7 +16,16 @@ from .runner import Ending, Outcome, Result, Run, Trial
 from .workspace import Workspace
 
 _PLACEHOLDER = "{junit}"
-_NOT_XML = re.compile(rb"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_NO_REPORT = f"it wrote no whole JUnit XML report. Have it write one to {_PLACEHOLDER}"
+_SUITE = re.compile(r"<testsuites?[\s/>]")
+_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
+# Colour codes and other control characters, which runners write raw or as references.
+_NOT_XML = re.compile(
+    r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcef]|1[0-9a-f]);",
+    re.IGNORECASE,
+)
+_NOT_RUN = ("notrun", "disabled", "skipped")
 
 
 class JUnitCommand:
@@ -23,60 +35,87 @@ class JUnitCommand:
     kept: frozenset[str] = frozenset()
 
     def __init__(self, project: Project, command: Command) -> None:
-        self._project, self._command = project, command
+        self._project, self._command = project, command.followed_by(project.runner_args)
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         report = workspace.temporary / "junit.xml"
-        words = [word.replace(_PLACEHOLDER, str(report)) for word in self._command.words]
-        env = {**self._command.env, "DEADLOAD_JUNIT": str(report)}
+        command = self._command.replace(_PLACEHOLDER, str(report))
+        env = {**command.env, "DEADLOAD_JUNIT": str(report)}
         if any(language_of(path) == "python" for path in self._project.files):
             env = python_environment(self._project, workspace, env)
-        if words[0] == "python":
-            words[0] = str(self._project.interpreter)
-        done = workspace.run([*words, *self._project.runner_args], env, limits)
-        fresh = [path for path in workspace.mirror.changed() if path not in trial.files]
-        found = [workspace.root / path for path in fresh if path.endswith(".xml")]
-        results = read_junit([report] if report.exists() else found)
+        done = workspace.run(self._words(command, workspace), env, limits)
+        results = read_junit([report] if report.exists() else _fresh_xml(workspace, trial))
         if results is None:
-            output = done.output if done.code else f"it wrote no JUnit XML to {_PLACEHOLDER}"
+            output = done.output if done.code else _NO_REPORT
             return Run(done.excess or "crashed", {}, done.usage, output=output)
         for test in trial.tests or ():
             results.setdefault(test, Result("missing"))
         explained = not done.code or any(r.outcome == "failed" for r in results.values())
-        ending: Ending = "finished" if explained or not results else "crashed"
+        ending: Ending = "finished" if explained else "crashed"
         return Run(done.excess or ending, results, done.usage, output=done.output)
+
+    def _words(self, command: Command, workspace: Workspace) -> list[str]:
+        """A path into the audited tree leads into the copy, unless only the original has it."""
+        root, (program, *arguments) = self._project.root, command.words
+
+        def moved(word: str) -> str:
+            if not Path(word).is_relative_to(root):
+                return word
+            copy = workspace.root / Path(word).relative_to(root)
+            return word if os.path.lexists(word) and not os.path.lexists(copy) else str(copy)
+
+        if program == "python":
+            program = str(self._project.interpreter)
+        elif "/" in program:  # It may lie in an environment, which is not copied.
+            program = str(root / program)
+        return [moved(word) for word in (program, *arguments)]
 
 
 def read_junit(reports: Iterable[Path]) -> dict[str, Result] | None:
-    """The results in these files, or None if none of them is a whole JUnit report."""
-    results: dict[str, Result] | None = None
-    for report in reports:
-        try:
-            cases = list(_cases(report))
-        except (OSError, ValueError):
-            continue
-        results = {} if results is None else results
-        for name, result in cases:
-            test, copy = name, 1
-            while test in results:  # Runners allow two tests of one name.
-                copy += 1
-                test = f"{name} ({copy})"
-            results[test] = result
-    return results
-
-
-def _cases(report: Path) -> Iterator[tuple[str, Result]]:
-    import junitparser
-
+    """The results in these files. None if no file is a JUnit report, or one is cut short."""
+    documents = [text for text in map(_text, reports) if _SUITE.search(text)]
     try:
-        suites = junitparser.JUnitXml.fromstring(_NOT_XML.sub(b"", report.read_bytes()))
-    except (junitparser.JUnitXmlError, SyntaxError) as error:
-        raise ValueError(error) from None
-    # A case may stand outside any suite, where the library's own iteration does not look.
-    for element in suites._elem.iter("testcase"):
-        case = junitparser.TestCase.fromelem(element)  # type: ignore[no-untyped-call]
-        problems = [entry for entry in case.result if not isinstance(entry, junitparser.Skipped)]
-        outcome: Outcome = "failed" if problems else "skipped" if case.result else "passed"
-        message = next((entry.message or entry.text or "" for entry in problems or case.result), "")
-        name = "::".join(filter(None, (case.classname, case.name)))
-        yield name, Result(outcome, case.time or 0, element.get("file"), message=message)
+        cases = [case for document in documents for case in _cases(document)]
+    except ElementTree.ParseError:
+        return None
+    results: dict[str, Result] = {}
+    for name, result in cases:
+        test, copy = name, 1
+        while test in results:  # Runners allow two tests of one name.
+            copy += 1
+            test = f"{name} ({copy})"
+        results[test] = result
+    return results if documents else None
+
+
+def _fresh_xml(workspace: Workspace, trial: Trial) -> list[Path]:
+    written = (path for path in workspace.mirror.changed() if path not in trial.files)
+    return [workspace.root / path for path in written if path.endswith(".xml")]
+
+
+def _text(report: Path) -> str:
+    """A test's output may hold any byte, and must not cost us the results around it."""
+    try:
+        raw = report.read_bytes() if report.is_file() else b""
+        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return raw.decode("utf-16", "replace")
+        declared = _ENCODING.match(raw)
+        return raw.decode(declared[1].decode() if declared else "utf-8-sig", "replace")
+    except (OSError, LookupError):
+        return ""
+
+
+def _cases(document: str) -> Iterator[tuple[str, Result]]:
+    for case in ElementTree.fromstring(_NOT_XML.sub("", document).lstrip()).iter("testcase"):
+        problems = [child for child in case if child.tag in ("failure", "error")]
+        skips = case.findall("skipped")
+        skipped = skips or case.get("status") in _NOT_RUN
+        outcome: Outcome = "failed" if problems else "skipped" if skipped else "passed"
+        message = next((entry.get("message") or entry.text or "" for entry in problems + skips), "")
+        name = "::".join(filter(None, (case.get("classname"), case.get("name"))))
+        yield name, Result(outcome, _seconds(case), case.get("file"), message=message)
+
+
+def _seconds(case: ElementTree.Element) -> float:
+    time = case.get("time", "").replace(",", "")  # Surefire groups thousands.
+    return float(time) if re.fullmatch(r"\d+(\.\d+)?", time) else 0

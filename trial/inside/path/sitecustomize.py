@@ -17,10 +17,12 @@ _WORKSPACE = os.environ.get("DEADLOAD_WORKSPACE", "")
 def _moved(path: str) -> str:
     """The same place in the workspace, unless it was not copied, as a `.venv` is not."""
     real = os.path.realpath(path) + os.sep
-    if not real.startswith(_ORIGINAL + os.sep):
+    # The workspace itself lies in the audited tree if the temporary folder does.
+    if not real.startswith(_ORIGINAL + os.sep) or real.startswith(_WORKSPACE + os.sep):
         return path
-    copy = os.path.normpath(_WORKSPACE + real[len(_ORIGINAL) :])
-    return path if real.startswith(_ENVIRONMENT) or "site-packages" in real else copy
+    inner = real[len(_ORIGINAL) :]
+    installed = real.startswith(_ENVIRONMENT) or "site-packages" in inner
+    return path if installed else os.path.normpath(_WORKSPACE + inner)
 
 
 class _Redirect:
