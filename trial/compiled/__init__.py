@@ -1,0 +1,1 @@
+"""What the runners of compiled languages share, and the reading of each tool's output."""

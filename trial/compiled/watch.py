@@ -1,0 +1,94 @@
+"""Running a build tool, whose limits apply only while its tests run.
+
+A first build is cold and a later one is warm, so building never counts: it can neither make a
+mutant time out nor lengthen the time for which a runaway mutant may spin.
+"""
+
+import re
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...core.errors import NotEvaluated
+from ..limits import Excess, Limits, Usage
+from ..process import Finished
+from ..workspace import Workspace
+
+_OUTPUT_LIMIT = 1 << 28
+_LOOKED_AT = 1 << 20
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What a tool prints at the turns of a run."""
+
+    testing: re.Pattern[bytes] | None = None
+    """The tests start. Without this, they start at once."""
+    enough: re.Pattern[bytes] | None = None
+    """The rest of the run is of no interest, so it is ended."""
+    building: float = 0
+    """The seconds allowed before the tests start."""
+
+
+def require_tool(program: str, root: Path, install: str) -> None:
+    if not shutil.which(root / program if "/" in program else program):
+        raise NotEvaluated(
+            f"{program} was not found. Install {install} and put it on PATH, or give the test "
+            "command with --test."
+        )
+
+
+def log_of(workspace: Workspace) -> Path:
+    return workspace.private / "output.log"
+
+
+def watched(
+    workspace: Workspace,
+    command: Sequence[str | Path],
+    env: Mapping[str, str],
+    limits: Limits,
+    signs: Signs | None = None,
+) -> Finished:
+    """The result has the whole output, with paths relative to the project, and the tests' time."""
+    log = log_of(workspace)
+    log.write_bytes(b"")
+    watch = _Watch(log, limits, signs or Signs())
+    logged = ["sh", "-c", 'exec "$@" >>"$0" 2>&1', log, *command]
+    done = workspace.run(logged, env, _Judged(limits.seconds, limits.memory, watch.excess))
+    output = log.read_bytes().decode(errors="replace").replace(f"{workspace.root}/", "")
+    usage = replace(done.usage, seconds=done.usage.seconds - watch.building_took)
+    return Finished(done.code, output, usage, None if watch.had_enough else done.excess)
+
+
+@dataclass(frozen=True)
+class _Judged(Limits):
+    judge: Callable[[Usage], Excess | None] = lambda _: None
+
+    def excess(self, usage: Usage) -> Excess | None:
+        return self.judge(usage)
+
+
+class _Watch:
+    def __init__(self, log: Path, limits: Limits, signs: Signs) -> None:
+        self._log, self._limits, self._signs = log, limits, signs
+        self._testing = signs.testing is None
+        self.building_took = 0.0
+        self.had_enough = False
+
+    def excess(self, usage: Usage) -> Excess | None:
+        size = self._log.stat().st_size
+        if size > _OUTPUT_LIMIT:
+            return "memory"
+        with self._log.open("rb") as log:
+            log.seek(max(0, size - _LOOKED_AT))
+            latest = log.read()
+        signs = self._signs
+        if signs.enough and signs.enough.search(latest):
+            self.had_enough = True
+            return "timeout"
+        self._testing = self._testing or bool(signs.testing and signs.testing.search(latest))
+        if not self._testing:
+            self.building_took = max(self.building_took, usage.seconds)
+            return "timeout" if usage.seconds > signs.building else None
+        return self._limits.excess(replace(usage, seconds=usage.seconds - self.building_took))
