@@ -40,15 +40,16 @@ def _function(source: Source, scope: Scope, ranges: Mapping[cst.CSTNode, CodeRan
     start, joint = (start_of(statements[0]), "") if statements else (end, "; ")
     # `except Exception` must not hide the call, and a generator must remain one.
     raising = f'raise BaseException("{RAISED}")' + ("; yield" if scope.yields else "")
+    bodies = _bodies(scope)
     return Function(
         name=scope.name,
         kind=_kind(scope),
         start=start_of(node),
         end=end,
         line=ranges[node.name].start.line,
-        noops=tuple(Edit(start, end, joint + body) for body in _bodies(scope)),
+        noops=tuple(Edit(start, end, joint + body) for body in bodies),
         raising=Edit(start, end, joint + raising),
-        trivial=all(map(_does_nothing, statements)),
+        trivial=all(map(_does_nothing, statements)) or source.slice(start, end) in bodies,
     )
 
 

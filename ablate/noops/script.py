@@ -4,6 +4,7 @@ The compiler cannot tell that the return is always taken. So every parameter, im
 member is still used, each inferred type stays what it was, and so does each line's number.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -26,6 +27,7 @@ _NAMING_FIELD = {
 }
 _TRANSPARENT = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
 _CONSTANTS = frozenset({"true", "false", "null", "undefined", "number", "string"})
+_NO_RESULT = re.compile(r"^:\s*(asserts\b|(Promise<)?void>?$)")
 _THROW = f'throw new Error("{RAISED}");'
 
 
@@ -34,7 +36,7 @@ def functions(source: Source) -> Iterator[Function]:
     for node in descendants(parse(source)):
         if node.type in FUNCTIONS and (body := node.child_by_field_name("body")):
             name = _name(node)
-            values = neutral_values(node) if any(returns(node)) else (None,)
+            values = neutral_values(node) if _has_result(node) else (None,)
             yield Function(
                 name=_qualified(node),
                 kind=_kind(node),
@@ -43,8 +45,13 @@ def functions(source: Source) -> Iterator[Function]:
                 line=source.line_at((name or node).start_byte),
                 noops=tuple(_returning(body, value, typed) for value in values),
                 raising=_guard(body, _THROW, f"(() => {{ {_THROW} }})()", typed),
-                trivial=_does_nothing(body),
+                trivial=_does_nothing(body, values[0]),
             )
+
+
+def _has_result(function: Node) -> bool:
+    declared = text(function.child_by_field_name("return_type"))
+    return any(returns(function)) or (bool(declared) and not _NO_RESULT.search(declared))
 
 
 def _returning(body: Node, value: str | None, typed: bool) -> Edit:
@@ -110,6 +117,8 @@ def _qualified(node: Node) -> str:
     around = [each for each in ancestors(node) if each.type in FUNCTIONS | _CLASSES]
     names = [text(_name(each)).strip("'\"") for each in (node, *around)]
     names[0] = names[0] or ("default" if _is_default_export(node) else "(callback)")
+    owner, prototype, _ = text(_holder(node).child_by_field_name("left")).partition(".prototype.")
+    names.insert(1, owner if prototype else "")
     return ".".join(filter(None, reversed(names)))
 
 
@@ -125,10 +134,7 @@ def _kind(node: Node) -> Kind:
     return "closure" if any(each.type in FUNCTIONS for each in ancestors(node)) else "function"
 
 
-def _does_nothing(body: Node) -> bool:
-    if body.type != "statement_block":
-        return body.type in _CONSTANTS or text(body) in ("[]", "{}")
-    return all(
-        statement.type == "return_statement" and all(map(_does_nothing, children(statement)))
-        for statement in children(body)
-    )
+def _does_nothing(node: Node, neutral: str | None) -> bool:
+    if node.type in ("statement_block", "return_statement"):
+        return all(_does_nothing(child, neutral) for child in children(node))
+    return node.type in _CONSTANTS or text(node) == neutral
