@@ -86,7 +86,7 @@ def test_a_failing_hook_fails_its_tests(lab):
 def test_fail_fast_stops_at_a_failure(lab):
     run = lab.run(Trial(library("double: null, other: null"), fail_fast=True))
     assert run.ending == "finished"
-    assert len({run.results[test].file for test in run.tests("failed")}) == 1
+    assert len(run.tests("failed")) == 1
 
 
 def test_a_module_that_does_not_load_is_broken(lab):

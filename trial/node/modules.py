@@ -73,7 +73,7 @@ def _lay(
 
 
 def _entries(modules: Path) -> dict[str, Path]:
-    found = {}
+    found: dict[str, Path] = {}
     for entry in modules.iterdir() if modules.is_dir() else ():
         if entry.name.startswith(("@", ".bin")) and entry.is_dir():
             found |= {f"{entry.name}/{inner.name}": inner for inner in entry.iterdir()}

@@ -19,8 +19,11 @@ _PRIVATE = (sys.executable, "-I", "-S", str(Path(__file__).parents[1] / "inside/
 
 @contextmanager
 def own_ports(workspace: Workspace) -> Iterator[tuple[str, ...]]:
-    """Gives what to put before a command. Where that is nothing, such trials take turns."""
-    if os.environ.get("DEADLOAD_NETWORK") != "shared" and _has_private_networks():
+    """Gives what to put before a command. With no private network, such trials take turns."""
+    if workspace.sandbox:  # It has a network of its own already.
+        yield ()
+        return
+    if os.environ.get("DEADLOAD_NETWORK") != "shared" and has_private_networks():
         yield _PRIVATE
         return
     cache_folder().mkdir(parents=True, exist_ok=True)
@@ -36,5 +39,5 @@ def own_ports(workspace: Workspace) -> Iterator[tuple[str, ...]]:
 
 
 @cache
-def _has_private_networks() -> bool:
+def has_private_networks() -> bool:
     return subprocess.run([*_PRIVATE, "true"], capture_output=True).returncode == 0

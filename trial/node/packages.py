@@ -67,9 +67,10 @@ def packages_of(project: Project) -> dict[str, Package]:
 def linked_packages(packages: dict[str, Package]) -> dict[str, str]:
     """The folder of each package that the project imports by name and holds itself."""
     by_name = {package.name: package.folder for package in packages.values() if package.name}
-    links = {}
+    links: dict[str, str] = {}
     for package in packages.values():
-        member = matcher(map(package.path, _strings(package.manifest.get("workspaces"))))
+        globs = _strings(package.manifest.get("workspaces"))
+        member = matcher(package.path(f"{glob}/package.json") for glob in globs)
         links |= {name: at for name, at in by_name.items() if member(f"{at}/package.json")}
         for name, spec in package.dependencies.items():
             protocol, _, target = spec.partition(":")

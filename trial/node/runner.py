@@ -4,6 +4,7 @@ import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, Self
@@ -80,23 +81,30 @@ class NodeRunner(ABC):
         workspace.restore()
         return self._attempt(workspace, Trial(), limits, build=True)
 
-    def _attempt(self, workspace: Workspace, trial: Trial, limits: Limits, build: bool) -> Run:
+    def command(
+        self, workspace: Workspace, trial: Trial, options: Sequence[str] = (), build: bool = False
+    ) -> tuple[list[str], dict[str, str]]:
+        """Make the workspace ready, and give the command of a trial with its environment."""
         if not shutil.which("node"):
             raise NotEvaluated("Node.js is not on PATH. Install it, to run this project's tests.")
         for path in self._stale:
-            try:
+            with suppress(ValueError):  # Behind a link that leaves the project, it is not ours.
                 workspace.mirror.write(path, None)
-            except ValueError:  # Behind a link that leaves the project, it is not ours to remove.
-                continue
         events = workspace.private / "events.jsonl"
         events.write_bytes(b"")
         given = {"DEADLOAD_EVENTS": str(events), "DEADLOAD_FAIL_FAST": "1" * trial.fail_fast}
         env = node_environment(self.project, workspace, given, self.launch.program.folder)
         steps = [*(self._builds if build else ()), *self.launch.before]
         lines = [f"( {_line(step)} ) || exit {_BUILD_FAILED}" for step in steps]
+        lines.append(_line(self._program(workspace, trial, options)))
         script = workspace.private / "trial.sh"
-        script.write_text("\n".join([*lines, _line(self._program(workspace, trial))]), "utf-8")
-        done = self.execute(workspace, ["sh", str(script)], env, limits)
+        script.write_text("\n".join(lines), "utf-8")
+        return ["sh", str(script)], env
+
+    def _attempt(self, workspace: Workspace, trial: Trial, limits: Limits, build: bool) -> Run:
+        command, env = self.command(workspace, trial, build=build)
+        done = self.execute(workspace, command, env, limits)
+        events = Path(env["DEADLOAD_EVENTS"])
         if done.code == _NOT_FOUND:
             raise NotEvaluated(f"{self.name} is not installed in the project. Run `npm install`.")
         run = read_run(events.read_bytes(), done, trial, workspace.root, self._expected(trial))
@@ -109,13 +117,13 @@ class NodeRunner(ABC):
             return dict.fromkeys(trial.tests)
         return dict.fromkeys(t for t in self._suite if files_of([t])[0] not in trial.files)
 
-    def _program(self, workspace: Workspace, trial: Trial) -> Step:
+    def _program(self, workspace: Workspace, trial: Trial, options: Sequence[str]) -> Step:
         dropped, paths = [*self.replaced], list(self.arguments.paths)
         if trial.tests is not None:
             dropped += self.filters
             files = [workspace.root / file for file in files_of(trial.tests)]
             paths = [shlex.quote(self.selector(file)) for file in files if file.exists()] or paths
-        ours = map(shlex.quote, self.options(workspace, trial))
+        ours = map(shlex.quote, [*self.options(workspace, trial), *options])
         words = (*self.launch.program.words, *self.arguments.without(dropped), *ours, *paths)
         return replace(self.launch.program, words=words)
 

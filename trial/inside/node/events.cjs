@@ -22,9 +22,9 @@ module.exports = {
   /** A file that did not load, or with no file, the run as a whole. */
   broken: (file, error) => emit({ kind: 'broken', file, message: describe(error) }),
   done: () => emit({ kind: 'done' }),
-  /** Call it after a failure, for a runner that cannot stop early by itself. */
-  stopIfFailingFast() {
-    if (!process.env.DEADLOAD_FAIL_FAST) return;
+  failsFast: Boolean(process.env.DEADLOAD_FAIL_FAST),
+  /** For a runner that cannot stop at the first failure by itself. */
+  stop() {
     emit({ kind: 'done' });
     process.exit(1);
   },

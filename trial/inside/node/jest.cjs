@@ -2,22 +2,32 @@ const events = require('./events.cjs');
 
 const OUTCOMES = { passed: 'passed', failed: 'failed' };
 
+function report(file, test) {
+  events.test({
+    file,
+    names: [...test.ancestorTitles, test.title],
+    outcome: OUTCOMES[test.status] ?? 'skipped',
+    milliseconds: test.duration,
+    line: test.location?.line,
+    error: test.failureMessages[0]?.split(/\n\s+at /)[0],
+  });
+}
+
 module.exports = class {
+  #sofar = [];
+
+  // Jest's own --bail waits for the end of the file, and a later test may never end.
+  onTestCaseResult({ path }, test) {
+    this.#sofar.push(test);
+    if (test.status !== 'failed' || !events.failsFast) return;
+    for (const each of this.#sofar) report(path, each);
+    events.stop();
+  }
+
   onTestResult(_, { testFilePath: file, testResults, testExecError, failureMessage }) {
-    if (testExecError) {
-      events.broken(file, testExecError.message ? testExecError : failureMessage);
-    }
-    for (const test of testResults) {
-      events.test({
-        file,
-        names: [...test.ancestorTitles, test.title],
-        outcome: OUTCOMES[test.status] ?? 'skipped',
-        milliseconds: test.duration,
-        line: test.location?.line,
-        error: test.failureMessages[0]?.split(/\n\s+at /)[0],
-      });
-    }
-    if (testResults.some((test) => test.status === 'failed')) events.stopIfFailingFast();
+    this.#sofar = [];
+    if (testExecError) events.broken(file, testExecError.message ? testExecError : failureMessage);
+    for (const test of testResults) report(file, test);
   }
 
   onRunComplete() {

@@ -36,10 +36,8 @@ module.exports = async function* (source) {
         line: data.file === file ? data.line : undefined,
         error: failed ? (error.cause ?? error) : undefined,
       });
-      if (failed) {
-        explained = true;
-        events.stopIfFailingFast();
-      }
+      explained ||= failed;
+      if (failed && events.failsFast) events.stop();
     }
   }
   events.done();
