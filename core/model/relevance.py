@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .section import Section
+from .section import Certainty, Section
 
 Verdict = Literal[
     "relevant", "irrelevant", "needs_symbol", "failing", "flaky", "skipped", "not_evaluated"
@@ -52,6 +52,8 @@ class Relevance(Section, frozen=True, kw_only=True):
     tests: tuple[JudgedTest, ...] = ()
     untested: tuple[ChangedLines, ...] = ()
     """The first change in each source file, where no test is relevant."""
+    certainty: Certainty = "proven"
+    """Of `untested`. It is suspected where the change brings no test, and the suite did not run."""
     broken: tuple[BrokenTest, ...] = ()
     unnoticed: tuple[ChangedLines, ...] = ()
     """Hunks that can each be reverted with no test failing."""

@@ -1,0 +1,1 @@
+"""Whether each test that a change brings fails without it."""

@@ -1,0 +1,180 @@
+"""Python: stubs are appended to the module, and doctests are the tests inside its code."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from textwrap import indent
+
+from tree_sitter import Node
+
+from ....core.source import Edit, Source
+from ....core.syntax import captures, parse, text
+from ..dialect import Dialect, Stubbed
+
+_DEFINITIONS = ("function_definition", "class_definition")
+_IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+_KEPT_DECORATORS = re.compile(r"@(?:functools\.)?(staticmethod|classmethod|(?:cached_)?property)\b")
+_EXCEPTION = re.compile(r"(Error|Exception|Warning)\b")
+_METADATA = re.compile(r"__(all|version|version_info|author|email|license|copyright)__\b")
+_ATTRIBUTES = """
+(assignment left: (attribute object: (identifier) @owner attribute: (identifier) @name)
+  (#eq? @owner "self"))
+"""
+# Set from outside, a member disturbs no dataclass, model or enumeration, and overrides nothing.
+_NEW_MEMBERS = """\
+class _deadload_stubs:
+{members}
+for _deadload_name in {names!r}:
+    try:
+        if not hasattr({owner}, _deadload_name):
+            setattr({owner}, _deadload_name, vars(_deadload_stubs)[_deadload_name])
+    except (NameError, AttributeError, TypeError):
+        pass
+"""
+
+
+class Python(Dialect):
+    languages = ("python",)
+    missing_name = re.compile(
+        r"\b(ImportError|ModuleNotFoundError|NameError|AttributeError)\b|\bhasattr\(|\bgetattr\("
+        r"|No module named|has no attribute|in \[?'__"
+    )
+    missing_package = re.compile(r"No module named '(\w+)")
+    containers = frozenset({"module", "class_definition", "block"})
+
+    def stubbed(self, old: Source | None, new: Source) -> Stubbed:
+        before = _declared(parse(old)) if old else {}
+        stubs, names = [], set() if old else {_module_name(new.path)}
+        for name, node in _declared(parse(new)).items():
+            if name not in before:
+                stubs.append(_stub(name, node))
+                if node.type != "import_statement":
+                    names.add(name)
+            elif node.type == before[name].type == "class_definition":
+                known = _members(before[name])
+                if added := {n: m for n, m in _members(node).items() if n not in known}:
+                    body = indent("".join(_stub(n, m) for n, m in added.items()), "    ")
+                    stubs.append(_NEW_MEMBERS.format(members=body, names=list(added), owner=name))
+                    names |= added.keys()
+        if "__all__" in before and stubs:
+            stubs.append(f"__all__ = [*__all__, *(globals().keys() & {sorted(names)!r})]\n")
+        old = old or Source(new.path, b"")
+        appended = "".join(["\n", *stubs]).encode() if stubs else b""
+        return Stubbed(Source(new.path, old.data + appended, old.encoding), frozenset(names))
+
+    def laid_over(self, old: Source | None, new: Source) -> Source | None:
+        if old is None or b">>>" not in new.data:
+            return old
+        examples = {name: text(_docstring(body)) for name, body in _bodies(parse(new))}
+        edits = []
+        for name, body in _bodies(parse(old)):
+            if ">>>" not in examples.get(name, "") or not body.named_children:
+                continue
+            if docstring := _docstring(body):
+                edits.append(Edit(docstring.start_byte, docstring.end_byte, examples[name]))
+            else:
+                margin = " " * body.start_point.column
+                edits.append(Edit(body.start_byte, body.start_byte, f"{examples[name]}\n{margin}"))
+        return old.edited(edits)
+
+    def is_inert(self, node: Node) -> bool:
+        if node.type == "expression_statement":
+            return node.children[0].type == "string" or bool(_METADATA.match(text(node)))
+        if node.type == "if_statement":
+            return text(node.child_by_field_name("condition")).endswith("TYPE_CHECKING")
+        return node.type in ("comment", "line_continuation", "type", "->", *_IMPORTS)
+
+
+def _module_name(path: str) -> str:
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem == "__init__" else file.stem
+
+
+def _declared(scope: Node) -> dict[str, Node]:
+    """What binds each name of a module or class, under any `if` or `try`."""
+    found: dict[str, Node] = {}
+    for node in scope.named_children:
+        if node.type in _DEFINITIONS:
+            found.setdefault(text(node.child_by_field_name("name")), node)
+        elif node.type in ("import_statement", "import_from_statement"):
+            found |= dict.fromkeys(_imported(node), node)
+        elif node.type == "type_alias_statement":
+            found[text(node.named_children[0]).partition("[")[0]] = node
+        elif node.type == "assignment" and (left := node.child_by_field_name("left")):
+            targets = left.named_children if "pattern" in left.type else [left]
+            found |= {text(target): node for target in targets if target.type == "identifier"}
+            found |= _declared(node)
+        elif node.type.endswith(("statement", "clause", "block", "decorated_definition")):
+            found = _declared(node) | found
+    return found
+
+
+def _imported(statement: Node) -> Iterator[str]:
+    for name in statement.children_by_field_name("name"):
+        yield text(name.child_by_field_name("alias") or name).partition(".")[0]
+    if statement.named_children[-1].type == "wildcard_import":
+        yield f"* from {text(statement.child_by_field_name('module_name'))}"
+
+
+def _members(definition: Node) -> dict[str, Node]:
+    assigned = captures("python", _ATTRIBUTES, definition).get("name", [])
+    declared = _declared(definition.child_by_field_name("body") or definition)
+    members = {text(name): name for name in assigned} | declared
+    return {name: node for name, node in members.items() if not name.startswith(("__", "*"))}
+
+
+def _stub(name: str, node: Node) -> str:
+    if node.type == "class_definition":
+        raised = _EXCEPTION.search(name + " " + text(node.child_by_field_name("superclasses")))
+        members = [_stub(*member) for member in _members(node).items()]
+        body = "".join([_examples(node), _function("__init__"), *members])
+        return f"class {name}{'(Exception)' if raised else ''}:\n{indent(body, '    ')}"
+    if node.type == "function_definition":
+        decorated = node.parent and node.parent.type == "decorated_definition"
+        above = text(node.parent).removesuffix(text(node)) if decorated else ""
+        kept = [f"@{kind.removeprefix('cached_')}\n" for kind in _KEPT_DECORATORS.findall(above)]
+        prefix = "async " if node.children[0].type == "async" else ""
+        return "".join([*kept, prefix, _function(name, _examples(node))])
+    if node.type in _IMPORTS:
+        return _import(name, node)
+    if name == "__all__":
+        return ""
+    value = node.child_by_field_name("right")
+    # A function stands for any value: it exists and equals nothing. But it would pass for True.
+    return _function(name) if value and value.type != "true" else f"{name} = None\n"
+
+
+def _function(name: str, docstring: str = "") -> str:
+    return f"def {name}(*arguments, **keywords):\n{indent(docstring, '    ')}    pass\n"
+
+
+def _import(name: str, statement: Node) -> str:
+    """One name of an import. It leads to code of the base, or to another stub."""
+    written = dict(
+        zip(_imported(statement), statement.children_by_field_name("name"), strict=False)
+    )
+    module = statement.child_by_field_name("module_name")
+    line = f"{f'from {text(module)} ' if module else ''}import {text(written.get(name)) or '*'}"
+    return f"try:\n    {line}\nexcept ImportError:\n    pass\n"
+
+
+def _examples(definition: Node) -> str:
+    docstring = text(_docstring(definition.child_by_field_name("body") or definition))
+    return f"{docstring}\n" if ">>>" in docstring else ""
+
+
+def _docstring(body: Node) -> Node | None:
+    first = next((node for node in body.named_children if node.type != "comment"), None)
+    if first and first.type == "expression_statement" and first.children[0].type == "string":
+        return first
+    return None
+
+
+def _bodies(body: Node, name: str = "") -> Iterator[tuple[str, Node]]:
+    yield name, body
+    for member, node in _declared(body).items():
+        if node.type in _DEFINITIONS and (inner := node.child_by_field_name("body")):
+            yield from _bodies(inner, f"{name}.{member}")
+
+
+DIALECT = Python()

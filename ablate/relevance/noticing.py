@@ -1,0 +1,72 @@
+"""The hunks that can be reverted, and the callers that can raise, with no test noticing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from ...core.errors import NotEvaluated
+from ...core.model.relevance import Relevance
+from ...core.progress import Progress
+from ...trial.lab import Lab
+from ...trial.runner import Trial
+from .hunks import reversals
+from .neighbours import neighbours
+from .sides import Files, Sides
+
+_MOST_TRIALS = 40
+_QUICK_SECONDS = 2
+
+Subject = TypeVar("Subject")
+
+
+def survey(
+    lab: Lab, sides: Sides, section: Relevance, flaky: frozenset[str], progress: Progress
+) -> Relevance:
+    steady = [test for test in lab.baseline.tests("passed") if test not in flaky]
+    if not steady:
+        return section
+    # In a slow suite, the tests that check the change get the first try.
+    likely = [test.id for test in section.having("relevant")]
+    rounds = (
+        [likely, steady] if likely and lab.baseline.usage.seconds > _QUICK_SECONDS else [steady]
+    )
+    remarks = list(section.remarks)
+
+    def unnoticed(
+        noun: str, edits: Mapping[Subject, Files], rounds: list[list[str]]
+    ) -> tuple[Subject, ...]:
+        known: dict[Subject, bool] = {}
+        why = f"At most {_MOST_TRIALS} are."
+        try:
+            for subject, noticed in _trials(lab, dict(islice(edits.items(), _MOST_TRIALS)), rounds):
+                known[subject] = noticed
+                progress(f"trying {noun}", len(known), min(len(edits), _MOST_TRIALS))
+        except NotEvaluated as error:
+            why = str(error)
+        if len(known) < len(edits):
+            remarks.append(
+                f"{len(edits) - len(known)} of {len(edits)} {noun} were not tried. {why}"
+            )
+        return tuple(subject for subject in edits if known.get(subject) is False)
+
+    hunks = {one.lines: one.edit for file in sides.code for one in reversals(sides, file)}
+    section = replace(section, unnoticed=unnoticed("hunks", hunks, rounds))
+    unrun = unnoticed("callers", neighbours(sides, hunks), [steady])
+    return replace(section, neighbours=unrun, remarks=tuple(remarks))
+
+
+def _trials(
+    lab: Lab, edits: dict[Subject, Files], rounds: Sequence[list[str]]
+) -> Iterator[tuple[Subject, bool]]:
+    """Whether each edit stops a test from passing. The last round has all the tests."""
+    baseline = lab.baseline
+    for tests in rounds:
+        chosen = None if baseline.green and tests == baseline.tests("passed") else tests
+        trials = [Trial(edit, chosen, fail_fast=not baseline.errors) for edit in edits.values()]
+        for subject, run in zip(list(edits), lab.run_all(trials), strict=True):
+            noticed = not set(tests) <= set(run.tests("passed"))
+            if noticed or tests is rounds[-1]:
+                del edits[subject]
+                yield subject, noticed

@@ -1,0 +1,136 @@
+"""A change as its two sides, the tests and what they test, and the trees made from them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from ...core.change import Change, ChangedFile
+from ...core.layout import is_test
+from ...core.project import Project
+from ...core.source import Source, Unreadable
+from ...core.syntax import language_of
+from ...rules.file_roles import AUXILIARY, MANIFEST, TEST_SUPPORT
+from .behaviour import behaviour
+from .dialect import Stubbed, dialect_of
+
+Files = dict[str, bytes | None]
+
+
+def is_product_code(path: str) -> bool:
+    return bool(language_of(path)) and not (_supports_tests(path) or AUXILIARY.search(path))
+
+
+@dataclass(frozen=True)
+class Sides:
+    project: Project
+    change: Change
+    collected: frozenset[str] = frozenset()
+    """The files in which the runner found tests."""
+
+    @cached_property
+    def tests(self) -> list[ChangedFile]:
+        """The files that are laid over the base."""
+        sure = [file for file in self.change.files if self._belongs_to_tests(file.name)]
+        rest = [file for file in self.change.files if file not in sure]
+        if not any(is_product_code(file.name) for file in rest):
+            return sure  # A manifest or a data file is then the very thing that was changed.
+        return sure + [f for f in rest if MANIFEST.search(f.name) or self._is_test_data(f.name)]
+
+    @cached_property
+    def reverted(self) -> list[ChangedFile]:
+        tests = set(self.tests)
+        return [file for file in self.change.files if file not in tests]
+
+    @cached_property
+    def code(self) -> list[ChangedFile]:
+        """The reverted files that someone could be asked to test."""
+        judged = set(self.project.files)
+        return [f for f in self.reverted if f.path in judged and is_product_code(f.name)]
+
+    def with_new_behaviour(self) -> list[ChangedFile]:
+        """Moving or removing a whole definition brings none, and no test could show it."""
+        known: Counter[tuple[str, ...]] = Counter()
+        for file in self.reverted:
+            if old := self.old(file):
+                known += behaviour(old)
+        return [f for f in self.code if (new := self.new(f)) and behaviour(new) - known]
+
+    def old(self, file: ChangedFile) -> Source | None:
+        """The base's version of a file of code, if it has one that can be read."""
+        path = file.old_path
+        return _source(path, self.change.before(path)) if path else None
+
+    def new(self, file: ChangedFile) -> Source | None:
+        return _source(file.path, self.project.read(file.path)) if file.path else None
+
+    def base(self) -> Files:
+        """The edits that give the base as it was."""
+        return self._undone(self.change.files)
+
+    def base_with_tests(self) -> Files:
+        files = self._undone(self.reverted)
+        for file in self.reverted:
+            old, new = self.old(file), self.new(file)
+            in_place = new and file.old_path in (None, file.path)
+            if new and in_place and (both := dialect_of(new.path).laid_over(old, new)):
+                files[new.path] = both.encode()
+        return files
+
+    def base_with_stubs(self, follow_moves: bool) -> tuple[Files, frozenset[str]]:
+        """With the new names. A file that was moved has its old code, if `follow_moves`."""
+        stubs = list(self._stubs(follow_moves))
+        files = self.base_with_tests() | {s.source.path: s.source.encode() for s in stubs}
+        return files, frozenset(name for stub in stubs for name in stub.names)
+
+    def _stubs(self, follow_moves: bool) -> Iterator[Stubbed]:
+        for file in self.reverted:
+            if new := self.new(file):
+                dialect = dialect_of(new.path)
+                old = self.old(file) if follow_moves or file.old_path == file.path else None
+                yield dialect.stubbed(dialect.laid_over(old, new), new)
+        for file in self.tests:
+            if new := self.new(file):
+                yield dialect_of(new.path).stubbed(new, new)
+
+    def _undone(self, files: Iterable[ChangedFile]) -> Files:
+        files = list(files)
+        removed: Files = {file.path: None for file in files if file.path}
+        return removed | {f.old_path: self.change.before(f.old_path) for f in files if f.old_path}
+
+    def _belongs_to_tests(self, path: str) -> bool:
+        if _supports_tests(path):
+            return True
+        if path not in self.collected:
+            return False
+        source = _source(path, self.project.read(path))
+        with suppress(Unreadable):
+            return source is None or dialect_of(path).is_test_file(source)
+        return False
+
+    def _is_test_data(self, path: str) -> bool:
+        """Data beside the source belongs to the tests if only they name it."""
+        if language_of(path):
+            return False
+        name = PurePosixPath(path).name.encode()
+        tests, product = self._texts
+        return name in tests and name not in product
+
+    @cached_property
+    def _texts(self) -> tuple[bytes, bytes]:
+        code = [path for path in self.project.files if language_of(path)]
+        tests = b"".join(self.project.read(path) or b"" for path in code if _supports_tests(path))
+        return tests, b"".join(self.project.read(p) or b"" for p in code if not _supports_tests(p))
+
+
+def _supports_tests(path: str) -> bool:
+    return is_test(path) or bool(TEST_SUPPORT.search(path))
+
+
+def _source(path: str, raw: bytes | None) -> Source | None:
+    with suppress(Unreadable):
+        if raw is not None and language_of(path):
+            return Source.decode(path, raw)
+    return None

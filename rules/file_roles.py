@@ -1,0 +1,33 @@
+"""What a changed file is for, as far as its path says."""
+
+import re
+
+TEST_SUPPORT = re.compile(
+    r"(^|/)(__(mocks|snapshots|fixtures|image_snapshots)__|[^/]+-snapshots|snapshots?|fixtures?"
+    r"|cassettes|golden|test[-_]?(data|utils?|helpers?|support)|specs?)/"
+    r"|\.(snap|snapshot|ambr|golden|approved\.\w+|(fixtures?|mocks?)\.[cm]?[jt]sx?)$"
+    r"|(^|[/._-])(test(ing)?[-_.]?(utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$"
+    r"|(^|/)(\.?pytest\.(ini|toml)|(vitest|jest|playwright)\.[\w.]+|test\.[cm]?[jt]s)$",
+    re.IGNORECASE,
+)
+"""Helpers, snapshots, data and runner settings, wherever they lie."""
+
+MANIFEST = re.compile(
+    r"(^|/)(pyproject\.toml|setup\.cfg|tox\.ini|package(-lock)?\.json|[jt]sconfig[\w.]*\.json"
+    r"|(vite|babel)\.config\.\w+|\.babelrc|Cargo\.(toml|lock)|go\.(mod|sum)|pom\.xml"
+    r"|(build|settings)\.gradle(\.kts)?)$"
+)
+"""What new tests may need just to start: dependencies, paths, plugins."""
+
+PROSE = re.compile(
+    r"\.(md|mdx|rst|adoc)$|(^|/)(docs?|\.github|\.claude|\.codex|\.cursor|\.gemini)/"
+    r"|(^|/)(README|LICEN[CS]E|CHANGE(S|LOG)|NEWS|AUTHORS|NOTICE|\.gitignore)(\.txt)?$"
+)
+"""Docs, and the settings of tools that never run the project."""
+
+AUXILIARY = re.compile(
+    r"(^|/)(docs?|examples?|bench(marks?)?|scripts|migrations|vendor|\.[^/]+)/|(^|/)\.[^/]+$"
+    r"|(^|/)(setup|noxfile|_version)\.py$|\.(config|conf|stories|bench|d|min)\.[cm]?[jt]sx?$"
+    r"|(^|/)build\.rs$"
+)
+"""Code that nobody is expected to write a test for."""
