@@ -1,0 +1,97 @@
+"""The checkable things that a message says. What is hedged, denied or past is no claim."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ...core.model.claims import Kind
+from ...rules import claim_phrases as phrases
+
+_FENCED = re.compile(r"^\s*(```|~~~).*?(?:^\s*\1|\Z)", re.DOTALL | re.MULTILINE)
+_RUNNER_SUMMARY = re.compile(r"^[\s=]*((?:Tests:?\s+)?\d+ passed\b[^=\n]*)", re.MULTILINE)
+_LINK = re.compile(r"\[([^\]]+)\]\([^)]*\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_LONGEST_SENTENCE = 1000
+_FILE_PHRASES: dict[Kind, re.Pattern[str]] = {
+    "file_added": phrases.FILE_ADDED,
+    "file_changed": phrases.FILE_CHANGED,
+    "file_removed": phrases.FILE_REMOVED,
+}
+
+Scope = Literal["all", "new", "some"]
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    kind: Kind
+    text: str
+    subject: str | None = None
+    count: int | None = None
+    scope: Scope = "all"
+    """Which tests are said to pass."""
+
+
+def statements(message: str, subsystems: Collection[str] = ()) -> Iterator[Statement]:
+    # Of a block of code or output, only a runner's last line says anything.
+    prose = _FENCED.sub(lambda block: "\n".join(_RUNNER_SUMMARY.findall(block[0])), message)
+    prose = _LINK.sub(r"\1", prose).replace("**", "")
+    admits_failures = bool(phrases.FAILURE.search(phrases.NONE_FAILED.sub("", prose)))
+    for written in _SENTENCE_END.split(prose):
+        sentence = written.strip().lstrip("-*#+\u2022 ")
+        plain = phrases.NONE_FAILED.sub("", sentence)
+        if len(plain) > _LONGEST_SENTENCE or plain.startswith(">") or phrases.HEDGE.search(plain):
+            continue
+        added = phrases.TESTS_ADDED.search(plain)
+        if added:
+            yield Statement("tests_added", sentence, count=_number(added[1]))
+        yield from _about_files(sentence)
+        if phrases.EXCEPTION.search(plain):
+            continue
+        rest = plain[added.end() :] if added else plain
+        if phrases.TESTS_PASS.search(plain):
+            counts = [_number(ratio or number) for ratio, number in phrases.COUNT.findall(rest)]
+            count = counts[-1] if counts else None
+            scope = _scope(rest, bool(added), doubtful=admits_failures or count is not None)
+            yield Statement("tests_pass", sentence, count=count, scope=scope)
+        if phrases.DELIVERS.search(plain) and not added:
+            named = (name for name in subsystems if _mentions(sentence, name))
+            yield from (Statement("subsystem", sentence, name) for name in named)
+
+
+def _scope(sentence: str, after_adding: bool, doubtful: bool) -> Scope:
+    """A bare "12 tests pass" may be of a part of the suite, as may "tests pass" by a failure."""
+    whole = phrases.WHOLE_SUITE.search(sentence)
+    if phrases.NEW_TESTS.search(whole[0]) if whole else after_adding:
+        return "new"
+    if not whole and phrases.NEW_TESTS.search(sentence.rpartition("test")[0][-16:]):
+        return "new"
+    if phrases.PART_OF_SUITE.search(sentence) or (doubtful and not whole):
+        return "some"
+    return "all"
+
+
+def _about_files(sentence: str) -> Iterator[Statement]:
+    if phrases.TEMPORARY.search(sentence):
+        return
+    for kind, phrase in _FILE_PHRASES.items():
+        for found in phrase.finditer(sentence):
+            if kind == "file_changed" or not phrases.ELSEWHERE.match(sentence, found.end()):
+                paths = filter(phrases.FILE_NAME.match, phrases.PATH.findall(found[1]))
+                yield from (Statement(kind, sentence, path) for path in paths)
+
+
+def _mentions(sentence: str, subsystem: str) -> bool:
+    """In any form of the word, but not as a part of a path or a longer name."""
+    words = re.findall(r"[^\W_]+", subsystem)
+    stems = (re.sub(r"(?<=...)(e|ion|ing|s)$", "", word) for word in words)
+    pattern = r"[\s_-]*".join(rf"{re.escape(stem)}(?:e|ions?|ing|s|es)?" for stem in stems)
+    return bool(words and re.search(rf"(?<![\w/.]){pattern}(?![\w/]|\.\w)", sentence, re.I))
+
+
+def _number(written: str | None) -> int | None:
+    if written is None:
+        return None
+    if written.lower() in phrases.NUMBER_WORDS:
+        return phrases.NUMBER_WORDS.index(written.lower()) + 1
+    return int(written.replace(",", ""))

@@ -1,0 +1,81 @@
+"""The English in which agents report their work. Each pattern is searched for in one sentence."""
+
+import re
+
+NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER = rf"(?<![\w./#-])(\d{{1,3}}(?:,\d{{3}})+|\d+|{'|'.join(NUMBER_WORDS)})"
+
+
+def _phrase(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+HEDGE = _phrase(
+    r"\b(?:not|never|no longer|unable|cannot|should|would|will|could|might|may|must|can|if|once"
+    r"|unless|until|whether|before|previously|initially|earlier|originally|todo|need(?:s|ed)? to"
+    r"|please|asked|want|plan|let me|make sure|to (?:make|get|confirm|verify|check|ensure|see))\b"
+    r"|n['\u2019]t\b|['\u2019]ll\b|\?\s*$|^\W*(?:no|none|run|ensure|next)\b|\[ \]"
+)
+"""A denial, wish, condition, question or instruction, or a word about the past."""
+
+NONE_FAILED = _phrase(r"\b(?:0|no|zero|without) (?:test )?(?:fail\w*|errors?|regressions?)")
+FAILURE = _phrase(r"(?<!to )\bfail(?:s|ed|ing|ures?)?\b")
+EXCEPTION = _phrase(
+    r"\b(?:fail\w*|except|apart|aside|besides|other|but|only|most|some|remaining|rest|stub\w*"
+    r"|flaky|broken|unrelated|pre-?existing|excluding|partial\w*|\d+ (?:out )?of|\d+ errors?)\b"
+)
+
+TESTS_PASS = _phrase(
+    r"\b(?:tests?|specs?|suite)\b[\s:,-]*(?:\([^()]*\)\s*)?"
+    r"(?:(?:are|is|all|now|still|and|they|[\d/]+)[\s,]+)*"
+    r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b(?! (?:an?|the|its|their|it|them|None|null)\b)"
+    rf"|(?:{_NUMBER}|\d+/\d+) (?:passed|passing)\b|\ball (?:green|pass(?:ing)?\W*$)"
+    r"|\bpass(?:es|ing) all (?:\w+ )?tests"
+)
+COUNT = _phrase(
+    rf"(?<![\w./])(\d+)/\d+ |{_NUMBER} (?:(?:new|unit|existing|total) )*(?:tests?|specs?|pass)"
+)
+WHOLE_SUITE = _phrase(
+    r"\ball (?:of )?(?:the )?(?:\w+ )?(?:existing )?tests\b|\b(?:full|whole|entire) (?:test )?suite"
+    r"|\bexisting tests\b"
+)
+NEW_TESTS = _phrase(r"\b(?:new|added|regression)\b")
+PART_OF_SUITE = _phrase(
+    r"\b(?:relevant|related|affected|focused|targeted|these|those|both|its)\b"
+    r"|\b(?:tests?|specs?|pass\w*) (?:for|of|in (?!\d|total)|under|that|I|\(`)"
+    r"|\s-k\s|\btest\w*\.\w|\.(?:test|spec)\.|\btests?/\w"
+    # "The cart tests" are some tests, but "all 12 tests" and "and the tests" are not.
+    r"|(?<![\w`])(?!(?:all|the|and|now|that|new|existing|full|whole|entire|total|test|\d+"
+    rf"|{'|'.join(NUMBER_WORDS)})\s)[\w`]+ (?:tests|specs|(?:test )?suite)\b"
+)
+TESTS_ADDED = _phrase(
+    rf"\b(?:added|wrote|written|created)\s+(?:{_NUMBER}\s+|(?:an?|some|the)\s+)?"
+    r"(?:(?:new|more|unit|regression|integration|focused|comprehensive)\s+)*"
+    r"tests?(?=[.,:;!)]?(?:\s|$))(?! (?:case|file|suite|help|data|fix|script|conf|command|dep|run))"
+)
+
+PATH = re.compile(
+    r"`?((?:\.{0,2}/)?(?:[\w@.-]+/)*[\w-][\w.-]*\.[a-z][a-z0-9]{0,4})(?::\d+)?(?![\w(/]|\.\w)`?"
+)
+_OBJECTS = (
+    r":?\s+(?:(?:an?|the|new|files?|module|helper|test)\s+)*"
+    rf"((?:{PATH.pattern}(?:,? and (?=\S+\.\w)|, (?=\S+\.\w))?)+)"
+)
+FILE_ADDED = re.compile(r"\b(?i:created|added|wrote|new files?)" + _OBJECTS)
+FILE_CHANGED = re.compile(r"\b(?i:updated|modified|edited|changed|rewrote|refactored)" + _OBJECTS)
+FILE_REMOVED = re.compile(r"\b(?i:deleted|removed)" + _OBJECTS)
+FILE_NAME = _phrase(
+    r"(?!(?:node|next|vue|react|chart|three|d3|express|nuxt)\.js$)"
+    r".*(?:/|\.(?:pyi?|[cm]?[jt]sx?|java|kt|rs|go|rb|vue|svelte|s?css|html|md|rst|toml|ya?ml|sh)$)"
+)
+"""Tells a file from `os.path` and Node.js."""
+ELSEWHERE = re.compile(
+    r"\s*(?:from|as|imports?|entry|references?|calls?|['\u2019]s|to (?:the\b|`|\S*[./]))"
+)
+"""After a path: "Added `a.py` to the manifest" says nothing of a.py itself."""
+TEMPORARY = _phrase(r"\b(?:temp\w*|scratch|throwaway|then (?:deleted|removed|reverted))\b")
+
+DELIVERS = _phrase(
+    r"\b(?:implement(?:ed|s)|added|built|delivered|created|provides|supports|wired|completed?"
+    r"|uses|delegates|includes|done|works)\b"
+)
