@@ -1,0 +1,132 @@
+"""`deadload gate`, and installing it."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from ...core.errors import UsageError
+from ...rules.agents import AGENTS
+
+_BUDGET_SECONDS = 30
+
+
+class _Hook(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A wrong option exits with 2, which would send an agent back at every stop."""
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            from ...grade.gate.memory import log
+
+            log(f"let the agent go: {error.format_message()}")
+            error.show()
+            _leave("{}")
+
+
+@click.group("gate", cls=_Hook, invoke_without_command=True)
+@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings.")
+@click.option("--python", metavar="EXE", help="The project's interpreter.")
+@click.option("--test", metavar="COMMAND", help="The test command. [default: detected]")
+@click.option(
+    "--budget",
+    type=click.FloatRange(min=1),
+    default=_BUDGET_SECONDS,
+    metavar="SECONDS",
+    help=f"The time to answer in. [default: {_BUDGET_SECONDS}]",
+)
+@click.pass_context
+def command(
+    ctx: click.Context, config: Path | None, python: str | None, test: str | None, budget: float
+) -> None:
+    """Answer a coding agent's stop hook, which gives its JSON on standard input.
+
+    The agent is sent back once, on a proven finding or a source change with no relevant test.
+    The exit code is always 0.
+
+    \b
+    Examples:
+      deadload gate install claude
+      echo '{"cwd": "."}' | deadload gate
+    """
+    if ctx.invoked_subcommand:
+        return
+    if sys.stdin.isatty():
+        click.echo(ctx.get_help())
+        return
+
+    def judge(root: Path, base: str, message: str | None, seconds: float) -> str | None:
+        from ...core.project import open_project
+        from ...grade.gate.examine import examine
+        from ...report.objections import objections
+
+        project = open_project(root, config=config, python=python, base=base, test=test)
+        return objections(examine(project, message, seconds))
+
+    from ...grade.gate.stop import respond
+
+    _leave(respond(judge, budget))
+
+
+@command.command()
+def start() -> None:
+    """Answer the hook at a session's start: record the commit that the agent begins at."""
+    from ...grade.gate.stop import respond
+
+    _leave(respond(lambda *_: None, _BUDGET_SECONDS, starts=True))
+
+
+def _for_an_agent(function: Callable[..., None]) -> click.Command:
+    folder = click.Path(exists=True, file_okay=False, path_type=Path)
+    for decorate in (
+        click.option("--user", is_flag=True, help="In your own settings, for every project."),
+        click.argument("project", required=False, type=folder),
+        click.argument("agent", type=click.Choice(list(AGENTS), case_sensitive=False)),
+    ):
+        function = decorate(function)
+    return command.command()(function)
+
+
+@_for_an_agent
+def install(agent: str, project: Path | None, user: bool) -> None:
+    """Add the gate to an agent's settings, keeping all else there.
+
+    \b
+    Examples:
+      deadload gate install claude
+      deadload gate install codex --user
+    """
+    from ...grade.gate import install as hooks
+
+    file = _settings_file(agent, project, user)
+    if hooks.install(AGENTS[agent], file):
+        click.echo(f"Installed the gate in {file}. {AGENTS[agent].afterwards}".strip())
+    else:
+        click.echo(f"The gate is already in {file}.")
+
+
+@_for_an_agent
+def uninstall(agent: str, project: Path | None, user: bool) -> None:
+    """Take the gate out of an agent's settings."""
+    from ...grade.gate import install as hooks
+
+    file = _settings_file(agent, project, user)
+    removed = hooks.uninstall(AGENTS[agent], file)
+    click.echo(f"Removed the gate from {file}." if removed else f"The gate is not in {file}.")
+
+
+def _settings_file(agent: str, project: Path | None, user: bool) -> Path:
+    if user and project:
+        raise UsageError("--user is for every project, and PROJECT for one. Give one of them.")
+    if user:
+        return Path.home() / AGENTS[agent].user_file
+    return (project or Path()) / AGENTS[agent].project_file
+
+
+def _leave(reply: str) -> NoReturn:
+    """At once: a check that overran must not be waited for. Its supervisors end its processes."""
+    print(reply, flush=True)
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""The stop hook, which sends an agent back once."""

@@ -1,0 +1,68 @@
+"""Where each coding agent keeps its hooks, and how it writes one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+TIMEOUT_SECONDS = 60
+"""Above the gate's own budget, so that the agent never has to cut it short."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agent:
+    title: str
+    project_file: str
+    user_file: str
+    start_event: str = "SessionStart"
+    stop_event: str = "Stop"
+    command_key: str = "command"
+    fields: Mapping[str, object]
+    """What a hook has beside its command."""
+    grouped: bool = True
+    """Whether an event lists groups of hooks, and not the hooks themselves."""
+    header: Mapping[str, object] = field(default_factory=dict)
+    afterwards: str = ""
+
+
+AGENTS = {
+    "claude": Agent(
+        title="Claude Code",
+        project_file=".claude/settings.json",
+        user_file=".claude/settings.json",
+        fields={"type": "command", "timeout": TIMEOUT_SECONDS},
+    ),
+    "codex": Agent(
+        title="Codex",
+        project_file=".codex/hooks.json",
+        user_file=".codex/hooks.json",
+        fields={"type": "command", "timeout": TIMEOUT_SECONDS},
+        afterwards="Codex skips a new hook until you trust it in /hooks.",
+    ),
+    "cursor": Agent(
+        title="Cursor",
+        project_file=".cursor/hooks.json",
+        user_file=".cursor/hooks.json",
+        start_event="sessionStart",
+        stop_event="stop",
+        fields={"timeout": TIMEOUT_SECONDS},
+        grouped=False,
+        header={"version": 1},
+    ),
+    "gemini": Agent(
+        title="Gemini CLI",
+        project_file=".gemini/settings.json",
+        user_file=".gemini/settings.json",
+        stop_event="AfterAgent",
+        fields={"name": "deadload", "type": "command", "timeout": TIMEOUT_SECONDS * 1000},
+    ),
+    "copilot": Agent(
+        title="Copilot CLI",
+        project_file=".github/hooks/deadload.json",
+        user_file=".copilot/hooks/deadload.json",
+        start_event="sessionStart",
+        stop_event="agentStop",
+        command_key="bash",
+        fields={"type": "command", "timeoutSec": TIMEOUT_SECONDS},
+        grouped=False,
+        header={"version": 1},
+    ),
+}

@@ -1,0 +1,133 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from deadload.grade.gate.protocol import read_event, reply
+from harness import commit, deadload, snapshot, write
+
+OLD, NEW = "def fee():\n    return 1\n", "def fee():\n    return 2\n"
+TEST = "from bank import fee\n\ndef test_fee():\n    assert fee() == 2\n"
+COMMON = {"session_id": "s", "cwd": "/p", "transcript_path": None, "stop_hook_active": False}
+BLOCK = {"decision": "block", "reason": "why"}
+DOCUMENTED = {
+    "claude": ({**COMMON, "hook_event_name": "Stop", "last_assistant_message": "Done."}, BLOCK),
+    "codex": ({**COMMON, "turn_id": "t", "last_assistant_message": None}, BLOCK),
+    "gemini": ({**COMMON, "hook_event_name": "AfterAgent", "prompt_response": "Done."}, BLOCK),
+    "copilot": (
+        {"sessionId": "s", "cwd": "/p", "stopReason": "end_turn", "stop_hook_active": False},
+        BLOCK,
+    ),
+    "cursor": (
+        {"conversation_id": "s", "workspace_roots": ["/p"], "status": "completed", "loop_count": 0},
+        {"followup_message": "why"},
+    ),
+}
+
+
+@pytest.fixture
+def bank(root):
+    commit(root, {"bank.py": OLD, "docs/index.md": "Fees"})
+    return root
+
+
+def stop(folder, *options, **fields):
+    payload = json.dumps({**COMMON, "cwd": str(folder), **fields})
+    ran = deadload("gate", *options, stdin=payload, report=False)
+    assert ran.code == 0
+    return json.loads(ran.out)
+
+
+def logged():
+    return Path(os.environ["DEADLOAD_CACHE"], "gate/gate.log").read_text()
+
+
+@pytest.mark.parametrize("agent", DOCUMENTED)
+def test_each_agents_documented_payload(agent):
+    payload, expected = DOCUMENTED[agent]
+    guard = {"loop_count": 1} if agent == "cursor" else {"stop_hook_active": True}
+
+    event = read_event(json.dumps(payload).encode())
+
+    assert (event.folder, event.session, event.sent_back) == (Path("/p"), "s", False)
+    assert (event.finished, event.starts) == (True, False)
+    assert event.message == ("Done." if agent in ("claude", "gemini") else None)
+    assert (json.loads(reply(event, "why")), reply(event)) == (expected, "{}")
+    assert read_event(json.dumps(payload | guard).encode()).sent_back
+
+
+def test_an_untested_change_is_sent_back_once_from_any_folder(bank):
+    before = snapshot(write(bank, {"bank.py": NEW}))
+    assert stop(bank, stop_hook_active=True) == stop(bank, status="aborted") == {}
+
+    answer = stop(bank / "docs")
+
+    assert answer["decision"] == "block"
+    assert "bank.py:2: this source change has no relevant test" in answer["reason"]
+    assert stop(bank) == stop(bank) == {}  # Even if the agent forgets that it was sent back.
+    assert snapshot(bank) == before
+
+
+def test_a_later_fault_in_the_session_is_reported_and_a_tested_change_passes(bank):
+    write(bank, {"bank.py": NEW})
+    assert stop(bank)["decision"] == "block"
+    write(bank, {"test_bank.py": TEST})
+    assert stop(bank, stop_hook_active=True) == stop(bank) == {}
+
+    write(bank, {"bank.py": NEW.replace("2", "3")})
+
+    assert "test_bank.py::test_fee fails" in stop(bank)["reason"]
+
+
+def test_commits_to_the_default_branch_count_from_the_recorded_start(bank):
+    assert stop(bank, "start") == {}
+    commit(bank, {"bank.py": NEW})
+    assert stop(bank, hook_event_name="SessionStart", source="compact") == {}
+
+    assert stop(bank, session_id="another") == {}
+    assert stop(bank)["decision"] == "block"
+
+
+def test_docs_and_what_the_agent_found_half_done_do_not_block(bank):
+    assert stop(write(bank, {"docs/index.md": "More"})) == {}
+    stop(write(bank, {"bank.py": NEW}), "start")
+
+    assert stop(write(bank, {"README.md": "Bank"})) == {}
+
+
+def test_when_the_time_runs_out_it_answers_with_what_it_knows(bank):
+    commit(bank, {"test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(3600)\n"})
+    write(bank, {"bank.py": NEW, "test_bank.py": TEST})
+
+    assert stop(bank, "--budget", "2") == {}
+    assert "ran out" in logged()
+
+
+@pytest.mark.parametrize(
+    ("stdin", "options", "cause"),
+    [
+        ("", (), "not JSON"),
+        ("[1]", (), "not a JSON object"),
+        ('{"workspace_roots": 5}', (), "TypeError"),
+        ('{"cwd": ".."}', (), "not in a git repository"),
+        ("{}", ("--python", "nowhere"), "no such program"),
+        ("{}", ("--budgie",), "--budgie"),
+    ],
+)
+def test_its_own_errors_let_the_agent_go_and_are_logged(bank, stdin, options, cause):
+    write(bank, {"bank.py": NEW})
+
+    ran = deadload("gate", *options, stdin=stdin, cwd=bank, report=False)
+
+    assert (ran.code, ran.out) == (0, "{}\n")
+    assert cause in logged()
+
+
+def test_with_nowhere_to_remember_it_never_blocks(bank, tmp_path):
+    write(bank, {"bank.py": NEW, "../file": ""})
+    env = {"DEADLOAD_CACHE": str(tmp_path / "file")}
+
+    ran = deadload("gate", stdin="{}", cwd=bank, env=env, report=False)
+
+    assert (ran.code, ran.out) == (0, "{}\n")
