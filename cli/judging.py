@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
 
 import click
 
@@ -21,17 +21,32 @@ if TYPE_CHECKING:
     from ..core.project import Project
     from ..report.summary import Replay
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Workers. [default: all cores]"
 )
+json_option = click.option("--json", metavar="FILE", help="Write the report; - is standard output.")
+python_option = click.option("--python", metavar="EXE", help="The project's interpreter.")
+
+
+def sandbox_option(*, default: bool) -> Callable[[_Function], _Function]:
+    return click.option(
+        "--sandbox/--no-sandbox",
+        default=default,
+        help=f"Confine the tests with bubblewrap. [default: {'on' if default else 'off'}]",
+    )
+
+
 _OPTIONS = (
     click.argument("project", default=".", type=click.Path(path_type=Path)),
     click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings."),
-    click.option("--json", metavar="FILE", help="Write the report; - is standard output."),
-    click.option("--python", metavar="EXE", help="The project's interpreter."),
+    json_option,
+    python_option,
     click.option("--test", metavar="COMMAND", help="The test command. [default: detected]"),
     click.option("--base", metavar="REV", help="Judge the change from REV to the working tree."),
     click.option("--all", "whole", is_flag=True, help="Judge the whole tree."),
+    sandbox_option(default=False),
 )
 _REPLAYED = ("config", "python", "test")
 
@@ -51,6 +66,7 @@ class Invocation:
     base: str | None
     whole: bool
     runner_args: tuple[str, ...]
+    sandbox: bool = False
 
     def open(self, scope: Scope = "tree", **settings: object) -> "Project":
         """Each of `settings` that is not None replaces the setting of its name."""
@@ -71,6 +87,7 @@ class Invocation:
             python=self.python,
             base=base,
             runner_args=self.runner_args,
+            sandbox=self.sandbox,
             test=self.test,
             **settings,
         )
@@ -82,23 +99,39 @@ class Invocation:
         for name in _REPLAYED:
             if value := getattr(self, name):
                 words += [f"--{name}", str(value)]
+        words += ["--sandbox"] * self.sandbox
         return Replay((*words, *(("--base", base[:10]) if base else ())), self.runner_args)
 
     def finish(self, report: "Report", shown: "Iterable[RenderableType] | None" = None) -> NoReturn:
-        """Write the report, print `shown` or else each section in full, and exit."""
-        from ..report.terminal import in_full
+        finish(report, self.json, shown, self.replay(report.base))
 
-        if self.json == "-":
-            sys.stdout.buffer.write(report.to_json())
-            sys.exit(report.exit_code())
-        try:
-            if self.json:
-                Path(self.json).write_bytes(report.to_json())
-        except OSError as error:
-            raise UsageError(f"Cannot write {self.json}: {error.strerror}. Check --json.") from None
-        finally:
-            show(in_full(report, self.replay(report.base)) if shown is None else shown)
+
+def finish(
+    report: "Report",
+    json: str | None,
+    shown: "Iterable[RenderableType] | None" = None,
+    replay: "Replay | None" = None,
+) -> NoReturn:
+    """Write the report, print `shown` or else each section in full, and exit."""
+    from ..report.summary import Replay
+    from ..report.terminal import in_full
+
+    if json == "-":
+        sys.stdout.buffer.write(report.to_json())
         sys.exit(report.exit_code())
+    try:
+        if json:
+            save("--json", json, report.to_json())
+    finally:
+        show(in_full(report, replay or Replay()) if shown is None else shown)
+    sys.exit(report.exit_code())
+
+
+def save(option: str, path: str, data: bytes) -> None:
+    try:
+        Path(path).write_bytes(data)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Check {option}.") from None
 
 
 class _TakesRunnerArgs(click.Command):

@@ -23,6 +23,13 @@ class Project:
     """What is judged, where that is not the whole tree."""
     python: Path | None = None
     runner_args: tuple[str, ...] = ()
+    sandbox: bool = False
+    secrets: tuple[Path, ...] = ()
+    """What the sandbox must not show, even where it lies inside something that it shows."""
+    readable: tuple[Path, ...] = ()
+    """What the sandbox shows besides the project and the toolchains."""
+    suppressions: bool = True
+    """Whether a comment in the tree may switch a check off."""
     _sources: dict[str, Source] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -64,6 +71,7 @@ def open_project(
     python: str | None = None,
     base: str | None = None,
     runner_args: tuple[str, ...] = (),
+    sandbox: bool = False,
     **overrides: object,
 ) -> Project:
     """Open a tree. Each of `overrides` that is not None replaces the setting of its name."""
@@ -80,10 +88,11 @@ def open_project(
         settings = find_settings(lambda name: _read(root / name))
     given = {key: value for key, value in overrides.items() if value is not None}
     settings = msgspec.structs.replace(settings, **given)
-    return Project(root, settings, change, _interpreter(python) if python else None, runner_args)
+    interpreter = find_interpreter(python) if python else None
+    return Project(root, settings, change, interpreter, runner_args, sandbox)
 
 
-def _interpreter(name: str) -> Path:
+def find_interpreter(name: str) -> Path:
     name = os.path.expanduser(name)
     if found := shutil.which(name) or shutil.which(os.path.join(name, "bin", "python")):
         return Path(found).absolute()  # Resolving the link would leave the virtual environment.

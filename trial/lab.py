@@ -15,6 +15,7 @@ from .baseline import require_green, require_tests
 from .detect import runner_for
 from .limits import Limits
 from .runner import Run, Runner, Trial
+from .sandbox import Sandbox, sandbox_for, sandbox_remark
 from .scratch import scratch_folder
 from .workspace import Cancelled, Workspace, copy_tree
 
@@ -62,20 +63,36 @@ class Lab:
     def runner(self) -> Runner:
         return runner_for(self.project)
 
+    @cached_property
+    def sandbox(self) -> Sandbox | None:
+        return sandbox_for(self.project) if self.project.sandbox else None
+
     @property
     def baseline(self) -> Run:
         """The whole suite on the unedited tree. It has tests, but they may fail."""
         with self._baseline_lock:
             if self._baseline is None:
                 self._baseline = self.run(Trial(), Limits(self.project.settings.timeout))
-        require_tests(self._baseline, self.runner.name)
+        with self._blaming_the_sandbox(self._baseline):
+            require_tests(self._baseline, self.runner.name)
         return self._baseline
 
     @cached_property
     def flaky(self) -> frozenset[str]:
         """The tests that failed in the baseline only by chance. Raises unless it is else green."""
         first = self.baseline
-        return require_green(first, self.run(Trial()) if first.tests("failed") else first)
+        second = self.run(Trial()) if first.tests("failed") else first
+        with self._blaming_the_sandbox(first):
+            return require_green(first, second)
+
+    @contextmanager
+    def _blaming_the_sandbox(self, run: Run) -> Iterator[None]:
+        try:
+            yield
+        except NotEvaluated as error:
+            if not self.sandbox:
+                raise
+            raise NotEvaluated(f"{error} {remark_on(run)}") from None
 
     @property
     def limits(self) -> Limits:
@@ -131,8 +148,9 @@ class Lab:
             if self._idle:
                 return self._idle.pop()
             folder = self._pristine.parent.with_name(str(len(self._workspaces)))
-            self._workspaces.append(Workspace(self._pristine, folder, self.runner.kept))
-            return self._workspaces[-1]
+            workspace = Workspace(self._pristine, folder, self.runner.kept, self.sandbox)
+            self._workspaces.append(workspace)
+            return workspace
 
     @cached_property
     def _pristine(self) -> Path:
@@ -142,6 +160,12 @@ class Lab:
         pristine = folder / (self.project.root.name or "project")
         copy_tree(self.project.root, pristine)
         return pristine
+
+
+def remark_on(run: Run) -> str:
+    """What to add where a run that should have passed failed in the sandbox."""
+    messages = [result.message for result in run.results.values()]
+    return sandbox_remark("\n".join([*messages, *run.errors.values(), run.output]))
 
 
 def _cores() -> int:

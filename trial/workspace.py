@@ -11,6 +11,8 @@ from ..core.files import belongs_to_a_tool
 from .inside.mirror import Mirror, copy_entry, remove
 from .limits import Limits
 from .process import Finished, Process
+from .sandbox import Sandbox, host_pid, traps
+from .toolchains import clean_environment
 
 
 class Cancelled(NotEvaluated):
@@ -20,7 +22,12 @@ class Cancelled(NotEvaluated):
 class Workspace:
     """`root` is the copy. `private` is a folder beside it for reports and tools' caches."""
 
-    def __init__(self, pristine: Path, folder: Path, kept: frozenset[str]) -> None:
+    def __init__(
+        self, pristine: Path, folder: Path, kept: frozenset[str], sandbox: Sandbox | None = None
+    ) -> None:
+        self.sandbox = sandbox
+        self._folder = folder
+        self._links: set[tuple[str, str]] | None = None
         self.root = folder / "tree" / pristine.name
         self.private = folder / "private"
         self.temporary = folder / "tmp"
@@ -39,26 +46,50 @@ class Workspace:
         pass_fds: Sequence[int] = (),
     ) -> Process:
         """Start a command at the root, with `env` laid over deadload's own environment."""
-        # A git hook's variables would lead a test's git commands to the audited repository.
-        inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
-        local = {"PWD": str(self.root), "TMPDIR": str(self.temporary)}
+        env = {"PWD": str(self.root), "TMPDIR": str(self.temporary), **env}
+        if self.sandbox:
+            self._links = traps(self._folder) if self._links is None else self._links
+            readable = (Path(self.mirror.pristine), self.root.parent)
+            writable = (self.root, self.private, self.temporary)
+            command, env = self.sandbox.wrap(command, env, readable, writable), clean_environment()
+        else:
+            # A git hook's variables would lead a test's git commands to the audited repository.
+            env = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES} | env
         with self._lock:
             self.raise_if_cancelled()
-            process = Process(command, self.root, {**inherited, **local, **env}, pass_fds)
+            process = Process(command, self.root, env, pass_fds)
             self._processes.add(process)
         return process
 
     def run(
         self, command: Sequence[str | Path], env: Mapping[str, str], limits: Limits
     ) -> Finished:
+        if self.sandbox and limits.memory is None:
+            limits = Limits(limits.seconds, self.sandbox.memory)
         finished = self.start(command, env).wait(limits)
+        self._disarm()
         self.raise_if_cancelled()
         return finished
 
+    def host_pid(self, process: Process, pid: int) -> int | None:
+        """The real id of something that `process` started, given the id by which it knows it."""
+        return host_pid(process.pid, pid) if self.sandbox else pid
+
     def restore(self) -> None:
+        self._disarm()
         self.mirror.restore()
-        remove(str(self.temporary))
-        self.temporary.mkdir()
+        # The folder itself stays, since a sandbox that is still running has it mounted.
+        self.temporary.mkdir(exist_ok=True)
+        self.temporary.chmod(0o700)
+        for entry in self.temporary.iterdir():
+            remove(str(entry))
+
+    def _disarm(self) -> None:
+        """We read and write here from outside the sandbox, so a new link could lead us anywhere."""
+        if self._links is not None:
+            for path, _ in traps(self._folder) - self._links:
+                os.unlink(path)
+            self._links = None
 
     def cancel(self, reason: str) -> None:
         """End whatever runs here, and refuse to start more."""

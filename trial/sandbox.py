@@ -1,0 +1,165 @@
+"""Confining a trial with bubblewrap. docs/sandbox.md says what that does not stop."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from ..core.errors import NotEvaluated
+from ..core.files import belongs_to_a_tool
+from ..core.project import Project
+from .inside.warden import TOO_MANY
+from .limits import MEBIBYTE
+from .toolchains import toolchains
+
+_WARDEN = (sys.executable, "-I", "-S", str(Path(__file__).with_name("inside") / "warden.py"))
+_ISOLATION = (
+    *("--unshare-all", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"),
+    *("--proc", "/proc", "--dev", "/dev"),
+)
+_MEMORY_FACTOR = 4
+_NO_NETWORK = "Network is unreachable|Connection refused|name resolution|ECONNREFUSED|EAI_AGAIN"
+_SIGNS = {
+    "Read-only file system|EROFS": "lets them write only in their own copy",
+    _NO_NETWORK: "has no network but its own loopback",
+    TOO_MANY: "limits the number of processes",
+}
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    readable: frozenset[Path]
+    masked: frozenset[Path]
+    memory: int
+    """The cap in bytes on a run that has no baseline to go by, and on each temporary folder."""
+
+    def wrap(
+        self,
+        command: Sequence[str | Path],
+        env: Mapping[str, str],
+        readable: Sequence[Path],
+        writable: Sequence[Path],
+    ) -> list[str | Path]:
+        """The first of `writable` is the working folder.
+
+        `env` is set only inside: LD_PRELOAD, say, must not reach bubblewrap itself.
+        """
+        program, sized = _bubblewrap()
+        size = ("--size", str(self.memory)) * sized
+        mounts: dict[Path, tuple[str | Path, ...]] = {}
+        for path in {Path("/tmp"), Path("/dev/shm"), Path.home(), *self.masked} - {Path("/")}:
+            is_file = os.path.isfile(path)
+            mounts[path] = ("--ro-bind", os.devnull, path) if is_file else (*size, "--tmpfs", path)
+        mounts |= {path: ("--ro-bind", path, path) for path in (*self.readable, *readable)}
+        mounts |= {path: ("--bind", path, path) for path in writable}
+        return [
+            *(program, *_ISOLATION),
+            *(word for path in sorted(mounts) for word in mounts[path]),  # Outer ones first.
+            *("--remount-ro", "/", "--chdir", writable[0]),
+            *(word for pair in env.items() for word in ("--setenv", *pair)),
+            *("--", *_WARDEN, *command),
+        ]
+
+
+def sandbox_for(project: Project) -> Sandbox:
+    require_sandbox()
+    secrets = [path.resolve() for path in project.secrets if path.exists()]
+    shown = {project.root, *project.readable, *toolchains(project)}
+    shown = {path for path in shown if not _is_secret(path.resolve(), secrets)}
+    # A mount cannot be made on a link, so what is already shown is shown where it really is.
+    shown = {path.resolve() if shown.intersection(path.parents) else path for path in shown}
+    masked = {
+        path / secret.relative_to(path.resolve())
+        for path in shown
+        for secret in secrets
+        if secret.is_relative_to(path.resolve())
+    }
+    memory = _MEMORY_FACTOR * project.settings.memory * MEBIBYTE
+    return Sandbox(frozenset(shown), frozenset(masked), memory)
+
+
+def require_sandbox() -> None:
+    """Raises NotEvaluated, with the way out, where no sandbox can be had."""
+    _bubblewrap()
+
+
+def sandbox_remark(output: str) -> str:
+    """A sentence about a run that failed in the sandbox. It is never tried outside, to see."""
+    for sign, rule in _SIGNS.items():
+        if found := re.search(sign, output):
+            return (
+                f"The likely cause is the sandbox, which {rule} ('{found[0]}'). If you trust the "
+                "code, use --no-sandbox."
+            )
+    return (
+        "They ran in the sandbox, which hides the network, the home folder and most variables, "
+        "and caps memory. If they need those and you trust the code, use --no-sandbox."
+    )
+
+
+def host_pid(supervisor: int, pid: int) -> int | None:
+    """The id outside the sandbox of the process that has `pid` in it."""
+    with suppress(psutil.Error):
+        own = len(_ids(supervisor))
+        for process in psutil.Process(supervisor).children(recursive=True):
+            if _ids(process.pid)[own : own + 1] == [pid]:
+                return process.pid
+    return None
+
+
+def traps(folder: Path) -> set[tuple[str, str]]:
+    """The links that lead out of a workspace, and the pipes, which would block a reader."""
+    found = set()
+    for entry in _entries(str(folder)):
+        if entry.is_symlink():
+            if not Path(os.path.realpath(entry)).is_relative_to(folder):
+                found.add((entry.path, os.readlink(entry)))
+        elif not entry.is_file() and Path(entry).is_fifo():
+            found.add((entry.path, ""))
+    return found
+
+
+def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
+    """All but the folders. One that a test locked is opened, or it would hide what it holds."""
+    with suppress(FileNotFoundError):
+        if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+            os.chmod(folder, 0o700)
+        for entry in list(os.scandir(folder)):
+            yield from _entries(entry.path) if entry.is_dir(follow_symlinks=False) else [entry]
+
+
+def _ids(pid: int) -> list[int]:
+    with suppress(OSError):
+        if found := re.search(rb"(?m)^NSpid:(.*)$", Path(f"/proc/{pid}/status").read_bytes()):
+            return list(map(int, found[1].split()))
+    return []
+
+
+def _is_secret(path: Path, secrets: Sequence[Path]) -> bool:
+    """Installed packages are not, though they lie in a task's folder."""
+    inside = [at for at in (path, *path.parents) if any(map(at.is_relative_to, secrets))]
+    return bool(inside) and not any(belongs_to_a_tool(str(at)) for at in inside)
+
+
+@cache
+def _bubblewrap() -> tuple[str, bool]:
+    """The program, and whether it is new enough to limit the size of a temporary folder."""
+    way_out = "or use --no-sandbox if you trust the code or are in a container of its own."
+    if not (program := shutil.which("bwrap")):
+        raise NotEvaluated(f"The sandbox needs Linux and bubblewrap. Install bubblewrap, {way_out}")
+    probe = [program, "--ro-bind", "/", "/", *_ISOLATION, "true"]
+    if (done := subprocess.run(probe, capture_output=True, text=True)).returncode:
+        raise NotEvaluated(
+            f"bubblewrap cannot make a sandbox here ({done.stderr.strip()}). "
+            f"Allow unprivileged user namespaces, {way_out}"
+        )
+    usage = subprocess.run([program, "--help"], capture_output=True, text=True).stdout
+    return os.path.abspath(program), "--size" in usage
