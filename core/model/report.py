@@ -14,6 +14,7 @@ from ..settings import Settings
 from .ablation import Ablation
 from .audit import Audit
 from .claims import Claims
+from .comparison import Comparison
 from .lint import Lint
 from .mutation import Mutation
 from .relevance import Relevance
@@ -37,6 +38,7 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ablation: Ablation | None = None
     mutation: Mutation | None = None
     claims: Claims | None = None
+    comparison: Comparison | None = None
     inputs: dict[str, str] = {}
 
     def sections(self) -> dict[str, Section]:
@@ -62,6 +64,18 @@ def new_report(project: Project, command: str, **sections: Any) -> Report:
         settings=project.settings,
         runner_args=project.runner_args,
         inputs=input_digests(project),
+        **sections,
+    )
+
+
+def bare_report(command: str, inputs: dict[str, str], **sections: Any) -> Report:
+    """The report of a command that judges no one project."""
+    return Report(
+        schema=SCHEMA,
+        version=__version__,
+        command=command,
+        settings=Settings(),
+        inputs=inputs,
         **sections,
     )
 

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from ..judging import finish, json_option, save
+
+
+@click.command("compare")
+@click.argument("runs", type=click.Path(path_type=Path), metavar="RUNS.csv")
+@click.option("--baseline", required=True, metavar="ARM", help="The arm to compare the rest with.")
+@click.option("--measure", default="passed", metavar="COLUMN", help="[default: passed]")
+@click.option(
+    "--alternative",
+    type=click.Choice(["two-sided", "greater"]),
+    default="two-sided",
+    help="Choose greater only if you did so before the runs. [default: two-sided]",
+)
+@click.option("--seed", default=0, metavar="N", help="For the bootstrap. [default: 0]")
+@click.option("--plot", metavar="FILE", help="Write the forest plot as SVG.")
+@json_option
+def command(
+    runs: Path,
+    baseline: str,
+    measure: str,
+    alternative: Literal["two-sided", "greater"],
+    seed: int,
+    plot: str | None,
+    json: str | None,
+) -> None:
+    """Did an arm do better? Compare arms task by task.
+
+    The table has a row for each run, and the columns task, arm, passed and, if you like, cost.
+
+    \b
+    deadload compare results/runs.csv --baseline none
+    deadload compare runs.csv --baseline none --measure mutation_score --plot forest.svg
+    """
+    from ...grade.statistics.compare import compare
+    from ...report.forest import svg
+
+    report = compare(runs, baseline, measure, alternative, seed)
+    if plot and report.comparison and report.comparison.state == "evaluated":
+        save("--plot", plot, svg(report.comparison).encode())
+    finish(report, json)

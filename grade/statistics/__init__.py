@@ -1,0 +1,1 @@
+"""Comparing the arms of a study, with the task as the unit."""

@@ -1,0 +1,101 @@
+"""Each arm against the baseline, over the tasks that both have."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from statistics import mean
+
+from msgspec.structs import asdict, replace
+
+from ...core.errors import UsageError
+from ...core.model.comparison import Alternative, Arm, Comparison, Totals
+from ...core.model.report import Report, bare_report
+from ...core.settings import suggestion
+from ..sheets.reading import column_name
+from .observations import Observation, read_observations
+from .paired import bootstrap_interval, holm, sign_flip
+
+
+def compare(
+    path: Path,
+    baseline: str,
+    measure: str = "passed",
+    alternative: Alternative = "two-sided",
+    seed: int = 0,
+) -> Report:
+    measure = column_name(measure)
+    by_arm: dict[str, list[Observation]] = defaultdict(list)
+    for run in read_observations(path, measure):
+        by_arm[run.arm].append(run)
+    name = next((arm for arm in by_arm if arm.casefold() == baseline.strip().casefold()), None)
+    if name is None:
+        raise UsageError(f"{path} has no arm '{baseline}'. {suggestion(baseline, by_arm)}")
+    if len(by_arm) == 1:
+        raise UsageError(f"{path} has only the arm '{name}'. Add the runs of another.")
+    values = {run.value for runs in by_arm.values() for run in runs} - {None}
+    control = by_arm.pop(name)
+    arms = [_contrast(runs, control, alternative, seed) for runs in by_arm.values()]
+    adjusted = iter(holm([arm.p for arm in arms if arm.p is not None]))
+    section = Comparison(
+        measure=measure,
+        is_rate=all(value is not None and 0 <= value <= 1 for value in values),
+        alternative=alternative,
+        seed=seed,
+        baseline=_totals(control),
+        arms=tuple(arm if arm.p is None else replace(arm, p_holm=next(adjusted)) for arm in arms),
+    )
+    if not any(arm.tasks for arm in arms):
+        reason = f"No task has '{measure}' in both {name} and another arm. Check the tasks' names."
+        section = replace(section, state="not_evaluated", reason=reason)
+    inputs = {path.name: hashlib.sha256(path.read_bytes()).hexdigest()}
+    return bare_report("compare", inputs, comparison=section)
+
+
+def _contrast(
+    runs: Sequence[Observation], control: Sequence[Observation], alternative: Alternative, seed: int
+) -> Arm:
+    ours, theirs = _task_means(runs), _task_means(control)
+    differences = [ours[task] - theirs[task] for task in ours if task in theirs]
+    paired = ours.keys() & theirs.keys()
+    arm = Arm(
+        **asdict(_totals(runs)),
+        tasks=len(differences),
+        unpaired=tuple(sorted({run.task for run in (*runs, *control)} - paired)),
+        better=sum(difference > 0 for difference in differences),
+        same=differences.count(Fraction(0)),
+        worse=sum(difference < 0 for difference in differences),
+    )
+    if not differences:
+        return arm
+    p, exact = sign_flip(differences, alternative, seed)
+    interval = bootstrap_interval(differences, seed) if differences[1:] else None
+    return replace(arm, difference=float(mean(differences)), interval=interval, p=p, exact=exact)
+
+
+def _task_means(runs: Sequence[Observation]) -> dict[str, Fraction]:
+    values = defaultdict(list)
+    for run in runs:
+        if run.value is not None:
+            values[run.task].append(run.value)
+    return {task: mean(measured) for task, measured in values.items()}
+
+
+def _totals(runs: Sequence[Observation]) -> Totals:
+    means = _task_means(runs).values()
+    evaluated = sum(run.value is not None for run in runs)
+    return Totals(
+        arm=runs[0].arm,
+        runs=evaluated,
+        not_evaluated=len(runs) - evaluated,
+        mean=float(mean(means)) if means else None,
+        cost_per_correct=_cost_per_correct([run for run in runs if run.passed is not None]),
+    )
+
+
+def _cost_per_correct(graded: Sequence[Observation]) -> float | None:
+    """Failed runs are charged too. A run with no cost is not a free one."""
+    costs = [run.cost for run in graded if run.cost is not None]
+    correct = sum(run.passed is True for run in graded)
+    return float(sum(costs) / correct) if correct and len(costs) == len(graded) else None

@@ -1,0 +1,46 @@
+"""A table of runs, as `compare` needs it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from ..sheets.reading import Row, read_sheet
+from ..sheets.values import answers, numbers
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    task: str
+    arm: str
+    value: Fraction | None
+    """None where the run was not evaluated."""
+    passed: bool | None
+    cost: Fraction | None
+
+
+def read_observations(path: Path, measure: str) -> list[Observation]:
+    sheet = read_sheet(path, ("task", "arm", measure), ("run", "valid", "passed", "cost"))
+    tasks, arms = _names(sheet.rows, "task"), _names(sheet.rows, "arm")
+    seen: dict[tuple[str, str, str], Row] = {}
+    for row, task, arm in zip(sheet.rows, tasks, arms, strict=True):
+        if row["run"] and (first := seen.setdefault((task, arm, row["run"]), row)) is not row:
+            raise row.error(
+                f"run {row['run']} of {task} in {arm} is also at {first.where}. Delete one, or "
+                "give each its own number."
+            )
+    columns = answers(sheet, "valid"), numbers(sheet, measure), answers(sheet, "passed")
+    return [
+        Observation(task, arm, None, None, cost)
+        if valid is False
+        else Observation(task, arm, value, passed, cost)
+        for task, arm, cost, valid, value, passed in zip(
+            tasks, arms, numbers(sheet, "cost"), *columns, strict=True
+        )
+    ]
+
+
+def _names(rows: Iterable[Row], column: str) -> list[str]:
+    """Names that differ only in letter case are one, spelled as it first was."""
+    spellings: dict[str, str] = {}
+    return [spellings.setdefault(row.required(column).casefold(), row[column]) for row in rows]
