@@ -1,0 +1,19 @@
+"""Vitest and Jest, kept warm."""
+
+from collections.abc import Sequence
+
+from ...core.syntax import language_of
+from ...trial.lab import Lab
+from ...trial.node.launch import LANGUAGES
+from ...trial.node.runner import NodeRunner
+from ..mutant import Engine
+from ..switch.engine import SwitchEngine
+from ..switch.session import OPTIONS
+
+
+def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
+    if any(language_of(file) in LANGUAGES for file in files):
+        runner = lab.runner
+        if isinstance(runner, NodeRunner) and runner.tool in OPTIONS:
+            return SwitchEngine(lab, runner, files, exhaustive)
+    return None

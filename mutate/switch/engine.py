@@ -1,0 +1,140 @@
+"""Deciding mutants in warm sessions.
+
+The unit is the test file. Its modules are loaded anew and its tests run in order up to the first
+failure, so caches, hooks and state that its tests share behave as on the plain engine.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from queue import LifoQueue
+
+from ...core.syntax import language_of
+from ...trial.lab import Lab
+from ...trial.node.launch import LANGUAGES
+from ...trial.node.runner import NodeRunner
+from ..mutant import Decision, Findings, Mutant
+from ..plain import not_loaded
+from .judge import ROUTE, Judge
+from .session import Session, Undecided
+from .survey import Survey, survey
+from .weave import Switch, weave
+
+_COVERING_SHOWN = 5
+
+
+class SwitchEngine:
+    def __init__(
+        self, lab: Lab, runner: NodeRunner, files: Sequence[str], exhaustive: bool
+    ) -> None:
+        self._lab, self._runner, self._files, self._exhaustive = lab, runner, files, exhaustive
+        self._cleanup = ExitStack()
+        self._sessions: list[Session] = []
+        self._idle: LifoQueue[Session] = LifoQueue()
+        self._switches: dict[str, Switch] = {}
+        self._surveys: list[Survey] = []
+        self._kills: Counter[tuple[str, ...]] = Counter()
+
+    def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
+        lab = self._lab
+        findings.flaky |= lab.flaky
+        findings.tests = lab.baseline.tests("passed")
+        self._judge = Judge(findings.flaky, lab.limits, self._exhaustive)
+        woven = weave(lab.project, [m for m in mutants if language_of(m.file) in LANGUAGES])
+        try:
+            if self._runner.launch.before or self._runner.needs_build:
+                raise Undecided("the tests need a step before them, such as a build")
+            for _ in range(min(lab.jobs, len(mutants))):
+                self._sessions.append(Session(lab, self._runner, woven, self._cleanup))
+            self._surveys = self._survey(findings)
+            self._switches = woven.switches
+        except Undecided as reason:
+            self.close()
+            findings.notes.append(f"The plain engine decided every mutant, because {reason}.")
+        if not any(each.reach for each in self._surveys) and not lab.loads(self._files):
+            raise not_loaded(self._files)
+
+    def decide(self, mutant: Mutant) -> Decision | None:
+        switch = self._switches.get(mutant.id)
+        if not switch or self._ran_outside(switch):
+            return None
+        reaching = [each for each in self._surveys if switch.site in each.reach]
+        if not reaching:
+            return Decision("no_coverage", ROUTE)
+        try:
+            kills = self._kills_of(mutant, switch, reaching)
+        except Undecided:
+            return None
+        if self._ran_outside(switch):
+            return None
+        if kills:
+            killers = tuple(test for kill in kills for test in kill.killers)
+            return Decision("killed", kills[0].route, killers, kills[0].reason)
+        covering = [test for each in reaching for test in each.covering(switch.site)]
+        shown = tuple(covering[:_COVERING_SHOWN])
+        return Decision("survived", ROUTE, covered_by=shown, covering=len(covering))
+
+    def lines_run(self, mutant: Mutant) -> None:
+        """A switch shows which sites ran, and code without a mutant has none."""
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _survey(self, findings: Findings) -> list[Survey]:
+        tests: dict[str | None, list[str]] = defaultdict(list)
+        for test, result in self._lab.baseline.results.items():
+            tests[result.file].append(test)
+
+        def one(file: str) -> Survey:
+            with self._session() as session:
+                return survey(session, file, tests[file], findings.flaky, self._lab.limits)
+
+        pool = ThreadPoolExecutor(len(self._sessions))
+        try:
+            files, *_ = pool.map(Session.start, self._sessions)
+            if not tests.keys() <= set(files):
+                raise Undecided("the runner lists other test files than it ran")
+            for session in self._sessions:
+                self._idle.put(session)
+            # Tests that share a port or a fixed path show when two sessions run their file at once.
+            copies = min(2, len(self._sessions))
+            surveys = list(pool.map(one, [file for file in files for _ in range(copies)]))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        pairs = zip(surveys[::copies], surveys[copies - 1 :: copies], strict=True)
+        return [first.joined(second) for first, second in pairs]
+
+    def _kills_of(self, mutant: Mutant, switch: Switch, reaching: list[Survey]) -> list[Decision]:
+        places = [(mutant.file, mutant.function or ""), (mutant.file,)]
+        # Where one file fails and another hangs, the runner's own order decides the status.
+        if not switch.near_a_loop and not self._exhaustive:
+            reaching = sorted(
+                reaching,
+                key=lambda each: (
+                    [-self._kills[each.file, *place] for place in places],
+                    -len(each.reach[switch.site].tests),
+                ),
+            )
+        kills = []
+        with self._session() as session:
+            for each in reaching:
+                if kill := self._judge.kill(session, each, switch):
+                    kills.append(kill)
+                    self._kills.update((each.file, *place) for place in places)
+                    if not self._exhaustive:
+                        break
+                elif len(self._surveys) > 1 and not each.created.issuperset(session.written):
+                    raise Undecided("what the tests wrote may matter to another file")
+        return kills
+
+    def _ran_outside(self, switch: Switch) -> bool:
+        return any(session.ran_outside(switch.site) for session in self._sessions)
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        session = self._idle.get()
+        try:
+            yield session
+        finally:
+            self._idle.put(session)

@@ -1,0 +1,53 @@
+// A reporter, because that is how a command line hands over Vitest itself. It replaces the one run
+// of the suite by a loop that starts a worker for each order that no worker has taken.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+
+const { receive, send } = createRequire(import.meta.url)('./line.cjs');
+
+// It stands among the project's packages, so that it imports the project's own Vitest.
+const RUNNER = `
+import * as vitest from 'vitest';
+import { warm } from ${JSON.stringify(new URL('vitest-worker.mjs', import.meta.url).href)};
+export default warm(vitest.TestRunner ?? (await import('vitest/runners')).VitestTestRunner, vitest.vi);
+`;
+
+export default class {
+  onInit(vitest) {
+    // Vitest has chosen its own temporary folder by now. That of the tests is emptied often.
+    process.env.TMPDIR = process.env.DEADLOAD_TMPDIR;
+    const runFiles = vitest.runFiles.bind(vitest);
+    vitest.runFiles = (specifications) => serve(vitest, specifications, runFiles);
+  }
+}
+
+async function serve(vitest, specifications, runFiles) {
+  const projects = [...new Set(specifications.map((each) => each.project ?? each[0]))];
+  const refusal = [vitest, ...projects].map(({ config }) => refusalOf(config)).find(Boolean);
+  if (refusal) return send({ refusal });
+  for (const { config } of projects) {
+    const folder = join(config.root, 'node_modules', '.deadload');
+    mkdirSync(folder, { recursive: true });
+    config.runner = join(folder, 'runner.mjs');
+    writeFileSync(config.runner, RUNNER);
+  }
+  const sorted = await new vitest.config.sequence.sequencer(vitest).sort(specifications);
+  const byPath = new Map(sorted.map((each) => [each.moduleId ?? each[1], each]));
+  send({ files: [...byPath.keys()] });
+  for (;;) {
+    const { file } = receive();
+    send({ again: true });
+    await runFiles([byPath.get(file)], false);
+  }
+}
+
+function refusalOf(config) {
+  const isolate = config.poolOptions?.[config.pool]?.isolate ?? config.isolate;
+  if (config.browser?.enabled) return 'the tests run in a browser';
+  if (config.typecheck?.enabled) return 'the suite checks types';
+  if (config.globalSetup?.length) return 'the suite has a globalSetup';
+  if (config.runner) return 'the suite has a runner of its own';
+  if (!['forks', 'threads'].includes(config.pool)) return `the pool is ${config.pool}`;
+  return isolate === false ? 'test files share their modules (isolate is off)' : undefined;
+}

@@ -1,0 +1,121 @@
+// Vitest's runner, extended to take orders. A worker goes through a list of files and forgets every
+// module before each, so it is kept warm by adding the next order's file to that list.
+import { statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { isAbsolute } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const require = createRequire(import.meta.url);
+const { receive, send } = require('./line.cjs');
+const { Trial } = require('./trial.cjs');
+const { Realm } = require('./realm.cjs');
+
+const REPORTS = ['onQueued', 'onCollected', 'onTaskUpdate', 'onUserConsoleLog', 'snapshotSaved'];
+const OF_VITEST = /\/node_modules\/(vitest|vite|vite-node|@vitest\/[^/]+|\.deadload)\//;
+
+export function warm(Runner, vi) {
+  const worker = globalThis.__vitest_worker__;
+  const kind = JSON.stringify([worker.ctx.projectName, worker.ctx.environment]);
+  let order = receive();
+  let realm, trial, indexes, unhandled;
+  muteReports(worker, () => (unhandled = true));
+
+  return class extends Runner {
+    onBeforeCollect(paths) {
+      realm ??= new Realm();
+      trial = new Trial(order);
+      unhandled = false;
+      globalThis.__deadloadSwitch = trial.switch;
+      return super.onBeforeCollect?.(paths);
+    }
+
+    onBeforeRunFiles(files) {
+      indexes = new Map(testsOf(files[0]).map(({ task }, index) => [task, index]));
+      return super.onBeforeRunFiles?.(files);
+    }
+
+    onBeforeRunSuite(suite) {
+      const unwanted = ({ task }) => !trial.wants(indexes.get(task));
+      if (trial.partial && testsOf(suite).every(unwanted)) suite.mode = 'skip';
+      return super.onBeforeRunSuite(suite);
+    }
+
+    onBeforeRunTask(test) {
+      if (trial.wants(indexes.get(test))) trial.begin(indexes.get(test));
+      else test.mode = 'skip';
+      return super.onBeforeRunTask(test);
+    }
+
+    onAfterRunTask(test) {
+      trial.end(indexes.get(test), test.result?.state === 'fail');
+      return super.onAfterRunTask(test);
+    }
+
+    async onAfterRunFiles(files) {
+      await super.onAfterRunFiles(files);
+      await sleep(0); // A rejection that nothing handles shows only now.
+      const found = { ...results(files[0]), kind, unhandled };
+      if (order.survey) Object.assign(found, modulesLoaded(worker, realm));
+      vi.useRealTimers();
+      vi.restoreAllMocks();
+      vi.unstubAllGlobals();
+      vi.unstubAllEnvs();
+      const clean = realm.restore();
+      send(trial.reply(found));
+      if (!clean) return;
+      order = receive();
+      if (order.kind !== kind) return send({ again: true });
+      const [first] = worker.ctx.files;
+      worker.ctx.files.push(typeof first === 'string' ? order.file : { filepath: order.file });
+    }
+  };
+}
+
+function muteReports(worker, onUnhandledError) {
+  const own = { ...Object.fromEntries(REPORTS.map((name) => [name, () => {}])), onUnhandledError };
+  worker.rpc = new Proxy(worker.rpc, {
+    get: (rpc, name) => (Object.hasOwn(own, name) ? own[name] : rpc[name]),
+  });
+}
+
+/** `hookFailed` is for a hook around the test, for which Vitest only skips it. */
+function testsOf(suite, names = [], hookFailed = false) {
+  hookFailed ||= Boolean(suite.result?.errors?.length);
+  return suite.tasks.flatMap((task) =>
+    task.tasks
+      ? testsOf(task, [...names, task.name], hookFailed)
+      : { task, name: [...names, task.name].join(' > '), hookFailed },
+  );
+}
+
+function results(file) {
+  const tests = testsOf(file);
+  const error = tests.length ? undefined : file.result?.errors?.[0];
+  return {
+    names: tests.map(({ name }) => name),
+    outcomes: tests.map(({ task, hookFailed }) => {
+      const state = task.result?.state;
+      if (state === 'fail' || (hookFailed && task.mode !== 'todo')) return 'failed';
+      return state === 'pass' ? 'passed' : 'skipped';
+    }),
+    error: error ? `${error.name}: ${error.message}` : null,
+  };
+}
+
+/** Node loads a package once in a process, and Vite reads a file once. */
+function modulesLoaded(worker, realm) {
+  const modules = worker.evaluatedModules?.idToModuleMap ?? worker.moduleCache;
+  const paths = [...modules.keys(), ...realm.required()]
+    .map((id) => id.replace(/^file:\/\/|\?.*/g, ''))
+    .filter((path) => isAbsolute(path) && !OF_VITEST.test(path));
+  const own = paths.filter((path) => !path.includes('/node_modules/'));
+  const since = Number(process.env.DEADLOAD_STARTED);
+  return {
+    shared: own.length < paths.length || worker.environment.name !== 'node',
+    generated: own.some((path) => !path.startsWith('/@') && changedAt(path) > since),
+  };
+}
+
+function changedAt(path) {
+  return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+}

@@ -1,0 +1,75 @@
+"""What a test file does with no mutant on: the measure that each later run is held to."""
+
+import os
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from ...trial.baseline import last_words, some_of
+from ...trial.limits import Limits
+from .session import Order, Reach, Reply, Session, Undecided
+
+NOT_LOADED = -1
+"""Stands among the indexes of failed tests for a file that did not load."""
+
+# A run that takes this much longer than its survey goes to the plain engine, which owns the limits.
+_PATIENCE_SECONDS, _PATIENCE_FACTOR = 0.5, 3
+
+
+@dataclass(frozen=True)
+class Survey:
+    file: str
+    tests: Sequence[str]
+    reply: Reply
+    reach: dict[int, Reach]
+    seconds: float
+    created: frozenset[str]
+    """What its tests add to the tree."""
+
+    def joined(self, other: "Survey") -> "Survey":
+        """With what another run of the same file reached, by chance or by the clock."""
+        return replace(self, reach=other.reach | self.reach)
+
+    def patience(self, limits: Limits) -> Limits:
+        seconds = _PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds
+        return Limits(min(seconds, limits.seconds), limits.memory)
+
+    def covering(self, site: int) -> list[str]:
+        indexes = self.reach[site].tests
+        ran = [i for i, outcome in enumerate(self.reply.outcomes) if outcome != "skipped"]
+        return [self.tests[i] for i in (ran if min(indexes) < 0 else sorted(indexes))]
+
+    def failures(self, reply: Reply, flaky: Collection[str]) -> list[int]:
+        if reply.error is not None:
+            return [NOT_LOADED]
+        if reply.names != self.reply.names:
+            raise Undecided(f"the tests of {self.file} are not the same in each run")
+        failed = (i for i, outcome in enumerate(reply.outcomes) if outcome == "failed")
+        return [index for index in failed if self.tests[index] not in flaky]
+
+
+def survey(
+    session: Session, file: str, tests: Sequence[str], flaky: Collection[str], limits: Limits
+) -> Survey:
+    """`tests` are the file's ids in the plain baseline."""
+    started = time.monotonic()
+    reply = session.run(Order(file, survey=True), limits)
+    seconds = time.monotonic() - started
+    if reply.error is not None:
+        why = last_words(reply.error).rstrip(".")
+        typed = "__deadloadSwitch" in reply.error
+        raise Undecided("the transform checks types" if typed else f"{file} did not load: {why}")
+    if len(tests) != len(reply.names) or not all(map(_is_named, tests, reply.names)):
+        raise Undecided(f"the tests of {file} are not the same in each run")
+    reach = {each.site: each for each in reply.reach}
+    pristine = session.workspace.mirror.pristine
+    created = frozenset(p for p in session.written if not os.path.lexists(f"{pristine}/{p}"))
+    found = Survey(file, tests, reply, reach, seconds, created)
+    if failed := found.failures(reply, flaky):
+        raise Undecided(f"{some_of([tests[i] for i in failed])} failed with every switch off")
+    return found
+
+
+def _is_named(test: str, name: str) -> bool:
+    """An id is its name made printable and unique, so only a plain name can be looked for."""
+    return name in test or not name.isprintable() or "/" in name
