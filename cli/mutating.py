@@ -24,9 +24,28 @@ _OPTIONS = (
         help="Exit with 1 if the mutation score is lower.",
     ),
 )
+_VERIFY = click.option(
+    "--verify",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Replay N statuses on the plain engine.",
+)
 
 
-def mutation_options(function: _Function) -> _Function:
-    for option in reversed(_OPTIONS):
-        option(function)
-    return function
+def mutation_options(budget: float | None) -> Callable[[_Function], _Function]:
+    budget_option = click.option(
+        "--budget",
+        type=click.FloatRange(0, min_open=True),
+        default=budget,
+        show_default=True,
+        metavar="SECONDS",
+        help="Decide a sample of the mutants, if all would take longer.",
+    )
+
+    def decorate(function: _Function) -> _Function:
+        for option in reversed((*_OPTIONS, budget_option, _VERIFY)):
+            option(function)
+        return function
+
+    return decorate

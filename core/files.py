@@ -27,15 +27,17 @@ _TOOL_FOLDERS = frozenset(
         "node_modules",
     }
 )
+_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 _IGNORE_FILES = "--exclude-per-directory=.gitignore"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def belongs_to_a_tool(path: str) -> bool:
     """Whether a path is version control, a cache, or installed packages: no part of a delivery."""
-    return os.path.basename(path) in _TOOL_FOLDERS or any(
-        os.path.exists(os.path.join(path, marker)) for marker in ("pyvenv.cfg", "conda-meta")
-    )
+    folder, name = os.path.split(path)
+    if name in _TOOL_FOLDERS or (name == "target" and os.path.exists(f"{folder}/pom.xml")):
+        return True
+    return os.path.isdir(path) and any(os.path.exists(f"{path}/{marker}") for marker in _MARKERS)
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:

@@ -19,6 +19,12 @@ class Subsystem(Struct, frozen=True, omit_defaults=True):
     symbols: tuple[str, ...] = ()
     tests: str | None = None
 
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.tests or "")
+        except re.error as error:
+            raise ValueError(f"'tests' is not a regular expression ({error})") from None
+
 
 class Settings(Struct, frozen=True, omit_defaults=True):
     """None means "infer it", which differs from an empty list. docs/settings.md has each key."""
@@ -30,7 +36,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     subsystems: dict[str, Subsystem] = {}
     pack: str | None = None
     test: str | None = None
-    timeout: Annotated[float, Meta(gt=0)] = 1800
+    timeout: Annotated[float, Meta(gt=0, le=1e9)] = 1800
     memory: Annotated[int, Meta(gt=0)] = 1024
     source: tuple[str, ...] | None = None
     operators: Literal["native", "mutmut"] = "native"
@@ -53,7 +59,8 @@ def find_settings(read: Callable[[str], bytes | None]) -> Settings:
     """The settings of a tree, whose files `read` gives by name."""
     if (raw := read("deadload.toml")) is not None:
         document = _document(raw, "deadload.toml")
-        return _settings(_tool_section(document) or document, "deadload.toml")
+        section = _tool_section(document)
+        return _settings(document if section is None else section, "deadload.toml")
     # A broken pyproject.toml is our concern only where it was meant to hold our settings.
     if (raw := read("pyproject.toml")) is not None and b"deadload" in raw:
         return _settings(_tool_section(_document(raw, "pyproject.toml")) or {}, "pyproject.toml")
@@ -89,15 +96,8 @@ def _settings(table: Any, where: str) -> Settings:
     except msgspec.ValidationError as error:
         problem = str(error).replace(" - at `$.", " for `").replace(" | null", "")
         raise UsageError(f"{where}: {problem}. docs/settings.md shows each key.") from None
-    for name, subsystem in settings.subsystems.items():
-        place = f"{where}, [subsystems.{name}]"
-        _reject_unknown_keys(table["subsystems"][name], Subsystem, place)
-        try:
-            re.compile(subsystem.tests or "")
-        except re.error as error:
-            raise UsageError(
-                f"{place}: 'tests' is not a regular expression ({error}). Correct it."
-            ) from None
+    for name in settings.subsystems:
+        _reject_unknown_keys(table["subsystems"][name], Subsystem, f"{where}, [subsystems.{name}]")
     return settings
 
 

@@ -1,26 +1,22 @@
 """Which files are mutated, and their mutants."""
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 
 from msgspec import Struct, structs
 from tree_sitter import Node
 
 from ..core.errors import UsageError
-from ..core.files import matcher
-from ..core.layout import is_test, layout_of
+from ..core.layout import is_test
 from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..core.syntax import language_of, parse, syntax_errors
 from ..rules.operators.table import Table, table_for
 from .mutant import Mutant
 from .mutmut.adapter import mutmut_candidates
-from .mutmut.settings import mutmut_sources
 from .native import Candidate, enclosing_function, ignored_lines, native_candidates
 
 
@@ -29,35 +25,22 @@ class Catalogue(Struct, frozen=True):
     unparsed: dict[str, str]
 
 
-def files_to_mutate(project: Project) -> list[str]:
-    """With a change, only the files that it touched."""
-    settings = project.settings
-    mutable = {path for path in project.files if table_for(language_of(path))}
-    paths = settings.source
-    if settings.operators == "mutmut":
-        mutable = {path for path in mutable if language_of(path) == "python"}
-        paths = paths or mutmut_sources(project)
-    if paths:
-        chosen = {file for path in paths for file in _files_at(project, path, mutable)}
-    else:
-        layout = layout_of(project)
-        chosen = mutable.intersection(layout.library) or mutable.intersection(layout.demo)
-        if project.change:
-            chosen |= mutable.intersection(layout.demo)
-    return sorted(path for path in chosen if not project.change or project.change.lines(path))
-
-
-def list_mutants(project: Project, files: Sequence[str]) -> Catalogue:
-    """The mutants of these files in source order: with a change, those on the lines it touched."""
-    sources, unparsed = [], {}
+def readable_sources(project: Project, files: Sequence[str]) -> tuple[list[Source], dict[str, str]]:
+    """The files that can be decoded, and for each of the rest, why not."""
+    sources, unreadable = [], {}
     for path in files:
         try:
             sources.append(project.source(path))
         except Unreadable as error:
-            unparsed[path] = str(error)
-    foreign = (
-        mutmut_candidates(project, sources) if project.settings.operators == "mutmut" else None
-    )
+            unreadable[path] = str(error)
+    return sources, unreadable
+
+
+def list_mutants(project: Project, files: Sequence[str], cached: bool = True) -> Catalogue:
+    """The mutants of these files in source order: with a change, those on the lines it touched."""
+    sources, unparsed = readable_sources(project, files)
+    native = project.settings.operators == "native"
+    foreign = None if native else mutmut_candidates(project, sources, cached)
     mutants: list[Mutant] = []
     for source in sources:
         root, table = parse(source), table_for(language_of(source.path))
@@ -74,26 +57,14 @@ def list_mutants(project: Project, files: Sequence[str]) -> Catalogue:
             )
         else:
             candidates, ignored = foreign.get(source.path, []), set()
-        found = _identified(source, root, table, candidates, ignored)
+        found = _identified(
+            source, root, table, candidates, ignored if project.suppressions else set()
+        )
         if project.change:
             changed = project.change.lines(source.path)
             found = (m for m in found if source.line_at(m.edit.start) in changed)
         mutants += found
     return Catalogue(mutants, unparsed)
-
-
-def _files_at(project: Project, path: str, mutable: set[str]) -> list[str]:
-    """A path is relative to the project or, failing that, to the working directory."""
-    if Path(path).is_absolute() or (Path(path).exists() and not (project.root / path).exists()):
-        path = os.path.relpath(Path(path).resolve(), project.root)
-    inside = matcher([path])
-    found = [file for file in mutable if file == path or (inside(file) and not is_test(file))]
-    if not found:
-        raise UsageError(
-            f"There is no source to mutate at '{path}'. Give --source a file or a folder of the "
-            "project that git does not ignore."
-        )
-    return found
 
 
 def _identified(

@@ -39,6 +39,8 @@ class Findings(Struct):
     """By file, whether each line on which a statement starts was run."""
     flaky: set[str] = set()
     """Tests that fail by chance. A kill by one of them is decided again."""
+    imported: list[str] = []
+    """The files outside the project that the tests load."""
     notes: list[str] = []
 
 

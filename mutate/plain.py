@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from ..core.errors import NotEvaluated
+from ..core.layout import layout_of
+from ..core.project import Project
 from ..core.syntax import language_of
-from ..rules.operators.table import table_for
+from ..rules.operators.table import Table, table_for
 from ..trial.baseline import last_words, some_of
 from ..trial.lab import Lab
 from ..trial.runner import Run, Trial
@@ -15,10 +17,19 @@ from .mutant import Decision, Findings, Mutant
 ROUTE = "plain"
 ENDED_PROCESS = "it ends the process before the tests are done"
 OVER_MEMORY = "it goes past the memory cap"
+_CONTROLS_FOR_A_DOUBTED_TEST = 4
 
 
 def breaks_import(message: str) -> str:
     return f"it breaks an import: {last_words(message)}"
+
+
+def files_to_break(project: Project, files: Sequence[str]) -> list[str]:
+    """For the forced failure. A new file that no test loads yet is no reason to give up."""
+    layout, languages = layout_of(project), set(map(language_of, files))
+    return sorted(
+        {*files, *(f for f in layout.library + layout.demo if language_of(f) in languages)}
+    )
 
 
 def not_loaded(files: Sequence[str]) -> NotEvaluated:
@@ -31,29 +42,28 @@ def not_loaded(files: Sequence[str]) -> NotEvaluated:
 class PlainEngine:
     """It runs its baseline when it is first asked, so a run that never needs it pays nothing."""
 
-    def __init__(self, lab: Lab, findings: Findings, exhaustive: bool = False) -> None:
-        self._lab, self._findings, self._exhaustive = lab, findings, exhaustive
+    def __init__(
+        self, lab: Lab, files: Sequence[str], findings: Findings, exhaustive: bool
+    ) -> None:
+        self._lab, self._files, self._findings, self._exhaustive = lab, files, findings, exhaustive
         self._lock = threading.Lock()
-        self._passing: list[str] = []
-        self._alone = False
+        self._prepared = self._alone = False
+        self._loaded = True
 
-    def prepare(self, files: Sequence[str] = ()) -> None:
-        """Run the baseline. With `files`, also prove that the tests load them."""
+    def prepare(self) -> None:
+        lab, findings = self._lab, self._findings
         with self._lock:
-            if self._passing:
+            if self._prepared:
                 return
-            lab = self._lab
-            self._findings.flaky |= lab.flaky
-            if files and not lab.loads(files):
-                raise not_loaded(files)
-            self._passing = lab.baseline.tests("passed")
-            self._findings.tests = self._findings.tests or self._passing
-            # Tests that share a port or a fixed path would kill each other's mutants.
-            if lab.jobs > 1 and any(map(self._failures, lab.run_all([Trial()] * 2))):
-                self._alone = True
-                self._findings.notes.append(
-                    "Two runs of the suite at once fail, so one ran at a time."
-                )
+            findings.flaky.update(lab.flaky)
+            findings.tests = findings.tests or lab.baseline.tests("passed")
+            self._loaded = lab.loads(self._files)
+            if not self._loaded and not lab.loads(files_to_break(lab.project, self._files)):
+                raise not_loaded(self._files)
+            self._alone = lab.jobs > 1 and self._runs_collide()
+            if self._alone:
+                findings.notes.append("Two runs of the suite at once fail, so one ran at a time.")
+            self._prepared = True
 
     def decide(self, mutant: Mutant) -> Decision:
         self.prepare()
@@ -62,46 +72,50 @@ class PlainEngine:
         assert table
         if table.malformed(edited) and not table.malformed(source):
             return Decision("invalid", ROUTE)
-        flaky = self._findings.flaky
+        if not self._loaded:
+            return Decision("no_coverage", ROUTE, covering=0)
+        tolerated = set(self._findings.flaky)
         while True:
-            fail_fast = not (self._exhaustive or flaky)
-            trial = Trial.of(edited, fail_fast=fail_fast)
+            trial = Trial.of(edited, fail_fast=not (self._exhaustive or tolerated))
             run = self._run(trial)
-            if run.ending != "finished" or not (failed := self._failures(run)):
-                decision = self._without_failure(run, table.compiled)
-                if decision.status != "survived" or not (fail_fast and run.tests("failed")):
-                    return decision
-            # A test that does not fail twice fails by chance.
-            elif confirmed := [t for t in self._failures(self._run(trial)) if t in failed]:
+            failed = [test for test in run.tests("failed") if test not in tolerated]
+            if not failed or run.ending == "broken":
+                return self._without_failure(run, table)
+            again = self._run(trial).tests("failed")
+            if killers := [t for t in failed if t in again and t not in self._findings.flaky]:
                 return Decision(
-                    "killed", ROUTE, tuple(confirmed[: None if self._exhaustive else 1])
+                    "killed", ROUTE, tuple(killers if self._exhaustive else killers[:1])
                 )
-            else:
-                flaky.update(failed)
+            self._look_for_flaky_tests()
+            tolerated.update(failed)
 
     def _run(self, trial: Trial) -> Run:
         with self._lock if self._alone else nullcontext():
             return self._lab.run(trial)
 
-    def _failures(self, run: Run) -> list[str]:
-        return [test for test in run.tests("failed") if test not in self._findings.flaky]
+    def _runs_collide(self) -> bool:
+        """Tests that share a port or a fixed path would kill each other's mutants."""
+        failed = {test for run in self._lab.run_all([Trial()] * 2) for test in run.tests("failed")}
+        if failed - self._findings.flaky:
+            self._look_for_flaky_tests()
+        return bool(failed - self._findings.flaky)
 
-    def _without_failure(self, run: Run, compiled: bool) -> Decision:
+    def _look_for_flaky_tests(self) -> None:
+        """Only a failure on the unedited code shows one: a mutant can bring in chance too."""
+        for _ in range(_CONTROLS_FOR_A_DOUBTED_TEST):
+            self._findings.flaky.update(self._run(Trial()).tests("failed"))
+
+    def _without_failure(self, run: Run, table: Table) -> Decision:
         running = tuple(run.tests("missing")[:1])
-        match run.ending:
-            case "timeout" if failed := self._failures(run):
-                return Decision("killed", ROUTE, tuple(failed))
-            case "timeout":
-                return Decision("timeout", ROUTE, running)
-            case "memory":
-                return Decision("killed", ROUTE, running, OVER_MEMORY)
-            case "broken":
-                message = next(iter(run.errors.values()), run.output)
-                if compiled or last_words(message).startswith(("SyntaxError", "IndentationError")):
-                    return Decision("invalid", ROUTE)
-                return Decision("killed", ROUTE, reason=breaks_import(message))
-            case "crashed":
-                return Decision("killed", ROUTE, running, ENDED_PROCESS)
-        if running or not run.results:
+        if run.ending == "timeout":
+            return Decision("timeout", ROUTE, running)
+        if run.ending == "memory":
+            return Decision("killed", ROUTE, running, OVER_MEMORY)
+        if run.ending == "broken":
+            message = next(iter(run.errors.values()), run.output)
+            if table.rejected(message):
+                return Decision("invalid", ROUTE)
+            return Decision("killed", ROUTE, reason=breaks_import(message))
+        if run.ending == "crashed" or running or not run.results:
             return Decision("killed", ROUTE, running, ENDED_PROCESS)
         return Decision("survived", ROUTE)

@@ -1,25 +1,18 @@
 """A mutation run, phase by phase."""
 
-import importlib
-import pkgutil
 import time
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Literal
 
 from msgspec.structs import replace
 
 from ..core.errors import NotEvaluated
-from ..core.model.mutation import Difference, Mutation, Verification, same_status
+from ..core.model.mutation import Mutation
 from ..core.progress import Progress, silent
 from ..trial.lab import Lab
-from . import engines
-from .catalogue import files_to_mutate, list_mutants
-from .mutant import Decision, Engine, Findings, Mutant
-from .plain import PlainEngine
-from .schedule import decide_all, fair_sample, shuffled
-from .section import mutation_section
+from .cache import Cache
+from .targets import files_to_mutate
 
 
 @dataclass(frozen=True)
@@ -35,42 +28,40 @@ class Options:
 
 
 def mutate(lab: Lab, options: Options, progress: Progress = silent) -> Mutation:
+    project = lab.project
     try:
-        return _mutate(lab, options, progress)
+        files = files_to_mutate(lab)
+        usable = options.cache and options.only is None and files
+        cache = Cache(project, files, (options.engine, options.matrix)) if usable else None
+        section = (cache and cache.section()) or _run(lab, files, options, cache, progress)
+        if options.verify:
+            from .verify import verify
+
+            section = replace(section, verification=verify(lab, section, options.verify, progress))
     except NotEvaluated as error:
         return Mutation.not_evaluated(str(error))
+    return replace(section, fail_under=project.settings.fail_under)
 
 
-def _mutate(lab: Lab, options: Options, progress: Progress) -> Mutation:
+def _run(
+    lab: Lab, files: Sequence[str], options: Options, cache: Cache | None, progress: Progress
+) -> Mutation:
+    # A rerun that the cache answers whole loads none of this.
+    from .catalogue import list_mutants
+    from .deciding import Decider
+    from .schedule import fair_sample, shuffled
+    from .section import mutation_section
+
     deadline = None if options.budget is None else time.monotonic() + options.budget
-    project, findings = lab.project, Findings()
-    files = files_to_mutate(project)
-    with ExitStack() as stack:
-        fast = _fast_engine(lab, files, options) if files else None
-        if fast:
-            stack.callback(fast.close)
-        catalogue = list_mutants(project, files)
-        order = shuffled(m for m in catalogue.mutants if not m.ignored)
+    with Decider(lab, files, options.engine == "auto", options.matrix) as decider:
+        catalogue = list_mutants(lab.project, files, options.cache)
+        order = shuffled(mutant for mutant in catalogue.mutants if not mutant.ignored)
         if options.only is not None:
-            order = [m for m in order if m.id in options.only]
-        plain = PlainEngine(lab, findings, options.matrix)
-        decisions: dict[str, Decision] = {}
-
-        def decide(mutant: Mutant) -> None:
-            decisions[mutant.id] = (fast and fast.decide(mutant)) or plain.decide(mutant)
-            progress("mutants", len(decisions), len(order))
-
-        if order:
-            fast.prepare(order, findings) if fast else plain.prepare(files)
-            decide_all(order, decide, lab.jobs, deadline)
-    sample = fair_sample(order, decisions)
-    return replace(mutation_section(project, catalogue, sample, findings, options.matrix), reused=0)
-
-
-def _fast_engine(lab: Lab, files: Sequence[str], options: Options) -> Engine | None:
-    for module in pkgutil.iter_modules(engines.__path__) if options.engine == "auto" else ():
-        make = importlib.import_module(f"{engines.__name__}.{module.name}").engine_for
-        engine: Engine | None = make(lab, files, options.matrix)
-        if engine:
-            return engine
-    return None
+            order = [mutant for mutant in order if mutant.id in options.only]
+        decisions = fair_sample(order, decider.decide(order, progress, deadline, cache))
+    if order and not decisions:
+        raise NotEvaluated(f"The baseline took all of the {options.budget:g} s. Raise --budget.")
+    section = mutation_section(lab.project, catalogue, decisions, decider.findings, options.matrix)
+    if cache:
+        cache.finish(section, decider.findings)
+    return replace(section, reused=len(decider.reused & decisions.keys()))

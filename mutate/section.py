@@ -44,7 +44,6 @@ def mutation_section(
         score=score(counts),
         counts=counts,
         routes=dict(Counter(decision.route for decision in decisions.values()).most_common()),
-        fail_under=project.settings.fail_under,
         sample=sample if sample.taken < sample.of else None,
         flaky=tuple(sorted(findings.flaky)),
         unparsed=catalogue.unparsed,

@@ -8,7 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 # Control characters move the cursor, and the marks of direction reorder what the reader sees.
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 

@@ -7,7 +7,9 @@ whether that starts its runner; with None, whether the project's own files call 
 
 import importlib
 import pkgutil
+import sys
 from collections import Counter
+from collections.abc import Sequence
 
 from ..core.errors import NotEvaluated
 from ..core.layout import is_test
@@ -17,6 +19,11 @@ from . import runners
 from .command import parse_command
 from .junit import JUnitCommand
 from .runner import Runner
+
+
+def languages_tested(runner: Runner) -> Sequence[str] | None:
+    """None where that is unknown, as it is for any command that writes JUnit XML."""
+    return getattr(sys.modules[type(runner).__module__], "LANGUAGES", None)
 
 
 def runner_for(project: Project) -> Runner:

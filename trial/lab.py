@@ -19,7 +19,7 @@ from .sandbox import Sandbox, sandbox_for, sandbox_remark
 from .scratch import scratch_folder
 from .workspace import Cancelled, Workspace, copy_tree
 
-_FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
+FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
 
 
 class Lab:
@@ -39,6 +39,7 @@ class Lab:
         self._baseline: Run | None = None
         self._workspaces: list[Workspace] = []
         self._idle: list[Workspace] = []
+        self._others: list[Lab] = []
         self._cancelled: str | None = None
         if seconds is not None:
             timer = threading.Timer(seconds, self.cancel, [f"The {seconds:g} s allowed ran out."])
@@ -53,11 +54,19 @@ class Lab:
         self.cancel("The run was interrupted.")
         self._cleanup.close()
 
+    def beside(self, project: Project) -> "Lab":
+        """A lab for another test command, which is cancelled and closed with this one."""
+        other = self._cleanup.enter_context(Lab(project, self.jobs))
+        self._others.append(other)
+        if self._cancelled:
+            other.cancel(self._cancelled)
+        return other
+
     def cancel(self, reason: str) -> None:
         with self._lock:
             self._cancelled = self._cancelled or reason
-        for workspace in self._workspaces:
-            workspace.cancel(reason)
+        for running in (*self._workspaces, *self._others):
+            running.cancel(reason)
 
     @cached_property
     def runner(self) -> Runner:
@@ -121,7 +130,7 @@ class Lab:
         """Whether the tests load the workspace's copy of any of the files, by a forced failure."""
         passed = self.baseline.tests("passed")
         red = not self.baseline.green
-        run = self.run(Trial(dict.fromkeys(files, _FORCED_FAILURE), fail_fast=not red))
+        run = self.run(Trial(dict.fromkeys(files, FORCED_FAILURE), fail_fast=not red))
         return not set(passed) <= set(run.tests("passed"))
 
     @contextmanager

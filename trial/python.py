@@ -37,12 +37,16 @@ def python_environment(
 def import_roots(project: Project) -> list[str]:
     """The folders that hold the project's packages. They come before any installed copy."""
     try:
-        tools = tomllib.loads((project.read("pyproject.toml") or b"").decode()).get("tool", {})
+        manifest = (project.read("pyproject.toml") or b"").decode("utf-8-sig")
+        tools = tomllib.loads(manifest).get("tool", {})
         setuptools = tools.get("setuptools", {})
         declared = [setuptools.get("package-dir", {}).get("")]
         if isinstance(packages := setuptools.get("packages"), dict):
             declared += packages.get("find", {}).get("where", [])
         declared += [package.get("from") for package in tools.get("poetry", {}).get("packages", [])]
+        wheel = tools.get("hatch", {}).get("build", {}).get("targets", {}).get("wheel", {})
+        declared += [os.path.dirname(package.rstrip("/")) for package in wheel.get("packages", [])]
+        declared.append(tools.get("pdm", {}).get("build", {}).get("package-dir"))
     except (ValueError, AttributeError, TypeError):
         declared = []
     conventional = [] if (project.root / "src/__init__.py").exists() else ["src"]

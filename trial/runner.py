@@ -57,7 +57,8 @@ class Run:
 
     @property
     def green(self) -> bool:
-        return self.ending == "finished" and not self.tests("failed") and not self.tests("missing")
+        outcomes = {result.outcome for result in self.results.values()}
+        return self.ending == "finished" and bool(outcomes) and outcomes <= {"passed", "skipped"}
 
 
 class Runner(Protocol):

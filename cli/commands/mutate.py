@@ -8,23 +8,10 @@ from ..mutating import mutation_options
 
 
 @judging("mutate")
-@mutation_options
-@jobs_option
-@click.option(
-    "--budget",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    help="Take a sample of the mutants that fits this time.",
-)
+@mutation_options(budget=None)
 @click.option("--survivors", is_flag=True, help="Show each survivor, its diff and its tests.")
 @click.option("--matrix", is_flag=True, help="Run every test on each mutant, to judge the tests.")
-@click.option(
-    "--verify",
-    type=click.IntRange(0),
-    default=0,
-    metavar="N",
-    help="Replay N statuses on the plain engine.",
-)
+@jobs_option
 def command(
     invocation: Invocation,
     source: tuple[str, ...],

@@ -15,8 +15,10 @@ from .ablation import Ablation
 from .audit import Audit
 from .claims import Claims
 from .comparison import Comparison
+from .grade import Grade
 from .lint import Lint
 from .mutation import Mutation
+from .recomputation import Recomputation
 from .relevance import Relevance
 from .section import Section
 
@@ -38,7 +40,9 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ablation: Ablation | None = None
     mutation: Mutation | None = None
     claims: Claims | None = None
+    grade: Grade | None = None
     comparison: Comparison | None = None
+    recomputation: Recomputation | None = None
     inputs: dict[str, str] = {}
 
     def sections(self) -> dict[str, Section]:

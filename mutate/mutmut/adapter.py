@@ -10,21 +10,45 @@ from importlib.util import find_spec
 
 import msgspec
 
+from ... import __version__
+from ...core.cache import Journal, cache_folder
 from ...core.errors import UsageError
 from ...core.project import Project
 from ...core.source import Edit, Source
+from ...trial.baseline import last_words
+from ...trial.limits import Limits
+from ...trial.process import Process
+from ...trial.scratch import scratch_folder
+from ..inputs import digest
 from ..native import Candidate
 from .settings import SETTINGS_FILES
 
 _SECONDS = 3600
+_Rows = list[tuple[int, int, str, str]]
 
 
-def mutmut_candidates(project: Project, sources: Sequence[Source]) -> dict[str, list[Candidate]]:
-    from ...trial.baseline import last_words
-    from ...trial.limits import Limits
-    from ...trial.process import Process
-    from ...trial.scratch import scratch_folder
+def mutmut_candidates(
+    project: Project, sources: Sequence[Source], cached: bool
+) -> dict[str, list[Candidate]]:
+    settings = [project.read(name) for name in SETTINGS_FILES]
+    keys = {
+        source.path: digest(__version__, settings, source.path, source.data) for source in sources
+    }
+    journal = Journal[tuple[str, _Rows]](
+        cache_folder("mutmut", digest(project.root)), tuple[str, _Rows]
+    )
+    known = dict(journal.read()) if cached else {}
+    if missing := [source for source in sources if keys[source.path] not in known]:
+        known |= {keys[path]: rows for path, rows in _listed(project, missing).items()}
+        if cached:
+            journal.replace((key, known[key]) for key in keys.values())
+    return {
+        path: [Candidate(Edit(start, end, text), kind) for start, end, text, kind in known[key]]
+        for path, key in keys.items()
+    }
 
+
+def _listed(project: Project, sources: Sequence[Source]) -> dict[str, _Rows]:
     if not find_spec("mutmut"):
         raise UsageError(
             "--operators mutmut needs mutmut beside deadload. Install the extra: in deadload's "
@@ -40,10 +64,4 @@ def mutmut_candidates(project: Project, sources: Sequence[Source]) -> dict[str, 
         done = Process(command, folder, os.environ).wait(Limits(_SECONDS))
         if done.code:
             raise UsageError(f"mutmut cannot list its mutants: {last_words(done.output)}")
-        listed = msgspec.json.decode(
-            reply.read_bytes(), type=dict[str, list[tuple[int, int, str, str]]]
-        )
-    return {
-        path: [Candidate(Edit(start, end, text), kind) for start, end, text, kind in rows]
-        for path, rows in listed.items()
-    }
+        return msgspec.json.decode(reply.read_bytes(), type=dict[str, _Rows])

@@ -89,11 +89,10 @@ def _narrowed(start: int, old: str, new: str) -> tuple[int, int, str]:
 def main(request: Path, reply: Path) -> None:
     listed = {}
     for path, text in json.loads(request.read_bytes()).items():
-        if config().should_mutate(path):
-            try:
-                listed[path] = list(candidates(path, text))
-            except libcst.ParserSyntaxError:
-                listed[path] = []  # The catalogue reports it.
+        try:
+            listed[path] = list(candidates(path, text)) if config().should_mutate(path) else []
+        except libcst.ParserSyntaxError:
+            listed[path] = []  # The catalogue reports it.
     reply.write_text(json.dumps(listed))
     os._exit(0)  # Freeing the trees would take longer than writing the reply.
 

@@ -143,5 +143,5 @@ TABLE = Table(
     ],
     left_alone=_left_alone,
     scope=_scope,
-    compiled=True,
+    rejected=lambda _: True,
 )

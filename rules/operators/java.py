@@ -141,5 +141,5 @@ TABLE = Table(
         *("class_declaration", "interface_declaration", "enum_declaration", "record_declaration"),
         *("method_declaration", "constructor_declaration", "compact_constructor_declaration"),
     ),
-    compiled=True,
+    rejected=lambda _: True,
 )

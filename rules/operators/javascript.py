@@ -171,9 +171,9 @@ def _returns_undefined(node: Node) -> Iterator[Edit]:
 
 def _dropped_call(statement: Node) -> Iterator[Edit]:
     call = operands(statement)[0]
-    if call.type in ("call_expression", "await_expression") or _sign(call) in ("void", "delete"):
-        if _callee(call) != "super":
-            yield replace(statement, ";")
+    acts = call.type in ("call_expression", "await_expression") or _sign(call) in ("void", "delete")
+    if acts and _callee(call) != "super":
+        yield replace(statement, ";")
 
 
 def _dropped_assignment(statement: Node) -> Iterator[Edit]:
@@ -293,6 +293,7 @@ TABLE = Table(
         Operator("reverse", "for_in_statement", _reversed_loop),
         Operator("reverse", "call_expression", _reversed_call),
     ],
+    rejected=rejected,
     left_alone=_left_alone,
     scope=_scope,
     malformed=_malformed,

@@ -35,6 +35,7 @@ _LOGGING = re.compile(
     r"\.(trace|debug|info|warn|warning|error|exception|critical|log)$",
     re.IGNORECASE | re.DOTALL,
 )
+_SYNTAX_ERROR = re.compile(r'\s*File "[^<].*\nSyntaxError', re.DOTALL)
 _TYPING = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple|NewType)")
 
 
@@ -205,4 +206,5 @@ TABLE = Table(
     left_alone=_left_alone,
     scope=named_by_field("function_definition", "class_definition"),
     malformed=_malformed,
+    rejected=lambda message: bool(_SYNTAX_ERROR.match(message)),
 )

@@ -34,8 +34,8 @@ class Table:
     """The name of the function or type that a node defines, if it defines one."""
     malformed: Callable[[Source], bool] = lambda _: False
     """Whether a file cannot compile, where that can be told without the project's toolchain."""
-    compiled: bool = False
-    """Whether a suite that does not build shows an invalid mutant, and not a killed one."""
+    rejected: Callable[[str], bool] = lambda _: False
+    """Whether the message of a suite that did not load is the compiler's: invalid, not killed."""
 
 
 def table_for(language: str | None) -> Table | None:

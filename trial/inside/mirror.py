@@ -29,6 +29,10 @@ class Mirror:
             return []
         return sorted({path for path, _ in found.items() ^ self._known.items()})
 
+    def folders(self) -> list[str]:
+        inner = (path for path, signature in self._known.items() if signature == _FOLDER)
+        return [self.root, *(os.path.join(self.root, path) for path in inner)]
+
     def write(self, path: str, data: bytes | None) -> None:
         """Replace a file, or with None delete it. A link is replaced, never written through."""
         target = os.path.join(self.root, path)
@@ -67,14 +71,11 @@ class Mirror:
     def _scan(self, folder: str) -> Iterator[tuple[str, _Signature]]:
         path = os.path.join(self.root, folder)
         try:
-            entries = list(os.scandir(path))
+            if os.stat(path).st_mode & stat.S_IRWXU != stat.S_IRWXU:  # A test has locked it.
+                os.chmod(path, 0o755)
         except FileNotFoundError:
-            os.makedirs(path, exist_ok=True)
-            return
-        except PermissionError:
-            os.chmod(path, 0o755)
-            entries = list(os.scandir(path))
-        for entry in entries:
+            os.makedirs(path)
+        for entry in list(os.scandir(path)):
             if entry.name in self.kept:
                 continue
             if entry.is_dir(follow_symlinks=False):

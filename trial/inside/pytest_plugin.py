@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -35,7 +36,8 @@ _NEUTRAL: dict[str, object] = {
     "reportchars": "N",
     "disable_warnings": True,
 }
-_SEEDS = {"randomly_seed": 0, "hypothesis_seed": "0", "random_order_seed": "0"}
+_SEEDS = {"randomly_seed": 0, "random_order_seed": "0"}
+_HYPOTHESIS_SETTINGS = "_hypothesis_internal_use_settings"
 _MESSAGE_LENGTH = 2000
 
 
@@ -65,6 +67,24 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, None, None]:
     if option.deadload_events:
         config.pluginmanager.register(_Recorder(config))
     yield
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Hypothesis draws the same examples each time, has no deadline, and does not shrink."""
+    for item in items if "hypothesis" in sys.modules else ():
+        test = getattr(item, "obj", None)
+        test = getattr(test, "__func__", test)
+        if given := getattr(test, _HYPOTHESIS_SETTINGS, None):
+            phases = [phase for phase in given.phases if phase.name not in ("shrink", "explain")]
+            steady = type(given)(
+                given, derandomize=True, database=None, deadline=None, phases=phases
+            )
+            setattr(test, _HYPOTHESIS_SETTINGS, steady)
+
+
+def collection_error(report: pytest.CollectReport) -> str:
+    marked = [line[1:].strip() for line in report.longreprtext.split("\n") if line[:2] == "E "]
+    return ("\n".join(marked) or report.longreprtext)[-_MESSAGE_LENGTH:]
 
 
 def describe(error: BaseException) -> str:
@@ -103,11 +123,7 @@ class _Recorder:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            lines = [
-                line[1:].strip() for line in report.longreprtext.split("\n") if line[:2] == "E "
-            ]
-            message = "\n".join(lines) or report.longreprtext
-            self._emit("broken", report.nodeid, message[-_MESSAGE_LENGTH:])
+            self._emit("broken", report.nodeid, collection_error(report))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> None:

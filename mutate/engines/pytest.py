@@ -1,0 +1,19 @@
+"""The warm engine, for a suite that pytest runs."""
+
+import sys
+from collections.abc import Sequence
+
+from ...core.syntax import language_of
+from ...trial.lab import Lab
+from ...trial.runners.pytest import Pytest
+from ..mutant import Engine
+
+
+def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
+    python = [file for file in files if language_of(file) == "python"]
+    # On macOS a fork is unsafe once any system framework has been used.
+    if not python or not isinstance(lab.runner, Pytest) or sys.platform != "linux":
+        return None
+    from ..warm.engine import WarmEngine
+
+    return WarmEngine(lab, lab.runner, python, exhaustive)

@@ -1,0 +1,100 @@
+"""Digests of all that could change a mutant's status, apart from the files under mutation."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from msgspec import structs
+
+from .. import __version__
+from ..core.files import belongs_to_a_tool
+from ..core.project import Project
+
+# Other variables count only where a file of the project names them.
+_VARIABLES = re.compile(
+    r"PYTHON|PYTEST_(?!CURRENT)|DJANGO_|NODE_|RUST|CARGO_|GO[A-Z]|JAVA_|MAVEN_|LANG|LC_|TZ$"
+)
+_TOOLCHAINS = ("node", "cargo", "rustc", "go", "java", "mvn")
+_REPORT = b'{\n  "schema": '
+_LARGEST_READ = 1 << 20
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def stamp(path: str | Path) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def surroundings(project: Project, mutated: Collection[str]) -> str:
+    """Tests, data and other code, whether git ignores them or not; settings; installed packages."""
+    files, names = [], {name.encode() for name in os.environ}
+    named = {name for name in names if _VARIABLES.match(os.fsdecode(name))}
+    for path in sorted(_every_file(str(project.root))):
+        relative, size = os.path.relpath(path, project.root), (stamp(path) or (0,))[0]
+        data = project.read(relative) if size <= _LARGEST_READ else None
+        if data is None:
+            files.append((relative, str(stamp(path))))
+        else:
+            named |= {name for name in names - named if len(name) > 1 and _names(data, name)}
+            files += [] if relative in mutated else [(relative, hashlib.sha256(data).hexdigest())]
+    variables = sorted((name, os.environb[name]) for name in named)
+    settings = structs.replace(project.settings, fail_under=None)
+    run = settings, project.runner_args, project.sandbox, project.suppressions
+    return digest(__version__, files, variables, run, list(_installed(project, mutated)))
+
+
+def _names(data: bytes, variable: bytes) -> bool:
+    return variable in data and bool(re.search(rb"""["'.]%b\b""" % re.escape(variable), data))
+
+
+def _every_file(folder: str) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not belongs_to_a_tool(os.path.join(parent, name))]
+        yield from (os.path.join(parent, name) for name in names if not _is_report(parent, name))
+
+
+def _is_report(folder: str, name: str) -> bool:
+    """Writing `--json report.json` into the project must not make the next run start over."""
+    if not name.endswith(".json") or not os.path.isfile(path := os.path.join(folder, name)):
+        return False
+    try:
+        with open(path, "rb") as file:
+            head = file.read(200)
+    except OSError:
+        return False
+    return head.startswith(_REPORT) and b'"command": ' in head
+
+
+def _installed(project: Project, mutated: Collection[str]) -> Iterator[object]:
+    folders = [str(folder / "node_modules") for folder in (project.root, *project.root.parents)]
+    if any(path.endswith(".py") for path in mutated):
+        yield str(project.interpreter), stamp(project.interpreter)
+        folders += _python_path(project)
+    else:
+        yield [stamp(shutil.which(tool) or "") for tool in _TOOLCHAINS]
+    for folder in filter(os.path.isdir, folders):
+        names = sorted(set(os.listdir(folder)) - {"__pycache__", ".cache", ".vite"})
+        # Importing a package adds bytecode to its folder, so only its manifests have their times.
+        dated = (".dist-info", ".pth", ".py", ".json", ".egg-link", ".yaml")
+        yield [(name, name.endswith(dated) and stamp(os.path.join(folder, name))) for name in names]
+
+
+def _python_path(project: Project) -> list[str]:
+    script = "import sys; print(*(p for p in sys.path if p.endswith('-packages')), sep='\\n')"
+    try:
+        done = subprocess.run(
+            [project.interpreter, "-B", "-c", script], cwd="/", capture_output=True, timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    return os.fsdecode(done.stdout).splitlines()

@@ -1,0 +1,292 @@
+"""Running collected tests, any number of times and in any order, with no more of pytest than each needs."""
+
+from __future__ import annotations
+
+import gc
+import inspect
+import os
+import resource
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from types import FunctionType, MethodType
+from typing import Any
+
+import pytest
+from _pytest.logging import catching_logs
+from _pytest.warnings import catch_warnings_for_item
+
+from ....trial.inside.mirror import remove
+
+_RUN_HOOKS = "protocol setup call teardown makereport logreport logstart logfinish".split()
+# Their hooks do nothing for an ordinary test, given the options that deadload sets.
+_BYSTANDERS = ("_pytest", "_deadload", "_hypothesis_pytestplugin", "pytest_cov", "xdist")
+_PLAIN_FIXTURES = {"monkeypatch", "doctest_namespace", "pytestconfig", "tmp_path_factory"}
+_PYTEST_MARKS = {"skip", "skipif", "xfail", "filterwarnings"}
+_NO_FAILURE = (pytest.skip.Exception, pytest.xfail.Exception)
+
+
+def now() -> float:
+    """A clock that the libraries for freezing time leave alone."""
+    return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
+
+
+def peak_memory() -> int:
+    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return 1024 * max(resource.getrusage(who).ru_maxrss for who in whose)
+
+
+class Executor:
+    """Shared fixtures stay up between tests, until a test elsewhere or `finish` ends them.
+
+    `around_shared` wraps each set-up and teardown of one. `shared` holds their values.
+    """
+
+    def __init__(self, session: pytest.Session) -> None:
+        self.items = session.items
+        self.shared: dict[object, object] = {}
+        self.around_shared: Callable[[], Any] = ExitStack
+        self.stray_error = False
+        """An exception in a thread or a finalizer, which pytest may or may not hold against a test."""
+        self._config, self._stack = session.config, session._setupstate
+        self._ways: dict[pytest.Item, Callable[[Any], None]] = {}
+        self.skipped = self._failed = False
+        self._parent: object = None
+        self._hooked = _has_foreign_hooks(self._config)
+        with catch_warnings_for_item(self._config, self._config.hook, "runtest", None):
+            self._filters = list(warnings.filters)
+        self.strict = any(action == "error" for action, *_ in self._filters)
+        _silence_terminal(self._config)
+        self._config.pluginmanager.register(self)
+
+    def passes(self, index: int, in_full: bool = False) -> bool:
+        """A skipped test passes. With `in_full`, every hook of pytest's own protocol runs."""
+        item = self.items[index]
+        if item not in self._ways:
+            self._ways[item] = self._way(item)
+        self.skipped = self._failed = False
+        try:
+            if item.parent is not self._parent:
+                self._end_shared(item)
+            _renew(item)
+            (self._through_protocol if in_full else self._ways[item])(item)
+        except _NO_FAILURE:
+            self.skipped = True
+        except BaseException:
+            return False
+        return not self._failed
+
+    def finish(self) -> bool:
+        """End the shared fixtures, and say whether that went well."""
+        try:
+            self._end_shared(None)
+        except BaseException:
+            return False
+        return True
+
+    def left_stray_error(self) -> bool:
+        if self.strict:
+            with self._as_in_a_test():
+                gc.collect()
+        found, self.stray_error = self.stray_error and self.strict, False
+        return found
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Output is captured and then dropped, and a bad call to logging fails, as under pytest."""
+        plugins = self._config.pluginmanager
+        capture, logs = plugins.get_plugin("capturemanager"), plugins.get_plugin("logging-plugin")
+        self._capture = capture
+        with ExitStack() as stack:
+            if logs:
+                handler = type(logs.report_handler)()
+                handler.setFormatter(logs.formatter)
+                stack.enter_context(catching_logs(handler, level=logs.log_level))
+            self._resume_capture()
+            try:
+                yield
+            finally:
+                if capture:
+                    capture.read_global_capture()
+
+    def _resume_capture(self) -> None:
+        if self._capture:
+            self._capture.resume_global_capture()
+
+    def _way(self, item: pytest.Item) -> Callable[[Any], None]:
+        if self._hooked or type(item) is not pytest.Function or not _is_ordinary(item):
+            return self._through_protocol
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        definitions = item._fixtureinfo.name2fixturedefs
+        direct = all(
+            name in given and definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
+            for name in item.fixturenames
+        )
+        packaged = any(
+            isinstance(node, pytest.Package) and _has_setup(node) for node in item.listchain()
+        )
+        return self._directly if direct and not packaged else self._with_fixtures
+
+    def _directly(self, item: pytest.Function) -> None:
+        with self._as_in_a_test(item):
+            names = item._fixtureinfo.argnames
+            self._returned(item.obj(**{name: item.callspec.params[name] for name in names}))
+
+    def _with_fixtures(self, item: pytest.Function) -> None:
+        with self._as_in_a_test(item):
+            item._initrequest()
+            try:
+                self._stack.setup(item)
+                names = item._fixtureinfo.argnames
+                self._returned(item.obj(**{name: item.funcargs[name] for name in names}))
+            finally:
+                self._stack.teardown_exact(_Sibling(item))  # type: ignore[arg-type]
+                item._request = item.funcargs = None  # type: ignore[assignment]
+
+    def _returned(self, value: object) -> None:
+        """pytest warns of a test that returns something, which a filter can make a failure."""
+        self.stray_error |= value is not None
+
+    def _through_protocol(self, item: Any) -> None:
+        item._repr_failure_py = item.repr_failure = lambda *_, **__: "failed"
+        examples = getattr(item, "dtest", None)
+        names = examples and dict(examples.globs)
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=_Sibling(item))
+        finally:
+            item._report_sections.clear()
+            self._resume_capture()
+            if examples:
+                examples.globs = names
+
+    def _end_shared(self, next_item: pytest.Item | None) -> None:
+        self._parent = next_item and next_item.parent
+        staying = next_item.listchain() if next_item else []
+        if any(node not in staying for node in self._stack.stack):
+            fixtures = any(
+                finalizers[1:]
+                for node, (finalizers, _) in self._stack.stack.items()
+                if node not in staying
+            )
+            with self.around_shared() if fixtures else ExitStack(), self._as_in_a_test():
+                self._stack.teardown_exact(next_item)
+
+    @contextmanager
+    def _as_in_a_test(self, item: pytest.Item | None = None) -> Iterator[None]:
+        hooks = sys.unraisablehook, threading.excepthook
+        sys.unraisablehook = threading.excepthook = self._note_stray_error
+        if item:
+            os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)".replace("\0", "(null)")
+        try:
+            with warnings.catch_warnings(record=True):
+                warnings.filters[:] = self._filters  # type: ignore[index]
+                yield
+        finally:
+            sys.unraisablehook, threading.excepthook = hooks
+            os.environ.pop("PYTEST_CURRENT_TEST", None)
+
+    def _note_stray_error(self, _: object) -> None:
+        self.stray_error = True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._failed |= report.failed
+        self.skipped |= report.skipped and not hasattr(report, "context")  # That is a subtest's.
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+        """pytest numbers these folders by listing them all, which would get slower with each run."""
+        folder = (getattr(item, "funcargs", None) or {}).get("tmp_path")
+        yield
+        if folder and self._config._tmp_path_factory.getbasetemp() in getattr(
+            folder, "parents", ()
+        ):  # type: ignore[attr-defined]
+            remove(str(folder))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+        if fixturedef.scope == "function":
+            yield
+            return
+        with self.around_shared():
+            outcome = yield
+            self.shared[fixturedef] = None if outcome.excinfo else outcome.get_result()
+            fixturedef.addfinalizer(lambda: self.shared.pop(fixturedef, None))
+
+
+class _Sibling:
+    """Stands for a next test beside this one, so that only the test's own fixtures end."""
+
+    def __init__(self, item: pytest.Item) -> None:
+        self._item = item
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._item, name)
+
+    def listchain(self) -> list[Any]:
+        return self._item.listchain()[:-1]
+
+
+class _Mute:
+    """A plugin's attributes without its hooks."""
+
+    def __init__(self, plugin: object) -> None:
+        self._plugin = plugin
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._plugin, name)
+
+
+def _silence_terminal(config: pytest.Config) -> None:
+    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+        config.pluginmanager.unregister(reporter)
+        config.pluginmanager.register(_Mute(reporter), "terminalreporter")
+
+
+def _has_foreign_hooks(config: pytest.Config) -> bool:
+    hooks = [getattr(config.hook, f"pytest_runtest_{name}") for name in _RUN_HOOKS]
+    return any(
+        not str(implementation.function.__module__).startswith(_BYSTANDERS)
+        for hook in (*hooks, config.hook.pytest_pyfunc_call)
+        for implementation in hook.get_hookimpls()
+    )
+
+
+def _is_ordinary(item: pytest.Function) -> bool:
+    """Whether calling the function, between its fixtures, is all that pytest would do."""
+    function = getattr(item.obj, "__func__", item.obj)
+    if type(function) is not FunctionType or hasattr(function, "is_hypothesis_test"):
+        return False
+    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        return False
+    if any(mark.name in _PYTEST_MARKS for mark in item.iter_markers()):
+        return False
+    for name, definitions in item._fixtureinfo.name2fixturedefs.items():
+        fixture = definitions[-1].func
+        own = (
+            str(fixture.__module__).startswith("_pytest.")
+            and fixture.__module__ != "_pytest.python"
+        )
+        if own and name not in _PLAIN_FIXTURES or _asks_for_fixtures(fixture):
+            return False
+    return not _asks_for_fixtures(function)
+
+
+def _asks_for_fixtures(function: object) -> bool:
+    names = getattr(getattr(function, "__code__", None), "co_names", ())
+    return "getfixturevalue" in names or "applymarker" in names or "add_marker" in names
+
+
+def _has_setup(package: pytest.Package) -> bool:
+    path = package.path if package.path.is_file() else package.path / "__init__.py"
+    return any(word in path.read_bytes().lower() for word in (b"setup", b"teardown"))
+
+
+def _renew(item: Any) -> None:
+    """A test method gets a new instance of its class each time, as on its only run under pytest."""
+    if isinstance(item.__dict__.get("_obj"), MethodType) and isinstance(item.parent, pytest.Class):
+        item.__dict__.pop("_instance", None)
+        item._obj = None
+        _ = item.obj

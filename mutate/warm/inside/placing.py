@@ -1,0 +1,50 @@
+"""Where in the probed program each mutant acts."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from .sources import Edit, File, Site, constant_default, functions_around, is_bare_constant
+
+
+def place(file: File, edit: Edit) -> dict[str, Any] | None:
+    site = file.site_at(edit)
+    # A leading string or future import has no probe before it.
+    if site is None or is_bare_constant(site.node) or isinstance(site.node, ast.ImportFrom):
+        return None
+    around, sites = functions_around(site), [site.number]
+    if constant_default(file, site, edit):
+        around, sites = [site], [file.entry(site), ~site.number]
+    return {
+        "sites": sites,
+        "entry": file.entry(around[0]) if around else None,
+        "loops": bool(around) and _may_loop(file, around[0]),
+    }
+
+
+def statement_lines(files: Mapping[str, File]) -> dict[int, tuple[str, int]]:
+    """The file and line of each site that line coverage counts."""
+    return {
+        site.number: (name, site.node.lineno)
+        for name, file in files.items()
+        for site in file.sites
+        if not is_bare_constant(site.node) and getattr(site.node, "module", "") != "__future__"
+    }
+
+
+def _may_loop(file: File, function: Site) -> bool:
+    """Whether a function has a `while` loop, or is called from one in its file."""
+    names, loops = _loops(file)
+    inside = any(function.start <= start < function.end for start in loops)
+    return inside or getattr(function.node, "name", "") in names
+
+
+@cache
+def _loops(file: File) -> tuple[set[str], list[int]]:
+    loops = [site for site in file.sites if isinstance(site.node, ast.While)]
+    calls = [n.func for loop in loops for n in ast.walk(loop.node) if isinstance(n, ast.Call)]
+    names = {getattr(callee, "id", None) or getattr(callee, "attr", "") for callee in calls}
+    return names, [loop.start for loop in loops]

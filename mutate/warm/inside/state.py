@@ -1,0 +1,98 @@
+"""Everything that outlives a test: the project's modules, shared fixtures, the process itself."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from .snapshot import Snapshot
+
+_DEFAULT_DECIMALS = (28, "ROUND_HALF_EVEN")
+
+
+class SharedState:
+    """Of the modules whose files start with `root`. `fixtures` is the executor's live record."""
+
+    def __init__(
+        self, root: str | tuple[str, ...], fixtures: dict[object, object], seeded: bool
+    ) -> None:
+        self._root, self._values, self._seeded = root, fixtures, seeded
+        self._fixtures: list[Snapshot] = []
+        self._disturbed = False
+        self._take()
+
+    def changed(self) -> bool:
+        if self._disturbed or self._globals_changed():
+            return True
+        return any(snapshot.changed() for snapshot in self._fixtures)
+
+    def accept(self) -> None:
+        """Take the present state as the reference."""
+        self._disturbed = False
+        if self._globals_changed():
+            self._take()
+        self._fixtures = [self.snapshot(self._values.values())]
+
+    @contextmanager
+    def excusing(self) -> Iterator[None]:
+        """What a shared fixture does as it starts or ends is not the doing of a test."""
+        disturbed = self.changed()
+        try:
+            yield
+        finally:
+            self.accept()
+            self._disturbed = disturbed
+
+    def snapshot(self, roots: Iterable[object]) -> Snapshot:
+        """Of what the roots reach beyond the modules."""
+        return Snapshot(roots, set(self._known), self._own)
+
+    def _globals_changed(self) -> bool:
+        if len(sys.modules) != self._module_count:
+            if modules_under(self._root).keys() != self._own:
+                return True
+            self._module_count = len(sys.modules)
+        return self._modules.changed() or self._settings() != self._process
+
+    def _take(self) -> None:
+        own = modules_under(self._root)
+        self._own, self._module_count = frozenset(own), len(sys.modules)
+        self._known = {id(namespace_of(module)) for module in list(sys.modules.values())}
+        self._known |= {id(sys.modules), id(os.environ)}
+        self._modules = Snapshot((), self._known, self._own, own.values())
+        self._process = self._settings()
+
+    def _settings(self) -> list[object]:
+        try:
+            folder = os.getcwd()
+        except OSError:
+            folder = ""
+        decimals = "_decimal" in sys.modules and sys.modules["_decimal"].getcontext()
+        return [
+            folder,
+            dict(os.environ._data),  # type: ignore[attr-defined]
+            sys.path[:],
+            sys.getrecursionlimit(),
+            threading.active_count(),
+            (decimals.prec, decimals.rounding) if decimals else _DEFAULT_DECIMALS,
+            self._seeded and random.getstate(),
+        ]
+
+
+def modules_under(root: str | tuple[str, ...]) -> dict[str, dict[str, Any]]:
+    found = {name: namespace_of(module) for name, module in list(sys.modules.items())}
+    return {name: of for name, of in found.items() if str(of.get("__file__")).startswith(root)}
+
+
+def namespace_of(module: object) -> dict[str, Any]:
+    """Read in such a way that a lazy module does not load."""
+    if not issubclass(type(module), ModuleType):
+        return {}
+    namespace: dict[str, Any] = ModuleType.__dict__["__dict__"].__get__(module)
+    return namespace

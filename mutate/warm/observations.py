@@ -1,0 +1,56 @@
+"""What the probed processes report."""
+
+from msgspec import Struct
+
+
+class Collection(Struct):
+    tests: list[str]
+    everyone: set[int]
+    """The sites that run during collection and could affect any test."""
+    by_file: dict[str, set[int]]
+    reads: set[str]
+    threads: bool
+    imported: dict[str, str]
+    sets_environment: bool
+    lines: dict[int, tuple[str, int]]
+
+
+class Observation(Struct):
+    """One run of one test."""
+
+    passed: bool
+    skipped: bool
+    seconds: float
+    hits: dict[int, int]
+    writes: bool
+    """It changed state that outlives it."""
+    used_up: bool
+    """It changed its own parameters, so it cannot run twice in one process."""
+    loads: bool
+    """It imported or ran a mutated file, which a swap does not reach."""
+    reads: set[str]
+    """The mutated files that it reads as text, or that a process which it starts could."""
+
+
+class Pass(Struct):
+    """One run of the suite."""
+
+    tests: list[Observation]
+    shared: set[int]
+    """The sites that run as a fixture wider than one test starts or ends."""
+    shared_reads: set[str]
+    finished: bool
+    peak: int
+
+
+class Place(Struct):
+    sites: list[int]
+    entry: int | None
+    """The first site of the outermost function around the mutant."""
+    loops: bool
+
+
+class Comparisons(Struct):
+    compared: list[int] = []
+    differs: dict[str, list[int]] = {}
+    gave_up: dict[str, int] = {}
