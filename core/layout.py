@@ -5,18 +5,29 @@ from dataclasses import dataclass
 
 from .files import matcher
 from .project import Project
+from .roles import infer_roles
 from .syntax import language_of
 
 _TEST = re.compile(
-    r"(^|/)(tests?|__tests__|e2e|parity)/|(^|/)(test_[^/]*|tests|conftest)\.py$"
-    r"|_test\.(py|go)$|\.(test|spec)\.[cm]?[jt]sx?$"
+    r"(^|/)(tests?|__tests__|__mocks__|__snapshots__|e2e|parity|cypress|specs?|testdata)/"
+    r"|(^|/)(test_[^/]*|tests?|conftest)\.py$|_test\.(py|go)$|(^|/)tests?\.rs$"
+    r"|(^|/)src/(\w+Test|it)/|(^|/|[.-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$"
 )
-_DEMO = re.compile(r"(^|/)(demos?|examples?|stories)/")
-_SUPPORT = re.compile(r"(^|/)(docs?|benchmarks?|scripts)/|(^|/)(setup|noxfile)\.py$")
+_SUPPORT = re.compile(
+    r"(^|/)(\.[^/]+|__fixtures__|_?vendor(ed)?|third_party|generated|migrations|site-packages"
+    r"|storybook-static|[^/]+\.egg-info)/"
+    r"|^((packages|projects|apps|libs|crates)/[^/]+/)?"
+    r"(docs?|bench(es|marks?)?|scripts|tools|fixtures|build|dist|out|target|coverage|htmlcov)/"
+    r"|(^|/)(setup|noxfile|versioneer|_version|[^/]+_pb2(_grpc)?)\.py$|^(tasks|fabfile)\.py$"
+    r"|(^|/)(build\.rs|\.[^/]+|gulpfile\.\w+|Gruntfile\.\w+|setup-?[tT]ests?\.\w+|test-setup\.\w+)$"
+    r"|(^|/)(?!app\.)[^/]+\.(config|conf|setup|min|bundle|d|gen|generated)\.[cm]?[jt]s$|\.pb\.go$"
+)
 
 
 @dataclass(frozen=True)
 class Layout:
+    """A file is in both `library` and `demo` where it holds some of each."""
+
     library: tuple[str, ...]
     demo: tuple[str, ...]
     tests: tuple[str, ...]
@@ -28,12 +39,29 @@ def is_test(path: str) -> bool:
 
 
 def layout_of(project: Project) -> Layout:
+    """What the settings say, and for the rest what manifests and conventions suggest."""
     settings = project.settings
     code = [path for path in project.files if language_of(path)]
-    rest = [path for path in code if not is_test(path)]
-    demo = tuple(filter(_DEMO.search if settings.demo is None else matcher(settings.demo), rest))
-    if settings.library is None:
-        library = tuple(path for path in rest if path not in demo and not _SUPPORT.search(path))
-    else:
-        library = tuple(filter(matcher(settings.library), rest))
-    return Layout(library, demo, tuple(filter(is_test, code)))
+    parity = matcher(settings.parity or ())
+    tests = tuple(path for path in code if is_test(path) or parity(path))
+    rest = sorted(set(code).difference(tests))
+    own = [path for path in rest if not _SUPPORT.search(path)]
+    library = set(filter(matcher(settings.library or ()), rest))
+    demo = set(filter(matcher(settings.demo or ()), rest))
+    if settings.library is None and settings.demo is None:
+        library, demo = infer_roles(project, own)
+        demo = demo or _scripts(rest)
+    elif settings.library is None:
+        library = infer_roles(project, own)[0] - demo if demo else set(own)
+    elif settings.demo is None:
+        inside = infer_roles(project, own)[1] & library
+        demo = set(own) - library | {path for path in inside if ".stories." in path}
+        library -= demo
+    elif library != demo:  # The narrower glob is the more exact one.
+        demo, library = (demo - library, library) if library < demo else (demo, library - demo)
+    return Layout(tuple(sorted(library)), tuple(sorted(demo)), tests)
+
+
+def _scripts(paths: list[str]) -> set[str]:
+    """A demo that is kept among the scripts or tools."""
+    return {path for path in paths if re.search(r"^(scripts|tools)/[^/]*(demo|example)", path)}

@@ -1,0 +1,48 @@
+"""Who calls a function."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..core.facts import Kind, Symbol
+from ..core.layout import layout_of
+from ..core.project import Project
+from .link.flow import Flow
+from .link.modules import Modules
+from .room import without_collection
+from .run import readable
+
+
+@dataclass(frozen=True, order=True)
+class Caller:
+    file: str
+    line: int
+    name: str
+
+
+def callers(
+    project: Project, functions: Iterable[tuple[str, int]]
+) -> dict[tuple[str, int], tuple[Caller, ...]]:
+    """Each function is given as its file and any line in it. Tests are no callers."""
+    layout = readable(layout_of(project))
+    paths = sorted({*layout.library, *layout.demo})
+    with without_collection():
+        modules = Modules(project, paths)
+        flow = Flow(modules, [modules.facts(path) for path in paths])
+    wanted = {place: _function_at(modules, *place) for place in functions}
+    found: dict[Symbol | None, set[Caller]] = defaultdict(set)
+    targets = set(wanted.values())
+    for step, at, target in flow.links:
+        if target in targets and target not in step.owner.lineage():
+            line = project.source(step.file).line_at(at)
+            found[target].add(Caller(step.file, line, step.scope.qualified_name))
+    return {place: tuple(sorted(found[function])) for place, function in wanted.items()}
+
+
+def _function_at(modules: Modules, file: str, line: int) -> Symbol | None:
+    named = [s for s in modules.facts(file).symbols if s.kind is Kind.FUNCTION and s.name]
+    if not named:
+        return None
+    line_at = modules.project.source(file).line_at
+    around = (symbol for symbol in named if line_at(symbol.start) <= line <= line_at(symbol.end))
+    return max(around, key=lambda symbol: symbol.start, default=None)

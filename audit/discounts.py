@@ -1,0 +1,96 @@
+"""References to the library that are no use of it, each with the reason."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from tree_sitter import Node
+
+from ..core.facts import Kind, Symbol
+from ..core.model.audit import Place
+from ..core.source import Unreadable
+from ..core.syntax import ancestors, parse
+from .ownership import Holding
+from .program import Program
+
+_NAME = re.compile(rb"[A-Za-z_$][\w$]+")
+_MOST = 10
+_REASONS = (
+    ("comment", "is named in a comment"),
+    ("import", "is imported, which calls nothing"),
+    ("type_annotation", "is used only as a type"),
+    ("type", "is used only as a type"),
+    ("string", "is named in a string"),
+    ("template_string", "is named in a string"),
+)
+
+
+class Discounts:
+    def __init__(self, program: Program, names: Iterable[str]) -> None:
+        self._program = program
+        self._names = {name.encode() for name in names}
+        self._tree = cache(lambda path: parse(program.project.source(path)))
+
+    def of(self, holding: Holding) -> list[Place]:
+        """In the demo first, and then in the tests."""
+        program, found = self._program, {}
+        for symbol in (*holding.code, *holding.units):
+            for site in program.sites_of.get(symbol, ()):
+                if program.in_demo(owner := site.step.owner):
+                    note = f"{symbol.qualified_name} {self._why(symbol, owner)}"
+                    place = program.place(site.step.file, site.at, note)
+                    found[place.file, place.line] = place
+        for place in self._by_name(holding):
+            found.setdefault((place.file, place.line), place)
+        ordered = sorted(found.values(), key=lambda p: (p.file not in program.demo, p.file, p.line))
+        return ordered[:_MOST]
+
+    def mentions(self, unit: Symbol, file: str) -> bool:
+        return any(path == file for path, _ in self._occurrences.get(unit.name, ()))
+
+    def _why(self, symbol: Symbol, user: Symbol) -> str:
+        if user not in self._program.live:
+            return f"is used in {user.qualified_name}, which nothing reaches"
+        return "is constructed, injected or listed, but never called"
+
+    def _by_name(self, holding: Holding) -> Iterator[Place]:
+        program = self._program
+        for name in dict.fromkeys(symbol.name for symbol in named_parts(holding)):
+            tested = set()
+            for path, at in self._occurrences.get(name, [])[: 4 * _MOST]:
+                if path in program.demo:
+                    node = self._tree(path).descendant_for_byte_range(at, at + 1)
+                    if node and (reason := _reason(node)):
+                        yield program.place(path, at, f"{name} {reason}")
+                elif path not in tested:
+                    tested.add(path)
+                    yield program.place(path, at, f"{name} is used by a test, which is no demo")
+
+    @cached_property
+    def _occurrences(self) -> dict[str, list[tuple[str, int]]]:
+        program, found = self._program, defaultdict(list)
+        for path in (*sorted(program.demo), *program.layout.tests):
+            try:
+                data = program.project.source(path).data
+            except Unreadable:
+                continue
+            if not self._names.isdisjoint(_NAME.findall(data)):
+                for name in _NAME.finditer(data):
+                    if name[0] in self._names:
+                        found[name[0].decode()].append((path, name.start()))
+        return found
+
+
+def named_parts(holding: Holding) -> list[Symbol]:
+    """What a user of the holding would name: its classes and its top-level functions."""
+    functions = (s for s in holding.code if s.parent and s.parent.kind is Kind.MODULE)
+    return [symbol for symbol in (*holding.units, *functions) if symbol.name]
+
+
+def _reason(node: Node) -> str | None:
+    kinds = [
+        one.type.partition("_")[0] if "import" in one.type else one.type
+        for one in (node, *ancestors(node))
+    ]
+    return next((reason for kind, reason in _REASONS if kind in kinds), None)

@@ -1,0 +1,64 @@
+"""What could not be resolved, where it might change a verdict."""
+
+from collections.abc import Iterator
+
+from ..core.model.audit import Place
+from ..core.source import Unreadable
+from .discounts import named_parts
+from .program import Program
+from .usage import Usage
+from .words import GENERIC, Terms, spelled, stem, words_of
+
+_AROUND = 200
+"""A parse error may begin a little before, or end a little after, the node that marks it."""
+
+
+def unread(program: Program) -> list[Place]:
+    gaps = (gap for facts in program.files for gap in facts.gaps)
+    places = (program.place(file, start, _note(end)) for file, start, end in gaps)
+    return list(dict.fromkeys(places))
+
+
+def doubts(program: Program, terms: Terms, usage: Usage) -> list[Place]:
+    found = [*_gaps(program, terms, usage), *_computed(program, usage), *_imports(program, usage)]
+    return sorted(set(found), key=lambda place: (place.file, place.line, place.note))
+
+
+def _note(end: int) -> str:
+    return "this could not be parsed" if end else "this file could not be read"
+
+
+def _gaps(program: Program, terms: Terms, usage: Usage) -> Iterator[Place]:
+    """A gap matters where it speaks of the subsystem, or may hide a whole file or template."""
+    names = words_of(symbol.name for symbol in named_parts(usage.holding)) - GENERIC
+    for facts in program.files:
+        for file, start, end in facts.gaps:
+            try:
+                data = program.project.source(file).data
+            except Unreadable:
+                yield program.place(file, start, _note(end))
+                continue
+            near = data[max(0, start - _AROUND) : end + _AROUND].decode(errors="ignore")
+            found = frozenset(map(stem, spelled(near)))
+            if terms.match(found) or names & found or "templateUrl" in near:
+                yield program.place(file, start, _note(end))
+
+
+def _computed(program: Program, usage: Usage) -> Iterator[Place]:
+    """A computed name is taken for every member, so a call that rests on it alone is a guess."""
+    guessed = {(step, at) for step, at in program.flow.computed if step.owner in program.live}
+    if usage.sites and all((site.step, site.at) in guessed for site in usage.sites):
+        for site in usage.sites:
+            yield program.place(site.step.file, site.at, "the name that is called is computed")
+
+
+def _imports(program: Program, usage: Usage) -> Iterator[Place]:
+    """An import that leads nowhere may have been meant for the library."""
+    names = {symbol.name for symbol in named_parts(usage.holding)}
+    for path in sorted(program.demo) if names and not usage.sites else ():
+        for imported in program.modules.facts(path).imports:
+            if not program.modules.paths(imported):
+                if imported.module == "*":
+                    yield program.place(path, imported.at, "what is imported here is computed")
+                elif imported.name in names and not program.modules.is_installed(imported):
+                    yield program.place(path, imported.at, f"{imported.module} was not found")

@@ -1,0 +1,104 @@
+"""Where a demo starts."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..core.facts import Call, Constant, FileFacts, Imported, Kind, Symbol, Trait, last_name, walk
+from ..core.files import matcher
+from ..core.manifests import files_named, manifest, strings, table
+from ..rules.frameworks.catalogue import KNOWN, Framework, frameworks, merged
+from .link.flow import Flow
+from .link.modules import Modules
+
+_MAIN_GUARD = re.compile(rb"^if __name__ *==|require\.main|import\.meta\.main|\A#!", re.MULTILINE)
+_PROGRAM_FILE = re.compile(r"(^|/)(__main__|app|cli|main|manage|run|server|shell)\.\w+$")
+_DOTTED_PATH = re.compile(r"([\w.]+)[.:](\w+)")
+
+
+def applicable(files: Iterable[FileFacts]) -> Framework:
+    """What the frameworks that these files import do by themselves."""
+    imported = {i.module.partition(".")[0] for facts in files for i in facts.imports}
+    imported |= {name.partition("/")[0] for name in imported}
+    return merged(tuple(f for f in frameworks() if not f.packages or f.packages & imported))
+
+
+def is_program(modules: Modules, facts: FileFacts, framework: Framework) -> bool:
+    """Whether a file inside a package starts a program of its own."""
+    path = facts.module.file
+    named = _PROGRAM_FILE.search(path) is not None
+    if path.endswith("__main__.py") or matcher(framework.entry_files)(path):
+        return True
+    if named and _MAIN_GUARD.search(modules.project.read(path) or b""):
+        return True
+    steps = facts.steps if named else (s for s in facts.steps if s.scope is facts.module)
+    calls = (part for step in steps for part in walk(step.value) if isinstance(part, Call))
+    return any(last_name(call) in framework.starts for call in calls)
+
+
+def entry_points(flow: Flow, demo: Sequence[FileFacts], framework: Framework) -> Iterator[Symbol]:
+    """All but module-level code, and what the tests call."""
+    modules = flow.modules
+    is_entry, names_paths = matcher(framework.entry_files), matcher(framework.path_files)
+    imported = {path for facts in demo for i in facts.imports for path in modules.paths(i)}
+    commands = set(_commands(modules))
+    for facts in demo:
+        path = facts.module.file
+        yield from (symbol for symbol in facts.symbols if Trait.DECORATED in symbol.traits)
+        names = [*framework.entry_names, *(() if path in imported else ["default"])]
+        whole = is_entry(path) or path in commands
+        yield from exposed(flow, public(facts) if whole else _named(facts, sorted(names)))
+        if names_paths(path):
+            texts = (p for step in facts.steps for p in walk(step.value) if isinstance(p, Constant))
+            yield from _at_paths(flow, (text.text for text in texts), path)
+    for path in files_named(modules.project, "pyproject.toml"):
+        declared = table(manifest(modules.project, path), "project")
+        scripts = [declared.get(key) for key in ("scripts", "gui-scripts", "entry-points")]
+        yield from _at_paths(flow, strings(scripts), f"{path}.py")
+
+
+def public(facts: FileFacts) -> list[Symbol]:
+    """The variables that a file offers to others, without those that it merely imports."""
+    own = [v for name, v in facts.exports.items() if name[:1] != "_" and not v.imports]
+    return [*own, facts.module.bases] if facts.module.bases else own
+
+
+def exposed(flow: Flow, variables: Iterable[Symbol], *, methods: bool = False) -> list[Symbol]:
+    """What outside code can run once it has these variables."""
+    found = dict.fromkeys(variables)
+    pending = list(found)
+    for symbol in pending:
+        inner = list(flow.held(symbol))
+        if symbol.kind is Kind.OBJECT:
+            inner += [m for name, m in symbol.members.items() if name not in KNOWN.inert_keys]
+        elif symbol.kind in (Kind.CLASS, Kind.INSTANCE):
+            members = flow.members(symbol, "*")
+            inner += [m for m in members if _is_called_from_outside(m.name, methods)]
+        fresh = [other for other in inner if other not in found]
+        found.update(dict.fromkeys(fresh))
+        pending += fresh
+    return pending
+
+
+def _is_called_from_outside(name: str, methods: bool) -> bool:
+    return name in ("<view>", "constructor", "__init__", "__call__") or (methods and name[0] != "_")
+
+
+def _named(facts: FileFacts, names: Iterable[str]) -> list[Symbol]:
+    return [facts.exports[name] for name in names if name in facts.exports]
+
+
+def _commands(modules: Modules) -> Iterator[str | None]:
+    for path in files_named(modules.project, "package.json"):
+        package = manifest(modules.project, path)
+        for entry in strings([package.get("bin"), package.get("main")]):
+            place = posixpath.normpath(posixpath.join(posixpath.dirname(path), entry))
+            yield modules.script.file_at(place)
+
+
+def _at_paths(flow: Flow, texts: Iterable[str], file: str) -> list[Symbol]:
+    paths = filter(None, map(_DOTTED_PATH.fullmatch, texts))
+    targets = [
+        t for path in paths for t in flow.modules.targets(Imported(path[1], path[2], file, 0))
+    ]
+    return exposed(flow, map(flow.modules.origin, targets), methods=True)

@@ -1,0 +1,175 @@
+"""What the extractors share: scopes, and the place in the code where facts are being added."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from tree_sitter import Node
+
+from ...core.facts import (
+    Action,
+    Call,
+    Compound,
+    Constant,
+    Definition,
+    Expression,
+    FileFacts,
+    Form,
+    Guard,
+    Imported,
+    Kind,
+    Name,
+    Step,
+    Symbol,
+    Trait,
+    last_name,
+)
+from ...core.source import Source
+from ...rules.frameworks.catalogue import KNOWN
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    symbol: Symbol
+    outer: "Scope | None"
+    names: dict[str, Symbol] = field(default_factory=dict)
+
+
+class Builder:
+    def __init__(self, source: Source) -> None:
+        self.file = source.path
+        self.data = source.data
+        self.module = Symbol("", Kind.MODULE, self.file, 0, len(self.data), None)
+        self.facts = FileFacts(self.module)
+        self.scope = self.top = Scope(self.module, None, self.module.members)
+        self.function = self.owner = self.module
+        self.guard: Guard | None = None
+        self.loop: int | None = None
+        self.outer_names: dict[Symbol, set[str]] = {}
+        """The names that a function assigns without making them its own."""
+        self._unbound: list[tuple[Name, Scope]] = []
+
+    def text(self, node: Node | None) -> str:
+        return self.data[node.start_byte : node.end_byte].decode() if node else ""
+
+    def name(self, node: Node) -> Name:
+        at = node.start_byte
+        return self.named(self.data[at : node.end_byte].decode(), at)
+
+    def named(self, text: str, at: int) -> Name:
+        """A use of a name. It is bound in `finish`, since a declaration may come later."""
+        name = Name(text, at)
+        self._unbound.append((name, self.scope))
+        return name
+
+    def declare(self, name: str, at: int, scope: Scope | None = None) -> Symbol:
+        scope = scope or self.scope
+        if name not in scope.names:
+            kind = Kind.FIELD if scope.symbol.kind is Kind.CLASS else Kind.VARIABLE
+            scope.names[name] = Symbol(name, kind, self.file, at, at, scope.symbol)
+        return scope.names[name]
+
+    def member(self, owner: Symbol, name: str, at: int) -> Symbol:
+        if name not in owner.members:
+            owner.members[name] = Symbol(name, Kind.FIELD, self.file, at, at, owner)
+        return owner.members[name]
+
+    def hidden(self, parent: Symbol, at: int, kind: Kind = Kind.VARIABLE) -> Symbol:
+        """A variable that the source does not name."""
+        return Symbol("", kind, self.file, at, at, parent)
+
+    def define(self, name: str, kind: Kind, start: int, end: int) -> Symbol:
+        traits = () if name else (Trait.ANONYMOUS,)
+        symbol = Symbol(name, kind, self.file, start, end, self.scope.symbol, traits)
+        if kind is Kind.CLASS:
+            symbol.instance = self.hidden(symbol, start, Kind.INSTANCE)
+        self.facts.symbols.append(symbol)
+        return symbol
+
+    def bind(self, variable: Symbol, defined: Symbol) -> None:
+        """Make a variable or field hold a function or class."""
+        if variable.defines:
+            self.emit(Action.DECLARE, reference(variable), Definition(defined), defined.start)
+        else:
+            variable.defines = defined
+
+    def inherit(self, heir: Symbol, base: Expression, at: int) -> None:
+        heir.bases = heir.bases or self.hidden(heir, at)
+        self.emit(Action.DECLARE, reference(heir.bases), base, at)
+
+    def decorate(self, defined: Symbol, decorators: Iterable[Expression], at: int) -> None:
+        """Each decorator is called with what it decorates, on behalf of that."""
+        for decorator in decorators:
+            if last_name(decorator) in KNOWN.inert_decorators:
+                continue
+            defined.traits += (Trait.DECORATED,)
+            with self.on_behalf_of(defined):
+                self.emit(Action.TEST, None, Call(decorator, [Definition(defined)], at), at)
+
+    def imported(self, module: str, name: str | None, at: int) -> Imported:
+        found = Imported(module, name, self.file, at)
+        self.facts.imports.append(found)
+        return found
+
+    def emit(self, action: Action, target: Expression | None, value: Expression, at: int) -> Step:
+        step = Step(
+            action, target, value, self.function, self.owner, self.file, at, self.guard, self.loop
+        )
+        self.facts.steps.append(step)
+        return step
+
+    def each(self, nodes: Sequence[Node], read: Callable[[Node], object]) -> None:
+        """Read a block. Code that is nested too deeply for that becomes a gap."""
+        guard = self.guard
+        for node in nodes:
+            if self.scope is self.top:
+                self._guarded(node, partial(read, node))
+            else:
+                read(node)
+        self.guard = guard
+
+    @contextmanager
+    def on_behalf_of(self, owner: Symbol) -> Iterator[None]:
+        outer, self.owner = self.owner, owner
+        yield
+        self.owner = outer
+
+    @contextmanager
+    def inside(self, function: Symbol, outer: Scope) -> Iterator[None]:
+        saved = self.scope, self.function, self.owner, self.guard, self.loop
+        self.scope, self.guard, self.loop = Scope(function, outer), None, None
+        self.function = self.owner = function
+        yield
+        self.scope, self.function, self.owner, self.guard, self.loop = saved
+
+    def finish(self) -> FileFacts:
+        for name, start in self._unbound:
+            scope: Scope | None = start
+            while scope and name.name not in scope.names:
+                scope = scope.outer
+            if scope:
+                name.symbol = scope.names[name.name]
+        return self.facts
+
+    def _guarded(self, node: Node, read: Callable[[], object]) -> None:
+        saved = self.scope, self.function, self.owner, self.guard, self.loop, self.file, self.data
+        try:
+            read()
+        except RecursionError:
+            self.scope, self.function, self.owner, self.guard, self.loop = saved[:5]
+            self.file, self.data = saved[5:]
+            self.facts.gaps.append((self.file, node.start_byte, node.end_byte))
+
+
+def reference(symbol: Symbol) -> Name:
+    return Name(symbol.name, symbol.start, symbol)
+
+
+def name_pattern(name: Expression) -> str:
+    """What is known of a name that is put together at run time. `*` stands for the rest."""
+    if isinstance(name, Constant) and name.text:
+        return name.text
+    while isinstance(name, Compound) and name.form in (Form.TEXT, Form.ARITHMETIC) and name.parts:
+        name = name.parts[0]
+    return f"{name.text if isinstance(name, Constant) else ''}*"

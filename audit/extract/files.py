@@ -1,0 +1,34 @@
+"""From a path to its facts."""
+
+from ...core.facts import FileFacts
+from ...core.project import Project
+from ...core.source import Source, Unreadable
+from ...core.syntax import language_of, parse, syntax_errors
+from .builder import Builder
+from .python import python_facts
+from .script import script_facts
+
+LANGUAGES = ("python", "typescript", "javascript")
+
+
+def facts_of(project: Project, path: str) -> FileFacts:
+    """What does not parse is listed in `gaps`, and the rest is used."""
+
+    def template(path: str) -> Source:
+        if path.startswith(("../", "/")):
+            raise Unreadable(f"{path} is outside the project.")
+        return project.source(path)
+
+    try:
+        source = project.source(path)
+    except Unreadable:
+        facts = Builder(Source(path, b"")).facts
+        facts.gaps.append((path, 0, 0))
+        return facts
+    root = parse(source)
+    if language_of(path) == "python":
+        facts = python_facts(source, root)
+    else:
+        facts = script_facts(source, root, template)
+    facts.gaps += [(path, node.start_byte, node.end_byte) for node in syntax_errors(root)]
+    return facts

@@ -1,0 +1,108 @@
+"""The two ways to ask: about subsystems that are named, or about each unit of the library."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from ..core.facts import Symbol
+from ..core.settings import Subsystem
+from .cells import Finding
+from .copies import Comparison, Copy
+from .discounts import Discounts, named_parts
+from .origins import Origins
+from .ownership import Claim, Holding, Ownership
+from .profiles import Profile, Profiler
+from .program import Program
+from .pure import Pure
+from .state import states_of
+from .twins import TwinIndex, is_twin, unit_names, unit_terms
+from .usage import Usage, usages
+from .words import Terms
+from .writes import Writes
+
+
+class Inquiry:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        writes = Writes(program)
+        self._states = states_of(program, writes)
+        self._origins = Origins(program, writes)
+        self._ownership = Ownership(program, self._states, Pure(program, writes))
+        self._profiler = Profiler(program, self._origins)
+
+    def named(self, subsystems: Mapping[str, Subsystem]) -> list[Finding]:
+        given = {name: entry.terms or (name,) for name, entry in subsystems.items()}
+        terms = {name: Terms.of((*found, name)) for name, found in given.items()}
+        claims = self._ownership.claims(terms)
+        findings = []
+        for name, entry in subsystems.items():
+            rivals = Terms.of(term for other in given if other != name for term in given[other])
+            claim = self._with_symbols(entry, claims[name])
+            findings.append(Finding(name, given[name], *self._judge(claim, terms[name], rivals)))
+        return findings
+
+    def unnamed(self, private: frozenset[str] = frozenset()) -> list[Finding]:
+        """A unit in one of the `private` files may also have its twin in the library itself."""
+        program = self._program
+        units = self._ownership.units()
+        names, terms = unit_names(units), unit_terms(units)
+        discounts = Discounts(program, (s.name for h in units.values() for s in named_parts(h)))
+        in_demo = TwinIndex(self._profiles)
+        in_library = TwinIndex(self._profile(program.in_library) if private else ())
+        findings = []
+        for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
+            sought = Terms.of(terms[unit])
+            candidates = in_demo.near(sought)
+            if unit.file in private and not usage.sites:
+                candidates += [p for p in in_library.near(sought) if self._is_stranger(p, unit)]
+            copies = [
+                copy
+                for copy in Comparison(program, self._origins, sought, Terms(()), usage).copies(
+                    candidates
+                )
+                if is_twin(
+                    copy,
+                    unit,
+                    usage.holding,
+                    mentioned=discounts.mentions(unit, copy.profile.state.symbol.file),
+                )
+            ]
+            findings.append(Finding(names[unit], terms[unit], usage, copies))
+        return findings
+
+    @cached_property
+    def _profiles(self) -> list[Profile]:
+        return self._profile(self._program.in_demo)
+
+    def _profile(self, is_wanted: Callable[[Symbol], bool]) -> list[Profile]:
+        states = (state for state in self._states if is_wanted(state.symbol))
+        return list(filter(None, map(self._profiler.profile, states)))
+
+    def _is_stranger(self, profile: Profile, unit: Symbol) -> bool:
+        """Classes with a common ancestor are alike by design."""
+        ancestry = self._program.flow.ancestry
+        return set(ancestry(profile.state.unit)).isdisjoint(ancestry(unit))
+
+    def _with_symbols(self, entry: Subsystem, claim: Claim) -> Claim:
+        if not entry.symbols:
+            return claim
+        holding = self._ownership.by_symbols(entry.symbols)
+        return Claim(holding | claim.named if entry.terms else holding)
+
+    def _judge(self, claim: Claim, terms: Terms, rivals: Terms) -> tuple[Usage, Sequence[Copy]]:
+        """What is less surely the subsystem's can clear the demo, and can never convict it."""
+        lesser = claim.scattered | claim.helpers | (Holding() if claim.named else claim.hinted)
+        holdings = (claim.named, claim.named | lesser, claim.hinted, Holding())
+        surest, widest, hinted, absent = (
+            Comparison(self._program, self._origins, terms, rivals, usage)
+            for usage in usages(self._program, holdings)
+        )
+        if surest.usage.sites:
+            return surest.usage, surest.copies(self._profiles)
+        if widest.usage.sites and not widest.kept_apart(self._profiles, inputs_count=True):
+            return widest.usage, []
+        if claim.named:
+            return surest.usage, surest.copies(self._profiles)
+        if claim.hinted and not hinted.usage.sites:
+            return hinted.usage, hinted.copies(self._profiles)
+        copies = absent.copies(self._profiles)
+        return (absent if copies else widest).usage, copies

@@ -1,0 +1,128 @@
+"""What it means to call a value, and to hand one to code that cannot be seen."""
+
+from collections.abc import Sequence
+
+from ...core.facts import Kind, Step, Symbol, Trait
+from ...rules.frameworks.catalogue import KNOWN
+from .modules import Modules
+from .store import Store, Values, holder_of
+
+Keywords = Sequence[tuple[str, Values]]
+
+_CONSTRUCTORS = ("__init__", "__post_init__", "constructor")
+
+
+class Calls(Store):
+    def __init__(self, modules: Modules) -> None:
+        super().__init__(modules)
+        self.links: dict[tuple[Step, int, Symbol], None] = {}
+        """Each place where a step calls a function, or uses a class, field or module variable."""
+        self._protocols: dict[Symbol, list[str]] = {}
+
+    def link(self, target: Symbol, at: int) -> None:
+        self.links[self.step, at, target] = None
+
+    def call(self, value: Symbol, given: Sequence[Values], keywords: Keywords, at: int) -> Values:
+        kind = value.kind
+        if kind is Kind.FUNCTION:
+            self.link(value, at)
+            self._bind(value, given, keywords)
+            return self.read(value)
+        if kind is Kind.CLASS:
+            return self.construct(value, given, keywords, at)
+        if kind is Kind.INSTANCE:
+            return self.call_method(value, "__call__", given, at)
+        if kind is Kind.MODULE and value.bases:
+            whole = [v for v in self.read(value.bases) if v.kind is not Kind.MODULE]
+            return [result for v in whole for result in self.call(v, given, keywords, at)]
+        if value.sets:
+            self.put(value.sets, [v for values in given for v in values])
+        return ()
+
+    def call_method(self, value: Symbol, name: str, given: Sequence[Values], at: int) -> Values:
+        methods = self.methods(value, name)
+        return [result for method in methods for result in self.call(method, given, (), at)]
+
+    def methods(self, value: Symbol, name: str) -> list[Symbol]:
+        members = self.members(value, name)
+        found = [v for m in members for v in self.read(m) if v.kind is Kind.FUNCTION]
+        for method in found:
+            if method.receiver:
+                self.put(method.receiver, (value,))
+        return found
+
+    def construct(
+        self, made: Symbol, given: Sequence[Values], keywords: Keywords, at: int
+    ) -> Values:
+        self.link(made, at)
+        instance = made.instance or made
+        constructors = [m for name in _CONSTRUCTORS for m in self.methods(instance, name)]
+        for constructor in constructors:
+            self.call(constructor, given, keywords, at)
+        if all(constructor.name == "__post_init__" for constructor in constructors):
+            fields = [field for field in made.members.values() if not field.defines]
+            for field, values in zip(fields, given, strict=False):
+                self.put(field, values)
+            for name, values in keywords:
+                for field in self.members(made, name):
+                    self.put(field, values)
+        return (instance,)
+
+    def operate(self, values: Values, at: int, wanted: Sequence[str] | None = None) -> Values:
+        """Run the special methods of Python's instances: the wanted ones, or else all."""
+        results: list[Symbol] = []
+        for value in values:
+            if value.kind is Kind.INSTANCE:
+                for name in self._protocol(value) if wanted is None else wanted:
+                    results += self.call_method(value, name, (), at)
+        return results
+
+    def release(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
+        """Outside code may call whatever it gets, and with anything else that it has."""
+        results: list[Symbol] = []
+        pending = list(dict.fromkeys(values))
+        for value in pending:
+            inner: Values = ()
+            if value.kind is Kind.FUNCTION:
+                returned = self.call(value, [given] * len(value.parameters), (), at)
+                inner = [v for v in returned if v.kind is Kind.FUNCTION]
+                results += returned
+            elif value.kind is Kind.CLASS:
+                results += self.construct(value, (), (), at)
+                self.call_method(value.instance or value, "<view>", (), at)
+                self.call_method(value.instance or value, "__call__", (), at)
+            elif value.kind is Kind.OBJECT:
+                inner = self._contents(value)
+            else:
+                self.operate((value,), at)
+            pending += [v for v in inner if v not in pending]
+        return results
+
+    def _contents(self, record: Symbol) -> Values:
+        fields = [f for name, f in record.members.items() if name not in KNOWN.inert_keys]
+        places = [*fields, record.bases] if record.bases else fields
+        return [value for place in places for value in self.read(place)]
+
+    def _protocol(self, instance: Symbol) -> list[str]:
+        names = (name for holder in self.ancestry(instance) for name in self._special(holder))
+        return list(dict.fromkeys(names))
+
+    def _special(self, holder: Symbol) -> list[str]:
+        if holder not in self._protocols:
+            names = [name for name in holder_of(holder).members if name.endswith("__")]
+            self._protocols[holder] = [n for n in names if n not in (*_CONSTRUCTORS, "__new__")]
+        return self._protocols[holder]
+
+    def _bind(self, function: Symbol, given: Sequence[Values], keywords: Keywords) -> None:
+        parameters = function.parameters
+        if not parameters:
+            return
+        rest = next((p for p in parameters if Trait.REST in p.traits), None)
+        for position, values in enumerate(given):
+            if values and (one := parameters[position] if position < len(parameters) else rest):
+                self.put(one, values)
+        for name, values in keywords:
+            if values:
+                last = parameters[-1] if rest else None
+                if parameter := next((p for p in parameters if p.name == name), last):
+                    self.put(parameter, values)

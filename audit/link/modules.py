@@ -1,0 +1,92 @@
+"""The files of a project as modules, and what each imported name stands for."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ...core.facts import FileFacts, Imported, Kind, Symbol
+from ...core.project import Project
+from ..extract.files import facts_of
+from .python_paths import PythonPaths
+from .script_paths import ScriptPaths
+
+
+class Modules:
+    """A file is read when it is first asked for."""
+
+    def __init__(self, project: Project, files: Iterable[str]) -> None:
+        self.project = project
+        self._paths = frozenset(files)
+        self.python = PythonPaths(path for path in self._paths if path.endswith(".py"))
+        self.script = ScriptPaths(project, (p for p in self._paths if not p.endswith(".py")))
+        self._facts: dict[str, FileFacts] = {}
+        self._found = cache(self._find)
+        self.origin = cache(self._origin)
+        self.export = cache(self._export)
+
+    def facts(self, path: str) -> FileFacts:
+        if path not in self._facts:
+            if path in self._paths:
+                self._facts[path] = facts_of(self.project, path)
+            else:  # A Python package that is only a folder.
+                self._facts[path] = FileFacts(Symbol("", Kind.MODULE, path, 0, 0, None))
+        return self._facts[path]
+
+    def paths(self, imported: Imported) -> list[str]:
+        return self._found(imported.module, imported.file)
+
+    def targets(self, imported: Imported) -> list[Symbol]:
+        """The modules, or the variables in them, that an import names. None lies outside."""
+        modules = [self.facts(path).module for path in self.paths(imported)]
+        if imported.name is None:
+            return modules
+        return [found for module in modules if (found := self.export(module, imported.name))]
+
+    def is_installed(self, imported: Imported) -> bool:
+        """Whether an import that leads to no file plainly names someone else's package."""
+        if imported.file.endswith(".py"):
+            return imported.module.partition(".")[0] in sys.stdlib_module_names
+        return self.script.is_dependency(imported.module)
+
+    def free_name(self, file: str, name: str) -> Symbol | None:
+        """What a name that a file does not bind means, by its star imports."""
+        facts = self.facts(file) if file.endswith(".py") else None
+        return self.export(facts.module, name) if facts and facts.stars else None
+
+    def exported(self, module: Symbol) -> Iterator[str]:
+        return (name for facts in self._with_stars(module) for name in facts.exports)
+
+    def _find(self, name: str, importer: str) -> list[str]:
+        return (self.python if importer.endswith(".py") else self.script).find(name, importer)
+
+    def _origin(self, variable: Symbol) -> Symbol:
+        """The end of a chain of imports. For an outside name, that is the last import."""
+        seen = {variable}
+        while variable.imports and (targets := self.targets(variable.imports)):
+            if targets[0] in seen:  # As in `from . import sibling`.
+                child = self._child(variable.file, variable.imports.name or "")
+                return child or variable
+            if len(targets) > 1:
+                break
+            seen.add(variable := targets[0])
+        return variable
+
+    def _export(self, module: Symbol, name: str) -> Symbol | None:
+        for facts in self._with_stars(module):
+            starred = facts.module is not module and facts.module.file.endswith(".py")
+            public = facts.public
+            hidden = starred and (name.startswith("_") if public is None else name not in public)
+            if name in facts.exports and not hidden:
+                return facts.exports[name]
+        return self._child(module.file, name)
+
+    def _child(self, package: str, name: str) -> Symbol | None:
+        child = self.python.child(package, name)
+        return self.facts(child).module if child else None
+
+    def _with_stars(self, module: Symbol) -> list[FileFacts]:
+        found = [self.facts(module.file)]
+        for facts in found:
+            starred = (self.facts(p) for star in reversed(facts.stars) for p in self.paths(star))
+            found += [other for other in starred if other not in found]
+        return found

@@ -1,0 +1,154 @@
+"""Which file an import of TypeScript or JavaScript means."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from ...core.manifests import files_named, manifest, strings, table
+from ...core.project import Project
+
+_ENDINGS = ("", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+_COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_OUTPUT = re.compile(r"(?:^|(?<=/))(?:dist|build|out|lib)(?:/(?:f?esm\w*|cjs|es|types))?(?=/|$)")
+_ENTRY_FILES = ("index", "src/index", "src/public-api", "public-api", "src/public_api", "lib/index")
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
+_PLATFORM = ("@angular/", "node:", "events", "http", "path", "react", "rxjs", "stream", "util")
+_CONFIG = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
+_BUNDLER_CONFIG = re.compile(r"(^|/)(vite|vitest|webpack)\.config\.\w+$")
+_BUNDLER_ALIAS = re.compile(
+    r"""(?:['"]([@~\w][^'"]*)['"]|(\w+))\s*(?::|,\s*replacement:)[^'"\n]*['"]((?:\.{1,2}/|/?src)[^'"]*)"""
+)
+
+Aliases = dict[str, list[str]]
+
+
+class ScriptPaths:
+    def __init__(self, project: Project, files: Iterable[str]) -> None:
+        self._project = project
+        self._files = frozenset(files)
+        self._packages = {
+            posixpath.dirname(path): manifest(project, path)
+            for path in files_named(project, "package.json")
+        }
+        self._folders = sorted(
+            {str(folder) for file in self._files for folder in PurePosixPath(file).parents}
+        )
+        self._named = {str(p.get("name")): folder for folder, p in self._packages.items()}
+        self._aliases = [
+            (posixpath.dirname(path), self._read_aliases(path))
+            for path in project.files
+            if _CONFIG.search(path) or _BUNDLER_CONFIG.search(path)
+        ]
+
+    def find(self, name: str, importer: str) -> list[str]:
+        """Several files, where the name ends in `*`."""
+        folder = posixpath.dirname(importer)
+        if name.endswith("*"):
+            start = _joined(folder, name)[:-1]
+            return sorted(f for f in self._files if name[0] == "." and f.startswith(start))
+        if name.startswith((".", "/")):
+            found = self.file_at(_joined(folder, name))
+        else:
+            found = next(filter(None, map(self.file_at, self._bare(name, importer))), None)
+        return [found] if found else []
+
+    def file_at(self, path: str) -> str | None:
+        """The source file for a path, which may name a folder, or output that is not built yet."""
+        for place in _sources_of(path):
+            for candidate in (place, *self._entries(place)):
+                for source in _sources_of(candidate):
+                    if found := self._with_ending(source):
+                        return found
+        return None
+
+    def _with_ending(self, path: str) -> str | None:
+        candidates = [path, *(_COMPILED.sub("", path) + ending for ending in _ENDINGS)]
+        return next((file for file in candidates if file in self._files), None)
+
+    def _entries(self, folder: str) -> Iterator[str]:
+        package = self._packages.get(folder, {})
+        exports = package.get("exports")
+        named = [table(exports).get(".", exports), *map(package.get, ("source", "module", "main"))]
+        for entry in (*strings(named), *_ENTRY_FILES):
+            yield _joined(folder, entry)
+
+    def _bare(self, name: str, importer: str) -> Iterator[str]:
+        def distance(entry: tuple[str, Aliases]) -> tuple[bool, int]:
+            return not importer.startswith(entry[0]), -len(entry[0])
+
+        for _, aliases in sorted(self._aliases, key=distance):
+            yield from _mapped(aliases, name)
+        for folder, package in self._packages.items():
+            yield from (_joined(folder, path) for path in _mapped(table(package, "imports"), name))
+        parts = name.split("/")
+        size = 2 if name.startswith("@") else 1
+        if (home := self._named.get("/".join(parts[:size]))) is not None:
+            inner = "/".join([".", *parts[size:]])
+            exported = _mapped(table(self._packages[home], "exports"), inner)
+            yield from (_joined(home, path) for path in (*exported, inner, f"src/{inner}"))
+        if name.startswith(("@/", "~/")):
+            yield f"src/{name[2:]}"
+        elif not self.is_dependency(name):
+            # An alias that no readable file declares most likely names its folder.
+            tail = "/" + "/".join(parts[size - 1 :] or parts).lstrip("@#~$")
+            yield from (folder for folder in self._folders if f"/{folder}".endswith(tail))
+
+    def is_dependency(self, name: str) -> bool:
+        listed = (table(p, key) for p in self._packages.values() for key in _DEPENDENCIES)
+        return name.startswith(_PLATFORM) or any(
+            f"{name}/".startswith(f"{n}/") for names in listed for n in names
+        )
+
+    def _read_aliases(self, path: str) -> Aliases:
+        folder = posixpath.dirname(path)
+        if _BUNDLER_CONFIG.search(path):
+            text = (self._project.read(path) or b"").decode(errors="replace")
+            return {
+                (quoted or bare) + rest: [_joined(folder, target) + rest]
+                for quoted, bare, target in _BUNDLER_ALIAS.findall(text)
+                for rest in ("", "/*")
+            }
+        options = compiler_options(self._project, path)
+        home, base = options.get("baseUrl") or (options.get("paths", (folder,))[0], None)
+        root = _joined(home, str(base or "."))
+        paths = table(options.get("paths", (None, None))[1])
+        aliases = {key: [_joined(root, t) for t in strings(paths[key])] for key in paths}
+        return aliases if base is None else {"*": [_joined(root, "*")], **aliases}
+
+
+def compiler_options(project: Project, path: str) -> dict[str, tuple[str, Any]]:
+    """The options of a tsconfig and those that it extends, each with the folder that set it."""
+    options: dict[str, tuple[str, Any]] = {}
+    pending, seen = [path], set()
+    while pending:
+        if (path := pending.pop()) in seen or path.startswith("../"):
+            continue
+        seen.add(path)
+        config, folder = manifest(project, path), posixpath.dirname(path)
+        for key, value in table(config, "compilerOptions").items():
+            options.setdefault(key, (folder, value))
+        bases = strings(config.get("extends"))
+        pending += [_joined(folder, base.removesuffix(".json") + ".json") for base in bases]
+    return options
+
+
+def _mapped(patterns: dict[str, Any], name: str) -> Iterator[str]:
+    for pattern in sorted(patterns, key=lambda pattern: ("*" in pattern, -len(pattern))):
+        head, star, tail = pattern.partition("*")
+        if name == pattern or (star and name.startswith(head) and name.endswith(tail)):
+            middle = name[len(head) : len(name) - len(tail)]
+            yield from (target.replace("*", middle) for target in strings(patterns[pattern]))
+
+
+def _sources_of(path: str) -> Iterator[str]:
+    yield path
+    if _OUTPUT.search(path):
+        for folder in ("src", "projects", "packages", "libs", "lib", "."):
+            yield _joined("", _OUTPUT.sub(folder, path, count=1))
+
+
+def _joined(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+    return "" if joined == "." else joined

@@ -1,0 +1,223 @@
+"""What the demo does with each piece of its own state, whatever subsystem that may be of."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..core.facts import (
+    NOTHING,
+    Action,
+    Call,
+    Compound,
+    Constant,
+    Definition,
+    Expression,
+    Form,
+    Index,
+    Kind,
+    Member,
+    Name,
+    Step,
+    Symbol,
+    Trait,
+    last_name,
+    walk,
+)
+from .origins import Origins, tests
+from .program import Program
+from .state import State, named_function
+from .words import SINKS, Words, words, words_of
+from .writes import How, Write
+
+_ASKS = frozenset({"get", "has", "includes", "indexOf"})
+_CALLERS_FOLLOWED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One write."""
+
+    write: Write
+    sources: set[Symbol]
+    prompts: set[Symbol]
+    context: Words
+    """The names of its function and that one's callers, and the words that its tests look for."""
+    computes: bool
+    """Whether the new value builds on the old one, and is not just stored."""
+    decides: bool
+    """Whether the old value picks the new one, as in a toggle."""
+    is_fixed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    state: State
+    changes: tuple[Change, ...]
+    read_as: Words
+    """The names under which it is read."""
+    is_consulted: bool
+    """Whether the demo acts on it, and does not merely collect it to be shown."""
+
+    @property
+    def is_sink(self) -> bool:
+        return not self.is_consulted and bool(self.state.words & SINKS)
+
+
+class Profiler:
+    def __init__(self, program: Program, origins: Origins) -> None:
+        self._program = program
+        self._origins = origins
+        self._guarded: dict[Symbol, dict[Step, list[Step]]] = {}
+
+    def profile(self, state: State) -> Profile | None:
+        """None where no reachable code on the state's own side writes it."""
+        program = self._program
+        side = program.in_library(state.symbol)
+        writes = [w for w in state.writes if w.step.owner in program.live]
+        writes = [w for w in writes if program.in_library(w.step.owner) == side]
+        if not writes:
+            return None
+        written = {write.step for write in writes}
+        readers = [step for step in state.readers if step not in written]
+        changes = tuple(self._change(write) for write in writes)
+        consulted = any(c.decides or c.write.how is How.REMOVE for c in changes) or any(
+            _consults(step, state.symbol) for step in state.readers
+        )
+        read_as = words_of(name for step in readers for name in self._read_as(step, state))
+        return Profile(state, changes, read_as, consulted)
+
+    def _change(self, write: Write) -> Change:
+        step, value = write.step, write.value
+        sources = self._origins.of([value], step.scope)
+        old = {write.symbol, *_updater_parameters(write)}
+        deciding = [*tests(step.guard), *self._choices(value)]
+        decides = not old.isdisjoint(self._origins.of(deciding, step.scope))
+        parts = walk(value)
+        worked_out = any(getattr(part, "form", None) is Form.ARITHMETIC for part in parts)
+        computes = (
+            write.how in (How.COUNT, How.ADD, How.REMOVE, How.EFFECT)
+            or decides
+            or not old.isdisjoint(sources)
+            or (write.how is How.PUT and worked_out)
+        )
+        fixed = isinstance(value, Constant) or getattr(value, "form", None) is Form.TEXT
+        return Change(
+            write,
+            sources,
+            self._origins.prompts(step.scope, step.guard),
+            words_of(self._context(step)),
+            computes,
+            decides,
+            fixed and not computes,
+        )
+
+    def _choices(self, value: Expression) -> list[Expression]:
+        """The tests inside a value, or inside the function that gives it."""
+        values = [value]
+        if isinstance(value, Definition):
+            steps = self._program.steps_in.get(value.symbol, ())
+            values += [step.value for step in steps]
+            values += [
+                Compound(Form.COMPARISON, [s.value]) for s in steps if s.action is Action.TEST
+            ]
+        compounds = [p for v in values for p in walk(v) if isinstance(p, Compound) and p.parts]
+        return [
+            p.parts[0] if p.form is Form.CHOICE else p for p in compounds if p.form in _DECIDING
+        ]
+
+    def _context(self, step: Step) -> Iterator[str]:
+        yield from _sought(step)
+        if isinstance(step.value, Call):
+            yield last_name(step.value)
+        functions = list(dict.fromkeys((step.scope, named_function(step.scope))))
+        for function in functions:
+            if not self._is_whole_screen(function):
+                yield function.name
+            sites = self._program.sites_of.get(function, ())
+            for site in sites if len(sites) <= 2 and len(functions) < _CALLERS_FOLLOWED else ():
+                yield from _sought(site.step)
+                yield from _labels(site.step, function)
+                callers = (site.step.owner, named_function(site.step.owner))
+                own = [c for c in callers if c.file in self._program.demo and c not in functions]
+                functions += dict.fromkeys(own)
+
+    def _is_whole_screen(self, function: Symbol) -> bool:
+        """A component's name covers all its state, so it says little of any one piece."""
+        return function.name[:1].isupper() or Trait.VIEW in function.traits
+
+    def _read_as(self, step: Step, state: State) -> Iterator[str]:
+        if isinstance(step.target, Name | Member):
+            yield step.target.name
+        if step.action is Action.RETURN:
+            function = named_function(step.scope)
+            yield "" if self._is_whole_screen(function) else function.name
+            holder = step.scope.parent
+            for site in self._program.sites_of.get(step.scope, ()) if holder else ():
+                yield last_name(site.step.target or NOTHING)
+        yield from _labels(step, state.symbol)
+        if step.action is Action.TEST:
+            for guarded in self._under(step):
+                yield from (part.text for part in walk(guarded.value) if isinstance(part, Constant))
+
+    def _under(self, test: Step) -> Sequence[Step]:
+        if test.scope not in self._guarded:
+            found = self._guarded[test.scope] = defaultdict(list)
+            for step in self._program.steps_in.get(test.scope, ()):
+                if step.guard and step.guard.passed:
+                    found[step.guard.test].append(step)
+        return self._guarded[test.scope].get(test, ())
+
+
+_DECIDING = (Form.CHOICE, Form.COMPARISON)
+
+
+def _updater_parameters(write: Write) -> Sequence[Symbol]:
+    """The old value, as in `setCount(count => count + 1)`."""
+    calls = [part for part in walk(write.step.value) if isinstance(part, Call) and part.arguments]
+    given = (call.arguments[0] for call in calls if words(last_name(call)) & _UPDATES)
+    updaters = (value.symbol for value in given if isinstance(value, Definition))
+    return [
+        p for updater in updaters if updater.kind is Kind.FUNCTION for p in updater.parameters[:1]
+    ]
+
+
+_UPDATES = words("set update")
+
+
+def _sought(step: Step) -> Iterator[str]:
+    """The strings and constants that the tests around a step look for."""
+    guard = step.guard
+    while guard:
+        for part in walk(guard.test.value) if guard.passed else ():
+            if isinstance(part, Constant):
+                yield part.text
+            elif isinstance(part, Name | Member) and part.name.isupper():
+                yield part.name
+        guard = guard.outer
+
+
+def _labels(step: Step, symbol: Symbol) -> Iterator[str]:
+    """The attributes and keywords of a step whose values have the symbol in them."""
+    for part in walk(step.value):
+        named = part.keywords if isinstance(part, Call) else getattr(part, "parts", ())
+        for name, value in named if isinstance(part, Call | Definition) else ():
+            if any(_is(inner, symbol) for inner in walk(value)):
+                yield name
+
+
+def _is(part: Expression, symbol: Symbol) -> bool:
+    if isinstance(part, Member):
+        return part.name == symbol.name
+    held = getattr(part, "symbol", None)
+    return held is not None and symbol in (held, held.defines)
+
+
+def _consults(step: Step, symbol: Symbol) -> bool:
+    if step.action is Action.TEST and step.scope.name != "<view>":
+        return True
+    for part in walk(step.value):
+        asks = isinstance(part, Index) or getattr(part, "form", None) in _DECIDING
+        if asks or (isinstance(part, Member) and part.name in _ASKS):
+            if any(_is(inner, symbol) for inner in walk(part)):
+                return True
+    return False

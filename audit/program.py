@@ -1,0 +1,180 @@
+"""A project as one program: which side each symbol is on, and what the demo can reach."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import networkx as nx
+
+from ..core.facts import Action, Call, FileFacts, Kind, Step, Symbol, Trait, last_name, walk
+from ..core.files import matcher
+from ..core.layout import Layout
+from ..core.model.audit import Place
+from ..core.project import Project
+from ..core.source import Unreadable
+from .entries import applicable, entry_points, exposed, is_program, public
+from .link.flow import Flow
+from .link.graph import symbol_graph
+from .link.modules import Modules
+from .parity import drives_demo
+from .sharing import library_names, top_name
+
+_START = Symbol("", Kind.MODULE, "", 0, 0, None)
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A place where a step calls or uses a symbol."""
+
+    step: Step
+    at: int
+    target: Symbol
+
+    def calls(self) -> list[Call]:
+        parts = walk(self.step.value)
+        return [part for part in parts if isinstance(part, Call) and part.at == self.at]
+
+    def is_callback(self) -> bool:
+        """Whether the target is handed to a call here, and not itself called."""
+        return any(last_name(call) != self.target.name for call in self.calls())
+
+
+class Program:
+    def __init__(self, project: Project, layout: Layout) -> None:
+        self.project = project
+        self.layout = layout
+        self.modules = Modules(project, (*layout.library, *layout.demo, *layout.tests))
+        self.files = [self.modules.facts(p) for p in sorted({*layout.library, *layout.demo})]
+        self.framework = applicable(self.files)
+        self.demo = frozenset(layout.demo or self._own_programs())
+        self.library = frozenset(layout.library) - (frozenset() if layout.demo else self.demo)
+        self._shared = {
+            path: library_names(self.modules.facts(path), project.read(path) or b"")
+            for path in self.library & self.demo
+        }
+        self.parity = self._parity()
+        self.flow = Flow(self.modules, [*self.files, *map(self.modules.facts, self.parity)])
+        self.graph = symbol_graph(self.flow, self.files, self.in_demo)
+        self.live = self._live()
+        """All that the demo can reach, each with what leads to it on a shortest path."""
+
+    def in_library(self, symbol: Symbol) -> bool:
+        if symbol.file in self._shared:
+            return top_name(symbol) in self._shared[symbol.file]
+        return symbol.file in self.library
+
+    def in_demo(self, symbol: Symbol) -> bool:
+        return symbol.file in self.demo and not self.in_library(symbol)
+
+    def set_apart_the_unreached(self) -> None:
+        """In an application with no library, what nothing reaches takes the library's part."""
+        self.graph.remove_edges_from((_START, target) for target in self._only_tested)
+        self.live = dict(nx.bfs_predecessors(self.graph, _START))
+        reached = {
+            (s.file, top_name(s))
+            for s in self.live
+            if s.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in s.traits
+        }
+        for facts in self.files:
+            path = facts.module.file
+            defined = (v.name for v in facts.module.members.values() if v.defines)
+            self._shared[path] = {name for name in defined if (path, name) not in reached}
+
+    def place(self, file: str, at: int, note: str = "") -> Place:
+        try:
+            source = self.project.source(file)
+        except Unreadable:
+            return Place(file=file, line=1, note=note)
+        return Place(file=file, line=max(1, min(source.line_at(at), source.line_count)), note=note)
+
+    def path_to(self, symbol: Symbol) -> list[Symbol]:
+        path = [symbol]
+        while self.live[path[-1]] is not _START:
+            path.append(self.live[path[-1]])
+        return path[::-1]
+
+    @cached_property
+    def sites_of(self) -> dict[Symbol, list[Site]]:
+        """Where each symbol is called or used."""
+        sites = defaultdict(list)
+        for step, at, target in self.flow.links:
+            sites[target].append(Site(step, at, target))
+        return sites
+
+    @cached_property
+    def steps_in(self) -> dict[Symbol, list[Step]]:
+        """The steps of each function or module."""
+        steps = defaultdict(list)
+        for facts in self.files:
+            for step in facts.steps:
+                steps[step.scope].append(step)
+        return steps
+
+    def returns(self, function: Symbol) -> list[Step]:
+        return [step for step in self.steps_in.get(function, ()) if step.action is Action.RETURN]
+
+    def _own_programs(self) -> list[str]:
+        """With no demo, the package's own command line or server is the nearest thing to one."""
+        if self.project.settings.demo is not None or len(self.files) < 2:
+            return []
+        programs = [f for f in self.files if is_program(self.modules, f, self.framework)]
+        return [] if programs == self.files else [facts.module.file for facts in programs]
+
+    def _parity(self) -> tuple[str, ...]:
+        if (globs := self.project.settings.parity) is not None:
+            return tuple(filter(matcher(globs), self.layout.tests))
+        tests = self.layout.tests if self.demo else ()
+        return tuple(p for p in tests if drives_demo(self.modules, p, self.demo, self.library))
+
+    def _live(self) -> dict[Symbol, Symbol]:
+        graph = self.graph
+        graph.add_node(_START)
+        demo = [facts for facts in self.files if facts.module.file in self.demo]
+        tested = [target for step, _, target in self.flow.links if step.file in self.parity]
+        roots = [
+            *(facts.module for facts in demo),
+            *filter(self.in_demo, entry_points(self.flow, demo, self.framework)),
+            *filter(self.in_demo, nx.get_node_attributes(graph, "has_outside_base")),
+        ]
+        graph.add_edges_from((_START, root) for root in roots)
+        started = any(map(self._is_behaviour, nx.descendants(graph, _START)))
+        self._only_tested = set(tested).difference(roots) if started else set()
+        graph.add_edges_from((_START, root) for root in tested if self.in_demo(root))
+        if not any(map(self._is_behaviour, nx.descendants(graph, _START))):
+            graph.add_edges_from((_START, root) for root in self._offered(demo))
+        built = self._reached([_START, *tested, *(facts.module for facts in self.files)])
+        graph.remove_nodes_from([node for node in graph if _is_unbuilt(node, built)])
+        graph.remove_edges_from([edge for edge in graph.edges if self._only_sets_up(*edge)])
+        return dict(nx.bfs_predecessors(graph, _START))
+
+    def _is_behaviour(self, symbol: Symbol) -> bool:
+        runs = symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits
+        return runs and self.in_demo(symbol)
+
+    def _offered(self, demo: list[FileFacts]) -> Iterator[Symbol]:
+        """Nothing here starts the demo, so something unseen does, by any of its public names."""
+        for facts in demo:
+            variables = public(facts) or list(facts.module.members.values())
+            yield from filter(self.in_demo, exposed(self.flow, variables, methods=True))
+
+    def _reached(self, starts: Iterable[Symbol]) -> set[Symbol]:
+        known = [start for start in dict.fromkeys(starts) if start in self.graph]
+        return {node for layer in nx.bfs_layers(self.graph, known) for node in layer}
+
+    def _only_sets_up(self, source: Symbol, target: Symbol) -> bool:
+        """Constructing a thing is no use of it."""
+        return (
+            Trait.CONSTRUCTOR in source.traits
+            and target.parent is source.parent
+            and self.in_library(source)
+            and not any(
+                site.step.owner is source and site.is_callback() for site in self.sites_of[target]
+            )
+        )
+
+
+def _is_unbuilt(node: Symbol, built: set[Symbol]) -> bool:
+    """An annotation or a selector can lead to a method of a class that nothing ever makes."""
+    holder = node.parent
+    return holder is not None and holder.kind is Kind.CLASS and holder not in built

@@ -1,0 +1,143 @@
+"""Library functions that keep nothing, and may still compute the next value of some state."""
+
+from collections.abc import Iterator
+
+from ..core.facts import (
+    Action,
+    Call,
+    Compound,
+    Constant,
+    Expression,
+    Form,
+    Kind,
+    Member,
+    Name,
+    Symbol,
+    Trait,
+    last_name,
+    walk,
+)
+from .program import Program
+from .words import PRESENTATION, TRANSITIONS, words
+from .writes import Writes
+
+_SHOWN = (Form.TEXT, Form.MARKUP)
+_COMPUTED = (Form.ARITHMETIC, Form.CHOICE, Form.SPREAD)
+_COPIES = frozenset({"Map", "Set", "copy", "dict", "filter", "frozenset", "list", "set", "slice"})
+_PREDICATES = frozenset(("is", "has", "can", "should"))
+
+
+class Pure:
+    def __init__(self, program: Program, writes: Writes) -> None:
+        self._program = program
+        self._assigned = writes.assigned
+
+    def computes(self, function: Symbol) -> bool:
+        """Whether it works something out, and does more than show it or pass it on."""
+        if words(function.name) & PRESENTATION or Trait.CONSTRUCTOR in function.traits:
+            return False
+        results = self._results(function)
+        if any(isinstance(result, Compound) and result.form in _SHOWN for result in results):
+            return False
+        return any(not isinstance(result, Constant) for result in results) or self._flips(function)
+
+    def is_transition(self, function: Symbol) -> bool:
+        """Whether it takes a value and gives the next one, as a reducer does."""
+        if self.announces(function):
+            return True
+        if not function.parameters or not self.computes(function):
+            return False
+        named = words(function.name)
+        if named & _PREDICATES:
+            return False
+        derived = any(self._is_version(result, function) for result in self._results(function))
+        return derived or bool(named & TRANSITIONS) or self._flips(function)
+
+    def announces(self, function: Symbol) -> list[str]:
+        """The outputs and callbacks to which it passes a value that it has worked out."""
+        return [
+            last_name(
+                getattr(call.callee, "owner", call.callee) if last_name(call) == "emit" else call
+            )
+            for step in self._program.steps_in.get(function, ())
+            if step.action in (Action.DROP, Action.RETURN) and isinstance(call := step.value, Call)
+            if _is_output(call)
+            if any(self._is_worked_out(argument) for argument in call.arguments)
+        ]
+
+    def _results(self, function: Symbol) -> list[Expression]:
+        returned = (step.value for step in self._program.returns(function))
+        return [branch for value in returned for branch in self._branches(value)]
+
+    def _branches(self, value: Expression) -> Iterator[Expression]:
+        """What a value may be, through choices and local variables."""
+        pending = [value]
+        for part in pending:
+            if isinstance(part, Compound) and part.form in (Form.CHOICE, Form.EITHER):
+                pending += part.parts[part.form is Form.CHOICE :]
+            elif isinstance(part, Name) and part.symbol and _is_local(part.symbol):
+                steps = self._assigned.get(part.symbol, ())
+                pending += [step.value for step in steps if step.value not in pending]
+            else:
+                yield part
+
+    def _is_version(self, result: Expression, function: Symbol) -> bool:
+        """The argument itself, or a copy of it with something more or less."""
+        while isinstance(result, Call) and last_name(result) in _COPIES:
+            callee = result.callee
+            result = callee.owner if isinstance(callee, Member) else (*result.arguments, callee)[0]
+        if isinstance(result, Compound) and result.form is not Form.COMPARISON:
+            parts = result.parts
+            spread = [
+                p.parts[0] for p in parts if isinstance(p, Compound) and p.form is Form.SPREAD
+            ]
+            joins = result.form is Form.ARITHMETIC and any(_is_collection(p) for p in parts)
+            return any(_is_argument(part, function) for part in (parts if joins else spread))
+        return _is_argument(result, function)
+
+    def _flips(self, function: Symbol) -> bool:
+        """`direction === "asc" ? "desc" : "asc"` answers with what it compares against."""
+        results = self._results(function)
+        answers = {result.text for result in results if isinstance(result, Constant)}
+        steps = self._program.steps_in.get(function, ())
+        tests = (
+            p for s in steps for p in walk(s.value) if getattr(p, "form", 0) is Form.COMPARISON
+        )
+        compared = {p.text for test in tests for p in walk(test) if isinstance(p, Constant)}
+        return bool(answers & compared - {""})
+
+    def _is_worked_out(self, value: Expression) -> bool:
+        pending = walk(value)
+        for part in pending:
+            if isinstance(part, Compound) and part.form in _COMPUTED:
+                return True
+            if isinstance(part, Call) and last_name(part) in ("Set", "filter", "max", "min"):
+                return True
+            if isinstance(part, Name) and part.symbol and _is_local(part.symbol):
+                fresh = [
+                    s.value for s in self._assigned.get(part.symbol, ()) if s.value not in pending
+                ]
+                pending += [inner for one in fresh if not _is_item(one) for inner in walk(one)]
+        return False
+
+
+def _is_local(variable: Symbol) -> bool:
+    inside = variable.parent is not None and variable.parent.kind is Kind.FUNCTION
+    return inside and variable.kind is Kind.VARIABLE and not variable.defines
+
+
+def _is_item(value: Expression) -> bool:
+    return isinstance(value, Compound) and value.form is Form.SPREAD
+
+
+def _is_collection(value: Expression) -> bool:
+    return isinstance(value, Compound) and value.form in (Form.COLLECTION, Form.MAPPING)
+
+
+def _is_argument(value: Expression, function: Symbol) -> bool:
+    return isinstance(value, Name) and value.symbol in function.parameters
+
+
+def _is_output(call: Call) -> bool:
+    name = last_name(call)
+    return name == "emit" or (name[:2] == "on" and (name[2:3].isupper() or name[2:3] == "_"))

@@ -1,0 +1,128 @@
+"""How the demo uses a holding of the library."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..core.facts import Action, Definition, Kind, Name, Step, Symbol, Trait, walk
+from .ownership import Holding
+from .program import Program, Site
+
+
+@dataclass(frozen=True)
+class Usage:
+    holding: Holding
+    sites: Sequence[Site]
+    """Where reachable demo code calls or reads something that leads to the holding."""
+    leads_here: Callable[[Symbol], bool]
+    is_dropped: bool
+    """Whether the demo does nothing with an answer that it gets."""
+
+
+def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
+    """All at once: each holding is one bit, and the bits spread backward along the graph."""
+    masks = _spread(program, holdings)
+    sites: dict[int, list[Site]] = defaultdict(list)
+    for target, mask in masks.items():
+        uses = [site for site in program.sites_of.get(target, ()) if _is_live_use(program, site)]
+        while uses and mask:
+            sites[mask.bit_length() - 1] += uses
+            mask ^= 1 << (mask.bit_length() - 1)
+    return [
+        _usage(program, holding, sites[bit] or _inherited(program, masks, bit), _test(masks, bit))
+        for bit, holding in enumerate(holdings)
+    ]
+
+
+def _test(masks: dict[Symbol, int], bit: int) -> Callable[[Symbol], bool]:
+    return lambda symbol: bool(masks.get(symbol, 0) >> bit & 1)
+
+
+def _spread(program: Program, holdings: Sequence[Holding]) -> dict[Symbol, int]:
+    masks: dict[Symbol, int] = defaultdict(int)
+    for bit, holding in enumerate(holdings):
+        for symbol in holding.code:
+            if symbol in program.live and program.in_library(symbol):
+                masks[symbol] |= 1 << bit
+    waiting = dict.fromkeys(masks)
+    while waiting:
+        batch, waiting = waiting, {}
+        for symbol in batch:
+            for caller in program.graph.predecessors(symbol):
+                gains = masks[symbol] & ~masks.get(caller, 0)
+                if gains and caller in program.live and program.in_library(caller):
+                    masks[caller] |= gains
+                    waiting[caller] = None
+    return masks
+
+
+def _is_live_use(program: Program, site: Site) -> bool:
+    return site.step.owner in program.live and program.in_demo(site.step.owner)
+
+
+def _inherited(program: Program, masks: dict[Symbol, int], bit: int) -> list[Site]:
+    """A framework calls what a class of the demo inherits, and no line of the demo shows that."""
+    sites = []
+    for symbol in (symbol for symbol, mask in masks.items() if mask >> bit & 1):
+        if program.in_demo(heir := program.live[symbol]):
+            step = Step(Action.TEST, None, Definition(heir), heir, heir, heir.file, heir.start)
+            sites.append(Site(step, heir.start, symbol))
+    return sites
+
+
+def _usage(
+    program: Program, holding: Holding, found: list[Site], leads_here: Callable[[Symbol], bool]
+) -> Usage:
+    # Calling a hook or a factory, and taking nothing from it, only constructs it.
+    found = [s for s in found if not (s.target in holding.units and _only_constructs(program, s))]
+    sites = sorted(
+        {(s.step.file, s.at): s for s in found}.values(), key=lambda s: (s.step.file, s.at)
+    )
+    ignored = any(_is_question(program, holding, s) and _is_dropped(program, s) for s in sites)
+    dropped = ignored or not any(_is_consumed(program, site) for site in found)
+    return Usage(holding, sites, leads_here, dropped)
+
+
+def _only_constructs(program: Program, site: Site) -> bool:
+    steps = program.steps_in.get(site.target, ())
+    acts = any(
+        step.action is not Action.DECLARE and step.action is not Action.RETURN for step in steps
+    )
+    return not acts and site.target.kind is Kind.FUNCTION and _is_dropped(program, site)
+
+
+def _is_question(program: Program, holding: Holding, site: Site) -> bool:
+    """Whether all that a call does is to answer."""
+    target = site.target
+    if target not in holding.code or not program.returns(target):
+        return False
+    changes = (write.step.owner for state in holding.states for write in state.writes)
+    callees = program.graph[target]
+    return {target, *callees}.isdisjoint(changes) and not site.is_callback()
+
+
+def _is_consumed(program: Program, site: Site) -> bool:
+    target = site.target
+    if target.kind is not Kind.FUNCTION or Trait.VIEW in target.traits:
+        return True
+    calls = site.calls()
+    listens = any(isinstance(part, Definition) for call in calls for part in walk(call))
+    if not calls or listens or site.is_callback():
+        return True
+    return bool(program.returns(target)) and not _is_dropped(program, site)
+
+
+def _is_dropped(program: Program, site: Site) -> bool:
+    step = site.step
+    if step.value not in site.calls():
+        return False
+    return step.action is Action.DROP or _is_never_read(program, step)
+
+
+def _is_never_read(program: Program, step: Step) -> bool:
+    variable = step.target.symbol if isinstance(step.target, Name) else None
+    if step.action is not Action.DECLARE or variable is None or variable.kind is Kind.FIELD:
+        return False
+    readers = [reader for reader in program.flow.readers.get(variable, ()) if reader is not step]
+    # A pattern reads its hidden variable only to hand the parts on.
+    return all(not variable.name and _is_never_read(program, reader) for reader in readers)

@@ -1,0 +1,260 @@
+"""What is read from a source file, in a form that no longer depends on its language.
+
+A file is a set of symbols and a flat list of steps. Order and control flow are dropped, but each
+step remembers the tests that guard it and the loop around it. There are millions of these objects
+in a large project, so they compare by identity and are not frozen, which would slow their making.
+Nothing changes them once their file has been read. Positions are offsets into `Source.data`.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    MODULE = auto()
+    CLASS = auto()
+    INSTANCE = auto()
+    """Stands for every instance of its parent."""
+    OBJECT = auto()
+    FUNCTION = auto()
+    VARIABLE = auto()
+    PARAMETER = auto()
+    FIELD = auto()
+
+
+class Trait(Enum):
+    CONSTRUCTOR = auto()
+    GETTER = auto()
+    SETTER = auto()
+    ANONYMOUS = auto()
+    DECORATED = auto()
+    """Handed to a decorator that may register it."""
+    VIEW = auto()
+    """The template and host bindings of a component, as one method."""
+    STATE = auto()
+    """Declared as state, like a signal."""
+    REST = auto()
+    """A parameter that takes all other arguments."""
+    ITERATES = auto()
+    """A callback that is the body of a loop, as `forEach` takes one."""
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Symbol:
+    name: str
+    kind: Kind
+    file: str
+    start: int
+    end: int
+    parent: "Symbol | None"
+    traits: tuple[Trait, ...] = ()
+    members: "dict[str, Symbol]" = field(default_factory=dict)
+    parameters: "Sequence[Symbol]" = ()
+    receiver: "Symbol | None" = None
+    """A method's `self` or `this`."""
+    instance: "Symbol | None" = None
+    bases: "Symbol | None" = None
+    """The variable that holds what a class extends, an object spreads or a module exports whole."""
+    defines: "Symbol | None" = None
+    """The function or class that a variable or field was declared as."""
+    imports: "Imported | None" = None
+    sets: "Symbol | None" = None
+    """The state of which this variable is the setter."""
+    doc: str = ""
+
+    def __repr__(self) -> str:
+        return f"<{self.kind.name.lower()} {self.file}:{self.qualified_name}>"
+
+    def lineage(self) -> "Iterator[Symbol]":
+        """The symbol and those around it, innermost first, without the module."""
+        symbol = self
+        while symbol.parent:
+            yield symbol
+            symbol = symbol.parent
+
+    @property
+    def qualified_name(self) -> str:
+        names = [s.name for s in self.lineage() if s.name and Trait.ANONYMOUS not in s.traits]
+        return ".".join(reversed(names)) or "<module>"
+
+
+@dataclass(eq=False, slots=True)
+class Name:
+    name: str
+    at: int
+    symbol: Symbol | None = None
+    """None for a name that the file does not bind: a built-in, or one from a star import."""
+
+
+@dataclass(eq=False, slots=True)
+class Member:
+    owner: "Expression"
+    name: str
+    at: int
+
+
+@dataclass(eq=False, slots=True)
+class Index:
+    owner: "Expression"
+    key: "Expression"
+    at: int
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    callee: "Expression"
+    arguments: "Sequence[Expression]"
+    at: int
+    keywords: "Sequence[tuple[str, Expression]]" = ()
+    constructs: bool = False
+    renders: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Definition:
+    """A function, class or object literal. `parts` are the values of an object's members."""
+
+    symbol: Symbol
+    parts: "Sequence[tuple[str, Expression]]" = ()
+
+
+@dataclass(eq=False, slots=True)
+class Imported:
+    module: str
+    name: str | None
+    """None for the module itself."""
+    file: str
+    at: int
+
+
+@dataclass(eq=False, slots=True)
+class Typed:
+    """An instance of a class that an annotation names. An injected one is also constructed."""
+
+    annotation: "Expression"
+    injected: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Selected:
+    """The components, directives or pipes that a piece of a template applies."""
+
+    element: str
+    attributes: frozenset[str]
+    at: int
+
+
+@dataclass(eq=False, slots=True)
+class Constant:
+    text: str = ""
+    """Empty for anything but a string."""
+
+
+class Form(Enum):
+    CHOICE = auto()
+    """The first part picks one of the others."""
+    EITHER = auto()
+    COLLECTION = auto()
+    MAPPING = auto()
+    SPREAD = auto()
+    ARITHMETIC = auto()
+    COMPARISON = auto()
+    TEXT = auto()
+    MARKUP = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Compound:
+    form: Form
+    parts: "Sequence[Expression]"
+
+
+Expression = (
+    Name | Member | Index | Call | Definition | Imported | Typed | Selected | Constant | Compound
+)
+NOTHING = Constant()
+
+
+class Action(Enum):
+    DECLARE = auto()
+    ASSIGN = auto()
+    UPDATE = auto()
+    DELETE = auto()
+    DROP = auto()
+    """Evaluates a value and does nothing with it."""
+    TEST = auto()
+    RETURN = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Guard:
+    """A test on which a step depends. `passed` is false in an else, and after an early exit."""
+
+    test: "Step"
+    passed: bool
+    outer: "Guard | None"
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    action: Action
+    target: Expression | None
+    value: Expression
+    scope: Symbol
+    """The function or module that it is written in."""
+    owner: Symbol
+    """What runs it: its function, or the variable, field or class that it initialises."""
+    file: str
+    at: int
+    guard: Guard | None = None
+    loop: int | None = None
+    """Where the innermost loop around it starts."""
+
+
+@dataclass(eq=False, slots=True)
+class FileFacts:
+    module: Symbol
+    symbols: list[Symbol] = field(default_factory=list)
+    """Its functions, classes and object literals."""
+    steps: list[Step] = field(default_factory=list)
+    exports: dict[str, Symbol] = field(default_factory=dict)
+    public: list[str] | None = None
+    """The names that a star import takes, where the file lists them."""
+    stars: list[Imported] = field(default_factory=list)
+    imports: list[Imported] = field(default_factory=list)
+    selectors: list[tuple[str, Symbol]] = field(default_factory=list)
+    """Each selector with the method that it applies. A pipe's is `|` and its name."""
+    gaps: list[tuple[str, int, int]] = field(default_factory=list)
+    """The file, start and end of what could not be read."""
+
+
+def children(expression: Expression) -> Sequence[Expression]:
+    if isinstance(expression, Member):
+        return (expression.owner,)
+    if isinstance(expression, Call):
+        keywords = [value for _, value in expression.keywords]
+        return (expression.callee, *expression.arguments, *keywords)
+    if isinstance(expression, Compound):
+        return expression.parts
+    if isinstance(expression, Index):
+        return (expression.owner, expression.key)
+    if isinstance(expression, Definition):
+        return [value for _, value in expression.parts]
+    return ()
+
+
+def walk(expression: Expression) -> list[Expression]:
+    """An expression and all that it is made of, without the bodies of its functions."""
+    found = [expression]
+    for part in found:
+        if type(part) is not Name:
+            found += children(part)
+    return found
+
+
+def last_name(expression: Expression) -> str:
+    """`c` for each of `c`, `a.b.c` and `a.b.c(d)`."""
+    while isinstance(expression, Call):
+        expression = expression.callee
+    return expression.name if isinstance(expression, Name | Member) else ""

@@ -1,0 +1,1 @@
+"""What each language and framework does by itself, one file each."""

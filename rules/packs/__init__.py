@@ -1,0 +1,1 @@
+"""Ready-made sets of subsystems, one file each."""
