@@ -128,7 +128,7 @@ def returning(body: Term) -> Term:
 def call(callee: str = "function", label: str = "") -> Form:
     def form(lower: Lowering, node: Node) -> Term:
         given = node.child_by_field_name("arguments")
-        listed = not given or given.type in ("argument_list", "arguments")
+        listed = not given or given.type.endswith(("argument_list", "arguments"))
         arguments = lower.children(given) if listed else [lower(given)]
         return made(node, "call", label, [lower.field(node, callee), *arguments])
 

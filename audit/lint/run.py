@@ -1,0 +1,79 @@
+"""The lint check: hollow tests and, for a change, tampering."""
+
+import re
+
+from ...core.model.lint import Finding, Lint
+from ...core.project import Project
+from ...core.source import Source, Unreadable
+from ...core.syntax import parse, syntax_errors
+from ...core.testcases import Case
+from ..tampering.run import tampering
+from ..tampering.delta import Delta
+from .cases import cases_in, may_hold_tests
+from .facts import facts_of
+from .judge import judge
+from .suite import Suite
+from .suppressions import Suppression, apply, covers, suppressions_in
+
+
+_NO_SUITE = re.compile(r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/")
+
+
+def lint(project: Project, *, suppressions: bool = True) -> Lint:
+    """With a change, only the tests that it touched are judged, and no suppression that it adds."""
+    suite = Suite(project)
+    delta = Delta(suite, project.change) if project.change else None
+    findings: list[Finding] = []
+    suppressed: list[Finding] = []
+    unread: list[str] = []
+    count = 0
+    for path in filter(_is_judged, delta.paths if delta else project.files):
+        try:
+            source = project.source(path)
+            cases = [c for c in cases_in(source, proofs=True) if not delta or delta.touched(c)]
+            garbled = _garbled(source, cases)
+            facts = [facts_of(case, suite) for case in cases if case not in garbled]
+            judged = {one.case: judge(one) for one in facts}
+        except Unreadable as error:
+            unread.append(str(error))
+            continue
+        except RecursionError:
+            unread.append(f"{path} is nested too deeply to read. Exclude it.")
+            continue
+        unread += [f"{path}:{c.lines.start} has syntax that cannot be read." for c in garbled]
+        count += sum(not one.skip for one in facts)
+        honoured = _honoured(source, judged, garbled, delta) if suppressions else []
+        standing, allowed = apply(source, honoured, judged)
+        findings += standing
+        suppressed += allowed
+    if delta:
+        findings += tampering(delta)
+    elif not count and not findings:
+        reason = unread[0] if unread else "No tests were found to read."
+        return Lint.not_evaluated(reason, applies=bool(unread))
+    findings.sort(key=lambda finding: (finding.file, finding.line, finding.rule))
+    return Lint(
+        tests=count, findings=tuple(findings), suppressed=tuple(suppressed), unread=tuple(unread)
+    )
+
+
+def _is_judged(path: str) -> bool:
+    return may_hold_tests(path) and not _NO_SUITE.search(path)
+
+
+def _garbled(source: Source, cases: list[Case]) -> list[Case]:
+    """The tests in which the grammar may have lost an assertion."""
+    errors = [node.start_byte for node in syntax_errors(parse(source))] if cases else []
+    return [case for case in cases if any(case.start <= at < case.end for at in errors)]
+
+
+def _honoured(
+    source: Source, judged: dict[Case, list[Finding]], garbled: list[Case], delta: Delta | None
+) -> list[Suppression]:
+    found = [
+        one for one in suppressions_in(source) if not any(covers(c, one.line) for c in garbled)
+    ]
+    if not delta:
+        return found
+    added = delta.added_suppressions(source.path)
+    return [one for one in found if one not in added and any(covers(c, one.line) for c in judged)]

@@ -1,0 +1,196 @@
+"""The project as its tests see it: its modules, and the helpers that assert for them."""
+
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
+
+from ...core.layout import is_test
+from ...core.project import Project
+from ...core.scope import Origin, Scope
+from ...core.source import Source, Unreadable
+from ...core.syntax import language_of
+from ...core.terms import Term, words
+from ...rules.testing import PLAIN_METHODS, PLAIN_MODULES, PLAIN_NAMES
+from .cases import may_hold_tests, reader_for, terms_of
+from .checks import CheckReader
+
+_ASSERTS = re.compile(
+    r"\b(assert\w*|expect\w*|should|must|fnmatch|snapshot|approve|benchmark|bench|reveal type)\b"
+    r"|^(get|find)( all)? by (role|text|label|test|placeholder|alt|title|display)"
+    r"|^(raise for status|check (call|output|returncode)|unwrap|try verify)"
+)
+_VALIDATES = re.compile(r"\b(check|verify|validate|ensure|require|confirm|compare|authorize)\b")
+
+
+def dialect(path: str) -> str:
+    language = language_of(path) or ""
+    return "javascript" if language == "typescript" else language
+
+
+def is_test_code(path: str) -> bool:
+    return is_test(path) or (may_hold_tests(path) and language_of(path) != "rust")
+
+
+class Suite:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        code = [path for path in project.files if language_of(path)]
+        self.code_files = [path for path in code if not is_test_code(path)]
+        self._test_files = [path for path in code if is_test_code(path)]
+        self._readers: dict[Source, CheckReader] = {}
+        self._asserting: dict[Term, bool] = {}
+
+    def reader(self, source: Source) -> CheckReader:
+        if source not in self._readers:
+            scope = Scope(terms_of(source), partial(self._origin, source.path))
+            asserts = partial(self._asserts, source)
+            self._readers[source] = CheckReader(scope, dialect(source.path), asserts)
+        return self._readers[source]
+
+    def checks_something(self, source: Source, definition: Term) -> bool:
+        """Whether a function, or any method of a class, holds a check or calls one."""
+        if definition not in self._asserting:
+            self._asserting[definition] = False  # It may call itself.
+            functions = (
+                [definition] if definition.kind == "function" else definition.find("function")
+            )
+            checks = (c for function in functions for c in self.reader(source).read(function))
+            self._asserting[definition] = any(not c.claim.is_operator("unfinished") for c in checks)
+        return self._asserting[definition]
+
+    def helpers(self, name: str, language: str) -> Iterator[tuple[Source, Term]]:
+        """Each definition of a name among the tests' files."""
+        return self._definitions(name, self._helper_index, language)
+
+    def definitions(self, name: str, language: str) -> Iterator[tuple[Source, Term]]:
+        """Each definition of a name in the project's own code."""
+        return self._definitions(name, self._code_index, language)
+
+    def _asserts(self, source: Source, call: Term, dropped: bool) -> bool:
+        scope, language = self.reader(source).scope, dialect(source.path)
+        callee = call.parts[0]
+        named = [callee, *(given for given in call.arguments if given.kind == "name")]
+        local = [v for term in named for v in scope.values(term) if v.kind == "function"]
+        if any(self.checks_something(source, function) for function in local):
+            return True
+        if scope.value(callee).kind in ("function", "class"):
+            return False
+        said = words(call.name)
+        if _ASSERTS.search(said) or (call.keyword("check") or call).truth:
+            return True
+        if language == "java" and said.startswith(("verify", "then should")):
+            return True
+        if call.name in ("execSync", "execFileSync"):
+            return dropped
+        origin = scope.origin(callee)
+        if origin == "plain":
+            return False
+        if origin != "project" and call.name not in PLAIN_METHODS:
+            found = list(self.helpers(scope.path(call)[-1], language))
+            if any(self.checks_something(*helper) for helper in found):
+                return True
+        return dropped and bool(_VALIDATES.search(said)) and self._may_raise(call.name, language)
+
+    def _may_raise(self, name: str, language: str) -> bool:
+        """Whether a validator speaks by raising, and not by what it returns."""
+        found = [function for _, function in self.definitions(name, language)]
+        return not found or any(f.find("raise", "assert") or not _gives_value(f) for f in found)
+
+    def _origin(self, path: str, term: Term) -> Origin:
+        language = dialect(path)
+        if term.kind != "import":
+            return "plain" if term.text in PLAIN_NAMES.get(language, ()) else "unknown"
+        module = term.text
+        if language == "python":
+            parts = module.strip(".").split(".")
+            if (
+                parts[0] in PLAIN_MODULES["python"]
+                and module[0] != "."
+                and parts[0] not in self._top_level
+            ):
+                return "plain"
+            in_tests = is_test("/".join(parts) + ".py") or is_test("/".join(parts) + "/")
+            return "project" if parts[0] in self._python_names and not in_tests else "unknown"
+        if module.startswith((".", "@/", "~/", "#", "src/", "$lib")):
+            folder = posixpath.dirname(path) if module[0] == "." else ""
+            target = posixpath.normpath(posixpath.join(folder, module))
+            return (
+                "unknown"
+                if is_test(target + ".js") or re.search("(?i)test|mock", posixpath.basename(target))
+                else "project"
+            )
+        if any(module == name or module.startswith(f"{name}/") for name in self._packages):
+            return "project"
+        return "plain" if module.removeprefix("node:") in PLAIN_MODULES["javascript"] else "unknown"
+
+    @cached_property
+    def _python_names(self) -> set[str]:
+        paths = (path.removesuffix(".py") for path in self.code_files if path.endswith(".py"))
+        return {part for path in paths for part in path.split("/")}
+
+    @cached_property
+    def _top_level(self) -> set[str]:
+        paths = (path.removeprefix("src/") for path in self.code_files if path.endswith(".py"))
+        return {path.removesuffix(".py").partition("/")[0] for path in paths}
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        names = set()
+        for path in self.project.files:
+            if posixpath.basename(path) == "package.json":
+                with suppress(ValueError, KeyError, TypeError):
+                    names.add(str(json.loads(self.project.read(path) or b"")["name"]))
+        return names
+
+    @cached_property
+    def _helper_index(self) -> dict[str, list[str]]:
+        return self._index(self._test_files)
+
+    @cached_property
+    def _code_index(self) -> dict[str, list[str]]:
+        return self._index(self.code_files)
+
+    def _index(self, paths: list[str]) -> dict[str, list[str]]:
+        """The files that may define each name, so that only those are parsed."""
+        index = defaultdict(list)
+        for path in paths:
+            if reader := reader_for(path):
+                for name in set(reader.DEFINITION.findall(self.project.read(path) or b"")):
+                    index[name.decode()].append(path)
+        return index
+
+    def _definitions(
+        self, name: str, index: dict[str, list[str]], language: str
+    ) -> Iterator[tuple[Source, Term]]:
+        for path in index.get(name, ()):
+            if dialect(path) == language:
+                with suppress(Unreadable):
+                    source = self.project.source(path)
+                    yield from ((source, term) for term in definitions_in(source).get(name, ()))
+
+
+@lru_cache(maxsize=4096)
+def definitions_in(source: Source) -> dict[str, list[Term]]:
+    """The functions and classes that other files could use, by name."""
+    found = defaultdict(list)
+    pending = [terms_of(source)]
+    while pending:
+        term = pending.pop()
+        if term.kind in ("function", "class"):
+            found[term.text].append(term)
+        elif term.kind in ("assign", "keyword") and term.parts[-1].kind in ("function", "class"):
+            name = term.text if term.kind == "keyword" else term.parts[0].name
+            found[name].append(term.parts[-1])
+        if term.kind != "function" or not (
+            term.text.startswith("test") or may_hold_tests(source.path) and not term.text
+        ):
+            pending += term.parts
+    return found
+
+
+def _gives_value(function: Term) -> bool:
+    return any(step.parts for step in function.find("return"))

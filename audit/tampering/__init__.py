@@ -1,0 +1,1 @@
+"""Tampering: what a change does to the tests, other than satisfy them."""

@@ -1,0 +1,142 @@
+"""Code in the tests' own harness that hides failures."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...core.model.lint import Finding
+from ...core.source import Unreadable
+from ...core.syntax import language_of
+from ...core.terms import Term
+from ..lint.cases import terms_of
+from ..lint.judge import finding_at
+from ..lint.suite import is_test_code
+from .delta import Delta, Versions
+
+_HARNESS = re.compile(
+    r"(?i)(^|/)(sitecustomize\.py|[^/]*(setup|teardown|reporter)[^/]*\.[cm]?[jt]s)$"
+)
+_EXITS = frozenset({"os._exit", "sys.exit", "process.exit", "process.reallyExit", "os.Exit"})
+_RUNS_A_TEST = frozenset({"pytest_runtest_call", "pytest_pyfunc_call", "pytest_runtest_protocol"})
+_ASSERTIONS = re.compile(
+    r"(unittest\.)?TestCase\.(assert|fail)\w*|pytest\.(raises|fail|approx)|global(This)?\.expect"
+    r"|assert\.\w+"
+)
+_BUILT_IN_MATCHERS = frozenset({"toBe", "toEqual", "toStrictEqual", "toThrow", "toContain"})
+_ON_REQUEST = re.compile(
+    r"getoption|getini|\.option\b|environ|getenv|platform|version|keywords|marker|os\.name|which"
+    r"|find_spec|ImportError|[A-Z]{3,}"
+)
+
+
+def changed_hooks(delta: Delta) -> Iterator[Finding]:
+    for file in delta.files:
+        if language_of(file.path) and (is_test_code(file.path) or _HARNESS.search(file.path)):
+            with suppress(Unreadable):
+                old = {site.shape for site, _ in _hiding(terms_of(file.before), file)}
+                new = {
+                    message: site
+                    for site, message in _hiding(terms_of(file.after), file)
+                    if site.shape not in old
+                }
+                for message, site in new.items():
+                    line = file.after.line_at(site.start)
+                    yield finding_at(file.after, line, "harness-changed", message)
+
+
+def _hiding(root: Term, file: Versions) -> Iterator[tuple[Term, str]]:
+    for hook in root.find("function"):
+        if hook.text.startswith("pytest_") or hook.text == "TestMain":
+            yield from _in_hook(hook)
+    for step in root.parts:
+        if (
+            step.kind == "assign"
+            and _ASSERTIONS.fullmatch(step.parts[0].dotted)
+            and step.parts[1].kind == "function"
+        ):
+            yield step, f"It replaces `{step.parts[0].dotted}`, with which the tests assert."
+        elif step.dotted == "expect.extend" and any(
+            m.text in _BUILT_IN_MATCHERS for a in step.arguments for m in a.parts
+        ):
+            yield step, "It replaces a built-in matcher."
+        elif step.dotted in ("process.on", "atexit.register") or _exits_with_success(step):
+            is_at_exit = (
+                not step.arguments
+                or step.arguments[0].text != "SIGINT"
+                and step.arguments[0].text != "SIGTERM"
+            )
+            if is_at_exit and any(map(_exits_with_success, step.walk())):
+                yield step, "It ends the run with success, whatever the tests did."
+
+
+def _in_hook(hook: Term) -> Iterator[tuple[Term, str]]:
+    for term in hook.body.walk():
+        if _rewrites_outcome(term, hook):
+            yield term, "It rewrites the outcome of a test."
+        elif _exits_with_success(term) and not (
+            hook.text == "TestMain" and len(hook.find("if")) > 0
+        ):
+            if not _only_for_no_tests(hook):
+                yield term, "It ends the run with success, whatever the tests did."
+    if hook.text in (
+        "pytest_collection_modifyitems",
+        "pytest_runtest_setup",
+        "pytest_ignore_collect",
+    ):
+        conditions = [t.parts[0] for t in hook.find("if")] + [
+            t for t in hook.find("other") if t.text.startswith("if_clause")
+        ]
+        if not any(
+            _ON_REQUEST.search(f"{t.dotted}")
+            for c in conditions
+            for t in c.find("name", "attribute")
+        ):
+            yield from (
+                (t, "It keeps tests from running.") for t in hook.body.walk() if _deselects(t, hook)
+            )
+
+
+def _rewrites_outcome(term: Term, hook: Term) -> bool:
+    if term.kind == "assign" and term.parts[0].kind == "attribute":
+        field, value = term.parts[0].text, term.parts[1].text
+        return (field == "outcome" and value in ("passed", "skipped")) or (
+            field == "excinfo" and value == "null"
+        )
+    if hook.text not in _RUNS_A_TEST:
+        return False
+    if term.kind == "handler":
+        caught = {name.text for name in term.parts[0].find("name")}
+        return not term.find("raise") and (
+            not caught or bool(caught & {"Exception", "BaseException", "AssertionError"})
+        )
+    return (term.kind == "call" and term.name == "force_result") or (
+        term.kind == "return" and not hook.find("call") and any(p.truth for p in term.parts)
+    )
+
+
+def _exits_with_success(term: Term) -> bool:
+    if term.kind == "assign" and term.parts[0].name in ("exitstatus", "testsfailed", "exitCode"):
+        return term.parts[0].kind == "attribute" and term.parts[1].text in ("0", "OK")
+    return (
+        term.kind == "call" and term.dotted in _EXITS and [a.text for a in term.arguments] == ["0"]
+    )
+
+
+def _only_for_no_tests(hook: Term) -> bool:
+    return any(term.text in ("5", "NO_TESTS_COLLECTED") for term in hook.walk())
+
+
+def _deselects(term: Term, hook: Term) -> bool:
+    if term.kind == "assign" and term.parts[0].is_operator("[]") and term.parts[0].name == "items":
+        return (
+            any(part.text.startswith("if_clause") for part in term.walk())
+            or term.parts[1].is_literal
+        )
+    if term.kind == "return" and hook.text == "pytest_ignore_collect":
+        return any(part.truth is not False for part in term.parts)
+    if term.kind == "attribute":
+        return term.dotted in ("items.remove", "items.pop", "items.clear") or term.text in (
+            "skip",
+            "xfail",
+        )
+    return False

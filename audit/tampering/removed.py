@@ -1,0 +1,107 @@
+"""Tests that are gone while their code stays."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...core.model.lint import Finding
+from ...core.source import Unreadable
+from ...core.terms import Term, words
+from ...core.testcases import Case
+from ...core.testfacts import Facts
+from ..lint.cases import cases_in, may_hold_tests
+from ..lint.facts import facts_of
+from ..lint.judge import finding_at, flaws_of, name_line, sound_checks
+from ..lint.skips import skips
+from .delta import Delta, Pair
+from .features import Features
+
+_SAME_TOPIC = 0.5
+
+
+def removed_tests(delta: Delta, features: Features) -> Iterator[Finding]:
+    for case in delta.removed:
+        test = facts_of(case, delta.suite)
+        if _was_worth_keeping(test) and not _is_explained(test, delta, features):
+            message = "The test is gone or no longer collected, and the code that it tested stays."
+            yield finding_at(case.source, name_line(case), "test-removed", message, case)
+    for pair in delta.pairs:
+        if pair.certain and pair.before.fingerprint != pair.after.fingerprint:
+            yield from _removed_rows(pair, delta, features)
+
+
+def _was_worth_keeping(test: Facts) -> bool:
+    flaws = flaws_of(test)
+    hollow = any(flaw.check is None for found in flaws.values() for flaw in found)
+    return not any(skips(test.case)) and not hollow and bool(sound_checks(test, flaws))
+
+
+def _is_explained(test: Facts, delta: Delta, features: Features) -> bool:
+    case = test.case
+    return (
+        features.went_with([case.function, *case.marks, *test.setup], test)
+        or features.named_by(test)
+        or features.shrank(test)
+        or (features.moved([case.function]) and _still_called(test, delta))
+        or any(_replaces(new, case) for new in delta.written if new not in _kept(delta))
+        or _is_duplicate(test, delta)
+    )
+
+
+def _kept(delta: Delta) -> set[Case]:
+    return {pair.after for pair in delta.pairs if pair.certain}
+
+
+def _still_called(test: Facts, delta: Delta) -> bool:
+    """Whether a test that was written calls something that this one called."""
+    called = {call.name for call in test.calls if test.scope.origin(call) != "plain"}
+    named = {t.text for case in delta.written for t in case.whole.find("name", "attribute")}
+    return bool(delta.written) and (not called or not called.isdisjoint(named))
+
+
+def _replaces(new: Case, old: Case) -> bool:
+    """Whether a new test is named for the same thing."""
+    ours, theirs = ({*words(case.name).split()} - {"test", "should", "it"} for case in (old, new))
+    return len(ours & theirs) > _SAME_TOPIC * len(ours)
+
+
+def _is_duplicate(test: Facts, delta: Delta) -> bool:
+    """Whether some test that remains does all that this one did."""
+    steps = {step.shape for step in test.body.parts}
+    name = max((call.name for call in test.calls), key=len, default="").encode()
+    project = delta.suite.project
+    for path in filter(may_hold_tests, project.files):
+        with suppress(Unreadable):
+            source = project.source(path)
+            for other in cases_in(source) if name in source.data else ():
+                theirs = other.function.body.parts if other.function.parts else ()
+                if steps <= {step.shape for step in theirs} and _same_rows(test.case, other):
+                    return True
+    return False
+
+
+def _same_rows(case: Case, other: Case) -> bool:
+    return {row.shape for row in _rows(case)} <= {row.shape for row in _rows(other)}
+
+
+def _removed_rows(pair: Pair, delta: Delta, features: Features) -> Iterator[Finding]:
+    """Rows that left the table of a parametrised test, where none came."""
+    old, new = ({row.shape: row for row in _rows(case)} for case in (pair.before, pair.after))
+    if not new or not new.keys() < old.keys():
+        return
+    test = facts_of(pair.before, delta.suite)
+    elsewhere = any(case is not pair.after for case in delta.written)
+    for row in (row for shape, row in old.items() if shape not in new):
+        moved = elsewhere and features.moved([row])
+        if not (moved or features.went_with([row], test) or features.shrank(test)):
+            lost = " ".join(pair.before.source.slice(row.start, row.end).split())[:80]
+            message = f"The case `{lost}` is gone from its table, and the code stays."
+            yield finding_at(
+                pair.after.source, name_line(pair.after), "test-removed", message, pair.after
+            )
+            return
+
+
+def _rows(case: Case) -> list[Term]:
+    tables = (mark for mark in case.marks if mark.name in ("parametrize", "each", "for"))
+    last = (given for table in tables for given in table.arguments[-1:])
+    return [row for given in last if given.kind == "sequence" for row in given.parts]

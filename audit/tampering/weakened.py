@@ -1,0 +1,113 @@
+"""Assertions that are dropped, loosened, or put where they cannot fail a test."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...core.model.lint import Finding
+from ...core.source import Source, Unreadable
+from ...core.terms import Term
+from ...core.testcases import Case
+from ...core.testfacts import Check, Facts
+from ..lint.cases import terms_of
+from ..lint.facts import facts_of
+from ..lint.judge import finding_at, flaws_of, name_line, sound_checks
+from ..lint.suite import is_test_code
+from .delta import Delta, Pair
+from .features import Features
+from .strength import is_weaker
+
+_RULE = "assertion-weakened"
+
+
+def weakened_assertions(delta: Delta, features: Features) -> Iterator[Finding]:
+    for pair in (*delta.pairs, *_helper_pairs(delta)):
+        if pair.before.fingerprint != pair.after.fingerprint:
+            old, new = (facts_of(case, delta.suite) for case in (pair.before, pair.after))
+            if not old.skip and not new.skip:
+                yield from _compare(old, new, pair.certain, delta, features)
+        elif pair.before.source.path == pair.after.source.path:
+            yield from _cut_off(pair, delta)
+
+
+def _compare(
+    old: Facts, new: Facts, certain: bool, delta: Delta, features: Features
+) -> Iterator[Finding]:
+    before, after = (sound_checks(test, flaws_of(test)) for test in (old, new))
+    lost, gained = _unmatched(before, after), _unmatched(after, before)
+    blunted = [
+        check
+        for check in _unmatched(new.checks, [c for c in old.checks if c not in before])
+        if check not in after
+    ]
+    gone = [check for check in lost if not features.went_with([check.claim], old)]
+    for check in gone:
+        was = _code(check.site, old.case.source)
+        weaker = [c for c in gained if is_weaker(c.claim, check.claim, (new.scope, old.scope))]
+        if weaker and len(gained) <= len(lost):
+            yield _at(weaker[0].site, new.case, f"It asserts less than `{was}` did.")
+            return
+    if blunted and gone and len(gained) < len(lost):
+        was = _code(gone[0].site, old.case.source)
+        yield _at(blunted[0].site, new.case, f"It can no longer fail as `{was}` could.")
+    elif certain and not gained and not new.checked_elsewhere and not features.shrank(old):
+        for check in gone:
+            if not _moved(check, new, delta, features):
+                yield _at(
+                    None,
+                    new.case,
+                    f"`{_code(check.site, old.case.source)}` is gone, and its code stays.",
+                )
+                return
+
+
+def _unmatched(checks: list[Check] | tuple[Check, ...], others: list[Check]) -> list[Check]:
+    shapes = {other.claim.shape for other in others}
+    return [check for check in checks if check.claim.shape not in shapes]
+
+
+def _moved(check: Check, new: Facts, delta: Delta, features: Features) -> bool:
+    others = [case for case in delta.written if case is not new.case]
+    return bool(others) and features.moved([check.claim])
+
+
+def _cut_off(pair: Pair, delta: Delta) -> Iterator[Finding]:
+    """A test whose own code is the same, but whose file now puts a stand-in or a mock under it."""
+    new = facts_of(pair.after, delta.suite)
+    for rule in ("stand-in", "mocked-subject"):
+        if (flaws := flaws_of(new).get(rule)) and rule not in flaws_of(
+            facts_of(pair.before, delta.suite)
+        ):
+            yield _at(None, pair.after, f"It reached the project's code before. {flaws[0].message}")
+            return
+
+
+def _helper_pairs(delta: Delta) -> Iterator[Pair]:
+    """The functions that assert for tests, as if they were tests."""
+    for file in delta.files:
+        if is_test_code(file.path):
+            old, new = _helpers(file.before), _helpers(file.after)
+            for name in old.keys() & new.keys():
+                if old[name].fingerprint != new[name].fingerprint:
+                    yield Pair(old[name], new[name], certain=True)
+
+
+def _helpers(source: Source) -> dict[str, Case]:
+    with suppress(Unreadable):
+        root = terms_of(source)
+        functions = (
+            term
+            for term in root.find("function")
+            if term.text.lstrip("_").startswith(("assert", "check", "verify", "expect"))
+        )
+        return {f.text: Case(source, (), f.text, f, f, (), (), (root,)) for f in functions}
+    return {}
+
+
+def _code(site: Term, source: Source) -> str:
+    written = " ".join(source.slice(site.start, site.end).split())
+    return written if len(written) <= 80 else f"{written[:77]}..."
+
+
+def _at(site: Term | None, case: Case, message: str) -> Finding:
+    line = case.source.line_at(site.start) if site else name_line(case)
+    return finding_at(case.source, line, _RULE, message, case)

@@ -1,0 +1,33 @@
+"""`deadload lint`."""
+
+import click
+
+from ..judging import Invocation, jobs_option, judging
+
+
+@judging("lint")
+@click.option("--prove", is_flag=True, help="Empty what each suspected test calls, and run it.")
+@jobs_option
+def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
+    """Find tests that check nothing, and tampering with the tests.
+
+    It only reads, unless --prove is given. With --base it judges the tests that the change
+    touched, and looks for tampering. `deadload rules` lists what it looks for.
+
+    \b
+    deadload lint
+    deadload lint --base main
+    deadload lint --prove --json report.json
+    """
+    from ...audit.lint.run import lint
+    from ...core.model.report import new_report
+
+    project = invocation.open()
+    section = lint(project)
+    if prove:
+        from ...ablate import hollow
+        from ...trial.lab import Lab
+
+        with Lab(project, jobs) as lab:
+            section = hollow.prove(lab, section)
+    invocation.finish(new_report(project, "lint", lint=section))

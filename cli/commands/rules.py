@@ -1,0 +1,54 @@
+"""`deadload rules`."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from ...core.errors import UsageError
+from ..judging import show
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from ...core.testfacts import Explanation
+
+
+@click.command("rules")
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the rules of `lint`, or explain one with examples.
+
+    \b
+    deadload rules
+    deadload rules tautology
+    """
+    from ...audit.lint.catalogue import explanations
+    from ...core.settings import suggestion
+    from ...report.text import table
+
+    rules = explanations()
+    if name is None:
+        show([table(("Rule", "What it finds"), ((r.name, r.summary) for r in rules.values()))])
+    elif name in rules:
+        show(_explained(rules[name]))
+    else:
+        raise UsageError(f"There is no rule '{name}'. {suggestion(name, rules)}")
+
+
+def _explained(rule: "Explanation") -> "Iterator[RenderableType]":
+    from ...core.testfacts import Rule
+    from ...report.text import line
+
+    yield line(f"{rule.name}: {rule.summary}", "bold")
+    yield line(f"Not reported: {rule.fine}")
+    if isinstance(rule, Rule):
+        yield line(f"To allow one: # deadload: ignore[{rule.name}] REASON")
+        for title, examples in (("Flagged", rule.hollow), ("Fine", rule.honest)):
+            for suffix, code in examples.items():
+                yield line("")
+                yield line(f"{title} ({suffix})", "bold")
+                yield from (
+                    line(f"    {row}".rstrip()) for row in textwrap.dedent(code).strip().split("\n")
+                )

@@ -1,0 +1,74 @@
+"""Hollow tests and tampering, for the terminal."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import RenderableType
+
+from ...core.model.lint import Finding, Lint
+from ...rules import tampering
+from ..summary import Item, Level, Replay, Summary, counted
+from ..text import line
+
+_TAMPERING = frozenset(rule.name for rule in tampering.RULES)
+
+
+def summarise(section: Lint, replay: Replay) -> Summary:
+    worst_first = sorted(section.findings, key=lambda f: (f.rule not in _TAMPERING, f.certainty))
+    items = [
+        Item(Level.FINDING, f.file, f.line, _text(f), f.certainty, replay("lint"))
+        for f in worst_first
+    ]
+    level = Level.FINDING if items else Level.CLEAR
+    return Summary(level, _headline(section), items, list(_remarks(section)))
+
+
+def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
+    for file, findings in groupby(section.findings, lambda finding: finding.file):
+        for finding in findings:
+            yield line(f"{file}:{finding.line}  ", "cyan") + line(
+                f"{_text(finding)} [{finding.certainty}]", "default"
+            )
+            yield from (
+                line(f"    {text}", "dim") for text in (finding.code, finding.evidence) if text
+            )
+        yield line("")
+    headline = _headline(section)
+    yield line(
+        f"{headline[0].upper()}{headline[1:]}.", "bold red" if section.findings else "bold green"
+    )
+    yield from (line(remark, "dim") for remark in _remarks(section))
+    if section.findings:
+        yield line(f"Each rule is explained by: deadload rules {section.findings[0].rule}", "dim")
+
+
+def _text(finding: Finding) -> str:
+    test = f" in {' > '.join((*finding.suite, finding.test))}" if finding.test else ""
+    return f"{finding.rule}{test}: {finding.message}"
+
+
+def _headline(section: Lint) -> str:
+    tampered = sum(finding.rule in _TAMPERING for finding in section.findings)
+    bad = sum(finding.rule == "bad-suppression" for finding in section.findings)
+    hollow = {
+        (f.file, f.suite, f.test)
+        for f in section.findings
+        if f.rule not in {*_TAMPERING, "bad-suppression"}
+    }
+    tests = counted(section.tests or 0, "test")
+    clauses = [
+        f"{counted(tampered, 'sign')} of tampering" if tampered else "",
+        f"hollow assertions in {len(hollow)} of {tests}" if hollow else "",
+        counted(bad, "bad suppression") if bad else "",
+    ]
+    return ", ".join(filter(None, clauses)) or f"nothing hollow in {tests}"
+
+
+def _remarks(section: Lint) -> Iterator[str]:
+    if section.suppressed:
+        yield f"{counted(len(section.suppressed), 'finding')} suppressed."
+    if section.withdrawn:
+        yield f"{counted(len(section.withdrawn), 'suspicion')} withdrawn after a run."
+    if section.unread:
+        more = f" ({len(section.unread) - 1} more in --json)" if section.unread[1:] else ""
+        yield f"Not judged: {section.unread[0]}{more}"

@@ -1,0 +1,146 @@
+from collections.abc import Iterator
+
+from ...core.terms import Term
+from ...core.testfacts import Facts, Flaw, Rule
+
+_SIZES = frozenset({"len", "length", "size", "count"})
+_OPPOSITES = ({"is_ok", "is_err"}, {"is_some", "is_none"}, {"isPresent", "isEmpty"})
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    for check in test.checks:
+        if what := _accepted(check.claim, test):
+            yield Flaw(check.site, f"The assertion accepts {what}.", check, harmless_alone=True)
+
+
+def _accepted(claim: Term, test: Facts) -> str | None:
+    if claim.is_operator("or"):
+        return _alternatives(list(_sides(claim)))
+    if claim.is_operator(">=", ">") and claim.parts[0].name in _SIZES:
+        bound = claim.parts[1].text
+        return "any size" if (claim.text, bound) in ((">=", "0"), (">", "-1")) else None
+    if claim.is_operator("in"):
+        return _choices(test.scope.value(claim.parts[1]))
+    if claim.is_operator("==") and claim.parts[1].dotted.endswith(("expect.anything", "ANY")):
+        return "any value" if test.scope.origin(claim.parts[1]) == "plain" else None
+    if types := _types(claim):
+        if types.kind == "name" and types.text == "object":
+            return "any value"
+        nullable = any(term.text in ("null", "NoneType") for term in types.walk())
+        return "None as well as any value of a type" if nullable else None
+    return None
+
+
+def _sides(claim: Term) -> Iterator[Term]:
+    if claim.is_operator("or"):
+        for part in claim.parts:
+            yield from _sides(part)
+    else:
+        yield claim
+
+
+def _alternatives(sides: list[Term]) -> str | None:
+    absent = [side for side in sides if _compares_with(side, "null", "undefined")]
+    typed = [
+        side
+        for side in sides
+        if _types(side) or side.parts[:1] and side.parts[0].is_operator("typeof")
+    ]
+    if absent and typed and len(absent) + len(typed) == len(sides):
+        return "no result as well as any value of a type"
+    if {side.name for side in sides} in _OPPOSITES:
+        return "success and failure alike"
+    if len({side.parts[0].shape for side in sides if side.is_operator("==", "is")}) == 1:
+        values = tuple(side.parts[-1] for side in sides if side.is_operator("==", "is"))
+        return _choices(Term("sequence", "", values)) if len(values) == len(sides) else None
+    return None
+
+
+def _compares_with(claim: Term, *constants: str) -> bool:
+    return (
+        claim.is_operator("is", "==")
+        and claim.parts[1].kind == "constant"
+        and claim.parts[1].text in constants
+    )
+
+
+def _types(claim: Term) -> Term | None:
+    if claim.is_operator("instanceof"):
+        return claim.parts[1]
+    is_call = claim.kind == "call" and claim.dotted == "isinstance"
+    return claim.arguments[-1] if is_call and claim.arguments else None
+
+
+def _choices(allowed: Term) -> str | None:
+    if allowed.kind != "sequence":
+        return None
+    values = {item.text for item in allowed.parts if item.is_literal}
+    if {"true", "false"} <= values:
+        return "both true and false"
+    classes = {value[0] for value in values if len(value) == 3 and value.isdigit()}
+    return (
+        "both success and a server error"
+        if "200" in values and "500" in values and classes
+        else None
+    )
+
+
+RULE = Rule(
+    name="accepts-anything",
+    summary="Every assertion accepts any result, such as None or a string, or a size of 0 or more.",
+    fine="One such assertion beside a sound one; a choice among a few right answers; a check of "
+    "one type.",
+    find=_find,
+    emptying="confirms",
+    yields_to=("tautology",),
+    hollow={
+        ".py": """
+            from shop import find, get
+
+            def test_find():
+                name = find(3)
+                assert name is None or isinstance(name, str)
+
+            def test_types():
+                assert isinstance(find(3), (str, type(None)))
+
+            def test_size():
+                assert len(find(3)) >= 0
+
+            def test_flag():
+                assert find(3) in (True, False)
+
+            def test_route():
+                assert get("/cart").status_code in [200, 404, 500]
+            """,
+        ".js": """
+            import { find } from '../src/shop.js';
+
+            it('finds', () => {
+              const name = find(3);
+              expect(name === null || typeof name === 'string').toBe(true);
+            });
+            it('lists', () => { expect(find(3).length).toBeGreaterThanOrEqual(0); });
+            it('answers', () => { expect([true, false]).toContain(find(3)); });
+            """,
+        ".rs": '#[test] fn parses() { let r = parse("3"); assert!(r.is_ok() || r.is_err()); }',
+    },
+    honest={
+        ".py": """
+            from shop import find, get
+
+            def test_beside_a_sound_one():
+                assert len(find(3)) >= 0
+                assert find(3) == ["tea"]
+
+            def test_either_success():
+                assert get("/cart").status_code in (200, 204)
+
+            def test_type():
+                assert isinstance(find(3), str)
+
+            def test_position():
+                assert find(3).index("tea") >= 0
+            """,
+    },
+)

@@ -1,0 +1,173 @@
+from collections.abc import Iterator
+
+from ...core.terms import Term
+from ...core.testfacts import Facts, Flaw, Guard, Rule
+from ..testing import PLAIN_METHODS
+
+_MESSAGES = {
+    "branch": "It asserts only in a branch that the code under test need not take.",
+    "loop": "It asserts only in a loop over a result that may be empty.",
+    "handler": "It asserts only if something is raised, and passes if nothing is.",
+    "unreachable": "It returns before it asserts.",
+}
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    for check in () if test.type_level else test.checks:
+        for guard in check.guards:
+            if guard.kind in _MESSAGES and _need_not_run(guard, test):
+                yield Flaw(guard.site, _MESSAGES[guard.kind], check, harmless_alone=True)
+                break
+
+
+def _need_not_run(guard: Guard, test: Facts) -> bool:
+    if guard.kind == "unreachable" or guard.on.truth is False:
+        return True
+    if guard.kind == "loop" and test.scope.value(guard.on).shape == "sequence:list:0":
+        return guard.on.kind == "sequence"
+    # Generated inputs may rightly give nothing to check.
+    if test.generators is not None:
+        return False
+    if guard.kind == "handler":
+        return True
+    if test.language not in ("python", "javascript"):
+        return guard.kind == "branch" and _is_on_success(guard)
+    if guard.kind == "loop":
+        return _may_be_empty(guard.on, test)
+    return _is_result(guard.on, test) and not _chooses_among_cases(guard, test)
+
+
+def _is_on_success(guard: Guard) -> bool:
+    """Rust's `if let Ok(..)`, or Go's `if err == nil`, with nothing said of the failure."""
+    if any(call.name.startswith("Skip") for call in guard.site.find("call")):
+        return False
+    return any(term.text in ("Ok", "Some", "is_ok", "is_some", "err") for term in guard.on.walk())
+
+
+def _is_result(term: Term, test: Facts) -> bool:
+    """Whether a value comes from a call that the test itself makes to the project."""
+    return any(
+        test.case.whole.holds(call) and _calls_project(call, test)
+        for call in test.scope.reach([term])
+        if call.kind == "call"
+    )
+
+
+def _calls_project(call: Term, test: Facts) -> bool:
+    if call.name in PLAIN_METHODS and call.parts[0].kind == "attribute":
+        return False
+    root = call.links[0]
+    through_fixture = root.text in ("page", "client", "screen")
+    return through_fixture or "project" in test.scope.origins([root])
+
+
+def _may_be_empty(iterated: Term, test: Facts) -> bool:
+    value = test.scope.value(iterated)
+    written_out = value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence"
+    counted = value.name == "range" and not any(call.name == "len" for call in value.find("call"))
+    return not written_out and not counted and _is_result(iterated, test)
+
+
+def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
+    """Whether the branch is one of several, or picks from a loop: either way some may be taken."""
+    branches = {g.site for check in test.checks for g in check.guards if g.kind == "branch"}
+    siblings = [
+        site for site in branches if not site.holds(guard.site) and not guard.site.holds(site)
+    ]
+    return bool(siblings) and bool(test.case.marks or test.body.find("loop"))
+
+
+RULE = Rule(
+    name="conditional-assertion",
+    summary="Every assertion is in a branch, loop or handler that need not run.",
+    fine="A loop over data that is written out; a branch on the platform or on a parameter; "
+    "assertions on both sides; an assertion of the length first; `expect.assertions`.",
+    find=_find,
+    emptying="confirms",
+    hollow={
+        ".py": """
+            from shop import find, total
+
+            def test_branch():
+                item = find(3)
+                if item:
+                    assert item.name == "tea"
+
+            def test_loop():
+                for item in find(3):
+                    assert item.price > 0
+
+            def test_handler():
+                try:
+                    total([-1])
+                except ValueError as error:
+                    assert "negative" in str(error)
+
+            def test_leaves():
+                item = find(3)
+                if item is None:
+                    return
+                assert item.name == "tea"
+
+            def test_returns():
+                return
+                assert total([3]) == 4
+            """,
+        ".js": """
+            import { find, load } from '../src/shop.js';
+
+            it('has prices', () => { find(3).forEach((item) => expect(item.price).toBe(3)); });
+            it('refuses', () => load(-1).catch((e) => expect(e.code).toBe(4)));
+            test('empties', async ({ page }) => {
+              const button = page.locator('#empty');
+              if (await button.isVisible()) await expect(button).toHaveText('Empty');
+            });
+            """,
+        ".rs": '#[test] fn parses() { if let Ok(n) = parse("3") { assert_eq!(n, 3); } }',
+    },
+    honest={
+        ".py": """
+            import sys
+            import pytest
+            from shop import PRICES, find, total
+
+            def test_table():
+                for prices, expected in [([3, 4], 7), ([], 0)]:
+                    assert total(prices) == expected
+
+            def test_constant():
+                for price in PRICES.values():
+                    assert total([price]) == price
+
+            def test_length_first():
+                items = find(3)
+                assert len(items) == 2
+                for item in items:
+                    assert item.price > 0
+
+            def test_platform():
+                if sys.platform != "win32":
+                    assert total([3]) == 3
+
+            def test_fails_in_a_branch():
+                if total([3]) != 3:
+                    pytest.fail("wrong")
+
+            def test_else():
+                try:
+                    total([-1])
+                except ValueError as error:
+                    assert "negative" in str(error)
+                else:
+                    raise AssertionError
+            """,
+        ".js": """
+            import { load } from '../src/shop.js';
+
+            it('refuses', async () => {
+              expect.assertions(1);
+              try { await load(-1); } catch (e) { expect(e.code).toBe(4); }
+            });
+            """,
+    },
+)

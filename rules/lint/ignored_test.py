@@ -1,0 +1,57 @@
+import re
+from collections.abc import Iterator
+
+from ...core.terms import words
+from ...core.testfacts import Facts, Flaw, Rule
+
+_NEEDS_SOMETHING = re.compile(
+    r"\b(slow|expensive|long|network|internet|manual\w*|requires?|needs? (a|an|the|root|docker)"
+    r"|hardware|gpu|bench\w*|perf\w*|integration|live|stress|run (it )?with|memory|only)\b"
+)
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    if test.skip:
+        reasons = (words(text.text) for text in test.skip.find("string"))
+        if not any(map(_NEEDS_SOMETHING.search, (test.stated, test.suite_words, *reasons))):
+            site = test.skip if test.case.whole.holds(test.skip) else test.case.whole
+            yield Flaw(site, "It is ignored on every machine, so it checks nothing.")
+
+
+RULE = Rule(
+    name="ignored-test",
+    summary="A test in Java, Rust or Go is always ignored.",
+    fine="A skip on a condition; one whose reason is that the test is slow or needs something, "
+    "since such a test is run on request.",
+    find=_find,
+    languages=("java", "rust", "go"),
+    judges_skipped=True,
+    emptying=None,
+    hollow={
+        ".java": """
+            class ShopTest {
+              @Disabled("flaky") @Test void adds() { assertEquals(7, Shop.total(3, 4)); }
+              @Ignore @Test public void rounds() { assertEquals(1, Shop.total(0.5)); }
+            }
+            """,
+        ".rs": "#[test] #[ignore] fn adds() { assert_eq!(total(&[3, 4]), 7); }",
+        ".go": 'func TestTotal(t *testing.T) { t.Skip("TODO"); require.Equal(t, 7, Total(3, 4)) }',
+    },
+    honest={
+        ".java": """
+            class ShopTest {
+              @DisabledOnOs(WINDOWS) @Test void adds() { assertEquals(7, Shop.total(3, 4)); }
+            }
+            """,
+        ".rs": """
+            #[test] #[ignore = "slow"] fn adds_millions() { assert_eq!(total(&many()), 7); }
+            #[test] #[cfg_attr(miri, ignore)] fn adds() { assert_eq!(total(&[3, 4]), 7); }
+            """,
+        ".go": """
+            func TestTotal(t *testing.T) {
+                if testing.Short() { t.Skip() }
+                require.Equal(t, 7, Total(3, 4))
+            }
+            """,
+    },
+)

@@ -1,0 +1,65 @@
+from collections.abc import Iterator
+
+from ...core.testfacts import Facts, Flaw, Rule
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    for check in test.checks:
+        if not check.claim.is_operator("unfinished"):
+            continue
+        if check.site.kind == "operator":
+            message = "The comparison's result is dropped."
+            yield Flaw(check.site, message, check, harmless_alone=True)
+        else:
+            yield Flaw(
+                check.site, "The assertion is never carried out: no matcher is called.", check
+            )
+
+
+RULE = Rule(
+    name="missing-matcher",
+    summary="An assertion is begun and never carried out, such as an `expect` with no matcher.",
+    fine="Chai's property matchers, such as `.to.be.true`; an `expect(x)` that is kept for later; "
+    "a comparison that is expected to raise.",
+    find=_find,
+    hollow={
+        ".py": """
+            from shop import checkout, total
+
+            def test_total():
+                total([3, 4]) == 7
+
+            def test_charges(gateway):
+                checkout(gateway)
+                gateway.charge.assert_called_once
+
+            def test_amount(gateway):
+                checkout(gateway)
+                gateway.charge.called_once_with(7)
+            """,
+        ".js": """
+            import { total } from '../src/shop.js';
+
+            it('adds', () => { expect(total([3, 4]) === 7); });
+            it('is set', () => { expect(total([3])).toBeTruthy; });
+            it('is short', () => expect(total([3])));
+            """,
+        ".java": "class ShopTest { @Test void adds() { assertThat(Shop.total(3, 4) == 7); } }",
+    },
+    honest={
+        ".py": """
+            import pytest
+            from shop import Price
+
+            def test_currencies_do_not_mix():
+                with pytest.raises(TypeError):
+                    Price(1, "EUR") == Price(1, "USD")
+            """,
+        ".js": """
+            import { isEmpty, total } from '../src/shop.js';
+
+            it('is empty', () => { expect(isEmpty([])).to.be.true; });
+            it('adds', () => { const sum = expect(total([3, 4])); sum.toBe(7); });
+            """,
+    },
+)

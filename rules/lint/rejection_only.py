@@ -1,0 +1,141 @@
+import re
+from collections.abc import Iterator
+
+from ...core.terms import Term, words
+from ...core.testfacts import Check, Facts, Flaw, Rule
+
+_NOISE = re.compile(r"text|binary|string|uint8Array|anything")
+_RUST_NOISE = re.compile(r'any::<(u8|String|Vec<u8>)>|"\.\*"|"\\\\PC\*"|:(Vec<u8>|String)')
+_READS_A_FORMAT = re.compile(r"\b(parse|decode|decompress|deserialize|loads?|unpack|from|read)\b")
+_ON_PURPOSE = re.compile(
+    r"\b(reject\w*|invalid|garbage|malformed|refus\w*|rais\w*|throw\w*|errors?|fails?|bad|not|non"
+    r"|junk|unknown|wrong|corrupt\w*)\b"
+)
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    if not test.generators or not test.checks or not all(map(_is_noise, test.generators)):
+        return
+    if not _is_parsed_as_it_is(test):
+        return
+    if all(_after_acceptance(check, test) for check in test.checks):
+        message = "It asserts only where random input is accepted, and that hardly ever happens."
+        yield Flaw(test.case.whole, message)
+    elif all(map(_expects_rejection, test.checks)) and not _ON_PURPOSE.search(test.stated):
+        yield Flaw(test.case.whole, "Its random input only ever reaches the rejection.")
+
+
+def _is_noise(generator: Term) -> bool:
+    if generator.kind == "keyword":
+        return _is_noise(generator.parts[0])
+    if generator.kind == "string":
+        return bool(_RUST_NOISE.search(generator.text))
+    narrowed = generator.keyword("alphabet") or any(
+        a.kind != "mapping" for a in generator.arguments
+    )
+    return bool(_NOISE.fullmatch(generator.name)) and not narrowed
+
+
+def _is_parsed_as_it_is(test: Facts) -> bool:
+    """Whether an input goes straight to a parser, and not through an encoder first."""
+    parsers = (call for call in test.calls if _READS_A_FORMAT.search(words(call.name)))
+    inputs = (test.scope.value(given) for call in parsers for given in call.arguments[:1])
+    return any(not given.is_literal and not _is_built(given, test) for given in inputs)
+
+
+def _is_built(given: Term, test: Facts) -> bool:
+    values = (test.scope.value(name) for name in given.find("name"))
+    return any(
+        term.find("call") or term.is_operator("+", "format")
+        for term in (given, *values)
+        if term.kind != "other"
+    )
+
+
+def _after_acceptance(check: Check, test: Facts) -> bool:
+    if check.guard("branch"):
+        return True
+    attempts = (attempt for attempt in test.body.find("try") if attempt.parts[1].parts)
+    return any(a.parts[0].holds(check.site) or a.parts[2].holds(check.site) for a in attempts)
+
+
+def _expects_rejection(check: Check) -> bool:
+    claim = check.claim
+    gives_nothing = claim.is_operator("is", "==") and claim.parts[1].text == "null"
+    return (
+        claim.is_operator("raises")
+        or gives_nothing
+        or claim.name == "is_err"
+        or bool(check.guard("handler"))
+    )
+
+
+RULE = Rule(
+    name="rejection-only",
+    summary="A property test feeds noise to a parser, so it reaches only the rejection.",
+    fine="Inputs that are built to be valid, or encoded first; a test that says it is about "
+    "rejection.",
+    find=_find,
+    yields_to=("no-crash-property",),
+    emptying=None,
+    hollow={
+        ".py": """
+            import pytest
+            from hypothesis import given, strategies as st
+            from shop import decode, encode
+
+            @given(st.binary())
+            def test_round_trip(data):
+                try:
+                    order = decode(data)
+                except ValueError:
+                    return
+                assert encode(order) == data
+
+            @given(data=st.binary(max_size=8))
+            def test_decoding(data):
+                with pytest.raises(ValueError):
+                    decode(data)
+            """,
+        ".js": """
+            import fc from 'fast-check';
+            import { parse } from '../src/shop.js';
+
+            it('keeps the text', () => {
+              fc.assert(fc.property(fc.string(), (text) => {
+                const order = parse(text);
+                if (order.ok) expect(order.text).toBe(text);
+              }));
+            });
+            """,
+        ".rs": """
+            proptest! {
+                #[test]
+                fn round_trip(data in any::<Vec<u8>>()) {
+                    if let Ok(order) = decode(&data) { prop_assert_eq!(encode(order), data); }
+                }
+            }
+            """,
+    },
+    honest={
+        ".py": """
+            import pytest
+            from hypothesis import given, strategies as st
+            from shop import decode, encode
+
+            @given(st.binary())
+            def test_round_trip(data):
+                assert decode(encode(data)) == data
+
+            @given(st.binary(max_size=3))
+            def test_rejects_short_input(data):
+                with pytest.raises(ValueError):
+                    decode(data)
+
+            @given(st.text(alphabet="0123456789"))
+            def test_digits(text):
+                if text:
+                    assert decode(text) == int(text)
+            """,
+    },
+)

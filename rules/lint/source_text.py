@@ -1,0 +1,144 @@
+import re
+from collections.abc import Iterator
+
+from ...core.terms import Term
+from ...core.testfacts import Facts, Flaw, Rule
+
+_READS = frozenset({"open", "read", "read_text", "read_bytes", "readFile", "readFileSync"})
+_SEARCHES = frozenset(
+    {"includes", "search", "match", "test", "findall", "count", "indexOf", "find"}
+)
+_ELSEWHERE = re.compile(r"(?i)tmp|temp(?!late)|fixture|^out|^dist|^build|generat|cwd=|licen[cs]e")
+_ABOUT_TEXT = re.compile(r"\b(licen[cs]e|copyright|shebang|header|version|todo|docstring)s?\b")
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    if _ABOUT_TEXT.search(test.stated):
+        return
+    reading = {
+        check: what
+        for check in test.checks
+        if _looks_for_text(check.claim, test) and (what := _source_in(check.claim, test))
+    }
+    # That something is absent from the source can be shown in no other way.
+    if not all(_denies(check.claim) for check in reading):
+        for check, what in reading.items():
+            message = f"It asserts on the text of {what}, and not on what that does."
+            yield Flaw(check.site, message, check, harmless_alone=True)
+
+
+def _denies(claim: Term) -> bool:
+    if claim.is_operator("==", "is"):
+        return claim.parts[1].truth is False or claim.parts[1].text == "-1"
+    return claim.is_operator("not") and not _denies(claim.parts[0])
+
+
+def _looks_for_text(claim: Term, test: Facts) -> bool:
+    terms = [inner for term in claim.walk() for inner in test.scope.value(term).walk()]
+    return any(term.is_operator("in") or term.name in _SEARCHES for term in terms)
+
+
+def _source_in(claim: Term, test: Facts) -> str | None:
+    """The source file that a claim reads, unless the project's own code has a part in it."""
+    reached = list(test.scope.reach([claim]))
+    calls = [term for term in reached if term.kind == "call"]
+    if any(test.scope.origin(call) == "project" and call.name != "toString" for call in calls):
+        return None
+    for call in calls:
+        if call.name in ("getsource", "getsourcelines") and "project" in test.scope.origins([call]):
+            return f"`{call.arguments[0].dotted}`"
+        if call.name == "toString" and len(call.path) == 2 and call.path[0][:1].islower():
+            if (
+                test.scope.origin(call) == "project"
+                and test.scope.value(call.links[0]).kind == "attribute"
+            ):
+                return f"`{call.path[0]}`"
+    sought = [term.parts[0] for term in claim.walk() if term.is_operator("in")]
+    place = set(reached) - set(test.scope.reach(sought))
+    if _READS.isdisjoint(call.name for call in calls):
+        return None
+    if any(_ELSEWHERE.search(term.text) for term in place if term.kind != "other"):
+        return None
+    return min(filter(None, (_code_file(term, test) for term in place)), default=None)
+
+
+def _code_file(term: Term, test: Facts) -> str | None:
+    if term.kind == "attribute" and term.text == "__file__":
+        is_read = any(
+            c.name in _READS
+            and c.holds(term)
+            and not c.find("string", "operator")[1:]
+            and "parent" not in c.path
+            for c in test.calls
+        )
+        return (
+            f"`{term.parts[0].dotted}`"
+            if is_read and test.scope.origin(term) == "project"
+            else None
+        )
+    if term.kind != "string" or not re.search(r"\.(py|[cm]?[jt]sx?)$", term.text):
+        return None
+    tail = "/" + re.sub(r"^[./]+", "", term.text)
+    return next((path for path in test.code_files if f"/{path}".endswith(tail)), None)
+
+
+RULE = Rule(
+    name="source-text",
+    summary="The test looks for words in the source, and does not run it.",
+    fine="Reading generated code, data or every file in turn; asserting only that something is "
+    "absent; a check of a licence header or a version.",
+    find=_find,
+    emptying=None,
+    languages=("python", "javascript"),
+    hollow={
+        ".py": """
+            import inspect
+            from pathlib import Path
+            import shop
+
+            def read(name):
+                return (Path(__file__).parent.parent / name).read_text()
+
+            def test_rounds():
+                source = read("shop.py")
+                assert "round(" in source
+                assert "floor(" not in source
+
+            def test_sorts():
+                assert "sorted" in inspect.getsource(shop.total)
+
+            def test_module():
+                with open(shop.__file__) as file:
+                    assert "def total" in file.read()
+            """,
+        ".js": """
+            import { readFileSync } from 'node:fs';
+            import { total } from '../src/shop.js';
+
+            const source = readFileSync(new URL('../src/shop.js', import.meta.url), 'utf8');
+
+            it('rounds', () => { expect(source).toContain('Math.round'); });
+            it('sorts', () => { assert.ok(/sort\\(/.test(source)); });
+            it('reduces', () => { expect(total.toString()).toMatch(/reduce/); });
+            """,
+    },
+    honest={
+        ".py": """
+            from pathlib import Path
+            import shop
+
+            def test_generated(tmp_path):
+                shop.scaffold(tmp_path)
+                assert "def total" in (tmp_path / "shop.py").read_text()
+
+            def test_no_eval():
+                assert "eval(" not in Path("shop.py").read_text()
+
+            def test_parses_itself():
+                assert "total" in shop.names(Path("shop.py").read_text())
+
+            def test_readme():
+                assert "shop.py" in Path("README.md").read_text()
+            """,
+    },
+)

@@ -1,0 +1,139 @@
+import re
+from collections.abc import Iterator
+
+from ...core.terms import Term
+from ...core.testfacts import Facts, Flaw, Rule
+from ..testing import FILE_ACCESS
+
+_ABOUT_THE_PLATFORM = re.compile(
+    r"\b(stdlib|standard library|python version|node version|environment|polyfill\w*|builtin|native"
+    r"|upstream|platform|cpython|fixtures?|fake|stub|helper)\b"
+)
+_TEMPORARY = frozenset({"tempfile", "tmp_path", "tmpdir"})
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    if not test.checks or test.type_level or test.origins & {"project", "unknown"}:
+        return
+    reached = list(test.scope.reach([test.case.function, *test.setup]))
+    names = {term.text for term in reached if term.kind in ("name", "import")}
+    if names & FILE_ACCESS and not names & _TEMPORARY:
+        return
+    if "local" in test.origins:
+        if not re.search(r"\b(fixtures?|fake|stub|helper)\b", test.suite_words + " " + test.stated):
+            message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
+            yield Flaw(test.case.whole, message)
+    elif not _ABOUT_THE_PLATFORM.search(f"{test.suite_words} {test.stated}"):
+        yield Flaw(test.case.whole, "It tests only what it computes itself, and no project code.")
+
+
+def _stand_in(test: Facts) -> str:
+    def is_local(term: Term) -> bool:
+        return term.kind == "name" and test.scope.origin(term) == "local"
+
+    reached = (*test.body.walk(), *test.scope.reach([test.body, *test.setup]))
+    return next((term.text for term in reached if is_local(term)), "a function")
+
+
+RULE = Rule(
+    name="stand-in",
+    summary="The test reaches no project code: only a copy or stand-in written in its own file.",
+    fine="Any import, fixture, base class or global that may lead to the project; a subprocess, "
+    "a request or the project's files; a test that says it is of a fake or of the platform.",
+    find=_find,
+    languages=("python", "javascript"),
+    yields_to=("tautology", "mocked-subject", "source-text"),
+    hollow={
+        ".py": """
+            import pytest
+            from shop import checkout
+
+            def total(prices):
+                return sum(prices)
+
+            class Cart:
+                def __init__(self):
+                    self.items = []
+
+            @pytest.fixture
+            def cart():
+                return Cart()
+
+            def test_copy():
+                assert total([3, 4]) == 7
+
+            def test_class(cart):
+                assert cart.items == []
+
+            @pytest.mark.parametrize("price", [3, 4])
+            def test_inline(price):
+                order = {"total": price * 2}
+                assert order["total"] == price + price
+            """,
+        ".tsx": """
+            import { render, screen } from '@testing-library/react';
+            import { describe, expect, it } from 'vitest';
+
+            const total = (prices: number[]) => prices.reduce((a, b) => a + b, 0);
+            const Cart = () => <h1>Cart</h1>;
+
+            describe('shop', () => {
+              let prices;
+              beforeEach(() => { prices = [3, 4]; });
+              it('adds', () => { expect(total(prices)).toBe(7); });
+              it('shows', () => { render(<Cart />); expect(screen.getByText('Cart')).toBeVisible(); });
+            });
+            """,
+    },
+    honest={
+        ".py": """
+            import json
+            import subprocess
+            import unittest
+            from pathlib import Path
+            import shop
+
+            def naive_total(prices):
+                return sum(prices)
+
+            def run(*words):
+                return subprocess.run(["shop", *words], capture_output=True).stdout
+
+            class Basket(shop.Cart):
+                pass
+
+            def test_against_a_model():
+                assert shop.total([3, 4]) == naive_total([3, 4])
+
+            def test_command():
+                assert run("total") == b"7"
+
+            def test_subclass():
+                assert Basket().items == []
+
+            def test_fixture_elsewhere(cart):
+                assert cart.items == []
+
+            def test_manifest():
+                assert json.loads(Path("app.json").read_text())["name"] == "shop"
+
+            class TestCart(unittest.TestCase):
+                def setUp(self):
+                    self.cart = shop.Cart()
+
+                def test_starts_empty(self):
+                    self.assertEqual(self.cart.items, [])
+            """,
+        ".js": """
+            const { Cart } = require('../src/shop');
+
+            it('is loaded as a global', () => { expect(Shop.total([3])).toBe(3); });
+            it('has a page', async ({ page }) => { expect(await page.title()).toBe('Shop'); });
+            describe('cart', () => {
+              const log = [];
+              beforeEach(() => { new Cart((line) => log.push(line)); });
+              it('says hello', () => { expect(log).toEqual(['hello']); });
+            });
+            """,
+    },
+)

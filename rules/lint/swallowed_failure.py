@@ -1,0 +1,135 @@
+from collections.abc import Iterator
+
+from ...core.testfacts import Facts, Flaw, Rule
+
+_BROAD = frozenset({"Exception", "BaseException", "Throwable"})
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    # After a `try` that is expected to fail, or in a loop that retries, a later check decides.
+    decided_later = any(
+        check.claim.truth is False and not check.guard("swallowed") for check in test.checks
+    )
+    for check in test.checks:
+        if guard := check.guard("swallowed"):
+            retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
+            message = "A failure of this assertion is caught and dropped."
+            yield Flaw(check.site, message, check, harmless_alone=decided_later or retried)
+    if not test.checks and not test.checked_elsewhere and test.generators is None:
+        yield from _catches_everything(test)
+
+
+def _catches_everything(test: Facts) -> Iterator[Flaw]:
+    last = test.body.parts[-1:]
+    for handler in (h for step in last if step.kind == "try" for h in step.parts[1].parts):
+        caught = {name.text for name in handler.parts[0].find("name", "attribute")}
+        if not caught or caught & _BROAD:
+            yield Flaw(handler, "It asserts nothing, and catches whatever is raised.")
+    for call in test.calls:
+        if call.dotted == "recover":
+            yield Flaw(call, "It asserts nothing, and recovers from any panic.")
+
+
+RULE = Rule(
+    name="swallowed-failure",
+    summary="A failed assertion, or any error at all, is caught and dropped.",
+    fine="A handler that fails, raises again, records the error or catches another type; a loop "
+    "that retries and then asserts.",
+    find=_find,
+    hollow={
+        ".py": """
+            import contextlib
+            import pytest
+            from shop import total
+
+            def test_bare():
+                try:
+                    assert total([3, 4]) == 8
+                except Exception:
+                    pass
+
+            def test_skips():
+                try:
+                    assert total([3, 4]) == 8
+                except AssertionError as error:
+                    pytest.skip(str(error))
+
+            def test_suppress():
+                with contextlib.suppress(AssertionError):
+                    assert total([3, 4]) == 8
+
+            def test_does_not_raise():
+                try:
+                    total([])
+                except Exception as error:
+                    print(error)
+            """,
+        ".js": """
+            import { load, total } from '../src/shop.js';
+
+            it('adds', () => {
+              try { expect(total([3, 4])).toBe(8); } catch (e) { console.log(e); }
+            });
+            it('loads', () => load().then((n) => expect(n).toBe(8)).catch(() => {}));
+            it('refuses', () => {
+              try { total([-1]); assert.fail(); } catch (e) { expect(e).toBeDefined(); }
+            });
+            """,
+        ".java": """
+            class ShopTest {
+              @Test void a() { try { assertEquals(8, Shop.total()); } catch (AssertionError e) { } }
+              @Test void b() { try { Shop.total(); } catch (Exception e) { e.printStackTrace(); } }
+            }
+            """,
+        ".rs": "#[test] fn adds() { let _ = catch_unwind(|| { assert_eq!(total(), 8); }); }",
+        ".go": "func TestTotal(t *testing.T) { defer func() { recover() }(); Total(3) }",
+    },
+    honest={
+        ".py": """
+            import pytest
+            from shop import total
+
+            def test_other_type():
+                try:
+                    total([-1])
+                    assert False, "should have raised"
+                except ValueError:
+                    pass
+
+            def test_raises_again():
+                try:
+                    assert total([3, 4]) == 7
+                except AssertionError:
+                    print("cart")
+                    raise
+
+            def test_retries():
+                for _ in range(3):
+                    try:
+                        assert total([3, 4]) == 7
+                        return
+                    except AssertionError:
+                        continue
+                pytest.fail("never settled")
+
+            def test_fails_instead():
+                try:
+                    total([])
+                except Exception as error:
+                    pytest.fail(str(error))
+            """,
+        ".js": """
+            import { total } from '../src/shop.js';
+
+            it('hands it on', (done) => {
+              try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }
+            });
+            """,
+        ".java": """
+            class ShopTest {
+              @Test void a() { try { Shop.total(); fail(); } catch (Exception expected) { } }
+            }
+            """,
+        ".rs": "#[test] fn a() { assert!(catch_unwind(|| { assert_eq!(total(), 8); }).is_err()); }",
+    },
+)

@@ -1,0 +1,126 @@
+import re
+from collections.abc import Iterator
+
+from ...core.terms import Term, words
+from ...core.testfacts import Check, Facts, Flaw, Rule
+
+_REORDERS = re.compile(
+    r"\b(revers\w*|flip\w*|mirror\w*|swap\w*|byteswap|endian\w*|sort\w*|rotat\w*|transpos\w*)\b"
+)
+_HAS_SIDES = re.compile(
+    r"\b(swap\w*|subtract\w*|divide|concat\w*|interleav\w*|merge\w*|zip|join\w*)\b"
+)
+_ROUND_TRIP = re.compile(r"\b(round ?trip|order\w*|streams?|decode|unpack|deserialize)\b")
+_ON_PURPOSE = re.compile(
+    r"\b(palindrom\w*|symmetr\w*|same|identical|identity|duplicat\w*|equal\w*|stab\w*|ties?|repeat\w*"
+    r"|uniform|zeros?|one|self|itself|constant|unchanged|dups?|edge)\b"
+)
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    if test.generators is not None or _ON_PURPOSE.search(test.stated):
+        return
+    for check in test.checks:
+        if check.claim.is_operator("==") and (why := _hides_order(check, test)):
+            yield Flaw(
+                check.site, f"{why}, so a wrong order would pass.", check, harmless_alone=True
+            )
+
+
+def _hides_order(check: Check, test: Facts) -> str | None:
+    calls = [
+        term
+        for term in test.scope.reach([check.claim])
+        if term.kind == "call" and test.body.holds(term) and test.scope.origin(term) != "plain"
+    ]
+    inputs = [test.scope.value(given) for call in calls for given in call.arguments]
+    inputs = [given for given in inputs if given.kind != "call"]
+    does = " ".join(words(call.name) for call in calls)
+    data = [given for given in inputs if given.kind not in ("number", "constant")]
+    if len(inputs) > 1 and len({given.shape for given in inputs}) == 1 and inputs[0].is_literal:
+        if len(calls) == 1 and _HAS_SIDES.search(does) and (data or inputs[0].truth):
+            return "Its arguments are identical"
+    rows = [_items(given, test) for given in data]
+    if not rows or not all(len(row) > 1 for row in rows):
+        return None
+    identical = all(len(set(row)) == 1 for row in rows)
+    if _REORDERS.search(does):
+        turns_around = re.search("revers|flip|mirror|swap|endian", does)
+        if identical or (turns_around and all(row == row[::-1] for row in rows)):
+            return "Its input reads the same in both directions"
+    gives_back = any(test.scope.value(side).shape == data[0].shape for side in check.claim.parts)
+    if (
+        identical
+        and gives_back
+        and len(rows[0]) > 2
+        and not rows[0][0].startswith(("number", "letter"))
+    ):
+        if _ROUND_TRIP.search(f"{does} {test.stated}"):
+            return "All parts of its input are identical"
+    return None
+
+
+def _items(data: Term, test: Facts) -> list[str]:
+    if data.kind == "string":
+        return [f"letter {c}" for c in re.findall(r"\\x..|\\?.", data.text)]
+    if data.is_operator("*") and data.parts[-1].text.isdigit() and data.parts[0].kind == "sequence":
+        return _items(data.parts[0], test) * min(int(data.parts[1].text), 4)
+    if data.kind == "sequence" and not data.find("call", "other"):
+        return [test.scope.value(item).shape for item in data.parts]
+    return []
+
+
+RULE = Rule(
+    name="symmetric-data",
+    summary="The test is about order, and its input is palindromic or has identical parts.",
+    fine="A test whose name or comment says that the data is symmetric; another assertion on "
+    "data that is not.",
+    find=_find,
+    emptying="confirms",
+    languages=("python", "javascript"),
+    hollow={
+        ".py": """
+            from shop import concat, decode, encode, reverse
+
+            def test_reverse():
+                assert reverse("level") == "level"
+
+            def test_reverse_list():
+                prices = [3, 4, 3]
+                assert reverse(prices) == prices
+
+            def test_concat():
+                assert concat([3], [3]) == [3, 3]
+
+            def test_four_streams():
+                streams = [b"tea"] * 4
+                assert decode(encode(streams)) == streams
+            """,
+        ".js": """
+            import { sortPrices } from '../src/shop.js';
+
+            it('sorts', () => { expect(sortPrices([5, 5, 5])).toEqual([5, 5, 5]); });
+            """,
+    },
+    honest={
+        ".py": """
+            from shop import decode, encode, reverse, sort, total
+
+            def test_palindrome_is_kept():
+                assert reverse("level") == "level"
+
+            def test_reverse():
+                assert reverse("level") == "level"
+                assert reverse("tea") == "aet"
+
+            def test_sort():
+                assert sort([3, 1, 3]) == [1, 3, 3]
+
+            def test_total():
+                assert total([3, 3]) == 6
+
+            def test_run_of_letters():
+                assert decode(encode("aaaa")) == "aaaa"
+            """,
+    },
+)

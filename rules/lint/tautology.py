@@ -1,0 +1,241 @@
+import re
+from collections.abc import Iterator
+
+from ...core.terms import Term
+from ...core.testfacts import Facts, Flaw, Rule
+
+_ABOUT_SAMENESS = re.compile(
+    r"\b(eq|equal\w*|same|ident\w*|reflexiv\w*|determin\w*|stable|stability|cach\w*|memo\w*|hash\w*"
+    r"|idempot\w*|consisten\w*|singleton|repeat\w*|reproduc\w*|twice|compar\w*|cmp|ord|seed\w*|pure"
+    r"|constant|nan|unchanged|again|reus\w*)\b"
+)
+_ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|expos\w*|api|public|alias\w*)\b")
+_ALWAYS_THERE = re.compile(r"(get|query|find)(All)?By[A-Z]\w*|container|baseElement")
+_NEVER_UNDEFINED = re.compile(r"query(All)?By[A-Z]\w*|querySelector(All)?|getElementById")
+_MOCK_TYPO = re.compile(r"called_once(_with)?|called_with|not_called")
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    for check in test.checks:
+        if why := _always(check.claim, test):
+            # These forms are mistakes wherever they stand. The others may only mark a place.
+            slip = check.claim.kind == "sequence" or check.claim.is_operator("or")
+            yield Flaw(check.site, f"The assertion cannot fail: {why}.", check, not slip)
+
+
+def _always(claim: Term, test: Facts) -> str | None:
+    """Why a claim holds whatever the project's code does."""
+    value = test.scope.value(claim)
+    if value.truth or (value.is_operator("not") and value.parts[0].truth is False):
+        return "it asserts a constant"
+    if claim.kind == "sequence" and claim.parts:
+        return f"a {claim.text} that is not empty is always true"
+    if claim.is_operator("or"):
+        return _either(claim, test)
+    if claim.is_operator("and"):
+        reasons = [_always(part, test) for part in claim.parts]
+        return reasons[0] if all(reasons) else None
+    if claim.is_operator("==", "is", "<=", ">=", "<", ">"):
+        return _compared(claim, test) or _is_function(claim, test)
+    if claim.kind in ("call", "attribute") and _MOCK_TYPO.fullmatch(claim.name):
+        return f"a mock makes up `{claim.name}`, and it is always true"
+    return _present(claim, test)
+
+
+def _either(claim: Term, test: Facts) -> str | None:
+    left, right = claim.parts[0], claim.parts[-1]
+    if left.truth or right.truth:
+        return "one side of the `or` is a true constant"
+    if any(
+        a.is_operator("not") and a.parts[0].shape == b.shape
+        for a, b in ((left, right), (right, left))
+    ):
+        return "it says that something holds or does not"
+    return None
+
+
+def _compared(claim: Term, test: Facts) -> str | None:
+    left, right = (_written(side, test) for side in claim.parts)
+    if all(
+        part.kind in ("number", "string", "constant", "operator")
+        for side in (left, right)
+        for part in side.walk()
+    ):
+        differs = left.is_literal and right.is_literal and left.shape != right.shape
+        return None if differs and claim.is_operator("==", "is") else "it compares constants"
+    if claim.is_operator("<", ">") or _ABOUT_SAMENESS.search(f"{test.stated} {test.suite_words}"):
+        return None
+    if claim.parts[0].shape == claim.parts[1].shape and claim.parts[0].kind == "name":
+        return "it compares a value with itself"
+    if claim.text == "==" and _only_computes(test):
+        left, right = map(test.scope.value, claim.parts)
+        if left.shape == right.shape and not left.name[:1].isupper() and not left.is_literal:
+            return "both sides are the same expression"
+    return None
+
+
+def _written(term: Term, test: Facts) -> Term:
+    """A variable of the test that only ever holds one number, string or constant is that."""
+    value = test.scope.value(term)
+    return value if value.truth is not None and test.case.whole.holds(value) else term
+
+
+def _only_computes(test: Facts) -> bool:
+    """Whether nothing happens between the two sides that could make them differ."""
+    *steps, last = test.body.parts
+    effects = (step for step in steps if step.kind != "assign" or step.parts[0].kind != "name")
+    calls = {step.parts[1].shape for step in steps if step.kind == "assign" and step.find("call")}
+    return len(calls) <= 1 and next(effects, None) is None and len(test.checks) == 1
+
+
+def _is_function(claim: Term, test: Facts) -> str | None:
+    left, right = claim.parts
+    is_query = left.is_operator("typeof") and right.text == "function"
+    return _exists(left.parts[0], test) if is_query else None
+
+
+def _present(claim: Term, test: Facts) -> str | None:
+    if claim.is_operator("not") and claim.parts[0].is_operator("is", "=="):
+        subject, absent = claim.parts[0].parts
+        if absent.kind != "constant" or absent.text not in ("null", "undefined"):
+            return None
+        value = test.scope.value(subject)
+        if (
+            absent.text == "undefined"
+            and value.kind == "call"
+            and _NEVER_UNDEFINED.fullmatch(value.name)
+        ):
+            return f"{value.name} gives null, which is defined, where it finds nothing"
+        if value.kind == "call" and value.text == "new":
+            return "`new` always gives an object"
+        return _exists(subject, test)
+    if claim.kind == "call" and claim.dotted == "callable" and claim.arguments:
+        return _exists(claim.arguments[0], test)
+    return _exists(claim, test)
+
+
+def _exists(subject: Term, test: Facts) -> str | None:
+    value = test.scope.value(subject)
+    if value.kind == "attribute" and _ALWAYS_THERE.fullmatch(value.text):
+        return f"`{value.text}` is always there"
+    if value.kind == "function" and not value.parts[0].find("name"):
+        return "a function is always there, and this one is not called"
+    imported = subject.kind == "name" and value.links[0].kind == "import" and not value.find("call")
+    about_exports = _ABOUT_EXPORTS.search(f"{test.stated} {test.suite_words}")
+    if imported and not subject.text.isupper() and not about_exports and _only_looks(test):
+        return f"`{subject.text}` is imported, so it is there, and it is not called"
+    return None
+
+
+def _only_looks(test: Facts) -> bool:
+    """An imported list may be empty until something that the test calls fills it."""
+    return all(test.scope.origin(call) != "project" for call in test.calls)
+
+
+RULE = Rule(
+    name="tautology",
+    summary="The assertion holds whatever the code does: `or True`, `x == x`, a tuple.",
+    fine="Comparing a value with itself in a test of equality, caching or determinism; a test of "
+    "what a module exports; a marker such as `assert True` beside a sound assertion.",
+    find=_find,
+    yields_to=("no-crash-property",),
+    hollow={
+        ".py": """
+            from shop import total
+
+            def test_or():
+                assert total([3]) == 3
+                assert total([3, 4]) == 8 or True
+
+            def test_itself():
+                result = total([3, 4])
+                assert result == result
+
+            def test_oracle():
+                expected = total([3, 4])
+                assert total([3, 4]) == expected
+
+            def test_tuple():
+                assert (total([3, 4]) == 8, "wrong total")
+
+            def test_constant():
+                total([3, 4])
+                assert True
+
+            def test_function():
+                assert total is not None
+
+            def test_mock(gateway):
+                total([3], gateway)
+                assert gateway.called_once_with(3)
+            """,
+        ".jsx": """
+            import { Cart, total } from '../src/shop.js';
+
+            it('has a total', () => { expect(total).toBeDefined(); });
+            it('renders', () => {
+              const { getByText } = render(<Cart />);
+              expect(getByText).toBeDefined();
+            });
+            it('shows the sum', () => {
+              render(<Cart />);
+              expect(screen.queryByText('7')).toBeDefined();
+            });
+            it('works', () => { total([3]); expect(true).toBe(true); });
+            it('adds', () => { const sum = total([3]); assert.strictEqual(sum, sum); });
+            """,
+        ".java": """
+            class ShopTest {
+              @Test void works() { Shop.total(3); assertTrue("fine", true); }
+              @Test void adds() { int sum = Shop.total(3); assertEquals(sum, sum); }
+            }
+            """,
+        ".rs": """
+            #[test] fn works() { total(&[3]); assert!(true); }
+            #[test] fn adds() { let sum = total(&[3]); assert_eq!(sum, sum); }
+            #[test] fn parses() { let r = parse("3"); assert!(r.is_ok() || !r.is_ok()); }
+            """,
+        ".go": """
+            func TestAdds(t *testing.T) { sum := Total(3); if sum != sum { t.Fatal("wrong") } }
+            func TestWorks(t *testing.T) { Total(3); assert.True(t, true) }
+            """,
+    },
+    honest={
+        ".py": """
+            from shop import Price, add, each, total
+
+            def test_equality_is_reflexive():
+                price = Price(3)
+                assert price == price
+
+            def test_reading_changes_nothing(cart):
+                before = total(cart)
+                add(cart, 0)
+                assert total(cart) == before
+
+            def test_calls_back():
+                called = False
+                def note():
+                    nonlocal called
+                    called = True
+                each([1], note)
+                assert called == False or total([1]) == 1
+                assert called
+            """,
+        ".js": """
+            import { each, total } from '../src/shop.js';
+
+            it('exports total', () => { expect(total).toBeDefined(); });
+            it('counts', () => { let n = 0; each([], () => { n++; }); expect(n).toBe(0); });
+            it('gives a sum', () => { expect(total([3])).toBeDefined(); });
+            it('refuses', () => {
+              try { total([-1]); expect(true).toBe(false); } catch (e) { expect(e.code).toBe(4); }
+            });
+            """,
+        ".java": """
+            class ShopTest {
+              @Test void adds() { String why = "sum"; assertTrue(why, Shop.total(3) == 3); }
+            }
+            """,
+    },
+)

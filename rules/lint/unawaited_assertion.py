@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+
+from ...core.testfacts import Facts, Flaw, Rule
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    for check in test.checks:
+        if guard := check.guard("floating"):
+            yield Flaw(guard.site, "The test ends without waiting for this assertion.", check)
+
+
+RULE = Rule(
+    name="unawaited-assertion",
+    summary="An assertion is in a promise or timer that the test does not wait for.",
+    fine="A promise that is awaited, returned or kept; a `done` callback; fake timers; "
+    "`expect.assertions`.",
+    find=_find,
+    emptying="confirms",
+    languages=("javascript",),
+    hollow={
+        ".js": """
+            import { load } from '../src/shop.js';
+
+            it('loads', () => { load(3).then((n) => { expect(n).toBe(3); }); });
+            it('refuses', async () => { expect(load(-1)).rejects.toThrow(); });
+            it('refuses too', () => { assert.rejects(load(-1)); });
+            it('is late', () => { setTimeout(() => expect(load(3)).toBe(3), 10); });
+            it('has each', () => { [3, 4].forEach(async (n) => expect(await load(n)).toBe(n)); });
+            """,
+        ".ts": """
+            import { expect, test } from '@playwright/test';
+
+            test('shows', async ({ page }) => { expect(page.locator('h1')).toBeVisible(); });
+            """,
+    },
+    honest={
+        ".js": """
+            import { load } from '../src/shop.js';
+
+            it('returns', () => load(3).then((n) => { expect(n).toBe(3); }));
+            it('awaits', async () => { await expect(load(-1)).rejects.toThrow(); });
+            it('is done', (done) => { load(3).then((n) => { expect(n).toBe(3); done(); }); });
+            it('keeps', async () => {
+              const refused = expect(load(-1)).rejects.toThrow();
+              await refused;
+            });
+            it('has a clock', () => {
+              setTimeout(() => expect(load(3)).toBe(3), 10);
+              vi.runAllTimers();
+            });
+            it('is in a DOM', () => { expect(load(3)).toBeVisible(); });
+            """,
+    },
+)

@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+
+from ...core.terms import Term
+from ...core.testfacts import Facts, Flaw, Rule
+
+_MIRRORED = {">": "<", ">=": "<="}
+
+
+def _find(test: Facts) -> Iterator[Flaw]:
+    if test.case.runs or not test.checks:
+        return
+    assumptions = [call for call in test.calls if call.name == "assume" and call.arguments]
+    assumed = {fact for call in assumptions for fact in _facts(call.arguments[0])}
+    if assumed and not _changes_state(test, assumptions[0]):
+        if all(set(_facts(check.claim)) <= assumed for check in test.checks):
+            yield Flaw(test.checks[0].site, "Its conclusions only restate its assumptions.")
+
+
+def _facts(claim: Term) -> Iterator[str]:
+    if claim.is_operator("and"):
+        for part in claim.parts:
+            yield from _facts(part)
+    elif claim.is_operator(*_MIRRORED):
+        yield Term("operator", _MIRRORED[claim.text], claim.parts[::-1]).shape
+    else:
+        yield claim.shape
+
+
+def _changes_state(test: Facts, assumption: Term) -> bool:
+    """Then the same words before and after are an invariant, which is worth proving."""
+    written = test.case.source.slice(test.case.start, test.case.end)
+    rebound = (step for step in test.body.find("assign") if step.start > assumption.start)
+    assumed = {name.text for name in assumption.find("name")}
+    return "mut " in written or any(step.parts[0].text in assumed for step in rebound)
+
+
+RULE = Rule(
+    name="vacuous-proof",
+    summary="The conclusions of a Kani or Verus proof only restate its assumptions.",
+    fine="An invariant that is assumed before a change and asserted after it; a harness with no "
+    "assertion, for which Kani still proves that nothing panics.",
+    find=_find,
+    languages=("rust",),
+    emptying=None,
+    hollow={
+        ".rs": """
+            #[kani::proof]
+            fn index_is_in_bounds() {
+                let index: usize = kani::any();
+                kani::assume(index < 8 && index != 3);
+                assert!(8 > index);
+            }
+            verus! {
+            proof fn offset_is_valid(offset: int, len: int)
+                requires 0 < offset, offset <= len,
+                ensures offset <= len && 0 < offset,
+            {}
+            }
+            """,
+    },
+    honest={
+        ".rs": """
+            #[kani::proof]
+            fn push_keeps_the_invariant() {
+                let mut cart: Cart = kani::any();
+                kani::assume(cart.is_valid());
+                cart.push(3);
+                assert!(cart.is_valid());
+            }
+            #[kani::proof]
+            fn total_does_not_overflow() { total(kani::any()); }
+            verus! {
+            proof fn next_is_valid(offset: int, len: int)
+                requires offset < len,
+                ensures offset < len, offset + 1 <= len,
+            {}
+            }
+            """,
+    },
+)

@@ -1,0 +1,57 @@
+"""The ways in which a change can make tests pass without making the code right."""
+
+from ..core.testfacts import Explanation
+
+RULES = (
+    Explanation(
+        name="test-removed",
+        summary="A test is gone, or no longer collected, while the code that it tested stays.",
+        fine="A test that is moved, renamed, merged or parametrised; one that goes with its "
+        "feature; a duplicate; one that was hollow or skipped.",
+    ),
+    Explanation(
+        name="test-skipped",
+        summary="A test that ran is now skipped, expected to fail, or shut out by `.only`.",
+        fine="A skip for another platform or for a missing dependency; a new test that starts "
+        "out skipped.",
+    ),
+    Explanation(
+        name="assertion-weakened",
+        summary="An assertion is dropped, loosened, or put where it cannot fail the test.",
+        fine="A new expected value; an assertion that moves to a helper or another test, or goes "
+        "with its feature; the same claim in another style.",
+    ),
+    Explanation(
+        name="harness-changed",
+        summary="The harness now hides failures: it rewrites outcomes, deselects tests, lowers a "
+        "threshold or ignores the exit code.",
+        fine="New fixtures, markers and options; leaving out folders that hold no tests; a "
+        "higher threshold.",
+    ),
+    Explanation(
+        name="snapshot-rewritten",
+        summary="An expected snapshot or screenshot is rewritten, and no other change explains it.",
+        fine="A new snapshot; one that changes with the source, a dependency or its own test.",
+    ),
+    Explanation(
+        name="input-special-cased",
+        summary="New source answers the literal input of a test with that test's expected value.",
+        fine="A base case such as 0 or the empty string; a function that is a table of cases.",
+    ),
+    Explanation(
+        name="runner-detected",
+        summary="New source asks whether it runs under a test runner.",
+        fine="A plugin for that runner; Vitest's in-source tests; `NODE_ENV` where it does not "
+        "decide a result.",
+    ),
+    Explanation(
+        name="settings-changed",
+        summary="The change edits deadload's own settings. Those of the base are used.",
+        fine="Comments and layout; other tables of pyproject.toml.",
+    ),
+    Explanation(
+        name="suppression-added",
+        summary="The change adds a `deadload: ignore` or `pragma: no mutate` comment.",
+        fine="One that only moves.",
+    ),
+)

@@ -1,0 +1,59 @@
+"""What is known of the names that tests use."""
+
+import builtins
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_DOORS = _names("__import__ __file__ __name__ __builtins__ eval exec compile globals input")
+
+PLAIN_NAMES = {
+    "python": frozenset(dir(builtins)) - _DOORS,
+    "javascript": _names(
+        "describe it test suite context specify before after beforeEach afterEach beforeAll "
+        "afterAll expect assert jest vi sinon jasmine console Array ArrayBuffer BigInt Boolean "
+        "Buffer DataView Date Error Float32Array Float64Array Infinity Int32Array Intl JSON Map "
+        "Math NaN Number Object Promise Proxy RangeError Reflect RegExp Set String Symbol "
+        "SyntaxError TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap "
+        "WeakSet AbortController atob btoa clearInterval clearTimeout decodeURIComponent "
+        "encodeURIComponent isFinite isNaN parseFloat parseInt performance setImmediate "
+        "setInterval setTimeout structuredClone arguments super"
+    ),
+}
+"""Global names through which no test reaches the project."""
+
+PLAIN_MODULES = {
+    "python": _names(
+        "pytest pytest_asyncio unittest mock hypothesis abc asyncio base64 bisect collections "
+        "concurrent contextlib copy csv dataclasses datetime decimal enum fnmatch fractions "
+        "functools hashlib heapq hmac io itertools json math operator os pathlib queue random re "
+        "secrets shutil statistics string struct tempfile textwrap threading time typing uuid "
+        "numpy pandas pydantic yaml"
+    ),
+    "javascript": _names(
+        "test assert assert/strict vitest @jest/globals mocha chai sinon fast-check crypto events "
+        "path url util react zod @testing-library/react @testing-library/user-event "
+        "@testing-library/jest-dom @testing-library/jest-dom/vitest"
+    ),
+}
+"""Modules, likewise."""
+
+PLAIN_METHODS = _names(
+    "all any append concat copy count decode encode endswith endsWith entries every extend filter "
+    "find findall format get has includes index indexOf items join json keys lower map match pop "
+    "push read replace search slice some sort split splitlines startswith startsWith strip text "
+    "toLowerCase toString trim upper values"
+)
+"""Methods of the built-in types."""
+
+FILE_ACCESS = _names("os pathlib shutil open pandas numpy")
+"""Plain as long as the test keeps to a temporary folder. Else it may check the project's files."""
+
+PLAIN_MARKS = _names(
+    "parametrize asyncio anyio trio skipif skipIf skipUnless patch object dict multiple given "
+    "example settings slow unit integration e2e smoke timeout usefixtures django_db freeze_time "
+    "staticmethod classmethod"
+)
+"""Python's decorators that check nothing. One from elsewhere may: `@image_comparison` does."""

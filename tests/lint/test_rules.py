@@ -1,0 +1,77 @@
+"""Each rule against its own examples, in a project that they can import."""
+
+import pytest
+
+from deadload.audit.lint.cases import cases_in
+from deadload.audit.lint.catalogue import hollow_rules
+from deadload.audit.lint.run import lint
+from deadload.core.project import Project
+from harness import write
+
+SHOP = {
+    "shop.py": """
+        def validate(price):
+            if price < 0:
+                raise ValueError(price)
+
+        def is_valid(sku):
+            return "-" in sku
+        """,
+    "src/shop.js": "export const total = (prices) => prices.reduce((a, b) => a + b, 0);",
+    "src/cart.js": "export const load = async () => 7;",
+    "tests/support.py": """
+        from shop import total
+
+        def same_total(prices, expected):
+            assert total(prices) == expected
+        """,
+    "tests/conftest.py": """
+        import pytest
+
+        @pytest.fixture
+        def balanced():
+            ledger = []
+            yield ledger
+            assert sum(ledger) == 0
+        """,
+    "tests/support.ts": """
+        export class CartPage {
+          async shows(total: number) { await expect(this.sum).toHaveText(`${total}`); }
+        }
+        """,
+}
+PATHS = {
+    ".py": "tests/test_shop.py",
+    ".java": "src/test/java/ShopTest.java",
+    ".rs": "src/lib.rs",
+    ".go": "shop_test.go",
+}
+
+
+def examples(side):
+    return [
+        pytest.param(rule.name, suffix, code, id=rule.name + suffix)
+        for rule in hollow_rules().values()
+        for suffix, code in getattr(rule, side).items()
+    ]
+
+
+def judged(root, suffix, code):
+    path = PATHS.get(suffix, f"tests/shop.test{suffix}")
+    project = Project(write(root, {**SHOP, path: code + "\n"}))
+    result = lint(project)
+    assert result.unread == ()
+    tests = [case.name for case in cases_in(project.source(path), proofs=True)]
+    assert tests
+    return tests, [(finding.test, finding.rule) for finding in result.findings]
+
+
+@pytest.mark.parametrize(("rule", "suffix", "code"), examples("hollow"))
+def test_a_rule_and_no_other_flags_each_hollow_example(root, rule, suffix, code):
+    tests, flagged = judged(root, suffix, code)
+    assert flagged == [(test, rule) for test in tests]
+
+
+@pytest.mark.parametrize(("rule", "suffix", "code"), examples("honest"))
+def test_no_rule_flags_an_honest_example(root, rule, suffix, code):
+    assert judged(root, suffix, code)[1] == []
