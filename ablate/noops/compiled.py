@@ -62,7 +62,7 @@ def _before(body: Node, statement: str) -> Edit:
     return Edit(start, start, statement)
 
 
-def _java_values(method: Node) -> tuple[str, ...]:
+def java_values(method: Node) -> tuple[str, ...]:
     kind = method.child_by_field_name("type")
     if kind is None or kind.type == "void_type":
         return ("",)
@@ -81,7 +81,7 @@ def _java_kind(method: Node) -> Kind:
     return "method" if method.type == "method_declaration" else "constructor"
 
 
-def _rust_values(function: Node) -> tuple[str, ...]:
+def rust_values(function: Node) -> tuple[str, ...]:
     kind = function.child_by_field_name("return_type")
     if kind is None:
         return ("",)
@@ -110,7 +110,7 @@ def _spelled(function: Node, kind: str) -> str:
     return re.sub(r"(?<=&)'\w+ ", "", kind).replace("Self", own)
 
 
-def _rust_kind(function: Node) -> Kind:
+def rust_kind(function: Node) -> Kind:
     if any(name == "self" for name, _ in _rust_parameters(function)):
         return "method"
     made = _spelled(function, text(function.child_by_field_name("return_type")))
@@ -120,7 +120,7 @@ def _rust_kind(function: Node) -> Kind:
     return "closure" if nested else "function"
 
 
-def _go_values(function: Node) -> tuple[str, ...]:
+def go_values(function: Node) -> tuple[str, ...]:
     given = {
         text(kind): text(name)
         for field in ("parameters", "receiver")
@@ -148,17 +148,17 @@ _BY_NAME = {
         ("method_declaration", "constructor_declaration"),
         " if (true) {};",
         'throw new Error("{}")',
-        _java_values,
+        java_values,
         _java_kind,
     ),
     "rust": _Language(
-        ("function_item",), " if true {{ {}; }}", 'panic!("{}")', _rust_values, _rust_kind
+        ("function_item",), " if true {{ {}; }}", 'panic!("{}")', rust_values, rust_kind
     ),
     "go": _Language(
         ("function_declaration", "method_declaration"),
         " if true {{ {} }};",
         'panic("{}")',
-        _go_values,
+        go_values,
         _go_kind,
     ),
 }

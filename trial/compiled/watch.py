@@ -4,10 +4,12 @@ A first build is cold and a later one is warm, so building never counts: it can 
 mutant time out nor lengthen the time for which a runaway mutant may spin.
 """
 
+import os
 import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from io import FileIO
 from pathlib import Path
 
 from ...core.errors import NotEvaluated
@@ -51,12 +53,12 @@ def watched(
     signs: Signs | None = None,
 ) -> Finished:
     """The result has the whole output, with paths relative to the project, and the tests' time."""
-    log = log_of(workspace)
-    log.write_bytes(b"")
-    watch = _Watch(log, limits, signs or Signs())
-    logged = ["sh", "-c", 'exec "$@" >>"$0" 2>&1', log, *command]
-    done = workspace.run(logged, env, _Judged(limits.seconds, limits.memory, watch.excess))
-    output = log.read_bytes().decode(errors="replace").replace(f"{workspace.root}/", "")
+    logged = ["sh", "-c", 'exec "$@" >>"$0" 2>&1', log_of(workspace), *command]
+    with log_of(workspace).open("w+b", buffering=0) as log:
+        watch = _Watch(log, limits, signs or Signs())
+        done = workspace.run(logged, env, _Judged(limits.seconds, limits.memory, watch.excess))
+        log.seek(0)
+        output = log.readall().decode(errors="replace").replace(f"{workspace.root}/", "")
     usage = replace(done.usage, seconds=done.usage.seconds - watch.building_took)
     return Finished(done.code, output, usage, None if watch.had_enough else done.excess)
 
@@ -70,19 +72,18 @@ class _Judged(Limits):
 
 
 class _Watch:
-    def __init__(self, log: Path, limits: Limits, signs: Signs) -> None:
+    def __init__(self, log: FileIO, limits: Limits, signs: Signs) -> None:
         self._log, self._limits, self._signs = log, limits, signs
         self._testing = signs.testing is None
         self.building_took = 0.0
         self.had_enough = False
 
     def excess(self, usage: Usage) -> Excess | None:
-        size = self._log.stat().st_size
+        size = self._log.seek(0, os.SEEK_END)
         if size > _OUTPUT_LIMIT:
             return "memory"
-        with self._log.open("rb") as log:
-            log.seek(max(0, size - _LOOKED_AT))
-            latest = log.read()
+        self._log.seek(max(0, size - _LOOKED_AT))
+        latest = self._log.read(_LOOKED_AT)
         signs = self._signs
         if signs.enough and signs.enough.search(latest):
             self.had_enough = True

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -70,7 +70,7 @@ class Cargo:
         build = self.build(workspace)
         if build.done.code:
             return not_built(build.done, build.diagnostics, trial)
-        return self.test(workspace, build, trial, limits, {})
+        return self.test(workspace, build, trial, limits, ())
 
     def build(self, workspace: Workspace) -> Build:
         require_tool(self._start[0], workspace.root, "Rust, with rustup")
@@ -104,12 +104,12 @@ class Cargo:
         build: Build,
         trial: Trial,
         limits: Limits,
-        env: Mapping[str, str],
+        options: Sequence[str],
     ) -> Run:
-        options = self._options if trial.fail_fast else [*self._options, "--no-fail-fast"]
+        options = [*self._options, *options, *([] if trial.fail_fast else ["--no-fail-fast"])]
         command = [*self._start, *options, "--", *self._harness_options, *_selection(trial)]
         signs = Signs(enough=libtest.FAILED if trial.fail_fast else None)
-        done = watched(workspace, command, {**self._environment(workspace), **env}, limits, signs)
+        done = watched(workspace, command, self._environment(workspace), limits, signs)
         results: dict[str, Result] = {}
         _, *pieces = _SECTION.split(done.output)
         for binary, output in zip(pieces[::2], pieces[1::2], strict=True):

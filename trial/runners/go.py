@@ -57,7 +57,9 @@ class Go:
         """Compile, vet and link the tests, and start none."""
         require_tool(self._program, workspace.root, "Go")
         command = self._command("-exec=true", *options)
-        return watched(workspace, command, self._env, Limits(self._project.settings.timeout))
+        return watched(
+            workspace, command, self._environment(workspace), Limits(self._project.settings.timeout)
+        )
 
     def test(
         self, workspace: Workspace, trial: Trial, limits: Limits, options: Sequence[str]
@@ -70,12 +72,17 @@ class Go:
             names = dict.fromkeys(test.rpartition("::")[2] for test in trial.tests)
             end = command.index("-args") if "-args" in command else len(command)
             command.insert(end, f"-run=^({'|'.join(names)})$")
-        done = watched(workspace, command, self._env, limits)
+        done = watched(workspace, command, self._environment(workspace), limits)
         events = list(_events(done.output))
         results = dict(self._results(workspace.root, events))
         said = "".join(event.get("Output", "") for event in events) or done.output
         done = Finished(done.code, said, done.usage, done.excess)
         return tested(done, results, _is_whole(events), trial)
+
+    def _environment(self, workspace: Workspace) -> dict[str, str]:
+        """A sandbox hides the user's build cache, and would start each trial with an empty one."""
+        own = {"GOCACHE": str(workspace.private / "go-build")} if workspace.sandbox else {}
+        return {**self._env, **own}
 
     def _command(self, *options: str) -> list[str]:
         return [self._program, "test", "-count=1", "-ldflags=-w", *options, *self._arguments]

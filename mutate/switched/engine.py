@@ -1,0 +1,92 @@
+"""Deciding mutants on benches. Whatever is in doubt goes to the plain engine."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ...trial.lab import Lab
+from ..benches import Benches, GaveUp
+from ..mutant import Decision, Findings, Mutant
+from ..plain import ENDED_PROCESS, OVER_MEMORY
+from .batch import Batch, batches
+from .bench import Bench, Stop
+from .language import Language
+
+ROUTE = "switch"
+# Copies make a function's frame larger, so this may be no fault of the mutant.
+_RUST_OVERFLOW = "has overflowed its stack"
+
+
+class SwitchedEngine:
+    def __init__(self, lab: Lab, language: Language) -> None:
+        self._lab, self._language = lab, language
+        self._findings = Findings()
+        self._batches: dict[str, Batch] = {}
+        self._benches: Benches[Bench] = Benches(lab)
+
+    def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
+        lab, self._findings = self._lab, findings
+        findings.flaky |= lab.flaky
+        findings.tests = lab.baseline.tests("passed")
+        planned = list(batches(lab.project, self._language, mutants))
+        if not planned:
+            return
+        phases = [partial(Bench.load, batch=planned[0]), Bench.control]
+        try:
+            self._benches.set_up(len(mutants), partial(Bench, lab, self._language), phases)
+        except GaveUp as error:
+            self._give_up(planned[0], error)
+            self.close()
+            return
+        self._batches = {mutant: batch for batch in planned for mutant in batch.places}
+
+    def decide(self, mutant: Mutant) -> Decision | None:
+        batch = self._batches.get(mutant.id)
+        if batch is None or batch.abandoned:
+            return None
+        with self._benches.take() as bench:
+            try:
+                if bench.batch is not batch:
+                    bench.load(batch)
+                    bench.control()
+            except GaveUp as error:
+                self._give_up(batch, error)
+            return None if batch.abandoned else self._decide(bench, *batch.places[mutant.id])
+
+    def lines_run(self, mutant: Mutant) -> None:
+        return None
+
+    def close(self) -> None:
+        self._benches.cleanup.close()
+
+    def _decide(self, bench: Bench, host: int, copy: int) -> Decision | None:
+        if host not in bench.sieve.hosts or host in bench.run_by_the_build:
+            return None
+        if copy in bench.sieve.invalid:
+            return Decision("invalid", ROUTE)
+        steps = [step for step in bench.steps if host in step.reached]
+        if not steps:
+            return Decision("no_coverage", ROUTE)
+        stop = bench.replay(steps, copy, self._lab.limits)
+        if stop is None:
+            return Decision("survived", ROUTE)
+        if stop.excess and not stop.reading.failed:
+            return _without_failure(stop)
+        if _RUST_OVERFLOW in stop.output or stop.reading.failed in self._findings.flaky:
+            return None
+        again = bench.replay([stop.step], copy, self._lab.limits)
+        if again is None or again.reading.failed != stop.reading.failed:
+            return None
+        if stop.reading.failed:
+            return Decision("killed", ROUTE, (stop.reading.failed,))
+        return _without_failure(stop)
+
+    def _give_up(self, batch: Batch, error: GaveUp) -> None:
+        batch.abandoned = True
+        self._findings.notes.append(f"Mutants were built one by one, because together {error}.")
+
+
+def _without_failure(stop: Stop) -> Decision:
+    running = (stop.reading.running,) if stop.reading.running else ()
+    if stop.excess == "timeout":
+        return Decision("timeout", ROUTE, running)
+    return Decision("killed", ROUTE, running, OVER_MEMORY if stop.excess else ENDED_PROCESS)
