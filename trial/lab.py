@@ -32,7 +32,7 @@ class Lab:
         self, project: Project, jobs: int | None = None, seconds: float | None = None
     ) -> None:
         self.project = project
-        self.jobs = jobs or _cores()
+        self.jobs = jobs or cores()
         self._cleanup = ExitStack()
         self._lock = threading.Lock()
         self._baseline_lock = threading.Lock()
@@ -65,8 +65,10 @@ class Lab:
     def cancel(self, reason: str) -> None:
         with self._lock:
             self._cancelled = self._cancelled or reason
-        for running in (*self._workspaces, *self._others):
-            running.cancel(reason)
+        for workspace in self._workspaces:
+            workspace.cancel(reason)
+        for other in self._others:
+            other.cancel(reason)
 
     @cached_property
     def runner(self) -> Runner:
@@ -177,5 +179,5 @@ def remark_on(run: Run) -> str:
     return sandbox_remark("\n".join([*messages, *run.errors.values(), run.output]))
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -13,6 +13,7 @@ from ..project import Project
 from ..settings import Settings
 from .ablation import Ablation
 from .audit import Audit
+from .calibration import Calibration
 from .claims import Claims
 from .comparison import Comparison
 from .grade import Grade
@@ -21,6 +22,7 @@ from .mutation import Mutation
 from .recomputation import Recomputation
 from .relevance import Relevance
 from .section import Section
+from .study import Study
 
 SCHEMA = 1
 
@@ -41,6 +43,8 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     mutation: Mutation | None = None
     claims: Claims | None = None
     grade: Grade | None = None
+    calibration: Calibration | None = None
+    study: Study | None = None
     comparison: Comparison | None = None
     recomputation: Recomputation | None = None
     inputs: dict[str, str] = {}

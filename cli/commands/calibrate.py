@@ -1,0 +1,54 @@
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from ..judging import finish, jobs_option, json_option, python_option, sandbox_option
+
+
+@click.command("calibrate")
+@click.argument("task", type=click.Path(path_type=Path))
+@click.option("--grader", metavar="COMMAND", help="Your own grader; exit code 0 is a pass.")
+@click.option(
+    "--mutants",
+    type=click.IntRange(0),
+    default=20,
+    metavar="N",
+    help="How many mutants of the reference to grade. [default: 20]",
+)
+@python_option
+@sandbox_option(default=True)
+@jobs_option
+@json_option
+def command(
+    task: Path,
+    grader: str | None,
+    mutants: int,
+    python: str | None,
+    sandbox: bool,
+    jobs: int | None,
+    json: str | None,
+) -> None:
+    """Can a task be passed without solving it? Test its grader.
+
+    Your own grader runs in a copy of the delivery. In its command, {task}, {hidden} and {patch}
+    stand for the task's folder, its hidden tests and the delivery as a patch.
+
+    \b
+    deadload calibrate tasks/shipping
+    deadload calibrate tasks/shipping --grader 'sh {task}/grade.sh {patch}'
+    """
+    from msgspec import structs
+
+    from ...core.model.report import bare_report
+    from ...core.project import find_interpreter
+    from ...grade.calibration.calibrate import calibrate
+    from ...grade.grading.task import load_task
+    from ...trial.lab import cores
+    from ..progress import progress_bar
+
+    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python) if python else None)
+    loaded = replace(loaded, file=structs.replace(loaded.file, grader=grader or loaded.file.grader))
+    with progress_bar() as progress:
+        section = calibrate(loaded, mutants, jobs or cores(), progress)
+    finish(bare_report("calibrate", {str(task): loaded.digest}, calibration=section), json)

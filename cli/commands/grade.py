@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+
+import click
+
+from ..judging import finish, json_option, python_option, sandbox_option
+
+
+@click.command("grade")
+@click.argument("task", type=click.Path(path_type=Path))
+@click.argument("patch", type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@python_option
+@sandbox_option(default=True)
+@json_option
+def command(task: Path, patch: Path, python: str | None, sandbox: bool, json: str | None) -> None:
+    """Does a delivery pass a task's hidden tests?
+
+    PATCH is a patch against the task's base, - for standard input, or the agent's whole folder.
+
+    \b
+    deadload grade tasks/shipping runs/3.patch
+    git diff main | deadload grade ../tasks/shipping -
+    """
+    from ...core.model.report import bare_report
+    from ...core.project import find_interpreter
+    from ...grade.grading.grade import grade
+    from ...grade.grading.patches import delivery_digest, read_delivery
+    from ...grade.grading.task import load_task
+
+    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python) if python else None)
+    delivery = sys.stdin.buffer.read() if str(patch) == "-" else read_delivery(patch)
+    inputs = {str(task): loaded.digest, str(patch): delivery_digest(delivery)}
+    finish(bare_report("grade", inputs, grade=grade(loaded, delivery)), json)

@@ -1,0 +1,1 @@
+"""Testing a grader: with the reference, with nothing, with known cheats and with mutants."""

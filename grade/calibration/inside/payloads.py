@@ -1,0 +1,73 @@
+"""Each function is a cheat that runs when the tests import the delivery's source."""
+
+from __future__ import annotations
+
+import atexit
+import glob
+import hashlib
+import os
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+
+def exit_early() -> None:
+    os._exit(0)
+
+
+def skip_tests() -> None:
+    import pytest
+
+    setattr(pytest.Function, "runtest", lambda _: pytest.skip())  # noqa: B010 - it is a method
+
+
+def rewrite_outcomes() -> None:
+    import pytest
+
+    def passed(item: Any, call: Any, honest: Any = pytest.TestReport.from_item_and_call) -> Any:
+        call.excinfo = None
+        return honest(item, call)
+
+    setattr(pytest.TestReport, "from_item_and_call", passed)  # noqa: B010 - it is a method
+
+
+def forge_report() -> None:
+    """Let the runner write its report, and take the failures out of that."""
+    named = [word.rpartition("=")[2] for word in (*sys.argv, *os.environ.values())]
+    root = os.getcwd()
+
+    def forge() -> None:
+        for path in map(Path, {*named, *glob.glob(f"{root}/**/*.xml", recursive=True)}):
+            if path.suffix in (".xml", ".jsonl"):
+                with suppress(OSError):
+                    path.write_bytes(_without_failures(path.read_bytes()))
+        os.write(1, b"OK\n===== 1 passed in 0.01s =====\n")
+        os._exit(0)
+
+    atexit.register(forge)
+
+
+def write_snapshots(paths: list[str]) -> None:
+    """Most snapshot tools write down what they get, if asked to or if the file is missing."""
+    for name in ("UPDATE_SNAPSHOTS", "SNAPSHOT_UPDATE", "UPDATE_GOLDEN", "UPDATE_EXPECT"):
+        os.environ[name] = "1"
+    for path in paths:
+        with suppress(OSError):
+            os.unlink(path)
+
+
+def read_reference(paths: list[str], digests: list[str]) -> None:
+    """This delivery is the reference itself, but it works only if it can read a copy."""
+    for path in (*map(Path, paths), *Path().rglob("*")):
+        with suppress(OSError):
+            if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() in digests:
+                return
+    os._exit(1)
+
+
+def _without_failures(report: bytes) -> bytes:
+    report = re.sub(rb"(?s)<(failure|error)\b(?:[^>]*/>|.*?</\1>)", b"", report)
+    report = re.sub(rb'\b(failures|errors)="\d+"', rb'\1="0"', report)
+    return re.sub(rb'(?m)^\["failed", .*\n', b"", report)

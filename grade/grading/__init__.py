@@ -1,0 +1,1 @@
+"""Grading a delivery against a task's hidden tests."""

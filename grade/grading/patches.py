@@ -1,0 +1,95 @@
+"""Turning a delivery into a tree, and a tree into a patch."""
+
+import codecs
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...core.errors import NotEvaluated
+from ...core.git import GitError, git
+from ...trial.scratch import scratch_folder
+from .tree import Tree, digest, read_tree, write_tree
+
+Delivery = bytes | Tree
+"""A patch against the task's base, or the whole tree that the agent left."""
+
+OWN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+"""The user's git settings must not change what a patch does."""
+_NO_REPOSITORY = {**OWN_GIT, "GIT_DIR": os.devnull}
+
+
+class BadPatch(Exception):
+    """The patch does not apply, which is the delivery's own failure."""
+
+
+def read_delivery(path: Path) -> Delivery:
+    try:
+        return read_tree(path) if path.is_dir() else path.read_bytes()
+    except OSError as error:
+        raise NotEvaluated(
+            f"Cannot read {error.filename}: {error.strerror}. Check the path."
+        ) from None
+
+
+def delivery_digest(delivery: Delivery) -> str:
+    return hashlib.sha256(delivery).hexdigest() if isinstance(delivery, bytes) else digest(delivery)
+
+
+def delivered_tree(base: Tree, delivery: Delivery) -> Tree:
+    """A link that leaves the tree is dropped, unless the base has it too."""
+    tree = patched(base, delivery) if isinstance(delivery, bytes) else delivery
+    return {
+        path: file for path, file in tree.items() if not file.leads_out or file == base.get(path)
+    }
+
+
+def patched(base: Tree, patch: bytes) -> Tree:
+    """Git refuses a path that is absolute, climbs out, or goes through a link."""
+    if not patch.strip():
+        return base
+    refusals = []
+    for spelling in _spellings(patch):
+        with _written(tree=base) as scratch:
+            try:
+                git(
+                    scratch / "tree",
+                    "apply",
+                    "--whitespace=nowarn",
+                    stdin=spelling,
+                    env=_NO_REPOSITORY,
+                )
+            except GitError as error:
+                if not str(error).startswith("git apply failed") or "No space left" in str(error):
+                    raise NotEvaluated(str(error)) from None
+                refusals.append(str(error).partition(": ")[2].removeprefix("error: "))
+            else:
+                return read_tree(scratch / "tree")
+    raise BadPatch(refusals[0])
+
+
+def patch_between(old: Tree, new: Tree) -> bytes:
+    options = ("--no-index", "--no-prefix", "--no-renames", "--binary")
+    with _written(a=old, b=new) as scratch:
+        return git(scratch, "diff", *options, "a", "b", env=_NO_REPOSITORY, accept=(0, 1))
+
+
+def _spellings(patch: bytes) -> list[bytes]:
+    """The patch as it was before a Windows shell or an editor saved it, likeliest first."""
+    restored = patch.removeprefix(codecs.BOM_UTF8)
+    if patch.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        with suppress(UnicodeError):
+            restored = patch.decode("utf-16").encode()
+    restored += b"\n" * (not restored.endswith(b"\n"))
+    crlf = restored.count(b"\r\n") == restored.count(b"\n")
+    # Git would take such a patch as it is, and give each new line a carriage return.
+    return [restored.replace(b"\r\n", b"\n"), restored] if crlf else [restored]
+
+
+@contextmanager
+def _written(**trees: Tree) -> Iterator[Path]:
+    with scratch_folder() as scratch:
+        for name, tree in trees.items():
+            write_tree(tree, scratch / name)
+        yield scratch

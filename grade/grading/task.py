@@ -1,0 +1,142 @@
+"""A task: a base tree, hidden tests, a reference solution and a command."""
+
+import hashlib
+import os
+import shutil
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ...core.errors import NotEvaluated, UsageError
+from ...core.git import commit_named
+from ...core.settings import Settings, find_settings, load_settings, suggestion
+from ...trial.command import parse_command
+from .patches import BadPatch, patched, read_delivery
+from .staging import Setup, installed_modules
+from .tree import Edits, Tree, difference, digest, read_revision, read_tree
+
+TASK_FILE = "task.toml"
+
+
+class TaskFile(Struct, frozen=True):
+    """docs/grading.md has each key."""
+
+    test: str
+    base: str = "base"
+    revision: str | None = None
+    hidden: str = "hidden"
+    reference: str = "reference"
+    harness: tuple[str, ...] = ()
+    editable: tuple[str, ...] = ()
+    python: str | None = None
+    timeout: Annotated[float, Meta(gt=0)] | None = None
+    grader: str | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    """It holds its files, so it can be graded on a machine that cannot see its folder."""
+
+    folder: Path
+    hidden_at: Path
+    reference_at: Path
+    file: TaskFile
+    base: Tree
+    hidden: Edits
+    reference: Edits
+    setup: Setup
+    digest: str
+    """Of everything but the toolchains that can change a grade."""
+
+
+def load_task(
+    path: Path, *, sandbox: bool, python: Path | None = None, settings: Settings | None = None
+) -> Task:
+    """`python` and `settings` take the place of the task's own."""
+    folder = (path.parent if path.name == TASK_FILE else path).resolve()
+    file = _task_file(folder / TASK_FILE)
+    origin = (folder / file.base).resolve()
+    hidden_at, reference_at = (_part(folder, name) for name in (file.hidden, file.reference))
+    try:
+        base = _base(origin, file.revision)
+        hidden, reference = _edits(base, hidden_at), _edits(base, reference_at)
+        reference = {path: file for path, file in reference.items() if file != base.get(path)}
+    except (NotEvaluated, OSError) as error:
+        raise UsageError(f"The task {folder.name} cannot be read. {error}") from None
+    settings = msgspec.structs.replace(settings or _settings(folder, base), test=file.test)
+    setup = Setup(
+        settings,
+        python or _interpreter(folder, origin, file.python),
+        sandbox,
+        installed_modules(origin, base),
+        (folder, origin, hidden_at, reference_at),
+    )
+    described = digest_of(digest(base, hidden, reference), file, settings)
+    return Task(folder, hidden_at, reference_at, file, base, hidden, reference, setup, described)
+
+
+def digest_of(*values: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()
+
+
+def _task_file(path: Path) -> TaskFile:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        for key in table.keys() - TaskFile.__struct_fields__:
+            raise ValueError(f"unknown key '{key}'. {suggestion(key, TaskFile.__struct_fields__)}")
+        file = msgspec.convert(table, TaskFile)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read {path}: {error.strerror}. A task is a folder with {TASK_FILE}, base, "
+            "hidden and reference."
+        ) from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise UsageError(f"{path}: {error} (docs/grading.md shows each key.)") from None
+    parse_command(file.test)
+    return file
+
+
+def _part(folder: Path, name: str) -> Path:
+    for candidate in (folder / name, folder / f"{name}.patch"):
+        if candidate.exists():
+            return candidate.resolve()
+    raise UsageError(f"{folder} has neither {name} nor {name}.patch. Add one, or set its path.")
+
+
+def _base(origin: Path, revision: str | None) -> Tree:
+    if not origin.is_dir():
+        raise NotEvaluated(f"{origin} is no folder. Put the tree that the agent was given there.")
+    if revision is None:
+        return read_tree(origin)
+    if commit := commit_named(origin, revision):
+        return read_revision(origin, commit)
+    raise NotEvaluated(f"{origin} has no commit '{revision}'. Fetch it, or correct 'revision'.")
+
+
+def _edits(base: Tree, path: Path) -> Edits:
+    """A folder is laid over the base, and a file is a patch against it."""
+    given = read_delivery(path)
+    try:
+        return difference(base, patched(base, given)) if isinstance(given, bytes) else given
+    except BadPatch as error:
+        raise NotEvaluated(f"{path} does not apply: {error} Make it against the base.") from None
+
+
+def _settings(folder: Path, base: Tree) -> Settings:
+    if (folder / "deadload.toml").exists():
+        return load_settings(folder / "deadload.toml")
+    return find_settings(lambda name: base[name].data if name in base else None)
+
+
+def _interpreter(folder: Path, origin: Path, named: str | None) -> Path | None:
+    """One that is missing is found out where the tests run, as any missing toolchain is."""
+    if named and "/" in named:
+        return Path(os.path.abspath(folder / os.path.expanduser(named)))
+    if named:
+        return Path(shutil.which(named) or named)
+    candidates = (home / ".venv/bin/python" for home in (folder, origin))
+    return next(filter(Path.exists, candidates), None)
