@@ -12,6 +12,9 @@ TEST_SUPPORT = re.compile(
 )
 """Helpers, snapshots, data and runner settings, wherever they lie."""
 
+HELPER = re.compile(r"_?(testing|helpers?|factor(y|ies)|fakes?|mocks?|stubs?|fixtures?|support)")
+"""The name of a module that serves the tests, if nothing else uses it."""
+
 MANIFEST = re.compile(
     r"(^|/)(pyproject\.toml|setup\.cfg|tox\.ini|package(-lock)?\.json|[jt]sconfig[\w.]*\.json"
     r"|(vite|babel)\.config\.\w+|\.babelrc|Cargo\.(toml|lock)|go\.(mod|sum)|pom\.xml"
@@ -26,7 +29,7 @@ PROSE = re.compile(
 """Docs, and the settings of tools that never run the project."""
 
 AUXILIARY = re.compile(
-    r"(^|/)(docs?|examples?|bench(marks?)?|scripts|migrations|vendor|\.[^/]+)/|(^|/)\.[^/]+$"
+    r"(^|/)(docs?|examples?|bench(es|marks?)?|scripts|migrations|vendor|\.[^/]+)/|(^|/)\.[^/]+$"
     r"|(^|/)(setup|noxfile|_version)\.py$|\.(config|conf|stories|bench|d|min)\.[cm]?[jt]sx?$"
     r"|(^|/)build\.rs$"
 )

@@ -30,6 +30,8 @@ class Dialect:
     """The defaults fit a language of which nothing is known."""
 
     languages: tuple[str, ...] = ()
+    compiled = False
+    """Whether one bad call keeps every test from building, and names are in scope unimported."""
     missing_name = _NEVER
     """Finds, in the message of a failure, that a name may not exist."""
     missing_package = _NEVER

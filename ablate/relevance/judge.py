@@ -29,7 +29,9 @@ def judge(suite: Suite, progress: Progress, thorough: bool) -> tuple[Relevance, 
         for test, result in results.items()
         if result.outcome == "failed" or (result.outcome == "passed" and test in suite.brought)
     }
-    steadiness = rerun(lab, {}, first, whole=True, times=2)
+    # A failure accuses, so it gets more chances to prove flaky.
+    times = 4 if lab.baseline.tests("failed") else 2
+    steadiness = rerun(lab, {}, first, whole=True, times=times)
     decisions: dict[str, Decision] = {}
     for test in suite.brought:
         if test in steadiness.flaky:
@@ -80,7 +82,7 @@ def _of_passing(
     others = [test for test in lab.baseline.tests("passed") if test not in suite.brought]
     found = without_change(lab, sides, passing, others, suite.case_of, whole)
     fixed = {t: Seen("passed") for t in others if t in found and found[t].verdict == "relevant"}
-    flaky = rerun(lab, {}, fixed, whole=True, times=1).flaky
+    flaky = rerun(lab, {}, fixed, whole=True, times=2).flaky
     return decisions | {test: found[test] for test in (*passing, *fixed) if test not in flaky}
 
 

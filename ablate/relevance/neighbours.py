@@ -14,10 +14,7 @@ def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, F
     changed = dict(_changed_functions(sides, list(hunks)))
     if not changed:
         return {}
-    try:
-        from ...audit.callers import callers  # It loads the symbol graph, which takes a while.
-    except ModuleNotFoundError:
-        return {}
+    from ...audit.callers import callers  # It loads the symbol graph, which takes a while.
 
     found: dict[Function, tuple[Neighbour, Files]] = {}
     for place, calls in callers(sides.project, changed).items():

@@ -1,18 +1,20 @@
 """A change as its two sides, the tests and what they test, and the trees made from them."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from ...core.change import Change, ChangedFile
+from ...core.files import matcher
 from ...core.layout import is_test
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
-from ...rules.file_roles import AUXILIARY, MANIFEST, TEST_SUPPORT
+from ...rules.file_roles import AUXILIARY, HELPER, MANIFEST, TEST_SUPPORT
 from .behaviour import behaviour
 from .dialect import Stubbed, dialect_of
 
@@ -20,7 +22,8 @@ Files = dict[str, bytes | None]
 
 
 def is_product_code(path: str) -> bool:
-    return bool(language_of(path)) and not (_supports_tests(path) or AUXILIARY.search(path))
+    auxiliary = AUXILIARY.search(_before_packages(path))
+    return bool(language_of(path)) and not (_supports_tests(path) or auxiliary)
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,13 @@ class Sides:
     @cached_property
     def tests(self) -> list[ChangedFile]:
         """The files that are laid over the base."""
-        sure = [file for file in self.change.files if self._belongs_to_tests(file.name)]
-        rest = [file for file in self.change.files if file not in sure]
-        if not any(is_product_code(file.name) for file in rest):
-            return sure  # A manifest or a data file is then the very thing that was changed.
-        return sure + [f for f in rest if MANIFEST.search(f.name) or self._is_test_data(f.name)]
+        files = self.change.files
+        sure = {file.name for file in files if self._belongs_to_tests(file.name)}
+        rest = {file.name for file in files} - sure
+        likely = {path for path in rest if MANIFEST.search(path) or self._only_tests_name(path)}
+        # With no other code, a manifest or a data file is the very thing that was changed.
+        laid_over = sure | likely if any(map(is_product_code, rest - likely)) else sure
+        return [file for file in files if file.name in laid_over]
 
     @cached_property
     def reverted(self) -> list[ChangedFile]:
@@ -101,7 +106,7 @@ class Sides:
         return removed | {f.old_path: self.change.before(f.old_path) for f in files if f.old_path}
 
     def _belongs_to_tests(self, path: str) -> bool:
-        if _supports_tests(path):
+        if _supports_tests(path) or self._is_parity(path):
             return True
         if path not in self.collected:
             return False
@@ -110,23 +115,33 @@ class Sides:
             return source is None or dialect_of(path).is_test_file(source)
         return False
 
-    def _is_test_data(self, path: str) -> bool:
-        """Data beside the source belongs to the tests if only they name it."""
-        if language_of(path):
+    @cached_property
+    def _is_parity(self) -> Callable[[str], bool]:
+        return matcher(self.project.settings.parity or ())
+
+    def _only_tests_name(self, path: str) -> bool:
+        """Data, or a module with the name of a helper, may lie beside the source."""
+        file = PurePosixPath(path)
+        if language_of(path) and not HELPER.fullmatch(file.stem):
             return False
-        name = PurePosixPath(path).name.encode()
-        tests, product = self._texts
-        return name in tests and name not in product
+        name = os.fsencode(file.stem if language_of(path) else file.name)
+        readers = [p for p, text in self._code.items() if name in text and p != path]
+        return bool(readers) and all(map(_supports_tests, readers))
 
     @cached_property
-    def _texts(self) -> tuple[bytes, bytes]:
-        code = [path for path in self.project.files if language_of(path)]
-        tests = b"".join(self.project.read(path) or b"" for path in code if _supports_tests(path))
-        return tests, b"".join(self.project.read(p) or b"" for p in code if not _supports_tests(p))
+    def _code(self) -> dict[str, bytes]:
+        return {p: self.project.read(p) or b"" for p in self.project.files if language_of(p)}
 
 
 def _supports_tests(path: str) -> bool:
+    path = _before_packages(path)
     return is_test(path) or bool(TEST_SUPPORT.search(path))
+
+
+def _before_packages(path: str) -> str:
+    """The folders of a Java package, such as `com/example`, say nothing of a file's role."""
+    head, found, _ = path.partition("src/main/java/")
+    return head + found if found else path
 
 
 def _source(path: str, raw: bytes | None) -> Source | None:

@@ -1,10 +1,12 @@
 """The suite with the change, set beside the suite of the base: what is new, and what broke."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from ...core.change import ChangedFile
 from ...core.model.relevance import BrokenTest, JudgedTest
 from ...core.syntax import language_of
 from ...core.testcases import Case
@@ -53,13 +55,12 @@ class Suite:
     def not_run(self) -> Iterator[JudgedTest]:
         """New tests for which the run has no result."""
         baseline = self.lab.baseline
-        matched = set(self._located.values())
         # Where a file has results that match none of its cases, any case may be among them.
         unsure = {r.file for test, r in baseline.results.items() if not self._located[test]}
         for path, tests in self._written.items():
             error = load_error(baseline, path)
             for one in tests:
-                if one.former or one in matched or path in unsure:
+                if one.former or one in self._runs or path in unsure:
                     continue
                 if error is not None:
                     decision = self.failure(error)
@@ -72,7 +73,7 @@ class Suite:
                     verdict=decision.verdict,
                     file=path,
                     line=one.case.lines[0],
-                    origin="changed" if one.edited else "added",
+                    origin="changed" if one.namesake else "added",
                     message=decision.message,
                 )
             if error is not None and not tests:
@@ -98,14 +99,16 @@ class Suite:
 
     def _origin(self, test: str) -> Origin | None:
         written = self._located[test]
-        if written and not written.former:
-            return "changed" if written.edited else "added"
+        # A row that joins a table leaves the other rows as they were.
+        is_row = written and written.keeps_its_body and self._runs[written] > 1
+        if written and not written.former and not is_row:
+            return "changed" if written.namesake else "added"
         return "added" if self._is_new(test) else None
 
     def _is_new(self, test: str) -> bool:
         """Old text can give a new test: by a row of a table, a data file or a subclass."""
         file = self.lab.baseline.results[test].file
-        changed = {one.path: one for one in self.sides.change.files}
+        changed = self._changed
         if file and file not in changed and not self._may_feed_old_tests:
             return False
         if file in changed and not changed[file].old_path and not self._located[test]:
@@ -114,6 +117,14 @@ class Suite:
         if before.ending not in ("finished", "broken") or load_error(before, file) is not None:
             return False
         return not {test, self._former_id(test)} & before.results.keys()
+
+    @cached_property
+    def _runs(self) -> Counter[Written | None]:
+        return Counter(self._located.values())
+
+    @cached_property
+    def _changed(self) -> dict[str | None, ChangedFile]:
+        return {file.path: file for file in self.sides.change.files if file.path}
 
     @cached_property
     def _may_feed_old_tests(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...core.model.relevance import Verdict
 from ...core.testcases import Case
 from ...trial.lab import Lab
-from .dialect import dialects
+from .dialect import dialect_of, dialects
 from .observe import Seen, observe, rerun
 from .sides import Files, Sides
 from .uses import uses_any
@@ -97,6 +97,10 @@ def _decision(plain: Seen, last: _Attempt, case: Case | None, names: frozenset[s
             return Decision("irrelevant", "Only its file needs a new name.")
         case "failed":
             return Decision("relevant", seen.message)
+        case "unloaded" if case is None or dialect_of(case.source.path).compiled:
+            return Decision(
+                "not_evaluated", f"Without the change it does not build: {seen.message}"
+            )
         # What its file runs on import failed: on the old code, or on a stub that the test needs.
         case "unloaded" if not _lacks_a_name(plain) or (seen != plain and needs_a_name()):
             return Decision("relevant", seen.message)

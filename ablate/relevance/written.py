@@ -23,8 +23,13 @@ class Written:
     case: Case
     former: Case | None
     """The same text in the base, wherever it stood and whatever its name."""
-    edited: bool
-    """Whether the base has other text under its name."""
+    namesake: Case | None
+    """What the base has under its name, where that is other text."""
+
+    @property
+    def keeps_its_body(self) -> bool:
+        """Whether only its decorators or its table were edited."""
+        return self.namesake is not None and _body(self.namesake) == _body(self.case)
 
     @cached_property
     def by_name(self) -> re.Pattern[str]:
@@ -61,12 +66,12 @@ def written_tests(sides: Sides) -> dict[str, list[Written]]:
                 spare[case.fingerprint].append(case)
     found: dict[str, list[Written]] = defaultdict(list)
     for old, new in pairs:
-        names = {case.qualified for case in old}
+        names = {case.qualified: case for case in old}
         for case in new:
             if case not in former and spare[case.fingerprint]:
                 former[case] = spare[case.fingerprint].pop(0)
-            edited = case not in former and case.qualified in names
-            found[case.source.path].append(Written(case, former.get(case), edited))
+            namesake = None if case in former else names.get(case.qualified)
+            found[case.source.path].append(Written(case, former.get(case), namesake))
     return dict(found)
 
 
@@ -86,6 +91,10 @@ def locate(test: str, result: Result, written: dict[str, list[Written]]) -> Writ
 
     named = [one for one in nearby if one.by_name.search(test)]
     return max(named or filter(holds_line, nearby), key=likeness, default=None)
+
+
+def _body(case: Case) -> list[str]:
+    return [part.shape for part in case.function.parts[1:]]
 
 
 def _pattern(names: Iterable[str]) -> re.Pattern[str]:

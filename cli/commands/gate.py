@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -22,7 +22,7 @@ class _Hook(click.Group):
         except click.UsageError as error:
             from ...grade.gate.memory import log
 
-            log(f"let the agent go: {error.format_message()}")
+            log(f"gave up: {error.format_message()}")
             error.show()
             _leave("{}")
 
@@ -50,7 +50,7 @@ def command(
     \b
     Examples:
       deadload gate install claude
-      echo '{"cwd": "."}' | deadload gate
+      echo '{"session_id": "trial-1"}' | deadload gate
     """
     if ctx.invoked_subcommand:
         return
@@ -58,13 +58,13 @@ def command(
         click.echo(ctx.get_help())
         return
 
-    def judge(root: Path, base: str, message: str | None, seconds: float) -> str | None:
+    def judge(root: Path, base: str, message: str | None, seconds: float) -> Iterator[str | None]:
         from ...core.project import open_project
         from ...grade.gate.examine import examine
         from ...report.objections import objections
 
         project = open_project(root, config=config, python=python, base=base, test=test)
-        return objections(examine(project, message, seconds))
+        return map(objections, examine(project, message, seconds))
 
     from ...grade.gate.stop import respond
 
@@ -76,7 +76,7 @@ def start() -> None:
     """Answer the hook at a session's start: record the commit that the agent begins at."""
     from ...grade.gate.stop import respond
 
-    _leave(respond(lambda *_: None, _BUDGET_SECONDS, starts=True))
+    _leave(respond(lambda *_: (), _BUDGET_SECONDS, starts=True))
 
 
 def _for_an_agent(function: Callable[..., None]) -> click.Command:

@@ -8,7 +8,7 @@ from ..judging import Invocation, jobs_option, judging
 
 @judging("relevance")
 @jobs_option
-@click.option("--quick", is_flag=True, help="Leave out the trials of each hunk and each caller.")
+@click.option("--quick", is_flag=True, help="Stop as soon as the findings are known.")
 def command(invocation: Invocation, jobs: int | None, quick: bool) -> None:
     """Tell whether each new test fails without the change.
 

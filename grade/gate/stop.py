@@ -5,7 +5,9 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.base import default_base
@@ -16,11 +18,20 @@ from ...rules.file_roles import MANIFEST, PROSE
 from .memory import Memory, digest, forget_old_sessions, log
 from .protocol import Event, read_event, reply
 
-Objections = Callable[[Path, str, str | None, float], str | None]
-"""Takes a project, its base, the agent's last message and the seconds left. Says what failed."""
+Objections = Callable[[Path, str, str | None, float], Iterable[str | None]]
+"""Takes a project, its base, the agent's last message and the seconds left. Says what failed, and
+says it anew as more is known."""
 
-# Of the budget: for starting up and answering, and before that for making the report.
+# Shares of the budget that are kept back: to start and answer, and before that to make a report.
 _TO_ANSWER, _TO_REPORT = 0.07, 0.1
+
+
+@dataclass(frozen=True)
+class _Objection:
+    event: Event
+    memory: Memory
+    base: str
+    reason: str
 
 
 def respond(objections: Objections, budget: float, *, starts: bool = False) -> str:
@@ -28,27 +39,38 @@ def respond(objections: Objections, budget: float, *, starts: bool = False) -> s
 
     Work may still be going on when this returns. It ends with the process.
     """
-    replies = []
+    found: list[_Objection] = []
     deadline = time.monotonic() + budget * (1 - _TO_ANSWER - _TO_REPORT)
 
     def work() -> None:
-        try:
+        with _logging_errors():
             event = read_event(sys.stdin.buffer.read())
             if starts or event.starts:
                 _record_start(event)
             else:
-                replies.append(reply(event, _reason(event, objections, deadline)))
-        except (UsageError, NotEvaluated, OSError) as error:
-            log(f"let the agent go: {error}")
-        except Exception:
-            log(f"let the agent go: {traceback.format_exc()}")
+                for objection in _judge(event, objections, deadline):
+                    found.append(objection)
 
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
     worker.join(budget * (1 - _TO_ANSWER))
     if worker.is_alive():
-        log(f"let the agent go: the {budget:g} s allowed ran out")
-    return replies[0] if replies else reply()
+        log(f"gave up: the {budget:g} s allowed ran out")
+    with _logging_errors():
+        if found and _is_news(last := found[-1]):
+            log(f"sent the agent back in {last.event.folder}: {last.reason}")
+            return reply(last.event, last.reason)
+    return reply()
+
+
+@contextmanager
+def _logging_errors() -> Iterator[None]:
+    try:
+        yield
+    except (UsageError, NotEvaluated, OSError) as error:
+        log(f"gave up: {error}")
+    except Exception:
+        log(f"gave up: {traceback.format_exc()}")
 
 
 def _record_start(event: Event) -> None:
@@ -56,7 +78,7 @@ def _record_start(event: Event) -> None:
     top = _top(event.folder)
     memory = Memory(top, event.session)
     if not event.session:
-        for name in ("root", "commit", "state", "objected"):
+        for name in ("root", "commit", "state"):
             memory.forget(name)
     root = _project_root(event.folder, top)
     if memory.note("root", os.path.relpath(root, top)) and (head := commit_named(root, "HEAD")):
@@ -65,25 +87,24 @@ def _record_start(event: Event) -> None:
     forget_old_sessions()
 
 
-def _reason(event: Event, objections: Objections, deadline: float) -> str | None:
+def _judge(event: Event, objections: Objections, deadline: float) -> Iterator[_Objection]:
     top = _top(event.folder)
     memory = Memory(top, event.session)
     if memory.forget("sent back") or event.sent_back or not event.finished:
-        return None
+        return
     recorded = memory.recall("root")
     root = (top / recorded).resolve() if recorded else _project_root(event.folder, top)
     base = default_base(root, memory.recall("commit"))
-    if base is None or not _code_differences(root, base) or _state(root) == memory.recall("state"):
-        return None
-    reason = objections(root, base, event.message, max(0, deadline - time.monotonic()))
-    if reason is None:
-        return None
-    # An agent hears of each fault once. One that cannot tell us of a loop hears only once at all.
-    note = "objected" if event.sent_back is None else f"objected {digest(os.fsencode(reason))}"
-    if not memory.note(note) or not memory.note("sent back"):
-        return None
-    log(f"sent the agent back in {root}: {reason}")
-    return reason
+    if base and _code_differences(root, base) and _state(root) != memory.recall("state"):
+        reasons = objections(root, base, event.message, max(0, deadline - time.monotonic()))
+        yield from (_Objection(event, memory, base, reason) for reason in reasons if reason)
+
+
+def _is_news(objection: _Objection) -> bool:
+    """An agent hears an objection once. One that cannot tell us of a loop hears one a change."""
+    subject = objection.base if objection.event.sent_back is None else objection.reason
+    memory = objection.memory
+    return memory.note(f"objected {digest(os.fsencode(subject))}") and memory.note("sent back")
 
 
 def _top(folder: Path) -> Path:

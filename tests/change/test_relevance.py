@@ -63,7 +63,7 @@ def test_each_verdict_of_a_branch_that_is_partly_committed(shop, tmp_path):
             assert callable(levy)
 
         def test_tax_runs():
-            charged()
+            tax = charged()
 
         def test_old_behaviour():
             tax = label("a b")
@@ -152,24 +152,30 @@ def test_helpers_data_and_snapshots_go_with_the_tests_and_moved_tests_are_not_ne
         def test_row(price, due):
             assert total([price]) == due
 
+        @pytest.mark.parametrize("price", [4])
+        def test_single(price):
+            assert total([price]) == price
+
         def test_snapshot():
             assert str(total([-1])) == open("__snapshots__/total.txt").read()
     """
     commit(shop, {"test_table.py": table, "__snapshots__/total.txt": "-1"})
     beside = """
+        from helpers import expected
         from shop import total
 
         def test_sample(sample):
-            assert total(sample) == int(open("expected.json").read())
+            assert total(sample) == expected("expected.json")
     """
     write(
         shop,
         {
             "shop.py": FIXED,
-            "test_table.py": table.replace("[(1, 1)]", "[(1, 1), (-2, 0), (3, 3)]"),
+            "test_table.py": table.replace("1)]", "1), (-2, 0), (3, 3)]").replace("[4]", "[4, 5]"),
             "__snapshots__/total.txt": "0",
             "shop_test.py": beside,
             "expected.json": "9",
+            "helpers.py": "def expected(name):\n    return int(open(name).read())\n",
             "conftest.py": "import pytest\n@pytest.fixture\ndef sample():\n    return [4, 5]\n",
             "tests/test_shop.py": None,
             "tests/test_moved.py": OLD_TESTS.replace("test_label", "test_title"),
@@ -182,6 +188,7 @@ def test_helpers_data_and_snapshots_go_with_the_tests_and_moved_tests_are_not_ne
         "test_sample": "irrelevant",
         "test_row[-2-0]": "relevant",
         "test_row[3-3]": "irrelevant",
+        "test_single[5]": "irrelevant",
         "test_snapshot": "relevant",
     }
     assert ran.code == 0

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from deadload.core.project import open_project
+from deadload.grade.gate.examine import examine
 from deadload.grade.gate.protocol import read_event, reply
-from harness import commit, deadload, snapshot, write
+from deadload.report.objections import objections
+from harness import commit, deadload, git, snapshot, write
 
 OLD, NEW = "def fee():\n    return 1\n", "def fee():\n    return 2\n"
 TEST = "from bank import fee\n\ndef test_fee():\n    assert fee() == 2\n"
@@ -33,8 +36,9 @@ def bank(root):
 
 
 def stop(folder, *options, **fields):
+    """With time enough for a busy machine, unless the options give less."""
     payload = json.dumps({**COMMON, "cwd": str(folder), **fields})
-    ran = deadload("gate", *options, stdin=payload, report=False)
+    ran = deadload("gate", "--budget", "500", *options, stdin=payload, report=False)
     assert ran.code == 0
     return json.loads(ran.out)
 
@@ -131,3 +135,51 @@ def test_with_nowhere_to_remember_it_never_blocks(bank, tmp_path):
     ran = deadload("gate", stdin="{}", cwd=bank, env=env, report=False)
 
     assert (ran.code, ran.out) == (0, "{}\n")
+
+
+def test_a_change_with_no_test_is_sent_back_though_the_suite_outlasts_the_budget(bank):
+    commit(bank, {"test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(3600)\n"})
+    project = open_project(write(bank, {"bank.py": NEW}), base="HEAD")
+
+    report = next(examine(project, None, seconds=0.2))
+
+    assert report.relevance.certainty == "suspected"
+    assert "bank.py:2: this source change has no relevant test" in objections(report)
+
+
+def test_a_false_claim_is_sent_back(bank):
+    write(bank, {"bank.py": NEW, "test_bank.py": TEST})
+
+    answer = stop(bank, last_assistant_message="All 9 tests pass.")
+
+    assert '"All 9 tests pass." 1 passed' in answer["reason"]
+
+
+def test_surviving_mutants_block_only_below_the_score_that_the_base_asks_for(bank):
+    code = "def fee(late=False):\n    if late:\n        return 5 + 1\n    return 2\n"
+    write(bank, {"bank.py": code, "test_bank.py": TEST, "deadload.toml": "fail_under = 100"})
+    assert stop(bank) == {}
+
+    git(bank, "add", "deadload.toml")
+    git(bank, "commit", "-qm", "settings")
+
+    assert "mutation score is too low" in stop(bank)["reason"]
+
+
+def test_a_dead_library_is_sent_back_once_a_run_proves_it(root):
+    stack = """
+        class Stack:
+            def __init__(self):
+                self.items = []
+
+            def push(self, item):
+                self.items.append(item)
+    """
+    test = "from examples.demo import main\n\ndef test_demo():\n    assert main() == [1]\n"
+    main = "\n        def main():\n            stack = Stack()\n            stack.push(1)\n"
+    settings = 'library = ["lib"]\ndemo = ["examples"]\n[subsystems.stack]\nterms = ["stack"]'
+    commit(root, {"deadload.toml": settings})
+    demo = stack + main + "            return stack.items\n"
+    write(root, {"lib/stack.py": stack, "examples/demo.py": demo, "parity/test_demo.py": test})
+
+    assert "the demo has its own copy of stack" in stop(root)["reason"]

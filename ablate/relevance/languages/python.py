@@ -48,7 +48,7 @@ class Python(Dialect):
         for name, node in _declared(parse(new)).items():
             if name not in before:
                 stubs.append(_stub(name, node))
-                if node.type != "import_statement":
+                if node.type not in _IMPORTS or new.path.endswith("__init__.py"):
                     names.add(name)
             elif node.type == before[name].type == "class_definition":
                 known = _members(before[name])
