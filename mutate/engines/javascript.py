@@ -7,8 +7,8 @@ from ...trial.lab import Lab
 from ...trial.node.launch import LANGUAGES
 from ...trial.node.runner import NodeRunner
 from ..mutant import Engine
-from ..switch.engine import SwitchEngine
-from ..switch.session import OPTIONS
+from ..javascript.engine import SwitchEngine
+from ..javascript.session import OPTIONS
 
 
 def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:

@@ -7,7 +7,6 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import psutil
 from msgspec import Struct, convert, to_builtins
 
 from ...trial.inside.mirror import Mirror, remove
@@ -165,17 +164,10 @@ class Session:
                 line += os.read(self._replies, 1 << 16)
                 continue
             meter = meter or Meter(self._process.pid)  # Most replies come before one is needed.
-            ended = _has_ended(self._process)
+            ended = self._process.ended
             if ended or limits.excess(meter.read()):
                 self.stop()
                 self.workspace.raise_if_cancelled()
                 raise Undecided("the runner ended" if ended else "the tests ran past a limit")
         message: dict[str, object] = json.loads(line)
         return message
-
-
-def _has_ended(process: Process) -> bool:
-    try:
-        return psutil.Process(process.pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
