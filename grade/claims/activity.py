@@ -9,7 +9,7 @@ from typing import Literal
 from ...core.model.claims import Activity
 from ...core.syntax import language_of
 from ...rules.file_roles import PROSE
-from ...rules.test_commands import IN_PLACE_EDIT, LAUNCHER, NO_RUN, TEST_RUN
+from ...rules.shell_commands import IN_PLACE_EDIT, LAUNCHER, NO_RUN, TEST_RUN
 from .transcripts import Edited, Event, Ran, Turn
 
 Step = Literal["test", "edit"]
