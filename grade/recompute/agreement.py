@@ -1,0 +1,72 @@
+"""Where two derivations of a section differ, and where a report contradicts itself."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core.model.mutation import same_status
+from ...core.model.recomputation import Disagreement
+from ...core.model.report import Report
+from ...mutate.score import count, score
+from .answers import Answer
+
+_NO_VERDICT = "not_evaluated"
+
+
+@dataclass
+class Agreement:
+    """A running count. What has no verdict on either side neither agrees nor disagrees."""
+
+    same_source: bool
+    verdicts: int = 0
+    agreeing: int = 0
+    disagreements: list[Disagreement] = field(default_factory=list)
+
+    def add(
+        self, section: str, recorded: Mapping[str, Answer], derived: Mapping[str, Answer]
+    ) -> list[str]:
+        """Compare one section. Return the subjects that had a verdict and got none this time."""
+        undecided = []
+        for subject in {**recorded, **derived}:
+            old, new = recorded.get(subject), derived.get(subject)
+            then, now = (answer.verdict if answer else None for answer in (old, new))
+            if now == _NO_VERDICT and then not in (None, _NO_VERDICT):
+                undecided.append(subject)
+            if _NO_VERDICT in (then, now):
+                continue
+            self.verdicts += 1
+            aspects: dict[str, tuple[object, object]] = {"verdict": (then, now)}
+            if old and new and _same(then, now):
+                self.agreeing += 1
+                # An edit moves lines and counts. Only a verdict that changed with it is news.
+                names = old.grounds if self.same_source else ()
+                aspects = {name: (old.grounds[name], new.grounds[name]) for name in names}
+            self.disagreements += _differing(section, subject, aspects)
+        return undecided
+
+
+def contradictions(report: Report) -> Iterator[Disagreement]:
+    """The totals that do not follow from the report's own verdicts."""
+    if (audit := report.audit) and audit.state == "evaluated":
+        disposition = sum(cell.verdict in ("L1", "L2") for cell in audit.cells)
+        yield from _differing("audit", "total", {"disposition": (audit.disposition, disposition)})
+    if (mutation := report.mutation) and mutation.state == "evaluated":
+        counts = count(mutation.mutants)
+        totals = {"counts": (mutation.counts, counts), "score": (mutation.score, score(counts))}
+        yield from _differing("mutation", "total", totals)
+
+
+def _same(then: Any, now: Any) -> bool:
+    """Words that are not a mutant's status are the same only if they are equal."""
+    return same_status(then, now)
+
+
+def _differing(
+    section: str, subject: str, aspects: Mapping[str, tuple[object, object]]
+) -> Iterator[Disagreement]:
+    for aspect, values in aspects.items():
+        if values[0] != values[1]:
+            recorded, derived = (None if value is None else str(value) for value in values)
+            yield Disagreement(
+                section=section, subject=subject, aspect=aspect, recorded=recorded, derived=derived
+            )
