@@ -61,9 +61,9 @@ def test_a_python_noop_returns_a_neutral_value(signature, body, expected):
         ("function f(a, s) { return { ...s, a } }", ["s"]),
         ("function f(rows) { return [...rows].sort() }", ["rows", "[]"]),
         ("function f(a) { const b = a.c.has(1); return b }", ["false", "true"]),
-        ("function f() { const [on, set] = useState(true); return [on, set] }", ["([false, () => {}])"]),
+        ("function f() { const [a, b] = useState(5); return [a, b] }", ["([0, () => {}])"]),
     ],
-)  # fmt: skip
+)
 def test_a_typescript_noop_returns_a_neutral_value(code, expected):
     returns = [f" if (true as boolean) return {value} as never;" for value in expected]
     assert values("a.ts", code) == returns

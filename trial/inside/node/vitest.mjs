@@ -25,15 +25,17 @@ function report(task, file, names, inherited) {
 export default class {
   #finished = false;
 
-  onTestRunEnd(modules) {
-    this.onFinished(modules.map((module) => module.task));
+  onTestRunEnd(modules, errors) {
+    this.onFinished(modules.map((module) => module.task), errors);
   }
 
   // Vitest 2 calls only this, Vitest 4 only the above, and Vitest 3 both.
-  onFinished(files = []) {
+  onFinished(files = [], errors = []) {
     if (this.#finished) return;
     this.#finished = true;
     for (const file of files) report(file, file.filepath, []);
+    // An error outside any test fails the run, and nothing else would say why.
+    for (const error of errors) console.error(`Unhandled error: ${error?.message ?? error}`);
     events.done();
   }
 }

@@ -1,0 +1,133 @@
+"""The outcome of each subsystem: empty it, confirm each failure, and prove each lack of one."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from ..core.errors import NotEvaluated
+from ..core.model.ablation import AblatedCell, Agreement, Outcome
+from ..core.model.audit import Audit, Verdict
+from ..core.progress import Progress
+from ..trial.runner import Run, Trial
+from .loading import CALLED, Loading
+from .noops.rewrite import emptied, raising
+from .parity import Parity
+from .targets import Rewriter, Target, together
+from .witnesses import Damage, damage, noticed
+
+_RUNS, _RUNS_TO_OVERRULE = 2, 4
+_DISAGREEMENTS: dict[tuple[Verdict, Outcome], Agreement] = {
+    ("ND", "inert"): "test-gap",
+    ("L2", "load-bearing"): "withdrawn",
+    ("UNUSED", "load-bearing"): "withdrawn",
+}
+
+
+def undecided(target: Target, reason: str) -> AblatedCell:
+    return AblatedCell(
+        subsystem=target.name,
+        outcome="not_evaluated",
+        verdict=target.verdict,
+        functions=target.places(),
+        reason=reason,
+    )
+
+
+class Experiment:
+    """`cells` holds each subsystem's answer as soon as there is one."""
+
+    def __init__(self, parity: Parity, audit: Audit, targets: Sequence[Target]) -> None:
+        self.cells: dict[str, AblatedCell] = {}
+        self.flaky: set[str] = set()
+        self._parity, self._targets = parity, targets
+        self._loading = Loading(parity, audit)
+        self._damage: dict[str, Damage] = {}
+
+    def run(self, progress: Progress) -> None:
+        steps = 2 * len(self._targets)
+        trials = self._trials()
+        # All first runs end before any is repeated: trials that share a port fail each other.
+        runs = list(self._parity.lab.run_all(trial for _, trial in trials))
+        for done, ((target, trial), run) in enumerate(zip(trials, runs, strict=True)):
+            progress("subsystems", done, steps)
+            self._observe(target, trial, run)
+        harmed = [name for name, found in self._damage.items() if found.failed]
+        self.flaky = self._failing_unedited(map(self._parity.of, harmed))
+        for done, target in enumerate(self._targets, len(self._targets)):
+            progress("subsystems", done, steps)
+            if target.name in self._damage:
+                try:
+                    self.cells[target.name] = self._cell(target)
+                except NotEvaluated as error:
+                    self.cells[target.name] = undecided(target, str(error))
+
+    def _trials(self) -> list[tuple[Target, Trial]]:
+        trials = []
+        for target in self._targets:
+            try:
+                trials.append((target, self._trial(target, self._parity.of(target.name))))
+            except NotEvaluated as error:
+                self.cells[target.name] = undecided(target, str(error))
+        return trials
+
+    def _trial(self, target: Target, tests: Sequence[str], rewrite: Rewriter = emptied) -> Trial:
+        return Trial.of(*target.rewritten(self._parity.lab.project, rewrite), tests=tests)
+
+    def _observe(self, target: Target, trial: Trial, run: Run) -> None:
+        runs = _RUNS if target.verdict in CALLED else _RUNS_TO_OVERRULE
+        try:
+            self._damage[target.name] = damage(self._parity, trial, run, runs)
+        except NotEvaluated as error:
+            self.cells[target.name] = undecided(target, str(error))
+
+    def _failing_unedited(self, selections: Iterable[Sequence[str]]) -> set[str]:
+        """The control. It also finds a test that needs another one, which was not chosen."""
+        failing = set()
+        for tests in dict.fromkeys(map(tuple, selections)):
+            failing |= set(tests) - set(self._parity.lab.run(Trial(tests=tests)).tests("passed"))
+        return failing
+
+    def _steady(self, tests: Sequence[str]) -> list[str]:
+        return [test for test in tests if test not in self.flaky]
+
+    def _cell(self, target: Target) -> AblatedCell:
+        found = self._damage[target.name]
+        tests, failed = self._steady(self._parity.of(target.name)), self._steady(found.failed)
+        if not failed and not (tests and found.whole):
+            raise NotEvaluated("Its parity tests also fail with no edit. Make them steady.")
+        outcome: Outcome = "load-bearing" if failed else "inert"
+        cell = AblatedCell(
+            subsystem=target.name,
+            outcome=outcome,
+            verdict=target.verdict,
+            agreement=target.verdict and _DISAGREEMENTS.get((target.verdict, outcome), "agrees"),
+            passed_before=len(tests),
+            passed_after=len(tests) - len(failed) if found.whole else None,
+            failed=tuple(failed),
+            called=True,
+            functions=target.places(),
+        )
+        return cell if failed else self._proven_inert(target, tests, cell)
+
+    def _proven_inert(self, target: Target, tests: list[str], cell: AblatedCell) -> AblatedCell:
+        called = self._some_inert_cell_is_called and self._is_called(target, tests)
+        if not called:
+            self._loading.require(target)
+        cell = replace(cell, called=called)
+        if not (units := self._parity.units):
+            return cell
+        run = self._parity.lab.run(self._trial(target, units))
+        after = len(set(units) & set(run.tests("passed"))) if run.ending == "finished" else None
+        return replace(cell, unit_passed_before=len(units), unit_passed_after=after)
+
+    @cached_property
+    def _some_inert_cell_is_called(self) -> bool:
+        """One run answers for all of them, in the usual case that none is."""
+        unharmed = {name for name, found in self._damage.items() if not self._steady(found.failed)}
+        inert = [target for target in self._targets if target.name in unharmed]
+        tests = dict.fromkeys(test for target in inert for test in self._parity.of(target.name))
+        return len(inert) == 1 or self._is_called(together(inert), self._steady(list(tests)))
+
+    def _is_called(self, target: Target, tests: Sequence[str]) -> bool:
+        return noticed(self._parity, self._trial(target, tests, raising))

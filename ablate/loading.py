@@ -1,0 +1,52 @@
+"""Proof that the parity tests run the workspace's copy. Without it, "inert" would mean nothing."""
+
+from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
+
+from ..core.errors import NotEvaluated
+from ..core.layout import layout_of
+from ..core.model.audit import Audit
+from ..trial.baseline import some_of
+from ..trial.lab import FORCED_FAILURE
+from ..trial.runner import Trial
+from .parity import Parity
+from .targets import Target
+from .witnesses import noticed
+
+CALLED = ("ND", "MIXED")
+"""The verdicts by which the demo calls the library."""
+
+
+class Loading:
+    def __init__(self, parity: Parity, audit: Audit) -> None:
+        layout = layout_of(parity.lab.project)
+        self._parity = parity
+        self._library, self._demo = layout.library, layout.demo
+        self._library_is_used = any(cell.verdict in CALLED for cell in audit.cells)
+        self._known: dict[frozenset[str], bool] = {}
+
+    def require(self, target: Target) -> None:
+        """Raise unless the tests would have got the edited files, had they asked for them.
+
+        A dead file is never imported, so it is enough that the package around it is ours. A dead
+        library is never imported either, and then it is enough that the demo is ours.
+        """
+        candidates: list[Collection[str]] = [self._package_of(target.functions)]
+        if target.verdict in ("L2", "UNUSED"):
+            candidates.append(self._library if self._library_is_used else self._demo)
+        if not any(map(self._loads, candidates)):
+            raise NotEvaluated(
+                f"The parity tests pass even with {some_of(target.functions)} broken on purpose, "
+                "so they run another copy or none. Check how they reach the library."
+            )
+
+    def _package_of(self, files: Collection[str]) -> Sequence[str]:
+        """The files, and the library's files in the same folders and those above."""
+        folders = {folder for file in files for folder in PurePosixPath(file).parents}
+        return [*files, *(path for path in self._library if PurePosixPath(path).parent in folders)]
+
+    def _loads(self, files: Collection[str]) -> bool:
+        if (key := frozenset(files)) not in self._known:
+            trial = Trial(dict.fromkeys(files, FORCED_FAILURE), self._parity.tests)
+            self._known[key] = bool(files) and noticed(self._parity, trial)
+        return self._known[key]

@@ -1,0 +1,86 @@
+"""Which tests drive the demo, and a lab that runs them."""
+
+import re
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import msgspec
+
+from ..core.errors import NotEvaluated
+from ..core.project import Project
+from ..core.syntax import language_of
+from ..trial.baseline import last_words, some_of
+from ..trial.lab import Cancelled, Lab
+from ..trial.node.launch import command_for
+from ..trial.runner import Run
+
+
+@dataclass(frozen=True)
+class Parity:
+    lab: Lab
+    tests: Sequence[str]
+    """The parity tests that pass on the unedited code."""
+    red: Sequence[str]
+    """Those that do not, and so can show nothing."""
+    units: Sequence[str]
+    """The other tests that pass."""
+
+    def of(self, subsystem: str) -> list[str]:
+        settings = self.lab.project.settings.subsystems.get(subsystem)
+        pattern = (settings and settings.tests) or ""
+        if chosen := [test for test in self.tests if re.search(pattern, test)]:
+            return chosen
+        raise NotEvaluated(
+            f"No passing parity test matches '{pattern}'. Correct the 'tests' or 'parity' setting."
+        )
+
+
+def parity_in(lab: Lab, files: Collection[str] | None) -> Parity:
+    """`files` are the parity tests' files. With None, every test is one."""
+    try:
+        return _parity(lab, files)
+    except Cancelled:
+        raise
+    except NotEvaluated:
+        # The project's usual command may leave them out, as `npm test` often does browser tests.
+        project = lab.project
+        if project.settings.test or not files or not (command := _command(project, files)):
+            raise
+        settings = msgspec.structs.replace(project.settings, test=command)
+        return _parity(lab.beside(replace(project, settings=settings)), files)
+
+
+def _command(project: Project, files: Collection[str]) -> str | None:
+    python = [path for path in files if language_of(path) == "python"]
+    return shlex.join(["pytest", *python]) if python else command_for(project, files)
+
+
+def _parity(lab: Lab, files: Collection[str] | None) -> Parity:
+    baseline = lab.baseline
+    driving = {test for test in baseline.results if files is None or _is_in(test, baseline, files)}
+    passed = baseline.tests("passed")
+    red = [test for test in baseline.tests("failed") if test in driving]
+    if tests := [test for test in passed if test in driving]:
+        return Parity(lab, tests, red, [test for test in passed if test not in driving])
+    if baseline.errors:
+        file, message = next(iter(baseline.errors.items()))
+        raise NotEvaluated(f"With no edit, {file} does not load: {last_words(message)} Fix that.")
+    if red:
+        first = baseline.results[red[0]].message.strip().partition("\n")[0]
+        raise NotEvaluated(
+            f"With no edit, every parity test fails, {red[0]} with: {last_words(first)} Fix that."
+        )
+    raise NotEvaluated(
+        f"{lab.runner.name} ran no test of {some_of(files or ['the project'])}. Give a command "
+        "that runs the demo's tests with --test, or name their files in the 'parity' setting."
+    )
+
+
+def _is_in(test: str, run: Run, files: Collection[str]) -> bool:
+    """Where the runner names no file, a test's id holds the name of its module or class."""
+    if (file := run.results[test].file) in files:
+        return True
+    stems = (re.escape(PurePosixPath(path).stem) for path in files)
+    return file is None and any(re.search(rf"\b{stem}\b", test) for stem in stems)

@@ -1,0 +1,90 @@
+"""Ablation by subsystem, set against the audit's verdicts."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from ..audit.run import Examination, examine
+from ..core.errors import NotEvaluated
+from ..core.files import matcher
+from ..core.model.ablation import Ablation
+from ..core.model.audit import Audit, Cell, Place
+from ..core.progress import Progress, silent
+from ..core.project import Project
+from ..trial.baseline import some_of
+from ..trial.lab import Lab
+from .cells import Experiment, undecided
+from .parity import parity_in
+from .targets import Target, subsystems
+
+_NO_FUNCTIONS = "The library has no function that owns this state."
+
+
+def ablate(
+    lab: Lab,
+    examination: Examination | None = None,
+    progress: Progress = silent,
+    only: Collection[str] = (),
+) -> Ablation:
+    examination = examination or examine(lab.project)
+    targets = subsystems(lab.project, examination, only)
+    files = _parity_files(lab.project, examination)
+    if reason := _why_not(targets, files, examination):
+        return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
+    try:
+        parity = parity_in(lab, files)
+        experiment = Experiment(parity, examination.audit, [t for t in targets if t.functions])
+        experiment.run(progress)
+    except NotEvaluated as error:
+        return Ablation.not_evaluated(str(error))
+    cells = (
+        experiment.cells.get(target.name) or undecided(target, target.problem or _NO_FUNCTIONS)
+        for target in targets
+    )
+    remarks = _remarks([*parity.red, *sorted(experiment.flaky)], files)
+    return Ablation(cells=tuple(cells), remarks=tuple(remarks))
+
+
+def withdrawing(audit: Audit, ablation: Ablation) -> Audit:
+    """The audit, less each accusation that a run refuted. The cell keeps its verdict, in doubt."""
+    refuted = {cell.subsystem: cell for cell in ablation.cells if cell.agreement == "withdrawn"}
+
+    def corrected(cell: Cell) -> Cell:
+        if not (found := refuted.get(cell.subsystem)):
+            return cell
+        first = found.functions[0]
+        note = f"withdrawn: {found.failed[0]} fails when the library does nothing"
+        doubt = Place(file=first.file, line=first.line, note=note)
+        return replace(cell, certainty="low", doubts=(doubt, *cell.doubts))
+
+    return replace(audit, cells=tuple(map(corrected, audit.cells)))
+
+
+def _parity_files(project: Project, examination: Examination) -> Collection[str] | None:
+    """None where the audit cannot read the tests, so that all of them count."""
+    if project.settings.parity is not None:
+        return list(filter(matcher(project.settings.parity), project.files))
+    return examination.parity if examination.audit.state == "evaluated" else None
+
+
+def _why_not(
+    targets: list[Target], files: Collection[str] | None, examination: Examination
+) -> str | None:
+    if files is not None and not files:
+        if examination.audit.shape != "delivery":
+            return "There is no demo to run the library through. `ablate --each` needs none."
+        return "No test drives the demo. If one does, name its file in the 'parity' setting."
+    if any(target.functions for target in targets):
+        return None
+    problem = next(filter(None, (target.problem for target in targets)), None)
+    return problem or (
+        "No subsystem has a function in the library to empty. Name some with 'symbols' in the "
+        "settings, or use `ablate --each`."
+    )
+
+
+def _remarks(unsteady: list[str], files: Collection[str] | None) -> Iterator[str]:
+    if unsteady:
+        yield f"Left out, for failing with no edit: {some_of(unsteady)}."
+    if files is None:
+        yield "Every test counted as a parity test. Name the demo's own in the 'parity' setting."

@@ -1,0 +1,106 @@
+"""What is emptied together: the state-owning functions of a subsystem, or one function."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..audit.run import Examination, Owner
+from ..core.errors import UsageError
+from ..core.layout import layout_of
+from ..core.model.ablation import Emptied
+from ..core.model.audit import Verdict
+from ..core.project import Project
+from ..core.settings import suggestion
+from ..core.source import Source, Unreadable, patch
+from .noops.function import Function
+from .noops.rewrite import emptied, functions
+
+Rewriter = Callable[[Source, Iterable[Function]], Source]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    functions: Mapping[str, Sequence[Function]]
+    """By file."""
+    verdict: Verdict | None = None
+    problem: str | None = None
+    """Why there are no functions, where that is not the audit's verdict."""
+
+    def places(self) -> tuple[Emptied, ...]:
+        return tuple(
+            Emptied(name=function.name, file=file, line=function.line)
+            for file, chosen in self.functions.items()
+            for function in chosen
+        )
+
+    def rewritten(self, project: Project, rewrite: Rewriter = emptied) -> list[Source]:
+        return [rewrite(project.source(file), chosen) for file, chosen in self.functions.items()]
+
+    def patches(self, project: Project) -> Iterator[tuple[str, str]]:
+        """The no-op as a diff for each file, with that file's encoding."""
+        for after in self.rewritten(project):
+            yield patch(project.source(after.path), after), after.encoding
+
+
+def together(targets: Iterable[Target]) -> Target:
+    merged: dict[str, list[Function]] = {}
+    for target in targets:
+        for file, chosen in target.functions.items():
+            merged.setdefault(file, []).extend(chosen)
+    return Target("", merged)
+
+
+def subsystems(project: Project, examination: Examination, only: Collection[str]) -> list[Target]:
+    """The audit's cells, then those of the settings that only their `symbols` can find."""
+    verdicts: dict[str, Verdict | None] = {c.subsystem: c.verdict for c in examination.audit.cells}
+    symbols = {name: s.symbols for name, s in project.settings.subsystems.items() if s.symbols}
+    verdicts |= {name: None for name in symbols if name not in verdicts}
+    require_known(only, verdicts, "subsystem")
+    targets = []
+    for name, verdict in verdicts.items():
+        if only and name not in only:
+            continue
+        owners = examination.owners.get(name, ())
+        try:
+            found = list(_owned(project, owners) or _named(project, symbols.get(name, ())))
+        except Unreadable as error:
+            targets.append(Target(name, {}, verdict, str(error)))
+            continue
+        chosen = together(Target(name, {file: [each]}) for file, each in dict.fromkeys(found))
+        targets.append(Target(name, chosen.functions, verdict))
+    return targets
+
+
+def require_known(names: Iterable[str], known: Collection[str], noun: str) -> None:
+    for name in names:
+        if name not in known:
+            hint = suggestion(name, known) if known else "None was found."
+            raise UsageError(f"--only {name}: there is no such {noun}. {hint}")
+
+
+def _owned(project: Project, owners: Iterable[Owner]) -> list[tuple[str, Function]]:
+    found = []
+    for owner in owners:
+        listed = functions(project.source(owner.file))
+        around = [function for function in listed if function.start <= owner.start < function.end]
+        # An owner that the rewriter does not list, such as a lambda, must not empty its host.
+        if around and (around[-1].line == owner.line or _same_name(around[-1], owner)):
+            found.append((owner.file, around[-1]))
+    return found
+
+
+def _same_name(function: Function, owner: Owner) -> bool:
+    return function.kind == "callback" or owner.name.endswith(function.name.rpartition(".")[2])
+
+
+def _named(project: Project, symbols: Sequence[str]) -> Iterator[tuple[str, Function]]:
+    """A symbol is a function, or a type with all of its functions. `path:` may come before it."""
+    for symbol in symbols:
+        path, _, name = symbol.replace("::", ".").rpartition(":")
+        for file in layout_of(project).library:
+            if file.endswith(path) and name.rpartition(".")[2].encode() in (
+                project.read(file) or b""
+            ):
+                named = [f for f in functions(project.source(file)) if f".{name}." in f".{f.name}."]
+                inner = [f for f in named if f.kind not in ("constructor", "callback")]
+                yield from ((file, f) for f in inner if not any(map(f.encloses, inner)))

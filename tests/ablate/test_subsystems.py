@@ -1,0 +1,224 @@
+"""`deadload ablate` on a small delivery, with the real audit and the real pytest."""
+
+import subprocess
+
+import pytest
+
+from harness import deadload, snapshot, write
+
+TALLY = """
+    class Tally:
+        def __init__(self):
+            self.total = 0
+
+        def add(self, amount):
+            self.total += amount
+"""
+DELIVERY = {
+    "deadload.toml": """
+        library = ["kit/**"]
+        demo = ["demo/**"]
+        [subsystems]
+        tally = { terms = ["tally", "total"] }
+        journal = { terms = ["journal"] }
+        dedupe = { terms = ["dedupe", "seen"] }
+        undo = { terms = ["undo"] }
+    """,
+    "kit/__init__.py": "",
+    "kit/tally.py": TALLY,
+    "kit/journal.py": """
+        class Journal:
+            def __init__(self):
+                self.entries = []
+
+            def note(self, entry):
+                self.entries.append(entry)
+    """,
+    "kit/dedupe.py": """
+        class Dedupe:
+            def __init__(self):
+                self.seen = set()
+
+            def admit(self, key):
+                fresh = key not in self.seen
+                self.seen.add(key)
+                return fresh
+    """,
+    "demo/app.py": """
+        from kit.journal import Journal
+        from kit.tally import Tally
+
+        def run(amounts):
+            tally, journal, seen, undo_stack = Tally(), Journal(), set(), []
+            for amount in amounts:
+                if amount not in seen:
+                    seen.add(amount)
+                    undo_stack.append(amount)
+                    journal.note(amount)
+                    tally.add(amount)
+            return tally.total
+
+        if __name__ == "__main__":
+            print(run([1, 2]))
+    """,
+    "parity/test_app.py": """
+        from demo.app import run
+
+        def test_sum():
+            assert run([2, 5, 2]) == 7
+
+        def test_nothing():
+            assert run([]) == 0
+    """,
+    "tests/test_dedupe.py": """
+        from kit.dedupe import Dedupe
+
+        def test_admit():
+            assert Dedupe().admit("a")
+    """,
+}
+
+
+def ablate(root, *options, files=None):
+    write(root, {**DELIVERY, **(files or {})})
+    ran = deadload("ablate", root, "--jobs", "1", *options)
+    return ran, {cell["subsystem"]: cell for cell in ran.report["ablation"]["cells"]}
+
+
+def changed(path, old, new):
+    assert old in DELIVERY[path]
+    return {path: DELIVERY[path].replace(old, new)}
+
+
+def row(cell):
+    keys = ("verdict", "outcome", "passed_before", "passed_after", "called", "agreement")
+    return tuple(cell[key] for key in keys)
+
+
+def test_the_matrix(root):
+    before = snapshot(write(root, DELIVERY))
+    ran, cells = ablate(root)
+    assert {name: row(cell) for name, cell in cells.items()} == {
+        "tally": ("ND", "load-bearing", 2, 1, True, "agrees"),
+        "journal": ("ND", "inert", 2, 2, True, "test-gap"),
+        "dedupe": ("L2", "inert", 2, 2, False, "agrees"),
+        "undo": ("L1", "not_evaluated", None, None, None, None),
+    }
+    assert cells["tally"]["failed"] == ["parity/test_app.py::test_sum"]
+    assert cells["tally"]["functions"] == [{"name": "Tally.add", "file": "kit/tally.py", "line": 5}]
+    assert (cells["dedupe"]["unit_passed_before"], cells["dedupe"]["unit_passed_after"]) == (1, 0)
+    assert ["tally", "ND", "load-bearing", "2", "1", "agrees"] in map(
+        str.split, ran.out.split("\n")
+    )
+    assert ran.code == 1
+    assert snapshot(root) == before
+
+
+def test_a_dead_cell_that_bears_load_is_no_longer_accused(root):
+    hidden = """assert eval("__import__('kit.dedupe').dedupe.Dedupe().admit(1)")
+            return tally.total"""
+    settings = changed("deadload.toml", 'undo = { terms = ["undo"] }', "")
+    write(root, {**DELIVERY, **settings})
+    assert deadload("audit", root).code == 1
+    files = {**settings, **changed("demo/app.py", "return tally.total", hidden)}
+    ran, cells = ablate(root, "--only", "dedupe", files=files)
+    assert row(cells["dedupe"]) == ("L2", "load-bearing", 2, 0, True, "withdrawn")
+    [audited] = [cell for cell in ran.report["audit"]["cells"] if cell["subsystem"] == "dedupe"]
+    assert audited["doubts"][0]["note"].startswith("withdrawn: parity/test_app.py::test_sum")
+    assert ran.code == 0
+
+
+@pytest.mark.parametrize("fails", ["runs in (2, 3)", "runs > 1"])
+def test_a_flaky_test_does_not_make_a_cell_load_bearing(root, fails):
+    flaky = f"""
+        from demo.app import run
+
+        def test_by_chance():
+            with open({str(root.parent / "runs")!r}, "a") as log:
+                runs = log.tell() + log.write(".")
+            assert not {fails}
+    """
+    _, cells = ablate(root, "--only", "journal", files={"parity/test_chance.py": flaky})
+    assert cells["journal"]["outcome"] == "inert"
+
+
+@pytest.mark.parametrize("subsystem", ["tally", "dedupe"])
+def test_tests_that_run_another_copy_prove_nothing(root, subsystem):
+    write(root.parent / "installed", {k: v for k, v in DELIVERY.items() if k.startswith("kit/")})
+    elsewhere = f"import sys; sys.path.insert(0, {str(root.parent / 'installed')!r})"
+    files = {"conftest.py": f"{elsewhere}; import kit"}
+    _, cells = ablate(root, "--only", subsystem, files=files)
+    assert cells[subsystem]["outcome"] == "not_evaluated"
+    assert "broken on purpose" in cells[subsystem]["reason"]
+
+
+def test_a_library_that_is_never_imported_is_inert(root):
+    alone = """
+        def run(amounts):
+            seen = set()
+            for amount in amounts:
+                seen.add(amount)
+            return sum(seen)
+
+        print(run([1]))
+    """
+    _, cells = ablate(root, "--only", "dedupe", files={"demo/app.py": alone})
+    assert row(cells["dedupe"]) == ("L2", "inert", 2, 2, False, "agrees")
+
+
+def test_a_noop_that_breaks_the_import_is_not_evaluated(root):
+    files = changed("demo/app.py", 'if __name__ == "__main__":', "if 1 / run([1]):")
+    _, cells = ablate(root, "--only", "tally", files=files)
+    assert row(cells["tally"]) == ("ND", "not_evaluated", None, None, None, None)
+    assert "ZeroDivisionError" in cells["tally"]["reason"]
+
+
+def test_a_noop_that_ends_the_process_bears_load_and_leaves_the_count_open(root):
+    leave = "return tally.total if tally.total or not amounts else __import__('os')._exit(0)"
+    files = changed("demo/app.py", "return tally.total", leave)
+    _, cells = ablate(root, "--only", "tally", files=files)
+    assert row(cells["tally"]) == ("ND", "load-bearing", 2, None, True, "agrees")
+
+
+def test_parity_tests_are_found_where_the_usual_command_leaves_them_out(root):
+    files = {"pytest.ini": "[pytest]\ntestpaths = tests"}
+    files |= changed("deadload.toml", '"total"] }', '"total"], tests = "nothing" }')
+    _, cells = ablate(root, "--only", "tally", files=files)
+    assert row(cells["tally"]) == ("ND", "inert", 1, 1, False, "test-gap")
+
+
+def test_with_no_demo_it_says_what_to_do(root):
+    write(root, {"kit/__init__.py": TALLY, "tests/test_a.py": "import kit"})
+    ran = deadload("ablate", root)
+    assert (ran.code, ran.report["ablation"]["state"]) == (3, "not_evaluated")
+    assert "ablate --each" in ran.out
+
+
+def test_an_unknown_name_gets_a_suggestion(root):
+    ran = deadload("ablate", write(root, DELIVERY), "--only", "taly")
+    assert ran.code == 2
+    assert "Did you mean 'tally'?" in ran.err
+
+
+def test_the_diff_applies_and_runs_nothing(root):
+    write(root, {**DELIVERY, "conftest.py": f"open({str(root.parent / 'ran')!r}, 'w')"})
+    ran = deadload("ablate", root, "--diff", "--only", "tally", report=False)
+    subprocess.run(["git", "apply"], cwd=root, input=ran.out, text=True, check=True)
+    assert (root / "kit/tally.py").read_text().endswith("amount):\n        return None\n")
+    assert not (root.parent / "ran").exists()
+
+
+def test_symbols_name_a_subsystem_in_a_language_that_the_audit_does_not_read(root):
+    cart = """
+        package shop
+
+        type Cart struct{ total int }
+
+        func (c *Cart) Add(n int) { c.total += n }
+
+        func Add(a, b int) int { return a + b }
+    """
+    write(root, {"cart.go": cart, "deadload.toml": "subsystems.cart.symbols = ['Cart']"})
+    patch = deadload("ablate", root, "--diff", report=False).out
+    [removed] = [line for line in patch.split("\n") if line.startswith("-func")]
+    assert removed.startswith("-func (c *Cart) Add")
