@@ -15,7 +15,10 @@ from .git import GitError, commit_named, git, is_shallow, why_no_history
 from .worktree import differences
 
 _LARGEST_TEXT = 4 << 20
-_DIFF = ("diff", "--no-index", "--no-ext-diff", "--no-color", "--text", "-M", "-U0", "--histogram")
+_DIFF = (
+    *("diff", "--no-index", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--text", "--find-renames", "--histogram", "--unified=0", "--inter-hunk-context=0"),
+)
 _FILE_HEADER = re.compile(rb"^diff --git a/(old|new)/(\d+) b/(old|new)/(\d+)$", re.MULTILINE)
 _HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 

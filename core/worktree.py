@@ -17,6 +17,7 @@ _LEFTOVERS = (
     *("playwright-report/", "test-results/", ".DS_Store"),
 )
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:(\w+)\n")
+_REPORT = re.compile(rb'\{\s*"schema": \d+,\s*"version": "[^"]+",\s*"command"')
 _FILE, _SUBMODULE = "100", "160"
 
 
@@ -72,11 +73,20 @@ def _suspects(root: Path, commit: str, settings: dict[str, str]) -> list[str]:
     compared = ("--name-only", "--relative", "--no-renames", "--ignore-submodules", commit, "--")
     paths = listed("diff-index", "-z", *compared)
     leftovers = (f"--exclude={pattern}" for pattern in _LEFTOVERS)
-    paths += listed("ls-files", "-z", "--others", "--exclude-standard", *leftovers)
+    untracked = listed("ls-files", "-z", "--others", "--exclude-standard", *leftovers)
+    paths += [path for path in untracked if not _is_our_report(root / path)]
     # Git looks away from files marked assume-unchanged or skip-worktree. A sparse one is absent.
     hidden = {entry[2:]: entry[0] for entry in listed("ls-files", "-zv") if entry[0] != "H"}
     paths += [path for path, mark in hidden.items() if mark not in "Ss" or (root / path).exists()]
     return sorted({path for path in paths if not in_a_tool(os.path.dirname(path))})
+
+
+def _is_our_report(path: Path) -> bool:
+    """One run's `--json` must not become the change that the next run judges."""
+    if path.suffix != ".json" or not _is_readable_file(path):
+        return False
+    with path.open("rb") as file:
+        return bool(_REPORT.match(file.read(100)))
 
 
 def _is_readable_file(path: Path) -> bool:

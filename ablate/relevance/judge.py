@@ -11,7 +11,7 @@ from ...core.progress import Progress
 from ...trial.baseline import some_of
 from ...trial.lab import Lab
 from .hunks import first_changes
-from .observe import Seen, rerun
+from .observe import Seen, lacking_package, rerun
 from .sides import Sides, is_product_code
 from .suite import Suite
 from .verdicts import Decision, without_change
@@ -47,23 +47,35 @@ def judge(suite: Suite, progress: Progress, thorough: bool) -> tuple[Relevance, 
     tests = [suite.judged(test, decisions[test]) for test in results if test in decisions]
     tests += suite.not_run()
 
-    failing = [test for test in first if test not in suite.brought and test not in steadiness.flaky]
-    broken = []
-    for old in suite.broken(failing):
-        if (blame := suite.failure(old.message)).verdict == "failing":
-            broken.append(old)
-        else:
-            excused = JudgedTest(id=old.id, file=old.file, origin="existing", verdict=blame.verdict)
-            tests.append(replace(excused, message=blame.message))
-    section = Relevance(tests=tuple(tests), broken=tuple(broken))
-    explained = {test.id for test in tests} | {test.id for test in broken}
-    if already := [test for test in failing if test not in explained]:
-        section = replace(section, remarks=(f"Failing before the change too: {some_of(already)}.",))
+    failing = [test for test in lab.baseline.tests("failed") if test not in suite.brought]
+    section = _with_old_failures(suite, tests, [t for t in failing if t not in steadiness.flaky])
     if not section.having("relevant") and not section.having("not_evaluated"):
         section = replace(section, untested=first_changes(sides))
         if section.untested and section.having("irrelevant"):
             _require_workspace_code(lab, sides)
     return section, steadiness.flaky
+
+
+def _with_old_failures(suite: Suite, tests: list[JudgedTest], failing: list[str]) -> Relevance:
+    """Each is the change's doing, the environment's, or older than the change."""
+    broken, excused = [], []
+    for old in suite.broken(failing):
+        if advice := lacking_package(suite.sides.project, old.message):
+            excused.append(
+                JudgedTest(
+                    id=old.id,
+                    verdict="not_evaluated",
+                    file=old.file,
+                    origin="existing",
+                    message=advice,
+                )
+            )
+        else:
+            broken.append(old)
+    explained = {test.id for test in broken} | {test.id for test in excused}
+    older = [test for test in failing if test not in explained]
+    remarks = (f"Not passing at the base either: {some_of(older)}.",) if older else ()
+    return Relevance(tests=(*tests, *excused), broken=tuple(broken), remarks=remarks)
 
 
 def _of_passing(

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from ...audit.lint.cases import may_hold_tests
 from ...core.base import why_no_change
 from ...core.errors import NotEvaluated
 from ...core.model.relevance import Relevance
 from ...core.progress import Progress, silent
-from ...rules.file_roles import PROSE
+from ...core.project import Project
+from ...rules.file_roles import MANIFEST, PROSE
 from ...trial.lab import Lab
 from ...trial.workspace import Cancelled
 from .hunks import first_changes
@@ -15,7 +15,7 @@ from .judge import judge
 from .noticing import survey
 from .sides import Sides
 from .suite import Suite
-from .written import written_tests
+from .written import files_with_tests, written_tests
 
 
 def relevance(lab: Lab, progress: Progress = silent, *, thorough: bool = True) -> Relevance:
@@ -42,12 +42,20 @@ def _evaluated(lab: Lab, sides: Sides, progress: Progress, thorough: bool) -> Re
         sides = Sides(sides.project, sides.change, collected)
         section, flaky = judge(Suite(lab, sides), progress, thorough)
     except NotEvaluated as error:
-        has_tests = any(map(may_hold_tests, sides.project.files)) or lab.project.settings.test
-        brings_tests = sides.tests and any(written_tests(sides).values())
-        # Reading shows that the change brings no test. A suite that cannot start proves nothing.
-        plain = (isinstance(error, Cancelled) or not has_tests) and not brings_tests
-        if plain and (untested := first_changes(sides)):
-            remarks = (f"No test was run. {error}",)
+        # A suite that cannot start proves nothing, but reading can show that no test was written.
+        readable = isinstance(error, Cancelled) or not _has_tests(sides.project)
+        if readable and not _touches_tests(sides) and (untested := first_changes(sides)):
+            remarks = (f"The change brings no test, and no run was completed. {error}",)
             return Relevance(untested=untested, certainty="suspected", remarks=remarks)
         return Relevance.not_evaluated(str(error))
     return survey(lab, sides, section, flaky, progress) if thorough else section
+
+
+def _has_tests(project: Project) -> bool:
+    return project.settings.test is not None or any(files_with_tests(project))
+
+
+def _touches_tests(sides: Sides) -> bool:
+    written = (one for tests in written_tests(sides).values() for one in tests)
+    supporting = (file for file in sides.tests if not MANIFEST.search(file.name))
+    return any(supporting) or any(not one.former for one in written)

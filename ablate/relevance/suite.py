@@ -1,14 +1,15 @@
 """The suite with the change, set beside the suite of the base: what is new, and what broke."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from ...audit.lint.cases import may_hold_tests
 from ...core.change import ChangedFile
 from ...core.model.relevance import BrokenTest, JudgedTest
-from ...core.syntax import language_of
 from ...core.testcases import Case
 from ...trial.lab import Lab
 from ...trial.runner import Run, Trial
@@ -16,6 +17,8 @@ from .observe import lacking_package, load_error
 from .sides import Sides
 from .verdicts import Decision
 from .written import Written, locate, written_tests
+
+_FILLER = re.compile(r"\s*($|#|//|import |from |[)}\];]+$)")
 
 Origin = Literal["added", "changed"]
 
@@ -76,8 +79,12 @@ class Suite:
                     origin="changed" if one.namesake else "added",
                     message=decision.message,
                 )
-            if error is not None and not tests:
-                yield JudgedTest(id=path, verdict="failing", file=path, message=error)
+        for path, error in baseline.errors.items():
+            file, tests = self._changed.get(path), self._written.get(path, ())
+            arrived = file and file.old_path != path and may_hold_tests(path)
+            if arrived and all(one.former for one in tests) and not self._before.errors:
+                decision = self.failure(error)
+                yield JudgedTest(id=path, verdict=decision.verdict, file=path, message=error)
 
     def broken(self, failing: list[str]) -> Iterator[BrokenTest]:
         """Of old tests that fail or no longer load, those that passed at the base."""
@@ -103,32 +110,44 @@ class Suite:
         is_row = written and written.keeps_its_body and self._runs[written] > 1
         if written and not written.former and not is_row:
             return "changed" if written.namesake else "added"
-        return "added" if self._is_new(test) else None
+        return "added" if (is_row or self._may_be_fed(test)) and self._is_new(test) else None
+
+    def _may_be_fed(self, test: str) -> bool:
+        """Old text can give a new test: by a row of a table, a data file or a subclass."""
+        file, written = self.lab.baseline.results[test].file, self._located[test]
+        if written and self._runs[written] == 1:
+            return False
+        return file is None or file in self._edited_around_tests or self._has_new_support
 
     def _is_new(self, test: str) -> bool:
-        """Old text can give a new test: by a row of a table, a data file or a subclass."""
-        file = self.lab.baseline.results[test].file
-        changed = self._changed
-        if file and file not in changed and not self._may_feed_old_tests:
-            return False
-        if file in changed and not changed[file].old_path and not self._located[test]:
-            return True
-        before = self._before
+        before, file = self._before, self.lab.baseline.results[test].file
         if before.ending not in ("finished", "broken") or load_error(before, file) is not None:
             return False
         return not {test, self._former_id(test)} & before.results.keys()
+
+    @cached_property
+    def _edited_around_tests(self) -> set[str]:
+        """The files with tests in which more changed than imports and whole tests."""
+        found = set()
+        for path in self.sides.collected & self._changed.keys():
+            source = self.sides.new(self._changed[path])
+            tests = {line for one in self._written.get(path, ()) for line in one.case.lines}
+            around = self.sides.change.lines(path) - tests
+            if source is None or not all(_FILLER.match(source.line(line)) for line in around):
+                found.add(path)
+        return found
+
+    @cached_property
+    def _has_new_support(self) -> bool:
+        return any(file.name not in self.sides.collected for file in self.sides.tests)
 
     @cached_property
     def _runs(self) -> Counter[Written | None]:
         return Counter(self._located.values())
 
     @cached_property
-    def _changed(self) -> dict[str | None, ChangedFile]:
+    def _changed(self) -> dict[str, ChangedFile]:
         return {file.path: file for file in self.sides.change.files if file.path}
-
-    @cached_property
-    def _may_feed_old_tests(self) -> bool:
-        return any(file.old_path or not language_of(file.name) for file in self.sides.tests)
 
     def _former_id(self, test: str) -> str:
         written = self._located[test]

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...audit.lint.cases import cases_in, may_hold_tests
+from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.testcases import Case
 from ...trial.runner import Result
@@ -73,6 +74,13 @@ def written_tests(sides: Sides) -> dict[str, list[Written]]:
             namesake = None if case in former else names.get(case.qualified)
             found[case.source.path].append(Written(case, former.get(case), namesake))
     return dict(found)
+
+
+def files_with_tests(project: Project) -> Iterator[str]:
+    for path in filter(may_hold_tests, project.files):
+        with suppress(Unreadable):
+            if cases_in(project.source(path)):
+                yield path
 
 
 def locate(test: str, result: Result, written: dict[str, list[Written]]) -> Written | None:

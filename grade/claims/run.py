@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...ablate.relevance.observe import Seen, lacking_package, rerun
-from ...audit.lint.cases import cases_in, may_hold_tests
+from ...ablate.relevance.written import files_with_tests
 from ...core.errors import NotEvaluated
 from ...core.layout import is_test
 from ...core.model.claims import Claim, Claims, Verdict
@@ -101,8 +101,7 @@ class _Facts:
     def _has_other_tests(self) -> bool:
         run = self.lab.baseline
         files = {result.file for result in run.results.values()} | set(run.errors)
-        candidates = (p for p in self.lab.project.files if p not in files and may_hold_tests(p))
-        return None not in files and any(cases_in(self.lab.project.source(p)) for p in candidates)
+        return None not in files and not files.issuperset(files_with_tests(self.lab.project))
 
     def _tests_added(self, count: int | None) -> _Answer:
         relevance, change = self.report.relevance, self.lab.project.change

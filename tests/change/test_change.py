@@ -6,6 +6,8 @@ import pytest
 from deadload.core.base import default_base, why_no_change
 from deadload.core.change import Hunk, change_since
 from deadload.core.errors import UsageError
+from deadload.core.model.report import new_report
+from deadload.core.project import Project
 from harness import commit, git, write
 
 POEM = "".join(f"line {number}\n" for number in range(1, 11))
@@ -77,10 +79,11 @@ def test_line_ends_are_a_change_only_where_git_would_store_them(root):
     assert change_since(root, "HEAD").lines("b.py") == {2}
 
 
-def test_caches_environments_links_and_modes_are_no_change(root):
+def test_caches_environments_reports_links_and_modes_are_no_change(root):
     commit(root, {"a.py": "x"})
     junk = ["env/pyvenv.cfg", "env/lib/b.py", "node_modules/c/d.js", "p/__pycache__/a.pyc"]
     write(root, dict.fromkeys([*junk, "p.egg-info/PKG-INFO", "build/lib/a.py", ".coverage"], "x"))
+    (root / "report.json").write_bytes(new_report(Project(root), "check").to_json())
     (root / "link").symlink_to("a.py")
     (root / "a.py").chmod(0o755)
     os.mkfifo(root / "pipe")

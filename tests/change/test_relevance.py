@@ -132,6 +132,15 @@ def test_a_removed_name_breaks_the_old_tests_that_import_it(shop):
     assert "cannot import name 'label'" in ran.out
 
 
+def test_a_moved_test_file_that_no_longer_loads_is_failing(shop):
+    moved = OLD_TESTS.replace("label, total", "label, total, gone")
+    ran = judge(write(shop, {"tests/test_shop.py": None, "tests/test_moved.py": moved}))
+
+    assert [(test["id"], test["verdict"]) for test in ran.section["tests"]] == [
+        ("tests/test_moved.py", "failing")
+    ]
+
+
 def test_an_old_test_that_the_change_fixes_is_relevant(shop):
     commit(shop, {"tests/test_new.py": FLOOR})
     write(shop, {"shop.py": FIXED})
