@@ -1,0 +1,1 @@
+"""Judging many deliveries, on this machine or on a cluster."""

@@ -1,0 +1,38 @@
+"""What goes to a worker, and what comes back. Neither needs a shared file system."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ...core.model.study import Check, StudyRun
+from ..grading.patches import Delivery
+from ..grading.staging import Setup
+from ..grading.task import Task
+
+
+@dataclass(frozen=True)
+class Job:
+    row: StudyRun
+    """With its name and digest, and no result yet."""
+    delivery: Delivery
+    checks: tuple[Check, ...]
+    setup: Setup
+    """For every check but grading, which has the task's own."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    row: StudyRun
+    report: bytes | None = None
+
+
+Jobs = Iterator[tuple[Job, Task | None]]
+Workers = Callable[[Jobs], Iterator[Judged]]
+"""Gives one result for each job, in any order, and draws a job only when it has room for it."""
+
+KILLED_ITS_WORKERS = "Each worker that took it died. Judge it alone to see why."
+
+
+def unjudged(row: StudyRun, checks: tuple[Check, ...], reason: str) -> StudyRun:
+    return replace(row, not_evaluated=dict.fromkeys(checks, reason))
