@@ -10,12 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from queue import LifoQueue
 
+from ...core.model.mutation import Status
 from ...core.syntax import language_of
 from ...trial.lab import Lab
 from ...trial.node.launch import LANGUAGES
 from ...trial.node.runner import NodeRunner
 from ..mutant import Decision, Findings, Mutant
-from ..plain import not_loaded
+from ..plain import files_to_break, not_loaded
 from .judge import ROUTE, Judge
 from .session import Session, Undecided
 from .survey import Survey, survey
@@ -34,6 +35,7 @@ class SwitchEngine:
         self._idle: LifoQueue[Session] = LifoQueue()
         self._switches: dict[str, Switch] = {}
         self._surveys: list[Survey] = []
+        self._doubts: list[str] = []
         self._kills: Counter[tuple[str, ...]] = Counter()
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
@@ -52,28 +54,34 @@ class SwitchEngine:
         except Undecided as reason:
             self.close()
             findings.notes.append(f"The plain engine decided every mutant, because {reason}.")
-        if not any(each.reach for each in self._surveys) and not lab.loads(self._files):
+            return
+        if self._doubts:
+            findings.notes.append(
+                f"The plain engine decided every mutant that no other file kills, because "
+                f"{self._doubts[0]}."
+            )
+        reached = self._doubts or any(each.reach for each in self._surveys)
+        if not reached and not lab.loads(files_to_break(lab.project, self._files)):
             raise not_loaded(self._files)
 
     def decide(self, mutant: Mutant) -> Decision | None:
         switch = self._switches.get(mutant.id)
-        if not switch or self._ran_outside(switch):
+        if not switch or self._ran_outside(switch) or (self._doubts and self._exhaustive):
             return None
         reaching = [each for each in self._surveys if switch.site in each.reach]
-        if not reaching:
-            return Decision("no_coverage", ROUTE)
         try:
             kills = self._kills_of(mutant, switch, reaching)
         except Undecided:
             return None
-        if self._ran_outside(switch):
+        if self._ran_outside(switch) or (self._doubts and not kills):
             return None
         if kills:
             killers = tuple(test for kill in kills for test in kill.killers)
             return Decision("killed", kills[0].route, killers, kills[0].reason)
         covering = [test for each in reaching for test in each.covering(switch.site)]
         shown = tuple(covering[:_COVERING_SHOWN])
-        return Decision("survived", ROUTE, covered_by=shown, covering=len(covering))
+        status: Status = "survived" if reaching else "no_coverage"
+        return Decision(status, ROUTE, covered_by=shown, covering=len(covering))
 
     def lines_run(self, mutant: Mutant) -> None:
         """A switch shows which sites ran, and code without a mutant has none."""
@@ -86,9 +94,13 @@ class SwitchEngine:
         for test, result in self._lab.baseline.results.items():
             tests[result.file].append(test)
 
-        def one(file: str) -> Survey:
-            with self._session() as session:
-                return survey(session, file, tests[file], findings.flaky, self._lab.limits)
+        def one(file: str) -> Survey | None:
+            try:
+                with self._session() as session:
+                    return survey(session, file, tests[file], findings.flaky, self._lab.limits)
+            except Undecided as reason:
+                self._doubts.append(f"{reason}, in {file}")
+                return None
 
         pool = ThreadPoolExecutor(len(self._sessions))
         try:
@@ -103,7 +115,7 @@ class SwitchEngine:
         finally:
             pool.shutdown(cancel_futures=True)
         pairs = zip(surveys[::copies], surveys[copies - 1 :: copies], strict=True)
-        return [first.joined(second) for first, second in pairs]
+        return [first.joined(second) for first, second in pairs if first and second]
 
     def _kills_of(self, mutant: Mutant, switch: Switch, reaching: list[Survey]) -> list[Decision]:
         places = [(mutant.file, mutant.function or ""), (mutant.file,)]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from ...trial.baseline import last_words, some_of
+from ...trial.baseline import last_words
 from ...trial.limits import Limits
 from .session import Order, Reach, Reply, Session, Undecided
 
@@ -32,7 +32,7 @@ class Survey:
 
     def patience(self, limits: Limits) -> Limits:
         seconds = _PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds
-        return Limits(min(seconds, limits.seconds), limits.memory)
+        return replace(limits, seconds=min(seconds, limits.seconds))
 
     def covering(self, site: int) -> list[str]:
         indexes = self.reach[site].tests
@@ -43,7 +43,7 @@ class Survey:
         if reply.error is not None:
             return [NOT_LOADED]
         if reply.names != self.reply.names:
-            raise Undecided(f"the tests of {self.file} are not the same in each run")
+            raise Undecided("the tests are not the same in each run")
         failed = (i for i, outcome in enumerate(reply.outcomes) if outcome == "failed")
         return [index for index in failed if self.tests[index] not in flaky]
 
@@ -58,15 +58,15 @@ def survey(
     if reply.error is not None:
         why = last_words(reply.error).rstrip(".")
         typed = "__deadloadSwitch" in reply.error
-        raise Undecided("the transform checks types" if typed else f"{file} did not load: {why}")
+        raise Undecided("the transform checks types" if typed else f"a load failed ({why})")
     if len(tests) != len(reply.names) or not all(map(_is_named, tests, reply.names)):
-        raise Undecided(f"the tests of {file} are not the same in each run")
+        raise Undecided("the tests are not the same in each run")
     reach = {each.site: each for each in reply.reach}
     pristine = session.workspace.mirror.pristine
     created = frozenset(p for p in session.written if not os.path.lexists(f"{pristine}/{p}"))
     found = Survey(file, tests, reply, reach, seconds, created)
     if failed := found.failures(reply, flaky):
-        raise Undecided(f"{some_of([tests[i] for i in failed])} failed with every switch off")
+        raise Undecided(f"'{reply.names[failed[0]]}' failed with every switch off")
     return found
 
 

@@ -3,6 +3,7 @@
 const { createRequire } = require('node:module');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { receive, send } = require('./line.cjs');
+const { handles } = require('./realm.cjs');
 const { Trial } = require('./trial.cjs');
 const framework = require('./jest-framework.cjs');
 
@@ -29,19 +30,19 @@ module.exports = class extends JestRunner {
 
   async #obey(order, runner, test, watcher) {
     const trial = new Trial(order);
-    const open = handles();
+    const open = handles().length;
     test.context.config.globals.__deadloadSwitch = trial.switch;
     framework.trial = trial;
     const { testResults = [], testExecError } = await resultOf(runner, test, watcher);
     const outcomes = testResults.map(({ status }) => OUTCOMES[status] ?? 'skipped');
     // Jest would not exit before these close, so a mutant that leaves one open is a timeout.
     const waits = !this._globalConfig.forceExit && !testExecError && !outcomes.includes('failed');
-    while (waits && !trial.partial && handles() > open) await sleep(2);
+    while (waits && !trial.partial && handles().length > open) await sleep(2);
     return trial.reply({
       names: testResults.map(({ ancestorTitles, title }) => [...ancestorTitles, title].join(' > ')),
       outcomes,
       error: testExecError ? String(testExecError.message ?? testExecError) : null,
-      spent: handles() > open,
+      spent: handles().length > open,
     });
   }
 };
@@ -65,8 +66,4 @@ async function resultOf(runner, test, watcher) {
   await runner.runTests([test], watcher, { serial: true });
   for (const remove of listeners) remove();
   return result;
-}
-
-function handles() {
-  return process.getActiveResourcesInfo().length;
 }

@@ -3,14 +3,12 @@ const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Re
 const { getOwnPropertyDescriptors, is } = Object;
 const { clearTimeout } = globalThis;
 
-const PASSING = new Set(['Timeout', 'Immediate']);
-
 class Realm {
   #timers = [];
   #folder = process.cwd();
   #modules = new Set(Object.keys(require.cache));
   #listeners = new Map(process.eventNames().map((name) => [name, process.rawListeners(name)]));
-  #handles = handles();
+  #handles = handlesButTimers();
   #properties;
 
   constructor() {
@@ -47,7 +45,7 @@ class Realm {
     for (const path of this.required()) {
       if (!path.includes('/node_modules/')) delete require.cache[path];
     }
-    return whole && process.cwd() === this.#folder && handles() <= this.#handles;
+    return whole && process.cwd() === this.#folder && handlesButTimers() <= this.#handles;
   }
 }
 
@@ -71,8 +69,13 @@ function reset(object, properties) {
   return whole;
 }
 
+/** What keeps the process alive, less the requests that end by themselves. */
 function handles() {
-  return process.getActiveResourcesInfo().filter((kind) => !PASSING.has(kind)).length;
+  return process.getActiveResourcesInfo().filter((kind) => !/Req|Immediate/.test(kind));
 }
 
-module.exports = { Realm };
+function handlesButTimers() {
+  return handles().filter((kind) => kind !== 'Timeout').length;
+}
+
+module.exports = { Realm, handles };

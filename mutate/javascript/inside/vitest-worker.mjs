@@ -54,14 +54,14 @@ export function warm(Runner, vi) {
     async onAfterRunFiles(files) {
       await super.onAfterRunFiles(files);
       await sleep(0); // A rejection that nothing handles shows only now.
-      const found = { ...results(files[0]), kind, unhandled };
-      if (order.survey) Object.assign(found, modulesLoaded(worker, realm));
+      const required = realm.required();
       vi.useRealTimers();
       vi.restoreAllMocks();
       vi.unstubAllGlobals();
       vi.unstubAllEnvs();
       const clean = realm.restore();
-      send(trial.reply(found));
+      const loaded = order.survey ? modulesLoaded(worker, required) : {};
+      send(trial.reply({ ...results(files[0]), ...loaded, kind, unhandled }));
       if (!clean) return;
       order = receive();
       if (order.kind !== kind) return send({ again: true });
@@ -72,10 +72,9 @@ export function warm(Runner, vi) {
 }
 
 function muteReports(worker, onUnhandledError) {
-  const own = { ...Object.fromEntries(REPORTS.map((name) => [name, () => {}])), onUnhandledError };
-  worker.rpc = new Proxy(worker.rpc, {
-    get: (rpc, name) => (Object.hasOwn(own, name) ? own[name] : rpc[name]),
-  });
+  const own = new Map(REPORTS.map((name) => [name, () => {}]));
+  own.set('onUnhandledError', onUnhandledError);
+  worker.rpc = new Proxy(worker.rpc, { get: (rpc, name) => own.get(name) ?? rpc[name] });
 }
 
 /** `hookFailed` is for a hook around the test, for which Vitest only skips it. */
@@ -103,9 +102,9 @@ function results(file) {
 }
 
 /** Node loads a package once in a process, and Vite reads a file once. */
-function modulesLoaded(worker, realm) {
+function modulesLoaded(worker, required) {
   const modules = worker.evaluatedModules?.idToModuleMap ?? worker.moduleCache;
-  const paths = [...modules.keys(), ...realm.required()]
+  const paths = [...modules.keys(), ...required]
     .map((id) => id.replace(/^file:\/\/|\?.*/g, ''))
     .filter((path) => isAbsolute(path) && !OF_VITEST.test(path));
   const own = paths.filter((path) => !path.includes('/node_modules/'));
