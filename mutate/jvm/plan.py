@@ -15,7 +15,7 @@ _FORK = re.compile(r"^(?:\[DEBUG\] )?Forking command line: /bin/sh -c (.+)$", re
 _CLASS_PATH = r"^\[DEBUG\] {} classpath(?: classpath)?:  (.+)$"
 _RUNNING = re.compile(r"^(?:\[INFO\] )?Running ([\w.$]+)$", re.MULTILINE)
 _REPORTS = re.compile(r"reportsDirectory = (.+)$", re.MULTILINE)
-_FRAMEWORKS = {"surefire-junit-platform": "Platform", "surefire-junit4": "JUnit4"}
+_FRAMEWORKS = {"junit-platform": "Platform", "surefire-junit4": "JUnit4"}
 
 
 @dataclass(frozen=True)
