@@ -41,9 +41,9 @@ def command(
     deadload recompute report.json --export ../bundle
     """
     from ...core.errors import UsageError
-    from ...core.model.report import load_report, new_report
+    from ...core.model.report import bare_report, load_report
     from ...core.project import find_interpreter
-    from ...grade.recompute.bundle import export, require_room
+    from ...grade.recompute.bundle import export, require_exportable
     from ...grade.recompute.inputs import open_as_recorded
     from ...grade.recompute.run import recompute
     from ...trial.lab import Lab
@@ -53,7 +53,7 @@ def command(
     if json and Path(json).resolve() == saved.resolve():
         raise UsageError(f"--json {json} would overwrite the report. Name another file.")
     if bundle:
-        require_room(bundle)
+        require_exportable(report, bundle)
     interpreter = find_interpreter(python) if python else None
     project = open_as_recorded(root, report, saved, interpreter, sandbox)
     with Lab(project, jobs) as lab, progress_bar() as progress:
@@ -63,4 +63,4 @@ def command(
     elif bundle:
         export(report, saved, project, bundle)
         click.echo(f"Wrote the bundle. Check it with: python3 {bundle / 'recompute.py'}", err=True)
-    finish(new_report(project, "recompute", recomputation=section), json)
+    finish(bare_report("recompute", {}, recomputation=section), json)

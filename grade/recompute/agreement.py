@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.model.mutation import same_status
-from ...core.model.recomputation import Disagreement
+from ...core.model.recomputation import ChangedInput, Disagreement, LeftOut, Recomputation
 from ...core.model.report import Report
 from ...mutate.score import count, score
-from .answers import Answer
-
-_NO_VERDICT = "not_evaluated"
+from ...trial.baseline import some_of
+from .answers import NO_VERDICT, Answer
 
 
 @dataclass
 class Agreement:
     """A running count. What has no verdict on either side neither agrees nor disagrees."""
 
-    same_source: bool
+    changed_inputs: tuple[ChangedInput, ...]
     verdicts: int = 0
     agreeing: int = 0
     disagreements: list[Disagreement] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     def add(
         self, section: str, recorded: Mapping[str, Answer], derived: Mapping[str, Answer]
@@ -30,19 +30,36 @@ class Agreement:
         for subject in {**recorded, **derived}:
             old, new = recorded.get(subject), derived.get(subject)
             then, now = (answer.verdict if answer else None for answer in (old, new))
-            if now == _NO_VERDICT and then not in (None, _NO_VERDICT):
+            if now == NO_VERDICT and then not in (None, NO_VERDICT):
                 undecided.append(subject)
-            if _NO_VERDICT in (then, now):
+            if NO_VERDICT in (then, now):
                 continue
             self.verdicts += 1
             aspects: dict[str, tuple[object, object]] = {"verdict": (then, now)}
             if old and new and _same(then, now):
                 self.agreeing += 1
                 # An edit moves lines and counts. Only a verdict that changed with it is news.
-                names = old.grounds if self.same_source else ()
+                names = () if self.changed_inputs else old.grounds
                 aspects = {name: (old.grounds[name], new.grounds[name]) for name in names}
             self.disagreements += _differing(section, subject, aspects)
         return undecided
+
+    def lacks(self, section: str, undecided: list[str]) -> None:
+        if undecided:
+            reason = f"This time there was no verdict for {some_of(undecided)}."
+            self.leave_out(section, reason, attempted=True)
+
+    def leave_out(self, section: str, reason: str, *, attempted: bool = False) -> None:
+        self.left_out.append(LeftOut(section=section, reason=reason, attempted=attempted))
+
+    def section(self) -> Recomputation:
+        return Recomputation(
+            verdicts=self.verdicts,
+            agreeing=self.agreeing,
+            disagreements=tuple(self.disagreements),
+            changed_inputs=self.changed_inputs,
+            left_out=tuple(self.left_out),
+        )
 
 
 def contradictions(report: Report) -> Iterator[Disagreement]:

@@ -15,6 +15,8 @@ from ...core.model.mutation import Mutation
 from ...core.model.relevance import Relevance
 from ...core.model.report import Report
 
+NO_VERDICT = "not_evaluated"
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -25,10 +27,14 @@ class Answer:
 
 
 def answers(report: Report, name: str) -> dict[str, Answer]:
-    """By subject. Subjects of one name are told apart by their order."""
+    return by_subject(_listed(report, name))
+
+
+def by_subject(listed: Iterable[Answer]) -> dict[str, Answer]:
+    """Subjects of one name are told apart by their order."""
     seen: Counter[str] = Counter()
     table = {}
-    for answer in _listed(report, name):
+    for answer in listed:
         seen[answer.subject] += 1
         copy = seen[answer.subject]
         table[answer.subject + (f" ({copy})" if copy > 1 else "")] = answer
@@ -107,4 +113,4 @@ def _comparison(comparison: Comparison) -> Iterator[Answer]:
     for arm in comparison.arms:
         grounds = {name: getattr(arm, name) for name in arm.__struct_fields__}
         undecided = arm.difference is None
-        yield Answer(arm.arm, "not_evaluated" if undecided else f"{arm.difference:+}", grounds)
+        yield Answer(arm.arm, NO_VERDICT if undecided else f"{arm.difference:+}", grounds)

@@ -13,12 +13,17 @@ from ...core.errors import UsageError
 from ...core.model.report import Report
 from ...core.project import Project
 from . import reviewer
-from .inputs import found_inputs
+from .inputs import found_inputs, names_files
 
 _IMPORT_OF_THE_RULE = "from ...audit.verdict import verdict\n"
 
 
-def require_room(folder: Path) -> None:
+def require_exportable(report: Report, folder: Path) -> None:
+    if not names_files(report):
+        raise UsageError(
+            f"--export needs the report of one tree, and this one is from `{report.command}`. "
+            "Export the report of `deadload audit` or `deadload check`."
+        )
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise UsageError(
             f"--export {folder}: it exists and is not an empty folder. Name a new one."

@@ -1,7 +1,6 @@
 """A report's inputs, set against the tree as it is now.
 
-A report is untrusted, so no path in it is opened: its paths are only looked up among those that
-the tree itself lists.
+A report is untrusted, so its inputs are only looked up among the files that the tree itself lists.
 """
 
 import hashlib
@@ -32,6 +31,11 @@ def open_as_recorded(
     own = os.path.relpath(saved.resolve(), root)
     change = _change(root, report.base, own) if report.base else None
     return Project(root, report.settings, change, python, report.runner_args, sandbox)
+
+
+def names_files(report: Report) -> bool:
+    """Whether its inputs are files of one tree, and not tasks, deliveries or another report."""
+    return report.command not in ("grade", "calibrate", "study", "recompute")
 
 
 def found_inputs(project: Project, report: Report) -> list[str]:

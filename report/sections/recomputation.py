@@ -15,7 +15,7 @@ def summarise(section: Recomputation, replay: Replay) -> Summary:
     headline = agree if section.verdicts else "No verdict was derived again"
     if section.changed_inputs:
         headline += (
-            f", and the source has changed in {counted(len(section.changed_inputs), 'file')}"
+            f", and the source has changed in {counted(len(section.changed_inputs), 'input')}"
         )
     if others := sum(entry.aspect != "verdict" for entry in section.disagreements):
         headline += f", with {counted(others, 'difference')} in evidence or totals"

@@ -1,0 +1,52 @@
+import json
+
+import jsonschema
+import pytest
+
+from harness import ROOT, commit, write
+
+
+@pytest.fixture
+def validator(deadload):
+    schema = json.loads(deadload("schema", report=False).out)
+    jsonschema.Draft202012Validator.check_schema(schema)
+    return jsonschema.Draft202012Validator(schema)
+
+
+def test_real_reports_are_valid_and_can_be_recomputed(deadload, delivery, record, validator):
+    base = commit(delivery, {})
+    write(
+        delivery,
+        {"demo.py": (delivery / "demo.py").read_text().replace("box.votes,", "box.votes + 0,")},
+    )
+    write(delivery, {"test_more.py": "def test_more():\n    pass\n"})
+    saved = record("check", delivery, "--base", base, "--jobs", "1")
+    report = json.loads(saved.read_text())
+    states = [
+        report[name]["state"] for name in ("audit", "lint", "relevance", "ablation", "mutation")
+    ]
+    assert states == ["evaluated"] * 5
+    validator.validate(report)
+    again = deadload("recompute", saved, delivery, "--run", "--jobs", "1")
+    assert again.code == 0, again.out
+    assert not again.report["recomputation"]["left_out"]
+    validator.validate(again.report)
+
+
+def test_the_schema_refuses_what_no_report_holds(deadload, delivery, validator):
+    report = deadload("audit", delivery).report
+    cell = report["audit"]["cells"][0]
+    assert validator.is_valid(report | {"added_later": 1})
+    assert not validator.is_valid(report | {"schema": 2})
+    assert not validator.is_valid(report | {"audit": {"cells": [cell]}})
+    wrong = {"state": "evaluated", "cells": [cell | {"verdict": "FINE"}]}
+    assert not validator.is_valid(report | {"audit": wrong})
+
+
+def test_the_reference_names_every_field(validator):
+    page = (ROOT / "docs/report.md").read_text()
+    shapes = {name: shape["properties"] for name, shape in validator.schema["$defs"].items()}
+    del shapes["Settings"], shapes["Subsystem"]
+    assert {
+        field for fields in shapes.values() for field in fields if f"`{field}`" not in page
+    } == set()
