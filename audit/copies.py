@@ -23,7 +23,15 @@ from .writes import How
 class Copy:
     profile: Profile
     changes: Sequence[Change]
-    """The writes that the demo works out itself."""
+    """The writes whose values do not come from the library."""
+
+    @property
+    def computed(self) -> list[Change]:
+        return [change for change in self.changes if change.computes]
+
+    @property
+    def file(self) -> str:
+        return self.profile.state.symbol.file
 
 
 @dataclass(frozen=True)
@@ -37,13 +45,16 @@ class Comparison:
     """The terms of all other subsystems."""
     usage: Usage
 
-    def copies(self, profiles: Sequence[Profile]) -> list[Copy]:
+    def copies(self, profiles: Sequence[Profile], *, named: bool = True) -> list[Copy]:
+        """Terms that nobody gave are too loose to show a copy beside a library that is in use."""
         if not self.usage.sites:
             return self.kept_apart(profiles)
-        if self.usage.is_dropped:
-            own = self._own(profiles)
-            return [c for c in own if _computes(c) and (self._is_second(c) or self._replaces(c))]
-        return [copy for copy in self._own(profiles) if self._is_second(copy)]
+        return [
+            copy
+            for copy in self._own(profiles)
+            if copy.computed
+            if self._stands_in(copy) or self._replaces(copy) or (named and self._is_second(copy))
+        ]
 
     def kept_apart(self, profiles: Sequence[Profile], *, inputs_count: bool = False) -> list[Copy]:
         """State for this subsystem that neither comes from the library nor goes to it."""
@@ -51,13 +62,13 @@ class Comparison:
             copy
             for copy in self._own(profiles)
             if not all(self._is_prompted(change) for change in copy.changes)
-            if not self._is_input(copy) or (inputs_count and _computes(copy))
+            if not self._is_input(copy) or (inputs_count and copy.computed)
         ]
 
     def _own(self, profiles: Sequence[Profile]) -> list[Copy]:
         found = []
         for profile in profiles:
-            if not profile.is_sink and self._belongs(profile):
+            if self._belongs(profile):
                 changes = [
                     c for c in profile.changes if not any(map(self.usage.leads_here, c.sources))
                 ]
@@ -73,8 +84,8 @@ class Comparison:
     def _belongs(self, profile: Profile) -> bool:
         state = profile.state
         if self.terms.match(state.words):
-            return True
-        if self.rivals.match(state.words):
+            return not (profile.is_sink and state.lifetime is Lifetime.LOOP)
+        if profile.is_sink or self.rivals.match(state.words):
             return False
         active = [change for change in profile.changes if not change.is_fixed]
         if 2 * sum(self.terms.match(change.context) for change in active) > len(active):
@@ -88,46 +99,44 @@ class Comparison:
         return akin and any(change.computes for change in active)
 
     def _replaces(self, copy: Copy) -> bool:
-        """The library's answer is dropped, and the demo acts on its own."""
-        return copy.profile.is_consulted and not all(map(self._is_prompted, copy.changes))
+        """The demo drops the library's answer, and acts on its own."""
+        if not self.usage.is_dropped or all(map(self._is_prompted, copy.changes)):
+            return False
+        profile = copy.profile
+        return profile.is_consulted or (self._is_familiar(profile) and self._has_like(profile))
+
+    def _has_like(self, profile: Profile) -> bool:
+        own = profile.state.words - GENERIC
+        return any(own & state.words for state in self.usage.holding.states)
 
     def _is_second(self, copy: Copy) -> bool:
-        """The demo uses the library, and still does a part of the same work itself."""
+        """The demo uses the library in one place, and does the same work itself in another."""
         profile = copy.profile
-        computed = [change for change in copy.changes if change.computes]
-        if not computed:
+        own = any(change.decides or not self._is_prompted(change) for change in copy.computed)
+        named = self.terms.match(profile.state.words) and self._is_familiar(profile)
+        if not (own and profile.is_consulted and (named or self._is_rewrite(profile))):
             return False
-        if self._stands_in(profile, computed):
-            return True
-        own = any(change.decides or not self._is_prompted(change) for change in computed)
-        named = self.terms.match(profile.state.words) or self._is_rewrite(profile)
-        return (
-            own
-            and named
-            and profile.is_consulted
-            and self._is_familiar(profile)
-            and not self._is_input(copy)
-        )
+        return not self._is_input(copy)
 
     def _is_rewrite(self, profile: Profile) -> bool:
-        """Its functions are named for the subsystem, and it changes as the library's state does."""
-        named = all(self.terms.match(words(writer.name)) for writer in profile.state.writers)
-        return named and any(
-            operations(profile.state) >= {How.ADD, How.REMOVE} <= operations(s)
-            for s in self.usage.holding.states
-        )
+        """Its functions are named for the subsystem, and it is a set that grows and shrinks."""
+        if not all(self.terms.match(words(writer.name)) for writer in profile.state.writers):
+            return False
+        states = self.usage.holding.states
+        return _grows_and_shrinks(profile.state) and any(map(_grows_and_shrinks, states))
 
-    def _stands_in(self, profile: Profile, computed: Sequence[Change]) -> bool:
+    def _stands_in(self, copy: Copy) -> bool:
         """It is the like of state, or of a function, that the library has and nothing reaches."""
-        live, own = self.program.live, profile.state.words - GENERIC
+        live, profile = self.program.live, copy.profile
+        own = profile.state.words - GENERIC
         for state in self.usage.holding.states:
-            unreached = [w for w in state.writes if w.step.owner not in live]
-            idle = unreached and len(unreached) == len(state.writes)
-            if idle and own and own <= state.words | words(state.unit.name) and own & state.words:
-                return bool(operations(state) & operations(profile.state)) or profile.is_consulted
+            unreached = [write for write in state.writes if write.step.owner not in live]
+            alike = own & state.words and own <= state.words | words(state.unit.name)
+            if alike and unreached and len(unreached) == len(state.writes):
+                return bool(_operations(state) & _operations(profile.state)) or profile.is_consulted
             for write in unreached if profile.is_consulted else ():
                 name = words(named_function(write.step.owner).name) - self._reached_words
-                if self.terms.match(name) and any(name <= c.context | own for c in computed):
+                if self.terms.match(name) and any(name <= c.context | own for c in copy.computed):
                     return True
         return False
 
@@ -142,7 +151,7 @@ class Comparison:
     def _is_familiar(self, profile: Profile) -> bool:
         """`selectedTab` is not a table's selection, if the library never speaks of tabs."""
         strange = profile.state.words - GENERIC - self._vocabulary
-        return all(map(self.terms.covers, strange)) or self._is_rewrite(profile)
+        return all(map(self.terms.covers, strange))
 
     @cached_property
     def _inputs(self) -> set[Symbol]:
@@ -171,9 +180,9 @@ class Comparison:
         return names | self._state_words
 
 
-def _computes(copy: Copy) -> bool:
-    return any(change.computes for change in copy.changes)
+def _grows_and_shrinks(state: State) -> bool:
+    return _operations(state) >= {How.ADD, How.REMOVE}
 
 
-def operations(state: State) -> set[How]:
+def _operations(state: State) -> set[How]:
     return {write.how for write in state.writes}

@@ -4,10 +4,23 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..core.facts import Call, Constant, FileFacts, Imported, Kind, Symbol, Trait, last_name, walk
+from ..core.facts import (
+    NOTHING,
+    Action,
+    Call,
+    Constant,
+    FileFacts,
+    Imported,
+    Kind,
+    Step,
+    Symbol,
+    last_name,
+    walk,
+)
 from ..core.files import matcher
 from ..core.manifests import files_named, manifest, strings, table
 from ..rules.frameworks.catalogue import KNOWN, Framework, frameworks, merged
+from .extract.builder import reference
 from .link.flow import Flow
 from .link.modules import Modules
 
@@ -36,23 +49,34 @@ def is_program(modules: Modules, facts: FileFacts, framework: Framework) -> bool
     return any(last_name(call) in framework.starts for call in calls)
 
 
-def entry_points(flow: Flow, demo: Sequence[FileFacts], framework: Framework) -> Iterator[Symbol]:
-    """All but module-level code, and what the tests call."""
-    modules = flow.modules
-    is_entry, names_paths = matcher(framework.entry_files), matcher(framework.path_files)
+def entry_points(modules: Modules, demo: Sequence[FileFacts], framework: Framework) -> list[Step]:
+    """A step for each variable that a framework, a manifest or a convention hands to a caller."""
+    is_entry = matcher(framework.entry_files)
     imported = {path for facts in demo for i in facts.imports for path in modules.paths(i)}
     commands = set(_commands(modules))
+    steps = []
     for facts in demo:
-        path = facts.module.file
-        yield from (symbol for symbol in facts.symbols if Trait.DECORATED in symbol.traits)
-        names = [*framework.entry_names, *(() if path in imported else ["default"])]
-        whole = is_entry(path) or path in commands
-        yield from exposed(flow, public(facts) if whole else _named(facts, sorted(names)))
-        if names_paths(path):
+        module, path = facts.module, facts.module.file
+        names = sorted({*framework.entry_names, *(() if path in imported else ["default"])})
+        for variable in (
+            public(facts) if is_entry(path) or path in commands else _named(facts, names)
+        ):
+            handed = Call(NOTHING, [reference(variable)], variable.start)
+            steps.append(Step(Action.TEST, None, handed, module, module, path, variable.start))
+    return steps
+
+
+def named_by_strings(
+    flow: Flow, demo: Sequence[FileFacts], framework: Framework
+) -> Iterator[Symbol]:
+    """What a settings file or a manifest names by its dotted path."""
+    project, names_paths = flow.modules.project, matcher(framework.path_files)
+    for facts in demo:
+        if names_paths(facts.module.file):
             texts = (p for step in facts.steps for p in walk(step.value) if isinstance(p, Constant))
-            yield from _at_paths(flow, (text.text for text in texts), path)
-    for path in files_named(modules.project, "pyproject.toml"):
-        declared = table(manifest(modules.project, path), "project")
+            yield from _at_paths(flow, (text.text for text in texts), facts.module.file)
+    for path in files_named(project, "pyproject.toml"):
+        declared = table(manifest(project, path), "project")
         scripts = [declared.get(key) for key in ("scripts", "gui-scripts", "entry-points")]
         yield from _at_paths(flow, strings(scripts), f"{path}.py")
 
@@ -63,7 +87,7 @@ def public(facts: FileFacts) -> list[Symbol]:
     return [*own, facts.module.bases] if facts.module.bases else own
 
 
-def exposed(flow: Flow, variables: Iterable[Symbol], *, methods: bool = False) -> list[Symbol]:
+def exposed(flow: Flow, variables: Iterable[Symbol]) -> list[Symbol]:
     """What outside code can run once it has these variables."""
     found = dict.fromkeys(variables)
     pending = list(found)
@@ -73,15 +97,11 @@ def exposed(flow: Flow, variables: Iterable[Symbol], *, methods: bool = False) -
             inner += [m for name, m in symbol.members.items() if name not in KNOWN.inert_keys]
         elif symbol.kind in (Kind.CLASS, Kind.INSTANCE):
             members = flow.members(symbol, "*")
-            inner += [m for m in members if _is_called_from_outside(m.name, methods)]
+            inner += [m for m in members if not m.name.startswith("_") or m.name.endswith("__")]
         fresh = [other for other in inner if other not in found]
         found.update(dict.fromkeys(fresh))
         pending += fresh
     return pending
-
-
-def _is_called_from_outside(name: str, methods: bool) -> bool:
-    return name in ("<view>", "constructor", "__init__", "__call__") or (methods and name[0] != "_")
 
 
 def _named(facts: FileFacts, names: Iterable[str]) -> list[Symbol]:
@@ -101,4 +121,4 @@ def _at_paths(flow: Flow, texts: Iterable[str], file: str) -> list[Symbol]:
     targets = [
         t for path in paths for t in flow.modules.targets(Imported(path[1], path[2], file, 0))
     ]
-    return exposed(flow, map(flow.modules.origin, targets), methods=True)
+    return exposed(flow, map(flow.modules.origin, targets))

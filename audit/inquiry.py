@@ -7,14 +7,14 @@ from ..core.facts import Symbol
 from ..core.settings import Subsystem
 from .cells import Finding
 from .copies import Comparison, Copy
-from .discounts import Discounts, named_parts
+from .discounts import Discounts
 from .origins import Origins
 from .ownership import Claim, Holding, Ownership
 from .profiles import Profile, Profiler
 from .program import Program
 from .pure import Pure
 from .state import states_of
-from .twins import TwinIndex, is_twin, unit_names, unit_terms
+from .twins import TwinIndex, is_twin, unit_jobs, unit_names, unit_terms
 from .usage import Usage, usages
 from .words import Terms
 from .writes import Writes
@@ -26,7 +26,11 @@ class Inquiry:
         writes = Writes(program)
         self._states = states_of(program, writes)
         self._origins = Origins(program, writes)
-        self._ownership = Ownership(program, self._states, Pure(program, writes))
+        self._ownership = Ownership(
+            program,
+            self._states,
+            Pure(program, writes, {s.symbol for s in self._states if s.writes}),
+        )
         self._profiler = Profiler(program, self._origins)
 
     def named(self, subsystems: Mapping[str, Subsystem]) -> list[Finding]:
@@ -44,29 +48,24 @@ class Inquiry:
         """A unit in one of the `private` files may also have its twin in the library itself."""
         program = self._program
         units = self._ownership.units()
-        names, terms = unit_names(units), unit_terms(units)
-        discounts = Discounts(program, (s.name for h in units.values() for s in named_parts(h)))
+        names, jobs = unit_names(units), unit_jobs(units)
+        discounts = Discounts(program, (unit.name for unit in units))
         in_demo = TwinIndex(self._profiles)
         in_library = TwinIndex(self._profile(program.in_library) if private else ())
         findings = []
         for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
-            sought = Terms.of(terms[unit])
+            terms = unit_terms(jobs[unit], usage.holding)
+            sought, job = Terms.of(terms), Terms.of(jobs[unit])
             candidates = in_demo.near(sought)
             if unit.file in private and not usage.sites:
                 candidates += [p for p in in_library.near(sought) if self._is_stranger(p, unit)]
-            copies = [
+            comparison = Comparison(program, self._origins, sought, Terms(()), usage)
+            twins = [
                 copy
-                for copy in Comparison(program, self._origins, sought, Terms(()), usage).copies(
-                    candidates
-                )
-                if is_twin(
-                    copy,
-                    unit,
-                    usage.holding,
-                    mentioned=discounts.mentions(unit, copy.profile.state.symbol.file),
-                )
+                for copy in comparison.copies(candidates, named=False)
+                if is_twin(copy, job, usage.holding, mentioned=discounts.mentions(unit, copy.file))
             ]
-            findings.append(Finding(names[unit], terms[unit], usage, copies))
+            findings.append(Finding(names[unit], terms, usage, twins))
         return findings
 
     @cached_property

@@ -15,12 +15,14 @@ class Origins:
         self._program = program
         self._assigned = writes.assigned
 
-    def of(self, values: Iterable[Expression], side: Symbol) -> set[Symbol]:
+    def of(
+        self, values: Iterable[Expression], side: Symbol, known: Iterable[Symbol] = ()
+    ) -> set[Symbol]:
         """The functions, variables and fields that go into some values.
 
-        Variables and functions on the same side as `side` are seen through.
+        Variables and functions on the same side as `side` are seen through, unless they are known.
         """
-        sources: set[Symbol] = set()
+        sources = set(known)
         pending = [part for value in values for part in walk(value)]
         for part in pending:
             for symbol in self._symbols(part, side.file):
@@ -46,7 +48,7 @@ class Origins:
                     for call in site.calls()
                     if call in program.flow.callees or not call.keywords
                 ]
-                found |= self.of([*calls, *tests(site.step.guard)], scope)
+                found |= self.of([*calls, *tests(site.step.guard)], scope, functions)
                 if caller.kind is Kind.FUNCTION and not caller.name and caller not in functions:
                     functions.append(caller)
         return found

@@ -127,7 +127,13 @@ class Ownership:
         for state in self.states:
             if state.lifetime is not Lifetime.LOOP:
                 found.setdefault(state.unit, []).append(state)
-        return {unit: Holding(tuple(states)) for unit, states in found.items()}
+        units = {unit: Holding(tuple(states)) for unit, states in found.items()}
+        for function in self._functions:
+            module = function.parent
+            if module and module.kind is Kind.MODULE and function not in self._writers:
+                if self._pure.is_reducer(function):
+                    units[module] = units.get(module, Holding()) | Holding((), (function,))
+        return units
 
     def _lasting(self, states: Iterable[State], terms: Terms) -> list[State]:
         """A loop's variable is state only in a function that is named for the subsystem."""

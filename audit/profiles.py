@@ -80,7 +80,7 @@ class Profiler:
         written = {write.step for write in writes}
         readers = [step for step in state.readers if step not in written]
         changes = tuple(self._change(write) for write in writes)
-        consulted = any(c.decides or c.write.how is How.REMOVE for c in changes) or any(
+        consulted = any(c.decides or _removes(c.write) for c in changes) or any(
             _consults(step, state.symbol) for step in state.readers
         )
         read_as = words_of(name for step in readers for name in self._read_as(step, state))
@@ -98,7 +98,7 @@ class Profiler:
             write.how in (How.COUNT, How.ADD, How.REMOVE, How.EFFECT)
             or decides
             or not old.isdisjoint(sources)
-            or (write.how is How.PUT and worked_out)
+            or (write.how is How.PUT and (worked_out or value is NOTHING))
         )
         fixed = isinstance(value, Constant) or getattr(value, "form", None) is Form.TEXT
         return Change(
@@ -169,6 +169,12 @@ class Profiler:
 
 
 _DECIDING = (Form.CHOICE, Form.COMPARISON)
+
+
+def _removes(write: Write) -> bool:
+    """Emptying something is no sign that anyone looks into it."""
+    takes_one = write.how is How.REMOVE and last_name(write.step.value) != "clear"
+    return takes_one or last_name(write.value) == "filter"
 
 
 def _updater_parameters(write: Write) -> Sequence[Symbol]:

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import networkx as nx
 
-from ..core.facts import Action, Call, FileFacts, Kind, Step, Symbol, Trait, last_name, walk
+from ..core.facts import Action, Call, FileFacts, Kind, Name, Step, Symbol, Trait, last_name, walk
 from ..core.files import matcher
 from ..core.layout import Layout
 from ..core.model.audit import Place
 from ..core.project import Project
 from ..core.source import Unreadable
-from .entries import applicable, entry_points, exposed, is_program, public
+from .entries import applicable, entry_points, exposed, is_program, named_by_strings, public
 from .link.flow import Flow
 from .link.graph import symbol_graph
 from .link.modules import Modules
@@ -54,7 +54,10 @@ class Program:
             for path in self.library & self.demo
         }
         self.parity = self._parity()
-        self.flow = Flow(self.modules, [*self.files, *map(self.modules.facts, self.parity)])
+        self._demo_files = [facts for facts in self.files if facts.module.file in self.demo]
+        entries = entry_points(self.modules, self._demo_files, self.framework)
+        run = [*self.files, *map(self.modules.facts, self.parity)]
+        self.flow = Flow(self.modules, run, [s for s in entries if self._starts_demo(s)])
         self.graph = symbol_graph(self.flow, self.files, self.in_demo)
         self.live = self._live()
         """All that the demo can reach, each with what leads to it on a shortest path."""
@@ -114,6 +117,11 @@ class Program:
     def returns(self, function: Symbol) -> list[Step]:
         return [step for step in self.steps_in.get(function, ()) if step.action is Action.RETURN]
 
+    def _starts_demo(self, entry: Step) -> bool:
+        """A file that holds the library too offers that to others, but does not run it."""
+        names = (part.symbol for part in walk(entry.value) if isinstance(part, Name))
+        return all(symbol is None or self.in_demo(symbol) for symbol in names)
+
     def _own_programs(self) -> list[str]:
         """With no demo, the package's own command line or server is the nearest thing to one."""
         if self.project.settings.demo is not None or len(self.files) < 2:
@@ -128,13 +136,18 @@ class Program:
         return tuple(p for p in tests if drives_demo(self.modules, p, self.demo, self.library))
 
     def _live(self) -> dict[Symbol, Symbol]:
-        graph = self.graph
+        graph, demo = self.graph, self._demo_files
         graph.add_node(_START)
-        demo = [facts for facts in self.files if facts.module.file in self.demo]
         tested = [target for step, _, target in self.flow.links if step.file in self.parity]
         roots = [
             *(facts.module for facts in demo),
-            *filter(self.in_demo, entry_points(self.flow, demo, self.framework)),
+            *filter(self.in_demo, named_by_strings(self.flow, demo, self.framework)),
+            *(
+                s
+                for f in demo
+                for s in f.symbols
+                if Trait.DECORATED in s.traits and self.in_demo(s)
+            ),
             *filter(self.in_demo, nx.get_node_attributes(graph, "has_outside_base")),
         ]
         graph.add_edges_from((_START, root) for root in roots)
@@ -156,7 +169,7 @@ class Program:
         """Nothing here starts the demo, so something unseen does, by any of its public names."""
         for facts in demo:
             variables = public(facts) or list(facts.module.members.values())
-            yield from filter(self.in_demo, exposed(self.flow, variables, methods=True))
+            yield from filter(self.in_demo, exposed(self.flow, variables))
 
     def _reached(self, starts: Iterable[Symbol]) -> set[Symbol]:
         known = [start for start in dict.fromkeys(starts) if start in self.graph]

@@ -1,6 +1,6 @@
 """Library functions that keep nothing, and may still compute the next value of some state."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from ..core.facts import (
     Action,
@@ -19,25 +19,27 @@ from ..core.facts import (
 )
 from .program import Program
 from .words import PRESENTATION, TRANSITIONS, words
-from .writes import Writes
+from .writes import Writes, named_parts
 
 _SHOWN = (Form.TEXT, Form.MARKUP)
 _COMPUTED = (Form.ARITHMETIC, Form.CHOICE, Form.SPREAD)
 _COPIES = frozenset({"Map", "Set", "copy", "dict", "filter", "frozenset", "list", "set", "slice"})
-_PREDICATES = frozenset(("is", "has", "can", "should"))
+_TEXTS = frozenset({"String", "createElement", "format", "join", "repeat", "str", "toFixed"})
+_PREDICATES = words("is has can should")
 
 
 class Pure:
-    def __init__(self, program: Program, writes: Writes) -> None:
+    def __init__(self, program: Program, writes: Writes, written: Container[Symbol]) -> None:
         self._program = program
         self._assigned = writes.assigned
+        self._written = written
 
     def computes(self, function: Symbol) -> bool:
         """Whether it works something out, and does more than show it or pass it on."""
         if words(function.name) & PRESENTATION or Trait.CONSTRUCTOR in function.traits:
             return False
         results = self._results(function)
-        if any(isinstance(result, Compound) and result.form in _SHOWN for result in results):
+        if any(map(_is_shown, results)):
             return False
         return any(not isinstance(result, Constant) for result in results) or self._flips(function)
 
@@ -53,6 +55,11 @@ class Pure:
         derived = any(self._is_version(result, function) for result in self._results(function))
         return derived or bool(named & TRANSITIONS) or self._flips(function)
 
+    def is_reducer(self, function: Symbol) -> bool:
+        """A transition by both its name and its results."""
+        results = self._results(function) if words(function.name) & TRANSITIONS else ()
+        return any(self._is_version(result, function) for result in results)
+
     def announces(self, function: Symbol) -> list[str]:
         """The outputs and callbacks to which it passes a value that it has worked out."""
         return [
@@ -62,7 +69,7 @@ class Pure:
             for step in self._program.steps_in.get(function, ())
             if step.action in (Action.DROP, Action.RETURN) and isinstance(call := step.value, Call)
             if _is_output(call)
-            if any(self._is_worked_out(argument) for argument in call.arguments)
+            if any(self._is_worked_out(argument, function) for argument in call.arguments)
         ]
 
     def _results(self, function: Symbol) -> list[Expression]:
@@ -86,6 +93,8 @@ class Pure:
         while isinstance(result, Call) and last_name(result) in _COPIES:
             callee = result.callee
             result = callee.owner if isinstance(callee, Member) else (*result.arguments, callee)[0]
+        if any(_carries(name, part, function) for name, part in named_parts(result)):
+            return True
         if isinstance(result, Compound) and result.form is not Form.COMPARISON:
             parts = result.parts
             spread = [
@@ -106,19 +115,39 @@ class Pure:
         compared = {p.text for test in tests for p in walk(test) if isinstance(p, Constant)}
         return bool(answers & compared - {""})
 
-    def _is_worked_out(self, value: Expression) -> bool:
-        pending = walk(value)
-        for part in pending:
-            if isinstance(part, Compound) and part.form in _COMPUTED:
-                return True
-            if isinstance(part, Call) and last_name(part) in ("Set", "filter", "max", "min"):
-                return True
+    def _is_worked_out(self, value: Expression, function: Symbol) -> bool:
+        """It must build on an input of the component. A number from an event is only forwarded."""
+        parts = walk(value)
+        for part in parts:
             if isinstance(part, Name) and part.symbol and _is_local(part.symbol):
-                fresh = [
-                    s.value for s in self._assigned.get(part.symbol, ()) if s.value not in pending
-                ]
-                pending += [inner for one in fresh if not _is_item(one) for inner in walk(one)]
-        return False
+                values = (step.value for step in self._assigned.get(part.symbol, ()))
+                fresh = [one for one in values if one not in parts and not _is_item(one)]
+                parts += [inner for one in fresh for inner in walk(one)]
+        computed = any(
+            (isinstance(part, Compound) and part.form in _COMPUTED)
+            or (isinstance(part, Call) and last_name(part) in _COPIES)
+            for part in parts
+        )
+        return computed and any(self._is_input(part, function) for part in parts)
+
+    def _is_input(self, part: Expression, function: Symbol) -> bool:
+        """A field that only others write, or an argument of the component around a handler."""
+        if isinstance(part, Member):
+            places = self._program.flow.places.get(part, ())
+            return any(
+                not p.defines and p.parent is function.parent and p not in self._written
+                for p in places
+            )
+        symbol = part.symbol if isinstance(part, Name) else None
+        outer = symbol is not None and symbol.parent is not function and symbol.name != "this"
+        return outer and symbol is not None and symbol.kind is Kind.PARAMETER
+
+
+def _is_shown(value: Expression) -> bool:
+    if isinstance(value, Compound) and value.form is Form.ARITHMETIC:
+        return any(_is_shown(p) or (isinstance(p, Constant) and p.text) for p in value.parts)
+    is_text = isinstance(value, Call) and last_name(value) in _TEXTS
+    return is_text or (isinstance(value, Compound) and value.form in _SHOWN)
 
 
 def _is_local(variable: Symbol) -> bool:
@@ -136,6 +165,14 @@ def _is_collection(value: Expression) -> bool:
 
 def _is_argument(value: Expression, function: Symbol) -> bool:
     return isinstance(value, Name) and value.symbol in function.parameters
+
+
+def _carries(name: str, value: Expression, function: Symbol) -> bool:
+    """`{revision: draft.revision + 1}` makes a part of the result from that of the argument."""
+    if name == "...":
+        return _is_argument(value, function)
+    members = (part for part in walk(value) if isinstance(part, Member) and part.name == name)
+    return not isinstance(value, Member) and any(_is_argument(m.owner, function) for m in members)
 
 
 def _is_output(call: Call) -> bool:

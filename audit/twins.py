@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from ..core.facts import Kind, Symbol
-from .copies import Copy, operations
+from .copies import Copy
+from .state import Lifetime, State
 from .ownership import Holding
 from .profiles import Profile
 from .words import GENERIC, Terms, spelled, stem, words, words_of
@@ -27,16 +28,23 @@ def unit_names(units: Mapping[Symbol, Holding]) -> dict[Symbol, str]:
     return names
 
 
-def unit_terms(units: Mapping[Symbol, Holding]) -> dict[Symbol, tuple[str, ...]]:
-    spellings = {unit: spelled(_short_name(unit)) for unit in units}
-    counts = Counter(stem(word) for found in spellings.values() for word in set(found))
-    terms = {}
-    for unit, holding in units.items():
-        names = [word for word in spellings[unit] if counts[stem(word)] <= _SHARED_BY]
-        fields = [w for s in holding.states for w in spelled(f"{s.symbol.name} {s.key}")]
-        kept = (word for word in (*names, *fields) if stem(word) not in GENERIC and len(word) > 2)
-        terms[unit] = tuple(dict.fromkeys(kept))
-    return terms
+def unit_jobs(units: Mapping[Symbol, Holding]) -> dict[Symbol, tuple[str, ...]]:
+    """The distinctive words of each unit's own name."""
+    spellings = {unit: _telling(_short_name(unit)) for unit in units}
+    counts = Counter(stem(word) for found in spellings.values() for word in found)
+    return {
+        unit: tuple(word for word in found if counts[stem(word)] <= _SHARED_BY)
+        for unit, found in spellings.items()
+    }
+
+
+def unit_terms(job: Iterable[str], holding: Holding) -> tuple[str, ...]:
+    fields = (word for s in holding.states for word in _telling(f"{s.symbol.name} {s.key}"))
+    return tuple(dict.fromkeys((*job, *fields)))
+
+
+def _telling(name: str) -> list[str]:
+    return [w for w in dict.fromkeys(spelled(name)) if stem(w) not in GENERIC and len(w) > 2]
 
 
 class TwinIndex:
@@ -64,32 +72,37 @@ def _keys(word: str) -> tuple[str, str]:
     return word[:5], word[-5:]
 
 
-def is_twin(copy: Copy, unit: Symbol, holding: Holding, *, mentioned: bool) -> bool:
+def is_twin(copy: Copy, job: Terms, holding: Holding, *, mentioned: bool) -> bool:
     """Like state with like operations, and two signs in the names that it is for the same job."""
-    profile = copy.profile
-    computed = [change for change in copy.changes if change.computes]
-    alike = [s for s in holding.states if _kind(operations(s)) & _kind(operations(profile.state))]
-    if not computed or not alike:
+    profile, state = copy.profile, copy.profile.state
+    computed = copy.computed
+    alike = [other for other in holding.states if _is_alike(other, state)]
+    if not computed or not (alike or holding.transitions):
         return False
-    own = profile.state.words - GENERIC
-    job = Terms(tuple(frozenset([word]) for word in sorted(words(_short_name(unit)) - GENERIC)))
+    own = state.words - GENERIC
+    classes = words_of(s.name for s in state.symbol.lineage() if s.kind is Kind.CLASS)
     functions = {words(w.name) for s in alike for w in s.writers if words(w.name) - GENERIC}
     signs = (
-        any(own and own == state.words - GENERIC for state in alike),
-        job.match(
-            own | words_of(s.name for s in profile.state.symbol.lineage() if s.kind is Kind.CLASS)
-        ),
+        any(own and own == other.words - GENERIC for other in alike),
+        job.match(own | classes),
         job.match(profile.read_as) or any(job.match(change.context) for change in computed),
-        any(words(writer.name) in functions for writer in profile.state.writers),
+        any(words(writer.name) in functions for writer in state.writers),
         mentioned,
     )
     return sum(signs) >= 2
 
 
-def _kind(found: set[How]) -> set[str]:
+def _is_alike(original: State, state: State) -> bool:
+    """A change to an argument is only like another such change."""
+    borrowed = state.lifetime is Lifetime.CALLERS and original.lifetime is not Lifetime.CALLERS
+    return not borrowed and bool(_kinds(original) & _kinds(state))
+
+
+def _kinds(state: State) -> set[str]:
     """A value that is replaced whole may be a collection all the same."""
-    kinds = {"collection"} if found & {How.ADD, How.PUT, How.REMOVE, How.ASSIGN} else set()
-    return kinds | ({"scalar"} if found & {How.ASSIGN, How.COUNT} else set())
+    scalar = any(w.how in (How.ASSIGN, How.COUNT) and not w.keyed for w in state.writes)
+    collection = any(w.how is not How.COUNT or w.keyed for w in state.writes)
+    return {kind for kind, fits in (("scalar", scalar), ("collection", collection)) if fits}
 
 
 def _short_name(unit: Symbol) -> str:

@@ -37,9 +37,8 @@ def stem(word: str) -> str:
     if word in _SHORT_FORMS:
         return _SHORT_FORMS[word]
     word = _PLURAL.sub(lambda found: "y" if found[0] == "ies" else "", word)
-    for _ in range(2):  # Twice, so that "ordered" and "order" meet.
-        found = _SUFFIX.search(word, 3)
-        word = word[: found.start()] if found else word
+    while found := _SUFFIX.search(word, 3):  # Again and again, so that "ordered" meets "order".
+        word = word[: found.start()]
     doubled = len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl"
     return word[:-1] if doubled else word
 

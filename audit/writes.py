@@ -49,6 +49,8 @@ class Write:
     how: How
     value: Expression
     step: Step
+    keyed: bool = False
+    """Whether it goes to one entry of a collection."""
     rebinds: bool = False
     """Whether the variable itself gets another value, and not what it refers to."""
 
@@ -99,7 +101,7 @@ class Writes:
         self, target: Expression, how: How, value: Expression, step: Step, direct: bool = False
     ) -> Iterator[Write]:
         """Follow a path such as `self.rows[i].cells` back to the variable or field that it is in."""
-        key, rebinds = "", direct and isinstance(target, Name)
+        key, keyed, rebinds = "", False, direct and isinstance(target, Name)
         for _ in range(_LONGEST_PATH):
             if isinstance(target, Name):
                 variable = self._flow.variable(target, step.file)
@@ -107,15 +109,15 @@ class Writes:
                     target = aliased
                     continue
                 if variable and not variable.imports and not variable.defines:
-                    yield from self._split(Write(variable, key, how, value, step, rebinds))
+                    yield from self._split(Write(variable, key, how, value, step, keyed, rebinds))
                 return
             if isinstance(target, Member) and (field := self._field(target)):
-                yield from self._split(Write(field, key, how, value, step))
+                yield from self._split(Write(field, key, how, value, step, keyed))
                 return
             inner, name = _container(target)
             if inner is None:
                 return
-            keyed = isinstance(target, Index) and not name
+            keyed = keyed or (isinstance(target, Index) and not name)
             target, key, how = inner, name or key, How.PUT if keyed and how is How.ASSIGN else how
 
     def _field(self, member: Member) -> Symbol | None:
@@ -147,7 +149,7 @@ class Writes:
 
     def _reduction(self, step: Step) -> Iterator[Write]:
         """`return {...state, page: 2}` writes the next `page`."""
-        parts = _named_parts(step.value)
+        parts = named_parts(step.value)
         for name, part in parts:
             symbol = part.symbol if isinstance(part, Name) and name == "..." else None
             if symbol and symbol in step.scope.parameters and step.scope.name:
@@ -158,7 +160,7 @@ class Writes:
         values = [write.value]
         if isinstance(write.value, Definition) and write.value.symbol.kind is Kind.FUNCTION:
             values = [step.value for step in self._program.returns(write.value.symbol)]
-        parts = [part for value in values for part in _named_parts(value)]
+        parts = [part for value in values for part in named_parts(value)]
         named = [(name, part) for name, part in parts if name not in ("...", "*")]
         if write.how is not How.ASSIGN or write.key or not named:
             keyed = write.how is How.ASSIGN and any(name == "*" for name, _ in parts)
@@ -184,7 +186,7 @@ def _is_method(call: Call) -> bool:
 def _container(path: Expression) -> tuple[Expression | None, str]:
     """What a path leads into, and the name of the part that it takes."""
     if isinstance(path, Member):
-        return path.owner, "" if path.name in ("current", "value") else path.name
+        return path.owner, "" if path.name in KNOWN.boxes else path.name
     if isinstance(path, Index):
         return path.owner, path.key.text if isinstance(path.key, Constant) else ""
     if (
@@ -198,7 +200,7 @@ def _container(path: Expression) -> tuple[Expression | None, str]:
     return None, ""
 
 
-def _named_parts(value: Expression) -> list[tuple[str, Expression]]:
+def named_parts(value: Expression) -> list[tuple[str, Expression]]:
     """The members of a record that is made here. What is copied into it is named `...`."""
     if isinstance(value, Definition):
         return list(value.parts)
@@ -209,7 +211,7 @@ def _named_parts(value: Expression) -> list[tuple[str, Expression]]:
         )
         return [("...", copied), *value.keywords]
     if isinstance(value, Compound) and value.form is Form.CHOICE:
-        return [part for branch in value.parts[1:] for part in _named_parts(branch)]
+        return [part for branch in value.parts[1:] for part in named_parts(branch)]
     if not (isinstance(value, Compound) and value.form is Form.MAPPING):
         return []
     entries = [part for part in value.parts if isinstance(part, Compound) and part.parts]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .files import matcher
 from .project import Project
 from .roles import infer_roles
+from .rust import test_modules
 from .syntax import language_of
 
 _TEST = re.compile(
@@ -13,11 +14,12 @@ _TEST = re.compile(
     r"|(^|/)(test_[^/]*|tests?|conftest)\.py$|_test\.(py|go)$|(^|/)tests?\.rs$"
     r"|(^|/)src/(\w+Test|it)/|(^|/|[.-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$"
 )
+_JAVA_PACKAGE = re.compile(r"(?<=src/main/java/).*/")
 _SUPPORT = re.compile(
     r"(^|/)(\.[^/]+|__fixtures__|_?vendor(ed)?|third_party|generated|migrations|site-packages"
     r"|storybook-static|[^/]+\.egg-info)/"
     r"|^((packages|projects|apps|libs|crates)/[^/]+/)?"
-    r"(docs?|bench(es|marks?)?|scripts|tools|fixtures|build|dist|out|target|coverage|htmlcov)/"
+    r"(docs?|bench(es|marks?)?|scripts|tools|fixtures|fuzz|build|dist|out|target|coverage|htmlcov)/"
     r"|(^|/)(setup|noxfile|versioneer|_version|[^/]+_pb2(_grpc)?)\.py$|^(tasks|fabfile)\.py$"
     r"|(^|/)(build\.rs|\.[^/]+|gulpfile\.\w+|Gruntfile\.\w+|setup-?[tT]ests?\.\w+|test-setup\.\w+)$"
     r"|(^|/)(?!app\.)[^/]+\.(config|conf|setup|min|bundle|d|gen|generated)\.[cm]?[jt]s$|\.pb\.go$"
@@ -35,7 +37,12 @@ class Layout:
 
 def is_test(path: str) -> bool:
     """Whether a file belongs to the tests: a test, or their helper, snapshot or data."""
-    return bool(_TEST.search(path))
+    return bool(_TEST.search(_JAVA_PACKAGE.sub("", path)))
+
+
+def is_support(path: str) -> bool:
+    """Whether a file is documentation, a script, a tool's settings, generated or vendored."""
+    return bool(_SUPPORT.search(_JAVA_PACKAGE.sub("", path)))
 
 
 def layout_of(project: Project) -> Layout:
@@ -43,9 +50,10 @@ def layout_of(project: Project) -> Layout:
     settings = project.settings
     code = [path for path in project.files if language_of(path)]
     parity = matcher(settings.parity or ())
-    tests = tuple(path for path in code if is_test(path) or parity(path))
+    in_test_module = test_modules(code, project.read)
+    tests = tuple(path for path in code if is_test(path) or parity(path) or in_test_module(path))
     rest = sorted(set(code).difference(tests))
-    own = [path for path in rest if not _SUPPORT.search(path)]
+    own = [path for path in rest if not is_support(path)]
     library = set(filter(matcher(settings.library or ()), rest))
     demo = set(filter(matcher(settings.demo or ()), rest))
     if settings.library is None and settings.demo is None:

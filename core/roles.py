@@ -85,7 +85,7 @@ def _declared(project: Project) -> tuple[tuple[str, ...], tuple[str, ...]]:
         commands = [
             posixpath.normpath(posixpath.join(folder, c)) for c in strings(package.get("bin"))
         ]
-        applications += commands if entries else []
+        applications += [_program_home(command, published) for command in commands if entries]
     for settings in table(manifest(project, "angular.json"), "projects").values():
         if table(settings).get("projectType") == "application" and table(settings).get("root"):
             applications.append(f"{settings['root']}/")
@@ -94,6 +94,13 @@ def _declared(project: Project) -> tuple[tuple[str, ...], tuple[str, ...]]:
         module = re.sub(r"[-.]", "_", name.lower())
         published += [f"{home}{module}{end}" for home in ("", "src/") for end in ("", ".py")]
     return tuple(sorted(filter(None, published), key=len)), tuple(applications)
+
+
+def _program_home(command: str, published: list[str]) -> str:
+    """A command's folder is the program's, unless the library lies there too."""
+    folder = f"{posixpath.dirname(command)}/"
+    shared = (f"{home}/".startswith(folder) or folder.startswith(f"{home}/") for home in published)
+    return command if folder in ("/", "src/") or any(shared) else folder
 
 
 def _is_demo(path: str, published: tuple[str, ...]) -> bool:
@@ -148,7 +155,9 @@ def _programs(areas: dict[str, _Area], plain: set[str], *, has_demo: bool) -> se
     named = {name for name in free if _PROGRAM_NAMES.match(posixpath.basename(name))}
     packages = {name for name in areas if name not in named and _is_package(name, areas[name])}
     programs = named | {name for name in free - imported if areas[name].starts}
-    if not plain and packages and packages <= programs:  # A library may have its own command line.
+    if (
+        not plain and packages and programs == set(areas)
+    ):  # A library may have its own command line.
         programs.remove(
             max(sorted(packages), key=lambda name: ("/" in name, len(areas[name].files)))
         )
@@ -165,7 +174,8 @@ def _programs(areas: dict[str, _Area], plain: set[str], *, has_demo: bool) -> se
 
 
 def _is_package(name: str, area: _Area) -> bool:
-    return any(path == f"{name}/{barrel}" for barrel in _BARRELS for path in area.files)
+    front = re.compile(rf"{re.escape(name)}/(src/(\w+/)?)?({'|'.join(_BARRELS)})")
+    return any(map(front.fullmatch, area.files))
 
 
 def _closure(areas: dict[str, _Area], names: set[str]) -> set[str]:

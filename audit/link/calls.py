@@ -81,21 +81,27 @@ class Calls(Store):
         """Outside code may call whatever it gets, and with anything else that it has."""
         results: list[Symbol] = []
         pending = list(dict.fromkeys(values))
-        for value in pending:
+        seen, handed = set(pending), len(pending)
+        for position, value in enumerate(pending):
             inner: Values = ()
-            if value.kind is Kind.FUNCTION:
-                returned = self.call(value, [given] * len(value.parameters), (), at)
-                inner = [v for v in returned if v.kind is Kind.FUNCTION]
-                results += returned
+            if value.kind is Kind.FUNCTION and position >= handed:
+                inner = self.call(value, (), (), at)
+            elif value.kind is Kind.FUNCTION:
+                returned = self.call(value, [given] * len(value.parameters[:2]), (), at)
+                results += (inner := returned)
             elif value.kind is Kind.CLASS:
-                results += self.construct(value, (), (), at)
+                made = self.construct(value, (), (), at)
+                results += made if position < handed else ()
                 self.call_method(value.instance or value, "<view>", (), at)
                 self.call_method(value.instance or value, "__call__", (), at)
             elif value.kind is Kind.OBJECT:
                 inner = self._contents(value)
-            else:
+            elif value.kind is Kind.MODULE:  # As a lazy route or component is loaded.
+                inner = [v for m in self.members(value, "default") for v in self.read(m)]
+            elif position < handed:
                 self.operate((value,), at)
-            pending += [v for v in inner if v not in pending]
+            pending += [v for v in inner if v not in seen]
+            seen.update(inner)
         return results
 
     def _contents(self, record: Symbol) -> Values:

@@ -32,7 +32,7 @@ from ...rules.frameworks.catalogue import KNOWN
 from .calls import Calls
 from .modules import Modules
 from .selectors import Selectors
-from .store import Values, holder_of
+from .store import MOST_VALUES, Values, distinct, holder_of
 
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 _CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
@@ -43,11 +43,14 @@ _OPERATIONS = {
     Form.COMPARISON: ("__contains__",),
     Form.SPREAD: ("__iter__", "__next__", "__aiter__", "__anext__"),
 }
+_INVOKES = ("apply", "call")
 _CALLABLE = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE)
 
 
 class Flow(Calls):
-    def __init__(self, modules: Modules, files: Sequence[FileFacts]) -> None:
+    def __init__(
+        self, modules: Modules, files: Sequence[FileFacts], entries: Iterable[Step] = ()
+    ) -> None:
         super().__init__(modules)
         self.callees: dict[Call, Values] = {}
         self.places: dict[Member, Values] = {}
@@ -63,7 +66,7 @@ class Flow(Calls):
             self._seed(facts.symbols)
         # Declarations go first, so that most other steps run only once.
         steps = [step for facts in files for step in facts.steps]
-        self._run(sorted(steps, key=_urgency))
+        self._run((*sorted(steps, key=_urgency), *entries))
         # Only now does "nothing is known of it" mean that it lies outside.
         self._calls_are_known = True
         self._run(list(self._unanswered))
@@ -170,7 +173,7 @@ class Flow(Calls):
                 return [owner for owner in owners if owner.kind is Kind.MODULE]
             found = self._namesakes(member.name, called)
         if found:
-            self.places[member] = [place for _, place in found]
+            self.places[member] = distinct([place for _, place in found])
             if member.name[-1:] == "*":
                 self.computed[self.step, member.at] = self.places[member]
         values: list[Symbol] = []
@@ -183,7 +186,9 @@ class Flow(Calls):
         if member.name == "__enter__":
             self.operate(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
         # A box, such as a React ref, is not told apart from what is in it.
-        return owners if not found and not called and member.name in KNOWN.common else values
+        return (
+            owners if not found and not called and member.name in KNOWN.boxes else distinct(values)
+        )
 
     def _namesakes(self, name: str, called: bool) -> list[tuple[Symbol, Symbol]]:
         """A method of an unknown receiver may be any of that name."""
@@ -194,7 +199,7 @@ class Flow(Calls):
             return []
         return [
             (member.parent.instance or member.parent, member)
-            for member in self._by_name[name][:_MOST_NAMESAKES]
+            for member in self._by_name[name][:MOST_VALUES]
             if member.parent
             and (called or member.parent.kind is Kind.OBJECT)
             and any(value.kind is Kind.FUNCTION for value in self.held(member))
@@ -211,10 +216,10 @@ class Flow(Calls):
         values = [*owners, *self.operate(owners, index.at, ("__getitem__",))]
         for owner in owners:
             if owner.kind in (Kind.OBJECT, Kind.MODULE):
-                places = [*self.members(owner, "*"), *filter(None, [owner.members.get("*")])]
+                places = self.members(owner, "*")
                 self.computed[self.step, index.at] = places
                 values += [value for place in places for value in self._use(place, index.at)]
-        return values
+        return distinct(values)
 
     def _call(self, call: Call) -> Values:
         callee, at = call.callee, call.at
@@ -231,7 +236,7 @@ class Flow(Calls):
             self.changes[call] = self.step
         if not any(value.kind in _CALLABLE for value in callees):
             special = [r for value in callees for r in self.call(value, given, keywords, at)]
-            return [*special, *self._outside(call, [*receivers, *callees], passed)]
+            return distinct([*special, *self._outside(call, [*receivers, *callees], passed)])
         self.callees[call] = callees = list(dict.fromkeys(callees))
         results = [result for value in callees for result in self.call(value, given, keywords, at)]
         for value in passed:
@@ -243,7 +248,7 @@ class Flow(Calls):
             return [
                 holder.instance for view in callees if (holder := view.parent) and holder.instance
             ]
-        return results
+        return distinct(results)
 
     def _outside(self, call: Call, receivers: Values, passed: Values) -> Values:
         """Its result may be anything that it was given, or that its callbacks return."""
@@ -262,11 +267,11 @@ class Flow(Calls):
             ]
         if name in CHANGES or _decorates(call):
             self._fill(call.callee, passed)
-        data = [v for v in (*receivers, *passed) if v.kind is not Kind.FUNCTION]
-        functions = [v for v in receivers if v.kind is Kind.FUNCTION]
+        data = [*receivers, *(v for v in passed if v.kind is not Kind.FUNCTION)]
+        functions = [v for v in receivers if v.kind is Kind.FUNCTION and name in _INVOKES]
         kept = [v for v in passed if v.kind is Kind.FUNCTION] if name in CHANGES else passed
         results = self.release([*functions, *kept], at, data)
-        return () if name in KNOWN.scalars else list(dict.fromkeys((*receivers, *passed, *results)))
+        return () if name in KNOWN.scalars else (*receivers, *passed, *results)
 
     def _is_imported(self, callee: Expression) -> bool:
         """Whether a callee plainly comes from outside the project."""
@@ -328,7 +333,6 @@ def _decorates(call: Call) -> bool:
     return isinstance(first, Definition) and Trait.DECORATED in first.symbol.traits
 
 
-_MOST_NAMESAKES = 48
 _EVALUATORS: dict[type, Callable[[Flow, Any], Values]] = {
     Call: Flow._call,
     Compound: Flow._compound,

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -35,6 +36,7 @@ class ScriptPaths:
         self._folders = sorted(
             {str(folder) for file in self._files for folder in PurePosixPath(file).parents}
         )
+        self.file_at = cache(self._file_at)
         self._named = {str(p.get("name")): folder for folder, p in self._packages.items()}
         self._aliases = [
             (posixpath.dirname(path), self._read_aliases(path))
@@ -54,7 +56,7 @@ class ScriptPaths:
             found = next(filter(None, map(self.file_at, self._bare(name, importer))), None)
         return [found] if found else []
 
-    def file_at(self, path: str) -> str | None:
+    def _file_at(self, path: str) -> str | None:
         """The source file for a path, which may name a folder, or output that is not built yet."""
         for place in _sources_of(path):
             for candidate in (place, *self._entries(place)):
@@ -64,7 +66,8 @@ class ScriptPaths:
         return None
 
     def _with_ending(self, path: str) -> str | None:
-        candidates = [path, *(_COMPILED.sub("", path) + ending for ending in _ENDINGS)]
+        bare = _COMPILED.sub("", path)
+        candidates = [path, *(bare + ending for ending in _ENDINGS)]
         return next((file for file in candidates if file in self._files), None)
 
     def _entries(self, folder: str) -> Iterator[str]:
@@ -145,7 +148,7 @@ def _mapped(patterns: dict[str, Any], name: str) -> Iterator[str]:
 def _sources_of(path: str) -> Iterator[str]:
     yield path
     if _OUTPUT.search(path):
-        for folder in ("src", "projects", "packages", "libs", "lib", "."):
+        for folder in ("src", "source", "projects", "packages", "libs", "lib", "."):
             yield _joined("", _OUTPUT.sub(folder, path, count=1))
 
 

@@ -13,7 +13,8 @@ from .modules import Modules
 
 Values = Sequence[Symbol]
 
-_MOST_VALUES = 48
+_MOST_ANCESTORS = 16
+MOST_VALUES = 24
 """A place that holds this many is a general container, and what else goes in is not followed."""
 
 
@@ -23,12 +24,16 @@ class Store:
         self.readers: dict[Symbol, dict[Step, None]] = defaultdict(dict)
         self.step: Step
         self._held: dict[Symbol, dict[Symbol, None]] = {}
+        self._ancestries: dict[Symbol, list[Symbol]] = {}
+        self._members: dict[Symbol, dict[str, list[Symbol]]] = defaultdict(dict)
+        self._heirs: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
+        """For each list of bases, those whose remembered ancestry and members rest on it."""
         self._queue: deque[Step] = deque()
         self._queued: set[Step] = set()
 
     def held(self, place: Symbol) -> Values:
-        values = list(self._held.get(place, ()))
-        return [place.defines, *values] if place.defines else values
+        values = self._held.get(place, ())
+        return (place.defines, *values) if place.defines else tuple(values)
 
     def read(self, place: Symbol) -> Values:
         """The current step is run again whenever the answer grows."""
@@ -40,10 +45,12 @@ class Store:
             return
         held = self._held.setdefault(place, {})
         size = len(held)
-        if size < _MOST_VALUES:
+        if size < MOST_VALUES:
             held.update(dict.fromkeys(values))
             if len(held) > size:
                 self.schedule(self.readers.get(place, ()))
+                if place in self._heirs:
+                    self._forget_ancestry(place)
 
     def schedule(self, steps: Iterable[Step]) -> None:
         fresh = [step for step in steps if step not in self._queued]
@@ -58,31 +65,53 @@ class Store:
         self._queued.remove(self.step)
         return True
 
-    def ancestry(self, value: Symbol) -> list[Symbol]:
+    def ancestry(self, value: Symbol) -> Sequence[Symbol]:
         """The value's class or object, and then all that it inherits from."""
-        found = [holder_of(value)]
-        for holder in found:
-            if holder.bases:
-                bases = map(holder_of, self.read(holder.bases))
-                found += [base for base in bases if base not in found]
-        return found
+        holder = holder_of(value)
+        if holder.bases is None:
+            return (holder,)
+        self.readers[holder.bases][self.step] = None
+        if holder not in self._ancestries:
+            found = self._ancestries[holder] = [holder]
+            for heir in found:
+                if heir.bases and len(found) < _MOST_ANCESTORS:
+                    self._heirs[heir.bases][holder] = None
+                    bases = dict.fromkeys(map(holder_of, self.held(heir.bases)))
+                    found += [base for base in bases if base not in found]
+        return self._ancestries[holder]
 
-    def members(self, value: Symbol, name: str) -> list[Symbol]:
+    def members(self, value: Symbol, name: str) -> Sequence[Symbol]:
         """The variables or fields that `value.name` may be. The name may end in `*`."""
         holder = holder_of(value)
-        if name[-1:] == "*":
-            names = (n for h in self.ancestry(holder) for n in self._names(h) if n[-1:] != "*")
-            chosen = dict.fromkeys(n for n in names if n.startswith(name[:-1]))
-            return [member for one in chosen for member in self.members(value, one)]
-        if not holder.bases and holder.kind is not Kind.MODULE:
-            return [holder.members[name]] if name in holder.members else []
+        computed = name[-1:] == "*"
+        if holder.bases is None and holder.kind is not Kind.MODULE and not computed:
+            return (holder.members[name],) if name in holder.members else ()
+        ancestry, known = self.ancestry(holder), self._members[holder]
+        if name not in known:
+            known[name] = (
+                self._matching(ancestry, name[:-1]) if computed else self._find(ancestry, name)
+            )
+        return known[name]
+
+    def _matching(self, ancestry: Sequence[Symbol], start: str) -> list[Symbol]:
+        names = ((holder, name) for holder in reversed(ancestry) for name in self._names(holder))
+        found = {n: self._own_member(holder, n) for holder, n in names if n.startswith(start)}
+        return [member for member in found.values() if member]
+
+    def _find(self, ancestry: Sequence[Symbol], name: str) -> list[Symbol]:
         found = []
-        for ancestor in self.ancestry(holder):
+        for ancestor in ancestry:
             if member := self._own_member(ancestor, name):
                 found.append(member)
                 if member.defines:
                     break
         return found
+
+    def _forget_ancestry(self, bases: Symbol) -> None:
+        for heir in self._heirs.pop(bases):
+            self._ancestries.pop(heir, None)
+            self._members.pop(heir, None)
+            self.schedule(self.readers.get(heir.bases or heir, ()))
 
     def _own_member(self, holder: Symbol, name: str) -> Symbol | None:
         if holder.kind is not Kind.MODULE:
@@ -92,6 +121,10 @@ class Store:
 
     def _names(self, holder: Symbol) -> Iterable[str]:
         return self.modules.exported(holder) if holder.kind is Kind.MODULE else holder.members
+
+
+def distinct(values: Values) -> Values:
+    return values if len(values) < 2 else list(dict.fromkeys(values))
 
 
 def holder_of(value: Symbol) -> Symbol:

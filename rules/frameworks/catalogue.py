@@ -53,6 +53,8 @@ class Framework(Struct, frozen=True, forbid_unknown_fields=True):
     """Methods that change state which lives outside the program."""
     looks_up: frozenset[str] = frozenset()
     """Methods that return a part of their receiver, and no copy."""
+    boxes: frozenset[str] = frozenset()
+    """Properties that are the whole content of their receiver, like a ref's `current`."""
     common: frozenset[str] = frozenset()
     """Other methods of built-in types. On a receiver of unknown type they mean those."""
 
