@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from ...trial.compiled.watch import log_of
+from ...trial.compiled.tool import log_of
 from ...trial.lab import Lab
 from ...trial.limits import Limits
 from ...trial.runner import Trial
@@ -87,7 +87,8 @@ class Bench:
 
     def ask(self, module: Module, request: Sequence[str]) -> Answer:
         mirror = self._workspace.mirror
-        mirror.restore([path for path in mirror.changed() if path not in self._built])
+        written = (path for path in mirror.changed() if path not in self._built)
+        mirror.restore([path for path in written if not path.endswith(".class")])
         return module.jvm.ask(request, self._lab.limits)
 
     def _jvm(self, suite: Suite, folder: Path) -> Resident:

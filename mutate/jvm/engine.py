@@ -1,11 +1,11 @@
 """Deciding Java's mutants on benches. Whatever is in doubt goes to the plain engine."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from ...trial.lab import Lab
 from ...trial.runners.maven import Maven
-from ...trial.workspace import Workspace
 from ..benches import Benches, GaveUp
 from ..mutant import Decision, Findings, Mutant
 from ..plain import ENDED_PROCESS, OVER_MEMORY
@@ -28,40 +28,35 @@ class JvmEngine:
     def __init__(self, lab: Lab, maven: Maven) -> None:
         self._lab, self._maven = lab, maven
         self._findings = Findings()
-        self._benches: Benches[Bench] = Benches(lab)
-        self._ready = False
+        self._benches: Benches[Bench] | None = None
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         self._findings = findings
         findings.flaky |= self._lab.flaky
         findings.tests = self._lab.baseline.tests("passed")
-        try:
-            self._benches.set_up(len(mutants), self._bench, [Bench.build, Bench.control])
-            self._ready = True
-        except GaveUp as error:
-            self._give_up(error)
-            self.close()
+        self._benches = Benches(
+            self._lab,
+            len(mutants),
+            lambda workspace: closing(Bench(self._lab, self._maven, workspace)),
+            [Bench.build, Bench.control],
+        )
 
     def decide(self, mutant: Mutant) -> Decision | None:
-        if not self._ready:
+        if not self._benches:
             return None
         try:
             with self._benches.take() as bench:
                 return self._decide(bench, mutant)
         except GaveUp as error:
-            self._give_up(error)
+            self._findings.notes.append(f"Maven ran for each mutant, not a resident JVM: {error}.")
             return None
 
     def lines_run(self, mutant: Mutant) -> None:
         return None
 
     def close(self) -> None:
-        self._benches.cleanup.close()
-
-    def _bench(self, workspace: Workspace) -> Bench:
-        bench = Bench(self._lab, self._maven, workspace)
-        self._benches.cleanup.callback(bench.close)
-        return bench
+        if self._benches:
+            self._benches.close()
 
     def _decide(self, bench: Bench, mutant: Mutant) -> Decision | None:
         source = self._lab.project.source(mutant.file)
@@ -82,10 +77,6 @@ class JvmEngine:
         return (
             None if found.test in self._findings.flaky else Decision("killed", ROUTE, (found.test,))
         )
-
-    def _give_up(self, error: GaveUp) -> None:
-        self._ready = False
-        self._findings.notes.append(f"Maven ran for each mutant, not a resident JVM: {error}.")
 
 
 def _tried(bench: Bench, replaced: set[str]) -> Decision | _Failure | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ...trial.compiled.watch import log_of, watched
+from ...trial.compiled.tool import log_of, watched
 from ...trial.inside.mirror import remove
 from ...trial.lab import Lab
 from ...trial.limits import Excess, Limits
@@ -45,7 +45,8 @@ class Bench:
     def control(self) -> None:
         """With no mutant, the replay must pass with as much time to spare as the real suite."""
         limits = self._lab.limits
-        if self.replay(self.steps, 0, Limits(limits.seconds / 2, limits.memory)):
+        if self.replay(self.steps, 0, Limits(limits.seconds / 2, limits.memory, limits.cpu / 2)):
+            self.batch = None
             raise GaveUp("with none of them chosen, the tests fail or are slow")
 
     def replay(self, steps: Sequence[Step], chosen: int, limits: Limits) -> Stop | None:

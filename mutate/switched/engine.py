@@ -1,7 +1,7 @@
 """Deciding mutants on benches. Whatever is in doubt goes to the plain engine."""
 
 from collections.abc import Sequence
-from functools import partial
+from contextlib import nullcontext
 
 from ...trial.lab import Lab
 from ..benches import Benches, GaveUp
@@ -21,42 +21,42 @@ class SwitchedEngine:
         self._lab, self._language = lab, language
         self._findings = Findings()
         self._batches: dict[str, Batch] = {}
-        self._benches: Benches[Bench] = Benches(lab)
+        self._benches: Benches[Bench] | None = None
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         lab, self._findings = self._lab, findings
         findings.flaky |= lab.flaky
         findings.tests = lab.baseline.tests("passed")
         planned = list(batches(lab.project, self._language, mutants))
-        if not planned:
-            return
-        phases = [partial(Bench.load, batch=planned[0]), Bench.control]
-        try:
-            self._benches.set_up(len(mutants), partial(Bench, lab, self._language), phases)
-        except GaveUp as error:
-            self._give_up(planned[0], error)
-            self.close()
-            return
         self._batches = {mutant: batch for batch in planned for mutant in batch.places}
+        self._benches = Benches(
+            lab,
+            len(self._batches),
+            lambda workspace: nullcontext(Bench(lab, self._language, workspace)),
+            [lambda bench: bench.load(planned[0]), Bench.control],
+        )
 
     def decide(self, mutant: Mutant) -> Decision | None:
         batch = self._batches.get(mutant.id)
-        if batch is None or batch.abandoned:
+        if not self._benches or not batch or batch.abandoned:
             return None
-        with self._benches.take() as bench:
-            try:
+        try:
+            with self._benches.take() as bench:
                 if bench.batch is not batch:
                     bench.load(batch)
                     bench.control()
-            except GaveUp as error:
-                self._give_up(batch, error)
-            return None if batch.abandoned else self._decide(bench, *batch.places[mutant.id])
+                return self._decide(bench, *batch.places[mutant.id])
+        except GaveUp as error:
+            batch.abandoned = True
+            self._findings.notes.append(f"Mutants were built one by one, because together {error}.")
+            return None
 
     def lines_run(self, mutant: Mutant) -> None:
         return None
 
     def close(self) -> None:
-        self._benches.cleanup.close()
+        if self._benches:
+            self._benches.close()
 
     def _decide(self, bench: Bench, host: int, copy: int) -> Decision | None:
         if host not in bench.sieve.hosts or host in bench.run_by_the_build:
@@ -79,10 +79,6 @@ class SwitchedEngine:
         if stop.reading.failed:
             return Decision("killed", ROUTE, (stop.reading.failed,))
         return _without_failure(stop)
-
-    def _give_up(self, batch: Batch, error: GaveUp) -> None:
-        batch.abandoned = True
-        self._findings.notes.append(f"Mutants were built one by one, because together {error}.")
 
 
 def _without_failure(stop: Stop) -> Decision:

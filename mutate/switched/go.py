@@ -13,7 +13,7 @@ from ...core.source import Edit, Source
 from ...core.syntax import ancestors, captures, descendants, text
 from ...rules.noops.go import declared
 from ...trial.compiled.outcome import Diagnostic
-from ...trial.compiled.watch import Signs
+from ...trial.compiled.tool import Signs
 from ...trial.limits import Limits
 from ...trial.runner import Trial
 from ...trial.runners.go import Go, diagnostics, places_of_tests
@@ -78,10 +78,10 @@ class Golang:
             reader = reader.replace(mark, json.dumps(str(path), ensure_ascii=False))
         *_, root = ancestors(hosts[0].node)
         package = next(node.end_byte for node in root.children if node.type == "package_clause")
-        edits, copies = [Edit(package, package, _IMPORTS)], []
+        edits = [Edit(package, package, _IMPORTS)]
         for slot, host in enumerate(hosts):
             edits += _dispatch(host, f'deadloadChosen{file}({slot}, "{host.number}")')
-            copies += _copies(host)
+        copies = (copy for host in hosts for copy in _copies(host))
         end = len(source.data)
         return source.edited([*edits, Edit(end, end, "".join([reader, *copies]))])
 

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from ...core.source import Edit, Source
 from ...trial.compiled.outcome import Diagnostic
-from ...trial.compiled.watch import Signs
+from ...trial.compiled.tool import Signs
 from ...trial.limits import Limits
 from ...trial.workspace import Workspace
 from .recording import Step

@@ -14,7 +14,7 @@ from ...core.source import Edit, Source
 from ...core.syntax import ancestors, text
 from ...trial.compiled import libtest
 from ...trial.compiled.outcome import Diagnostic
-from ...trial.compiled.watch import Signs
+from ...trial.compiled.tool import Signs
 from ...trial.limits import Limits
 from ...trial.runner import Trial
 from ...trial.runners.cargo import Build, Cargo, doctest_id

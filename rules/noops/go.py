@@ -33,5 +33,5 @@ def declared(parameters: Node | None) -> list[tuple[Node | None, Node]]:
         (name, kind)
         for group in (parameters.named_children if parameters else ())
         if (kind := group.child_by_field_name("type"))
-        for name in group.children_by_field_name("name") or [None]
+        for name in group.children_by_field_name("name") or (None,)
     ]

@@ -13,7 +13,7 @@ from ...core.project import Project
 from ..command import Command
 from ..compiled import libtest
 from ..compiled.outcome import Diagnostic, not_built, tested
-from ..compiled.watch import Signs, require_tool, watched
+from ..compiled.tool import Signs, require_tool, watched
 from ..limits import Limits
 from ..process import Finished
 from ..runner import Result, Run, Trial

@@ -11,7 +11,7 @@ from typing import Any
 from ...core.project import Project
 from ..command import Command
 from ..compiled.outcome import Diagnostic, not_built, tested
-from ..compiled.watch import require_tool, watched
+from ..compiled.tool import require_tool, watched
 from ..limits import Limits
 from ..process import Finished
 from ..runner import Outcome, Result, Run, Trial

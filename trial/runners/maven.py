@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.project import Project
 from ..command import Command
 from ..compiled.outcome import Diagnostic, not_built, tested
-from ..compiled.watch import Signs, require_tool, watched
+from ..compiled.tool import Signs, require_tool, watched
 from ..inside.mirror import remove
 from ..junit import read_junit
 from ..limits import Limits

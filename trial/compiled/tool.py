@@ -53,13 +53,16 @@ def watched(
     signs: Signs | None = None,
 ) -> Finished:
     """The result has the whole output, with paths relative to the project, and the tests' time."""
+    if workspace.sandbox and limits.memory is None:
+        limits = replace(limits, memory=workspace.sandbox.memory)
     logged = ["sh", "-c", 'exec "$@" >>"$0" 2>&1', log_of(workspace), *command]
     with log_of(workspace).open("w+b", buffering=0) as log:
         watch = _Watch(log, limits, signs or Signs())
-        done = workspace.run(logged, env, _Judged(limits.seconds, limits.memory, watch.excess))
+        judged = _Judged(limits.seconds, limits.memory, judge=watch.excess)
+        done = workspace.run(logged, env, judged)
         log.seek(0)
         output = log.readall().decode(errors="replace").replace(f"{workspace.root}/", "")
-    usage = replace(done.usage, seconds=done.usage.seconds - watch.building_took)
+    usage = watch.of_the_tests(done.usage)
     return Finished(done.code, output, usage, None if watch.had_enough else done.excess)
 
 
@@ -75,8 +78,12 @@ class _Watch:
     def __init__(self, log: FileIO, limits: Limits, signs: Signs) -> None:
         self._log, self._limits, self._signs = log, limits, signs
         self._testing = signs.testing is None
-        self.building_took = 0.0
+        self._building = Usage()
         self.had_enough = False
+
+    def of_the_tests(self, usage: Usage) -> Usage:
+        built = self._building
+        return replace(usage, seconds=usage.seconds - built.seconds, cpu=usage.cpu - built.cpu)
 
     def excess(self, usage: Usage) -> Excess | None:
         size = self._log.seek(0, os.SEEK_END)
@@ -90,6 +97,6 @@ class _Watch:
             return "timeout"
         self._testing = self._testing or bool(signs.testing and signs.testing.search(latest))
         if not self._testing:
-            self.building_took = max(self.building_took, usage.seconds)
+            self._building = max(self._building, usage, key=lambda each: each.seconds)
             return "timeout" if usage.seconds > signs.building else None
-        return self._limits.excess(replace(usage, seconds=usage.seconds - self.building_took))
+        return self._limits.excess(self.of_the_tests(usage))
