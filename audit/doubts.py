@@ -46,7 +46,7 @@ def _gaps(program: Program, terms: Terms, usage: Usage) -> Iterator[Place]:
 
 def _computed(program: Program, usage: Usage) -> Iterator[Place]:
     """A computed name is taken for every member, so a call that rests on it alone is a guess."""
-    guessed = {(step, at) for step, at in program.flow.computed if step.owner in program.live}
+    guessed = program.flow.computed
     if usage.sites and all((site.step, site.at) in guessed for site in usage.sites):
         for site in usage.sites:
             yield program.place(site.step.file, site.at, "the name that is called is computed")

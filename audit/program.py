@@ -7,7 +7,19 @@ from functools import cached_property
 
 import networkx as nx
 
-from ..core.facts import Action, Call, FileFacts, Kind, Name, Step, Symbol, Trait, last_name, walk
+from ..core.facts import (
+    NOWHERE,
+    Action,
+    Call,
+    FileFacts,
+    Kind,
+    Name,
+    Step,
+    Symbol,
+    Trait,
+    last_name,
+    walk,
+)
 from ..core.files import matcher
 from ..core.layout import Layout
 from ..core.model.audit import Place
@@ -20,7 +32,8 @@ from .link.modules import Modules
 from .parity import drives_demo
 from .sharing import library_names, top_name
 
-_START = Symbol("", Kind.MODULE, "", 0, 0, None)
+_START = NOWHERE
+"""The node from which each root of the demo is reached."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby
+from operator import or_
 
 from ..core.facts import Action, Definition, Kind, Name, Step, Symbol, Trait, walk
 from .ownership import Holding
@@ -22,16 +25,34 @@ class Usage:
 def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
     """All at once: each holding is one bit, and the bits spread backward along the graph."""
     masks = _spread(program, holdings)
-    sites: dict[int, list[Site]] = defaultdict(list)
-    for target, mask in masks.items():
-        uses = [site for site in program.sites_of.get(target, ()) if _is_live_use(program, site)]
-        while uses and mask:
-            sites[mask.bit_length() - 1] += uses
-            mask ^= 1 << (mask.bit_length() - 1)
-    return [
-        _usage(program, holding, sites[bit] or _inherited(program, masks, bit), _test(masks, bit))
-        for bit, holding in enumerate(holdings)
+    uses = [
+        (site, mask)
+        for target, mask in masks.items()
+        for site in program.sites_of.get(target, ())
+        if _is_live_use(program, site)
     ]
+    uses.sort(key=lambda use: (use[0].step.file, use[0].at))
+    places = _by_place(uses)
+    heirs = [
+        (symbol, mask) for symbol, mask in masks.items() if program.in_demo(program.live[symbol])
+    ]
+    found = []
+    for bit, holding in enumerate(holdings):
+        leads_here = _test(masks, bit)
+        sites = [
+            next(site for site in group if leads_here(site.target))
+            for group, mask in places
+            if mask >> bit & 1
+        ]
+        sites = sites or [_inherited(program, s) for s, mask in heirs if mask >> bit & 1]
+        found.append(_usage(program, holding, sites, leads_here))
+    return found
+
+
+def _by_place(uses: list[tuple[Site, int]]) -> list[tuple[list[Site], int]]:
+    """One place in the code is one reference, however many things it may call."""
+    groups = (list(g) for _, g in groupby(uses, key=lambda use: (use[0].step.file, use[0].at)))
+    return [([site for site, _ in g], reduce(or_, (mask for _, mask in g))) for g in groups]
 
 
 def _test(masks: dict[Symbol, int], bit: int) -> Callable[[Symbol], bool]:
@@ -60,26 +81,22 @@ def _is_live_use(program: Program, site: Site) -> bool:
     return site.step.owner in program.live and program.in_demo(site.step.owner)
 
 
-def _inherited(program: Program, masks: dict[Symbol, int], bit: int) -> list[Site]:
+def _inherited(program: Program, method: Symbol) -> Site:
     """A framework calls what a class of the demo inherits, and no line of the demo shows that."""
-    sites = []
-    for symbol in (symbol for symbol, mask in masks.items() if mask >> bit & 1):
-        if program.in_demo(heir := program.live[symbol]):
-            step = Step(Action.TEST, None, Definition(heir), heir, heir, heir.file, heir.start)
-            sites.append(Site(step, heir.start, symbol))
-    return sites
+    heir = program.live[method]
+    step = Step(Action.TEST, None, Definition(heir), heir, heir, heir.file, heir.start)
+    return Site(step, heir.start, method)
 
 
 def _usage(
     program: Program, holding: Holding, found: list[Site], leads_here: Callable[[Symbol], bool]
 ) -> Usage:
     # Calling a hook or a factory, and taking nothing from it, only constructs it.
-    found = [s for s in found if not (s.target in holding.units and _only_constructs(program, s))]
-    sites = sorted(
-        {(s.step.file, s.at): s for s in found}.values(), key=lambda s: (s.step.file, s.at)
-    )
-    ignored = any(_is_question(program, holding, s) and _is_dropped(program, s) for s in sites)
-    dropped = ignored or not any(_is_consumed(program, site) for site in found)
+    units, code = set(holding.units), set(holding.code)
+    sites = [s for s in found if not (s.target in units and _only_constructs(program, s))]
+    direct = (site for site in sites if site.target in code)
+    ignored = any(_is_dropped(program, s) and _is_question(program, holding, s) for s in direct)
+    dropped = ignored or not any(_is_consumed(program, site) for site in sites)
     return Usage(holding, sites, leads_here, dropped)
 
 
@@ -94,7 +111,7 @@ def _only_constructs(program: Program, site: Site) -> bool:
 def _is_question(program: Program, holding: Holding, site: Site) -> bool:
     """Whether all that a call does is to answer."""
     target = site.target
-    if target not in holding.code or not program.returns(target):
+    if not program.returns(target):
         return False
     changes = (write.step.owner for state in holding.states for write in state.writes)
     callees = program.graph[target]

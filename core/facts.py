@@ -174,6 +174,7 @@ Expression = (
     Name | Member | Index | Call | Definition | Imported | Typed | Selected | Constant | Compound
 )
 NOTHING = Constant()
+NOWHERE = Symbol("", Kind.MODULE, "", 0, 0, None)
 
 
 class Action(Enum):

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from ...core.facts import Kind, Step, Symbol, Trait
 from ...rules.frameworks.catalogue import KNOWN
 from .modules import Modules
-from .store import Store, Values, holder_of
+from .store import Store, Values
 
 Keywords = Sequence[tuple[str, Values]]
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "constructor")
+
+
+_NOT_OPERATORS = (*_CONSTRUCTORS, "__new__")
 
 
 class Calls(Store):
@@ -17,10 +20,19 @@ class Calls(Store):
         super().__init__(modules)
         self.links: dict[tuple[Step, int, Symbol], None] = {}
         """Each place where a step calls a function, or uses a class, field or module variable."""
-        self._protocols: dict[Symbol, list[str]] = {}
 
     def link(self, target: Symbol, at: int) -> None:
         self.links[self.step, at, target] = None
+
+    def lose(self, values: Values) -> None:
+        for value in values:
+            if value.kind is Kind.FUNCTION:
+                self.link(value, self.step.at)
+            elif value.kind is Kind.OBJECT:
+                self.lose([v for v in self._contents(value) if v.kind is not Kind.OBJECT])
+            elif value.kind is Kind.CLASS:
+                for name in (*_CONSTRUCTORS, "<view>"):
+                    self.lose([m.defines for m in self.members(value, name) if m.defines])
 
     def call(self, value: Symbol, given: Sequence[Values], keywords: Keywords, at: int) -> Values:
         kind = value.kind
@@ -72,9 +84,11 @@ class Calls(Store):
         """Run the special methods of Python's instances: the wanted ones, or else all."""
         results: list[Symbol] = []
         for value in values:
-            if value.kind is Kind.INSTANCE:
-                for name in self._protocol(value) if wanted is None else wanted:
-                    results += self.call_method(value, name, (), at)
+            for member in self.members(value, "__*") if value.kind is Kind.INSTANCE else ():
+                if wanted is not None and member.name in wanted:
+                    results += self.call_method(value, member.name, (), at)
+                elif wanted is None and member.defines and member.name not in _NOT_OPERATORS:
+                    self.link(member.defines, at)
         return results
 
     def release(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
@@ -108,16 +122,6 @@ class Calls(Store):
         fields = [f for name, f in record.members.items() if name not in KNOWN.inert_keys]
         places = [*fields, record.bases] if record.bases else fields
         return [value for place in places for value in self.read(place)]
-
-    def _protocol(self, instance: Symbol) -> list[str]:
-        names = (name for holder in self.ancestry(instance) for name in self._special(holder))
-        return list(dict.fromkeys(names))
-
-    def _special(self, holder: Symbol) -> list[str]:
-        if holder not in self._protocols:
-            names = [name for name in holder_of(holder).members if name.endswith("__")]
-            self._protocols[holder] = [n for n in names if n not in (*_CONSTRUCTORS, "__new__")]
-        return self._protocols[holder]
 
     def _bind(self, function: Symbol, given: Sequence[Values], keywords: Keywords) -> None:
         parameters = function.parameters

@@ -32,7 +32,7 @@ from ...rules.frameworks.catalogue import KNOWN
 from .calls import Calls
 from .modules import Modules
 from .selectors import Selectors
-from .store import MOST_VALUES, Values, distinct, holder_of
+from .store import RECEIVERS, Values, distinct, holder_of
 
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 _CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
@@ -43,6 +43,8 @@ _OPERATIONS = {
     Form.COMPARISON: ("__contains__",),
     Form.SPREAD: ("__iter__", "__next__", "__aiter__", "__anext__"),
 }
+_MOST_NAMESAKES = 3
+"""More methods of one name than this are all reachable, but no values flow to or from them."""
 _INVOKES = ("apply", "call")
 _CALLABLE = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE)
 
@@ -54,14 +56,15 @@ class Flow(Calls):
         super().__init__(modules)
         self.callees: dict[Call, Values] = {}
         self.places: dict[Member, Values] = {}
-        self.computed: dict[tuple[Step, int], Values] = {}
-        """Each access by a computed name, with the members that it may be."""
+        self.computed: set[tuple[Step, int]] = set()
+        """Each access by a computed name."""
         self.changes: dict[Call, Step] = {}
         """The calls that may change their receiver, their argument or what lies outside."""
         self._selectors = Selectors(entry for facts in files for entry in facts.selectors)
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._unanswered: dict[Step, None] = {}
-        self._calls_are_known = self._members_are_known = False
+        self._unknown: dict[str, list[Step]] = defaultdict(list)
+        self._calls_are_known = False
         for facts in files:
             self._seed(facts.symbols)
         # Declarations go first, so that most other steps run only once.
@@ -70,8 +73,8 @@ class Flow(Calls):
         # Only now does "nothing is known of it" mean that it lies outside.
         self._calls_are_known = True
         self._run(list(self._unanswered))
-        self._members_are_known = True
-        self._run(list(self._unanswered))
+        self._index_methods(symbol for facts in files for symbol in facts.symbols)
+        self._run(dict.fromkeys(s for name in self._by_name for s in self._unknown.get(name, ())))
 
     def variable(self, name: Name, file: str) -> Symbol | None:
         symbol = name.symbol or self.modules.free_name(file, name.name)
@@ -83,8 +86,12 @@ class Flow(Calls):
                 holder = symbol.parent if symbol.kind is Kind.FUNCTION and symbol.parent else symbol
                 own = holder if symbol.receiver.name == "cls" else holder.instance or holder
                 self.put(symbol.receiver, (own,))
+
+    def _index_methods(self, symbols: Iterable[Symbol]) -> None:
+        for symbol in symbols:
             for name, member in symbol.members.items():
-                if name not in _BUILT_IN and not name.endswith("__"):
+                special = name in _BUILT_IN or name.endswith("__")
+                if not special and any(v.kind is Kind.FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
 
     def _run(self, steps: Iterable[Step]) -> None:
@@ -122,7 +129,7 @@ class Flow(Calls):
         while values:
             if isinstance(container, Name):
                 variable = self.variable(container, self.step.file)
-                if variable and not variable.imports and variable.name not in ("self", "this", ""):
+                if variable and not variable.imports and variable.name not in RECEIVERS:
                     self.put(variable, values)
             elif isinstance(container, Member) and container in self.places:
                 for place in self.places[container]:
@@ -171,11 +178,11 @@ class Flow(Calls):
         if not found:
             if member.name == "default":
                 return [owner for owner in owners if owner.kind is Kind.MODULE]
-            found = self._namesakes(member.name, called)
+            found = self._namesakes(member, called)
         if found:
             self.places[member] = distinct([place for _, place in found])
             if member.name[-1:] == "*":
-                self.computed[self.step, member.at] = self.places[member]
+                self.computed.add((self.step, member.at))
         values: list[Symbol] = []
         for owner, place in found:
             for value in self._use(place, member.at):
@@ -190,20 +197,23 @@ class Flow(Calls):
             owners if not found and not called and member.name in KNOWN.boxes else distinct(values)
         )
 
-    def _namesakes(self, name: str, called: bool) -> list[tuple[Symbol, Symbol]]:
+    def _namesakes(self, member: Member, called: bool) -> list[tuple[Symbol, Symbol]]:
         """A method of an unknown receiver may be any of that name."""
-        if name not in self._by_name:
+        if not self._by_name:
+            self._unknown[member.name].append(self.step)
+        if member.name not in self._by_name or self._is_imported(member):
             return []
-        if not self._members_are_known:
-            self._unanswered[self.step] = None
-            return []
-        return [
-            (member.parent.instance or member.parent, member)
-            for member in self._by_name[name][:MOST_VALUES]
-            if member.parent
-            and (called or member.parent.kind is Kind.OBJECT)
-            and any(value.kind is Kind.FUNCTION for value in self.held(member))
+        found = [
+            (holder.instance or holder, place)
+            for place in self._by_name[member.name]
+            if (holder := place.parent) and (called or holder.kind is Kind.OBJECT)
         ]
+        if len(found) <= _MOST_NAMESAKES:
+            return found
+        for _, place in found:
+            for method in self.held(place):
+                self.link(method, member.at)
+        return []
 
     def _is_outside(self) -> bool:
         if not self._calls_are_known:
@@ -217,7 +227,7 @@ class Flow(Calls):
         for owner in owners:
             if owner.kind in (Kind.OBJECT, Kind.MODULE):
                 places = self.members(owner, "*")
-                self.computed[self.step, index.at] = places
+                self.computed.add((self.step, index.at))
                 values += [value for place in places for value in self._use(place, index.at)]
         return distinct(values)
 

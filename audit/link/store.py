@@ -5,25 +5,31 @@ apart from its elements, and anything else holds no value at all. Dictionaries s
 so that each run takes the same course.
 """
 
+from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 
-from ...core.facts import Kind, Step, Symbol
+from ...core.facts import NOTHING, NOWHERE, Action, Kind, Step, Symbol
 from .modules import Modules
 
 Values = Sequence[Symbol]
 
+RECEIVERS = ("self", "cls", "this", "")
 _MOST_ANCESTORS = 16
-MOST_VALUES = 24
-"""A place that holds this many is a general container, and what else goes in is not followed."""
+_MOST_VALUES = 8
+"""A place that would hold more is a general one. It is then treated like one of unknown type."""
 
 
-class Store:
+_BEFORE_ANY = Step(Action.DROP, None, NOTHING, NOWHERE, NOWHERE, "", 0)
+
+
+class Store(ABC):
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
+        self.step = _BEFORE_ANY
         self.readers: dict[Symbol, dict[Step, None]] = defaultdict(dict)
-        self.step: Step
-        self._held: dict[Symbol, dict[Symbol, None]] = {}
+        self._held: dict[Symbol, Values] = {}
+        self._general: set[Symbol] = set()
         self._ancestries: dict[Symbol, list[Symbol]] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = defaultdict(dict)
         self._heirs: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
@@ -33,24 +39,38 @@ class Store:
 
     def held(self, place: Symbol) -> Values:
         values = self._held.get(place, ())
-        return (place.defines, *values) if place.defines else tuple(values)
+        return (place.defines, *values) if place.defines else values
 
     def read(self, place: Symbol) -> Values:
         """The current step is run again whenever the answer grows."""
         self.readers[place][self.step] = None
-        return self.held(place) if place.defines or place in self._held else ()
+        values = self._held.get(place, ())
+        return (place.defines, *values) if place.defines else values
 
     def put(self, place: Symbol, values: Values) -> None:
         if not values:
             return
-        held = self._held.setdefault(place, {})
-        size = len(held)
-        if size < MOST_VALUES:
-            held.update(dict.fromkeys(values))
-            if len(held) > size:
-                self.schedule(self.readers.get(place, ()))
-                if place in self._heirs:
-                    self._forget_ancestry(place)
+        held = self._held.get(place, ())
+        if place in self._general:
+            self.lose(values)
+            return
+        fresh = [value for value in values if value not in held]
+        if not fresh:
+            return
+        grown = (*held, *distinct(fresh))
+        if len(grown) > _MOST_VALUES:
+            self._general.add(place)
+            self.lose(fresh)
+            # What a method is called on stays known, so that its class's own members are found.
+            grown = grown[:1] if place.kind is Kind.PARAMETER and place.name in RECEIVERS else ()
+        self._held[place] = grown
+        self.schedule(self.readers.get(place, ()))
+        if place in self._heirs:
+            self._forget_ancestry(place)
+
+    @abstractmethod
+    def lose(self, values: Values) -> None:
+        """Takes the values that go where they can no longer be followed."""
 
     def schedule(self, steps: Iterable[Step]) -> None:
         fresh = [step for step in steps if step not in self._queued]
@@ -83,11 +103,11 @@ class Store:
     def members(self, value: Symbol, name: str) -> Sequence[Symbol]:
         """The variables or fields that `value.name` may be. The name may end in `*`."""
         holder = holder_of(value)
-        computed = name[-1:] == "*"
-        if holder.bases is None and holder.kind is not Kind.MODULE and not computed:
-            return (holder.members[name],) if name in holder.members else ()
-        ancestry, known = self.ancestry(holder), self._members[holder]
+        if holder.bases:
+            self.readers[holder.bases][self.step] = None
+        known = self._members[holder]
         if name not in known:
+            ancestry, computed = self.ancestry(holder), name[-1:] == "*"
             known[name] = (
                 self._matching(ancestry, name[:-1]) if computed else self._find(ancestry, name)
             )

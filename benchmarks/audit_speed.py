@@ -1,0 +1,102 @@
+"""The audit beside a bare tree-sitter parse of the same files.
+
+    python benchmarks/audit_speed.py                  # released sources from PyPI and npm
+    python benchmarks/audit_speed.py --project DIR    # any tree
+
+Each is measured in a process of its own, in CPU seconds, from reading the first file to the answer.
+"""
+
+import argparse
+import json
+import resource
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+
+from deadload.audit.run import audit, readable
+from deadload.core.layout import layout_of
+from deadload.core.project import open_project
+from deadload.core.syntax import parse
+
+PYTHON = ("sqlalchemy==2.0.36",)
+SCRIPT = ("three@0.170.0", "rxjs@7.8.1")
+MOST_TIMES = 10
+MOST_MEBIBYTES = 1024
+
+
+def python_subject(home: Path) -> Path:
+    """A library with its examples."""
+    download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", ":all:"]
+    subprocess.run([*download, "-d", home, *PYTHON], check=True)
+    return unpacked(home, "python", {"lib": "lib", "examples": "examples"})
+
+
+def script_subject(home: Path) -> Path:
+    """Two libraries, in JavaScript and in TypeScript, and the first one's examples."""
+    subprocess.run(["npm", "pack", "--silent", *SCRIPT], cwd=home, check=True, capture_output=True)
+    return unpacked(home, "script", {"src": "lib", "examples/jsm/controls": "examples"})
+
+
+def unpacked(home: Path, name: str, folders: dict[str, str]) -> Path:
+    for archive in sorted(home.glob("*gz")):
+        with tarfile.open(archive) as opened:
+            opened.extractall(home / "unpacked", filter="data")
+        (top,) = (home / "unpacked").iterdir()
+        for source, target in folders.items():
+            if (top / source).is_dir():
+                shutil.move(top / source, home / name / target / archive.name.partition("-")[0])
+        shutil.rmtree(top)
+        archive.unlink()
+    return home / name
+
+
+def measure(what: str, root: Path) -> None:
+    project = open_project(root)
+    layout = readable(layout_of(project))
+    paths = sorted({*layout.library, *layout.demo})
+    start = time.process_time()
+    if what == "parse":
+        for path in paths:
+            parse(project.source(path))
+    elif (section := audit(open_project(root))).state != "evaluated":
+        sys.exit(section.reason)
+    seconds = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    mebibytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    print(json.dumps([seconds, mebibytes, sum(project.source(p).line_count for p in paths)]))
+
+
+def best(what: str, root: Path, rounds: int) -> list[float]:
+    command = [sys.executable, __file__, "--measure", what, "--project", str(root)]
+    found: list[float] = min(json.loads(subprocess.check_output(command)) for _ in range(rounds))
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--project", type=Path, action="append")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--measure", choices=("parse", "audit"), help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.measure:
+        measure(arguments.measure, arguments.project[0])
+        return 0
+    over = False
+    with tempfile.TemporaryDirectory() as home:
+        for root in arguments.project or (python_subject(Path(home)), script_subject(Path(home))):
+            bare, _, lines = best("parse", root, arguments.rounds)
+            whole, mebibytes, _ = best("audit", root, arguments.rounds)
+            print(
+                f"{root.name}: {lines:,} lines, parse {bare:.2f} s, audit {whole:.2f} s, "
+                f"{whole / bare:.1f} times, {mebibytes:.0f} MiB"
+            )
+            over = over or whole > MOST_TIMES * bare or mebibytes > MOST_MEBIBYTES
+    return over
+
+
+if __name__ == "__main__":
+    sys.exit(main())
