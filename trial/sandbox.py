@@ -5,13 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-import psutil
 
 from ..core.errors import NotEvaluated
 from ..core.files import belongs_to_a_tool
@@ -103,44 +100,6 @@ def sandbox_remark(output: str) -> str:
         "They ran in the sandbox, which hides the network, the home folder and most variables, "
         "and caps memory. If they need those and you trust the code, use --no-sandbox."
     )
-
-
-def host_pid(supervisor: int, pid: int) -> int | None:
-    """The id outside the sandbox of the process that has `pid` in it."""
-    with suppress(psutil.Error):
-        own = len(_ids(supervisor))
-        for process in psutil.Process(supervisor).children(recursive=True):
-            if _ids(process.pid)[own : own + 1] == [pid]:
-                return process.pid
-    return None
-
-
-def traps(folder: Path) -> set[tuple[str, str]]:
-    """The links that lead out of a workspace, and the pipes, which would block a reader."""
-    found = set()
-    for entry in _entries(str(folder)):
-        if entry.is_symlink():
-            if not Path(os.path.realpath(entry)).is_relative_to(folder):
-                found.add((entry.path, os.readlink(entry)))
-        elif not entry.is_file() and Path(entry).is_fifo():
-            found.add((entry.path, ""))
-    return found
-
-
-def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
-    """All but the folders. One that a test locked is opened, or it would hide what it holds."""
-    with suppress(FileNotFoundError):
-        if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-            os.chmod(folder, 0o700)
-        for entry in list(os.scandir(folder)):
-            yield from _entries(entry.path) if entry.is_dir(follow_symlinks=False) else [entry]
-
-
-def _ids(pid: int) -> list[int]:
-    with suppress(OSError):
-        if found := re.search(rb"(?m)^NSpid:(.*)$", Path(f"/proc/{pid}/status").read_bytes()):
-            return list(map(int, found[1].split()))
-    return []
 
 
 def _is_secret(path: Path, secrets: Sequence[Path]) -> bool:

@@ -11,8 +11,9 @@ from ..core.files import belongs_to_a_tool
 from .inside.mirror import Mirror, copy_entry, remove
 from .limits import Limits
 from .process import Finished, Process
-from .sandbox import Sandbox, host_pid, traps
+from .sandbox import Sandbox
 from .toolchains import clean_environment
+from .traps import Traps, disarm, traps
 
 
 class Cancelled(NotEvaluated):
@@ -27,7 +28,7 @@ class Workspace:
     ) -> None:
         self.sandbox = sandbox
         self._folder = folder
-        self._links: set[tuple[str, str]] | None = None
+        self._harmless: Traps | None = None
         self.root = folder / "tree" / pristine.name
         self.private = folder / "private"
         self.temporary = folder / "tmp"
@@ -45,10 +46,13 @@ class Workspace:
         env: Mapping[str, str],
         pass_fds: Sequence[int] = (),
     ) -> Process:
-        """Start a command at the root, with `env` laid over deadload's own environment."""
+        """Start a command at the root, with `env` laid over deadload's own environment.
+
+        In a sandbox, the ids by which its processes know themselves are not the machine's.
+        """
         env = {"PWD": str(self.root), "TMPDIR": str(self.temporary), **env}
         if self.sandbox:
-            self._links = traps(self._folder) if self._links is None else self._links
+            self._harmless = traps(self._folder) if self._harmless is None else self._harmless
             readable = (Path(self.mirror.pristine), self.root.parent)
             writable = (self.root, self.private, self.temporary)
             command, env = self.sandbox.wrap(command, env, readable, writable), clean_environment()
@@ -71,10 +75,6 @@ class Workspace:
         self.raise_if_cancelled()
         return finished
 
-    def host_pid(self, process: Process, pid: int) -> int | None:
-        """The real id of something that `process` started, given the id by which it knows it."""
-        return host_pid(process.pid, pid) if self.sandbox else pid
-
     def restore(self) -> None:
         self._disarm()
         self.mirror.restore()
@@ -86,10 +86,9 @@ class Workspace:
 
     def _disarm(self) -> None:
         """We read and write here from outside the sandbox, so a new link could lead us anywhere."""
-        if self._links is not None:
-            for path, _ in traps(self._folder) - self._links:
-                os.unlink(path)
-            self._links = None
+        if self._harmless is not None:
+            disarm(self._folder, self._harmless)
+            self._harmless = None
 
     def cancel(self, reason: str) -> None:
         """End whatever runs here, and refuse to start more."""

@@ -6,6 +6,7 @@ from ...core.errors import NotEvaluated
 from ...core.model.grade import Failure, Grade, Unmet
 from ...trial.baseline import last_words, some_of
 from ...trial.runner import Result
+from .encodable import encodable
 from .key import Key, key_of
 from .patches import BadPatch, Delivery, delivered_tree
 from .sealing import belongs_to, sealed
@@ -29,7 +30,7 @@ def grade(task: Task, delivery: Delivery) -> Grade:
         section = Grade.not_evaluated(str(error))
     except OSError as error:
         section = Grade.not_evaluated(f"Cannot build the delivery: {error}. Check TMPDIR.")
-    return replace(section, sandbox=task.setup.sandbox)
+    return encodable(replace(section, sandbox=task.setup.sandbox))
 
 
 def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:

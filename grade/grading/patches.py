@@ -3,13 +3,15 @@
 import codecs
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ...core.errors import NotEvaluated
-from ...core.git import GitError, git
+from ...core.git import GitError, fields, git
 from ...trial.scratch import scratch_folder
+from ...trial.traps import is_too_deep
 from .tree import Tree, digest, read_tree, write_tree
 
 Delivery = bytes | Tree
@@ -40,6 +42,7 @@ def delivery_digest(delivery: Delivery) -> str:
 def delivered_tree(base: Tree, delivery: Delivery) -> Tree:
     """A link that leaves the tree is dropped, unless the base has it too."""
     tree = patched(base, delivery) if isinstance(delivery, bytes) else delivery
+    _require_short(tree)
     return {
         path: file for path, file in tree.items() if not file.leads_out or file == base.get(path)
     }
@@ -51,22 +54,26 @@ def patched(base: Tree, patch: bytes) -> Tree:
         return base
     refusals = []
     for spelling in _spellings(patch):
-        with _written(tree=base) as scratch:
-            try:
-                git(
-                    scratch / "tree",
-                    "apply",
-                    "--whitespace=nowarn",
-                    stdin=spelling,
-                    env=_NO_REPOSITORY,
-                )
-            except GitError as error:
-                if not str(error).startswith("git apply failed") or "No space left" in str(error):
-                    raise NotEvaluated(str(error)) from None
-                refusals.append(str(error).partition(": ")[2].removeprefix("error: "))
-            else:
-                return read_tree(scratch / "tree")
+        try:
+            return _applied(base, spelling)
+        except GitError as error:
+            if not str(error).startswith("git apply failed") or "No space left" in str(error):
+                raise NotEvaluated(str(error)) from None
+            refusals.append(str(error).partition(": ")[2].removeprefix("error: "))
     raise BadPatch(refusals[0])
+
+
+def _applied(base: Tree, patch: bytes) -> Tree:
+    with _written(tree=base) as scratch:
+        apply = partial(git, scratch / "tree", "apply", stdin=patch, env=_NO_REPOSITORY)
+        _require_short(fields(apply("--numstat", "-z")))
+        apply("--whitespace=nowarn")
+        return read_tree(scratch / "tree")
+
+
+def _require_short(paths: Iterable[str]) -> None:
+    if any(map(is_too_deep, paths)):
+        raise BadPatch("it has a path that is too long.")
 
 
 def patch_between(old: Tree, new: Tree) -> bytes:

@@ -15,6 +15,7 @@ from ...core.model.section import Section
 from ...core.model.study import Check, StudyRun
 from ...mutate.run import Options, mutate
 from ...trial.lab import Lab
+from ..grading.encodable import encodable
 from ..grading.grade import grade
 from ..grading.patches import BadPatch, delivered_tree
 from ..grading.sealing import sealed
@@ -49,7 +50,7 @@ def judge(job: Job, task: Task | None) -> Judged:
     report = replace(bare_report("study", {}, **sections), settings=job.setup.settings)
     if report.audit and report.ablation:
         report = replace(report, audit=withdrawing(report.audit, report.ablation))
-    return Judged(_row(job, report, lacking), report.to_json())
+    return Judged(encodable(_row(job, report, lacking)), encodable(report).to_json())
 
 
 def _sections(job: Job, task: Task | None) -> Iterator[tuple[Check, Section]]:

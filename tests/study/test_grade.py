@@ -69,13 +69,34 @@ def test_an_existing_test_cannot_be_edited_to_fit(task):
     "code",
     [
         "raise SystemExit('No module named pytest')",
-        "import sys\nfor a in sys.argv:\n if 'events=' in a: open(a.split('=')[1], 'a').write('{\\n')",
+        "import sys\n[print('{', file=open(a[18:], 'a')) for a in sys.argv if 'events=' in a]",
         "import no_such_package",
     ],
 )
 def test_a_delivery_cannot_void_its_own_grade(task, code):
     section = grade(task, delivering(task, postage=f"{RIGHT}\n{code}"))
     assert (section.valid, section.passed, section.failure) == (True, False, "run")
+
+
+def test_names_and_messages_that_are_not_utf_8_are_graded_all_the_same(task):
+    tree = delivering(task, postage="def price(grams): raise OSError('\\udcff')\nlabel = price")
+    section = grade(task, {**tree, "tests/\udcff.txt": File(b"")})
+    assert (section.failure, section.discarded) == ("hidden", ("tests/?.txt",))
+    assert section.unmet[0].message == "OSError: ?"
+
+
+@pytest.mark.toolchain
+def test_folders_too_deep_to_walk_do_not_void_a_grade():
+    task = load_task(SOUND, sandbox=True)
+    digs = """
+import os
+top = os.getcwd()
+for _ in range(2500):
+    os.mkdir("d"), os.chdir("d")
+os.chdir(top)
+"""
+    assert grade(task, delivering(task, postage=RIGHT + digs)).passed
+    assert grade(task, adding("d/" * 1500 + "file")).failure == "patch"
 
 
 def test_a_patch_that_does_not_apply_is_a_failure(task):

@@ -118,22 +118,22 @@ def test_memory_is_capped_with_no_baseline(root, mebibytes, excess):
 
 
 @toolchain
-def test_descriptors_pass_and_ids_translate_and_nothing_outlives(root):
+def test_descriptors_pass_and_nothing_outlives(root):
     code = (
         "import os, sys, time\nif not os.fork():\n"
-        "  os.setsid(); os.write(int(sys.argv[1]), b'%d' % os.getpid())\ntime.sleep(60)"
+        "  os.setsid(); os.write(int(sys.argv[1]), b'up')\ntime.sleep(60)"
     )
     ours, theirs = socket.socketpair()
     with ours, theirs, Lab(Project(root, Settings(test="true"), sandbox=True)) as lab:
         with lab.workspace() as workspace:
             command = [sys.executable, "-c", code, str(theirs.fileno())]
             process = workspace.start(command, {}, [theirs.fileno()])
-            fork = psutil.Process(workspace.host_pid(process, int(ours.recv(20))))
-            assert fork.cmdline() == fork.parent().cmdline() == command
-            assert workspace.host_pid(process, 400) is None
+            assert ours.recv(2) == b"up"
+            started = psutil.Process(process.pid).children(recursive=True)
+            assert [each.cmdline() for each in started].count(command) == 2
         process.stop()
         process.wait(Limits(10))
-    assert not fork.is_running()
+    assert not any(each.is_running() for each in started)
 
 
 @toolchain

@@ -90,7 +90,7 @@ def test_folders_give_a_matrix_that_recompute_takes_whole(folders):
     write(moved, {"a/notes.txt": "later"})
     found = deadload("recompute", saved, moved).report["recomputation"]
     assert [(d["subject"], d["recorded"], d["derived"]) for d in found["disagreements"]] == [
-        ("cart/y/1: cart", "ND", "L2")
+        ("cart/y/1 cart", "ND", "L2")
     ]
     assert found["changed_inputs"] == [{"file": "cart/=x/1", "change": "changed"}]
 
