@@ -33,6 +33,7 @@ class Recomputation(Section, frozen=True, kw_only=True):
     recorded_version: str | None = None
     verdicts: int | None = None
     agreeing: int | None = None
+    """Both are null where every section was left out."""
     disagreements: tuple[Disagreement, ...] = ()
     changed_inputs: tuple[ChangedInput, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
@@ -41,4 +42,4 @@ class Recomputation(Section, frozen=True, kw_only=True):
         return bool(self.disagreements or self.changed_inputs)
 
     def is_incomplete(self) -> bool:
-        return not self.verdicts or any(entry.attempted for entry in self.left_out)
+        return self.verdicts is None or any(entry.attempted for entry in self.left_out)

@@ -17,6 +17,7 @@ class Agreement:
     """A running count. What has no verdict on either side neither agrees nor disagrees."""
 
     changed_inputs: tuple[ChangedInput, ...]
+    compared: bool = False
     verdicts: int = 0
     agreeing: int = 0
     disagreements: list[Disagreement] = field(default_factory=list)
@@ -26,7 +27,7 @@ class Agreement:
         self, section: str, recorded: Mapping[str, Answer], derived: Mapping[str, Answer]
     ) -> list[str]:
         """Compare one section. Return the subjects that had a verdict and got none this time."""
-        undecided = []
+        self.compared, undecided = True, []
         for subject in {**recorded, **derived}:
             old, new = recorded.get(subject), derived.get(subject)
             then, now = (answer.verdict if answer else None for answer in (old, new))
@@ -54,8 +55,8 @@ class Agreement:
 
     def section(self) -> Recomputation:
         return Recomputation(
-            verdicts=self.verdicts,
-            agreeing=self.agreeing,
+            verdicts=self.verdicts if self.compared else None,
+            agreeing=self.agreeing if self.compared else None,
             disagreements=tuple(self.disagreements),
             changed_inputs=self.changed_inputs,
             left_out=tuple(self.left_out),

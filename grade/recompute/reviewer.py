@@ -7,7 +7,7 @@ Then it applies the audit's verdict rule to the facts that the report records. I
 source again and runs none of it, so it cannot tell whether those facts were read rightly. For that,
 read evidence.json, or run `deadload recompute report.json source`.
 
-Exit codes: 0 all agree, 1 differences, 2 a bundle that cannot be read, 3 no verdict to check.
+Exit codes: 0 all agree, 1 differences, 2 a bundle that cannot be read, 3 no audit to check.
 """
 
 from __future__ import annotations
@@ -34,17 +34,17 @@ def main(bundle: Path, source: Path) -> int:
     faults = [list(faults_of(cell, source, quoted)) for cell in cells]
     differences = [*changed, *(fault for own in faults for fault in own)]
     disposition = sum(cell["verdict"] in ("L1", "L2") for cell in cells)
-    if cells and audit["disposition"] != disposition:
+    if is_section(audit) and audit["disposition"] != disposition:
         differences.append(f"disposition: recorded {audit['disposition']}, counted {disposition}")
     for difference in differences:
         say(difference)
-    say(f"{faults.count([])} of {len(cells)} agree." if cells else "The report has no audit cell.")
+    say(f"{faults.count([])} of {len(cells)} agree." if is_section(audit) else "It has no audit.")
     say(f"{len(inputs) - len(changed)} of {len(inputs)} inputs are unchanged.")
     say("This script does not parse the source again: it applies the rule to the recorded facts.")
     others = [name for name, part in report.items() if name != "audit" and is_section(part)]
     if others:
         say(f"Left out: {', '.join(others)}. `deadload recompute --run` derives those.")
-    return 1 if differences else 0 if cells else 3
+    return 1 if differences else 0 if is_section(audit) else 3
 
 
 def faults_of(cell: dict[str, Any], source: Path, quoted: dict[str, str]) -> Iterator[str]:

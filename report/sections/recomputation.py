@@ -12,7 +12,7 @@ from ..text import line
 
 def summarise(section: Recomputation, replay: Replay) -> Summary:
     agree = f"{section.agreeing} of {section.verdicts} agree"
-    headline = agree if section.verdicts else "No verdict was derived again"
+    headline = "No section was derived again" if section.verdicts is None else agree
     if section.changed_inputs:
         headline += (
             f", and the source has changed in {counted(len(section.changed_inputs), 'input')}"

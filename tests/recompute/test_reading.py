@@ -78,6 +78,12 @@ def test_a_verdict_that_changed_with_the_source_says_so(deadload, delivery, reco
     assert "verdict changed, with the source" in ran.out
 
 
+def test_a_report_with_no_cell_agrees(deadload, root, record):
+    write(root, {"rates/__init__.py": "RATE = 2\n", "deadload.toml": 'library = ["rates"]'})
+    ran = deadload("recompute", record("audit", root), root)
+    assert (ran.code, ran.out) == (0, "0 of 0 agree.\n")
+
+
 def test_a_report_in_the_project_is_not_its_own_input(deadload, delivery):
     for _ in range(2):
         deadload("audit", "--json", "report.json", cwd=delivery, report=False)

@@ -30,7 +30,7 @@ def test_the_reports_command_runs_only_when_asked(deadload, rerun, root, record,
     assert not (tmp_path / "ran").exists()
     ran, section = rerun(saved, root)
     assert (tmp_path / "ran").exists()
-    assert (ran.code, section["verdicts"], section["left_out"][0]["attempted"]) == (3, 0, True)
+    assert (ran.code, section["verdicts"], section["left_out"][0]["attempted"]) == (3, None, True)
 
 
 def test_only_a_mutants_status_must_be_the_same(rerun, root, record):
@@ -70,19 +70,6 @@ def test_a_sample_is_recomputed_on_the_same_mutants(rerun, root, record, tmp_pat
     ran, _ = rerun(record("mutate", root, "--jobs", "1", tamper=sample), root)
     assert (ran.code, ran.out) == (0, "1 of 1 agree.\n")
     assert set((tmp_path / "seen").read_text().split()) == {"7"}
-
-
-def test_ablation_is_left_out_until_it_is_run(deadload, rerun, delivery, record):
-    def forge(report):
-        report["ablation"]["cells"][1]["outcome"] = "load-bearing"
-
-    saved = record("ablate", delivery, "--jobs", "1", tamper=forge)
-    ran = deadload("recompute", saved, delivery)
-    assert ran.code == 0
-    assert ran.out.startswith("2 of 2 agree.\n\nleft out\n  ablation: Add --run")
-    ran, _ = rerun(saved, delivery)
-    assert ran.out.startswith("3 of 4 agree.")
-    assert "ablation: quorum: recorded load-bearing, derived inert" in ran.out
 
 
 def test_only_the_functions_that_were_emptied_are_emptied_again(rerun, root, record):

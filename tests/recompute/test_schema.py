@@ -27,10 +27,17 @@ def test_real_reports_are_valid_and_can_be_recomputed(deadload, delivery, record
     ]
     assert states == ["evaluated"] * 5
     validator.validate(report)
-    again = deadload("recompute", saved, delivery, "--run", "--jobs", "1")
-    assert again.code == 0, again.out
-    assert not again.report["recomputation"]["left_out"]
-    validator.validate(again.report)
+
+    report["ablation"]["cells"][1]["outcome"] = "load-bearing"
+    saved.write_text(json.dumps(report))
+    read = deadload("recompute", saved, delivery)
+    assert read.code == 0
+    assert "left out\n  relevance, ablation, mutation: Add --run" in read.out
+    ran = deadload("recompute", saved, delivery, "--run", "--jobs", "1")
+    section = ran.report["recomputation"]
+    assert (ran.code, len(section["disagreements"]), section["left_out"]) == (1, 1, [])
+    assert "ablation: quorum: recorded load-bearing, derived inert" in ran.out
+    validator.validate(ran.report)
 
 
 def test_the_schema_refuses_what_no_report_holds(deadload, delivery, validator):

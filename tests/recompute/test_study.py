@@ -30,12 +30,18 @@ def test_a_changed_run_is_told_apart_from_a_forged_cell(deadload, record, study)
 
 
 def test_a_studys_tests_run_only_when_asked(deadload, record, study):
+    def claim_an_ablation(report):
+        report["study"]["checks"] = ["ablate"]
+        report["study"]["runs"][0]["ablation"] = {"votes": "load-bearing", "quorum": "inert"}
+
     root, arguments = study
-    saved = record(*arguments, "--check", "audit", "--check", "ablate")
-    ran = deadload("recompute", saved, root, "--jobs", "1")
-    assert ran.code == 0
-    assert ran.out.startswith("4 of 4 agree.\n\nleft out\n  ablate: Add --run")
-    assert deadload("recompute", saved, root, "--jobs", "1", "--run").out == "8 of 8 agree.\n"
+    write(root, {"runs.csv": "task,arm,run,folder\nt,x,1,a\n"})
+    saved = record(*arguments, tamper=claim_an_ablation)
+    ran = deadload("recompute", saved, root)
+    assert ran.code == 3
+    assert "left out\n  ablate: Add --run" in ran.out
+    ran = deadload("recompute", saved, root, "--jobs", "1", "--run")
+    assert (ran.out, ran.err) == ("2 of 2 agree.\n", "")
 
 
 def test_a_studys_manifest_must_lie_in_its_root(deadload, record, study):
