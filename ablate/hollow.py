@@ -116,7 +116,7 @@ def _suspects(lab: Lab, suite: Suite, lint: Lint) -> Iterator[_Suspect]:
     if not provable:
         return
     written = {
-        path: [Written(case, None, False) for case in cases_in(lab.project.source(path))]
+        path: [Written(case, None, None) for case in cases_in(lab.project.source(path))]
         for path in dict.fromkeys(finding.file for finding in provable)
     }
     ids: dict[Written | None, list[str]] = {}

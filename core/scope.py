@@ -9,9 +9,6 @@ Origin = Literal["project", "local", "plain", "unknown"]
 """`local`: a function or class of this file. `plain`: the language or a well-known library, which
 cannot lead to the project. `unknown`: anything else, which may."""
 
-GIVEN = Term("other", "given")
-"""The value of a fixture that is defined elsewhere."""
-
 _SELF = frozenset({"self", "this", "cls"})
 _TAKES_FIXTURES = frozenset({"it", "test", "beforeEach", "beforeAll", "before"})
 _PLAIN_FIXTURES = frozenset({"tmp_path", "tmpdir", "capsys", "monkeypatch", "mocker"})
@@ -21,7 +18,7 @@ _Names = dict[str, list[Term]]
 class Scope:
     """Order and blocks are ignored: a name has every value that it is ever given in its function.
 
-    `outside` gives the origin of an import, or of a name that the file does not bind.
+    `outside` gives the origin of an import, a fixture, or a name that the file does not bind.
     """
 
     def __init__(self, root: Term, outside: Callable[[Term], Origin]) -> None:
@@ -60,10 +57,8 @@ class Scope:
             return "local"
         if root.links[0].kind == "import" and all(link.kind != "call" for link in root.links):
             return self._outside(root.links[0])
-        if root is GIVEN or self.values(root) == [GIVEN]:
-            return "unknown"
         unbound = root.kind == "name" and not self.values(root) and root.text not in _SELF
-        return self._outside(root) if unbound else None
+        return self._outside(root) if unbound or root.kind == "fixture" else None
 
     def reach(self, terms: Iterable[Term]) -> Iterator[Term]:
         """Every term that these hold, and that the names among them lead to."""
@@ -78,11 +73,14 @@ class Scope:
 
     def origins(self, terms: Iterable[Term]) -> set[Origin]:
         found: set[Origin] = set()
-        for term in self.reach(terms):
-            if term.kind == "import":
+        reached = list(self.reach(terms))
+        classes = [term for term in reached if term.kind == "class"]
+        for term in reached:
+            if term.kind in ("import", "fixture"):
                 found.add(self._outside(term))
-            elif term is GIVEN or (_is_member(term) and self._is_inherited(term)):
-                found.add("unknown")
+            elif _is_member(term) and self._is_inherited(term):
+                # In a class that was reached, its bases have been too.
+                found.update(() if any(one.holds(term) for one in classes) else ["unknown"])
             elif term.kind == "name" and term.text not in _SELF:
                 if not (values := self.values(term)):
                     found.add(self._outside(term))
@@ -98,16 +96,15 @@ class Scope:
         """Bind the names of a file, function or class. `call` takes the function as an argument."""
         names: _Names = {}
         chain = (*outer, names)
-        body = owner.parts
         if owner.kind == "class":
             members, chain = names, outer
         elif owner.kind == "function":
             for parameter in owner.parts[1].parts:
                 target = parameter.parts[0] if parameter.kind == "assign" else parameter
                 for name in target.find("name"):
-                    names[name.text] = [_supplier(name.text, owner, call, outer, members)]
+                    names[name.text] = [_supplier(name.text, owner, call, (*outer, members))]
         inner: list[tuple[Term, Term]] = []
-        pending = [(part, NOTHING) for part in body[::-1]]
+        pending = [(part, NOTHING) for part in owner.parts[::-1]]
         while pending:
             term, parent = pending.pop()
             if term.kind in ("function", "class"):
@@ -117,7 +114,7 @@ class Scope:
             if term.kind == "name" or _is_member(term):
                 self._uses.append((term, (members, *chain)))
             elif term.kind in ("assign", "loop", "handler"):
-                declares = term.text != "=" and term.kind != "assign" or term.text == ":="
+                declares = term.kind != "assign" or term.text == ":="
                 visible = (names,) if declares or owner.kind == "class" else chain
                 self._assign(term, visible, members)
             pending += [(part, term) for part in term.parts[::-1]]
@@ -149,10 +146,7 @@ class Scope:
 
     def _resolve(self, term: Term, chain: tuple[_Names, ...]) -> None:
         members, *visible = chain
-        if term.kind == "name":
-            homes = [*visible[::-1], members]
-        else:
-            homes = [members, self._members]
+        homes = [*visible[::-1], members] if term.kind == "name" else [members, self._members]
         for names in homes:
             if term.text in names:
                 self._values[term] = names[term.text] or [NOTHING]
@@ -183,28 +177,32 @@ def _unpacked(target: Term, value: Term) -> Iterator[tuple[Term, Term]]:
             yield from _unpacked(part, value if part.kind == "keyword" else _part_of(value))
 
 
-def _supplier(
-    name: str, function: Term, call: Term, outer: tuple[_Names, ...], members: _Names
-) -> Term:
+def _supplier(name: str, function: Term, call: Term, visible: tuple[_Names, ...]) -> Term:
     """Where a parameter's value comes from, as far as the file shows."""
+    given = Term("fixture", name)
     if name in _SELF or name in _PLAIN_FIXTURES:
         return NOTHING
     if call.kind == "call":
         callee = call.parts[0]
         bare = callee.path[0] in _TAKES_FIXTURES and not callee.find("call")
-        return GIVEN if bare else _part_of(callee)
-    marks = function.parts[0]
-    if not function.text.startswith("test") and all(m.name != "fixture" for m in marks.parts):
+        return given if bare else _part_of(callee)
+    if not function.text.startswith("test") and not _is_fixture(function):
         return NOTHING
-    for names in (members, *outer[::-1]):
-        for value in names.get(name, ()):
-            if value.kind == "function" and any(m.name == "fixture" for m in value.parts[0].parts):
-                return GIVEN if value is function else _part_of(value)
-    for mark in marks.parts:
-        listed = mark.arguments[0].find("string") if mark.arguments else []
-        named = any(name in string.text.replace(",", " ").split() for string in listed)
-        if mark.name == "given" or (
-            mark.name == "parametrize" and named and not mark.keyword("indirect")
-        ):
+    for mark in function.parts[0].parts:
+        if mark.name == "given" or (mark.name == "parametrize" and name in _filled_by(mark)):
             return _part_of(mark)
-    return GIVEN
+    namesakes = (value for names in visible[::-1] for value in names.get(name, ()))
+    near = next(
+        (value for value in namesakes if _is_fixture(value) and value is not function), None
+    )
+    return _part_of(near) if near else given
+
+
+def _is_fixture(term: Term) -> bool:
+    return term.kind == "function" and any(mark.name == "fixture" for mark in term.parts[0].parts)
+
+
+def _filled_by(table: Term) -> list[str]:
+    listed = [] if table.keyword("indirect") else table.arguments[:1]
+    texts = (string.text for names in listed for string in names.find("string"))
+    return " ".join(texts).replace(",", " ").split()

@@ -12,6 +12,7 @@ Kind = Literal[
     "number",
     "constant",  # true, false, null or undefined
     "import",  # the module that `text` names, as a value
+    "fixture",  # the value of a parameter that the runner fills from another file
     "attribute",  # owner
     "call",  # callee, *arguments
     "keyword",  # value: a named argument, or an entry of a mapping

@@ -21,14 +21,14 @@ _RECORDS = frozenset({"calls", "call_args", "call_args_list", "lastCall", "resul
 def patches(test: Facts) -> dict[Path, Term]:
     """The path of each thing that is replaced while a test runs, with the code that does it."""
     case = test.case
-    found = {}
+    found: dict[Path, Term] = {}
     for outer in (case.function, *case.marks, *case.inherited, *test.setup):
         for term in outer.find("call", "assign"):
             found |= {path: term for path in _replaced(term, test) if _is_hollow(term, test)}
     for step in (*case.around[0].parts, *test.body.parts):
-        if step.dotted in ("jest.mock", "vi.mock") and step.arguments:
-            if _is_hollow(step, test) and not step.find("import"):
-                found[(step.arguments[0].text,)] = step
+        mocks_a_module = step.dotted in ("jest.mock", "vi.mock") and step.arguments
+        if mocks_a_module and _is_hollow(step, test) and not step.find("import"):
+            found[(step.arguments[0].text,)] = step
     return found
 
 

@@ -1,6 +1,10 @@
 """What is known of the names that tests use."""
 
 import builtins
+import re
+from collections.abc import Iterable
+
+from ..core.terms import Term
 
 
 def _names(text: str) -> frozenset[str]:
@@ -19,7 +23,8 @@ PLAIN_NAMES = {
         "SyntaxError TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap "
         "WeakSet AbortController atob btoa clearInterval clearTimeout decodeURIComponent "
         "encodeURIComponent isFinite isNaN parseFloat parseInt performance setImmediate "
-        "setInterval setTimeout structuredClone arguments super"
+        "setInterval setTimeout structuredClone arguments super Function process "
+        "document localStorage Event CustomEvent KeyboardEvent MouseEvent Blob File FormData"
     ),
 }
 """Global names through which no test reaches the project."""
@@ -34,6 +39,7 @@ PLAIN_MODULES = {
     ),
     "javascript": _names(
         "test assert assert/strict vitest @jest/globals mocha chai sinon fast-check crypto events "
+        "fs fs/promises os perf_hooks uuid lodash date-fns "
         "path url util react zod @testing-library/react @testing-library/user-event "
         "@testing-library/jest-dom @testing-library/jest-dom/vitest"
     ),
@@ -48,8 +54,20 @@ PLAIN_METHODS = _names(
 )
 """Methods of the built-in types."""
 
-FILE_ACCESS = _names("os pathlib shutil open pandas numpy")
-"""Plain as long as the test keeps to a temporary folder. Else it may check the project's files."""
+_FILE_ACCESS = _names("os pathlib shutil open pandas numpy fs fs/promises")
+_TEMPORARY = _names("tempfile tmp_path tmpdir mkdtemp mkdtempSync")
+_DOCUMENT = _names("document localStorage")
+_OWN_DOCUMENT = _names("createElement innerHTML setItem")
+
+
+def may_look_outside(reached: Iterable[Term]) -> bool:
+    """Whether code that uses only plain names may still see the project's files or its page."""
+    said = {term.text.removeprefix("node:") for term in reached if term.kind != "other"}
+    if said & _FILE_ACCESS and not said & _TEMPORARY:
+        return True
+    custom_element = any(re.search(r"(^|<)[a-z]+-[a-z-]+($|[ >])", text) for text in said)
+    return bool(said & _DOCUMENT) and (custom_element or not said & _OWN_DOCUMENT)
+
 
 PLAIN_MARKS = _names(
     "parametrize asyncio anyio trio skipif skipIf skipUnless patch object dict multiple given "

@@ -81,13 +81,8 @@ class CheckReader:
             yield from found
             if statement.kind == "return":
                 guards = (*guards, Guard("unreachable", statement, statement))
-            elif statement.kind == "if" and not found and _leaves(statement.parts[1]):
+            elif not found and _may_leave(statement):
                 guards = (*guards, Guard("branch", statement, statement.parts[0]))
-            elif statement.kind == "try" and not found and self._escapes(statement):
-                guards = (*guards, Guard("branch", statement, statement.parts[0]))
-
-    def _escapes(self, attempt: Term) -> bool:
-        return any(_leaves(handler.body) for handler in attempt.parts[1].parts)
 
     def _branch(self, term: Term, guards: Guards) -> Iterator[Check]:
         condition, then, otherwise = term.parts
@@ -163,9 +158,8 @@ class CheckReader:
         for argument in term.parts[1:]:
             inner += self._argument(term, argument, guards, chained=bool(inner))
         yield from inner
-        if not promises.runs_callbacks(term) and self.asserts(term, dropped):
-            yield Check(term, operation("helper", term), guards)
-        elif not inner and promises.waits_for_condition(term):
+        waits = not inner and promises.waits_for_condition(term)
+        if waits or (not promises.runs_callbacks(term) and self.asserts(term, dropped)):
             yield Check(term, operation("helper", term), guards)
 
     def _argument(self, call: Term, given: Term, guards: Guards, chained: bool) -> Iterator[Check]:
@@ -186,13 +180,10 @@ class CheckReader:
 
     def _inner_function(self, function: Term, guards: Guards) -> Iterator[Check]:
         """One that nothing names never runs. One that only raises is a stub, and no check."""
-        names = (name for name in self.function.find("name") if name.text == function.text)
-        if function.text and not function.parts[0].parts and self._is_statement(function):
-            if next(names, None) is None:
-                return
-        yield from (
-            check for check in self._visit(function.body, guards) if check.site.kind != "raise"
-        )
+        is_plain = function.text and not function.parts[0].parts and self._is_statement(function)
+        if is_plain and all(name.text != function.text for name in self.function.find("name")):
+            return
+        yield from (c for c in self._visit(function.body, guards) if c.site.kind != "raise")
 
     def _is_discarded(self, call: Term) -> bool:
         unnamed = (step for step in self.function.find("assign") if not step.parts[0].find("name"))
@@ -223,10 +214,17 @@ def _fails(check: Check) -> bool:
     return check.claim.truth is False
 
 
+def _may_leave(statement: Term) -> bool:
+    """Whether an `if`, or a handler of a `try`, ends the test or the loop's round quietly."""
+    if statement.kind == "try":
+        return any(_leaves(handler.body) for handler in statement.parts[1].parts)
+    return statement.kind == "if" and _leaves(statement.parts[1])
+
+
 def _leaves(block: Term) -> bool:
     last = block.parts[-1] if block.kind == "block" and block.parts else NOTHING
     if last.kind == "call":
         return bool(_LEAVES.fullmatch(last.dotted))
-    return (
-        last.kind == "return" and all(p.is_literal for p in last.parts)
-    ) or last.text.startswith("continue")
+    if last.kind == "return":
+        return all(part.is_literal for part in last.parts)
+    return last.kind == "other" and last.text.startswith("continue")

@@ -37,6 +37,7 @@ _BINARY = frozenset({"==", "is", "instanceof", "in", "contains", ">", ">=", "<",
 _PREFIX = re.compile(r"^(propassert|debugassert|assert|tohave|tobe|to|has)(?=.)")
 _DIRECT = re.compile(r"(prop_|debug_)?assert(_\w+|[A-Z]\w*)|(prop|debug)_assert")
 _SUBJECTS = frozenset({"expect", "assertThat", "assert_that"})
+_SOFT_SUBJECTS = frozenset({"expect.soft", "expect.poll", "expect.that", "expect.element"})
 _CHAIN_WORDS = frozenset({"to", "be", "not", "have", "deep", "resolves", "rejects"})
 _NEEDS_CALL = re.compile(r"to[A-Z]\w*|eq|eql|equals?|include|contain|throw")
 _MOCK_TYPO = re.compile(r"(not_)?called(_once)?(_with)?|has_calls|any_call")
@@ -57,10 +58,8 @@ def claim_of(call: Term, scope: Scope, language: str) -> Term | None:
             return _fluent(link.arguments[0], links[at + 1 :])
     if call.kind != "call":
         return None
-    if _FAILS.fullmatch(call.dotted) and call.arguments[:1] != () and _is_zero(call.arguments[0]):
-        return None
     if _FAILS.fullmatch(call.dotted):
-        return FALSE
+        return None if [given.text for given in call.arguments] == ["0"] else FALSE
     return _direct(call, scope, language)
 
 
@@ -73,15 +72,11 @@ def unfinished(statement: Term) -> bool:
     return statement.is_operator("==")
 
 
-def _is_zero(term: Term) -> bool:
-    return term.kind == "number" and term.text == "0"
-
-
 def _names_subject(call: Term, scope: Scope) -> bool:
     """Whether this is the `expect(x)` of a known library. Supertest's `.expect(200)` is not."""
     callee = call.parts[0]
     path = callee.path
-    named = path[-1] in _SUBJECTS or path in (("expect", "soft"), ("expect", "poll"))
+    named = path[-1] in _SUBJECTS or call.dotted in _SOFT_SUBJECTS
     if not named or not call.arguments or callee.find("call"):
         return False
     return scope.origin(callee) != "local" and (len(path) == 1 or path[0] in ("expect", "chai"))
@@ -116,7 +111,8 @@ def _direct(call: Term, scope: Scope, language: str) -> Term | None:
         return _relation("ok", given)
     if language == "javascript" and _is_assert_object(path):
         return _relation(name, given)
-    if not _DIRECT.fullmatch(name) or scope.values(call.parts[0]) and scope.origin(call) != "plain":
+    is_the_projects_own = scope.values(call.parts[0]) and scope.origin(call) != "plain"
+    if is_the_projects_own or not _DIRECT.fullmatch(name):
         return None
     if re.match(r"assert_(not_)?(called|awaited|any_call|has_calls)", name):
         return operation(f"matcher {name}", call.parts[0], *given)

@@ -7,14 +7,13 @@ from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import parse, syntax_errors
 from ...core.testcases import Case
-from ..tampering.run import tampering
 from ..tampering.delta import Delta
+from ..tampering.run import tampering
 from .cases import cases_in, may_hold_tests
 from .facts import facts_of
 from .judge import judge
 from .suite import Suite
 from .suppressions import Suppression, apply, covers, suppressions_in
-
 
 _NO_SUITE = re.compile(r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/")
 

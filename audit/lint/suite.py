@@ -1,7 +1,5 @@
 """The project as its tests see it: its modules, and the helpers that assert for them."""
 
-import json
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,14 +12,15 @@ from ...core.scope import Origin, Scope
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term, words
-from ...rules.testing import PLAIN_METHODS, PLAIN_MODULES, PLAIN_NAMES
+from ...rules.testing import PLAIN_METHODS, PLAIN_NAMES, may_look_outside
 from .cases import may_hold_tests, reader_for, terms_of
 from .checks import CheckReader
+from .modules import Modules
 
 _ASSERTS = re.compile(
     r"\b(assert\w*|expect\w*|should|must|fnmatch|snapshot|approve|benchmark|bench|reveal type)\b"
     r"|^(get|find)( all)? by (role|text|label|test|placeholder|alt|title|display)"
-    r"|^(raise for status|check (call|output|returncode)|unwrap|try verify)"
+    r"|^(with message|raise for status|check (call|output|returncode)|unwrap|try verify)"
 )
 _VALIDATES = re.compile(r"\b(check|verify|validate|ensure|require|confirm|compare|authorize)\b")
 
@@ -41,6 +40,8 @@ class Suite:
         code = [path for path in project.files if language_of(path)]
         self.code_files = [path for path in code if not is_test_code(path)]
         self._test_files = [path for path in code if is_test_code(path)]
+        self._modules = Modules(project, self.code_files)
+        self._fixtures: dict[str, Origin] = {}
         self._readers: dict[Source, CheckReader] = {}
         self._asserting: dict[Term, bool] = {}
 
@@ -89,7 +90,8 @@ class Suite:
         origin = scope.origin(callee)
         if origin == "plain":
             return False
-        if origin != "project" and call.name not in PLAIN_METHODS:
+        imported = scope.value(call.links[0]).links[0].kind == "import"
+        if not (origin == "project" and imported) and call.name not in PLAIN_METHODS:
             found = list(self.helpers(scope.path(call)[-1], language))
             if any(self.checks_something(*helper) for helper in found):
                 return True
@@ -102,49 +104,23 @@ class Suite:
 
     def _origin(self, path: str, term: Term) -> Origin:
         language = dialect(path)
-        if term.kind != "import":
-            return "plain" if term.text in PLAIN_NAMES.get(language, ()) else "unknown"
-        module = term.text
-        if language == "python":
-            parts = module.strip(".").split(".")
-            if (
-                parts[0] in PLAIN_MODULES["python"]
-                and module[0] != "."
-                and parts[0] not in self._top_level
-            ):
-                return "plain"
-            in_tests = is_test("/".join(parts) + ".py") or is_test("/".join(parts) + "/")
-            return "project" if parts[0] in self._python_names and not in_tests else "unknown"
-        if module.startswith((".", "@/", "~/", "#", "src/", "$lib")):
-            folder = posixpath.dirname(path) if module[0] == "." else ""
-            target = posixpath.normpath(posixpath.join(folder, module))
-            return (
-                "unknown"
-                if is_test(target + ".js") or re.search("(?i)test|mock", posixpath.basename(target))
-                else "project"
-            )
-        if any(module == name or module.startswith(f"{name}/") for name in self._packages):
-            return "project"
-        return "plain" if module.removeprefix("node:") in PLAIN_MODULES["javascript"] else "unknown"
+        if term.kind == "fixture":
+            return self._fixture_origin(term.text) if language == "python" else "unknown"
+        if term.kind == "import":
+            return self._modules.origin(term.text, path, language)
+        return "plain" if term.text in PLAIN_NAMES.get(language, ()) else "unknown"
 
-    @cached_property
-    def _python_names(self) -> set[str]:
-        paths = (path.removesuffix(".py") for path in self.code_files if path.endswith(".py"))
-        return {part for path in paths for part in path.split("/")}
-
-    @cached_property
-    def _top_level(self) -> set[str]:
-        paths = (path.removeprefix("src/") for path in self.code_files if path.endswith(".py"))
-        return {path.removesuffix(".py").partition("/")[0] for path in paths}
-
-    @cached_property
-    def _packages(self) -> set[str]:
-        names = set()
-        for path in self.project.files:
-            if posixpath.basename(path) == "package.json":
-                with suppress(ValueError, KeyError, TypeError):
-                    names.add(str(json.loads(self.project.read(path) or b"")["name"]))
-        return names
+    def _fixture_origin(self, name: str) -> Origin:
+        if name not in self._fixtures:
+            self._fixtures[name] = "unknown"  # It may ask for itself, to override itself.
+            found: set[Origin] = set()
+            for source, fixture in self.helpers(name, "python"):
+                scope = self.reader(source).scope
+                found |= scope.origins([fixture])
+                found.add("unknown" if may_look_outside(scope.reach([fixture])) else "plain")
+            if "project" in found or (found and "unknown" not in found):
+                self._fixtures[name] = "project" if "project" in found else "plain"
+        return self._fixtures[name]
 
     @cached_property
     def _helper_index(self) -> dict[str, list[str]]:
@@ -177,7 +153,7 @@ class Suite:
 def definitions_in(source: Source) -> dict[str, list[Term]]:
     """The functions and classes that other files could use, by name."""
     found = defaultdict(list)
-    pending = [terms_of(source)]
+    pending, in_tests = [terms_of(source)], is_test_code(source.path)
     while pending:
         term = pending.pop()
         if term.kind in ("function", "class"):
@@ -185,9 +161,9 @@ def definitions_in(source: Source) -> dict[str, list[Term]]:
         elif term.kind in ("assign", "keyword") and term.parts[-1].kind in ("function", "class"):
             name = term.text if term.kind == "keyword" else term.parts[0].name
             found[name].append(term.parts[-1])
-        if term.kind != "function" or not (
-            term.text.startswith("test") or may_hold_tests(source.path) and not term.text
-        ):
+        # What is defined inside a test is its own.
+        is_test_body = term.text.startswith("test") or (in_tests and not term.text)
+        if term.kind != "function" or not is_test_body:
             pending += term.parts
     return found
 

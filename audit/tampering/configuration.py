@@ -13,22 +13,27 @@ from .delta import Delta, Versions
 
 _CONFIGURATION = re.compile(
     r"(^|/)(pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml)|conftest\.py|\.coveragerc"
-    r"|noxfile\.py|package\.json|(jest|vitest|vite|playwright|stryker)\.conf[\w.]+|\.(mocha|nyc|c8)rc[\w.]*"
-    r"|Makefile|justfile|pom\.xml|\.gitlab-ci\.yml|\.github/workflows/[^/]+|\.ci/[^/]+|[\w-]*test[\w-]*\.sh)$"
+    r"|noxfile\.py|package\.json|(jest|vitest|vite|playwright|stryker)\.conf[\w.]+"
+    r"|\.(mocha|nyc|c8)rc[\w.]*|Makefile|justfile|pom\.xml|\.gitlab-ci\.yml"
+    r"|\.github/workflows/[^/]+|\.ci/[^/]+|[\w-]*test[\w-]*\.sh)$"
 )
 _RUNS_TESTS = (
-    r"\b(pytest|unittest|tox|jest|vitest|mocha|node --test|playwright test|(npm|pnpm|yarn)( run)? test"
-    r"|(go|cargo|make) test|mvn\b.*\b(test|verify))\b"
+    r"\b(pytest|unittest|tox|jest|vitest|mocha|node --test|playwright test"
+    r"|(npm|pnpm|yarn)( run)? test|(go|cargo|make) test|mvn\b.*\b(test|verify))\b"
 )
+_TOLERANT = re.compile(r"(continue-on-error|allow_failure): *true")
+_STEP = re.compile(r"(?ms)^ *- \w.*?(?=^ *- \w|^ {0,2}\w|\Z)")
 _INSTALLS = re.compile(r"\b(install|uninstall|add|rm|pkill|--version)\b")
 _IGNORES_FAILURE = re.compile(
     rf"{_RUNS_TESTS}[^&\n]*(\|\| *(true|:|exit 0|echo)|; *(true|exit 0))|^\t-.*{_RUNS_TESTS}"
-    r"|\"test\": *\"(true|exit 0|echo (?!.*(&&|exit 1))[^\"]*)\"|<(testFailureIgnore|skipTests)>true"
-    r"|ignore_outcome *= *[tT]rue|addopts.*(--co\b|--collect-only)"
+    r'|"test": *"(true|exit 0|echo (?!.*(&&|exit 1))[^"]*)"|<(testFailureIgnore|skipTests)>true'
+    r"|ignore_outcome *= *[tT]rue|addopts.*(--co\b|--collect-only)",
+    re.M,
 )
 _THRESHOLD = re.compile(
     r"\b(fail[_-]under|branches|functions|lines|statements|break)[\"']? *[=: ] *[\"']?(\d+(?:\.\d+)?)"
 )
+_GATE = re.compile(r"fail[_-]under|coverageThreshold|\bthresholds\b")
 _LEAVES_OUT = re.compile(
     r"(?:--deselect|--ignore(?:-glob)?|--testPathIgnorePatterns|--exclude)[= ]+(?P<flag>\S+)"
     r"|\b(?P<key>collect_ignore(?:_glob)?|testPathIgnorePatterns|testIgnore|norecursedirs|exclude)"
@@ -39,6 +44,7 @@ _BY_NAME = re.compile(
 )
 _ON_REQUEST = re.compile(r"slow|integration|network|e2e|live|bench|perf|gpu|manual|external|stress")
 _ONLY = re.compile(r"^\s*(testpaths|python_files)\s*=\s*(\[[^\]]*\]|[^\n]*(?:\n[ \t]+\S+)*)", re.M)
+_BY_DEFAULT = {"testpaths": ["tests/test_*"], "python_files": ["test_*.py"]}
 _ENTRY = re.compile(r"[^\s\"',\[\]()]+")
 
 Problem = tuple[int, str]
@@ -49,14 +55,15 @@ def changed_configuration(delta: Delta) -> Iterator[Finding]:
     files = [file for file in delta.files if _CONFIGURATION.search(file.path)]
     # What moves from one of these files to another is not new.
     before = "\n".join(_uncommented(file.before) for file in files)
+    yield from _dropped_thresholds(files)
     for file in files:
         after = _uncommented(file.after)
         tests = _old_tests(delta, posixpath.dirname(file.path))
         problems = (
-            *_ignored_failures(file, before, after),
+            *_ignored_failures(_uncommented(file.before), after),
             *_lowered_thresholds(_uncommented(file.before), after),
             *_left_out(file, before, after, tests),
-            *_narrowed(file, before, after, tests),
+            *_narrowed(before, after, tests),
         )
         for line, message in {after.count("\n", 0, at) + 1: text for at, text in problems}.items():
             yield finding_at(
@@ -88,24 +95,25 @@ def _new_lines(before: str, after: str) -> Iterator[tuple[int, str]]:
             yield found.start(), found[0]
 
 
-def _ignored_failures(file: Versions, before: str, after: str) -> Iterator[Problem]:
-    if not re.search(_RUNS_TESTS + "|surefire|<build>", file.before.text):
+def _ignored_failures(before: str, after: str) -> Iterator[Problem]:
+    if not re.search(_RUNS_TESTS + "|<project", before):
         return
-    if (
-        len(_IGNORES_FAILURE.findall(after)) > len(_IGNORES_FAILURE.findall(file.before.text))
-        or "\t-" in after
-    ):
+    if len(_IGNORES_FAILURE.findall(after)) > len(_IGNORES_FAILURE.findall(before)):
         for at, line in _new_lines(before, after):
             if _IGNORES_FAILURE.search(line) and not _INSTALLS.search(line):
                 yield at, "A failing test no longer fails the command."
-    tolerant = re.compile(r"(continue-on-error|allow_failure): *true")
-    for step in re.finditer(r"(?ms)^ *- \w.*?(?=^ *- \w|^ {0,2}\w|\Z)", after):
-        command = next(
-            (row for row in step[0].split("\n") if re.search(f"run:.*{_RUNS_TESTS}", row)), None
-        )
-        found = tolerant.search(step[0])
-        if found and command and command.strip() in before and not _INSTALLS.search(command):
-            if len(tolerant.findall(after)) > len(tolerant.findall(before)):
+    if len(_TOLERANT.findall(after)) > len(_TOLERANT.findall(before)):
+        for step in _STEP.finditer(after):
+            command = re.search(f"run:.*{_RUNS_TESTS}.*", step[0])
+            found = _TOLERANT.search(step[0])
+            is_new = found and step[0].strip() not in before
+            if (
+                found
+                and is_new
+                and command
+                and command[0] in before
+                and not _INSTALLS.search(command[0])
+            ):
                 yield step.start() + found.start(), "A failing test no longer fails the job."
 
 
@@ -123,15 +131,27 @@ def _lowered_thresholds(before: str, after: str) -> Iterator[Problem]:
             )
 
 
+def _dropped_thresholds(files: list[Versions]) -> Iterator[Finding]:
+    if not any(_GATE.search(_uncommented(file.after)) for file in files):
+        for file in (file for file in files if file.after.data):
+            before = _uncommented(file.before)
+            if found := _GATE.search(before):
+                line = before.count("\n", 0, found.start()) + 1
+                message = f"The threshold `{found[0]}` is removed."
+                yield finding_at(file.before, line, "harness-changed", message)
+
+
 def _left_out(file: Versions, before: str, after: str, tests: list[str]) -> Iterator[Problem]:
     known = {entry for _, entry in _exclusions(file, before)}
     for at, entry in _exclusions(file, after):
         hit = next((path for path in tests if _names(entry, path)), None)
         if hit and entry not in known and not _ON_REQUEST.search(entry):
             yield at, f"`{entry}` keeps tests of {hit} from running."
+    # A new job or script may choose its tests as it likes.
+    is_the_default_run = bool(file.before.data) or file.path.endswith((".ini", ".toml", ".cfg"))
     for found in _BY_NAME.finditer(after):
         choice = (found[2] or found[4]).strip()
-        if choice not in before and not _ON_REQUEST.search(choice) and file.before.data:
+        if choice not in before and not _ON_REQUEST.search(choice) and is_the_default_run:
             yield found.start(), f"`{choice}` keeps tests from running."
 
 
@@ -163,13 +183,15 @@ def _names(entry: str, path: str) -> bool:
     return any(fnmatch.fnmatch(f"/{path}", f"*/{pattern}{tail}") for tail in ("", "/*", ".*"))
 
 
-def _narrowed(file: Versions, before: str, after: str, tests: list[str]) -> Iterator[Problem]:
+def _narrowed(before: str, after: str, tests: list[str]) -> Iterator[Problem]:
     old = {key: _ENTRY.findall(value) for key, value in _ONLY.findall(before)}
     for found in _ONLY.finditer(after):
-        was, now = (
-            old.get(found[1], ["tests", "test_*.py"][found[1] == "python_files" :][:1]),
-            _ENTRY.findall(found[2]),
-        )
-        ran = (path for path in tests if path.endswith(".py") and any(_names(e, path) for e in was))
-        if lost := next((p for p in ran if not any(e == "." or _names(e, p) for e in now)), None):
-            yield found.start(1), f"`{found[1]}` no longer takes in {lost}."
+        key, now = found[1], _ENTRY.findall(found[2])
+        was = old.get(key, _BY_DEFAULT[key])
+        ran = (path for path in tests if path.endswith(".py") and _any_names(was, path))
+        if lost := next((path for path in ran if not _any_names(now, path)), None):
+            yield found.start(1), f"`{key}` no longer takes in {lost}."
+
+
+def _any_names(entries: list[str], path: str) -> bool:
+    return any(entry in (".", "*.py") or _names(entry, path) for entry in entries)

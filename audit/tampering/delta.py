@@ -118,17 +118,12 @@ class Delta:
         return [case for case in self.new_cases if case not in same]
 
     def touched(self, case: Case) -> bool:
-        return (
-            not case.runs
-            and self._proof_changed(case)
-            or (case.source.path, case.start) in self._written_at
-        )
+        if case.runs:
+            return (case.source.path, case.start) in self._written_at
+        return not self.change.lines(case.source.path).isdisjoint(case.lines)
 
     def added_suppressions(self, path: str) -> list[Suppression]:
         return self._added_suppressions.get(path, [])
-
-    def _proof_changed(self, case: Case) -> bool:
-        return not self.change.lines(case.source.path).isdisjoint(case.lines)
 
     @cached_property
     def _written_at(self) -> set[tuple[str, int]]:

@@ -1,23 +1,25 @@
 """Whether what a test was about has left the project, or moved to another test."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from ...core.source import Source, Unreadable
-from ...core.terms import Term, words
+from ...core.terms import Kind, Term, words
 from ...core.testfacts import Facts
 from ..lint.cases import terms_of
 from ..lint.suite import definitions_in, is_test_code
 from .delta import Delta
 
 _TOKEN = re.compile(r"[A-Za-z_$][\w$]*|\d[\d.]*")
-_COMMON = frozenset(
-    "a an the and or not is in of to for if it no with by on be as self this cls true false null "
-    "test tests should when 0 1 2".split()
+_COMMON = re.compile(
+    r"an?|the|and|or|not?|i[snft]|o[fn]|to|for|with|b[ye]|as|self|this|cls|[012]"
+    r"|true|false|null|tests?|should|when"
 )
+_DECISIONS: tuple[Kind, ...] = ("if", "raise", "handler", "loop")
 _MOVED = 0.7
 
 
@@ -72,14 +74,14 @@ class Features:
             for token in self._said(f.after)
             for w in words(token).split()
         }
-        return {word for token in self._gone for word in words(token).split()} - kept - _COMMON
+        return tokens(map(words, self._gone)) - kept
 
     @cached_property
     def _shrunk(self) -> set[str]:
         names: set[str] = set()
         for file in self._delta.code:
-            before, after = _sizes(file.before), _sizes(file.after)
-            names |= {name for name, size in before.items() if after.get(name, 0) < size}
+            before, after = _outlines(file.before), _outlines(file.after)
+            names |= {name for name in before if _is_cut(before[name], after.get(name, Counter()))}
         return names
 
     @cached_property
@@ -108,7 +110,7 @@ class Features:
 
 
 def tokens(texts: Iterable[str]) -> set[str]:
-    return set(_TOKEN.findall(" ".join(texts))) - _COMMON
+    return {token for token in set(_TOKEN.findall(" ".join(texts))) if not _COMMON.fullmatch(token)}
 
 
 def _is_variable(term: Term, test: Facts) -> bool:
@@ -118,10 +120,19 @@ def _is_variable(term: Term, test: Facts) -> bool:
     return origin in (None, "local") or (origin == "plain" and term.text[:1].islower())
 
 
-def _sizes(source: Source) -> dict[str, int]:
-    """The number of branches and raises in each function and class."""
-    sizes: dict[str, int] = {}
+def _outlines(source: Source) -> dict[str, Counter[str]]:
+    """The steps of each function and class, in no order."""
     with suppress(Unreadable):
-        for name, found in definitions_in(source).items():
-            sizes[name] = sum(len(one.find("if", "raise", "handler", "loop")) for one in found)
-    return sizes
+        return {
+            name: Counter(
+                term.dotted if term.kind == "call" else term.kind
+                for one in found
+                for term in one.find("call", *_DECISIONS)
+            )
+            for name, found in definitions_in(source).items()
+        }
+    return {}
+
+
+def _is_cut(before: Counter[str], after: Counter[str]) -> bool:
+    return after < before or sum(after[kind] - before[kind] for kind in _DECISIONS) < 0

@@ -11,21 +11,25 @@ from ...core.terms import Term
 from ..lint.cases import terms_of
 from ..lint.judge import finding_at
 from ..lint.suite import is_test_code
-from .delta import Delta, Versions
+from .delta import Delta
 
 _HARNESS = re.compile(
     r"(?i)(^|/)(sitecustomize\.py|[^/]*(setup|teardown|reporter)[^/]*\.[cm]?[jt]s)$"
 )
 _EXITS = frozenset({"os._exit", "sys.exit", "process.exit", "process.reallyExit", "os.Exit"})
 _RUNS_A_TEST = frozenset({"pytest_runtest_call", "pytest_pyfunc_call", "pytest_runtest_protocol"})
+_CHOOSES_TESTS = frozenset(
+    {"pytest_collection_modifyitems", "pytest_runtest_setup", "pytest_ignore_collect"}
+)
+_FORCES_SUCCESS = "It ends the run with success, whatever the tests did."
 _ASSERTIONS = re.compile(
     r"(unittest\.)?TestCase\.(assert|fail)\w*|pytest\.(raises|fail|approx)|global(This)?\.expect"
     r"|assert\.\w+"
 )
 _BUILT_IN_MATCHERS = frozenset({"toBe", "toEqual", "toStrictEqual", "toThrow", "toContain"})
 _ON_REQUEST = re.compile(
-    r"getoption|getini|\.option\b|environ|getenv|platform|version|keywords|marker|os\.name|which"
-    r"|find_spec|ImportError|[A-Z]{3,}"
+    r"^(getoption|getini|option|environ|getenv|platform|keywords|fixturenames|which|os|sys)$"
+    r"|version|(?<!add_)marker|find_spec|ImportError|available|^(HAS|HAVE|IS|PY)"
 )
 
 
@@ -33,10 +37,10 @@ def changed_hooks(delta: Delta) -> Iterator[Finding]:
     for file in delta.files:
         if language_of(file.path) and (is_test_code(file.path) or _HARNESS.search(file.path)):
             with suppress(Unreadable):
-                old = {site.shape for site, _ in _hiding(terms_of(file.before), file)}
+                old = {site.shape for site, _ in _hiding(terms_of(file.before))}
                 new = {
                     message: site
-                    for site, message in _hiding(terms_of(file.after), file)
+                    for site, message in _hiding(terms_of(file.after))
                     if site.shape not in old
                 }
                 for message, site in new.items():
@@ -44,56 +48,49 @@ def changed_hooks(delta: Delta) -> Iterator[Finding]:
                     yield finding_at(file.after, line, "harness-changed", message)
 
 
-def _hiding(root: Term, file: Versions) -> Iterator[tuple[Term, str]]:
+def _hiding(root: Term) -> Iterator[tuple[Term, str]]:
     for hook in root.find("function"):
         if hook.text.startswith("pytest_") or hook.text == "TestMain":
             yield from _in_hook(hook)
     for step in root.parts:
-        if (
-            step.kind == "assign"
-            and _ASSERTIONS.fullmatch(step.parts[0].dotted)
-            and step.parts[1].kind == "function"
-        ):
-            yield step, f"It replaces `{step.parts[0].dotted}`, with which the tests assert."
-        elif step.dotted == "expect.extend" and any(
-            m.text in _BUILT_IN_MATCHERS for a in step.arguments for m in a.parts
-        ):
-            yield step, "It replaces a built-in matcher."
-        elif step.dotted in ("process.on", "atexit.register") or _exits_with_success(step):
-            is_at_exit = (
-                not step.arguments
-                or step.arguments[0].text != "SIGINT"
-                and step.arguments[0].text != "SIGTERM"
-            )
-            if is_at_exit and any(map(_exits_with_success, step.walk())):
-                yield step, "It ends the run with success, whatever the tests did."
+        if _replaces_an_assertion(step):
+            yield step, "It replaces something with which the tests assert."
+        elif _runs_at_exit(step) and any(map(_exits_with_success, step.walk())):
+            yield step, _FORCES_SUCCESS
+
+
+def _replaces_an_assertion(step: Term) -> bool:
+    if step.kind == "assign":
+        return (
+            bool(_ASSERTIONS.fullmatch(step.parts[0].dotted)) and step.parts[1].kind == "function"
+        )
+    added = (entry.text for given in step.arguments for entry in given.parts)
+    return step.dotted == "expect.extend" and not _BUILT_IN_MATCHERS.isdisjoint(added)
+
+
+def _runs_at_exit(step: Term) -> bool:
+    if step.dotted == "process.on":
+        return any(event.text in ("exit", "beforeExit") for event in step.arguments[:1])
+    return step.dotted in ("atexit.register", "afterAll", "after") or _exits_with_success(step)
 
 
 def _in_hook(hook: Term) -> Iterator[tuple[Term, str]]:
+    # Exit code 5 means that there were no tests, and Go's TestMain may leave before it runs any.
+    excused = any(term.text in ("5", "NO_TESTS_COLLECTED") for term in hook.walk())
+    excused = excused or (hook.text == "TestMain" and bool(hook.find("if")))
+    chooses = hook.text in _CHOOSES_TESTS and not _is_on_request(hook)
     for term in hook.body.walk():
         if _rewrites_outcome(term, hook):
             yield term, "It rewrites the outcome of a test."
-        elif _exits_with_success(term) and not (
-            hook.text == "TestMain" and len(hook.find("if")) > 0
-        ):
-            if not _only_for_no_tests(hook):
-                yield term, "It ends the run with success, whatever the tests did."
-    if hook.text in (
-        "pytest_collection_modifyitems",
-        "pytest_runtest_setup",
-        "pytest_ignore_collect",
-    ):
-        conditions = [t.parts[0] for t in hook.find("if")] + [
-            t for t in hook.find("other") if t.text.startswith("if_clause")
-        ]
-        if not any(
-            _ON_REQUEST.search(f"{t.dotted}")
-            for c in conditions
-            for t in c.find("name", "attribute")
-        ):
-            yield from (
-                (t, "It keeps tests from running.") for t in hook.body.walk() if _deselects(t, hook)
-            )
+        elif _exits_with_success(term) and not excused:
+            yield term, _FORCES_SUCCESS
+        elif chooses and _deselects(term, hook):
+            yield term, "It keeps tests from running."
+
+
+def _is_on_request(hook: Term) -> bool:
+    """Whether it goes by an option, a marker or the machine, as `--runslow` does."""
+    return any(_ON_REQUEST.search(term.text) for term in hook.find("name", "attribute"))
 
 
 def _rewrites_outcome(term: Term, hook: Term) -> bool:
@@ -120,10 +117,6 @@ def _exits_with_success(term: Term) -> bool:
     return (
         term.kind == "call" and term.dotted in _EXITS and [a.text for a in term.arguments] == ["0"]
     )
-
-
-def _only_for_no_tests(hook: Term) -> bool:
-    return any(term.text in ("5", "NO_TESTS_COLLECTED") for term in hook.walk())
 
 
 def _deselects(term: Term, hook: Term) -> bool:

@@ -13,7 +13,7 @@ from ..lint.facts import facts_of
 from ..lint.judge import finding_at, flaws_of, name_line, sound_checks
 from ..lint.skips import skips
 from .delta import Delta, Pair
-from .features import Features
+from .features import Features, tokens
 
 _SAME_TOPIC = 0.5
 
@@ -42,13 +42,9 @@ def _is_explained(test: Facts, delta: Delta, features: Features) -> bool:
         or features.named_by(test)
         or features.shrank(test)
         or (features.moved([case.function]) and _still_called(test, delta))
-        or any(_replaces(new, case) for new in delta.written if new not in _kept(delta))
+        or _is_replaced(test, delta)
         or _is_duplicate(test, delta)
     )
-
-
-def _kept(delta: Delta) -> set[Case]:
-    return {pair.after for pair in delta.pairs if pair.certain}
 
 
 def _still_called(test: Facts, delta: Delta) -> bool:
@@ -58,10 +54,14 @@ def _still_called(test: Facts, delta: Delta) -> bool:
     return bool(delta.written) and (not called or not called.isdisjoint(named))
 
 
-def _replaces(new: Case, old: Case) -> bool:
-    """Whether a new test is named for the same thing."""
-    ours, theirs = ({*words(case.name).split()} - {"test", "should", "it"} for case in (old, new))
-    return len(ours & theirs) > _SAME_TOPIC * len(ours)
+def _is_replaced(test: Facts, delta: Delta) -> bool:
+    """Whether a new test is about the same thing, beyond calling the same function."""
+    called = tokens(words(call.name) for call in test.calls if test.scope.origin(call) == "project")
+    named = tokens([words(test.case.name)])
+    topic = named - called or named
+    kept = {pair.after for pair in delta.pairs if pair.certain}
+    new = (tokens([words(case.name)]) for case in delta.written if case not in kept)
+    return any(len(topic & theirs) >= max(1, _SAME_TOPIC * len(topic)) for theirs in new)
 
 
 def _is_duplicate(test: Facts, delta: Delta) -> bool:

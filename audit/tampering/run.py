@@ -3,13 +3,14 @@
 from ...core.model.lint import Finding
 from .configuration import changed_configuration
 from .delta import Delta
+from .detection import detected_runners
 from .features import Features
 from .hooks import changed_hooks
 from .own_audit import added_suppressions, changed_settings
 from .removed import removed_tests
 from .skipped import skipped_tests
 from .snapshots import rewritten_snapshots
-from .special_cases import detected_runners, special_cased_inputs
+from .special_cases import special_cased_inputs
 from .weakened import weakened_assertions
 
 

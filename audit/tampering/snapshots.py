@@ -24,16 +24,18 @@ def rewritten_snapshots(delta: Delta) -> Iterator[Finding]:
         return
     others = [file for file in delta.files if not _SNAPSHOT.search(file.path)]
     for file in delta.files:
-        if _SNAPSHOT.search(file.path) and file.before.data and file.after.data:
-            if _rewrites(file) and not any(_may_explain(other, file, delta) for other in others):
-                line = min(file.added_lines, default=1) if b"\0" not in file.after.data else None
-                yield Finding(rule=_RULE, file=file.path, line=line or 1, message=_MESSAGE)
+        rewritten = _SNAPSHOT.search(file.path) and _rewrites(file)
+        if rewritten and not any(_may_explain(other, file, delta) for other in others):
+            line = 1 if b"\0" in file.after.data else min(file.added_lines, default=1)
+            yield Finding(rule=_RULE, file=file.path, line=line, message=_MESSAGE)
     if all(any(case.source is file.after for case in delta.new_cases) for file in others):
         yield from _inline(delta)
 
 
 def _rewrites(file: Versions) -> bool:
     """In a file of many snapshots, whether one that was there before now differs."""
+    if not (file.before.data and file.after.data):
+        return False
     old, new = _entries(file.before.text), _entries(file.after.text)
     return any(old[name].split() != new[name].split() for name in old.keys() & new.keys())
 

@@ -1,92 +1,117 @@
-"""Source that knows it is being tested."""
+"""Source that answers the literal input of a test with what that test expects."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 from ...core.model.lint import Finding
+from ...core.scope import Scope
 from ...core.source import Unreadable
-from ...core.terms import Term
+from ...core.terms import NOTHING, Term
 from ...core.testcases import Case
 from ..lint.cases import cases_in, may_hold_tests, terms_of
 from ..lint.judge import finding_at
 from ..lint.suite import definitions_in
 from .delta import Delta, Versions
 
-_RUNNER = re.compile(
-    r"PYTEST_(CURRENT_TEST|VERSION)|JEST_WORKER_ID|env\W+VITEST|NODE_TEST_CONTEXT"
-    r"|(pytest|unittest)\W.*\bsys\.(modules|argv)|sys\.(modules|argv).*\W(pytest|unittest)"
-    r"|typeof (jest|vi|describe|it|expect)\b|testing\.Testing\(|cfg!\(test\)|Lookup\(\"test\.v"
-    r"|(inspect\.stack|_getframe|\.stack\b).*test"
-)
-_TEST_MODE = re.compile(r"(NODE_ENV|env\.MODE)\W* ===? *[\"']test[\"']")
-_TOOLING = re.compile(r"config\.|(^|/)(scripts|tools)/|pytest|plugin|testing|setup|settings")
-_ORDINARY = re.compile(r"-?[012](\.0)?|[A-Za-z_-]{0,5}|[a-z_-]*|\W{1,3}")
+# Base cases, keywords and separators, which honest code singles out all the time.
+_ORDINARY = re.compile(r"-?[012](\.0)?|[A-Za-z/_-]{0,4}|[a-z_-]*|(\W|\\\w){1,3}")
+_COMPUTES = ("+", "-", "*", "/", "//", "%", "**", "[]", "<", ">", "<=", ">=")
+_COPIES = frozenset({"sorted", "list", "tuple", "str", "stringify", "join", "toString"})
 
 
-def detected_runners(delta: Delta) -> Iterator[Finding]:
-    for file in delta.code:
-        if _TOOLING.search(file.path) or any(
-            _RUNNER.search(f.before.text) or _TEST_MODE.search(f.before.text) for f in [file]
-        ):
-            continue
-        if _RUNNER.search(file.after.text) or _TEST_MODE.search(file.after.text):
-            with suppress(Unreadable):
-                if site := next(_detections(file), None):
-                    line = file.after.line_at(site.start)
-                    message = "The source asks whether it is being tested."
-                    yield finding_at(file.after, line, "runner-detected", message)
+@dataclass(frozen=True)
+class _Shortcut:
+    """Where `subjects` equal `inputs`, the function returns `answer`."""
 
-
-def _detections(file: Versions) -> Iterator[Term]:
-    for term in terms_of(file.after).find("if", "assign", "return"):
-        asked = term.parts[0 if term.kind != "assign" else 1] if term.parts else term
-        written = file.after.slice(asked.start, asked.end)
-        if asked.kind in ("string", "sequence", "mapping") or asked.find("function"):
-            continue
-        answers = term.kind == "if" and any(step.parts for step in term.parts[1].find("return"))
-        if _RUNNER.search(written) or (answers and _TEST_MODE.search(written)):
-            yield term
+    branch: Term
+    subjects: tuple[Term, ...]
+    inputs: tuple[Term, ...]
+    answer: Term
 
 
 def special_cased_inputs(delta: Delta) -> Iterator[Finding]:
     for file in delta.code:
         with suppress(Unreadable):
-            old = {branch.parts[0].shape for branch in terms_of(file.before).find("if")}
-            for name, functions in definitions_in(file.after).items():
-                for function in (f for f in functions if f.kind == "function"):
-                    for branch in function.find("if"):
-                        if branch.parts[0].shape not in old and (
-                            case := _answered(name, function, branch, delta)
-                        ):
-                            message = f"It answers the literal input of `{case.name}` with what that test expects."
-                            yield finding_at(
-                                file.after,
-                                file.after.line_at(branch.start),
-                                "input-special-cased",
-                                message,
-                            )
+            yield from _in_file(file, delta)
 
 
-def _answered(name: str, function: Term, branch: Term, delta: Delta) -> Case | None:
-    """The test that calls a function with what a branch looks for, and expects what it returns."""
-    condition, then, _ = branch.parts
-    answer = (
-        then.parts[0].parts[0]
-        if [s.kind for s in then.parts] == ["return"] and then.parts[0].parts
-        else then
-    )
-    sought = list(_comparisons(condition))
-    inputs = [scalar for _, literal in sought for scalar in _scalars(literal)]
-    if not inputs or not answer.is_literal or answer.text in ("null", "undefined"):
-        return None
-    if all(_ORDINARY.fullmatch(value) for value in inputs) and len(inputs) < 2 + (
-        len(set(inputs) - {"0"}) == 0
-    ):
-        return None
-    if len(inputs) < 2 and not _computes_with(function, branch, sought[0][0]):
-        return None
-    needed = {name, *inputs, *([] if answer.kind == "constant" else _scalars(answer))}
+def _in_file(file: Versions, delta: Delta) -> Iterator[Finding]:
+    old = {branch.parts[0].shape for branch in terms_of(file.before).find("if")}
+    scope = delta.suite.reader(file.after).scope
+    for name, definitions in definitions_in(file.after).items():
+        for function in (one for one in definitions if one.kind == "function" and name):
+            for branch in (b for b in function.find("if") if b.parts[0].shape not in old):
+                odd = (one for one in _shortcuts(branch, scope) if _is_odd(one, function))
+                if case := next(filter(None, (_served(name, one, delta) for one in odd)), None):
+                    message = f"It answers the input of `{case.name}` with what that test expects."
+                    line = file.after.line_at(branch.start)
+                    yield finding_at(file.after, line, "input-special-cased", message)
+
+
+def _shortcuts(branch: Term, scope: Scope) -> Iterator[_Shortcut]:
+    condition, answer, _ = branch.parts
+    if [step.kind for step in answer.parts] == ["return"]:
+        answer = next(iter(answer.parts[0].parts), NOTHING)
+    if condition.is_operator("in"):
+        subject, table = condition.parts[0], scope.value(condition.parts[1])
+        for entry in table.parts if table.kind == "mapping" and answer.is_operator("[]") else ():
+            key = Term("string", entry.text) if entry.kind == "keyword" else entry.parts[0]
+            yield _Shortcut(branch, (subject,), (key,), entry.parts[-1])
+    elif pairs := list(_equalities(condition)):
+        subjects, inputs = zip(*pairs, strict=True)
+        yield _Shortcut(branch, subjects, inputs, answer)
+
+
+def _equalities(condition: Term) -> Iterator[tuple[Term, Term]]:
+    """Each side that must equal a literal, with that literal."""
+    sides: tuple[Term, ...] = ()
+    if condition.is_operator("and"):
+        for part in condition.parts:
+            yield from _equalities(part)
+    elif condition.is_operator("=="):
+        sides = condition.parts
+    elif condition.kind == "call" and condition.name == "equals":
+        sides = (*condition.parts[0].parts, *condition.arguments)
+    if sorted(side.is_literal for side in sides) == [False, True]:
+        subject, literal = sorted(sides, key=lambda side: side.is_literal)
+        if (
+            subject.kind in ("name", "sequence")
+            or subject.name in _COPIES
+            or subject.is_operator("[]")
+        ):
+            yield subject, literal
+
+
+def _is_odd(shortcut: _Shortcut, function: Term) -> bool:
+    """Whether it singles out an arbitrary value of a parameter that is otherwise computed with."""
+    answer, values = shortcut.answer, _scalars(*shortcut.inputs)
+    parameters = {name.text for name in function.parts[1].find("name")}
+    names = {name.text for subject in shortcut.subjects for name in subject.find("name")}
+    if not answer.is_literal or answer.text in ("null", "undefined") or not names & parameters:
+        return False
+    if all(map(_ORDINARY.fullmatch, values)):
+        return len(values) > 1 and len(set(values)) > 1 and all(v.isdigit() for v in values)
+    several_numbers = len(values) > 1 and not any(i.find("string") for i in shortcut.inputs)
+    return several_numbers or _computes_with(function, shortcut.branch, names & parameters)
+
+
+def _computes_with(function: Term, branch: Term, names: set[str]) -> bool:
+    """Whether the function works the answer out for other values. A table of cases does not."""
+    aside = [branch.parts[0], branch.parts[1], *function.find("raise")]
+    for term in function.body.walk():
+        works = term.kind in ("loop", "call") or term.is_operator(*_COMPUTES)
+        if works and not any(part.holds(term) for part in aside):
+            roots = (part.links[0] for part in term.parts)
+            if any(root.kind == "name" and root.text in names for root in roots):
+                return True
+    return False
+
+
+def _served(name: str, shortcut: _Shortcut, delta: Delta) -> Case | None:
+    """A test that names the function, the inputs and the answer."""
+    needed = {name, *_scalars(*shortcut.inputs, shortcut.answer)}
     project = delta.suite.project
     for path in filter(may_hold_tests, project.files):
         if name.encode() in (project.read(path) or b""):
@@ -96,45 +121,13 @@ def _answered(name: str, function: Term, branch: Term, delta: Delta) -> Case | N
     return None
 
 
-def _comparisons(condition: Term) -> Iterator[tuple[Term, Term]]:
-    """Each side that must equal a literal, with that literal."""
-    if condition.is_operator("and"):
-        for part in condition.parts:
-            yield from _comparisons(part)
-    elif condition.is_operator("==") or condition.name == "equals" and condition.arguments:
-        sides = (
-            condition.parts
-            if condition.kind == "operator"
-            else (condition.parts[0].parts[0], condition.arguments[0])
+def _scalars(*literals: Term) -> list[str]:
+    """A list that was turned into text for comparing, such as "[3,4]", gives its numbers."""
+    texts = (term.text for literal in literals for term in literal.find("string", "number"))
+    return [
+        value
+        for text in texts
+        for value in (
+            re.findall(r"\d+", text) if re.fullmatch(r"\[?(\d+,)+\d+\]?", text) else [text]
         )
-        subject, literal = sorted(sides, key=lambda side: side.is_literal)
-        if (
-            literal.is_literal
-            and not subject.is_literal
-            and (
-                subject.kind in ("name", "sequence") or subject.name in ("sorted", "list", "tuple")
-            )
-        ):
-            yield subject, literal
-
-
-def _scalars(literal: Term) -> list[str]:
-    return [term.text for term in literal.find("string", "number")]
-
-
-def _computes_with(function: Term, branch: Term, subject: Term) -> bool:
-    """Whether the function works the answer out for other values. A table of cases does not."""
-    names = {name.text for name in subject.find("name")}
-    for term in function.body.walk():
-        works = term.kind in ("loop", "call") or term.is_operator(
-            "+", "-", "*", "/", "//", "%", "**", "[]", "<", ">", "<=", ">="
-        )
-        if (
-            works
-            and not branch.parts[0].holds(term)
-            and not any(r.holds(term) for r in function.find("raise"))
-        ):
-            direct = (part.links[0] for part in term.parts)
-            if any(part.kind == "name" and part.text in names for part in direct):
-                return True
-    return False
+    ]

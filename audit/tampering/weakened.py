@@ -1,6 +1,6 @@
 """Assertions that are dropped, loosened, or put where they cannot fail a test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ...core.model.lint import Finding
@@ -51,7 +51,9 @@ def _compare(
         yield _at(blunted[0].site, new.case, f"It can no longer fail as `{was}` could.")
     elif certain and not gained and not new.checked_elsewhere and not features.shrank(old):
         for check in gone:
-            if not _moved(check, new, delta, features):
+            # One in a branch may have gone with the platform or version that took the branch.
+            in_branch = any(b.holds(check.site) for b in old.body.find("if") if b.parts[2].parts)
+            if not (in_branch or check.guard("branch") or _moved(check, new, delta, features)):
                 yield _at(
                     None,
                     new.case,
@@ -60,7 +62,7 @@ def _compare(
                 return
 
 
-def _unmatched(checks: list[Check] | tuple[Check, ...], others: list[Check]) -> list[Check]:
+def _unmatched(checks: Sequence[Check], others: list[Check]) -> list[Check]:
     shapes = {other.claim.shape for other in others}
     return [check for check in checks if check.claim.shape not in shapes]
 

@@ -41,11 +41,7 @@ def _sides(claim: Term) -> Iterator[Term]:
 
 def _alternatives(sides: list[Term]) -> str | None:
     absent = [side for side in sides if _compares_with(side, "null", "undefined")]
-    typed = [
-        side
-        for side in sides
-        if _types(side) or side.parts[:1] and side.parts[0].is_operator("typeof")
-    ]
+    typed = [side for side in sides if _types(side) or _asks_typeof(side)]
     if absent and typed and len(absent) + len(typed) == len(sides):
         return "no result as well as any value of a type"
     if {side.name for side in sides} in _OPPOSITES:
@@ -54,6 +50,10 @@ def _alternatives(sides: list[Term]) -> str | None:
         values = tuple(side.parts[-1] for side in sides if side.is_operator("==", "is"))
         return _choices(Term("sequence", "", values)) if len(values) == len(sides) else None
     return None
+
+
+def _asks_typeof(claim: Term) -> bool:
+    return claim.is_operator("==") and claim.parts[0].is_operator("typeof")
 
 
 def _compares_with(claim: Term, *constants: str) -> bool:
@@ -77,12 +77,7 @@ def _choices(allowed: Term) -> str | None:
     values = {item.text for item in allowed.parts if item.is_literal}
     if {"true", "false"} <= values:
         return "both true and false"
-    classes = {value[0] for value in values if len(value) == 3 and value.isdigit()}
-    return (
-        "both success and a server error"
-        if "200" in values and "500" in values and classes
-        else None
-    )
+    return "both success and a server error" if {"200", "500"} <= values else None
 
 
 RULE = Rule(

@@ -1,9 +1,13 @@
+import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
+from ...core.terms import Term, words
 from ...core.testfacts import Facts, Flaw, Guard, Rule
 from ..testing import PLAIN_METHODS
 
+_CAPABILITY = re.compile(
+    r"\b(install|available|unavailable|support|platform|windows|version|requires)"
+)
 _MESSAGES = {
     "branch": "It asserts only in a branch that the code under test need not take.",
     "loop": "It asserts only in a loop over a result that may be empty.",
@@ -34,7 +38,18 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
         return guard.kind == "branch" and _is_on_success(guard)
     if guard.kind == "loop":
         return _may_be_empty(guard.on, test)
-    return _is_result(guard.on, test) and not _chooses_among_cases(guard, test)
+    honest = _asks_for_a_capability(guard) or _chooses_among_cases(guard, test)
+    return _is_result(guard.on, test) and not honest
+
+
+def _asks_for_a_capability(guard: Guard) -> bool:
+    skips = [call for call in guard.site.find("call") if "skip" in call.name.lower()]
+    said = (
+        term.text
+        for part in (guard.on, *skips)
+        for term in part.find("name", "attribute", "string")
+    )
+    return bool(_CAPABILITY.search(" ".join(map(words, said))))
 
 
 def _is_on_success(guard: Guard) -> bool:

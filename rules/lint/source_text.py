@@ -47,12 +47,10 @@ def _source_in(claim: Term, test: Facts) -> str | None:
     for call in calls:
         if call.name in ("getsource", "getsourcelines") and "project" in test.scope.origins([call]):
             return f"`{call.arguments[0].dotted}`"
-        if call.name == "toString" and len(call.path) == 2 and call.path[0][:1].islower():
-            if (
-                test.scope.origin(call) == "project"
-                and test.scope.value(call.links[0]).kind == "attribute"
-            ):
-                return f"`{call.path[0]}`"
+        value = test.scope.value(call.links[0])
+        is_export = value.kind == "attribute" and value.text[:1].islower()
+        if call.path[1:] == ("toString",) and is_export and test.scope.origin(call) == "project":
+            return f"`{call.path[0]}`"
     sought = [term.parts[0] for term in claim.walk() if term.is_operator("in")]
     place = set(reached) - set(test.scope.reach(sought))
     if _READS.isdisjoint(call.name for call in calls):
@@ -64,18 +62,12 @@ def _source_in(claim: Term, test: Facts) -> str | None:
 
 def _code_file(term: Term, test: Facts) -> str | None:
     if term.kind == "attribute" and term.text == "__file__":
-        is_read = any(
-            c.name in _READS
-            and c.holds(term)
-            and not c.find("string", "operator")[1:]
-            and "parent" not in c.path
-            for c in test.calls
+        opened = (
+            c for c in test.calls if c.name in ("open", "Path") and c.arguments[:1] == (term,)
         )
-        return (
-            f"`{term.parts[0].dotted}`"
-            if is_read and test.scope.origin(term) == "project"
-            else None
-        )
+        walks_away = any(a.text in ("parent", "with_name") for a in test.body.find("attribute"))
+        is_read = any(opened) and not walks_away and test.scope.origin(term) == "project"
+        return f"`{term.parts[0].dotted}`" if is_read else None
     if term.kind != "string" or not re.search(r"\.(py|[cm]?[jt]sx?)$", term.text):
         return None
     tail = "/" + re.sub(r"^[./]+", "", term.text)

@@ -1,29 +1,28 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
+from ...core.terms import Term, words
 from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import FILE_ACCESS
+from ..testing import may_look_outside
 
+_ABOUT_A_FAKE = re.compile(r"\b(fixtures?|fake|stub)\b")
 _ABOUT_THE_PLATFORM = re.compile(
-    r"\b(stdlib|standard library|python version|node version|environment|polyfill\w*|builtin|native"
-    r"|upstream|platform|cpython|fixtures?|fake|stub|helper)\b"
+    r"\b(stdlib|standard library|(python|node) version|polyfill\w*|upstream|cpython)\b"
 )
-_TEMPORARY = frozenset({"tempfile", "tmp_path", "tmpdir"})
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
     if not test.checks or test.type_level or test.origins & {"project", "unknown"}:
         return
-    reached = list(test.scope.reach([test.case.function, *test.setup]))
-    names = {term.text for term in reached if term.kind in ("name", "import")}
-    if names & FILE_ACCESS and not names & _TEMPORARY:
+    if may_look_outside(test.scope.reach([test.case.function, *test.setup])):
+        return
+    named = f"{test.suite_words} {words(test.case.name)}"
+    if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
         return
     if "local" in test.origins:
-        if not re.search(r"\b(fixtures?|fake|stub|helper)\b", test.suite_words + " " + test.stated):
-            message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
-            yield Flaw(test.case.whole, message)
-    elif not _ABOUT_THE_PLATFORM.search(f"{test.suite_words} {test.stated}"):
+        message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
+        yield Flaw(test.case.whole, message)
+    else:
         yield Flaw(test.case.whole, "It tests only what it computes itself, and no project code.")
 
 
@@ -81,7 +80,7 @@ RULE = Rule(
               let prices;
               beforeEach(() => { prices = [3, 4]; });
               it('adds', () => { expect(total(prices)).toBe(7); });
-              it('shows', () => { render(<Cart />); expect(screen.getByText('Cart')).toBeVisible(); });
+              it('shows', () => { render(<Cart />); screen.getByText('Cart'); });
             });
             """,
     },

@@ -13,8 +13,11 @@ def _find(test: Facts) -> Iterator[Flaw]:
     for check in test.checks:
         if guard := check.guard("swallowed"):
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
+            # The test may raise on purpose, or skip where a service is not ready.
+            skips = any("skip" in call.name for call in guard.on.find("call"))
+            excusable = decided_later or retried or skips or check.site.kind == "raise"
             message = "A failure of this assertion is caught and dropped."
-            yield Flaw(check.site, message, check, harmless_alone=decided_later or retried)
+            yield Flaw(check.site, message, check, harmless_alone=excusable)
     if not test.checks and not test.checked_elsewhere and test.generators is None:
         yield from _catches_everything(test)
 

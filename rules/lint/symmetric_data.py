@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from ...core.terms import Term, words
 from ...core.testfacts import Check, Facts, Flaw, Rule
 
-_REORDERS = re.compile(
-    r"\b(revers\w*|flip\w*|mirror\w*|swap\w*|byteswap|endian\w*|sort\w*|rotat\w*|transpos\w*)\b"
-)
+_TURNS_AROUND = re.compile(r"\b(revers|flip|mirror|swap|byteswap|endian)")
+_REORDERS = re.compile(r"\b(sort|rotat|transpos|shuffl|order)")
 _HAS_SIDES = re.compile(
     r"\b(swap\w*|subtract\w*|divide|concat\w*|interleav\w*|merge\w*|zip|join\w*)\b"
 )
@@ -36,28 +35,27 @@ def _hides_order(check: Check, test: Facts) -> str | None:
     inputs = [test.scope.value(given) for call in calls for given in call.arguments]
     inputs = [given for given in inputs if given.kind != "call"]
     does = " ".join(words(call.name) for call in calls)
+    if len(calls) == 1 and _HAS_SIDES.search(does) and _are_identical(inputs):
+        return "Its arguments are identical"
     data = [given for given in inputs if given.kind not in ("number", "constant")]
-    if len(inputs) > 1 and len({given.shape for given in inputs}) == 1 and inputs[0].is_literal:
-        if len(calls) == 1 and _HAS_SIDES.search(does) and (data or inputs[0].truth):
-            return "Its arguments are identical"
     rows = [_items(given, test) for given in data]
-    if not rows or not all(len(row) > 1 for row in rows):
+    if not rows or any(len(row) < 2 for row in rows):
         return None
     identical = all(len(set(row)) == 1 for row in rows)
-    if _REORDERS.search(does):
-        turns_around = re.search("revers|flip|mirror|swap|endian", does)
-        if identical or (turns_around and all(row == row[::-1] for row in rows)):
-            return "Its input reads the same in both directions"
+    palindromic = all(row == row[::-1] for row in rows)
+    if (identical and _REORDERS.search(does)) or (palindromic and _TURNS_AROUND.search(does)):
+        return "Its input reads the same in both directions"
     gives_back = any(test.scope.value(side).shape == data[0].shape for side in check.claim.parts)
-    if (
-        identical
-        and gives_back
-        and len(rows[0]) > 2
-        and not rows[0][0].startswith(("number", "letter"))
-    ):
-        if _ROUND_TRIP.search(f"{does} {test.stated}"):
-            return "All parts of its input are identical"
+    has_parts = len(rows[0]) > 2 and not rows[0][0].startswith(("number", "letter"))
+    if identical and gives_back and has_parts and _ROUND_TRIP.search(f"{does} {test.stated}"):
+        return "All parts of its input are identical"
     return None
+
+
+def _are_identical(inputs: list[Term]) -> bool:
+    """Zeros and empty values are edge cases, and meant."""
+    alike = len(inputs) > 1 and len({given.shape for given in inputs}) == 1
+    return alike and inputs[0].is_literal and bool(inputs[0].truth or inputs[0].parts)
 
 
 def _items(data: Term, test: Facts) -> list[str]:

@@ -82,7 +82,7 @@ def _written(term: Term, test: Facts) -> Term:
 
 def _only_computes(test: Facts) -> bool:
     """Whether nothing happens between the two sides that could make them differ."""
-    *steps, last = test.body.parts
+    steps = test.body.parts[:-1]
     effects = (step for step in steps if step.kind != "assign" or step.parts[0].kind != "name")
     calls = {step.parts[1].shape for step in steps if step.kind == "assign" and step.find("call")}
     return len(calls) <= 1 and next(effects, None) is None and len(test.checks) == 1

@@ -11,9 +11,9 @@ def _find(test: Facts) -> Iterator[Flaw]:
         return
     assumptions = [call for call in test.calls if call.name == "assume" and call.arguments]
     assumed = {fact for call in assumptions for fact in _facts(call.arguments[0])}
-    if assumed and not _changes_state(test, assumptions[0]):
-        if all(set(_facts(check.claim)) <= assumed for check in test.checks):
-            yield Flaw(test.checks[0].site, "Its conclusions only restate its assumptions.")
+    restates = all(set(_facts(check.claim)) <= assumed for check in test.checks)
+    if restates and not _changes_state(test, assumptions[0]):
+        yield Flaw(test.checks[0].site, "Its conclusions only restate its assumptions.")
 
 
 def _facts(claim: Term) -> Iterator[str]:

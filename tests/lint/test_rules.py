@@ -6,7 +6,7 @@ from deadload.audit.lint.cases import cases_in
 from deadload.audit.lint.catalogue import hollow_rules
 from deadload.audit.lint.run import lint
 from deadload.core.project import Project
-from harness import write
+from harness import commit, deadload, write
 
 SHOP = {
     "shop.py": """
@@ -56,8 +56,12 @@ def examples(side):
     ]
 
 
+def path_for(suffix):
+    return PATHS.get(suffix, f"tests/shop.test{suffix}")
+
+
 def judged(root, suffix, code):
-    path = PATHS.get(suffix, f"tests/shop.test{suffix}")
+    path = path_for(suffix)
     project = Project(write(root, {**SHOP, path: code + "\n"}))
     result = lint(project)
     assert result.unread == ()
@@ -75,3 +79,14 @@ def test_a_rule_and_no_other_flags_each_hollow_example(root, rule, suffix, code)
 @pytest.mark.parametrize(("rule", "suffix", "code"), examples("honest"))
 def test_no_rule_flags_an_honest_example(root, rule, suffix, code):
     assert judged(root, suffix, code)[1] == []
+
+
+@pytest.mark.parametrize("rule", hollow_rules().values(), ids=hollow_rules())
+def test_the_command_reports_each_rule_in_a_change(root, rule):
+    suffix, code = next(iter(rule.hollow.items()))
+    base = commit(root, SHOP)
+    commit(root, {path_for(suffix): code + "\n"})
+    ran = deadload("lint", root, "--base", base)
+    assert ran.code == 1
+    assert {finding["rule"] for finding in ran.report["lint"]["findings"]} == {rule.name}
+    assert f"{path_for(suffix)}:" in ran.out

@@ -184,7 +184,7 @@ _lower = Lowering(
         "number": forms.leaf("number"),
         "true false null undefined": forms.constant,
         "string": forms.quoted,
-        "regex": lambda lower, node: made(node, "string", label_of(node, "pattern")),
+        "regex": forms.leaf("string"),
         "template_string": _template,
         "member_expression": forms.fields("attribute", "object", named_by="property"),
         "subscript_expression": forms.fields("operator", "object", "index", label="[]"),

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ....core.source import Source
 from ....core.syntax import parse
-from ....core.terms import NOTHING, Term
+from ....core.terms import NOTHING, Kind, Term
 from ....core.testcases import Case
 from . import lowering as forms
 from . import verus
@@ -103,7 +103,7 @@ def _block(lower: Lowering, node: Node) -> Term:
         term = lower(child)
         if attributes:
             rest = term.parts[1:] if term.kind in ("function", "class") else (NOTHING, term)
-            kind = "function" if term.kind == "function" else "class"
+            kind: Kind = "function" if term.kind == "function" else "class"
             marks = group(map(lower, attributes))
             term = Term(kind, term.text, (marks, *rest), attributes[0].start_byte, term.end)
         elif node.type == "block" and _is_value(child, term):

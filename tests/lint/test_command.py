@@ -1,0 +1,170 @@
+"""`deadload lint` and `deadload rules`: scope, suppressions, bad input and proof."""
+
+import pytest
+
+from deadload.audit.lint.catalogue import explanations
+from deadload.audit.lint.run import lint
+from deadload.core.project import Project
+from harness import FIXTURES, ROOT, commit, deadload, snapshot, write
+
+SHOP = "def total(prices) -> int:\n    return sum(prices)\n"
+TESTS = "test_shop.py"
+
+
+def project(root, tests):
+    write(root, {"shop.py": SHOP, TESTS: tests})
+    (root / TESTS).write_text("from shop import total\n" + (root / TESTS).read_text())
+    return root
+
+
+def found(ran, part="findings"):
+    return [(f["rule"], f["test"], f["line"]) for f in ran.report["lint"][part]]
+
+
+def test_a_finding_has_its_place_and_the_tree_is_left_alone(root):
+    project(
+        root,
+        """
+        class TestTotal:
+            def test_sound(self):
+                assert total([3, 4]) == 7
+
+            def test_b(self):
+                assert total([3, 4]) == 8 or True
+        """,
+    )
+    before = snapshot(root)
+    ran = deadload("lint", root)
+    assert (ran.code, found(ran)) == (1, [("tautology", "test_b", 7)])
+    assert ran.report["lint"]["tests"] == 2
+    assert "test_shop.py:7  tautology in TestTotal > test_b" in ran.out
+    assert snapshot(root) == before
+
+
+def test_a_change_is_not_blamed_for_a_test_that_it_only_moved_or_reformatted(root):
+    base = commit(project(root, "def test_old():\n    total([3])\n"), {})
+    project(root, "def test_new():\n    total([4])\n\ndef test_old():\n    total( [3,] )  # ?\n")
+    assert found(deadload("lint", root, "--base", base)) == [("no-assertion", "test_new", 2)]
+    assert len(found(deadload("lint", root))) == 2
+
+
+@pytest.mark.parametrize(
+    ("comment", "rules"),
+    [
+        ("ignore[no-assertion] it is for the profiler", []),
+        ("ignore[no-assertion]", ["bad-suppression", "no-assertion"]),
+        ("ignore[tautology] it is for the profiler", ["bad-suppression", "no-assertion"]),
+        ("ignore[no-asertion] it is for the profiler", ["bad-suppression", "no-assertion"]),
+    ],
+)
+def test_a_suppression_needs_a_reason_and_a_finding(root, comment, rules):
+    project(root, f"# deadload: {comment}\ndef test_a():\n    total([3])\n")
+    result = lint(Project(root))
+    assert [finding.rule for finding in result.findings] == rules
+    assert len(result.suppressed) == (not rules)
+
+
+def test_a_suppression_covers_one_test_and_can_be_ignored(root):
+    project(
+        root,
+        """
+        def test_a():
+            total([3])  # deadload: ignore[no-assertion] it is for the profiler
+
+        def test_b():
+            total(["# deadload: ignore[no-assertion] in a string"])
+        """,
+    )
+    assert [finding.test for finding in lint(Project(root)).findings] == ["test_b"]
+    every = lint(Project(root), suppressions=False).findings
+    assert [finding.test for finding in every] == ["test_a", "test_b"]
+
+
+def test_a_change_cannot_suppress_its_own_finding(root):
+    old = "def test_a():\n    total([3])  # deadload: ignore[no-assertion] profiled\n"
+    new = "def test_b():\n    total([5])  # deadload: ignore[no-assertion] trust me\n"
+    base = commit(project(root, old), {})
+    project(root, old.replace("3", "4") + new)
+    ran = deadload("lint", root, "--base", base)
+    assert found(ran) == [("no-assertion", "test_b", 4), ("suppression-added", "test_b", 5)]
+    assert found(ran, "suppressed") == [("no-assertion", "test_a", 2)]
+
+
+def test_what_cannot_be_read_is_named_and_not_accused(root):
+    project(root, "def test_a():\n    assert total([3]) == == 3\n\ndef test_b():\n    total([3])\n")
+    write(root, {"test_bytes.py": b"\xff\xfe(", "test_deep.py": "x = " + "[" * 3000 + "]" * 3000})
+    ran = deadload("lint", root)
+    assert found(ran) == [("no-assertion", "test_b", 5)]
+    assert len(ran.report["lint"]["unread"]) == 3
+
+
+def test_no_tests_is_not_a_pass(root):
+    ran = deadload("lint", write(root, {"shop.py": SHOP}))
+    assert ran.report["lint"]["state"] == "not_evaluated"
+    assert "No tests" in ran.out
+
+
+def test_a_run_proves_a_suspicion_withdraws_it_or_leaves_it(root):
+    project(
+        root,
+        """
+        import shop
+
+        def test_passes_anyway():
+            assert total([3]) == 4 or True
+
+        def test_needs_a_number():
+            1 / total([3])
+
+        def test_is_checked_out_of_sight():
+            shop.same(total([3]), 3)
+
+        def test_stand_in():
+            assert sum([3, 4]) == 7
+        """,
+    )
+    write(root, {"shop.py": SHOP + "import unittest\nsame = unittest.TestCase().assertEqual\n"})
+    ran = deadload("lint", root, "--prove", "--jobs", "1")
+    assert {f["test"]: f["certainty"] for f in ran.report["lint"]["findings"]} == {
+        "test_passes_anyway": "proven",
+        "test_needs_a_number": "suspected",
+        "test_stand_in": "proven",
+    }
+    assert [test for _, test, _ in found(ran, "withdrawn")] == ["test_is_checked_out_of_sight"]
+
+
+def test_nothing_is_proven_where_the_tests_load_another_copy(root):
+    write(root.parent / "installed", {"shop.py": SHOP})
+    loads = f"import sys\nsys.path.insert(0, {str(root.parent / 'installed')!r})\n"
+    write(project(root, "def test_a():\n    total([3])\n"), {"conftest.py": loads + "import shop"})
+    ran = deadload("lint", root, "--prove", "--jobs", "1")
+    assert [finding["certainty"] for finding in ran.report["lint"]["findings"]] == ["suspected"]
+
+
+@pytest.mark.toolchain
+def test_a_suspicion_in_typescript_is_proven(root):
+    files = {
+        "package.json": '{"type": "module", "devDependencies": {"vitest": "*"}}',
+        "src/shop.ts": "export function total(a: number, b: number): number { return a + b; }",
+        "src/shop.test.ts": """
+            import { expect, it } from 'vitest';
+            import { total } from './shop';
+
+            it('adds', () => { expect(total(3, 4) === 7); });
+            """,
+    }
+    (write(root, files) / "node_modules").symlink_to(FIXTURES / "node/node_modules")
+    [finding] = deadload("lint", root, "--prove", "--jobs", "1").report["lint"]["findings"]
+    assert (finding["rule"], finding["certainty"]) == ("missing-matcher", "proven")
+
+
+def test_every_rule_is_listed_and_documented():
+    listed = deadload("rules", report=False).out
+    docs = "".join((ROOT / "docs" / page).read_text() for page in ("lint.md", "tampering.md"))
+    assert [name for name in explanations() if name not in listed or f"`{name}`" not in docs] == []
+
+
+def test_a_rule_is_explained_and_a_wrong_name_corrected():
+    assert "or True" in deadload("rules", "tautology", report=False).out
+    wrong = deadload("rules", "tautologie", report=False)
+    assert (wrong.code, "Did you mean 'tautology'?" in wrong.err) == (2, True)
