@@ -4,6 +4,7 @@ Nothing heavy is imported until a command runs, so that `--help` is quick.
 """
 
 import functools
+import io
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -76,6 +77,10 @@ class Invocation:
             raise UsageError("--base judges a change and --all the whole tree. Give one of them.")
         if self.json not in (None, "-") and not Path(str(self.json)).parent.is_dir():
             raise UsageError(f"--json {self.json}: its folder does not exist. Create it first.")
+        try:
+            " ".join([self.test or "", *self.runner_args]).encode()
+        except UnicodeEncodeError:
+            raise UsageError("The test command is not UTF-8. Set a UTF-8 locale.") from None
         base = self.base
         if scope == "change" and not base and not self.whole and self.project.is_dir():
             from ..core.base import default_base
@@ -171,6 +176,8 @@ def show(renderables: "Iterable[RenderableType]") -> None:
     from rich.console import Console
     from rich.text import Text
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a plot's characters.
+        sys.stdout.reconfigure(errors="replace")
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200

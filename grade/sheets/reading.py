@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import UsageError
-from ...core.settings import suggestion
 from .writing import unguarded
 
 _DELIMITERS = ",;\t|"
@@ -101,9 +100,10 @@ def _header(path: Path, text: str, required: Collection[str]) -> tuple[str, int,
     if not nearest:
         raise UsageError(f"{path} has no row of headings. Start it with: {','.join(required)}")
     lacking = next(column for column in required if column not in nearest)
-    others = set(nearest) - {"", *required}
-    hint = suggestion(lacking, others) if others else "Add it."
-    raise UsageError(f"{path} has no column '{lacking}'. {hint}")
+    raise UsageError(
+        f"{path} has no column '{lacking}', only {', '.join(filter(None, nearest))[:300]}. "
+        "Add it, or correct the name."
+    )
 
 
 def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

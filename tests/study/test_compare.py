@@ -90,7 +90,7 @@ def test_it_reads_a_table_as_spreadsheets_save_it(compared, saved):
     [
         ("", "no row of headings"),
         ("task,arm,passed\n", "no rows"),
-        (TABLE.replace("passed", "pased"), "no column 'passed'. Did you mean 'pased'"),
+        (TABLE.replace("passed", "pased"), "no column 'passed', only task, arm, pased, cost"),
         (TABLE.replace("cost", "Passed"), "line 1: two columns are 'passed'"),
         (TABLE.replace("plain", "plane"), "no arm 'plain'. Did you mean 'plane'"),
         (TABLE.replace("told", "plain"), "only the arm"),
@@ -132,7 +132,7 @@ def test_no_cell_is_a_formula_and_names_come_back(compared):
 def test_the_command_says_which_test_it_made_and_draws_the_plot(tmp_path):
     (tmp_path / "runs.csv").write_text(TABLE.replace("told", "<b>[red]"))
     options = ("--baseline", "PLAIN", "--measure", "Cost", "--plot", "forest.svg")
-    ran = deadload("compare", "runs.csv", *options, cwd=tmp_path)
+    ran = deadload("compare", "runs.csv", *options, cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
     assert ran.code == 0
     assert "p is two-sided" in ran.out
     assert "<b>[red]" in ran.out
