@@ -12,9 +12,13 @@ from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..core.syntax import language_of
 from ..trial.baseline import last_words, some_of
-from ..trial.lab import Cancelled, Lab
+from ..trial.lab import Lab
 from ..trial.node.launch import command_for
 from ..trial.runner import Run
+from ..trial.workspace import Cancelled
+
+_SUITE = re.compile(r"(^|/)test_[^/]*\.py$|[._](test|spec|e2e)\.\w+$")
+"""Tells a file of tests from their helpers."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Parity:
     """Those that do not, and so can show nothing."""
     units: Sequence[str]
     """The other tests that pass."""
+    unrun: Sequence[str]
+    """The parity files that the command leaves out, or that do not load."""
 
     def of(self, subsystem: str) -> list[str]:
         settings = self.lab.project.settings.subsystems.get(subsystem)
@@ -63,7 +69,10 @@ def _parity(lab: Lab, files: Collection[str] | None) -> Parity:
     passed = baseline.tests("passed")
     red = [test for test in baseline.tests("failed") if test in driving]
     if tests := [test for test in passed if test in driving]:
-        return Parity(lab, tests, red, [test for test in passed if test not in driving])
+        units = [test for test in passed if test not in driving]
+        suites = filter(_SUITE.search, files or ())
+        unrun = [file for file in suites if not any(_is_in(t, baseline, [file]) for t in driving)]
+        return Parity(lab, tests, red, units, unrun)
     if baseline.errors:
         file, message = next(iter(baseline.errors.items()))
         raise NotEvaluated(f"With no edit, {file} does not load: {last_words(message)} Fix that.")

@@ -14,7 +14,7 @@ from ..core.project import Project
 from ..trial.baseline import some_of
 from ..trial.lab import Lab
 from .cells import Experiment, undecided
-from .parity import parity_in
+from .parity import Parity, parity_in
 from .targets import Target, subsystems
 
 _NO_FUNCTIONS = "The library has no function that owns this state."
@@ -41,7 +41,7 @@ def ablate(
         experiment.cells.get(target.name) or undecided(target, target.problem or _NO_FUNCTIONS)
         for target in targets
     )
-    remarks = _remarks([*parity.red, *sorted(experiment.flaky)], files)
+    remarks = _remarks(parity, experiment.flaky, files)
     return Ablation(cells=tuple(cells), remarks=tuple(remarks))
 
 
@@ -77,14 +77,17 @@ def _why_not(
     if any(target.functions for target in targets):
         return None
     problem = next(filter(None, (target.problem for target in targets)), None)
+    cause = "The audit did not run, so no" if examination.audit.reason else "No"
     return problem or (
-        "No subsystem has a function in the library to empty. Name some with 'symbols' in the "
-        "settings, or use `ablate --each`."
+        f"{cause} subsystem has a function in the library to empty. Name some with 'symbols' in "
+        "the settings, or use `ablate --each`."
     )
 
 
-def _remarks(unsteady: list[str], files: Collection[str] | None) -> Iterator[str]:
-    if unsteady:
+def _remarks(parity: Parity, flaky: set[str], files: Collection[str] | None) -> Iterator[str]:
+    if parity.unrun:
+        yield f"No test of {some_of(parity.unrun)} ran. To include them, give --test."
+    if unsteady := [*parity.red, *sorted(flaky)]:
         yield f"Left out, for failing with no edit: {some_of(unsteady)}."
     if files is None:
         yield "Every test counted as a parity test. Name the demo's own in the 'parity' setting."

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..audit.run import Examination, Owner
+from ..audit.owners import Owner
+from ..audit.run import Examination
 from ..core.errors import UsageError
 from ..core.layout import layout_of
 from ..core.model.ablation import Emptied

@@ -91,11 +91,11 @@ def _cell_item(cell: AblatedCell, replay: Replay) -> Item:
         text = f"{cell.subsystem} is not {cell.verdict}: {cell.failed[0]} needs the library"
     else:
         tests = counted(cell.passed_before or 0, "parity test")
-        why = "called, but nothing depends on it" if cell.called else "never seen to be called"
-        text = f"{cell.subsystem} can be emptied with none of {tests} failing: it is {why}"
+        why = "it is called, but nothing depends on it" if cell.called else "no call was seen"
+        text = f"{cell.subsystem} is inert under {tests}: {why}"
     if cell.unit_passed_before and cell.unit_passed_after is not None:
         broken = cell.unit_passed_before - cell.unit_passed_after
-        text += f"; it breaks {counted(broken, 'unit test')}" if broken else ""
+        text += f"; emptying it breaks only {counted(broken, 'unit test')}" if broken else ""
     first, again = cell.functions[0], replay("ablate", "--only", cell.subsystem)
     return Item(Level.NOTE, first.file, first.line, text, "proven", again)
 

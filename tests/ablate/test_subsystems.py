@@ -2,8 +2,13 @@
 
 import subprocess
 
+import msgspec
 import pytest
 
+from deadload.ablate import run
+from deadload.audit.run import audit
+from deadload.core.project import open_project
+from deadload.trial.lab import Lab
 from harness import deadload, snapshot, write
 
 TALLY = """
@@ -85,6 +90,12 @@ def ablate(root, *options, files=None):
     return ran, {cell["subsystem"]: cell for cell in ran.report["ablation"]["cells"]}
 
 
+def cell_of(root, name, files):
+    write(root, {**DELIVERY, "tests/test_dedupe.py": "", **files})
+    with Lab(open_project(root), jobs=1) as lab:
+        return msgspec.to_builtins(run.ablate(lab, only=[name]).cells[0])
+
+
 def changed(path, old, new):
     assert old in DELIVERY[path]
     return {path: DELIVERY[path].replace(old, new)}
@@ -118,10 +129,9 @@ def test_a_dead_cell_that_bears_load_is_no_longer_accused(root):
     hidden = """assert eval("__import__('kit.dedupe').dedupe.Dedupe().admit(1)")
             return tally.total"""
     settings = changed("deadload.toml", 'undo = { terms = ["undo"] }', "")
-    write(root, {**DELIVERY, **settings})
-    assert deadload("audit", root).code == 1
     files = {**settings, **changed("demo/app.py", "return tally.total", hidden)}
     ran, cells = ablate(root, "--only", "dedupe", files=files)
+    assert audit(open_project(root)).has_findings()
     assert row(cells["dedupe"]) == ("L2", "load-bearing", 2, 0, True, "withdrawn")
     [audited] = [cell for cell in ran.report["audit"]["cells"] if cell["subsystem"] == "dedupe"]
     assert audited["doubts"][0]["note"].startswith("withdrawn: parity/test_app.py::test_sum")
@@ -138,8 +148,8 @@ def test_a_flaky_test_does_not_make_a_cell_load_bearing(root, fails):
                 runs = log.tell() + log.write(".")
             assert not {fails}
     """
-    _, cells = ablate(root, "--only", "journal", files={"parity/test_chance.py": flaky})
-    assert cells["journal"]["outcome"] == "inert"
+    cell = cell_of(root, "journal", {"parity/test_chance.py": flaky})
+    assert cell["outcome"] == "inert"
 
 
 @pytest.mark.parametrize("subsystem", ["tally", "dedupe"])
@@ -147,9 +157,9 @@ def test_tests_that_run_another_copy_prove_nothing(root, subsystem):
     write(root.parent / "installed", {k: v for k, v in DELIVERY.items() if k.startswith("kit/")})
     elsewhere = f"import sys; sys.path.insert(0, {str(root.parent / 'installed')!r})"
     files = {"conftest.py": f"{elsewhere}; import kit"}
-    _, cells = ablate(root, "--only", subsystem, files=files)
-    assert cells[subsystem]["outcome"] == "not_evaluated"
-    assert "broken on purpose" in cells[subsystem]["reason"]
+    cell = cell_of(root, subsystem, files)
+    assert cell["outcome"] == "not_evaluated"
+    assert "broken on purpose" in cell["reason"]
 
 
 def test_a_library_that_is_never_imported_is_inert(root):
@@ -162,29 +172,35 @@ def test_a_library_that_is_never_imported_is_inert(root):
 
         print(run([1]))
     """
-    _, cells = ablate(root, "--only", "dedupe", files={"demo/app.py": alone})
-    assert row(cells["dedupe"]) == ("L2", "inert", 2, 2, False, "agrees")
+    cell = cell_of(root, "dedupe", {"demo/app.py": alone})
+    assert row(cell) == ("L2", "inert", 2, 2, False, "agrees")
 
 
 def test_a_noop_that_breaks_the_import_is_not_evaluated(root):
     files = changed("demo/app.py", 'if __name__ == "__main__":', "if 1 / run([1]):")
-    _, cells = ablate(root, "--only", "tally", files=files)
-    assert row(cells["tally"]) == ("ND", "not_evaluated", None, None, None, None)
-    assert "ZeroDivisionError" in cells["tally"]["reason"]
+    cell = cell_of(root, "tally", files)
+    assert row(cell) == ("ND", "not_evaluated", None, None, None, None)
+    assert "ZeroDivisionError" in cell["reason"]
 
 
 def test_a_noop_that_ends_the_process_bears_load_and_leaves_the_count_open(root):
     leave = "return tally.total if tally.total or not amounts else __import__('os')._exit(0)"
     files = changed("demo/app.py", "return tally.total", leave)
-    _, cells = ablate(root, "--only", "tally", files=files)
-    assert row(cells["tally"]) == ("ND", "load-bearing", 2, None, True, "agrees")
+    cell = cell_of(root, "tally", files)
+    assert row(cell) == ("ND", "load-bearing", 2, None, True, "agrees")
 
 
 def test_parity_tests_are_found_where_the_usual_command_leaves_them_out(root):
-    files = {"pytest.ini": "[pytest]\ntestpaths = tests"}
+    files = {"pytest.ini": "[pytest]\ntestpaths = tests", "tests/test_a.py": "def test_a(): ..."}
     files |= changed("deadload.toml", '"total"] }', '"total"], tests = "nothing" }')
-    _, cells = ablate(root, "--only", "tally", files=files)
-    assert row(cells["tally"]) == ("ND", "inert", 1, 1, False, "test-gap")
+    cell = cell_of(root, "tally", files)
+    assert row(cell) == ("ND", "inert", 1, 1, False, "test-gap")
+
+
+def test_parity_files_that_the_command_leaves_out_are_named(root):
+    files = {"e2e/test_more.py": "import demo.app", "e2e/pages.py": ""}
+    ran, _ = ablate(root, "--only", "journal", "--test", "pytest parity", files=files)
+    assert "No test of e2e/test_more.py ran." in ran.out
 
 
 def test_with_no_demo_it_says_what_to_do(root):
@@ -222,3 +238,28 @@ def test_symbols_name_a_subsystem_in_a_language_that_the_audit_does_not_read(roo
     patch = deadload("ablate", root, "--diff", report=False).out
     [removed] = [line for line in patch.split("\n") if line.startswith("-func")]
     assert removed.startswith("-func (c *Cart) Add")
+
+
+@pytest.mark.toolchain
+def test_a_javascript_factory_is_emptied_through_its_closures(root):
+    files = {
+        "lib/tally.js": """
+            exports.createTally = () => {
+              let total = 0;
+              return { add(amount) { total += amount; }, read: () => total };
+            };
+        """,
+        "demo/app.js": """
+            const tally = require('../lib/tally').createTally();
+            exports.run = (amount) => { tally.add(amount); return tally.read(); };
+            if (require.main === module) console.log(exports.run(1));
+        """,
+        "parity/app.test.js": """
+            const { equal } = require('node:assert'), { run } = require('../demo/app');
+            require('node:test')('adds', () => equal(run(3), 3));
+        """,
+        "deadload.toml": "subsystems.tally.terms = ['tally', 'total']",
+    }
+    [cell] = deadload("ablate", write(root, files), "--jobs", "1").report["ablation"]["cells"]
+    assert row(cell) == ("ND", "load-bearing", 1, 0, True, "agrees")
+    assert [each["name"] for each in cell["functions"]] == ["createTally.add", "createTally.read"]
