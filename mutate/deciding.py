@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import time
 from collections.abc import Mapping, Sequence
 from typing import Self
 
@@ -22,7 +23,7 @@ class Decider:
     ) -> None:
         self.findings = Findings()
         self.reused: set[str] = set()
-        self._lab, self._files = lab, files
+        self._lab, self._started = lab, time.monotonic()
         self._fast = _fast_engine(lab, files, exhaustive) if fast and files else None
         self._plain = PlainEngine(lab, files, self.findings, exhaustive)
 
@@ -37,10 +38,10 @@ class Decider:
         self,
         mutants: Sequence[Mutant],
         progress: Progress = silent,
-        deadline: float | None = None,
+        budget: float | None = None,
         cache: Cache | None = None,
     ) -> dict[str, Decision]:
-        """The mutants are started in the given order, and none after the deadline."""
+        """The mutants are started in the given order, until the budget is spent."""
         decisions: dict[str, Decision] = {}
         flaky = self.findings.flaky
 
@@ -65,11 +66,15 @@ class Decider:
         else:
             self._plain.prepare()
         flaky |= cache.flaky if cache else set()
-        decide_all(mutants, decide, self._lab.jobs, deadline)
+        decide_all(mutants, decide, self._lab.jobs, budget and self._deadline(budget))
         # A test may have killed before it was found to be flaky.
         while doubtful := [m for m in mutants if _by_chance(decisions.get(m.id), flaky)]:
             decide_all(doubtful, decide, self._lab.jobs, None)
         return decisions
+
+    def _deadline(self, budget: float) -> float:
+        """However long the baseline took, a quarter of the budget is left for mutants."""
+        return max(self._started + budget, time.monotonic() + budget / 4)
 
     def _lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
         return self._fast.lines_run(mutant) if self._fast else None

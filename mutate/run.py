@@ -1,6 +1,5 @@
 """A mutation run, phase by phase."""
 
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -52,15 +51,14 @@ def _run(
     from .schedule import fair_sample, shuffled
     from .section import mutation_section
 
-    deadline = None if options.budget is None else time.monotonic() + options.budget
     with Decider(lab, files, options.engine == "auto", options.matrix) as decider:
         catalogue = list_mutants(lab.project, files, options.cache)
+        if catalogue.unparsed and not catalogue.mutants:
+            raise NotEvaluated(" ".join(catalogue.unparsed.values()))
         order = shuffled(mutant for mutant in catalogue.mutants if not mutant.ignored)
         if options.only is not None:
             order = [mutant for mutant in order if mutant.id in options.only]
-        decisions = fair_sample(order, decider.decide(order, progress, deadline, cache))
-    if order and not decisions:
-        raise NotEvaluated(f"The baseline took all of the {options.budget:g} s. Raise --budget.")
+        decisions = fair_sample(order, decider.decide(order, progress, options.budget, cache))
     section = mutation_section(lab.project, catalogue, decisions, decider.findings, options.matrix)
     if cache:
         cache.finish(section, decider.findings)

@@ -19,14 +19,14 @@ def shuffled(mutants: Iterable[Mutant]) -> list[Mutant]:
 def decide_all(
     mutants: Sequence[Mutant], decide: Callable[[Mutant], None], jobs: int, deadline: float | None
 ) -> None:
-    """Start no mutant after the deadline. Those under way are finished, slow or not."""
+    """Each worker stops at the deadline, but finishes its mutant, or slow ones would be rare."""
     queue, stopped = iter(mutants), False
 
     def work() -> None:
-        while not stopped and (deadline is None or time.monotonic() < deadline):
-            if (mutant := next(queue, None)) is None:
-                return
+        for mutant in queue:
             decide(mutant)
+            if stopped or (deadline is not None and time.monotonic() > deadline):
+                return
 
     pool = ThreadPoolExecutor(jobs)
     try:

@@ -1,6 +1,7 @@
 """How much time and memory a trial may take, and the measuring of both."""
 
 import glob
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Literal
 import psutil
 
 MEBIBYTE = 1 << 20
-_FLOOR_SECONDS = 3
+_FLOOR_SECONDS, _FLOOR_CPU_SECONDS = 10, 2
 _FACTOR = 3
 _READINGS_PER_CENSUS = 4
 
@@ -22,22 +23,25 @@ class Usage:
 
     seconds: float = 0
     memory: int = 0
+    cpu: float = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     seconds: float
     memory: int | None = None
+    cpu: float = math.inf
 
     @classmethod
     def over(cls, baseline: Usage, mebibytes: int) -> "Limits":
-        seconds = _FLOOR_SECONDS + _FACTOR * baseline.seconds
-        return cls(seconds, baseline.memory + mebibytes * MEBIBYTE)
+        """A longer sleep is a plausible fault that ends. Seconds more of computing is a runaway."""
+        scaled, memory = _FACTOR * baseline.seconds, baseline.memory + mebibytes * MEBIBYTE
+        return cls(_FLOOR_SECONDS + scaled, memory, _FLOOR_CPU_SECONDS + scaled)
 
     def excess(self, usage: Usage) -> Excess | None:
         if self.memory is not None and usage.memory > self.memory:
             return "memory"
-        return "timeout" if usage.seconds > self.seconds else None
+        return "timeout" if usage.seconds > self.seconds or usage.cpu > self.cpu else None
 
 
 class Meter:
@@ -59,7 +63,8 @@ class Meter:
         waited = sum(self._waits.values()) - self._waits_before
         # Threads that queue for a core together overstate the wait; their CPU time then decides.
         unhindered = time.monotonic() - self._started - waited
-        return Usage(max(unhindered, sum(self._cpu.values()) - self._cpu_before), self._peak)
+        cpu = sum(self._cpu.values()) - self._cpu_before
+        return Usage(max(unhindered, cpu), self._peak, cpu)
 
     def _sample(self) -> None:
         # Finding descendants reads every process of the machine, so it is done less often.

@@ -23,6 +23,8 @@ from ..inputs import digest
 from ..native import Candidate
 from .settings import SETTINGS_FILES
 
+# Nothing there becomes garbage, and looking for it would take a fifth of the time.
+_PROGRAM = f"import gc; gc.disable(); from {__package__}.listing import main; main()"
 _SECONDS = 3600
 _Rows = list[tuple[int, int, str, str]]
 
@@ -60,7 +62,7 @@ def _listed(project: Project, sources: Sequence[Source]) -> dict[str, _Rows]:
         (folder / "src").mkdir()  # mutmut refuses to start if it can guess no source folder.
         request, reply = folder / "request.json", folder / "reply.json"
         request.write_bytes(msgspec.json.encode({source.path: source.text for source in sources}))
-        command = [sys.executable, "-P", "-m", f"{__package__}.listing", str(request), str(reply)]
+        command = [sys.executable, "-P", "-c", _PROGRAM, str(request), str(reply)]
         done = Process(command, folder, os.environ).wait(Limits(_SECONDS))
         if done.code:
             raise UsageError(f"mutmut cannot list its mutants: {last_words(done.output)}")

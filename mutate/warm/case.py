@@ -20,7 +20,7 @@ from .suite import Reach, Stage, Suite
 _TESTS_NAMED = 10
 _STRIKES = 2
 # A shortcut that takes this long is given up for the next route. It never makes a timeout.
-_SUSPICIOUS_SECONDS, _SUSPICIOUS_FACTOR = 0.15, 5
+_SUSPICIOUS_SECONDS, _SUSPICIOUS_FACTOR = 0.05, 5
 
 
 @dataclass
@@ -227,6 +227,4 @@ class Case:
     def _suspicious(self, tests: Sequence[int], route: Route = "fork") -> Limits:
         full = self._fresh.limits
         seconds = _SUSPICIOUS_SECONDS + _SUSPICIOUS_FACTOR * self._seconds(tests)
-        return Limits(
-            min(seconds + (route == "import") * full.seconds / 4, full.seconds * 0.9), full.memory
-        )
+        return Limits(min(seconds + (route == "import") * full.cpu / 4, full.cpu), full.memory)

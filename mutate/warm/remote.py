@@ -13,7 +13,7 @@ from typing import Any, Literal
 import psutil
 
 from ...trial.inside.mirror import remove
-from ...trial.limits import Limits, Meter, Usage
+from ...trial.limits import Limits, Meter
 from ...trial.process import POLL_SECONDS, readable
 
 _CREDENTIALS = struct.Struct("3i")
@@ -92,8 +92,7 @@ class Remote:
         while not readable(self._socket.fileno(), POLL_SECONDS):
             # Most replies come before the first poll, and never pay for a meter.
             meter = meter or Meter(self.pid)
-            used = meter.read()
-            if excess := limits().excess(Usage(used.seconds + POLL_SECONDS, used.memory)):
+            if excess := limits().excess(meter.read()):
                 raise Ended(excess)
             if self._is_gone() and not readable(self._socket.fileno(), 0):
                 raise Ended("died")  # A process that it forked still holds the socket open.

@@ -47,7 +47,7 @@ class Mirror:
                 file.write(data)
             os.chmod(target, mode)
             self._renew(target)
-        _forget_bytecode(target)
+        forget_bytecode(target)
 
     def restore(self, paths: list[str] | None = None) -> bool:
         """Undo every difference, or those at `paths`. Return whether there was one."""
@@ -55,7 +55,7 @@ class Mirror:
         for path in paths:
             origin, target = os.path.join(self.pristine, path), os.path.join(self.root, path)
             remove(target)
-            _forget_bytecode(target)
+            forget_bytecode(target)
             if path in self._known:
                 copy_entry(origin, target)
                 if os.path.isfile(target) and not os.path.islink(target):
@@ -117,7 +117,7 @@ def _signature(status: os.stat_result) -> _Signature:
     return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _forget_bytecode(path: str) -> None:
+def forget_bytecode(path: str) -> None:
     """Python trusts bytecode whose source has the same size and was written in the same second."""
     folder, name = os.path.split(path)
     if name.endswith(".py"):

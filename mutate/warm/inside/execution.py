@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import inspect
 import os
 import resource
 import sys
@@ -12,7 +11,8 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from types import FunctionType, MethodType
+from functools import partial
+from types import MethodType
 from typing import Any
 
 import pytest
@@ -20,12 +20,15 @@ from _pytest.logging import catching_logs
 from _pytest.warnings import catch_warnings_for_item
 
 from ....trial.inside.mirror import remove
+from .calling import Call, direct_call, is_ordinary
 
-_RUN_HOOKS = "protocol setup call teardown makereport logreport logstart logfinish".split()
+_TEST_HOOKS = (
+    "runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport "
+    "runtest_logreport runtest_logstart runtest_logfinish pyfunc_call"
+)
+_FIXTURE_HOOKS = "fixture_setup fixture_post_finalizer"
 # Their hooks do nothing for an ordinary test, given the options that deadload sets.
 _BYSTANDERS = ("_pytest", "_deadload", "_hypothesis_pytestplugin", "pytest_cov", "xdist")
-_PLAIN_FIXTURES = {"monkeypatch", "doctest_namespace", "pytestconfig", "tmp_path_factory"}
-_PYTEST_MARKS = {"skip", "skipif", "xfail", "filterwarnings"}
 _NO_FAILURE = (pytest.skip.Exception, pytest.xfail.Exception)
 
 
@@ -55,7 +58,8 @@ class Executor:
         self._ways: dict[pytest.Item, Callable[[Any], None]] = {}
         self.skipped = self._failed = False
         self._parent: object = None
-        self._hooked = _has_foreign_hooks(self._config)
+        self._hooked = _has_foreign_hooks(self._config, _TEST_HOOKS)
+        self._fixtures_hooked = _has_foreign_hooks(self._config, _FIXTURE_HOOKS)
         with catch_warnings_for_item(self._config, self._config.hook, "runtest", None):
             self._filters = list(warnings.filters)
         self.strict = any(action == "error" for action, *_ in self._filters)
@@ -116,24 +120,17 @@ class Executor:
         if self._capture:
             self._capture.resume_global_capture()
 
-    def _way(self, item: pytest.Item) -> Callable[[Any], None]:
-        if self._hooked or type(item) is not pytest.Function or not _is_ordinary(item):
+    def _way(self, item: Any) -> Callable[[Any], None]:
+        if self._hooked or not is_ordinary(item):
             return self._through_protocol
-        given = item.callspec.params if hasattr(item, "callspec") else {}
-        definitions = item._fixtureinfo.name2fixturedefs
-        direct = all(
-            name in given and definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
-            for name in item.fixturenames
-        )
-        packaged = any(
-            isinstance(node, pytest.Package) and _has_setup(node) for node in item.listchain()
-        )
-        return self._directly if direct and not packaged else self._with_fixtures
+        call = None if self._fixtures_hooked else direct_call(item)
+        return partial(self._directly, call) if call else self._with_fixtures
 
-    def _directly(self, item: pytest.Function) -> None:
+    def _directly(self, call: Call, item: pytest.Function) -> None:
+        if not call.is_ready():
+            return self._with_fixtures(item)
         with self._as_in_a_test(item):
-            names = item._fixtureinfo.argnames
-            self._returned(item.obj(**{name: item.callspec.params[name] for name in names}))
+            return self._returned(call())
 
     def _with_fixtures(self, item: pytest.Function) -> None:
         with self._as_in_a_test(item):
@@ -245,43 +242,12 @@ def _silence_terminal(config: pytest.Config) -> None:
         config.pluginmanager.register(_Mute(reporter), "terminalreporter")
 
 
-def _has_foreign_hooks(config: pytest.Config) -> bool:
-    hooks = [getattr(config.hook, f"pytest_runtest_{name}") for name in _RUN_HOOKS]
+def _has_foreign_hooks(config: pytest.Config, names: str) -> bool:
     return any(
         not str(implementation.function.__module__).startswith(_BYSTANDERS)
-        for hook in (*hooks, config.hook.pytest_pyfunc_call)
-        for implementation in hook.get_hookimpls()
+        for name in names.split()
+        for implementation in getattr(config.hook, f"pytest_{name}").get_hookimpls()
     )
-
-
-def _is_ordinary(item: pytest.Function) -> bool:
-    """Whether calling the function, between its fixtures, is all that pytest would do."""
-    function = getattr(item.obj, "__func__", item.obj)
-    if type(function) is not FunctionType or hasattr(function, "is_hypothesis_test"):
-        return False
-    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
-        return False
-    if any(mark.name in _PYTEST_MARKS for mark in item.iter_markers()):
-        return False
-    for name, definitions in item._fixtureinfo.name2fixturedefs.items():
-        fixture = definitions[-1].func
-        own = (
-            str(fixture.__module__).startswith("_pytest.")
-            and fixture.__module__ != "_pytest.python"
-        )
-        if own and name not in _PLAIN_FIXTURES or _asks_for_fixtures(fixture):
-            return False
-    return not _asks_for_fixtures(function)
-
-
-def _asks_for_fixtures(function: object) -> bool:
-    names = getattr(getattr(function, "__code__", None), "co_names", ())
-    return "getfixturevalue" in names or "applymarker" in names or "add_marker" in names
-
-
-def _has_setup(package: pytest.Package) -> bool:
-    path = package.path if package.path.is_file() else package.path / "__init__.py"
-    return any(word in path.read_bytes().lower() for word in (b"setup", b"teardown"))
 
 
 def _renew(item: Any) -> None:

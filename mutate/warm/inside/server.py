@@ -172,7 +172,7 @@ class _Server:
         return {
             "everyone": sorted(self._watch.everyone),
             "by_file": {file: sorted(sites) for file, sites in self._watch.by_file.items()},
-            "reads": sorted(self._files if probes.spawned else probes.read),
+            "reads": sorted(probes.readers.take()),
             "threads": threading.active_count() > 1,
             "imported": imported,
             "sets_environment": any(

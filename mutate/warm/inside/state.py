@@ -13,6 +13,7 @@ from typing import Any
 
 from .snapshot import Snapshot
 
+_OUR_VARIABLES = dict.fromkeys((b"TMPDIR", b"PYTEST_CURRENT_TEST"))
 _DEFAULT_DECIMALS = (28, "ROUND_HALF_EVEN")
 
 
@@ -76,7 +77,7 @@ class SharedState:
         decimals = "_decimal" in sys.modules and sys.modules["_decimal"].getcontext()
         return [
             folder,
-            dict(os.environ._data),  # type: ignore[attr-defined]
+            {**os.environ._data, **_OUR_VARIABLES},  # type: ignore[attr-defined]
             sys.path[:],
             sys.getrecursionlimit(),
             threading.active_count(),

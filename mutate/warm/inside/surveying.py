@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -39,7 +38,9 @@ class Surveyor:
         return {
             "tests": observed,
             "shared": sorted({*self._shared, *self._probes.take_hits()}),
-            "shared_reads": sorted(self._shared_reads),
+            "shared_reads": sorted(
+                self._files if self._probes.readers.outlived else self._shared_reads
+            ),
             "finished": finished,
             "peak": peak_memory(),
         }
@@ -77,7 +78,7 @@ class Surveyor:
     def _observe(self, test: int, in_full: bool) -> dict[str, Any]:
         probes, values = self._probes, _parameters(self._executor.items[test])
         parameters = self._state.snapshot(values) if values else None
-        probes.read, probes.loaded, probes.spawned = set(), set(), False
+        probes.loaded.clear()
         started = now()
         passed = self._executor.passes(test, in_full)
         seconds = now() - started
@@ -85,8 +86,6 @@ class Surveyor:
         writes = self._state.changed() or (used_up and any(self._uses[id(v)] > 1 for v in values))
         if writes:
             self._state.accept()
-        if probes.spawned and _has_children():  # It goes on to serve later tests.
-            self._shared_reads.update(self._files)
         return {
             "passed": passed,
             "skipped": self._executor.skipped,
@@ -95,31 +94,22 @@ class Surveyor:
             "writes": writes,
             "used_up": used_up,
             "loads": bool(probes.loaded),
-            "reads": sorted(self._files if probes.spawned else probes.read),
+            "reads": sorted(probes.readers.take()),
         }
 
     @contextmanager
     def _around_shared(self) -> Iterator[None]:
         probes = self._probes
-        of_the_test = probes.take_hits(), probes.read, probes.spawned
-        probes.read, probes.spawned = set(), False
+        of_the_test = probes.take_hits()
         try:
             with self._state.excusing():
                 yield
         finally:
             self._shared.update(probes.take_hits())
-            self._shared_reads.update(self._files if probes.spawned else probes.read)
-            hits, probes.read, probes.spawned = of_the_test
-            probes.hits.update(hits)
+            self._shared_reads.update(probes.readers.take())
+            probes.hits.update(of_the_test)
 
 
 def _parameters(item: pytest.Item) -> list[object]:
     values = getattr(getattr(item, "callspec", None), "params", {}).values()
     return [value for value in values if type(value) not in _PLAIN]
-
-
-def _has_children() -> bool:
-    try:
-        return os.waitpid(-1, os.WNOHANG)[0] == 0 or _has_children()
-    except ChildProcessError:
-        return False

@@ -102,13 +102,13 @@ class Trier:
             again = bool(failed) and not self._executor.passes(failed[0])
             if not failed and not self._executor.finish():
                 failed = order[-1:]
-            lingering = any(not thread.daemon for thread in threading.enumerate()[1:])
+            if not failed:  # As at exit, where a thread that never ends is a timeout.
+                threading._shutdown()  # type: ignore[attr-defined]
             return {
                 "failed": [names[index] for index in failed],
                 "again": again,
                 "spoilt": spoilt,
-                "stray": not failed
-                and (lingering or not order or self._executor.left_stray_error()),
+                "stray": not failed and (not order or self._executor.left_stray_error()),
                 "peak": peak_memory(),
             }
 
