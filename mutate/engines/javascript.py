@@ -8,12 +8,12 @@ from ...trial.node.launch import LANGUAGES
 from ...trial.node.runner import NodeRunner
 from ..mutant import Engine
 from ..javascript.engine import SwitchEngine
-from ..javascript.session import OPTIONS
+from ..javascript.session import TOOLS
 
 
 def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
     if any(language_of(file) in LANGUAGES for file in files):
         runner = lab.runner
-        if isinstance(runner, NodeRunner) and runner.tool in OPTIONS:
+        if isinstance(runner, NodeRunner) and runner.tool in TOOLS:
             return SwitchEngine(lab, runner, files, exhaustive)
     return None

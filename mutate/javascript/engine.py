@@ -105,8 +105,7 @@ class SwitchEngine:
         pool = ThreadPoolExecutor(len(self._sessions))
         try:
             files, *_ = pool.map(Session.start, self._sessions)
-            if not tests.keys() <= set(files):
-                raise Undecided("the runner lists other test files than it ran")
+            self._doubts += [f"types are checked, in {file}" for file in tests.keys() - files]
             for session in self._sessions:
                 self._idle.put(session)
             # Tests that share a port or a fixed path show when two sessions run their file at once.

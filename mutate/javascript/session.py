@@ -15,13 +15,11 @@ from ...trial.limits import MEBIBYTE, Limits, Meter
 from ...trial.node.runner import NodeRunner
 from ...trial.process import POLL_SECONDS, Process, readable
 from ...trial.runner import Outcome, Trial
+from ...trial.runners.vitest import reporter_option
 from .weave import Weave
 
 _INSIDE = Path(__file__).with_name("inside")
-OPTIONS = {
-    "vitest": f"--reporter={_INSIDE / 'vitest-main.mjs'}",
-    "jest": f"--runner={_INSIDE / 'jest-runner.cjs'}",
-}
+TOOLS = ("vitest", "jest")
 # Shares of the memory cap. A process that has grown by the first is replaced. Past the second, the
 # mutant may have reached the cap.
 _GROWN, _NEAR_THE_CAP = 0.4, 0.8
@@ -99,9 +97,11 @@ class Session:
             "DEADLOAD_REPLIES": str(workspace.private / "replies"),
             "DEADLOAD_STARTED": str(time.time_ns() // 1_000_000 + 1),
         }
+        option = f"--runner={_INSIDE / 'jest-runner.cjs'}"
         if self._runner.tool == "vitest":
+            option = reporter_option(workspace, _INSIDE / "vitest-main.mjs")
             env |= {"TMPDIR": str(workspace.private), "DEADLOAD_TMPDIR": str(workspace.temporary)}
-        command, usual = self._runner.command(workspace, Trial(), [OPTIONS[self._runner.tool]])
+        command, usual = self._runner.command(workspace, Trial(), [option])
         self._process = workspace.start(command, usual | env)
         self._running.callback(self._process.wait, Limits(0))
         self._running.callback(self._process.stop)

@@ -1,6 +1,7 @@
 """What a test file does with no mutant on: the measure that each later run is held to."""
 
 import os
+import re
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +43,9 @@ class Survey:
     def failures(self, reply: Reply, flaky: Collection[str]) -> list[int]:
         if reply.error is not None:
             return [NOT_LOADED]
-        if reply.names != self.reply.names:
+        if reply.names != self.reply.names and _timeless(reply.names) != _timeless(
+            self.reply.names
+        ):
             raise Undecided("the tests are not the same in each run")
         failed = (i for i, outcome in enumerate(reply.outcomes) if outcome == "failed")
         return [index for index in failed if self.tests[index] not in flaky]
@@ -59,7 +62,9 @@ def survey(
         why = last_words(reply.error).rstrip(".")
         typed = "__deadloadSwitch" in reply.error
         raise Undecided("the transform checks types" if typed else f"a load failed ({why})")
-    if len(tests) != len(reply.names) or not all(map(_is_named, tests, reply.names)):
+    if len(tests) != len(reply.names) or not all(
+        map(_is_named, _timeless(tests), _timeless(reply.names))
+    ):
         raise Undecided("the tests are not the same in each run")
     reach = {each.site: each for each in reply.reach}
     pristine = session.workspace.mirror.pristine
@@ -68,6 +73,11 @@ def survey(
     if failed := found.failures(reply, flaky):
         raise Undecided(f"'{reply.names[failed[0]]}' failed with every switch off")
     return found
+
+
+def _timeless(names: Sequence[str]) -> list[str]:
+    """A title may hold the time, or a random number."""
+    return [re.sub(r"\d+", "", name) for name in names]
 
 
 def _is_named(test: str, name: str) -> bool:

@@ -55,7 +55,8 @@ def test_a_mutant_that_a_type_checking_transform_refuses_is_invalid(package):
               const program = ts.createProgram([path], { strict: true, noLib: true, types: [] });
               const file = program.getSourceFile(path);
               const errors = file ? program.getSemanticDiagnostics(file) : [];
-              if (errors.length) throw new Error(ts.formatDiagnostics(errors, ts.createCompilerHost({})));
+              const message = ts.formatDiagnostics(errors, ts.createCompilerHost({}));
+              if (message) throw new Error(message);
               return { code: ts.transpile(source) };
             };
         """,

@@ -82,7 +82,9 @@ DECIDED = {
     ),
     "names_and_this": Trap(
         """export const named = (n = 1) => n
-        export const counter = { step: 2, parts: { x() { return this } }, next() { return (this.parts['x'])() } }
+        export const counter = {
+          step: 2, parts: { x() { return this } }, next() { return (this.parts['x'])() }
+        }
         export function mixed(a, b, c) {
           if (a) b++
           else return a && b && c
@@ -94,7 +96,9 @@ DECIDED = {
     ),
     "writes_files": Trap(
         """import { writeFileSync } from 'node:fs';
-        export function save(here, there) { writeFileSync(here, 'a'); writeFileSync(there, 'b') }""",
+        export function save(here, there) {
+          writeFileSync(here, 'a'); writeFileSync(there, 'b')
+        }""",
         """import { existsSync } from 'node:fs';
         import { tmpdir } from 'node:os';
         test('saves', () => {
@@ -130,7 +134,9 @@ HANDED_BACK = {
         """import { execFileSync } from 'node:child_process';
         import { Worker } from 'node:worker_threads';
         const load = 'require("./src/child_and_thread.cjs")';
-        test('child', () => { execFileSync(process.execPath, ['-e', `${load}.inChild()`], { env: {} }) });
+        test('child', () => {
+          execFileSync(process.execPath, ['-e', `${load}.inChild()`], { env: {} });
+        });
         test('thread', () => new Promise((done) =>
           new Worker(`${load}.inThread()`, { eval: true }).on('exit', done)));
         test('here', () => expect(require('../src/child_and_thread.cjs').here()).toBe(3));""",

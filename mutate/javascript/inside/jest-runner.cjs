@@ -3,12 +3,13 @@
 const { createRequire } = require('node:module');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { receive, send } = require('./line.cjs');
-const { handles } = require('./realm.cjs');
+const { handles, watchTimers } = require('./realm.cjs');
 const { Trial } = require('./trial.cjs');
 const framework = require('./jest-framework.cjs');
 
 const OUTCOMES = { passed: 'passed', failed: 'failed' };
 
+const clearTimers = watchTimers();
 const jest = Object.keys(require.cache).find((path) => /[\\/]@jest[\\/]core[\\/]/.test(path));
 const { default: JestRunner } = createRequire(jest)('jest-runner');
 
@@ -38,6 +39,7 @@ module.exports = class extends JestRunner {
     // Jest would not exit before these close, so a mutant that leaves one open is a timeout.
     const waits = !this._globalConfig.forceExit && !testExecError && !outcomes.includes('failed');
     while (waits && !trial.partial && handles().length > open) await sleep(2);
+    clearTimers();
     return trial.reply({
       names: testResults.map(({ ancestorTitles, title }) => [...ancestorTitles, title].join(' > ')),
       outcomes,
@@ -63,7 +65,8 @@ async function resultOf(runner, test, watcher) {
     runner.on('test-file-success', ([, found]) => (result = found)),
     runner.on('test-file-failure', ([, error]) => (result = { testExecError: error })),
   ];
-  await runner.runTests([test], watcher, { serial: true });
+  const callbacksOfJest27 = Array(runner.runTests.length - 3).fill(undefined);
+  await runner.runTests([test], watcher, ...callbacksOfJest27, { serial: true });
   for (const remove of listeners) remove();
   return result;
 }

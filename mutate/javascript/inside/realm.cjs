@@ -4,7 +4,7 @@ const { getOwnPropertyDescriptors, is } = Object;
 const { clearTimeout } = globalThis;
 
 class Realm {
-  #timers = [];
+  #clearTimers = watchTimers();
   #folder = process.cwd();
   #modules = new Set(Object.keys(require.cache));
   #listeners = new Map(process.eventNames().map((name) => [name, process.rawListeners(name)]));
@@ -12,15 +12,6 @@ class Realm {
   #properties;
 
   constructor() {
-    for (const name of ['setTimeout', 'setInterval']) {
-      globalThis[name] = new Proxy(globalThis[name], {
-        apply: (start, self, given) => {
-          const timer = Reflect.apply(start, self, given);
-          this.#timers.push(timer);
-          return timer;
-        },
-      });
-    }
     const builtIn = Object.entries(getOwnPropertyDescriptors(globalThis))
       .filter(([name]) => !name.startsWith('__'))
       .flatMap(([, { value }]) => [value, value?.prototype]);
@@ -41,7 +32,7 @@ class Realm {
     }
     let whole = true;
     for (const [object, properties] of this.#properties) whole = reset(object, properties) && whole;
-    for (const timer of this.#timers.splice(0)) clearTimeout(timer);
+    this.#clearTimers();
     for (const path of this.required()) {
       if (!path.includes('/node_modules/')) delete require.cache[path];
     }
@@ -69,6 +60,20 @@ function reset(object, properties) {
   return whole;
 }
 
+/** Gives a function that clears every timer that has been started since. */
+function watchTimers() {
+  const timers = [];
+  const apply = (start, self, given) => {
+    const timer = Reflect.apply(start, self, given);
+    timers.push(timer);
+    return timer;
+  };
+  for (const name of ['setTimeout', 'setInterval']) {
+    globalThis[name] = new Proxy(globalThis[name], { apply });
+  }
+  return () => timers.splice(0).forEach((timer) => clearTimeout(timer));
+}
+
 /** What keeps the process alive, less the requests that end by themselves. */
 function handles() {
   return process.getActiveResourcesInfo().filter((kind) => !/Req|Immediate/.test(kind));
@@ -78,4 +83,4 @@ function handlesButTimers() {
   return handles().filter((kind) => kind !== 'Timeout').length;
 }
 
-module.exports = { Realm, handles };
+module.exports = { Realm, handles, watchTimers };

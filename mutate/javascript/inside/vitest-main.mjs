@@ -23,7 +23,8 @@ export default class {
 }
 
 async function serve(vitest, specifications, runFiles) {
-  const projects = [...new Set(specifications.map((each) => each.project ?? each[0]))];
+  if (!specifications[0].moduleId) return send({ refusal: 'Vitest is older than 2.1' });
+  const projects = [...new Set(specifications.map((each) => each.project))];
   const refusal = [vitest, ...projects].map(({ config }) => refusalOf(config)).find(Boolean);
   if (refusal) return send({ refusal });
   for (const { config } of projects) {
@@ -32,8 +33,9 @@ async function serve(vitest, specifications, runFiles) {
     config.runner = join(folder, 'runner.mjs');
     writeFileSync(config.runner, RUNNER);
   }
-  const sorted = await new vitest.config.sequence.sequencer(vitest).sort(specifications);
-  const byPath = new Map(sorted.map((each) => [each.moduleId ?? each[1], each]));
+  const running = specifications.filter((each) => each.pool !== 'typescript');
+  const sorted = await new vitest.config.sequence.sequencer(vitest).sort(running);
+  const byPath = new Map(sorted.map((each) => [each.moduleId, each]));
   send({ files: [...byPath.keys()] });
   for (;;) {
     const { file } = receive();
@@ -45,7 +47,6 @@ async function serve(vitest, specifications, runFiles) {
 function refusalOf(config) {
   const isolate = config.poolOptions?.[config.pool]?.isolate ?? config.isolate;
   if (config.browser?.enabled) return 'the tests run in a browser';
-  if (config.typecheck?.enabled) return 'the suite checks types';
   if (config.globalSetup?.length) return 'the suite has a globalSetup';
   if (config.runner) return 'the suite has a runner of its own';
   if (!['forks', 'threads'].includes(config.pool)) return `the pool is ${config.pool}`;

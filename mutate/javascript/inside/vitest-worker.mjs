@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 
 const require = createRequire(import.meta.url);
 const { receive, send } = require('./line.cjs');
@@ -16,6 +17,9 @@ const OF_VITEST = /\/node_modules\/(vitest|vite|vite-node|@vitest\/[^/]+|\.deadl
 export function warm(Runner, vi) {
   const worker = globalThis.__vitest_worker__;
   const kind = JSON.stringify([worker.ctx.projectName, worker.ctx.environment]);
+  const queue = worker.evaluatedModules
+    ? (filepath) => worker.ctx.files.push({ filepath })
+    : looping(worker, vi);
   let order = receive();
   let realm, trial, indexes, unhandled;
   muteReports(worker, () => (unhandled = true));
@@ -65,8 +69,27 @@ export function warm(Runner, vi) {
       if (!clean) return;
       order = receive();
       if (order.kind !== kind) return send({ again: true });
-      const [first] = worker.ctx.files;
-      worker.ctx.files.push(typeof first === 'string' ? order.file : { filepath: order.file });
+      await queue(order.file, this);
+    }
+  };
+}
+
+/** Before Vitest 4 a worker goes through a copy of its list, so its loop is carried on here. */
+function looping(worker, vi) {
+  const files = [];
+  return async (file, runner) => {
+    if (files.push(file) > 1) return;
+    const library = pathToFileURL(createRequire(worker.ctx.worker).resolve('@vitest/runner'));
+    const { startTests } = await import(library);
+    for (const filepath of files) {
+      vi.resetConfig();
+      vi.resetModules();
+      globalThis.__vitest_mocker__.reset();
+      for (const id of worker.moduleCache.keys()) {
+        if (id.startsWith('mock:')) worker.moduleCache.delete(id);
+      }
+      worker.filepath = filepath;
+      await startTests([filepath], runner);
     }
   };
 }
