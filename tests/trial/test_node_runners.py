@@ -165,6 +165,14 @@ def test_a_test_belongs_to_the_file_that_was_run(root):
         assert lab.baseline.tests("passed") == ["a.test.js::t", "b.test.js::t"]
 
 
+def test_a_title_that_differs_in_each_run_is_not_missing(root):
+    write(root, {"a.test.js": "require('node:test')(`at ${Date.now()}`, () => {});"})
+    with Lab(open_project(root), jobs=1) as lab:
+        again = lab.run(Trial())
+        assert again.green
+        assert again.results.keys() != lab.baseline.results.keys()
+
+
 def test_a_runner_that_is_not_installed_is_named(root):
     write(root, {"package.json": manifest(scripts={"test": "npx vitest"}), "a.test.js": ""})
     with Lab(open_project(root)) as lab, pytest.raises(NotEvaluated, match="Vitest is not inst"):

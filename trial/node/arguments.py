@@ -48,8 +48,8 @@ def _name(option: Sequence[str]) -> str:
     return re.split("[=.]", option[0].lstrip("'\""))[0]
 
 
-def files_of(tests: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(test.partition("::")[0] for test in tests))
+def file_of(test: str) -> str:
+    return test.partition("::")[0]
 
 
 def names_of(test: str) -> list[str]:

@@ -3,13 +3,15 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
 from ..process import Finished
 from ..runner import Ending, Result, Run, Trial
-from .arguments import SEPARATOR
+from .arguments import SEPARATOR, file_of
 
+_ERROR = re.compile(r"^.*(Error:|\berror TS\d).*", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -33,13 +35,20 @@ def read_run(
             results[test] = Result(event["outcome"], event["seconds"], file, line, message)
     failed = any(result.outcome == "failed" for result in results.values())
     lost = [test for test in expected if test not in results]
+    if trial.tests is None:  # A title may hold the time, so a file need only have as many tests.
+        short = Counter(map(file_of, expected)) - Counter(map(file_of, results))
+        lost = [test for test in lost if file_of(test) in short]
     accounted = whole and (trial.tests is not None or not lost or (failed and trial.fail_fast))
     explained = failed or not done.code
     ending: Ending = "broken" if errors else "finished" if accounted and explained else "crashed"
     results |= dict.fromkeys(lost, Result("missing"))
     if trial.tests is not None:
         results = {test: result for test, result in results.items() if test in expected}
-    return Run(done.excess or ending, results, done.usage, errors, plain(done.output, root))
+    output = plain(done.output, root)
+    # The last line is quoted as the cause, and Node ends with a stack or its own version.
+    if not whole and (cause := _ERROR.search(output)):
+        output = f"{output.rstrip()}\n{cause[0]}"
+    return Run(done.excess or ending, results, done.usage, errors, output)
 
 
 def plain(text: str, root: Path) -> str:

@@ -16,7 +16,7 @@ from ..limits import Limits
 from ..process import Finished
 from ..runner import Run, Trial
 from ..workspace import Workspace
-from .arguments import Arguments, files_of
+from .arguments import Arguments, file_of
 from .events import read_run
 from .launch import Launch, Step, launch_of
 from .modules import KEPT, node_environment
@@ -115,13 +115,13 @@ class NodeRunner(ABC):
     def _expected(self, trial: Trial) -> dict[str, None]:
         if trial.tests is not None:
             return dict.fromkeys(trial.tests)
-        return dict.fromkeys(t for t in self._suite if files_of([t])[0] not in trial.files)
+        return dict.fromkeys(t for t in self._suite if file_of(t) not in trial.files)
 
     def _program(self, workspace: Workspace, trial: Trial, options: Sequence[str]) -> Step:
         dropped, paths = [*self.replaced], list(self.arguments.paths)
         if trial.tests is not None:
             dropped += self.filters
-            files = [workspace.root / file for file in files_of(trial.tests)]
+            files = [workspace.root / file for file in dict.fromkeys(map(file_of, trial.tests))]
             paths = [shlex.quote(self.selector(file)) for file in files if file.exists()] or paths
         ours = map(shlex.quote, [*self.options(workspace, trial), *options])
         words = (*self.launch.program.words, *self.arguments.without(dropped), *ours, *paths)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from ..node import launch
 from ..node.arguments import full_name_pattern
@@ -25,7 +26,7 @@ class Vitest(NodeRunner):
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
         yield from ("--run", "--passWithNoTests", "--no-file-parallelism", "--retry=0")
         yield from ("--coverage.enabled=false", f"--bail={trial.fail_fast:d}")
-        yield f"--reporter={REPORTERS / 'vitest.mjs'}"
+        yield reporter_option(workspace, REPORTERS / "vitest.mjs")
         if self._major_version() >= _FIRST_WITH_LOCATIONS:
             yield "--includeTaskLocation"
         if trial.tests is not None:
@@ -38,6 +39,14 @@ class Vitest(NodeRunner):
                 manifest = json.loads((home / MODULES / "vitest/package.json").read_bytes())
                 return int(manifest["version"].split(".")[0])
         return 0
+
+
+def reporter_option(workspace: Workspace, module: Path) -> str:
+    """Vitest 3 loads a reporter through Vite, which refuses any outside file but a package's."""
+    stub = workspace.private / MODULES / module.name
+    stub.parent.mkdir(exist_ok=True)
+    stub.write_text(f"export {{ default }} from {json.dumps(module.as_uri())};")
+    return f"--reporter={stub}"
 
 
 recognise = Vitest.recognise
