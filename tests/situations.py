@@ -236,6 +236,27 @@ def test_command():
 )
 
 situation(
+    "a child process that imports",
+    "def there(a):\n    return a * 2\ndef here(a):\n    return a + 1\ndef forked(a):\n    return a - 1\n",
+    """
+def test_child():
+    code = "import lib; assert lib.there(3) == 6"
+    subprocess.run([sys.executable, "-c", code], env={}, check=True)
+def test_fork():
+    if not (pid := os.fork()):
+        os._exit(lib.forked(1))
+    assert os.waitpid(pid, 0)[1] == 0
+def test_here():
+    assert lib.here(1) > 0
+""",
+    {
+        "a * 2 => a + 2": ("killed", "fork"),
+        "a - 1 => a + 1": ("killed", "fork"),
+        "a + 1 => a + 2": ("survived", "swap"),
+    },
+)
+
+situation(
     "a child process that reads no source",
     "def used():\n    return 1\ndef unused():\n    return 2\n",
     "def test_it():\n    assert subprocess.call(['true']) == 0 and lib.used() == 1\n",

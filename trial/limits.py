@@ -24,6 +24,7 @@ class Usage:
     seconds: float = 0
     memory: int = 0
     cpu: float = 0
+    """In user mode: the kernel's time in handing out memory varies with the machine."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Meter:
     def read(self) -> Usage:
         self._sample()
         waited = sum(self._waits.values()) - self._waits_before
-        # Threads that queue for a core together overstate the wait; their CPU time then decides.
+        # Threads that queue for a core together overstate the wait. Their CPU time then decides.
         unhindered = time.monotonic() - self._started - waited
         cpu = sum(self._cpu.values()) - self._cpu_before
         return Usage(max(unhindered, cpu), self._peak, cpu)
@@ -77,7 +78,7 @@ class Meter:
         for process in self._processes:
             with suppress(psutil.Error, OSError, IndexError):
                 memory += process.memory_info().rss
-                self._cpu[process.pid] = sum(process.cpu_times()[:2])
+                self._cpu[process.pid] = process.cpu_times().user
                 for thread in glob.glob(f"/proc/{process.pid}/task/*/schedstat"):
                     with open(thread, "rb") as file:
                         self._waits[thread] = int(file.read().split()[1]) / 1e9

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ...trial.inside.mirror import forget_bytecode
 from ...trial.limits import Limits
 from ...trial.runners.pytest import Pytest
 from ...trial.watch import Watch
@@ -104,6 +105,11 @@ class Bench:
             self.retire_workers()
         return disturbed
 
+    def forget_probes(self) -> None:
+        """A probed process leaves bytecode for its children."""
+        for file in self._sources:
+            forget_bytecode(str(self.workspace.root / file))
+
     def running(self, tests: Sequence[str]) -> list[str]:
         """The test that a process was in when it ended, if any."""
         index: Any = struct.unpack("i", self._marker.read_bytes())[0]
@@ -112,6 +118,7 @@ class Bench:
     def close(self) -> None:
         self.process.stop()
         self.process.wait(Limits(60))
+        self.forget_probes()
         for remote in (*self._workers.values(), self._host, self._loader, self.origin):
             if remote:
                 remote.forget()

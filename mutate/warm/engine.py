@@ -140,6 +140,7 @@ class WarmEngine:
             pass  # Then every test that reaches a mutant runs.
         baseline.process.close(wait=True)
         self._surveyed.restore()
+        self._surveyed.forget_probes()
 
     def _prove_loaded(self, fresh: Fresh) -> None:
         broken = dict.fromkeys(files_to_break(self._lab.project, self._files), FORCED_FAILURE)

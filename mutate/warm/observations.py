@@ -27,7 +27,7 @@ class Observation(Struct):
     used_up: bool
     """It changed its own parameters, so it cannot run twice in one process."""
     loads: bool
-    """It imported or ran a mutated file, which a swap does not reach."""
+    """It imported a mutated file, here or in a child process, which a swap does not reach."""
     reads: set[str]
     """The mutated files that it reads as text, or that a process which it starts could."""
 

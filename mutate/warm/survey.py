@@ -77,6 +77,7 @@ def run_backward(
         return None
     finally:
         bench.restore()
+        bench.forget_probes()
     run.tests.reverse()
     return names, run
 

@@ -6,39 +6,50 @@ import ast
 import builtins
 import sys
 import warnings
-from collections import defaultdict
 from collections.abc import Mapping
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
+from .children import COUNTER, Children
 from .readers import Readers
 from .sources import FUNCTIONS, File, blocks, has_docstring
-
-_COUNTER = "__deadload_hits__"
 
 
 class Probes:
     """`hits` counts runs by site. A look at the defaults of the function at site n is site `~n`."""
 
     def __init__(self, files: Mapping[str, File], root: str) -> None:
-        self.hits: defaultdict[int, int] = defaultdict(int)
+        self._files, self._children = {file.path: file for file in files.values()}, Children()
+        exec(self._children.prologue, {})
+        self.hits: dict[int, int] = getattr(builtins, COUNTER)
         self.loaded: set[str] = set()
-        self.readers = Readers({file.path: name for name, file in files.items()}, root)
+        self.in_child = False
+        """Whether another process has run any site since this was last cleared."""
+        names = {file.path: name for name, file in files.items()}
+        self.readers = Readers(names, root, self._before_program)
         self._signatures = {
             (file.path, file.line_at(site.start)): ~site.number
             for file in files.values()
             for site in file.sites
             if isinstance(site.node, FUNCTIONS)
         }
-        setattr(builtins, _COUNTER, self.hits)
         self._probe_imports(files)
         sys.addaudithook(self._audit)
 
     def take_hits(self) -> dict[int, int]:
-        taken = dict(self.hits)
+        sites = self._children.take_hits() if self.readers.started_process else set()
+        self.in_child |= bool(sites)
+        # Nobody watches a child look at the defaults of a function that it has defined.
+        taken = {**dict.fromkeys([*sites, *(~site for site in sites)], 1), **self.hits}
         self.hits.clear()
         return taken
+
+    def _before_program(self) -> None:
+        def standalone(path: str) -> CodeType:
+            return probed(self._files[path], self._files[path].parse(), self._children.prologue)
+
+        self._children.leave_bytecode(self._files, standalone)
 
     def _probe_imports(self, files: Mapping[str, File]) -> None:
         plain = SourceFileLoader.get_code
@@ -47,7 +58,7 @@ class Probes:
             if not (name := self.readers.name_of(loader.path)):
                 return plain(loader, fullname)
             self.loaded.add(name)
-            return probed(files[name], files[name].parse(), files[name].path)
+            return probed(files[name], files[name].parse())
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 
@@ -58,7 +69,7 @@ class Probes:
                 self.hits[site] += 1
 
 
-def probed(file: File, tree: ast.Module, filename: str) -> CodeType:
+def probed(file: File, tree: ast.Module, prologue: str = "") -> CodeType:
     """Compile a fresh tree of the file, with a counter before each statement."""
     numbers = iter(site.number for site in file.sites)
 
@@ -78,14 +89,21 @@ def probed(file: File, tree: ast.Module, filename: str) -> CodeType:
             block[:] = counted
 
     insert(tree)
+    if prologue:
+        counters = (
+            i for i, statement in enumerate(tree.body) if isinstance(statement, ast.AugAssign)
+        )
+        tree.body.insert(
+            next(counters, len(tree.body)), ast.parse(f"exec({prologue!r}, {{}})").body[0]
+        )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return compile(tree, filename, "exec", dont_inherit=True)
+        return compile(tree, file.path, "exec", dont_inherit=True)
 
 
 def _counter(number: int, statement: ast.stmt) -> ast.stmt:
     line = statement.lineno
     at: dict[str, Any] = {"lineno": line, "end_lineno": line, "col_offset": 0, "end_col_offset": 0}
-    table = ast.Name(_COUNTER, ast.Load(), **at)
+    table = ast.Name(COUNTER, ast.Load(), **at)
     cell = ast.Subscript(table, ast.Constant(number, **at), ast.Store(), **at)
     return ast.AugAssign(cell, ast.Add(), ast.Constant(1, **at), **at)

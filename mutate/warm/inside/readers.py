@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import FrameType
 from typing import Any
 
 from ....trial.inside.inotify import OPENS, Inotify
-from ....trial.inside.mirror import forget_bytecode
 
-_STARTS_A_PROGRAM = frozenset({"subprocess.Popen", "os.system", "os.spawn", "os.posix_spawn"})
-_FORKS = frozenset({"os.fork", "os.forkpty"})
+_STARTS_A_PROGRAM = frozenset(
+    {"subprocess.Popen", "os.system", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
+)
 # These read a source only to quote a line of it, or to find a docstring.
 _QUOTERS = ("traceback", "warnings", "_py_warnings", "doctest", "_pytest._code", "tracemalloc")
 
@@ -20,12 +20,15 @@ _QUOTERS = ("traceback", "warnings", "_py_warnings", "doctest", "_pytest._code",
 class Readers:
     """`names` has the project's name for each real path."""
 
-    def __init__(self, names: Mapping[str, str], root: str) -> None:
+    def __init__(
+        self, names: Mapping[str, str], root: str, before_program: Callable[[], None]
+    ) -> None:
         self._names, self._root = names, root
         self._basenames = set(map(os.path.basename, names))
         self._read: set[str] = set()
         self._opens: Inotify | None = None
-        self._program_started = False
+        self._prepare = before_program
+        self._program_started = self.started_process = False
         self.outlived = False
         """Whether a process has outlived what started it, and so may serve any later test."""
         sys.addaudithook(self._audit)
@@ -52,20 +55,16 @@ class Readers:
         if event == "open":
             if (name := self.name_of(details[0])) and not self._only_quotes(sys._getframe(1)):
                 self._read.add(name)
-        elif event in _FORKS:  # The child has the code already, and its hits are lost.
-            self._read.update(self._names.values())
-            self._before_program()
         elif event in _STARTS_A_PROGRAM:
             self._before_program()
 
     def _before_program(self) -> None:
         if not self._program_started:
-            self._program_started = True
+            self._program_started = self.started_process = True
+            self._prepare()
             self._opens = self._opens or Inotify(OPENS)
             self._opens.watch(self._names)
             self._opens.take()
-            for path in self._names:  # With bytecode at hand, Python would not open the source.
-                forget_bytecode(path)
 
     def _notice_multiprocessing(self) -> None:
         """Its `spawn` and `forkserver` methods start a program with no audit event."""

@@ -138,6 +138,7 @@ class _Server:
     def _prepare_collection(self, probed: bool, without: Sequence[str]) -> None:
         self._unwanted = {str(self._config.rootpath / file) for file in without}
         self._before = set(sys.modules), random.getstate(), dict(os.environ)
+        gc.disable()  # Collection makes a great many objects, and little garbage.
         if probed:
             self._probes = Probes(self._files, self._root)
             self._watch = CollectionWatch(self._probes, self._root, self._files)
@@ -154,6 +155,7 @@ class _Server:
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         self._seeded = random.getstate() != self._before[1]
         reply: dict[str, Any] = {"tests": [item.nodeid for item in session.items]}
+        gc.enable()
         executor = Executor(session)
         state = partial(SharedState, self._root, executor.shared, self._seeded)
         if self._probes:

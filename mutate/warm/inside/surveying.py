@@ -60,9 +60,7 @@ class Surveyor:
         with ExitStack() as stack, self._executor.batch():
             for name in infection.files():
                 file = self._files[name]
-                old, new = (
-                    probed(file, t, file.path) for t in (file.parse(), infection.tree(file))
-                )
+                old, new = (probed(file, t) for t in (file.parse(), infection.tree(file)))
                 try:
                     stack.enter_context(functions.with_code(Compiled(old, new, False)))
                 except Unswappable:
@@ -78,7 +76,7 @@ class Surveyor:
     def _observe(self, test: int, in_full: bool) -> dict[str, Any]:
         probes, values = self._probes, _parameters(self._executor.items[test])
         parameters = self._state.snapshot(values) if values else None
-        probes.loaded.clear()
+        probes.loaded, probes.in_child = set(), False
         started = now()
         passed = self._executor.passes(test, in_full)
         seconds = now() - started
@@ -93,7 +91,7 @@ class Surveyor:
             "hits": probes.take_hits(),
             "writes": writes,
             "used_up": used_up,
-            "loads": bool(probes.loaded),
+            "loads": bool(probes.loaded) or probes.in_child,
             "reads": sorted(probes.readers.take()),
         }
 
