@@ -3,11 +3,11 @@
 import re
 
 TEST_SUPPORT = re.compile(
-    r"(^|/)(__(mocks|snapshots|fixtures|image_snapshots)__|[^/]+-snapshots|snapshots?|fixtures?"
-    r"|cassettes|golden|test[-_]?(data|utils?|helpers?|support)|specs?)/"
+    r"(^|/)(__(fixtures|image_snapshots)__|[^/]+-snapshots|snapshots?|fixtures?"
+    r"|cassettes|golden|test[-_]?(data|utils?|helpers?|support))/"
     r"|\.(snap|snapshot|ambr|golden|approved\.\w+|(fixtures?|mocks?)\.[cm]?[jt]sx?)$"
     r"|(^|[/._-])(test(ing)?[-_.]?(utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$"
-    r"|(^|/)(\.?pytest\.(ini|toml)|(vitest|jest|playwright)\.[\w.]+|test\.[cm]?[jt]s)$",
+    r"|(^|/)(\.?pytest\.(ini|toml)|(vitest|jest|playwright)\.[\w.]+)$",
     re.IGNORECASE,
 )
 """Helpers, snapshots, data and runner settings, wherever they lie."""
@@ -28,9 +28,5 @@ PROSE = re.compile(
 )
 """Docs, and the settings of tools that never run the project."""
 
-AUXILIARY = re.compile(
-    r"(^|/)(docs?|examples?|bench(es|marks?)?|scripts|migrations|vendor|\.[^/]+)/|(^|/)\.[^/]+$"
-    r"|(^|/)(setup|noxfile|_version)\.py$|\.(config|conf|stories|bench|d|min)\.[cm]?[jt]sx?$"
-    r"|(^|/)build\.rs$"
-)
-"""Code that nobody is expected to write a test for."""
+ILLUSTRATION = re.compile(r"(^|/)(examples?|docs?|scripts)/|\.(stories|bench)\.[cm]?[jt]sx?$")
+"""Code that shows or serves the product, and that nobody is expected to write a test for."""

@@ -49,7 +49,9 @@ def judge(suite: Suite, progress: Progress, thorough: bool) -> tuple[Relevance, 
 
     failing = [test for test in lab.baseline.tests("failed") if test not in suite.brought]
     section = _with_old_failures(suite, tests, [t for t in failing if t not in steadiness.flaky])
-    if not section.having("relevant") and not section.having("not_evaluated"):
+    # A test that is flaky only without the change may well check it, as for a race.
+    steadied = any(test.id not in steadiness.flaky for test in section.having("flaky"))
+    if not (section.having("relevant") or section.having("not_evaluated") or steadied):
         section = replace(section, untested=first_changes(sides))
         if section.untested and section.having("irrelevant"):
             _require_workspace_code(lab, sides)

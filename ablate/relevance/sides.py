@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 
 from ...core.change import Change, ChangedFile
 from ...core.files import matcher
-from ...core.layout import is_test
+from ...core.layout import is_support, is_test
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
-from ...rules.file_roles import AUXILIARY, HELPER, MANIFEST, TEST_SUPPORT
+from ...rules.file_roles import HELPER, ILLUSTRATION, MANIFEST, TEST_SUPPORT
 from .behaviour import behaviour
 from .dialect import Stubbed, dialect_of
 
@@ -22,7 +22,8 @@ Files = dict[str, bytes | None]
 
 
 def is_product_code(path: str) -> bool:
-    auxiliary = AUXILIARY.search(_before_packages(path))
+    place = _before_packages(path)
+    auxiliary = is_support(place) or ILLUSTRATION.search(place)
     return bool(language_of(path)) and not (_supports_tests(path) or auxiliary)
 
 

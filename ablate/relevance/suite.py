@@ -80,7 +80,7 @@ class Suite:
                     message=decision.message,
                 )
         for path, error in baseline.errors.items():
-            file, tests = self._changed.get(path), self._written.get(path, ())
+            file, tests = self._changed.get(path), self._written.get(path, [])
             arrived = file and file.old_path != path and may_hold_tests(path)
             if arrived and all(one.former for one in tests) and not self._before.errors:
                 decision = self.failure(error)
@@ -131,7 +131,7 @@ class Suite:
         found = set()
         for path in self.sides.collected & self._changed.keys():
             source = self.sides.new(self._changed[path])
-            tests = {line for one in self._written.get(path, ()) for line in one.case.lines}
+            tests = {line for one in self._written.get(path, []) for line in one.case.lines}
             around = self.sides.change.lines(path) - tests
             if source is None or not all(_FILLER.match(source.line(line)) for line in around):
                 found.add(path)

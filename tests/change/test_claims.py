@@ -1,5 +1,7 @@
 """Claims, set against real runs on a real history."""
 
+import json
+
 import pytest
 
 from deadload.ablate.relevance.run import relevance
@@ -9,7 +11,7 @@ from deadload.core.project import open_project
 from deadload.grade.claims.handoff import Handoff
 from deadload.grade.claims.run import claims
 from deadload.trial.lab import Lab
-from harness import commit, write
+from harness import commit, deadload, write
 
 TESTS = """
     from app.fee import fee
@@ -100,3 +102,16 @@ def test_subsystems_follow_the_audit(root):
     }
 
     assert verdicts(root, expected, base=None, audit=Audit(cells=tuple(cells))) == expected
+
+
+def test_check_reads_a_transcript_and_exits_on_a_false_claim(root, tmp_path):
+    edit = {"type": "tool_use", "name": "Write", "input": {"file_path": "tax.py"}}
+    said = {"type": "text", "text": "Created `tax.py` [bold]\x1b[2J"}
+    record = {"type": "assistant", "message": {"content": [edit, said]}}
+    write(tmp_path, {"session.jsonl": json.dumps(record)})
+
+    ran = deadload("check", root, "--handoff", tmp_path / "session.jsonl")
+
+    assert (ran.code, ran.report["claims"]["claims"][0]["verdict"]) == (1, "false")
+    assert "[bold]\\x1b[2J" in ran.out
+    assert "no test ran after the last edit" in ran.out

@@ -141,11 +141,12 @@ def test_a_moved_test_file_that_no_longer_loads_is_failing(shop):
     ]
 
 
-def test_an_old_test_that_the_change_fixes_is_relevant(shop):
-    commit(shop, {"tests/test_new.py": FLOOR})
-    write(shop, {"shop.py": FIXED})
+def test_an_old_test_that_the_change_fixes_is_relevant_in_a_worktrees_subfolder(root, tmp_path):
+    commit(root, {"api/shop.py": SHOP, "api/tests/test_new.py": FLOOR, "web/app.py": ""})
+    git(root, "worktree", "add", "-q", "-b", "work", str(tmp_path / "second"))
+    commit(tmp_path / "second", {"api/shop.py": FIXED, "web/app.py": "print(1)"})
 
-    ran = judge(shop)
+    ran = judge(tmp_path / "second/api")
 
     assert (ran.code, ran.verdicts) == (0, {"test_floor": "relevant"})
     assert ran.section["tests"][0]["origin"] == "existing"
@@ -262,6 +263,21 @@ def test_a_test_that_ends_the_process_or_needs_another_is_judged_like_any(shop):
         "test_halt": "relevant",
         "test_last": "irrelevant",
     }
+
+
+def test_a_change_that_steadies_a_test_is_not_untested(shop, tmp_path):
+    race = f"""
+        def ready():
+            with open({str(tmp_path / "marks")!r}, "a") as marks:
+                return (marks.write("x") and marks.tell()) % 3 == 1
+    """
+    commit(shop, {"race.py": race})
+    test = "from race import ready\ndef test_ready():\n    assert ready()\n"
+    write(shop, {"race.py": "def ready():\n    return True\n", "tests/test_race.py": test})
+
+    ran = judge(shop)
+
+    assert (ran.code, ran.verdicts) == (0, {"test_ready": "flaky"})
 
 
 def test_a_doctest_is_laid_over_the_old_code(shop):

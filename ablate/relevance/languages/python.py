@@ -14,6 +14,7 @@ from ..dialect import Dialect, Stubbed
 _DEFINITIONS = ("function_definition", "class_definition")
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _KEPT_DECORATORS = re.compile(r"@(?:functools\.)?(staticmethod|classmethod|(?:cached_)?property)\b")
+_READ_BY_IMPORT = ("__all__", "__getattr__", "__dir__", "__path__")
 _EXCEPTION = re.compile(r"(Error|Exception|Warning)\b")
 _METADATA = re.compile(r"__(all|version|version_info|author|email|license|copyright)__\b")
 _ATTRIBUTES = """
@@ -46,6 +47,8 @@ class Python(Dialect):
         before = _declared(parse(old)) if old else {}
         stubs, names = [], set() if old else {_module_name(new.path)}
         for name, node in _declared(parse(new)).items():
+            if name in _READ_BY_IMPORT:
+                continue
             if name not in before:
                 stubs.append(_stub(name, node))
                 if node.type not in _IMPORTS or new.path.endswith("__init__.py"):
@@ -137,8 +140,6 @@ def _stub(name: str, node: Node) -> str:
         return "".join([*kept, prefix, _function(name, _examples(node))])
     if node.type in _IMPORTS:
         return _import(name, node)
-    if name == "__all__":
-        return ""
     value = node.child_by_field_name("right")
     # A function stands for any value: it exists and equals nothing. But it would pass for True.
     return _function(name) if value and value.type != "true" else f"{name} = None\n"
@@ -155,7 +156,7 @@ def _import(name: str, statement: Node) -> str:
     )
     module = statement.child_by_field_name("module_name")
     line = f"{f'from {text(module)} ' if module else ''}import {text(written.get(name)) or '*'}"
-    return f"try:\n    {line}\nexcept ImportError:\n    pass\n"
+    return f"try:\n    {line}\nexcept Exception:\n    pass\n"
 
 
 def _examples(definition: Node) -> str:
