@@ -40,7 +40,7 @@ class Discounts:
                 if program.in_demo(owner := site.step.owner):
                     note = f"{symbol.qualified_name} {self._why(symbol, owner)}"
                     place = program.place(site.step.file, site.at, note)
-                    found[place.file, place.line] = place
+                    found.setdefault((place.file, place.line), place)
         for place in self._by_name(holding):
             found.setdefault((place.file, place.line), place)
         ordered = sorted(found.values(), key=lambda p: (p.file not in program.demo, p.file, p.line))

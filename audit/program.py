@@ -151,32 +151,32 @@ class Program:
     def _live(self) -> dict[Symbol, Symbol]:
         graph, demo = self.graph, self._demo_files
         graph.add_node(_START)
-        tested = [target for step, _, target in self.flow.links if step.file in self.parity]
-        roots = [
-            *(facts.module for facts in demo),
-            *filter(self.in_demo, named_by_strings(self.flow, demo, self.framework)),
-            *(
-                s
-                for f in demo
-                for s in f.symbols
-                if Trait.DECORATED in s.traits and self.in_demo(s)
-            ),
-            *filter(self.in_demo, nx.get_node_attributes(graph, "has_outside_base")),
-        ]
+        tests = set(self.parity)
+        tested = [target for step, _, target in self.flow.links if step.file in tests]
+        decorated = (s for facts in demo for s in facts.symbols if Trait.DECORATED in s.traits)
+        heirs = nx.get_node_attributes(graph, "has_outside_base")
+        called = (*named_by_strings(self.flow, demo, self.framework), *decorated, *heirs)
+        roots = [*(facts.module for facts in demo), *filter(self.in_demo, called)]
         graph.add_edges_from((_START, root) for root in roots)
-        started = any(map(self._is_behaviour, nx.descendants(graph, _START)))
-        self._only_tested = set(tested).difference(roots) if started else set()
+        self._only_tested = set(tested).difference(roots) if self._is_started() else set()
         graph.add_edges_from((_START, root) for root in tested if self.in_demo(root))
-        if not any(map(self._is_behaviour, nx.descendants(graph, _START))):
+        if not self._is_started():
             graph.add_edges_from((_START, root) for root in self._offered(demo))
         built = self._reached([_START, *tested, *(facts.module for facts in self.files)])
         graph.remove_nodes_from([node for node in graph if _is_unbuilt(node, built)])
-        graph.remove_edges_from([edge for edge in graph.edges if self._only_sets_up(*edge)])
+        constructors = [node for node in graph if Trait.CONSTRUCTOR in node.traits]
+        graph.remove_edges_from([e for e in graph.edges(constructors) if self._only_sets_up(*e)])
         return dict(nx.bfs_predecessors(graph, _START))
 
-    def _is_behaviour(self, symbol: Symbol) -> bool:
-        runs = symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits
-        return runs and self.in_demo(symbol)
+    def _is_started(self) -> bool:
+        """Whether the roots so far run a function of the demo, or a statement for its effect."""
+        for _, symbol in nx.bfs_edges(self.graph, _START):
+            if symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits:
+                steps = (site.step for site in self.sites_of.get(symbol, ()))
+                acts = (s.action is Action.DROP and s.scope.kind is Kind.MODULE for s in steps)
+                if self.in_demo(symbol) or any(acts):
+                    return True
+        return False
 
     def _offered(self, demo: list[FileFacts]) -> Iterator[Symbol]:
         """Nothing here starts the demo, so something unseen does, by any of its public names."""
@@ -191,8 +191,7 @@ class Program:
     def _only_sets_up(self, source: Symbol, target: Symbol) -> bool:
         """Constructing a thing is no use of it."""
         return (
-            Trait.CONSTRUCTOR in source.traits
-            and target.parent is source.parent
+            target.parent is source.parent
             and self.in_library(source)
             and not any(
                 site.step.owner is source and site.is_callback() for site in self.sites_of[target]

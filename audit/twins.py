@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 
 from ..core.facts import Kind, Symbol
 from .copies import Copy
-from .state import Lifetime, State
 from .ownership import Holding
 from .profiles import Profile
+from .state import Lifetime, State
 from .words import GENERIC, Terms, spelled, stem, words, words_of
 from .writes import How
 

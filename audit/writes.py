@@ -80,7 +80,10 @@ class Writes:
         callee, name = call.callee, last_name(call)
         given = [*call.arguments, *(value for _, value in call.keywords)]
         value = given[0] if len(given) == 1 else Compound(Form.COLLECTION, given)
-        if callees := self._flow.callees.get(call):
+        if name == "set" and isinstance(callee, Name) and _is_parameter(callee):
+            store = step.scope.parent or step.scope  # A store's initialiser is given its setter.
+            yield from self._split(Write(store, "", How.ASSIGN, value, step))
+        elif callees := self._flow.callees.get(call):
             for setter in callees:
                 if setter.sets:
                     yield from self._split(Write(setter.sets, "", How.ASSIGN, value, step))
@@ -91,11 +94,6 @@ class Writes:
             yield Write(step.scope, name, How.EFFECT, value, step)
         elif isinstance(callee, Member):
             yield from self._at(callee.owner, _how(name, len(given)), value, step)
-        elif isinstance(callee, Name) and callee.symbol and callee.symbol.kind is Kind.PARAMETER:
-            if name == "set":  # As a store's initialiser gets it.
-                yield from self._split(
-                    Write(step.scope.parent or step.scope, "", How.ASSIGN, value, step)
-                )
 
     def _at(
         self, target: Expression, how: How, value: Expression, step: Step, direct: bool = False
@@ -176,6 +174,10 @@ def _how(method: str, arguments: int) -> How:
     if method in KNOWN.removes:
         return How.REMOVE
     return How.PUT if method == "set" and arguments == 2 else How.ASSIGN
+
+
+def _is_parameter(name: Name) -> bool:
+    return name.symbol is not None and name.symbol.kind is Kind.PARAMETER
 
 
 def _is_method(call: Call) -> bool:

@@ -29,10 +29,10 @@ MOST_MEBIBYTES = 1024
 
 
 def python_subject(home: Path) -> Path:
-    """A library with its examples."""
-    download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", ":all:"]
-    subprocess.run([*download, "-d", home, *PYTHON], check=True)
-    return unpacked(home, "python", {"lib": "lib", "examples": "examples"})
+    """A library alone."""
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile"]
+    subprocess.run([*install, "--target", home / "python", *PYTHON], check=True)
+    return home / "python"
 
 
 def script_subject(home: Path) -> Path:

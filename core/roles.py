@@ -23,7 +23,7 @@ _CONTAINERS = frozenset({"src", "source", "packages", "projects", "apps", "libs"
 _LIBRARY_NAMES = frozenset({"lib", "library"})
 _PROGRAM_NAMES = re.compile(
     r"(.*[-_])?(app|apps|application|bin|cli|cmd|main|manage|pages|public|routes|run|serve|server"
-    r"|site|web|webapp|www|[aw]sgi|__main__)(\.|$)",
+    r"|site|web|webapp|website|www|[aw]sgi|__main__)(\.|$)",
     re.IGNORECASE,
 )
 _STARTS = re.compile(
@@ -33,6 +33,7 @@ _STARTS = re.compile(
 )
 _PYTHON_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(?:\.\.+)?(\w[\w.]*)", re.MULTILINE)
 _SCRIPT_IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)""")
+_SOURCE_PROGRAM = re.compile(r"src/(main|app)[./]", re.IGNORECASE)
 _IMPORT_ROOT = re.compile(r"^(src[./]|[@~][\w-]*/)")
 _DECLARES_API = re.compile(
     rb"^__all__\b|^class (?s:.*)^class |^export class |^module\.exports", re.M
@@ -74,14 +75,21 @@ def _declared(project: Project) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The starts of the paths that manifests call published, and of those they call programs."""
     published, applications = [], []
     for path in files_named(project, "ng-package.json", "public-api.ts", "public_api.ts"):
-        published.append(posixpath.dirname(path))
+        published += {posixpath.dirname(path)} - {"src"}
     for path in files_named(project, "package.json"):
         package, folder = manifest(project, path), posixpath.dirname(path)
         entries = [e for key in ("main", "module", "exports") for e in strings(package.get(key))]
         if entries and folder:
             published.append(folder)
         elif entries:
-            published += [_area_of(posixpath.normpath(entry), ()) for entry in entries]
+            homes = [_area_of(posixpath.normpath(entry), ()) for entry in entries]
+            built = not any(path.startswith(tuple(homes)) for path in project.files)
+            fronts = (f"src/{name}" for name in ("index.ts", "index.tsx", "index.js"))
+            # Its entry is build output, so `src` is the library, unless a demo starts there.
+            starts = any(_SOURCE_PROGRAM.match(path) for path in project.files)
+            published += (
+                ["src"] if built and not starts and set(fronts) & set(project.files) else homes
+            )
         commands = [
             posixpath.normpath(posixpath.join(folder, c)) for c in strings(package.get("bin"))
         ]
@@ -114,7 +122,9 @@ def _area_of(path: str, published: tuple[str, ...]) -> str:
     parts = path.split("/")
     for depth in range(len(parts) - 1, 0, -1):
         folder = "/".join(parts[:depth])
-        if folder in published and posixpath.basename(folder) not in _CONTAINERS:
+        if folder in published and (
+            folder == "src" or posixpath.basename(folder) not in _CONTAINERS
+        ):
             return folder
     if parts[-1].endswith(".py") or not _LIBRARY_NAMES.intersection(parts[:-1]):
         depth = next(

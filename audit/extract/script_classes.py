@@ -111,7 +111,7 @@ class ScriptClasses(ScriptViews):
                 self._field(holder, node)
             elif kind == "class_static_block":
                 self.statements(node)
-            before = []
+            before = before if kind == "comment" else []
 
     def _field(self, holder: Symbol, node: Node) -> None:
         key = node.child_by_field_name("name") or node.child_by_field_name("property")
@@ -128,7 +128,9 @@ class ScriptClasses(ScriptViews):
     def _decorate_class(self, symbol: Symbol, decorator: Node) -> None:
         at, call = decorator.start_byte, decorator.named_children[0]
         given = call.child_by_field_name("arguments")
-        first = given.named_child(0) if given and given.named_child_count else None
+        first = (
+            next((c for c in given.named_children if c.type == "object"), None) if given else None
+        )
         pairs = [pair for pair in first.named_children if pair.type == "pair"] if first else []
         options = {self.key(p.named_children[0]): p.named_children[-1] for p in pairs}
         callee = self.expression(call.child_by_field_name("function") or call)

@@ -126,7 +126,9 @@ class ScriptExpressions(ScriptBindings):
     def _member(self, node: Node) -> Expression:
         first, *_, last = node.named_children
         owner, name = self.expression(first), self.text(last)
-        return owner if name == "prototype" else Member(owner, name, last.start_byte)
+        # The grammar takes the end of the type in `x as () => A.B.C` for a member of it all.
+        is_owner = name == "prototype" or first.type == "as_expression"
+        return owner if is_owner else Member(owner, name, last.start_byte)
 
     def _subscript(self, node: Node) -> Expression:
         owner = self.expression(node.child_by_field_name("object"))

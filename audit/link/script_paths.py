@@ -19,7 +19,7 @@ _PLATFORM = ("@angular/", "node:", "events", "http", "path", "react", "rxjs", "s
 _CONFIG = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
 _BUNDLER_CONFIG = re.compile(r"(^|/)(vite|vitest|webpack)\.config\.\w+$")
 _BUNDLER_ALIAS = re.compile(
-    r"""(?:['"]([@~\w][^'"]*)['"]|(\w+))\s*(?::|,\s*replacement:)[^'"\n]*['"]((?:\.{1,2}/|/?src)[^'"]*)"""
+    r"""(?:['"]([@~\w][^'"]*)['"]|(\w+))\s*(?::|,\s*replacement:)[^'"\n:{]*['"]((?:\.{1,2}/|/?src)[^'"]*)"""
 )
 
 Aliases = dict[str, list[str]]
