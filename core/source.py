@@ -8,10 +8,13 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, count
+from operator import ne
 
 from .errors import NotEvaluated
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
+_HUNK_START = re.compile(r"(?<=[-+])\d+")
 _GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _GIT_ESCAPED = re.compile(rb'[^ -~]|["\\]')
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -102,10 +105,24 @@ def patch(before: Source, after: Source, context: int = 3) -> str:
     """A unified diff that `git apply` takes, once it is encoded as the file is (but UTF-16)."""
     bom = "\ufeff" if before.encoding == "utf-8-sig" else ""
     old, new = (_GIT_LINE.findall(bom + source.text) for source in (before, after))
-    lines = difflib.unified_diff(old, new, _label("a", before), _label("b", after), n=context)
+    # difflib is slow on a long file, so it gets only the stretch that differs.
+    head = max(0, _shared(old, new) - context)
+    tail = max(0, _shared(old[head:][::-1], new[head:][::-1]) - 2 * context)
+    old, new = (side[head : len(side) - tail] for side in (old, new))
+    lines = (
+        _HUNK_START.sub(lambda n: str(int(n[0]) + head), line) if line[:2] == "@@" else line
+        for line in difflib.unified_diff(
+            old, new, _label("a", before), _label("b", after), n=context
+        )
+    )
     return "".join(
         line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
     )
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many lines the two start with alike."""
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
 def _label(side: str, source: Source) -> str:
