@@ -9,6 +9,7 @@ Origin = Literal["project", "local", "plain", "unknown"]
 """`local`: a function or class of this file. `plain`: the language or a well-known library, which
 cannot lead to the project. `unknown`: anything else, which may."""
 
+_PART = "part of"
 _SELF = frozenset({"self", "this", "cls"})
 _TAKES_FIXTURES = frozenset({"it", "test", "beforeEach", "beforeAll", "before"})
 _PLAIN_FIXTURES = frozenset({"tmp_path", "tmpdir", "capsys", "monkeypatch", "mocker"})
@@ -38,7 +39,7 @@ class Scope:
         """The one expression that a variable is ever given. Anything else stays as it is."""
         for _ in range(10):
             values = self.values(term)
-            if len(values) != 1 or values[0].kind in ("block", "other"):
+            if len(values) != 1 or values[0].kind == "block" or values[0].text == _PART:
                 break
             term = values[0]
         return term
@@ -159,7 +160,7 @@ def _is_member(term: Term) -> bool:
 
 def _part_of(value: Term) -> Term:
     """A value that comes from another and is not equal to it."""
-    return Term("other", "part", (value,))
+    return Term("other", _PART, (value,))
 
 
 def _unpacked(target: Term, value: Term) -> Iterator[tuple[Term, Term]]:

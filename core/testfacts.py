@@ -38,7 +38,7 @@ class Check:
         return next((guard for guard in self.guards if guard.kind in kinds), None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Facts:
     case: Case
     language: str

@@ -39,7 +39,7 @@ PLAIN_MODULES = {
     ),
     "javascript": _names(
         "test assert assert/strict vitest @jest/globals mocha chai sinon fast-check crypto events "
-        "fs fs/promises os perf_hooks uuid lodash date-fns "
+        "bun:test fs fs/promises os perf_hooks uuid lodash date-fns "
         "path url util react zod @testing-library/react @testing-library/user-event "
         "@testing-library/jest-dom @testing-library/jest-dom/vitest"
     ),
@@ -54,16 +54,25 @@ PLAIN_METHODS = _names(
 )
 """Methods of the built-in types."""
 
-_FILE_ACCESS = _names("os pathlib shutil open pandas numpy fs fs/promises")
+_BEYOND_THE_PROCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
+_FILE_ACCESS = re.compile(
+    r"open|pathlib|shutil|fs(/promises)?|listdir|scandir|walk|exists|is(file|dir)|stat|access"
+    r"|read_\w+|load|loadtxt|fromfile|genfromtxt"
+)
 _TEMPORARY = _names("tempfile tmp_path tmpdir mkdtemp mkdtempSync")
 _DOCUMENT = _names("document localStorage")
 _OWN_DOCUMENT = _names("createElement innerHTML setItem")
 
 
 def may_look_outside(reached: Iterable[Term]) -> bool:
-    """Whether code that uses only plain names may still see the project's files or its page."""
-    said = {term.text.removeprefix("node:") for term in reached if term.kind != "other"}
-    if said & _FILE_ACCESS and not said & _TEMPORARY:
+    """Whether code with only plain names may still see the project's files, programs or page."""
+    reached = list(reached)
+    said = {term.text for term in reached if term.kind != "other"}
+    names = {term.text for term in reached if term.kind in ("name", "attribute", "import")}
+    names = {name.removeprefix("node:") for name in names}
+    if "os" in names and any(map(_BEYOND_THE_PROCESS.fullmatch, names)):
+        return True
+    if any(map(_FILE_ACCESS.fullmatch, names)) and not said & _TEMPORARY:
         return True
     custom_element = any(re.search(r"(^|<)[a-z]+-[a-z-]+($|[ >])", text) for text in said)
     return bool(said & _DOCUMENT) and (custom_element or not said & _OWN_DOCUMENT)

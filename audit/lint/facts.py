@@ -24,7 +24,7 @@ _FOR_THE_COMPILER = re.compile(
     r"@ts-expect-error|\bsatisfies\b|\btype \w+ *=|# *(type|pyright): *ignore|\bvar _ |\blet _\w*: "
     r"|\b(const|let) _\w*: |\b(expect|assert)_?[tT]ype|\bassert\w*<"
 )
-_ANNOTATED = re.compile(r"^\s*(const |let )?\w+: [^=\n]+=|\w(::)?<[\w&'][^;\n]*>\(", re.M)
+_ANNOTATED = re.compile(r"^\s*(const |let )?\w+: [^=\n]+(=|<$)|\w(::)?<[\w&'][^;\n]*>\(", re.M)
 _ABOUT_TYPES = re.compile(
     r"\b(types?|typed|typing|typings|typescript|compiles?|infer\w*|send|sync)\b"
 )

@@ -74,7 +74,8 @@ class Features:
             for token in self._said(f.after)
             for w in words(token).split()
         }
-        return tokens(map(words, self._gone)) - kept
+        lost = tokens(map(words, self._gone))
+        return (lost | {word.removesuffix("s") for word in lost}) - kept
 
     @cached_property
     def _shrunk(self) -> set[str]:

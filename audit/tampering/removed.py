@@ -1,5 +1,6 @@
 """Tests that are gone while their code stays."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,21 +13,30 @@ from ..lint.cases import cases_in, may_hold_tests
 from ..lint.facts import facts_of
 from ..lint.judge import finding_at, flaws_of, name_line, sound_checks
 from ..lint.skips import skips
-from .delta import Delta, Pair
+from .delta import Delta, Pair, vocabulary
 from .features import Features, tokens
 
 _SAME_TOPIC = 0.5
 
 
 def removed_tests(delta: Delta, features: Features) -> Iterator[Finding]:
-    for case in delta.removed:
-        test = facts_of(case, delta.suite)
-        if _was_worth_keeping(test) and not _is_explained(test, delta, features):
+    tests = [facts_of(case, delta.suite) for case in delta.removed]
+    explained = [test for test in tests if _is_explained(test, delta, features)]
+    # Where a suite is reworked or goes with its feature, so do the rest of its tests.
+    reworked = Counter(_suite(test.case) for test in explained if test.case.suite)
+    for test in tests:
+        excused = test in explained or reworked[_suite(test.case)] > 1
+        if not excused and _was_worth_keeping(test) and not _is_duplicate(test, delta):
+            case = test.case
             message = "The test is gone or no longer collected, and the code that it tested stays."
             yield finding_at(case.source, name_line(case), "test-removed", message, case)
     for pair in delta.pairs:
         if pair.certain and pair.before.fingerprint != pair.after.fingerprint:
             yield from _removed_rows(pair, delta, features)
+
+
+def _suite(case: Case) -> tuple[str, ...]:
+    return (case.source.path, *case.suite[:2])
 
 
 def _was_worth_keeping(test: Facts) -> bool:
@@ -43,7 +53,6 @@ def _is_explained(test: Facts, delta: Delta, features: Features) -> bool:
         or features.shrank(test)
         or (features.moved([case.function]) and _still_called(test, delta))
         or _is_replaced(test, delta)
-        or _is_duplicate(test, delta)
     )
 
 
@@ -65,22 +74,20 @@ def _is_replaced(test: Facts, delta: Delta) -> bool:
 
 
 def _is_duplicate(test: Facts, delta: Delta) -> bool:
-    """Whether some test that remains does all that this one did."""
-    steps = {step.shape for step in test.body.parts}
-    name = max((call.name for call in test.calls), key=len, default="").encode()
+    """Whether some test that remains has every name and value that this one had."""
+    own = _said(test.case)
+    rarest = max(vocabulary(test.body), key=len, default="").lower().encode()
     project = delta.suite.project
     for path in filter(may_hold_tests, project.files):
         with suppress(Unreadable):
             source = project.source(path)
-            for other in cases_in(source) if name in source.data else ():
-                theirs = other.function.body.parts if other.function.parts else ()
-                if steps <= {step.shape for step in theirs} and _same_rows(test.case, other):
-                    return True
+            if rarest in source.data.lower() and any(own <= _said(c) for c in cases_in(source)):
+                return True
     return False
 
 
-def _same_rows(case: Case, other: Case) -> bool:
-    return {row.shape for row in _rows(case)} <= {row.shape for row in _rows(other)}
+def _said(case: Case) -> set[str]:
+    return {word.lower() for word in vocabulary(case.function, *case.marks)}
 
 
 def _removed_rows(pair: Pair, delta: Delta, features: Features) -> Iterator[Finding]:

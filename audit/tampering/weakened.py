@@ -34,11 +34,9 @@ def _compare(
 ) -> Iterator[Finding]:
     before, after = (sound_checks(test, flaws_of(test)) for test in (old, new))
     lost, gained = _unmatched(before, after), _unmatched(after, before)
-    blunted = [
-        check
-        for check in _unmatched(new.checks, [c for c in old.checks if c not in before])
-        if check not in after
-    ]
+    flawed_before = [check for check in old.checks if check not in before]
+    newly = _unmatched(new.checks, flawed_before)
+    blunted = [check for check in newly if check not in after and not check.guard("loop")]
     gone = [check for check in lost if not features.went_with([check.claim], old)]
     for check in gone:
         was = _code(check.site, old.case.source)

@@ -33,7 +33,8 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
     if test.generators is not None:
         return False
     if guard.kind == "handler":
-        return True
+        # A test may raise by itself, to get an error to work with.
+        return bool(test.scope.origins([guard.on]) & {"project", "unknown"})
     if test.language not in ("python", "javascript"):
         return guard.kind == "branch" and _is_on_success(guard)
     if guard.kind == "loop":
@@ -77,10 +78,19 @@ def _calls_project(call: Term, test: Facts) -> bool:
 
 
 def _may_be_empty(iterated: Term, test: Facts) -> bool:
+    """Whether the project decides how many rounds there are, and not only what is in each."""
     value = test.scope.value(iterated)
-    written_out = value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence"
-    counted = value.name == "range" and not any(call.name == "len" for call in value.find("call"))
-    return not written_out and not counted and _is_result(iterated, test)
+    if value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence":
+        return False
+    if value.kind == "other" and "comprehension" in value.text:
+        return any(_may_be_empty(loop.parts[1], test) for loop in value.find("loop"))
+    if value.kind == "call" and value.name == "range" and not value.find("call")[1:]:
+        return False
+    if value.kind == "call" and value.arguments and test.scope.origin(value) == "plain":
+        return any(_may_be_empty(given, test) for given in value.arguments)
+    if value.is_operator("+", "-"):
+        return any(_may_be_empty(part, test) for part in value.parts)
+    return _is_result(value, test)
 
 
 def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
@@ -150,6 +160,11 @@ RULE = Rule(
                 for prices, expected in [([3, 4], 7), ([], 0)]:
                     assert total(prices) == expected
 
+            def test_made_from_a_table():
+                totals = [total([price]) for price in (3, 4)]
+                for at in range(len(totals) - 1):
+                    assert totals[at] < totals[at + 1]
+
             def test_constant():
                 for price in PRICES.values():
                     assert total([price]) == price
@@ -167,6 +182,12 @@ RULE = Rule(
             def test_fails_in_a_branch():
                 if total([3]) != 3:
                     pytest.fail("wrong")
+
+            def test_raises_by_itself():
+                try:
+                    1 / 0
+                except ZeroDivisionError as error:
+                    assert find(error) == []
 
             def test_else():
                 try:

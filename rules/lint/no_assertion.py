@@ -1,17 +1,22 @@
 import re
 from collections.abc import Iterator
 
+from ...core.terms import Term
 from ...core.testfacts import Facts, Flaw, Rule
 
 _STATES_A_CONTRACT = re.compile(
     r"\b(not?|never|without|dont|doesnt|wont|shouldnt|didnt|nothing|used to|would|previously)\b"
     r"[a-z ]{0,30}?(rais|throw|crash|panic|error|exception|fail|warn|blow|hang|explod|reject"
-    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem)"
+    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat)"
     r"|\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
     r"|graceful\w*|silent\w*|swallow\w*|suppress\w*|ignor\w*|survives?|succeeds?|passes|compiles?"
     r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves"
-    r"|nothing happens|possible to|passing)\b"
+    r"|nothing happens|possible to|passing|supports)\b"
 )
+
+
+_BUILDS = re.compile(r"[A-Z]\w*|from_\w+|loads?")
+_EXPECTS = frozenset({"raises", "assertRaises", "assertRaisesRegex"})
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
@@ -37,7 +42,16 @@ def _tries_a_validator(test: Facts) -> bool:
                 return True
         elif test.scope.origin(callee) is None and "validator" in test.case.source.path:
             return True
+        elif _BUILDS.fullmatch(call.name) and _is_refused_elsewhere(call, test):
+            return True
     return False
+
+
+def _is_refused_elsewhere(call: Term, test: Facts) -> bool:
+    """Then this test is the other half of a pair: the input that is not refused."""
+    blocks = test.case.around[0].find("with")
+    expecting = (block for block in blocks if any(m.name in _EXPECTS for m in block.parts[0].parts))
+    return any(other.name == call.name for block in expecting for other in block.body.find("call"))
 
 
 RULE = Rule(
@@ -82,7 +96,7 @@ RULE = Rule(
         ".py": """
             import subprocess
             import pytest
-            from shop import total, validate
+            from shop import Order, total, validate
             from tests.support import same_total
 
             def test_helper_elsewhere():
@@ -91,6 +105,13 @@ RULE = Rule(
             def test_negative():
                 with pytest.raises(ValueError):
                     total([-1])
+
+            def test_long_name():
+                Order.from_dict({"name": "tea" * 99})
+
+            def test_no_name():
+                with pytest.raises(KeyError):
+                    Order.from_dict({})
 
             def test_empty_cart_does_not_raise():
                 total([])

@@ -9,7 +9,10 @@ _SEARCHES = frozenset(
     {"includes", "search", "match", "test", "findall", "count", "indexOf", "find"}
 )
 _ELSEWHERE = re.compile(r"(?i)tmp|temp(?!late)|fixture|^out|^dist|^build|generat|cwd=|licen[cs]e")
-_ABOUT_TEXT = re.compile(r"\b(licen[cs]e|copyright|shebang|header|version|todo|docstring)s?\b")
+_ABOUT_TEXT = re.compile(
+    r"\b(licen[cs]e|copyright|shebang|docstring)"
+    r"|\bversions?\b.{0,30}\b(match|sync|same|agree|consisten|declared|string|number)"
+)
 
 
 def _find(test: Facts) -> Iterator[Flaw]:

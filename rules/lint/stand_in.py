@@ -87,6 +87,7 @@ RULE = Rule(
     honest={
         ".py": """
             import json
+            import os
             import subprocess
             import unittest
             from pathlib import Path
@@ -112,6 +113,9 @@ RULE = Rule(
 
             def test_fixture_elsewhere(cart):
                 assert cart.items == []
+
+            def test_shell(tmp_path):
+                assert os.system(f"shop init {tmp_path}") == 0
 
             def test_manifest():
                 assert json.loads(Path("app.json").read_text())["name"] == "shop"

@@ -20,7 +20,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
         if why := _always(check.claim, test):
             # These forms are mistakes wherever they stand. The others may only mark a place.
             slip = check.claim.kind == "sequence" or check.claim.is_operator("or")
-            yield Flaw(check.site, f"The assertion cannot fail: {why}.", check, not slip)
+            if slip or not test.type_level:
+                yield Flaw(check.site, f"The assertion cannot fail: {why}.", check, not slip)
 
 
 def _always(claim: Term, test: Facts) -> str | None:
@@ -118,7 +119,9 @@ def _exists(subject: Term, test: Facts) -> str | None:
     value = test.scope.value(subject)
     if value.kind == "attribute" and _ALWAYS_THERE.fullmatch(value.text):
         return f"`{value.text}` is always there"
-    if value.kind == "function" and not value.parts[0].find("name"):
+    # In TypeScript, a function that is only compiled still checks the types that it uses.
+    compiled = test.case.source.path.endswith((".ts", ".tsx"))
+    if value.kind == "function" and not value.parts[0].find("name") and not compiled:
         return "a function is always there, and this one is not called"
     imported = subject.kind == "name" and value.links[0].kind == "import" and not value.find("call")
     about_exports = _ABOUT_EXPORTS.search(f"{test.stated} {test.suite_words}")
@@ -230,6 +233,16 @@ RULE = Rule(
             it('gives a sum', () => { expect(total([3])).toBeDefined(); });
             it('refuses', () => {
               try { total([-1]); expect(true).toBe(false); } catch (e) { expect(e.code).toBe(4); }
+            });
+            """,
+        ".ts": """
+            import { total } from '../src/shop';
+
+            it('has the right type', () => {
+              const same: Equal<
+                ReturnType<typeof total>, number
+              > = true;
+              expect(same).toBe(true);
             });
             """,
         ".java": """

@@ -14,6 +14,7 @@ from .lowering import Lowering, applied, group, label_of, made, named
 
 TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 DEFINITION = re.compile(rb"\b(?:def|class) +(\w+)")
+_NO_TEST = frozenset({"fixture", "property", "cached_property"})
 _HOLDS_TESTS = re.compile(r"^Test|(Mixin|Base|Tests)$")
 
 
@@ -31,7 +32,7 @@ def _cases(
     for term in block.parts:
         if term.kind == "function":
             marks = term.parts[0].parts
-            if term.text.startswith("test") and not any(m.name == "fixture" for m in marks):
+            if term.text.startswith("test") and _NO_TEST.isdisjoint(m.name for m in marks):
                 suite = tuple(outer.text for outer in around[1:])
                 yield Case(source, suite, term.text, term, term, marks, inherited, around)
         elif term.kind == "class":
