@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..core.facts import Symbol
 from ..core.model.audit import Cell, Evidence, Grounds, Place, Role
@@ -96,7 +97,7 @@ def _path(program: Program, usage: Usage) -> Iterator[Place]:
         return
     path = min(map(program.path_to, ends), key=len)
     yield program.place(path[0].file, path[0].start, f"starts at {_label(path[0])}")
-    for caller, callee in zip(path, path[1:], strict=False):
+    for caller, callee in pairwise(path):
         sites = (site for site in program.sites_of.get(callee, ()) if site.step.owner is caller)
         site = next(sites, None)
         file, at = (site.step.file, site.at) if site else (callee.file, callee.start)

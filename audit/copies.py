@@ -68,7 +68,7 @@ class Comparison:
     def _own(self, profiles: Sequence[Profile]) -> list[Copy]:
         found = []
         for profile in profiles:
-            if self._belongs(profile):
+            if self._belongs(profile) and profile.state not in self.usage.holding.states:
                 changes = [
                     c for c in profile.changes if not any(map(self.usage.leads_here, c.sources))
                 ]

@@ -34,7 +34,8 @@ class Discounts:
 
     def of(self, holding: Holding) -> list[Place]:
         """In the demo first, and then in the tests."""
-        program, found = self._program, {}
+        program = self._program
+        found: dict[tuple[str, int], Place] = {}
         for symbol in (*holding.code, *holding.units):
             for site in program.sites_of.get(symbol, ()):
                 if program.in_demo(owner := site.step.owner):

@@ -26,6 +26,7 @@ from .link.modules import Modules
 
 _MAIN_GUARD = re.compile(rb"^if __name__ *==|require\.main|import\.meta\.main|\A#!", re.MULTILINE)
 _PROGRAM_FILE = re.compile(r"(^|/)(__main__|app|cli|main|manage|run|server|shell)\.\w+$")
+_PROGRAM_FOLDER = re.compile(r".+/(app|cli|server|ui|web|webapp)/")
 _DOTTED_PATH = re.compile(r"([\w.]+)[.:](\w+)")
 
 
@@ -47,6 +48,12 @@ def is_program(modules: Modules, facts: FileFacts, framework: Framework) -> bool
     steps = facts.steps if named else (s for s in facts.steps if s.scope is facts.module)
     calls = (part for step in steps for part in walk(step.value) if isinstance(part, Call))
     return any(last_name(call) in framework.starts for call in calls)
+
+
+def with_their_folders(programs: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """A program in a folder such as `cli/` has all of that folder."""
+    folders = tuple(found[0] for path in programs if (found := _PROGRAM_FOLDER.match(path)))
+    return [path for path in paths if path in programs or path.startswith(folders)]
 
 
 def entry_points(modules: Modules, demo: Sequence[FileFacts], framework: Framework) -> list[Step]:

@@ -1,6 +1,6 @@
 """The two ways to ask: about subsystems that are named, or about each unit of the library."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ..core.facts import Symbol
@@ -13,7 +13,7 @@ from .ownership import Claim, Holding, Ownership
 from .profiles import Profile, Profiler
 from .program import Program
 from .pure import Pure
-from .state import states_of
+from .state import is_kept_by_library, states_of
 from .twins import TwinIndex, is_twin, unit_jobs, unit_names, unit_terms
 from .usage import Usage, usages
 from .words import Terms
@@ -51,7 +51,7 @@ class Inquiry:
         names, jobs = unit_names(units), unit_jobs(units)
         discounts = Discounts(program, (unit.name for unit in units))
         in_demo = TwinIndex(self._profiles)
-        in_library = TwinIndex(self._profile(program.in_library) if private else ())
+        in_library = TwinIndex(self._profile(in_library=True) if private else ())
         findings = []
         for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
             terms = unit_terms(jobs[unit], usage.holding)
@@ -70,10 +70,10 @@ class Inquiry:
 
     @cached_property
     def _profiles(self) -> list[Profile]:
-        return self._profile(self._program.in_demo)
+        return self._profile(in_library=False)
 
-    def _profile(self, is_wanted: Callable[[Symbol], bool]) -> list[Profile]:
-        states = (state for state in self._states if is_wanted(state.symbol))
+    def _profile(self, *, in_library: bool) -> list[Profile]:
+        states = (s for s in self._states if is_kept_by_library(self._program, s) == in_library)
         return list(filter(None, map(self._profiler.profile, states)))
 
     def _is_stranger(self, profile: Profile, unit: Symbol) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ..core.facts import Constant, Kind, Member, Name, Symbol, Trait, walk
-from .link.flow import CHANGES
+from .link.access import CHANGES
 from .program import Program
 from .pure import Pure
-from .state import Lifetime, State, named_function
+from .state import Lifetime, State, is_kept_by_library, named_function
 from .words import Terms, Words, words, words_of
 
 
@@ -93,9 +93,8 @@ class Ownership:
             home = [state for state in homes if name in homes[state]]
             # State that is named for a subsystem with no home of its own is that one's.
             home = [s for s in home if name in names[s] or names[s] <= housed] or home
-            scattered = self._lasting(
-                (s for s in self.states if name in names[s] and not (homes.get(s) and home)), terms
-            )
+            elsewhere = (s for s in self.states if name in names[s] and not (homes.get(s) and home))
+            scattered = self._lasting(elsewhere, terms)
             free = [state for state in homes if not homes[state] and not names[state]]
             functions = stateless.get(name, [])
             transitions = tuple(filter(self._owns, functions))
@@ -130,9 +129,9 @@ class Ownership:
         units = {unit: Holding(tuple(states)) for unit, states in found.items()}
         for function in self._functions:
             module = function.parent
-            if module and module.kind is Kind.MODULE and function not in self._writers:
-                if self._pure.is_reducer(function):
-                    units[module] = units.get(module, Holding()) | Holding((), (function,))
+            free = module and module.kind is Kind.MODULE and function not in self._writers
+            if module and free and self._pure.is_reducer(function):
+                units[module] = units.get(module, Holding()) | Holding((), (function,))
         return units
 
     def _lasting(self, states: Iterable[State], terms: Terms) -> list[State]:
@@ -140,6 +139,7 @@ class Ownership:
         return [
             state
             for state in states
+            if is_kept_by_library(self._program, state)
             if state.lifetime is not Lifetime.LOOP
             or terms.match(words_of(writer.name for writer in state.writers))
         ]
@@ -163,7 +163,7 @@ class Ownership:
     def _owns(self, function: Symbol) -> bool:
         """It computes a next value, or keeps its state in some general store of the library."""
         graph = self._program.graph
-        callees = graph[function] if function in graph else ()
+        callees = graph.successors(function) if function in graph else ()
         stores = any(callee in self._writers and callee.name in CHANGES for callee in callees)
         return self._pure.is_transition(function) or (stores and not function.traits)
 

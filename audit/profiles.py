@@ -25,7 +25,7 @@ from ..core.facts import (
 )
 from .origins import Origins, tests
 from .program import Program
-from .state import State, named_function
+from .state import State, is_kept_by_library, named_function
 from .words import SINKS, Words, words, words_of
 from .writes import How, Write
 
@@ -72,7 +72,7 @@ class Profiler:
     def profile(self, state: State) -> Profile | None:
         """None where no reachable code on the state's own side writes it."""
         program = self._program
-        side = program.in_library(state.symbol)
+        side = is_kept_by_library(program, state)
         writes = [w for w in state.writes if w.step.owner in program.live]
         writes = [w for w in writes if program.in_library(w.step.owner) == side]
         if not writes:
@@ -223,7 +223,7 @@ def _consults(step: Step, symbol: Symbol) -> bool:
         return True
     for part in walk(step.value):
         asks = isinstance(part, Index) or getattr(part, "form", None) in _DECIDING
-        if asks or (isinstance(part, Member) and part.name in _ASKS):
-            if any(_is(inner, symbol) for inner in walk(part)):
-                return True
+        asks = asks or (isinstance(part, Member) and part.name in _ASKS)
+        if asks and any(_is(inner, symbol) for inner in walk(part)):
+            return True
     return False

@@ -25,7 +25,15 @@ from ..core.layout import Layout
 from ..core.model.audit import Place
 from ..core.project import Project
 from ..core.source import Unreadable
-from .entries import applicable, entry_points, exposed, is_program, named_by_strings, public
+from .entries import (
+    applicable,
+    entry_points,
+    exposed,
+    is_program,
+    named_by_strings,
+    public,
+    with_their_folders,
+)
 from .link.flow import Flow
 from .link.graph import symbol_graph
 from .link.modules import Modules
@@ -140,7 +148,9 @@ class Program:
         if self.project.settings.demo is not None or len(self.files) < 2:
             return []
         programs = [f for f in self.files if is_program(self.modules, f, self.framework)]
-        return [] if programs == self.files else [facts.module.file for facts in programs]
+        paths = [facts.module.file for facts in self.files]
+        found = with_their_folders([facts.module.file for facts in programs], paths)
+        return [] if found == paths else found
 
     def _parity(self) -> tuple[str, ...]:
         if (globs := self.project.settings.parity) is not None:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ..core.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Trait, walk
+from ..rules.frameworks.catalogue import KNOWN
 from .program import Program
 from .words import COSMETIC, Words, words, words_of
 from .writes import How, Write, Writes
@@ -59,6 +60,12 @@ def named_function(symbol: Symbol) -> Symbol:
     return next(named, symbol)
 
 
+def is_kept_by_library(program: Program, state: State) -> bool:
+    """A field of a library's plain record, which only the demo writes, is the demo's state."""
+    written = any(program.in_library(write.step.owner) for write in state.writes)
+    return program.in_library(state.symbol) and (written or Trait.STATE in state.symbol.traits)
+
+
 def states_of(program: Program, writes: Writes) -> list[State]:
     grouped: dict[tuple[Symbol, str], list[Write]] = defaultdict(list)
     for write in writes:
@@ -73,7 +80,7 @@ def states_of(program: Program, writes: Writes) -> list[State]:
         lasting = [(lifetime, write) for write in group if (lifetime := _lifetime(write))]
         if (lasting or Trait.STATE in symbol.traits) and not words(symbol.name) & COSMETIC:
             lifetime = min(
-                (one for one, _ in lasting), key=lambda l: l.value, default=Lifetime.KEPT
+                (one for one, _ in lasting), key=lambda one: one.value, default=Lifetime.KEPT
             )
             readers = _readers(program.flow.readers.get(symbol, ()), symbol, key)
             found.append(State(symbol, key, lifetime, tuple(w for _, w in lasting), readers))
@@ -114,7 +121,9 @@ def _lifetime(write: Write) -> Lifetime | None:
         return Lifetime.LOOP if _runs_at_once(step.scope, home) else Lifetime.KEPT
     if symbol.kind is Kind.PARAMETER and not write.rebinds:
         return Lifetime.KEPT if home.receiver is symbol else Lifetime.CALLERS
-    return Lifetime.LOOP if step.loop is not None and symbol.start < step.loop else None
+    counts_in_record = bool(write.key) and write.how is How.COUNT
+    carried = step.loop is not None and (symbol.start < step.loop or counts_in_record)
+    return Lifetime.LOOP if carried else None
 
 
 def _runs_at_once(function: Symbol, home: Symbol | None) -> bool:
@@ -125,7 +134,7 @@ def _readers(steps: Iterable[Step], symbol: Symbol, key: str) -> tuple[Step, ...
     """A step that takes only other parts of a record does not read this one."""
     if symbol.kind is Kind.FUNCTION:
         return ()
-    return tuple(step for step in steps if not key or _may_read(step, symbol.name, key))
+    return tuple(step for step in steps if not key or _may_read(step, symbol.name or "this", key))
 
 
 def _may_read(step: Step, name: str, key: str) -> bool:
@@ -134,4 +143,4 @@ def _may_read(step: Step, name: str, key: str) -> bool:
         if isinstance(part, Member | Index) and getattr(part.owner, "name", None) == name:
             by_key = part.key.text if isinstance(part, Index) and type(part.key) is Constant else ""
             taken.add(part.name if isinstance(part, Member) else by_key)
-    return not taken or not taken.isdisjoint((key, "", "current", "value", "get"))
+    return not taken or not taken.isdisjoint((key, "", "get", "state", *KNOWN.boxes))

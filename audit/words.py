@@ -72,8 +72,8 @@ class Terms:
         return any(_alike(part, word) for term in self.stems for part in term)
 
 
-GENERIC = words_of(vocabulary.GENERIC)
-SINKS = words_of(vocabulary.SINKS)
-COSMETIC = words_of(vocabulary.COSMETIC)
-PRESENTATION = words_of(vocabulary.PRESENTATION)
-TRANSITIONS = words_of(vocabulary.TRANSITIONS)
+GENERIC = words(vocabulary.GENERIC)
+SINKS = words(vocabulary.SINKS)
+COSMETIC = words(vocabulary.COSMETIC)
+PRESENTATION = words(vocabulary.PRESENTATION)
+TRANSITIONS = words(vocabulary.TRANSITIONS)

@@ -98,7 +98,7 @@ class Writes:
     def _at(
         self, target: Expression, how: How, value: Expression, step: Step, direct: bool = False
     ) -> Iterator[Write]:
-        """Follow a path such as `self.rows[i].cells` back to the variable or field that it is in."""
+        """Follow a path such as `self.rows[i].cells` back to its variable or field."""
         key, keyed, rebinds = "", False, direct and isinstance(target, Name)
         for _ in range(_LONGEST_PATH):
             if isinstance(target, Name):
@@ -109,7 +109,7 @@ class Writes:
                 if variable and not variable.imports and not variable.defines:
                     yield from self._split(Write(variable, key, how, value, step, keyed, rebinds))
                 return
-            if isinstance(target, Member) and (field := self._field(target)):
+            if isinstance(target, Member) and (field := self._field(target, step)):
                 yield from self._split(Write(field, key, how, value, step, keyed))
                 return
             inner, name = _container(target)
@@ -118,14 +118,18 @@ class Writes:
             keyed = keyed or (isinstance(target, Index) and not name)
             target, key, how = inner, name or key, How.PUT if keyed and how is How.ASSIGN else how
 
-    def _field(self, member: Member) -> Symbol | None:
-        """The members of an object literal go by their variable, unless `this` leads to them."""
+    def _field(self, member: Member, step: Step) -> Symbol | None:
+        """The members of an object literal go by their variable, unless `this` leads to them.
+
+        So does a field of the demo where the library writes it: that is its caller's state.
+        """
         by_receiver = isinstance(member.owner, Name) and member.owner.name == "this"
         places = [
             place
             for place in self._flow.places.get(member, ())
             if place.parent and not place.defines
             if place.parent.kind is not Kind.OBJECT or by_receiver
+            if self._program.in_library(place) or not self._program.in_library(step.owner)
         ]
         ancestry = self._flow.ancestry(places[0].parent) if places and places[0].parent else ()
         return next((place for place in reversed(places) if place.parent in ancestry), None)

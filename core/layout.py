@@ -58,7 +58,7 @@ def layout_of(project: Project) -> Layout:
     demo = set(filter(matcher(settings.demo or ()), rest))
     if settings.library is None and settings.demo is None:
         library, demo = infer_roles(project, own)
-        demo = demo or _scripts(rest)
+        demo = demo or _scripts(rest, any_name=bool(settings.subsystems or settings.pack))
     elif settings.library is None:
         library = infer_roles(project, own)[0] - demo if demo else set(own)
     elif settings.demo is None:
@@ -70,6 +70,7 @@ def layout_of(project: Project) -> Layout:
     return Layout(tuple(sorted(library)), tuple(sorted(demo)), tests)
 
 
-def _scripts(paths: list[str]) -> set[str]:
-    """A demo that is kept among the scripts or tools."""
-    return {path for path in paths if re.search(r"^(scripts|tools)/[^/]*(demo|example)", path)}
+def _scripts(paths: list[str], *, any_name: bool) -> set[str]:
+    """A demo among the scripts. Where subsystems are named, one is expected, so any will do."""
+    scripts = {path for path in paths if path.startswith(("scripts/", "tools/"))}
+    return {path for path in scripts if any_name or re.search("demo|example", path)}

@@ -50,7 +50,9 @@ class _Area:
 
 def infer_roles(project: Project, paths: Iterable[str]) -> tuple[set[str], set[str]]:
     """The library's files and the demo's."""
-    library, demo, undecided = set(), set(), defaultdict(list)
+    library: set[str] = set()
+    demo: set[str] = set()
+    undecided = defaultdict(list)
     published, applications = _declared(project)
     for path in paths:
         if path.endswith((".java", ".rs", ".go")):
@@ -73,7 +75,8 @@ def infer_roles(project: Project, paths: Iterable[str]) -> tuple[set[str], set[s
 
 def _declared(project: Project) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The starts of the paths that manifests call published, and of those they call programs."""
-    published, applications = [], []
+    published: list[str] = []
+    applications = []
     for path in files_named(project, "ng-package.json", "public-api.ts", "public_api.ts"):
         published += {posixpath.dirname(path)} - {"src"}
     for path in files_named(project, "package.json"):

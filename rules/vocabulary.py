@@ -1,15 +1,35 @@
 """Words that say something about a name in any program."""
 
-GENERIC = ["a", "active", "add", "all", "an", "and", "api", "apply", "as", "at", "base", "by", "can", "change", "check", "class", "clear", "component", "config", "context", "controller", "core", "count", "create", "current", "data", "default", "dict", "directive", "do", "entry", "event", "flag", "for", "from", "get", "handle", "handler", "has", "helper", "id", "impl", "in", "index", "info", "init", "instance", "internal", "is", "item", "key", "last", "list", "local", "main", "make", "manager", "map", "mixin", "model", "module", "my", "n", "name", "new", "next", "no", "num", "number", "object", "of", "on", "option", "own", "per", "prev", "previous", "provider", "record", "reducer", "ref", "remove", "reset", "result", "run", "self", "service", "set", "signal", "src", "state", "store", "subject", "system", "table", "the", "this", "to", "total", "type", "update", "use", "util", "value", "with"]
+GENERIC = """
+    a active add all an and api apply as at base by can change check class clear component config
+    context controller core count create current data default dict directive do entry event flag
+    for from get handle handler has helper id impl in index info init instance internal is item
+    key last list local main make manager map mixin model module my n name new next no num number
+    object of on option own per prev previous provider record reducer ref remove reset result run
+    self service set signal src state store subject system table the this to total type update use
+    util value with
+"""
 """These tell no subsystem from another."""
 
-SINKS = ["buffer", "chunk", "echo", "error", "html", "label", "line", "log", "message", "msg", "notice", "out", "output", "part", "print", "reply", "report", "response", "result", "status", "text", "title", "toast", "trace", "transcript", "warning"]
+SINKS = """
+    buffer chunk echo error html label line log message msg notice out output part print reply
+    report response result status text title toast trace transcript warning
+"""
 """What a program collects in order to show it."""
 
-COSMETIC = ["hover", "hovered", "pressed", "tooltip"]
+COSMETIC = """
+    hover hovered pressed tooltip
+"""
+"""State of this name only changes how something looks."""
 
-PRESENTATION = ["aria", "badge", "caption", "class", "css", "describe", "display", "draw", "format", "glyph", "icon", "indicator", "label", "print", "render", "show", "style", "summary", "symbol", "text", "title"]
+PRESENTATION = """
+    aria badge caption class css describe display draw format glyph icon indicator label print
+    render show style summary symbol text title
+"""
 """A function with one of these in its name shows state, and does not compute it."""
 
-TRANSITIONS = ["advance", "apply", "clamp", "cycle", "flip", "move", "next", "prev", "previous", "reduce", "reducer", "step", "toggle", "transition", "update", "with"]
+TRANSITIONS = """
+    advance apply clamp cycle flip move next prev previous reduce reducer step toggle transition
+    update with
+"""
 """A function with one of these in its name computes a next value."""

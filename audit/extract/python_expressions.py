@@ -224,7 +224,7 @@ class PythonExpressions(Builder):
     def _comprehension(self, node: Node) -> Expression:
         outer = self.scope
         self.scope = Scope(self.function, outer)
-        parts = []
+        parts: list[Expression] = []
         for child in node.named_children:
             if child.type == "for_in_clause":
                 source = self.expression(child.child_by_field_name("right"))

@@ -156,7 +156,8 @@ class _Statements(ScriptClasses):
             items = Compound(Form.SPREAD, (self.expression(node.child_by_field_name("right")),))
             declares = node.child_by_field_name("kind") is not None
             self.assign(target, items, Action.DECLARE if declares else Action.ASSIGN)
-        self.loop = (start or target).end_byte if start or target else node.start_byte
+        declared = start or target
+        self.loop = declared.end_byte if declared else node.start_byte
         if condition := node.child_by_field_name("condition"):
             test = self.emit(Action.TEST, None, self.expression(condition), condition.start_byte)
             self.guard = Guard(test, False, self.guard)

@@ -11,7 +11,7 @@ Role = Literal["library_state", "demo_state", "call", "discounted"]
 Shape = Literal["delivery", "library", "application"]
 """A library and its demo, a library alone, or an application alone."""
 
-ACCUSATIONS = ("L2", "L1", "MIXED", "MISSING")
+ACCUSATIONS: tuple[Verdict, ...] = ("L2", "L1", "MIXED", "MISSING")
 
 
 class Place(Struct, frozen=True, kw_only=True):

@@ -110,12 +110,9 @@ def _headline(audit: Audit) -> str:
             return f"{counted(verdicts.total(), 'part')} of the application exists twice ({kinds})"
         return f"the library does not carry {verdicts.total()} of {total} ({kinds})"
     if excused := [cell for cell in audit.cells if cell.verdict in ACCUSATIONS]:
-        why = (
-            "before the change"
-            if all(c.predates_change for c in excused)
-            else "as far as can be told"
-        )
-        return f"the library {'did' if 'before' in why else 'does'} not carry {len(excused)} of {total} {why}"
+        if all(cell.predates_change for cell in excused):
+            return f"before the change, the library did not carry {len(excused)} of {total}"
+        return f"the library may not carry {len(excused)} of {total}"
     if audit.shape == "library":
         return "this is a library with no demo, so all of it counts as public API"
     if audit.shape == "application":

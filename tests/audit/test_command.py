@@ -84,7 +84,7 @@ def test_an_application_is_asked_what_only_its_tests_use(audited, home):
         f"{home}/__init__.py": "",
         f"{home}/tickets.py": COUNTER,
         f"{home}/main.py": "def main():\n    print(1)\nif __name__ == '__main__':\n    main()\n",
-        "tests/test_tickets.py": f"from {home}.tickets import Tickets\ndef test(): Tickets().draw()",
+        "tests/test_tickets.py": f"from {home}.tickets import Tickets\nTickets().draw()",
     }
     section = audited(files)
     assert (section.shape, verdicts(section)) == ("application", {"Tickets": "UNUSED"})

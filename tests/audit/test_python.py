@@ -54,9 +54,9 @@ USES = {
     "container": "for q in {'a': Quota()}.values(): print(q.spend(1))",
     "bound method": "import threading\nthreading.Thread(target=Quota().spend).start()",
     "operator": "print(1 in Quota())",
-    "super": "class Mine(Quota):\n def spend(s, u): return super().spend(u)\nprint(Mine().spend(1))",
+    "super": "class M(Quota):\n def spend(s, u): return super().spend(u)\nprint(M().spend(1))",
     "property": "class A:\n @property\n def ok(self): return Quota().spend(1)\nprint(A().ok)",
-    "route": "from flask import Flask\napp = Flask('a')\n@app.get('/')\ndef i(): return Quota().spend(1)",
+    "route": "from flask import Flask\n@Flask('a').get('/')\ndef i(): return Quota().spend(1)",
     "outside base": "import cmd\nclass S(cmd.Cmd):\n def do_x(self, a): return Quota().spend(a)",
     "unknown receiver": "import os\nos.shared = Quota()\ndef f(c): return c.obj.spend(1)\nf(os)",
     "partial": "from functools import partial\nprint(partial(Quota().spend, 1)())",
@@ -92,9 +92,9 @@ def test_a_mere_reference_does_not_count_and_says_why(quota, code, reason):
 
 HONEST = {
     "a tally of answers": "quota_hits = 0\nfor u in 'ab':\n if not q.spend(u): quota_hits += 1",
-    "a record of answers": "quotas = {}\nfor u in 'ab':\n quotas[u] = q.spend(u)\n if quotas[u]: pass",
-    "a log": "log = []\ndef check_quota(u):\n log.append(u)\n return q.spend(u)\nprint(check_quota(1))",
-    "an input": "quota_user = 0\nwhile quota_user < 9:\n quota_user += 1\n print(q.spend(quota_user))",
+    "a record": "quotas = {}\nfor u in 'ab':\n quotas[u] = q.spend(u)\n if quotas[u]: pass",
+    "a log": "log = []\ndef quota(u):\n log.append(u)\n return q.spend(u)\nprint(quota(1))",
+    "an input": "quota_id = 0\nwhile quota_id < 9:\n quota_id += 1\n print(q.spend(quota_id))",
     "another thing": "disk_quota = 0\nwhile disk_quota < 9: disk_quota += 1\nprint(q.spend(1))",
     "a dead copy": "print(q.spend(1))\nquotas = {}\ndef old(u):\n if quotas[u] < 3: quotas[u] += 1",
     "a reset": "def go():\n global quota\n quota = Quota()\n return quota.spend(1)\nprint(go())",
@@ -195,3 +195,29 @@ def test_deep_nesting_is_reported_and_the_rest_is_read(audited, code):
     files = {"meter.py": QUOTA, "demo.py": f"{code}\nimport meter\nprint(meter.Quota().spend(1))"}
     found = audited(files, quota="quota")
     assert ([p.line for p in found.unread], found.cells[0].verdict) == ([1], "ND")
+
+
+JOB = "from dataclasses import dataclass\n@dataclass\nclass Job:\n    attempts: int = 0\n"
+
+
+def test_a_library_owns_the_demos_record_by_writing_it(cell):
+    files = {
+        "kit.py": "def bump(job): job.attempts += 1",
+        "demo.py": f"{JOB}import kit\nkit.bump(Job())",
+    }
+    assert cell(files, retry="attempt").verdict == "ND"
+
+
+def test_a_library_does_not_own_its_record_when_only_the_demo_writes_it(cell):
+    demo = "from kit import Job\njob = Job()\nwhile job.attempts < 3: job.attempts += 1"
+    assert cell({"kit.py": JOB, "demo.py": demo}, retry="attempt").verdict == "L1"
+
+
+def test_a_program_inside_the_package_is_its_demo(cell):
+    files = {
+        "meter/__init__.py": "from .quota import Quota",
+        "meter/quota.py": QUOTA,
+        "meter/cli/__main__.py": "from . import limits",
+        "meter/cli/limits.py": OWN_COPY,
+    }
+    assert cell(files, quota="quota").verdict == "L2"

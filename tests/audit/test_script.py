@@ -82,8 +82,11 @@ HOOK = """
       return <input onChange={() => onChange(value.length ? [] : [...all])} />;
     }
 """
-CHECKBOX = "export const SelectBox = ({ on, onSelect }) => <input checked={on} onChange={() => onSelect()} />;"
-TOGGLE = "const [marks, setMarks] = useState([]); const onSelect = (id) => setMarks(marks.includes(id) ? [] : [id]);"
+CHECKBOX = "export const SelectBox = ({ on, onSelect }) => <i id={on} onClick={() => onSelect()} />"
+TOGGLE = """
+    const [marks, setMarks] = useState([]);
+    const onSelect = (id) => setMarks(marks.includes(id) ? [] : [id]);
+"""
 REACT = {
     "hook": (HOOK, "const { toggle } = L.useSelection();", "<b onClick={toggle} />", "ND"),
     "hook unused": (
@@ -128,12 +131,14 @@ def test_a_store_that_is_made_by_a_callback(selection):
           pick: (id) => set((s) => ({ selected: [...s.selected, id] })),
         }));
     """
-    demo = "import { useRows } from '../lib'; export default () => <b onClick={useRows((s) => s.pick)} />;"
+    demo = (
+        "import * as L from '../lib'; export default () => <b onClick={L.useRows(s => s.pick)} />"
+    )
     assert selection(demo, library).verdict == "ND"
 
 
 ANGULAR = """
-    import { Component, Directive, Injectable, Pipe, computed, inject, signal } from '@angular/core';
+    import { Component, Directive, Pipe, computed, inject, signal } from '@angular/core';
     @Injectable()
     export class Selection {
       readonly ids = signal<string[]>([]);
@@ -143,7 +148,10 @@ ANGULAR = """
     @Directive({ selector: 'tr[pick]', exportAs: 'pick', host: { '(click)': 'model.toggle("a")' } })
     export class Pick { model = inject(Selection); }
     @Pipe({ name: 'picked' })
-    export class Picked { constructor(private model: Selection) {} transform() { return this.model.count(); } }
+    export class Picked {
+      constructor(private model: Selection) {}
+      transform() { return this.model.count(); }
+    }
     @Component({ selector: 'x-grip', template: '<i (click)="go($event)"></i>' })
     export class SelectGrip { go(event) { this.moved.emit(event.offsetX - 4); } }
 """
@@ -191,7 +199,7 @@ def test_the_template_of_a_story(selection):
 
 def test_moving_the_focus_is_owning_it(cell):
     files = {
-        "lib/keys.js": "export function arrowKeys(t) { t.onkeydown = (e) => e.target.nextSibling.focus(); }",
+        "lib/keys.js": "export function arrowKeys(t) { t.onkeydown = (e) => e.target.focus(); }",
         "demo/main.js": "import { arrowKeys } from '../lib/keys.js'; arrowKeys(document.body);",
     }
     assert cell(files, navigation="arrow").verdict == "ND"
