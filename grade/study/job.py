@@ -31,6 +31,7 @@ Jobs = Iterator[tuple[Job, Task | None]]
 Workers = Callable[[Jobs], Iterator[Judged]]
 """Gives one result for each job, in any order, and draws a job only when it has room for it."""
 
+OWN_FAULT = "deadload could not judge it:"
 KILLED_ITS_WORKERS = "Each worker that took it died. Judge it alone to see why."
 
 

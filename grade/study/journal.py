@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from ...core.errors import UsageError
 from ...core.model.study import StudyRun
 from ..grading.task import digest_of
-from .job import Judged
+from .job import OWN_FAULT, Judged
 
 _JOURNAL = "journal.jsonl"
 
@@ -43,9 +43,11 @@ class Journal:
         file.truncate(whole)
 
     def finished(self, row: StudyRun) -> StudyRun | None:
-        """A run that was not valid is tried again: the machine may have been mended since."""
+        """A run that the machine or deadload failed is tried again: it may be mended since."""
         found = self._rows.pop(row.key, None)
-        return found if found and found.valid and found.digest == row.digest else None
+        if not found or not found.valid or found.digest != row.digest:
+            return None
+        return None if any(OWN_FAULT in why for why in found.not_evaluated.values()) else found
 
     def add(self, judged: Judged) -> StudyRun:
         row = judged.row

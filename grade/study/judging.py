@@ -1,7 +1,8 @@
 """One delivery through the chosen checks. This is all that a worker does."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -21,8 +22,7 @@ from ..grading.patches import BadPatch, delivered_tree
 from ..grading.sealing import sealed
 from ..grading.staging import staged
 from ..grading.task import Task
-from ..grading.tree import Tree
-from .job import Job, Judged
+from .job import OWN_FAULT, Job, Judged
 
 _SECTIONS: dict[Check, str] = {
     "grade": "grade",
@@ -37,55 +37,56 @@ _NO_BASE = Relevance.not_evaluated("There is no base to compare it with. Give --
 
 
 def judge(job: Job, task: Task | None) -> Judged:
-    """It never raises: one bad delivery must not stop the rest."""
+    """It never raises: one bad delivery must not stop the rest, nor one check the others."""
     sections: dict[str, Section] = {}
-    lacking = ""
+    errors: dict[Check, str] = {}
     try:
-        for check, section in _sections(job, task):
-            sections[_SECTIONS[check]] = section
-    except BadPatch as error:
-        lacking = f"The patch does not apply: {error}"
+        for check, run in _checks(job, task):
+            try:
+                if check in job.checks:
+                    sections[_SECTIONS[check]] = run()
+            except Exception as error:
+                errors[check] = _reason(error)
     except Exception as error:
-        lacking = f"deadload could not judge it: {type(error).__name__}: {error}"
+        unreached = (check for check in job.checks if _SECTIONS[check] not in sections)
+        errors = dict.fromkeys(unreached, _reason(error)) | errors
     report = replace(bare_report("study", {}, **sections), settings=job.setup.settings)
     if report.audit and report.ablation:
         report = replace(report, audit=withdrawing(report.audit, report.ablation))
-    return Judged(encodable(_row(job, report, lacking)), encodable(report).to_json())
+    return Judged(encodable(_row(job, report, errors)), encodable(report).to_json())
 
 
-def _sections(job: Job, task: Task | None) -> Iterator[tuple[Check, Section]]:
-    if task and "grade" in job.checks:
-        yield "grade", grade(task, job.delivery)
+def _checks(job: Job, task: Task | None) -> Iterator[tuple[Check, Callable[[], Section]]]:
+    """Each can be run until the next is asked for, since its tree is then taken down."""
+    if task:
+        yield "grade", partial(grade, task, job.delivery)
     if job.checks == ("grade",):
         return
     tree = delivered_tree(task.base if task else {}, job.delivery)
-    yield from _as_delivered(job, tree, task.base if task else None)
+    base = task.base if task and _JUDGE_THE_CHANGE.intersection(job.checks) else None
+    with staged(tree, job.setup, base) as project, Lab(project, 1) as lab:
+        yield "audit", partial(audit, dataclasses.replace(project, change=None))
+        yield "lint", partial(lint, project, suppressions=False)
+        yield "relevance", lambda: relevance(lab, thorough=False) if task else _NO_BASE
+        yield "mutate", partial(mutate, lab, Options(cache=False))
     if "ablate" in job.checks:
         # The tests that drive the demo are the task's hidden ones, where it has a task.
         tested = sealed(task, tree) if task else tree
         with staged(tested, job.setup) as project, Lab(project, 1) as lab:
-            yield "ablate", ablate(lab)
+            yield "ablate", partial(ablate, lab)
 
 
-def _as_delivered(job: Job, tree: Tree, base: Tree | None) -> Iterator[tuple[Check, Section]]:
-    base = base if _JUDGE_THE_CHANGE.intersection(job.checks) else None
-    with staged(tree, job.setup, base) as project, Lab(project, 1) as lab:
-        if "audit" in job.checks:
-            yield "audit", audit(dataclasses.replace(project, change=None))
-        if "lint" in job.checks:
-            yield "lint", lint(project, suppressions=False)
-        if "relevance" in job.checks:
-            yield "relevance", relevance(lab, thorough=False) if project.change else _NO_BASE
-        if "mutate" in job.checks:
-            yield "mutate", mutate(lab, Options(cache=False))
+def _reason(error: Exception) -> str:
+    if isinstance(error, BadPatch):
+        return f"The patch does not apply: {error}"
+    return f"{OWN_FAULT} {type(error).__name__}: {error}"
 
 
-def _row(job: Job, report: Report, lacking: str) -> StudyRun:
-    sections = report.sections()
-    reasons = {
-        check: section.reason if (section := sections.get(_SECTIONS[check])) else lacking
-        for check in job.checks
-    }
+def _row(job: Job, report: Report, errors: dict[Check, str]) -> StudyRun:
+    sections, relevant = report.sections(), _has_relevant_test(report.relevance)
+    reasons = {c: errors.get(c) or sections[_SECTIONS[c]].reason for c in job.checks}
+    if relevant is not None:
+        del reasons["relevance"]
     gaps = {check: reason for check, reason in reasons.items() if reason is not None}
     graded, audited, linted = report.grade, report.audit, report.lint
     return replace(
@@ -97,7 +98,7 @@ def _row(job: Job, report: Report, lacking: str) -> StudyRun:
         ablation={c.subsystem: c.outcome for c in report.ablation.cells} if report.ablation else {},
         disposition=audited.disposition if audited else None,
         lint_findings=len(linted.findings) if linted and "lint" not in gaps else None,
-        relevant_test=_has_relevant_test(report.relevance),
+        relevant_test=relevant,
         mutation_score=report.mutation.score if report.mutation else None,
         not_evaluated=gaps,
     )

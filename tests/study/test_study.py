@@ -156,6 +156,17 @@ def test_a_resume_judges_only_what_is_new(folders):
     assert study(folders, ("audit", "lint"))[1] == ["y", "=x"]
 
 
+def test_a_check_that_crashes_spares_the_others_and_is_tried_again(folders, monkeypatch):
+    write(folders, {"a/test_cart.py": "def test_cart():\n    assert True"})
+    with monkeypatch.context() as broken:
+        broken.setattr("deadload.grade.study.judging.audit", lambda project: 1 / 0)
+        (run, _), _ = study(folders, ("audit", "lint"))
+    assert (list(run.not_evaluated), run.lint_findings) == (["audit"], 1)
+    assert "ZeroDivisionError" in run.not_evaluated["audit"]
+    (run, _), _ = study(folders, ("audit", "lint"))
+    assert (run.not_evaluated, run.disposition) == ({}, 0)
+
+
 def test_it_writes_only_to_a_folder_of_its_own(folders):
     write(folders, {"out/runs.csv": "mine"})
     with pytest.raises(UsageError, match="holds files, and no study"):
