@@ -1,4 +1,4 @@
-"""A pytest plugin that writes how long each test's body takes, or with TRACE which lines it runs."""
+"""A pytest plugin that writes each test body's time or, with TRACE, the lines that it runs."""
 
 import json
 import os

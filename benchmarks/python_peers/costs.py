@@ -62,8 +62,9 @@ def incremental_costs(rig: Rig, root: Path, subject: Subject) -> Iterator[str]:
     command = rig.deadload(root, subject.source, "--budget", _BUDGET_SECONDS)
     started, memory = time.perf_counter(), _memory_per_worker(rig, root, command)
     seconds, section = time.perf_counter() - started, mutation_section(root)
-    decided = sum(section["routes"].values())
-    yield f"  with memory sampled           {decided} of {len(section['mutants'])} in {seconds:.1f} s, {memory / 1e6:.0f} MB a worker"
+    decided, listed = sum(section["routes"].values()), len(section["mutants"])
+    yield f"  with memory sampled           {decided} of {listed} in {seconds:.1f} s"
+    yield f"  memory                        {memory / 1e6:.0f} MB a worker"
     if not section["sample"]:
         yield f"  unchanged rerun               {rig.seconds(root, *command):.2f} s"
     file, line = root / subject.change[0], subject.change[1]
@@ -71,7 +72,8 @@ def incremental_costs(rig: Rig, root: Path, subject: Subject) -> Iterator[str]:
     lines[next(i for i, text in enumerate(lines) if text.strip().startswith(line))] += "  # changed"
     file.write_text("\n".join(lines))
     seconds = rig.seconds(root, *command, "--base", "HEAD", "--no-cache")
-    yield f"  --base, one line              {seconds:.2f} s for {len(mutation_section(root)['mutants'])} mutants"
+    count = len(mutation_section(root)["mutants"])
+    yield f"  --base, one line              {seconds:.2f} s for {count} mutants"
 
 
 def _memory_per_worker(rig: Rig, root: Path, command: list[object]) -> int:

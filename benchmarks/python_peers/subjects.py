@@ -39,12 +39,14 @@ class Subject:
             next(Path(folder, "out").iterdir()).rename(root)
         (root / ".pytest.ini").unlink(missing_ok=True)
         (root / "pytest.ini").write_text(
-            f"[pytest]\ntestpaths = tests\npythonpath = {Path(self.source).parent} tests\naddopts = {self.options}\n"
+            f"[pytest]\ntestpaths = tests\npythonpath = {Path(self.source).parent} tests\n"
+            f"addopts = {self.options}\n"
         )
         copied = [path for path in ("pytest.ini", "tests", "docs") if (root / path).exists()]
         with open(root / "pyproject.toml", "a") as file:
             file.write(
-                f'\n[tool.mutmut]\nsource_paths = ["{self.source}"]\nalso_copy = {json.dumps(copied)}\n'
+                f'\n[tool.mutmut]\nsource_paths = ["{self.source}"]\n'
+                f"also_copy = {json.dumps(copied)}\n"
             )
         return root
 
@@ -66,7 +68,7 @@ LARGE = {
     "click": Subject(
         "8.2.1",
         "src/click",
-        ("src/click/formatting.py", "if len(first) <= first_col - col_spacing"),
+        ("src/click/formatting.py", "if term_len(first) <= first_col - col_spacing"),
     )
 }
 
