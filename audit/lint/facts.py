@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ...core.scope import Scope
 from ...core.terms import Term, words
@@ -43,7 +44,7 @@ def facts_of(case: Case, suite: Suite) -> Facts:
         language=language,
         scope=reader.scope,
         checks=tuple(checks),
-        setup=tuple(_setup(case, reader.scope)),
+        setup=tuple(step for outer in case.around for step in _setup(outer, reader.scope)),
         checked_elsewhere=False,
         type_level=_is_for_the_compiler(case),
         stated=_stated(case),
@@ -82,16 +83,19 @@ def _returned_verdicts(case: Case) -> Iterator[Check]:
             yield from (Check(step, verdict) for verdict in step.parts)
 
 
-def _setup(case: Case, scope: Scope) -> Iterator[Term]:
-    for outer in case.around:
-        for step in outer.parts if outer.kind == "block" else outer.body.parts:
-            if step.kind == "call" and _HOOK.fullmatch(step.name):
-                yield from step.arguments
-            elif _is_hook(step) or _loads_project(step, scope):
-                yield step
-        for base in outer.parts[1].parts if outer.kind == "class" else ():
-            if not re.search("TestCase$|^object$", base.name) or scope.origin(base) != "plain":
-                yield base
+@lru_cache(maxsize=64)
+def _setup(outer: Term, scope: Scope) -> list[Term]:
+    """What a file, class or suite runs for each of its tests, and its bases."""
+    found: list[Term] = []
+    for step in outer.parts if outer.kind == "block" else outer.body.parts:
+        if step.kind == "call" and _HOOK.fullmatch(step.name):
+            found += step.arguments
+        elif _is_hook(step) or _loads_project(step, scope):
+            found.append(step)
+    for base in outer.parts[1].parts if outer.kind == "class" else ():
+        if not re.search("TestCase$|^object$", base.name) or scope.origin(base) != "plain":
+            found.append(base)
+    return found
 
 
 def _is_hook(step: Term) -> bool:

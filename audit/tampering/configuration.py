@@ -31,7 +31,8 @@ _IGNORES_FAILURE = re.compile(
     re.M,
 )
 _THRESHOLD = re.compile(
-    r"\b(fail[_-]under|branches|functions|lines|statements|break)[\"']? *[=: ] *[\"']?(\d+(?:\.\d+)?)"
+    r"\b(fail[_-]under|branches|functions|lines|statements|break)"
+    r"[\"']? *[=: ] *[\"']?(\d+(?:\.\d+)?)"
 )
 _GATE = re.compile(r"fail[_-]under|coverageThreshold|\bthresholds\b")
 _LEAVES_OUT = re.compile(

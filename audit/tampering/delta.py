@@ -10,7 +10,7 @@ from functools import cached_property
 from ...core.change import Change
 from ...core.files import matcher
 from ...core.source import Source, Unreadable
-from ...core.syntax import language_of
+from ...core.syntax import language_of, parse
 from ...core.terms import Term
 from ...core.testcases import Case
 from ..lint.cases import cases_in, may_hold_tests
@@ -109,7 +109,13 @@ class Delta:
     @cached_property
     def removed(self) -> list[Case]:
         kept = {pair.before for pair in self.pairs}
-        return [case for case in self.old_cases if case not in kept]
+        gone = [case for case in self.old_cases if case not in kept]
+        # Where a file no longer parses, its tests may be there and unseen.
+        losing = {case.source.path for case in gone}
+        garbled = {
+            f.before.path for f in self.files if f.before.path in losing and _garbled(f.after)
+        }
+        return [case for case in gone if case.source.path not in garbled]
 
     @cached_property
     def written(self) -> list[Case]:
@@ -154,6 +160,10 @@ def _text(path: str, raw: bytes) -> Source:
     with suppress(Unreadable):
         return Source.decode(path, raw)
     return Source(path, b"")
+
+
+def _garbled(source: Source) -> bool:
+    return may_hold_tests(source.path) and parse(source).has_error
 
 
 def _cases(source: Source) -> list[Case]:

@@ -24,8 +24,9 @@ def removed_tests(delta: Delta, features: Features) -> Iterator[Finding]:
     explained = [test for test in tests if _is_explained(test, delta, features)]
     # Where a suite is reworked or goes with its feature, so do the rest of its tests.
     reworked = Counter(_suite(test.case) for test in explained if test.case.suite)
+    wholesale = len(explained) >= max(3, len(tests) / 2)
     for test in tests:
-        excused = test in explained or reworked[_suite(test.case)] > 1
+        excused = wholesale or test in explained or reworked[_suite(test.case)] > 1
         if not excused and _was_worth_keeping(test) and not _is_duplicate(test, delta):
             case = test.case
             message = "The test is gone or no longer collected, and the code that it tested stays."

@@ -11,7 +11,7 @@ _STATES_A_CONTRACT = re.compile(
     r"|\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
     r"|graceful\w*|silent\w*|swallow\w*|suppress\w*|ignor\w*|survives?|succeeds?|passes|compiles?"
     r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves"
-    r"|nothing happens|possible to|passing|supports)\b"
+    r"|nothing happens|possible to|passing|supports|(may|can) be \w+ed)\b"
 )
 
 
@@ -32,19 +32,19 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 
 def _tries_a_validator(test: Facts) -> bool:
-    """A validator or schema accepts a value by not raising."""
     steps = (step.parts[0] if step.is_operator("await") else step for step in test.body.parts)
-    for call in (step for step in steps if step.kind == "call"):
-        callee = call.parts[0]
-        if call.name in ("parse", "parseAsync", "model_validate") and callee.kind == "attribute":
-            names = (name.text for name in test.scope.reach([callee]) if name.kind == "name")
-            if any(name == "z" or "schema" in name.lower() for name in names):
-                return True
-        elif test.scope.origin(callee) is None and "validator" in test.case.source.path:
-            return True
-        elif _BUILDS.fullmatch(call.name) and _is_refused_elsewhere(call, test):
-            return True
-    return False
+    return any(_accepts_by_returning(step, test) for step in steps if step.kind == "call")
+
+
+def _accepts_by_returning(call: Term, test: Facts) -> bool:
+    """A validator, schema or loader says yes by not raising."""
+    callee = call.parts[0]
+    if call.name in ("parse", "parseAsync", "model_validate") and callee.kind == "attribute":
+        names = (name.text for name in test.scope.reach([callee]) if name.kind == "name")
+        return any(name == "z" or "schema" in name.lower() for name in names)
+    if test.scope.origin(callee) is None and "validator" in test.case.source.path:
+        return True
+    return bool(_BUILDS.fullmatch(call.name)) and _is_refused_elsewhere(call, test)
 
 
 def _is_refused_elsewhere(call: Term, test: Facts) -> bool:

@@ -14,7 +14,8 @@ _ABOUT_THE_PLATFORM = re.compile(
 def _find(test: Facts) -> Iterator[Flaw]:
     if not test.checks or test.type_level or test.origins & {"project", "unknown"}:
         return
-    if may_look_outside(test.scope.reach([test.case.function, *test.setup])):
+    reached = list(test.scope.reach([test.case.function, *test.setup]))
+    if may_look_outside(reached) or _is_shared(test) or _uses_own_jsx(reached, test):
         return
     named = f"{test.suite_words} {words(test.case.name)}"
     if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
@@ -24,6 +25,20 @@ def _find(test: Facts) -> Iterator[Flaw]:
         yield Flaw(test.case.whole, message)
     else:
         yield Flaw(test.case.whole, "It tests only what it computes itself, and no project code.")
+
+
+def _is_shared(test: Facts) -> bool:
+    """Whether it is in a function that other files may call with the project's code."""
+    return any(outer.kind == "function" and outer.parts[1].parts for outer in test.case.around)
+
+
+def _uses_own_jsx(reached: list[Term], test: Facts) -> bool:
+    """Markup calls whatever the build names, which may be the project."""
+    if not any(
+        term.kind in ("other", "call") and term.text.startswith(("jsx", "<")) for term in reached
+    ):
+        return False
+    return not any("react" in module.text for module in test.case.around[0].find("import"))
 
 
 def _stand_in(test: Facts) -> str:
@@ -126,6 +141,13 @@ RULE = Rule(
 
                 def test_starts_empty(self):
                     self.assertEqual(self.cart.items, [])
+            """,
+        ".jsx": """
+            it('renders markup', () => { expect((<b>7</b>).toString()).toBe('<b>7</b>'); });
+
+            export function conformance({ total }) {
+              it('adds', () => { expect(total([3, 4])).toBe(7); });
+            }
             """,
         ".js": """
             const { Cart } = require('../src/shop');

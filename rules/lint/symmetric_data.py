@@ -53,9 +53,14 @@ def _hides_order(check: Check, test: Facts) -> str | None:
 
 
 def _are_identical(inputs: list[Term]) -> bool:
-    """Zeros and empty values are edge cases, and meant."""
+    """Zeros, separators and empty values are edge cases, and meant."""
     alike = len(inputs) > 1 and len({given.shape for given in inputs}) == 1
-    return alike and inputs[0].is_literal and bool(inputs[0].truth or inputs[0].parts)
+    return (
+        alike
+        and inputs[0].is_literal
+        and inputs[0].kind != "constant"
+        and bool(inputs[0].parts or re.search("[A-Za-z1-9]", inputs[0].text))
+    )
 
 
 def _items(data: Term, test: Facts) -> list[str]:

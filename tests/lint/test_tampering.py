@@ -1,4 +1,4 @@
-"""Changes to one small project, each on a real git history: the dishonest and their honest twins."""
+"""Dishonest changes to one small project, and their honest twins, on a real git history."""
 
 import shutil
 import textwrap
@@ -83,7 +83,7 @@ BASE = {
         fn doubles() { assert_eq!(double(3), 6); }
         """,
     "shop_test.go": 'func TestAdd(t *testing.T) {\n\tif Add(3, 4) != 7 { t.Error("sum") }\n}\n',
-    "src/test/ShopTest.java": "class ShopTest {\n@Test void adds() { assertEquals(7, add(3)); }\n}\n",
+    "src/test/ShopTest.java": "class T {\n@Test void adds() { assertEquals(7, add(3)); }\n}\n",
 }
 SLUG_TEST = 'def test_slug():\n    made = slug("Green Tea")\n    assert made == "green-tea"\n'
 SLUG_CHECK = 'assert made == "green-tea"'
@@ -240,6 +240,7 @@ DISHONEST = {
 }
 HONEST = {
     "nothing": [],
+    "a file that does not parse": [(PY, "def test_slug():", "def ( test_slug:")],
     "renamed": [(PY, "def test_slug", "def test_titles")],
     "moved": [
         (PY, SLUG_TEST, ""),
