@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. Each job carries its files, so they share no file system."""
 
+import logging
 import pickle
 import warnings
 from collections.abc import Iterator
@@ -20,9 +21,9 @@ _JOBS_A_THREAD = 2
 def on_a_cluster(address: str, sandbox: bool, jobs: Jobs) -> Iterator[Judged]:
     try:
         from distributed import Client
-        from distributed.comm.core import CommClosedError
     except ImportError:
         raise UsageError("--scheduler needs Dask. Install the extra: deadload[cluster].") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs what it also raises.
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -33,7 +34,7 @@ def on_a_cluster(address: str, sandbox: bool, jobs: Jobs) -> Iterator[Judged]:
         try:
             _require_fit_workers(client, sandbox)
             yield from _results(client, jobs)
-        except (CancelledError, CommClosedError, ConnectionError):
+        except (CancelledError, OSError):
             raise NotEvaluated(
                 f"The scheduler at {address} was lost. Run the same command again to resume."
             ) from None
