@@ -6,9 +6,9 @@ from ...core.syntax import language_of
 from ...trial.lab import Lab
 from ...trial.node.launch import LANGUAGES
 from ...trial.node.runner import NodeRunner
-from ..mutant import Engine
 from ..javascript.engine import SwitchEngine
 from ..javascript.session import TOOLS
+from ..mutant import Engine
 
 
 def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:

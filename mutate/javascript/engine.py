@@ -108,13 +108,16 @@ class SwitchEngine:
             self._doubts += [f"types are checked, in {file}" for file in tests.keys() - files]
             for session in self._sessions:
                 self._idle.put(session)
+            surveys = [each for each in pool.map(one, files) if each]
+            if len(self._sessions) == 1:
+                return surveys
             # Tests that share a port or a fixed path show when two sessions run their file at once.
-            copies = min(2, len(self._sessions))
-            surveys = list(pool.map(one, [file for file in files for _ in range(copies)]))
+            for index, first in enumerate(surveys):
+                if first.reach:
+                    surveys[index] = first.joined(list(pool.map(one, [first.file] * 2)))
+            return surveys
         finally:
             pool.shutdown(cancel_futures=True)
-        pairs = zip(surveys[::copies], surveys[copies - 1 :: copies], strict=True)
-        return [first.joined(second) for first, second in pairs if first and second]
 
     def _kills_of(self, mutant: Mutant, switch: Switch, reaching: list[Survey]) -> list[Decision]:
         places = [(mutant.file, mutant.function or ""), (mutant.file,)]

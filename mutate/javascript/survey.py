@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import ChainMap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -27,9 +28,11 @@ class Survey:
     created: frozenset[str]
     """What its tests add to the tree."""
 
-    def joined(self, other: "Survey") -> "Survey":
-        """With what another run of the same file reached, by chance or by the clock."""
-        return replace(self, reach=other.reach | self.reach)
+    def joined(self, others: Sequence["Survey | None"]) -> "Survey":
+        """With what other runs of the file reached. If one of them failed, it kills nothing."""
+        reaches = [other.reach for other in others if other]
+        whole = len(reaches) == len(others)
+        return replace(self, reach=dict(ChainMap(self.reach, *reaches)) if whole else {})
 
     def patience(self, limits: Limits) -> Limits:
         seconds = _PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds
