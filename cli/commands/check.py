@@ -5,6 +5,7 @@ import click
 
 from ..judging import Invocation, jobs_option, judging
 from ..mutating import mutation_options
+from ..rendering import Output, report_option, write_outputs
 
 
 @judging("check")
@@ -15,12 +16,14 @@ from ..mutating import mutation_options
     help="The agent's last message or transcript, whose claims are checked.",
 )
 @click.option("--pack", metavar="NAME", help="A ready set of subsystems, such as data-table.")
+@report_option
 @mutation_options(budget=120)
 @jobs_option
 def command(
     invocation: Invocation,
     handoff: Path | None,
     pack: str | None,
+    outputs: tuple[Output, ...],
     source: tuple[str, ...],
     operators: str | None,
     engine: Literal["auto", "plain"],
@@ -34,7 +37,7 @@ def command(
 
     \b
     deadload check
-    deadload check path/to/delivery --all --json report.json
+    deadload check path/to/delivery --all --json report.json --report review.html
     deadload check --base HEAD~3 --handoff last-message.txt
     """
     from ...grade.check import check
@@ -51,4 +54,8 @@ def command(
     options = Options(engine, budget, cache=not no_cache, verify=verify)
     with Lab(project, jobs) as lab, progress_bar() as progress:
         report = check(lab, mutation=options, handoff=said, progress=progress)
-    invocation.finish(report, first_screen(report, invocation.replay(report.base)))
+    replay = invocation.replay(report.base)
+    try:
+        invocation.finish(report, first_screen(report, replay))
+    finally:  # A file that cannot be written must not cost the result.
+        write_outputs(outputs, report, project.root, replay)

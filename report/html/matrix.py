@@ -1,0 +1,60 @@
+"""The subsystems, each with the library's code beside the demo's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...core.model.ablation import AblatedCell
+from ...core.model.audit import Cell, Evidence, Role
+from ...core.model.report import Report
+from ..sources import Sources
+
+_AROUND = 2
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    file: str
+    notes: dict[int, str]
+    lines: list[tuple[int, str]]
+    """The noted lines and their neighbours. Without the source, the noted ones, with no text."""
+
+
+@dataclass(frozen=True)
+class Row:
+    cell: Cell
+    ablated: AblatedCell | None
+    library: list[Excerpt]
+    copy: list[Excerpt]
+    calls: list[Excerpt]
+
+
+def matrix(report: Report, sources: Sources) -> list[Row]:
+    """Findings first."""
+    ablated = {cell.subsystem: cell for cell in report.ablation.cells} if report.ablation else {}
+    cells = report.audit.cells if report.audit else ()
+    return [
+        Row(
+            cell,
+            ablated.get(cell.subsystem),
+            library=_excerpts(cell.evidence, "library_state", sources),
+            copy=_excerpts(cell.evidence, "demo_state", sources),
+            calls=_excerpts(cell.evidence, "call", sources),
+        )
+        for cell in sorted(cells, key=lambda cell: not cell.is_finding())
+    ]
+
+
+def _excerpts(evidence: Sequence[Evidence], role: Role, sources: Sources) -> list[Excerpt]:
+    notes: dict[str, dict[int, str]] = {}
+    for place in evidence:
+        if place.role == role:
+            notes.setdefault(place.file, {})[place.line] = place.note
+    return [_excerpt(file, notes[file], sources) for file in notes]
+
+
+def _excerpt(file: str, notes: dict[int, str], sources: Sources) -> Excerpt:
+    if (source := sources.get(file)) is None:
+        return Excerpt(file, notes, [(number, "") for number in sorted(notes)])
+    near = {n for noted in notes for n in range(noted - _AROUND, noted + _AROUND + 1)}
+    lines = [(n, source.line(n)) for n in sorted(near) if 0 < n <= source.line_count]
+    return Excerpt(file, notes, lines)
