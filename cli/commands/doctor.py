@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+
+import click
+
+from ..judging import python_option, show
+
+
+@click.command("doctor")
+@click.argument("project", default=".", type=click.Path(path_type=Path))
+@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings.")
+@python_option
+@click.option("--test", metavar="COMMAND", help="The test command. [default: detected]")
+def command(project: Path, config: Path | None, python: str | None, test: str | None) -> None:
+    """Say which interpreter, test runner and sandbox were found. It runs no test.
+
+    It exits with 3 if there is no runner.
+
+    \b
+    deadload doctor
+    deadload doctor path/to/delivery --python .venv/bin/python
+    """
+    from ... import __version__
+    from ...core.project import open_project
+    from ...grade.doctor import can_run_tests, diagnose
+    from ...report.text import line
+
+    opened = open_project(project, config=config, python=python, test=test)
+    symptoms = diagnose(opened)
+    marks = {True: line("ok  ", "green"), False: line("no  ", "yellow")}
+    rows = (marks[s.found] + line(f"{s.subject:<13}{s.text}", "default") for s in symptoms)
+    show([line(f"deadload {__version__}, on {opened.root}", "bold"), *rows])
+    sys.exit(0 if can_run_tests(symptoms) else 3)

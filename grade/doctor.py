@@ -1,0 +1,112 @@
+"""What deadload would use to judge a project. None of the project's code is run to find out."""
+
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..core.base import default_base, why_no_change
+from ..core.errors import NotEvaluated, UsageError
+from ..core.layout import layout_of
+from ..core.project import Project
+from ..core.settings import Settings
+from ..trial.baseline import last_words
+from ..trial.detect import runner_for
+from ..trial.runners.pytest import Pytest
+from ..trial.sandbox import require_sandbox
+
+_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Symptom:
+    subject: str
+    found: bool
+    text: str
+    """What was found, or else why not and what to do."""
+
+
+def diagnose(project: Project) -> list[Symptom]:
+    probes: dict[str, Callable[[Project], str]] = {
+        "settings": _settings,
+        "files": _files,
+        "change": _change,
+        "interpreter": _interpreter,
+        "runner": _runner,
+        "sandbox": _sandbox,
+    }
+    symptoms = []
+    for subject, probe in probes.items():
+        try:
+            symptoms.append(Symptom(subject, True, probe(project)))
+        except (NotEvaluated, UsageError) as error:
+            symptoms.append(Symptom(subject, False, str(error)))
+    return symptoms
+
+
+def can_run_tests(symptoms: list[Symptom]) -> bool:
+    return all(symptom.found for symptom in symptoms if symptom.subject == "runner")
+
+
+def _settings(project: Project) -> str:
+    given, usual = project.settings, Settings()
+    keys = [key for key in Settings.__struct_fields__ if getattr(given, key) != getattr(usual, key)]
+    return f"{', '.join(keys)} given; the rest is inferred" if keys else "all inferred"
+
+
+def _files(project: Project) -> str:
+    layout = layout_of(project)
+    if not (layout.library or layout.demo):
+        raise NotEvaluated("No source was found. Check the path, or set `library` and `demo`.")
+    return f"library {len(layout.library)}, demo {len(layout.demo)}, tests {len(layout.tests)}"
+
+
+def _change(project: Project) -> str:
+    if base := default_base(project.root):
+        return f"since {base[:10]}"
+    raise NotEvaluated(why_no_change(project.root))
+
+
+def _interpreter(project: Project) -> str:
+    python = str(project.interpreter)
+    return f"{python}, {_answer(python, '--version')}"
+
+
+def _runner(project: Project) -> str:
+    runner = runner_for(project)
+    if not isinstance(runner, Pytest):
+        return runner.name
+    python = runner.python[0]
+    try:
+        return f"pytest {_answer(python, '-c', 'import pytest; print(pytest.__version__)')}"
+    except NotEvaluated:
+        raise NotEvaluated(
+            f"pytest does not load in {python}. Install it there, or name the project's "
+            "interpreter with --python."
+        ) from None
+
+
+def _sandbox(_: Project) -> str:
+    require_sandbox()
+    return "bubblewrap"
+
+
+def _answer(python: str, *arguments: str) -> str:
+    """In an empty folder, since Python imports from the one that it starts in."""
+    with tempfile.TemporaryDirectory() as empty:
+        try:
+            done = subprocess.run(
+                [python, "-B", *arguments],
+                cwd=empty,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+                timeout=_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            problem = f"{error}."
+        else:
+            if done.returncode == 0:
+                return done.stdout.strip()
+            problem = last_words(done.stderr)
+    raise NotEvaluated(f"{python} does not run: {problem} Name another with --python.")
