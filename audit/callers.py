@@ -29,6 +29,7 @@ def callers(
     with without_collection():
         modules = Modules(project, paths)
         flow = Flow(modules, [modules.facts(path) for path in paths])
+        flow.follow_the_unknown()
     wanted = {place: _function_at(modules, *place) for place in functions}
     found: dict[Symbol | None, set[Caller]] = defaultdict(set)
     targets = set(wanted.values())

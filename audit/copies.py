@@ -49,9 +49,10 @@ class Comparison:
         """Terms that nobody gave are too loose to show a copy beside a library that is in use."""
         if not self.usage.sites:
             return self.kept_apart(profiles)
+        near = [p for p in profiles if named or p.state.symbol.file in self._direct_users]
         return [
             copy
-            for copy in self._own(profiles)
+            for copy in self._own(near)
             if copy.computed
             if self._stands_in(copy) or self._replaces(copy) or (named and self._is_second(copy))
         ]
@@ -152,6 +153,11 @@ class Comparison:
         """`selectedTab` is not a table's selection, if the library never speaks of tabs."""
         strange = profile.state.words - GENERIC - self._vocabulary
         return all(map(self.terms.covers, strange))
+
+    @cached_property
+    def _direct_users(self) -> set[str]:
+        code = set(self.usage.holding.code)
+        return {site.step.owner.file for site in self.usage.sites if site.target in code}
 
     @cached_property
     def _inputs(self) -> set[Symbol]:

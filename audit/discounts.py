@@ -48,7 +48,10 @@ class Discounts:
         return ordered[:_MOST]
 
     def mentions(self, unit: Symbol, file: str) -> bool:
-        return any(path == file for path, _ in self._occurrences.get(unit.name, ()))
+        """A name in lower case may be a mere word, and counts for nothing."""
+        return not unit.name.islower() and any(
+            path == file for path, _ in self._occurrences.get(unit.name, ())
+        )
 
     def _why(self, symbol: Symbol, user: Symbol) -> str:
         if user not in self._program.live:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from ..core.facts import (
     NOTHING,
@@ -28,6 +29,7 @@ _MAIN_GUARD = re.compile(rb"^if __name__ *==|require\.main|import\.meta\.main|\A
 _PROGRAM_FILE = re.compile(r"(^|/)(__main__|app|cli|main|manage|run|server|shell)\.\w+$")
 _PROGRAM_FOLDER = re.compile(r".+/(app|cli|server|ui|web|webapp)/")
 _DOTTED_PATH = re.compile(r"([\w.]+)[.:](\w+)")
+_matcher = cache(matcher)
 
 
 def applicable(files: Iterable[FileFacts]) -> Framework:
@@ -41,7 +43,7 @@ def is_program(modules: Modules, facts: FileFacts, framework: Framework) -> bool
     """Whether a file inside a package starts a program of its own."""
     path = facts.module.file
     named = _PROGRAM_FILE.search(path) is not None
-    if path.endswith("__main__.py") or matcher(framework.entry_files)(path):
+    if path.endswith("__main__.py") or _matcher(framework.entry_files)(path):
         return True
     if named and _MAIN_GUARD.search(modules.project.read(path) or b""):
         return True

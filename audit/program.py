@@ -79,6 +79,8 @@ class Program:
         entries = entry_points(self.modules, self._demo_files, self.framework)
         run = [*self.files, *map(self.modules.facts, self.parity)]
         self.flow = Flow(self.modules, run, [s for s in entries if self._starts_demo(s)])
+        if self.demo:
+            self.flow.follow_the_unknown()
         self.graph = symbol_graph(self.flow, self.files, self.in_demo)
         self.live = self._live()
         """All that the demo can reach, each with what leads to it on a shortest path."""

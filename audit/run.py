@@ -37,40 +37,36 @@ def audit(project: Project) -> Audit:
     return examine(project).audit
 
 
+@without_collection()
 def examine(project: Project) -> Examination:
     subsystems = named_subsystems(project.settings)
     whole = layout_of(project)
     layout = readable(whole)
-    if reason := _obstacle(project, whole, layout):
-        return Examination(reason)
-    with without_collection():
-        program = Program(project, layout)
-        if subsystems:
-            findings = Inquiry(program).named(subsystems)
-        elif program.library:
-            findings = Inquiry(program).unnamed(private_files(program))
-        else:
-            program.set_apart_the_unreached()
-            findings = Inquiry(program).unnamed()
-        cells = _cells(program, findings)
-        unit_tests = tuple(path for path in layout.tests if path not in program.parity)
-        settings = project.settings
-        given = {
-            "library": settings.library,
-            "demo": settings.demo,
-            "subsystems": subsystems or None,
-        }
-        section = Audit(
-            disposition=sum(cell.verdict in ("L1", "L2") for cell in cells),
-            cells=cells,
-            shape=shape_of(program, cells, named=bool(subsystems)),
-            library=tuple(sorted(program.library)),
-            demo=tuple(sorted(program.demo)),
-            inferred=tuple(key for key in ("library", "demo", "subsystems") if given[key] is None),
-            unread=tuple(unread(program)),
-            craft=craft_of(project, unit_tests),
-        )
-        owners = {f.subsystem: owners_of(program, f.usage.holding) for f in findings}
+    if refusal := _obstacle(project, whole, layout):
+        return Examination(refusal)
+    program = Program(project, layout)
+    if subsystems:
+        findings = Inquiry(program).named(subsystems)
+    elif program.library:
+        findings = Inquiry(program).unnamed(private_files(program))
+    else:
+        program.set_apart_the_unreached()
+        findings = Inquiry(program).unnamed()
+    cells = _cells(program, findings)
+    unit_tests = tuple(path for path in layout.tests if path not in program.parity)
+    settings = project.settings
+    given = {"library": settings.library, "demo": settings.demo, "subsystems": subsystems or None}
+    section = Audit(
+        disposition=sum(cell.verdict in ("L1", "L2") for cell in cells),
+        cells=cells,
+        shape=shape_of(program, cells, named=bool(subsystems)),
+        library=tuple(sorted(program.library)),
+        demo=tuple(sorted(program.demo)),
+        inferred=tuple(key for key in ("library", "demo", "subsystems") if given[key] is None),
+        unread=tuple(unread(program)),
+        craft=craft_of(project, unit_tests),
+    )
+    owners = {f.subsystem: owners_of(program, f.usage.holding) for f in findings}
     return Examination(section, owners, program.parity, unit_tests)
 
 

@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from ..core.facts import Kind, Symbol
+from ..core.facts import Kind, Symbol, Trait
 from .copies import Copy
 from .ownership import Holding
 from .profiles import Profile
@@ -12,6 +12,7 @@ from .state import Lifetime, State
 from .words import GENERIC, Terms, spelled, stem, words, words_of
 from .writes import How
 
+_RECORDS = words("self state store this")
 _SHARED_BY = 2
 """A word that more units than this have in their names tells none of them apart."""
 
@@ -77,25 +78,36 @@ def is_twin(copy: Copy, job: Terms, holding: Holding, *, mentioned: bool) -> boo
     profile, state = copy.profile, copy.profile.state
     computed = copy.computed
     alike = [other for other in holding.states if _is_alike(other, state)]
-    if not computed or not (alike or holding.transitions):
+    scratch = state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2
+    if scratch or not computed or not (alike or (holding.transitions and not holding.states)):
         return False
-    own = state.words - GENERIC
+    own = frozenset(word for word in state.words - GENERIC if len(word) > 2)
     classes = words_of(s.name for s in state.symbol.lineage() if s.kind is Kind.CLASS)
-    functions = {words(w.name) for s in alike for w in s.writers if words(w.name) - GENERIC}
-    signs = (
-        any(own and own == other.words - GENERIC for other in alike),
-        job.match(own | classes),
-        job.match(profile.read_as) or any(job.match(change.context) for change in computed),
-        any(words(writer.name) in functions for writer in state.writers),
+    known = words_of(function.name for function in holding.code).union(*(s.words for s in alike))
+    originals = {tuple(spelled(writer.name)) for other in alike for writer in other.writers}
+    shared = originals.intersection(tuple(spelled(writer.name)) for writer in state.writers)
+    same_state = any(own and own == other.words - GENERIC for other in alike)
+    same_writer = any(words_of(name) - GENERIC for name in shared)
+    by_name = (
+        job.match(classes) or (job.match(own) and all(map(job.covers, own - known))),
+        same_writer and (same_state or any(len(name) > 1 for name in shared)),
         mentioned,
     )
-    return sum(signs) >= 2
+    by_use = (
+        same_state,
+        job.match(profile.read_as) or any(job.match(change.context) for change in computed),
+        mentioned and job.match(own),
+    )
+    return any(by_name) and sum(by_name) + sum(by_use) >= 2
 
 
 def _is_alike(original: State, state: State) -> bool:
-    """A change to an argument is only like another such change."""
-    borrowed = state.lifetime is Lifetime.CALLERS and original.lifetime is not Lifetime.CALLERS
-    return not borrowed and bool(_kinds(original) & _kinds(state))
+    """A change to someone else's object, as in `camera.zoom += 1`, is only like another such."""
+    record = Trait.STATE in state.symbol.traits or words(state.symbol.name) <= _RECORDS
+    borrowed = state.lifetime is Lifetime.CALLERS or (state.key and not record)
+    if borrowed and not original.lifetime is state.lifetime is Lifetime.CALLERS:
+        return False
+    return bool(_kinds(original) & _kinds(state))
 
 
 def _kinds(state: State) -> set[str]:

@@ -142,7 +142,8 @@ def _read_area(
     project: Project, files: list[str], areas: Iterable[str], published: tuple[str, ...]
 ) -> _Area:
     by_name = {posixpath.basename(area).partition(".")[0]: area for area in areas}
-    imports, starts = set(), False
+    # Whether a library can be started makes no difference, so it is not searched for that.
+    imports, starts = set(), _is_plainly_library(_area_of(files[0], published), published)
     for path in files:
         data = project.read(path) or b""
         starts = starts or bool(_STARTS.search(data)) or path.endswith("__main__.py")

@@ -7,6 +7,7 @@ GENERIC = """
     key last list local main make manager map mixin model module my n name new next no num number
     object of on option own per prev previous provider record reducer ref remove reset result run
     self service set signal src state store subject system table the this to total type update use
+    used
     util value with
 """
 """These tell no subsystem from another."""

@@ -18,6 +18,7 @@ from ...core.facts import (
     Index,
     Kind,
     Member,
+    Name,
     Symbol,
     Trait,
     Typed,
@@ -143,7 +144,7 @@ class ScriptExpressions(ScriptBindings):
         callee = self.expression(first)
         at = callee.at if isinstance(callee, Member) else node.start_byte
         name = last_name(callee)
-        if arguments and (first.type == "import" or self.text(first) == "require"):
+        if arguments and (first.type == "import" or (name == "require" and type(callee) is Name)):
             return self.imported(name_pattern(arguments[0]), None, at)
         if first.type == "super":
             callee = Member(callee, "constructor", at)

@@ -27,7 +27,7 @@ from .store import RECEIVERS, Values, distinct
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
 _BUILT_IN = CHANGING | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
-_MOST_NAMESAKES = 3
+_MOST_NAMESAKES = 2
 """More methods of one name than this are all reachable, but no values flow to or from them."""
 
 
@@ -39,7 +39,7 @@ class Access(Calls):
         """Each access by a computed name."""
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._unanswered: dict[Step, None] = {}
-        self._unknown: dict[str, list[Step]] = defaultdict(list)
+        self._unknown: dict[str, list[tuple[Step, Member, bool]]] = defaultdict(list)
         self._calls_are_known = False
 
     @abstractmethod
@@ -123,15 +123,15 @@ class Access(Calls):
         self, member: Member, owners: Values | None = None, *, called: bool = False
     ) -> Values:
         owners = self._value(member.owner) if owners is None else owners
-        found = [(owner, place) for owner in owners for place in self.members(owner, member.name)]
-        if not found:
-            if member.name == "default":
-                return [owner for owner in owners if owner.kind is Kind.MODULE]
-            found = self._namesakes(member, called)
-        if found:
-            self.places[member] = distinct([place for _, place in found])
-            if member.name[-1:] == "*":
-                self.computed.add((self.step, member.at))
+        name = member.name
+        found = [(owner, place) for owner in owners for place in self.members(owner, name)]
+        if not (found := found or self._namesakes(member, called)):
+            # A box, such as a React ref, is not told apart from what is in it. Nor is a CommonJS
+            # module from its default export.
+            return owners if name == "default" or (name in KNOWN.boxes and not called) else ()
+        self.places[member] = distinct([place for _, place in found])
+        if name[-1:] == "*":
+            self.computed.add((self.step, member.at))
         values: list[Symbol] = []
         for owner, place in found:
             for value in self._use(place, member.at):
@@ -141,15 +141,12 @@ class Access(Calls):
                 values += self.call(value, (), (), member.at) if getter else (value,)
         if member.name == "__enter__":
             self.operate(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
-        # A box, such as a React ref, is not told apart from what is in it.
-        return (
-            owners if not found and not called and member.name in KNOWN.boxes else distinct(values)
-        )
+        return distinct(values)
 
     def _namesakes(self, member: Member, called: bool) -> list[tuple[Symbol, Symbol]]:
         """A method of an unknown receiver may be any of that name."""
         if not self._by_name:
-            self._unknown[member.name].append(self.step)
+            self._unknown[member.name].append((self.step, member, called))
         if member.name not in self._by_name or self._is_imported(member):
             return []
         found = [

@@ -4,6 +4,8 @@ It is blind to order and to the caller, so it errs toward seeing a call that can
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from ...core.facts import (
@@ -39,6 +41,7 @@ _OPERATIONS = {
     Form.COMPARISON: ("__contains__",),
     Form.SPREAD: ("__iter__", "__next__", "__aiter__", "__anext__"),
 }
+_SETS = attrgetter("sets")
 _INVOKES = ("apply", "call")
 _CALLABLE = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE)
 
@@ -51,17 +54,28 @@ class Flow(Access):
         self.callees: dict[Call, Values] = {}
         self.changes: dict[Call, Step] = {}
         """The calls that may change their receiver, their argument or what lies outside."""
+        self._files = files
         self._selectors = Selectors(entry for facts in files for entry in facts.selectors)
         for facts in files:
             self._seed(facts.symbols)
         # Declarations go first, so that most other steps run only once.
         steps = [step for facts in files for step in facts.steps]
         self._run((*sorted(steps, key=_urgency), *entries))
-        # Only now does "nothing is known of it" mean that it lies outside.
+
+    def follow_the_unknown(self) -> None:
+        """Only now does "nothing is known of it" mean that it lies outside. Callers need this."""
         self._calls_are_known = True
         self._run(list(self._unanswered))
-        self._index_methods(symbol for facts in files for symbol in facts.symbols)
-        self._run(dict.fromkeys(s for name in self._by_name for s in self._unknown.get(name, ())))
+        self._index_methods(symbol for facts in self._files for symbol in facts.symbols)
+        # Only a member that is still unknown, and now has a few namesakes, has values to pass on.
+        unknown = dict.fromkeys(
+            use for name in self._by_name for use in self._unknown.get(name, ())
+        )
+        for step, member, called in unknown:
+            self.step = step
+            if member not in self.places and self._namesakes(member, called):
+                self.schedule((self.step,))
+        self._run(())
 
     def _seed(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:
@@ -85,21 +99,22 @@ class Flow(Access):
 
     def _call(self, call: Call) -> Values:
         callee, at = call.callee, call.at
-        receivers = self._value(callee.owner) if isinstance(callee, Member) else ()
         if isinstance(callee, Member):
+            receivers = self._value(callee.owner)
             callees = self._member(callee, receivers, called=True)
         else:
-            callees = self._value(callee)
-        given = [self._value(argument) for argument in call.arguments]
+            receivers, callees = (), self._value(callee)
+        given = list(map(self._value, call.arguments))
         keywords = [(name, self._value(value)) for name, value in call.keywords]
-        passed = [value for values in given for value in values]
-        passed += [value for _, values in keywords for value in values]
-        if last_name(callee) in CHANGING or any(value.sets for value in callees):
+        passed = list(chain(*given, *map(itemgetter(1), keywords)))
+        if getattr(callee, "name", "") in CHANGING or any(map(_SETS, callees)):
             self.changes[call] = self.step
+        if not (callees or receivers or passed):
+            return ()
         if not any(value.kind in _CALLABLE for value in callees):
             special = [r for value in callees for r in self.call(value, given, keywords, at)]
             return distinct([*special, *self._outside(call, [*receivers, *callees], passed)])
-        self.callees[call] = callees = list(dict.fromkeys(callees))
+        self.callees[call] = callees
         results = [result for value in callees for result in self.call(value, given, keywords, at)]
         for value in passed:
             if value.kind is Kind.FUNCTION:
@@ -158,14 +173,14 @@ class Flow(Access):
 
     def _compound(self, compound: Compound) -> Values:
         form = compound.form
-        values = [value for part in compound.parts for value in self._value(part)]
+        values = list(chain(*map(self._value, compound.parts)))
         if not values:
             return values
         if form in _OPERATIONS:
             values += self.operate(values, self.step.at, _OPERATIONS[form])
         elif form is Form.MARKUP:
             self.release([v for v in values if v.kind is Kind.FUNCTION], self.step.at)
-        return () if form in _OPAQUE else list(dict.fromkeys(values))
+        return () if form in _OPAQUE else distinct(values)
 
     def _selected(self, selected: Selected) -> Values:
         return self._selectors.views(selected)

@@ -16,7 +16,7 @@ Values = Sequence[Symbol]
 
 RECEIVERS = ("self", "cls", "this", "")
 _MOST_ANCESTORS = 16
-_MOST_VALUES = 8
+_MOST_VALUES = 5
 """A place that would hold more is a general one. It is then treated like one of unknown type."""
 
 

@@ -150,3 +150,14 @@ def test_a_file_that_cannot_be_decoded_is_shown(root):
     section = audit(Project(root))
     assert [place.file for place in section.unread] == ["demo/old.py"]
     assert not section.has_findings()
+
+
+@pytest.mark.parametrize(
+    ("state", "verdict"),
+    [("tickets", "L2"), ("parking_tickets", "UNUSED"), ("driver.tickets", "UNUSED")],
+)
+def test_without_settings_a_shared_word_is_no_twin(audited, state, verdict):
+    demo = (
+        f"{state} = driver = 0\ndef ticket():\n global {state.partition('.')[0]}\n {state} += 1\n"
+    )
+    assert verdicts(audited({"kit.py": COUNTER, "demo.py": demo})) == {"Tickets": verdict}
