@@ -48,7 +48,10 @@ def test_a_mutant_that_a_type_checking_transform_refuses_is_invalid(package):
     files = {
         "src/postage.js": None,
         "src/id.ts": "export function id(n: number): number { return n }",
-        "test/id.test.js": "test('id', () => expect(require('../src/id').id(3)).toBe(3))",
+        "test/id.test.js": """
+            const { id } = require('../src/id');
+            test('id', () => expect(id(3)).toBe(3));
+        """,
         "transform.cjs": """
             const ts = require('typescript');
             exports.process = (source, path) => {
