@@ -52,7 +52,7 @@ class Cache:
         self._request = digest(self._whole, changed)
         folder = cache_folder("mutation", digest(project.root, project.settings.operators, mode))
         self._journal = Journal[_Decided | _Learned](folder / "decisions", _Decided | _Learned)
-        self._last_run = Journal(folder / "section", _Finished)
+        self._last_run = Journal[_Finished](folder / "section", _Finished)
         self._lock = threading.Lock()
         self._narrow: dict[int, tuple[Lines, str | None]] = {}
         self._recorded: tuple[int, int] | None = None
@@ -74,7 +74,7 @@ class Cache:
             if stored.narrow is None or stored.narrow != self._narrow_digest(lines):
                 return None
             stored.whole = self._whole
-        return stored and stored.decision
+        return stored.decision if stored else None
 
     def add(self, mutant: Mutant, lines: Lines, decision: Decision, findings: Findings) -> None:
         entry = _Decided(mutant.id, self._whole, self._narrow_digest(lines), decision)

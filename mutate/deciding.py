@@ -41,7 +41,7 @@ class Decider:
         budget: float | None = None,
         cache: Cache | None = None,
     ) -> dict[str, Decision]:
-        """The mutants are started in the given order, until the budget is spent."""
+        """With a budget, the mutants are started in the given order until it is spent."""
         decisions: dict[str, Decision] = {}
         flaky = self.findings.flaky
 
@@ -66,10 +66,13 @@ class Decider:
         else:
             self._plain.prepare()
         flaky |= cache.flaky if cache else set()
-        decide_all(mutants, decide, self._lab.jobs, budget and self._deadline(budget))
+        jobs = 1 if self.findings.one_at_a_time else self._lab.jobs
+        if budget is None:
+            mutants = sorted(mutants, key=lambda mutant: mutant.id not in self.findings.slow)
+        decide_all(mutants, decide, jobs, budget and self._deadline(budget))
         # A test may have killed before it was found to be flaky.
         while doubtful := [m for m in mutants if _by_chance(decisions.get(m.id), flaky)]:
-            decide_all(doubtful, decide, self._lab.jobs, None)
+            decide_all(doubtful, decide, jobs, None)
         return decisions
 
     def _deadline(self, budget: float) -> float:

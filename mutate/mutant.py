@@ -41,6 +41,9 @@ class Findings(Struct):
     """Tests that fail by chance. A kill by one of them is decided again."""
     imported: list[str] = []
     """The files outside the project that the tests load."""
+    slow: set[str] = set()
+    """Mutants that may take long. They go first where they can, so that no core idles at the end."""
+    one_at_a_time: bool = False
     notes: list[str] = []
 
 

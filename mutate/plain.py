@@ -46,8 +46,8 @@ class PlainEngine:
         self, lab: Lab, files: Sequence[str], findings: Findings, exhaustive: bool
     ) -> None:
         self._lab, self._files, self._findings, self._exhaustive = lab, files, findings, exhaustive
-        self._lock = threading.Lock()
-        self._prepared = self._alone = False
+        self._lock = threading.RLock()
+        self._prepared = False
         self._loaded = True
 
     def prepare(self) -> None:
@@ -60,8 +60,8 @@ class PlainEngine:
             self._loaded = lab.loads(self._files)
             if not self._loaded and not lab.loads(files_to_break(lab.project, self._files)):
                 raise not_loaded(self._files)
-            self._alone = lab.jobs > 1 and self._runs_collide()
-            if self._alone:
+            if lab.jobs > 1 and not findings.one_at_a_time and self._runs_collide():
+                findings.one_at_a_time = True
                 findings.notes.append("Two runs of the suite at once fail, so one ran at a time.")
             self._prepared = True
 
@@ -90,7 +90,7 @@ class PlainEngine:
             tolerated.update(failed)
 
     def _run(self, trial: Trial) -> Run:
-        with self._lock if self._alone else nullcontext():
+        with self._lock if self._findings.one_at_a_time else nullcontext():
             return self._lab.run(trial)
 
     def _runs_collide(self) -> bool:

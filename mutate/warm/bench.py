@@ -11,8 +11,10 @@ import socket
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
+from ...trial.baseline import last_words
 from ...trial.inside.mirror import forget_bytecode
 from ...trial.limits import Limits
 from ...trial.runners.pytest import Pytest
@@ -45,8 +47,18 @@ class Bench:
         self._sources = sources
 
     def load(self) -> None:
-        if self.origin.call("load", sources=self._sources, marker=str(self._marker))["early"]:
+        try:
+            reply = self.origin.call("load", sources=self._sources, marker=str(self._marker))
+        except (Ended, ServerFault):
+            raise ServerFault(f"pytest did not start: {last_words(self._output)}") from None
+        if reply["early"]:
             raise ServerFault("pytest itself imports the project as it starts")
+
+    @cached_property
+    def _output(self) -> str:
+        """Reading it ends every process."""
+        self.process.stop()
+        return self.process.wait(Limits(60)).output
 
     def fork(self, parent: Remote) -> Remote:
         return parent.fork(self.workspace.temporary / str(next(self._numbers)))
@@ -116,8 +128,7 @@ class Bench:
         return list(tests[index : index + 1]) if index >= 0 else []
 
     def close(self) -> None:
-        self.process.stop()
-        self.process.wait(Limits(60))
+        _ = self._output
         self.forget_probes()
         for remote in (*self._workers.values(), self._host, self._loader, self.origin):
             if remote:

@@ -19,6 +19,7 @@ from .suite import Reach, Stage, Suite
 
 _TESTS_NAMED = 10
 _STRIKES = 2
+_TESTS_BEFORE_THE_WHOLE_SUITE = 60
 # A shortcut that takes this long is given up for the next route. It never makes a timeout.
 _SUSPICIOUS_SECONDS, _SUSPICIOUS_FACTOR = 0.05, 5
 
@@ -32,6 +33,7 @@ class Knowledge:
     killers: Killers
     exhaustive: bool
     can_fork: bool
+    can_swap: bool
     strikes: Counter[int] = field(default_factory=Counter)
     """How often each test gave two answers in a worker."""
 
@@ -109,7 +111,7 @@ class Case:
 
     def _by_stage(self) -> dict[Stage, list[int]]:
         known, stages = self._known, self._suite.stages
-        tests = self._reach.swappable if known.can_fork else frozenset()
+        tests = self._reach.swappable if known.can_swap else frozenset()
         tests -= {test for test, strikes in list(known.strikes.items()) if strikes >= _STRIKES}
         # A hang before the first failure is a timeout, so where one is likely the order counts.
         if self._reach.loops:
@@ -117,6 +119,8 @@ class Case:
             order = sorted(test for test in tests if test < first_other)
         else:
             order = known.killers.ranked(self._mutant.file, self._place, tests)
+        if (self._spreads or self._reach.at_import) and not known.exhaustive:
+            order = order[:_TESTS_BEFORE_THE_WHOLE_SUITE]
         grouped = defaultdict(list)
         for test in order:
             grouped[stages[test]].append(test)

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
+import psutil
 
 from ...core.source import Unreadable
 from ...trial.baseline import last_words
@@ -34,6 +35,7 @@ class WarmEngine:
         self._idle: queue.SimpleQueue[Bench] = queue.SimpleQueue()
         self._known: Knowledge | None = None
         self._places: dict[str, Place | None] = {}
+        self._statements: dict[int, tuple[str, int]] = {}
         self._lines: dict[tuple[int, ...], Mapping[str, Sequence[int]]] = {}
         self._pool = ThreadPoolExecutor(min(2, lab.jobs))
         self._forward: Future[Baseline] = self._pool.submit(self._run_forward)
@@ -42,11 +44,9 @@ class WarmEngine:
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         try:
             self._known = self._survey(mutants, findings)
-        except (ServerFault, Ended) as fault:
+        except (ServerFault, Ended, OSError, psutil.Error) as fault:
             self._backward.exception()
-            why = (
-                last_words(str(fault)) if isinstance(fault, ServerFault) else "pytest ended early."
-            )
+            why = last_words(str(fault)) if not isinstance(fault, Ended) else "pytest ended early."
             findings.notes.append(f"Every mutant took the plain engine, because {why}")
 
     def decide(self, mutant: Mutant) -> Decision | None:
@@ -56,7 +56,7 @@ class WarmEngine:
             with self._bench() as bench:
                 source = self._lab.project.source(mutant.file)
                 return Case(self._known, bench, mutant, source, place).decide()
-        except (ServerFault, Ended):
+        except (ServerFault, Ended, OSError):
             return None
 
     def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
@@ -66,7 +66,7 @@ class WarmEngine:
         if reach.spreads or reach.is_read or reach.at_import:
             return None
         if (key := tuple(place.sites)) not in self._lines:
-            known, lines = self._forward.result().collection.lines, defaultdict(list)
+            known, lines = self._statements, defaultdict(list)
             for site in {*key, *self._known.suite.sites_run(reach.covering)} & known.keys():
                 lines[known[site][0]].append(known[site][1])
             self._lines[key] = lines
@@ -90,9 +90,20 @@ class WarmEngine:
         with self._bench() as bench:
             return run_backward(bench, self._forward, patience)
 
-    def _survey(self, mutants: Sequence[Mutant], findings: Findings) -> Knowledge:
+    def _baselines(self, findings: Findings) -> tuple[Baseline, tuple[list[str], Pass] | None]:
         baseline, reversed_run = self._forward.result(), self._backward.result()
+        if baseline.run.outside and self._lab.jobs > 1:
+            findings.one_at_a_time = True
+            findings.notes.append(f"The tests {baseline.run.outside}, so one mutant ran at a time.")
+            baseline.process.close()  # The two runs may have got in each other's way.
+            reversed_run = run_backward(self._surveyed, self._forward, baseline.limits)
+            baseline = run_forward(self._surveyed, self._lab.project)
+        return baseline, reversed_run
+
+    def _survey(self, mutants: Sequence[Mutant], findings: Findings) -> Knowledge:
+        baseline, reversed_run = self._baselines(findings)
         collection, bench = baseline.collection, self._surveyed
+        self._statements = collection.lines
         if reversed_run and reversed_run[0] != collection.tests:
             raise ServerFault("the ids of the tests differ from one collection to the next")
         suite = Suite(self._lab.project, collection, baseline.run, reversed_run and reversed_run[1])
@@ -121,7 +132,10 @@ class WarmEngine:
         findings.tests = [name for name, test in ran if not test.skipped]
         findings.coverage |= suite.coverage()
         killers = Killers(suite.names, suite.seconds)
-        return Knowledge(suite, fresh, killers, self._exhaustive, not cannot_fork)
+        findings.slow |= {m for m, place in self._places.items() if place and place.loops}
+        # A worker's shared fixtures would keep hold of whatever it is that the tests share.
+        can_swap = not cannot_fork and not baseline.run.outside
+        return Knowledge(suite, fresh, killers, self._exhaustive, not cannot_fork, can_swap)
 
     def _place(self, mutants: Sequence[Mutant], baseline: Baseline, suite: Suite) -> None:
         edits = {m.id: (m.file, m.edit.start, m.edit.end, m.edit.replacement) for m in mutants}
@@ -157,7 +171,7 @@ class WarmEngine:
             bench = self._new_bench()
         try:
             yield bench
-        except (ServerFault, Ended):
+        except (ServerFault, Ended, OSError):
             bench.process.stop()
             bench.workspace.raise_if_cancelled()
             raise

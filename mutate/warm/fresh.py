@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from ...trial.limits import Limits, Usage
 from .bench import Bench
@@ -59,30 +59,23 @@ class Fresh:
         names = self.suite.names
         tests = None if attempt.tests is None else [names[test] for test in attempt.tests]
         forked = attempt.route == "fork"
+        request = {
+            "edit": attempt.edit if forked else None,
+            "tests": tests,
+            "writers": [names[test] for test in self.suite.writers] if forked and tests else None,
+            "tolerated": [*self.flaky, *attempt.tolerated],
+            "exhaustive": attempt.exhaustive,
+        }
         parent = bench.host(names, self.limits) if forked else bench.loader(self._dependencies)
-        watched = forked and tests is not None
         try:
             with bench.fresh(parent, attempt.files) as process:
+                reply = {}
                 if not forked:
-                    collected = process.call(
-                        "collect", attempt.limits, probed=False, without=self._other_files(tests)
-                    )
-                    names = collected.get("tests", [])
-                reply = (
-                    collected
-                    if not forked and "broken" in collected
-                    else process.call(
-                        "run",
-                        attempt.limits,
-                        edit=attempt.edit if forked else None,
-                        tests=tests,
-                        writers=[names[writer] for writer in self.suite.writers]
-                        if watched
-                        else None,
-                        tolerated=[*self.flaky, *attempt.tolerated],
-                        exhaustive=attempt.exhaustive,
-                    )
-                )
+                    others = self._other_files(tests)
+                    reply = process.call("collect", attempt.limits, probed=False, without=others)
+                    names = reply.get("tests", [])
+                if "broken" not in reply:
+                    reply = process.call("run", attempt.limits, **request)
             outcome = self._outcome(reply)
         except Ended as ended:
             outcome = Outcome(ended.how, tuple(bench.running(names)))
@@ -138,14 +131,13 @@ class Fresh:
         )
         return sorted(files - needed)
 
-    def _outcome(self, reply: Mapping[str, object]) -> Outcome:
-        match reply:
-            case {"broken": str(message)}:
-                return Outcome("broken", message=message)
-            case {"examined": _}:
-                return Outcome("needs_import")
-            case {"peak": int(peak), "failed": list(failed)} if self.limits.excess(Usage(0, peak)):
-                return Outcome("memory", tuple(failed))
-            case {"failed": [_, *_] as failed, "again": bool(again)}:
-                return Outcome("failed", tuple(failed), again)
-        return Outcome("stray" if reply["stray"] else "passed", spoilt=bool(reply["spoilt"]))
+    def _outcome(self, reply: Mapping[str, Any]) -> Outcome:
+        if "broken" in reply:
+            return Outcome("broken", message=reply["broken"])
+        if "examined" in reply:
+            return Outcome("needs_import")
+        if self.limits.excess(Usage(memory=reply["peak"])):
+            return Outcome("memory", tuple(reply["failed"]))
+        if reply["failed"]:
+            return Outcome("failed", tuple(reply["failed"]), reply["again"])
+        return Outcome("stray" if reply["stray"] else "passed", spoilt=reply["spoilt"])

@@ -40,6 +40,8 @@ class Pass(Struct):
     """The sites that run as a fixture wider than one test starts or ends."""
     shared_reads: set[str]
     finished: bool
+    outside: str | None
+    """What the tests do that two of them cannot do at once."""
     peak: int
 
 

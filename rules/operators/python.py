@@ -35,7 +35,8 @@ _LOGGING = re.compile(
     r"\.(trace|debug|info|warn|warning|error|exception|critical|log)$",
     re.IGNORECASE | re.DOTALL,
 )
-_SYNTAX_ERROR = re.compile(r'\s*File "[^<].*\nSyntaxError', re.DOTALL)
+# For source that is too new for our own compiler. A warning made an error has other words.
+_SYNTAX_ERROR = re.compile(r'\s*File "[^<].*\nSyntaxError: (invalid syntax|expected)', re.DOTALL)
 _TYPING = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple|NewType)")
 
 

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from deadload.core.errors import NotEvaluated
@@ -76,3 +78,20 @@ def test_a_project_that_pytest_loads_as_a_plugin_takes_the_plain_engine(decide):
         ("killed", "plain"),
     ]
     assert "pytest itself imports the project" in findings.notes[0]
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_tests_that_share_a_port_do_not_kill_each_others_mutants(decide, fast):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    tests = f"""
+        import socket, time, lib
+        def test_served():
+            with socket.create_server({address}):
+                time.sleep(0.4)
+                assert lib.gap(7, 2) == 5
+    """
+    decisions, findings = decide(LIB | {"test_lib.py": tests}, EDITS, fast, jobs=2)
+    assert [decisions[edit].status for edit in EDITS] == ["survived", "killed", "survived"]
+    assert findings.flaky == set()
+    assert findings.one_at_a_time or not fast

@@ -84,10 +84,8 @@ class Call:
     def _add(self, name: str, fixture: Any, within: Sequence[Any]) -> int:
         function = getattr(fixture.func, "__func__", fixture.func)
         if fixture.scope != "function":
-            # Which value such a fixture has depends on the test.
-            if any(self._is_shared_parameter(given) for given in self._given):
-                raise _NeedsPytest
-            self._shared[place := self._new_value(None)] = fixture
+            place = self._new_value(None)
+            self._shared[place] = fixture
             return place
         if not _is_plain_function(function):
             raise _NeedsPytest
@@ -100,12 +98,9 @@ class Call:
             for argument in fixture.argnames
         }
         yields = inspect.isgeneratorfunction(function)
-        self._steps.append(_Step(fixture.func, arguments, place := self._new_value(None), yields))
+        place = self._new_value(None)
+        self._steps.append(_Step(fixture.func, arguments, place, yields))
         return place
-
-    def _is_shared_parameter(self, name: str) -> bool:
-        definitions = self._item._fixtureinfo.name2fixturedefs.get(name, ())
-        return any(fixture.scope != "function" for fixture in definitions)
 
     def _request(self, name: str, function: FunctionType) -> int:
         if name not in self._given or not _reads_only_param(function.__code__):
@@ -118,9 +113,11 @@ class Call:
 
 
 def direct_call(item: pytest.Function) -> Call | None:
-    scopes = getattr(getattr(item, "callspec", None), "_arg2scope", {}).values()
+    # A shared fixture that takes a parameter has another value for another test.
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    scopes = [f.scope for name in given for f in item._fixtureinfo.name2fixturedefs.get(name, ())]
     packages = (node for node in item.listchain() if isinstance(node, pytest.Package))
-    if any(scope.value != "function" for scope in scopes) or any(map(_has_setup, packages)):
+    if any(scope != "function" for scope in scopes) or any(map(_has_setup, packages)):
         return None
     try:
         return Call(item)

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 from types import MethodType
 from typing import Any
 
@@ -197,9 +198,7 @@ class Executor:
         """pytest numbers these folders by listing them all, which would get slower with each run."""
         folder = (getattr(item, "funcargs", None) or {}).get("tmp_path")
         yield
-        if folder and self._config._tmp_path_factory.getbasetemp() in getattr(
-            folder, "parents", ()
-        ):  # type: ignore[attr-defined]
+        if folder and isinstance(folder, Path) and folder.parent.name.startswith("pytest-"):
             remove(str(folder))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -239,7 +239,7 @@ def _values(frame: FrameType, leaves: list[tuple[str, ...]]) -> list[object]:
 
 def _stored_attribute(owner: Any, name: str) -> object:
     """Raises wherever getting it would run code."""
-    kind = type(owner)
+    kind: Any = type(owner)
     if kind is ModuleType:
         return vars(owner)[name]
     if kind.__getattribute__ is not object.__getattribute__:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 import sys
+import tempfile
 import warnings
 from collections.abc import Mapping
 from importlib.machinery import SourceFileLoader
@@ -12,6 +14,7 @@ from types import CodeType
 from typing import Any
 
 from .children import COUNTER, Children
+from .outside import Outside
 from .readers import Readers
 from .sources import FUNCTIONS, File, blocks, has_docstring
 
@@ -28,6 +31,7 @@ class Probes:
         """Whether another process has run any site since this was last cleared."""
         names = {file.path: name for name, file in files.items()}
         self.readers = Readers(names, root, self._before_program)
+        self.outside = Outside(os.path.commonpath([root, tempfile.gettempdir()]))
         self._signatures = {
             (file.path, file.line_at(site.start)): ~site.number
             for file in files.values()

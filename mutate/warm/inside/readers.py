@@ -76,7 +76,7 @@ class Readers:
             self._before_program()
             return plain(*arguments)
 
-        _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
+        _posixsubprocess.fork_exec = fork_exec
 
     def _only_quotes(self, frame: FrameType | None) -> bool:
         while frame and not frame.f_code.co_filename.startswith(self._root):

@@ -54,13 +54,6 @@ class SharedState:
         """Of what the roots reach beyond the modules."""
         return Snapshot(roots, set(self._known), self._own)
 
-    def _globals_changed(self) -> bool:
-        if len(sys.modules) != self._module_count:
-            if modules_under(self._root).keys() != self._own:
-                return True
-            self._module_count = len(sys.modules)
-        return self._modules.changed() or self._settings() != self._process
-
     def _take(self) -> None:
         own = modules_under(self._root)
         self._own, self._module_count = frozenset(own), len(sys.modules)
@@ -68,6 +61,13 @@ class SharedState:
         self._known |= {id(sys.modules), id(os.environ)}
         self._modules = Snapshot((), self._known, self._own, own.values())
         self._process = self._settings()
+
+    def _globals_changed(self) -> bool:
+        if len(sys.modules) != self._module_count:
+            if modules_under(self._root).keys() != self._own:
+                return True
+            self._module_count = len(sys.modules)
+        return self._modules.changed() or self._settings() != self._process
 
     def _settings(self) -> list[object]:
         try:
@@ -95,5 +95,5 @@ def namespace_of(module: object) -> dict[str, Any]:
     """Read in such a way that a lazy module does not load."""
     if not issubclass(type(module), ModuleType):
         return {}
-    namespace: dict[str, Any] = ModuleType.__dict__["__dict__"].__get__(module)
+    namespace: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
     return namespace

@@ -42,6 +42,7 @@ class Surveyor:
                 self._files if self._probes.readers.outlived else self._shared_reads
             ),
             "finished": finished,
+            "outside": self._probes.outside.found,
             "peak": peak_memory(),
         }
 
