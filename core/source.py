@@ -106,8 +106,8 @@ def patch(before: Source, after: Source, context: int = 3) -> str:
     bom = "\ufeff" if before.encoding == "utf-8-sig" else ""
     old, new = (_GIT_LINE.findall(bom + source.text) for source in (before, after))
     # difflib is slow on a long file, so it gets only the stretch that differs.
-    head = max(0, _shared(old, new) - context)
-    tail = max(0, _shared(old[head:][::-1], new[head:][::-1]) - 2 * context)
+    head = max(0, shared_start(old, new) - context)
+    tail = max(0, shared_start(old[head:][::-1], new[head:][::-1]) - 2 * context)
     old, new = (side[head : len(side) - tail] for side in (old, new))
     lines = (
         _HUNK_START.sub(lambda n: str(int(n[0]) + head), line) if line[:2] == "@@" else line
@@ -120,8 +120,8 @@ def patch(before: Source, after: Source, context: int = 3) -> str:
     )
 
 
-def _shared(old: list[str], new: list[str]) -> int:
-    """How many lines the two start with alike."""
+def shared_start(old: list[str], new: list[str]) -> int:
+    """How many items the two start with alike."""
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 

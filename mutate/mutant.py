@@ -42,7 +42,7 @@ class Findings(Struct):
     imported: list[str] = []
     """The files outside the project that the tests load."""
     slow: set[str] = set()
-    """Mutants that may take long. They go first where they can, so that no core idles at the end."""
+    """Mutants that may take long. They go first, so that no core idles at the end."""
     one_at_a_time: bool = False
     notes: list[str] = []
 

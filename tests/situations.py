@@ -237,7 +237,8 @@ def test_command():
 
 situation(
     "a child process that imports",
-    "def there(a):\n    return a * 2\ndef here(a):\n    return a + 1\ndef forked(a):\n    return a - 1\n",
+    "def there(a):\n    return a * 2\ndef here(a):\n    return a + 1\n"
+    "def forked(a):\n    return a - 1\n",
     """
 def test_child():
     code = "import lib; assert lib.there(3) == 6"
@@ -336,7 +337,8 @@ def test_it():
 
 situation(
     "fixtures of every shape",
-    "def half(n):\n    return n // 2\ndef third(n):\n    return n // 3\ndef odd(n):\n    return n % 2\n",
+    "def half(n):\n    return n // 2\ndef third(n):\n    return n // 3\n"
+    "def odd(n):\n    return n % 2\n",
     """
 @pytest.fixture(params=[8])
 def number(request):

@@ -2,13 +2,20 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from .section import Section
 
 Status = Literal[
-    "killed", "timeout", "survived", "no_coverage", "equivalent", "invalid", "ignored", "not_evaluated"
-]  # fmt: skip
+    "killed",
+    "timeout",
+    "survived",
+    "no_coverage",
+    "equivalent",
+    "invalid",
+    "ignored",
+    "not_evaluated",
+]
 DETECTED: frozenset[Status] = frozenset({"killed", "timeout"})
 MISSED: frozenset[Status] = frozenset({"survived", "no_coverage"})
 
@@ -88,13 +95,13 @@ class Verification(Struct, frozen=True, kw_only=True):
 
 class Mutation(Section, frozen=True, kw_only=True):
     score: float | None = None
-    counts: dict[Status, int] = {}
+    counts: dict[Status, int] = field(default_factory=dict)
     reused: int | None = None
-    routes: dict[str, int] = {}
+    routes: dict[str, int] = field(default_factory=dict)
     fail_under: float | None = None
     sample: Sample | None = None
     flaky: tuple[str, ...] = ()
-    unparsed: dict[str, str] = {}
+    unparsed: dict[str, str] = field(default_factory=dict)
     """The files that could not be read in full, each with the reason."""
     notes: tuple[str, ...] = ()
     files: tuple[Tally, ...] = ()

@@ -21,6 +21,8 @@ from mutmut.mutation.file_mutation import MutationVisitor, OuterFunctionProvider
 from mutmut.mutation.mutators import mutation_operators
 from mutmut.mutation.pragma_handling import IgnoredCode, get_ignored_lines
 
+from ...core.source import shared_start
+
 _LAYOUT = {
     libcst.Comma,
     libcst.Dot,
@@ -107,8 +109,8 @@ def _runnable(module: libcst.Module) -> Iterator[libcst.FunctionDef]:
 def _narrowed(start: int, old: str, new: str) -> tuple[int, int, str]:
     """mutmut replaces whole nodes. Keep only the tokens that differ."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    head = len(os.path.commonprefix([before, after]))
-    tail = len(os.path.commonprefix([before[head:][::-1], after[head:][::-1]]))
+    head = shared_start(before, after)
+    tail = shared_start(before[head:][::-1], after[head:][::-1])
     start += len("".join(before[:head]).encode())
     removed = "".join(before[head : len(before) - tail])
     return start, start + len(removed.encode()), "".join(after[head : len(after) - tail])

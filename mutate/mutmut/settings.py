@@ -1,4 +1,4 @@
-"""The part of a project's mutmut settings that says which files to mutate and which tests to run."""
+"""The mutmut settings that say which files to mutate and which tests to run."""
 
 import configparser
 import tomllib

@@ -184,33 +184,40 @@ class Case:
             whole = replace(whole, tolerated=whole.tolerated | set(outcome.failed[:1]))
 
     def _detected(self, attempt: Attempt, outcome: Outcome) -> Decision | None:
-        """A failure counts once the unedited code has passed the same way, and chance is ruled out."""
-        fresh, bench, route = self._fresh, self._bench, attempt.route
-        if outcome.ending in ("passed", "stray"):
+        route, killer = attempt.route, next(iter(outcome.failed), None)
+        if outcome.ending in ("passed", "stray") or not self._is_fair(attempt, killer):
             return None
-        killer = next(iter(outcome.failed), None)
-        index = None if killer is None else fresh.index(killer)
-        if attempt.tests is not None:
-            if index in self._suite.dependent or not fresh.is_sound(
-                bench, route, killer if index is not None else None
-            ):
-                return None
-        match outcome.ending:
-            case "timeout":
-                return Decision("timeout", route, outcome.failed)
-            case "broken":
-                return Decision("killed", route, reason=breaks_import(outcome.message))
-            case "died" | "memory":
-                reason = ENDED_PROCESS if outcome.ending == "died" else OVER_MEMORY
-                return Decision("killed", route, outcome.failed, reason)
-        assert killer
-        if not outcome.repeated or index in self._suite.dependent or index in self._known.strikes:
-            if (
-                fresh.is_flaky(bench, route, killer)
-                or killer not in fresh.run(bench, attempt).failed
-            ):
-                return None
-        return None if killer in fresh.flaky else self._killed(route, outcome.failed)
+        if outcome.ending == "timeout":
+            return Decision("timeout", route, outcome.failed)
+        if outcome.ending == "broken":
+            return Decision("killed", route, reason=breaks_import(outcome.message))
+        if outcome.ending in ("died", "memory"):
+            reason = ENDED_PROCESS if outcome.ending == "died" else OVER_MEMORY
+            return Decision("killed", route, outcome.failed, reason)
+        return None if self._by_chance(attempt, outcome) else self._killed(route, outcome.failed)
+
+    def _is_fair(self, attempt: Attempt, killer: str | None) -> bool:
+        """A part of the suite proves something only if the unedited code passes it too."""
+        if attempt.tests is None:
+            return True
+        index = None if killer is None else self._fresh.index(killer)
+        known = None if index is None else killer
+        return index not in self._suite.dependent and self._fresh.is_sound(
+            self._bench, attempt.route, known
+        )
+
+    def _by_chance(self, attempt: Attempt, outcome: Outcome) -> bool:
+        fresh, killer = self._fresh, outcome.failed[0]
+        index = fresh.index(killer)
+        if (
+            outcome.repeated
+            and index not in self._suite.dependent
+            and index not in self._known.strikes
+        ):
+            return killer in fresh.flaky
+        if fresh.is_flaky(self._bench, attempt.route, killer):
+            return True
+        return killer not in fresh.run(self._bench, attempt).failed
 
     def _killed(self, route: str, killers: Sequence[str]) -> Decision:
         if (index := self._fresh.index(killers[0])) is not None:

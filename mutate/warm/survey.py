@@ -1,4 +1,4 @@
-"""The warm engine's baseline: the suite with probes, forward in one process and backward in another."""
+"""The baseline: the suite with probes, forward in one process and backward in another."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -99,19 +99,15 @@ def _process(remote: Remote) -> psutil.Process:
 
 def _require_own_copy(project: Project, bench: Bench, collection: Collection) -> None:
     """A forced failure shows that some of the copy is loaded. This finds a part that is not."""
-    mutated = {file for file, _ in collection.lines.values()}
-    by_ending = {"/".join(file.split("/")[-2:]): file for file in mutated}
-    for name, path in collection.imported.items():
-        parts = Path(path).parts
-        file = by_ending.get("/".join(parts[-2:])) or by_ending.get(parts[-1])
-        elsewhere = file and not Path(path).is_relative_to(bench.workspace.root)
-        if file and elsewhere and Path(path).read_bytes() == project.read(file):
-            if not any(
-                place[0] == file
-                for site, place in collection.lines.items()
-                if site in collection.everyone
-            ):
-                raise NotEvaluated(
-                    f"The tests import {name} from {path}, and not from {file}. Uninstall that "
-                    "copy, or install the project in editable mode."
-                )
+    ran = {collection.lines[site][0] for site in collection.everyone & collection.lines.keys()}
+    idle = {file for file, _ in collection.lines.values()} - ran
+    by_ending = {Path(file).parts[-2:]: file for file in idle}
+    for name, written in collection.imported.items():
+        path = Path(written)
+        file = by_ending.get(path.parts[-2:]) or by_ending.get(path.parts[-1:])
+        elsewhere = file and not path.is_relative_to(bench.workspace.root)
+        if file and elsewhere and path.read_bytes() == project.read(file):
+            raise NotEvaluated(
+                f"The tests import {name} from {path}, and not from {file}. Uninstall that "
+                "copy, or install the project in editable mode."
+            )

@@ -30,8 +30,8 @@ def mutants(code, operator=None):
         ("bitwise", "a + 'text'", []),
         ("logical", "a and b or c", ["a or b or c", "a and b and c"]),
         ("not", "not a", ["a"]),
-        ("number", "f(0x0F, 1_0, 0.5, 2j, 1e999)",
-         ["f(16, 1_0, 0.5, 2j, 1e999)", "f(0x0F, 11, 0.5, 2j, 1e999)", "f(0x0F, 1_0, 1.5, 2j, 1e999)"]),
+        ("number", "(0x0F, 1_0, 0.5)", ["(16, 1_0, 0.5)", "(0x0F, 11, 0.5)", "(0x0F, 1_0, 1.5)"]),
+        ("number", "(2j, 1e999)", []),
         ("boolean", "def f(a=True): ...", ["def f(a=False): ..."]),
         ("string", "a = rb''", ["a = rb'XX'"]),
         ("string", "a = f'{b} c'", ["a = f'{b}XX c'"]),
@@ -52,7 +52,8 @@ def mutants(code, operator=None):
         ("swap-elements", "x in (a, b) or isinstance(x, (c, d))", []),
         ("reverse", "for a in b.items(): ...", ["for a in [*b.items()][::-1]: ..."]),
         ("reverse", "for a in count(): ...", []),
-        ("reverse", "sorted(a), reversed(b)", ["sorted(a)[::-1], reversed(b)", "sorted(a), iter(b)"]),
+        ("reverse", "sorted(a)", ["sorted(a)[::-1]"]),
+        ("reverse", "reversed(a)", ["iter(a)"]),
     ],
 )  # fmt: skip
 def test_operator(operator, code, expected):

@@ -18,7 +18,8 @@ FRAMEWORKS = [
     "pytest-xdist",
 ]
 PROJECT = {
-    "pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = site_settings\naddopts = -n 2 --cov=lib --cov-fail-under=100",
+    "pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = site_settings\n"
+    "addopts = -n 2 --cov=lib --cov-fail-under=100",
     "site_settings.py": """
         INSTALLED_APPS = ["django.contrib.contenttypes", "django.contrib.auth"]
         DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}

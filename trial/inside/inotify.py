@@ -31,7 +31,7 @@ class Inotify:
         return None
 
     def take(self) -> set[str] | None:
-        """The paths noticed since the last call. None if the system has no inotify, or lost some."""
+        """The paths noticed since the last call. None without inotify, or if it lost some."""
         paths: set[str] = set()
         complete = True
         while self._events >= 0:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 _Signature = tuple[int, int, int, int]
+_DEEPEST = 100
 _FOLDER = (stat.S_IFDIR, 0, 0, 0)
 
 
@@ -80,7 +81,8 @@ class Mirror:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield folder + entry.name, _FOLDER
-                yield from self._scan(folder + entry.name + "/")
+                if folder.count("/") < _DEEPEST:
+                    yield from self._scan(folder + entry.name + "/")
             else:
                 with suppress(FileNotFoundError):
                     yield folder + entry.name, _signature(entry.stat(follow_symlinks=False))
@@ -101,14 +103,30 @@ def copy_entry(origin: str, target: str) -> None:
 
 def remove(path: str) -> None:
     """Delete whatever is there, whichever modes a test gave it."""
-    if os.path.isdir(path) and not os.path.islink(path):
-        os.chmod(path, 0o700)
-        for name in os.listdir(path):
-            remove(os.path.join(path, name))
-        os.rmdir(path)
-    else:
+    if not _is_folder(path):
         with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(path)
+        return
+    # Each folder is lifted to the top first: a runaway can nest them deeper than a path may be.
+    os.chmod(path, 0o700)
+    while names := os.listdir(path):
+        for entry in (os.path.join(path, name) for name in names):
+            if not _is_folder(entry):
+                os.unlink(entry)
+                continue
+            os.chmod(entry, 0o700)
+            for inner in (os.path.join(entry, name) for name in os.listdir(entry)):
+                if _is_folder(inner):
+                    os.chmod(inner, 0o700)
+                    os.rename(inner, os.path.join(path, os.urandom(8).hex()))
+                else:
+                    os.unlink(inner)
+            os.rmdir(entry)
+    os.rmdir(path)
+
+
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _signature(status: os.stat_result) -> _Signature:

@@ -1,4 +1,4 @@
-"""Running collected tests, any number of times and in any order, with no more of pytest than each needs."""
+"""Running collected tests, in any order and again, with no more of pytest than each needs."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class Executor:
         self.shared: dict[object, object] = {}
         self.around_shared: Callable[[], Any] = ExitStack
         self.stray_error = False
-        """An exception in a thread or a finalizer, which pytest may or may not hold against a test."""
+        """An exception in a thread or a finalizer, which pytest may hold against a test."""
         self._config, self._stack = session.config, session._setupstate
         self._ways: dict[pytest.Item, Callable[[Any], None]] = {}
         self.skipped = self._failed = False
@@ -195,7 +195,7 @@ class Executor:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
-        """pytest numbers these folders by listing them all, which would get slower with each run."""
+        """pytest numbers these folders by listing them all, which gets slower with each run."""
         folder = (getattr(item, "funcargs", None) or {}).get("tmp_path")
         yield
         if folder and isinstance(folder, Path) and folder.parent.name.startswith("pytest-"):

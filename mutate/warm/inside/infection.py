@@ -23,10 +23,8 @@ _CONTAINERS = frozenset({tuple, list, set, frozenset, dict})
 _OPERATORS = (ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Compare, ast.IfExp)
 _COMPOUNDS = (*_OPERATORS, ast.Subscript, ast.Slice, ast.Tuple)
 _COSTLY = (ast.Pow, ast.LShift, ast.Mult, ast.MatMult)
-_TEXT_METHODS = frozenset(
-    "count decode encode endswith find isalpha isdigit lower lstrip partition replace rfind "
-    "rpartition rsplit rstrip split startswith strip upper".split()
-)
+_PADDING = {"center", "expandtabs", "format", "format_map", "ljust", "rjust", "zfill"}
+_TEXT_METHODS = {"decode", *(name for name in dir(str) if name[0] != "_")} - _PADDING
 
 
 class _Opaque:
