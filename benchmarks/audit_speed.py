@@ -38,7 +38,9 @@ def python_subject(home: Path) -> Path:
 def script_subject(home: Path) -> Path:
     """Two libraries, in JavaScript and in TypeScript, and the first one's examples."""
     subprocess.run(["npm", "pack", "--silent", *SCRIPT], cwd=home, check=True, capture_output=True)
-    return unpacked(home, "script", {"src": "lib", "examples/jsm/controls": "examples"})
+    parts = ("controls", "loaders", "exporters", "postprocessing")
+    examples = {f"examples/jsm/{part}": f"examples/{part}" for part in parts}
+    return unpacked(home, "script", {"src": "lib", **examples})
 
 
 def unpacked(home: Path, name: str, folders: dict[str, str]) -> Path:

@@ -37,6 +37,7 @@ class Access(Calls):
         self.places: dict[Member, Values] = {}
         self.computed: set[tuple[Step, int]] = set()
         """Each access by a computed name."""
+        self._lost: set[tuple[Symbol, Symbol]] = set()
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._unanswered: dict[Step, None] = {}
         self._unknown: dict[str, list[tuple[Step, Member, bool]]] = defaultdict(list)
@@ -55,6 +56,16 @@ class Access(Calls):
                 special = name in _BUILT_IN or name.endswith("__")
                 if not special and any(v.kind is Kind.FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
+
+    def lose(self, values: Values) -> None:
+        """Nothing will find a lost instance's getters, or its methods with everyday names."""
+        super().lose(values)
+        for value in values:
+            if value.kind is Kind.INSTANCE and (self.step.owner, value) not in self._lost:
+                self._lost.add((self.step.owner, value))
+                for member in self.members(value, "*"):
+                    if member.defines and _eludes_names(member.defines):
+                        self.link(member.defines, self.step.at)
 
     def _assign(self, target: Expression, values: Values) -> None:
         if isinstance(target, Name):
@@ -187,3 +198,8 @@ class Access(Calls):
         return variable is None or bool(
             variable.imports and not self.modules.paths(variable.imports)
         )
+
+
+def _eludes_names(method: Symbol) -> bool:
+    special = method.name.endswith("__") and Trait.CONSTRUCTOR not in method.traits
+    return special or method.name in _BUILT_IN or Trait.GETTER in method.traits

@@ -221,3 +221,10 @@ def test_a_program_inside_the_package_is_its_demo(cell):
         "meter/cli/limits.py": OWN_COPY,
     }
     assert cell(files, quota="quota").verdict == "L2"
+
+
+def test_a_value_among_too_many_to_follow_stays_alive(quota):
+    others = "".join(f"class K{number}: pass\n" for number in range(9))
+    everything = ", ".join(f"K{number}()" for number in range(9))
+    demo = f"{others}rules = [{everything}, Quota()]\nprint(rules[9].add(1))"
+    assert quota(demo, library=QUOTA.replace("spend", "add")).verdict == "ND"
