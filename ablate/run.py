@@ -70,9 +70,10 @@ def _parity_files(project: Project, examination: Examination) -> Collection[str]
 def _why_not(
     targets: list[Target], files: Collection[str] | None, examination: Examination
 ) -> str | None:
-    if files is not None and not files:
-        if examination.audit.shape != "delivery":
-            return "There is no demo to run the library through. `ablate --each` needs none."
+    undriven, shape = files is not None and not files, examination.audit.shape
+    if (undriven and shape != "delivery") or (shape == "library" and not targets):
+        return "There is no demo to run the library through. `ablate --each` needs none."
+    if undriven:
         return "No test drives the demo. If one does, name its file in the 'parity' setting."
     if any(target.functions for target in targets):
         return None

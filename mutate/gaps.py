@@ -65,7 +65,7 @@ def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) ->
         )
         return 2, f"no test {'has' if differs is False else 'checks the result when'} {equality}"
     if mutant.operator.startswith("swap-"):
-        return 3, f"no test tells {_quoted(old)} from {_quoted(new)}: use values that differ"
+        return 3, f"no test notices if {_quoted(old)} change places"
     if mutant.operator == "reverse":
         return 3, f"no test checks the order in {_quoted(old or text(node.parent))}"
     if _statement(node).type in _RAISES:

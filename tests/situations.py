@@ -158,6 +158,17 @@ def test_add():
 )
 
 situation(
+    "a test that needs only a writer before it",
+    "TABLE = {}\ndef fill():\n    TABLE['a'] = 4\ndef double():\n    return abs(TABLE['a'] * 2)\n",
+    "def test_fill():\n    lib.fill()\ndef test_double():\n    assert lib.double() == 8\n",
+    {
+        "* 2 => * 3": ("killed", "swap"),
+        "* 2 => * -2": ("survived", "swap"),
+        "4 => 5": ("killed", "fork"),
+    },
+)
+
+situation(
     "order through state that is not the project's",
     """
 import json

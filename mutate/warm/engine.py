@@ -126,6 +126,8 @@ class WarmEngine:
             cannot_fork = "a library's threads do not survive a fork"
         if cannot_fork:
             findings.notes.append(f"Every mutant was imported anew, because {cannot_fork}.")
+        elif reversed_run:
+            _explain_order(bench, suite, baseline.limits)
         self._idle.put(bench)
         proof.result() if proof else self._prove_loaded(fresh)
         ran = zip(suite.names, baseline.run.tests, strict=True)
@@ -189,3 +191,12 @@ class WarmEngine:
             self._cleanup.callback(bench.close)
         bench.load()
         return bench
+
+
+def _explain_order(bench: Bench, suite: Suite, limits: Limits) -> None:
+    """A test that fails in the backward pass may need nothing but the writers before it."""
+    for writers, tests in suite.dependent_by_stage().items():
+        with suppress(Ended), bench.fresh(bench.host(suite.names, limits), {}) as fork:
+            if fork.call("warm_up", limits, tests=[*suite.writers[:writers], *reversed(tests)]):
+                suite.explain(tests)
+        bench.restore()

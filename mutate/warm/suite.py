@@ -1,12 +1,13 @@
 """What the baseline shows of a suite, and which shortcuts that allows for a mutant."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ...core.project import Project
-from .observations import Collection, Comparisons, Pass, Place
+from .observations import Collection, Comparisons, Observation, Pass, Place
 
 _MOST_STAGES = 4
 
@@ -47,23 +48,36 @@ class Suite:
         self._once = forward.shared | (backward.shared if backward else set())
         self.dependent = set() if backward else set(range(len(self.names)))
         """The tests that fail in another order."""
-        unsteady = set(self.writers)
+        self._unsteady = set(self.writers)
         for index, test in enumerate(forward.tests):
-            other = backward.tests[index] if backward else test
-            for site in test.hits.keys() | other.hits.keys():
-                self._hits[site].add(index)
-                # Something that the snapshots do not see is keeping a result.
-                if test.hits.get(site) != other.hits.get(site) and not (
-                    test.writes or other.writes
-                ):
-                    self._once.add(site)
-            for file in test.reads | other.reads:
-                self._readers[file].add(index)
-            if not other.passed or other.skipped != test.skipped:
-                self.dependent.add(index)
-            if test.used_up or test.loads or test.reads or other.reads:
-                unsteady.add(index)
-        self.stages = self._stages(set(range(len(self.names))) - unsteady - self.dependent)
+            self._note(index, test, backward.tests[index] if backward else test)
+        self.stages = self._stages()
+
+    def dependent_by_stage(self) -> dict[int, list[int]]:
+        """By how many writers precede them. Those alone may be what they need."""
+        groups = defaultdict(list)
+        for test in sorted(self.dependent - self._unsteady):
+            groups[bisect_left(self.writers, test)].append(test)
+        return groups
+
+    def explain(self, tests: Iterable[int]) -> None:
+        """These tests need only their writers before them."""
+        self.dependent.difference_update(tests)
+        self.stages = self._stages()
+
+    def _note(self, index: int, test: Observation, other: Observation) -> None:
+        if not other.passed or other.skipped != test.skipped:
+            self.dependent.add(index)
+        comparable = index not in self.dependent and not test.writes and not other.writes
+        for site in test.hits.keys() | other.hits.keys():
+            self._hits[site].add(index)
+            # Something that the snapshots do not see is keeping a result.
+            if comparable and test.hits.get(site) != other.hits.get(site):
+                self._once.add(site)
+        for file in test.reads | other.reads:
+            self._readers[file].add(index)
+        if test.used_up or test.loads or test.reads or other.reads or other.skipped != test.skipped:
+            self._unsteady.add(index)
 
     def coverage(self) -> dict[str, dict[int, bool]]:
         """Left out where a process that we did not watch may have run the file."""
@@ -133,12 +147,11 @@ class Suite:
         tests = covering - same
         return tests, True if known.differs[mutant] else None if tests else False
 
-    def _stages(self, steady: set[int]) -> dict[int, Stage]:
+    def _stages(self) -> dict[int, Stage]:
         """The stage of each test that a worker may run. Only the largest stages get a worker."""
-        stages, before = {}, 0
-        for test in sorted(steady):
-            while before < len(self.writers) and self.writers[before] < test:
-                before += 1
+        stages = {}
+        for test in sorted(set(range(len(self.names))) - self._unsteady - self.dependent):
+            before = bisect_left(self.writers, test)
             nearness = 0
             if before and self.file_of(writer := self.writers[before - 1]) == self.file_of(test):
                 parents = (

@@ -10,12 +10,13 @@ from ..text import diff, line, table
 
 _ROWS_SHOWN = 10
 _TESTS_SHOWN = 3
+_SLIGHT = ("string", "swap-elements")
 
 
 def summarise(section: Mutation, replay: Replay) -> Summary:
     items = [
         Item(Level.NOTE, gap.file, gap.line, _advice(gap), "proven", replay("show", gap.mutants[0]))
-        for gap in _largest_first(section.gaps)
+        for gap in _gravest_first(section)
     ]
     level = Level.FINDING if section.has_findings() else Level.NOTE if items else Level.CLEAR
     return Summary(level, _headline(section), items, list(_remarks(section)))
@@ -98,7 +99,7 @@ def _largest_gaps(section: Mutation, replay: Replay) -> Iterator[RenderableType]
         return
     yield line("")
     yield line("Missing tests", "bold")
-    for gap in _largest_first(section.gaps)[:_ROWS_SHOWN]:
+    for gap in _gravest_first(section)[:_ROWS_SHOWN]:
         yield line(f"  {gap.file}:{gap.line}", "cyan") + line(f"  {_advice(gap)}", "default")
         yield line(f"    $ {replay('show', gap.mutants[0])}", "dim")
     yield line(f"  All {len(section.gaps)}, with diffs and tests: add --survivors.", "dim")
@@ -135,8 +136,10 @@ def _judged_tests(section: Mutation) -> Iterator[RenderableType]:
         yield from (line(f"  {test}") for test in tests)
 
 
-def _largest_first(gaps: Sequence[Gap]) -> list[Gap]:
-    return sorted(gaps, key=lambda gap: -len(gap.mutants))
+def _gravest_first(section: Mutation) -> list[Gap]:
+    """By the number of survivors that change logic. Reworded or reordered text comes last."""
+    logic = {m.id for m in section.mutants if not m.operator.startswith(_SLIGHT)}
+    return sorted(section.gaps, key=lambda gap: -len(logic.intersection(gap.mutants)))
 
 
 def _advice(gap: Gap) -> str:

@@ -76,13 +76,14 @@ class Surveyor:
 
     def _observe(self, test: int, in_full: bool) -> dict[str, Any]:
         probes, values = self._probes, _parameters(self._executor.items[test])
-        parameters = self._state.snapshot(values) if values else None
+        common = [value for value in values if self._uses[id(value)] > 1]
+        own, shared = (self._state.snapshot(of) if of else None for of in (values, common))
         probes.loaded, probes.in_child = set(), False
         started = now()
         passed = self._executor.passes(test, in_full)
         seconds = now() - started
-        used_up = bool(parameters and parameters.changed())
-        writes = self._state.changed() or (used_up and any(self._uses[id(v)] > 1 for v in values))
+        used_up = bool(own and own.changed())
+        writes = self._state.changed() or bool(shared and shared.changed())
         if writes:
             self._state.accept()
         return {
