@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from .. import __version__
 from ..core.errors import NotEvaluated, UsageError
+from ..core.version import __version__
 from . import commands
 
 _INTERRUPTED = 130

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from .. import __version__
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
+from ..core.version import __version__
 
 # Other variables count only where a file of the project names them.
 _VARIABLES = re.compile(

@@ -20,8 +20,8 @@ def command(project: Path, config: Path | None, python: str | None, test: str | 
     deadload doctor
     deadload doctor path/to/delivery --python .venv/bin/python
     """
-    from ... import __version__
     from ...core.project import open_project
+    from ...core.version import __version__
     from ...grade.doctor import can_run_tests, diagnose
     from ...report.text import line
 

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ... import __version__
 from ..errors import UsageError
 from ..project import Project
 from ..settings import Settings
+from ..version import __version__
 from .ablation import Ablation
 from .audit import Audit
 from .calibration import Calibration

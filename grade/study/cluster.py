@@ -8,8 +8,8 @@ from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any
 
-from ... import __version__
 from ...core.errors import NotEvaluated, UsageError
+from ...core.version import __version__
 from ...trial.sandbox import require_sandbox
 from ..grading.task import Task
 from .job import KILLED_ITS_WORKERS, Job, Jobs, Judged, unjudged

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ... import __version__
 from ...core.errors import NotEvaluated
 from ...core.model.report import Report, bare_report
 from ...core.model.study import Study, StudyRun
 from ...core.progress import Progress, silent
+from ...core.version import __version__
 from ..grading.task import Task, digest_of
 from .job import Job, Jobs, Workers, unjudged
 from .journal import Journal, journal_in, write_whole

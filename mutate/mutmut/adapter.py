@@ -10,11 +10,11 @@ from importlib.util import find_spec
 
 import msgspec
 
-from ... import __version__
 from ...core.cache import Journal, cache_folder
 from ...core.errors import UsageError
 from ...core.project import Project
 from ...core.source import Edit, Source
+from ...core.version import __version__
 from ...trial.baseline import last_words
 from ...trial.limits import Limits
 from ...trial.process import Process

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from ... import __version__
 from ...core.model.recomputation import Disagreement, Recomputation
+from ...core.version import __version__
 from ..summary import Level, Replay, Summary, counted
 from ..text import line
 
