@@ -1,0 +1,69 @@
+"""The functions that the root package exports. Their signatures are a promise."""
+
+from collections.abc import Collection
+from os import PathLike, fspath
+from pathlib import Path
+
+from ..core.errors import NotEvaluated, UsageError
+from ..core.model import report as model
+from ..core.model.grade import Grade
+from ..core.model.report import Report, bare_report
+from ..core.project import find_interpreter, open_project
+from ..core.settings import suggestion
+from ..mutate.run import Options
+from ..trial.lab import Lab
+from . import check as checking
+from .grading.grade import grade
+from .grading.patches import delivery_digest, read_delivery
+from .grading.task import load_task
+
+_Path = str | PathLike[str]
+
+
+def check(
+    project: _Path,
+    *,
+    base: str | None = None,
+    checks: Collection[str] = checking.CHECKS,
+    config: _Path | None = None,
+    python: _Path | None = None,
+    sandbox: bool = False,
+    budget: float | None = checking.BUDGET_SECONDS,
+    jobs: int | None = None,
+) -> Report:
+    """Judge the change from `base` to the working tree, or with no base the whole tree."""
+    if isinstance(checks, str) or not checks:
+        raise UsageError("`checks` is a list of one or more names, such as ['audit', 'lint'].")
+    for name in checks:
+        if name not in checking.CHECKS:
+            raise UsageError(f"There is no check '{name}'. {suggestion(name, checking.CHECKS)}")
+    if any(limit is not None and limit <= 0 for limit in (budget, jobs)):
+        raise UsageError("`budget` and `jobs` must be above 0. Give None for no limit.")
+    opened = open_project(
+        Path(project),
+        config=Path(config) if config else None,
+        python=fspath(python) if python else None,
+        base=base,
+        sandbox=sandbox,
+    )
+    with Lab(opened, jobs) as lab:
+        return checking.check(lab, checks, Options(budget=budget))
+
+
+def grade_delivery(
+    task: _Path, delivery: _Path, *, python: _Path | None = None, sandbox: bool = True
+) -> Report:
+    """Run a task's hidden tests on a delivery, which is a patch file or a whole folder."""
+    interpreter = find_interpreter(fspath(python)) if python else None
+    try:
+        loaded = load_task(Path(task), sandbox=sandbox, python=interpreter)
+        delivered = read_delivery(Path(delivery))
+    except NotEvaluated as error:
+        return bare_report("grade", {}, grade=Grade.not_evaluated(str(error)))
+    inputs = {fspath(task): loaded.digest, fspath(delivery): delivery_digest(delivered)}
+    return bare_report("grade", inputs, grade=grade(loaded, delivered))
+
+
+def load_report(path: _Path) -> Report:
+    """Read a report that `--json` or `Report.to_json` wrote."""
+    return model.load_report(Path(path))
