@@ -11,7 +11,8 @@ from .text import printable
 _MOST_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters.
 _ITEMS_SHOWN, _ROWS_SHOWN, _LONGEST_TEXT = 10, 30, 600
 _MARKS = {Level.FINDING: "❌", Level.NOTE: "⚠️", Level.CLEAR: "✅"}
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]|^[-+=#]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]|^[-+=#]")
+_NUMBERING = re.compile(r"^\d+(?=[.)])")
 # GitHub finds mentions, references, addresses and emoji in text that is already escaped.
 _SEAMS = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//|[\w\\+-]+:)|(?<=www)(?=\.)|(?<=GH)(?=-\d)", re.I)
 _WORD_JOINER = "&#8288;"
@@ -65,7 +66,8 @@ def _text(text: str) -> str:
     text = printable(text).strip()
     if len(text) > _LONGEST_TEXT:
         text = f"{text[:_LONGEST_TEXT]}..."
-    return _SEAMS.sub(_WORD_JOINER, _MARKUP.sub(r"\\\g<0>", text))
+    escaped = _NUMBERING.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))
+    return _SEAMS.sub(_WORD_JOINER, escaped)
 
 
 def _code(text: str) -> str:

@@ -1,0 +1,42 @@
+// Uses a report as a reviewer with a keyboard would, and prints what happened.
+const { chromium } = require('../../fixtures/node/node_modules/@playwright/test');
+
+async function browse(executablePath, url) {
+  const args = ['--disable-background-networking', '--disable-component-update'];
+  const browser = await chromium.launch({ executablePath, args });
+  const page = await browser.newPage();
+  const seen = { trouble: [] };
+  page.on('console', (message) => seen.trouble.push(message.text()));
+  page.on('pageerror', (error) => seen.trouble.push(error.message));
+  page.on('dialog', (dialog) => seen.trouble.push('dialog') && dialog.dismiss());
+  page.on('request', (request) => request.url() === url || seen.trouble.push(request.url()));
+  await page.goto(url, { timeout: 0 });
+
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    seen[colorScheme] = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  }
+  seen.edges = await page.evaluate(() =>
+    [...document.querySelectorAll('.picture path')].map((edge) => edge.classList[0]));
+
+  const focused = () => page.evaluate(async () => {
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+    const { top, bottom } = document.activeElement.getBoundingClientRect();
+    const inView = document.activeElement.checkVisibility() && top >= 0 && bottom <= innerHeight;
+    return inView && document.activeElement.id;
+  });
+  const links = await page.evaluate(() => document.querySelectorAll('nav a').length);
+  for (let tab = 0; tab <= links; tab++) await page.keyboard.press('Tab');
+  seen.visited = [];
+  for (const key of ['Enter', 'n', 'p', 'p']) {
+    await page.keyboard.press(key);
+    seen.visited.push(await focused());
+  }
+  seen.laidOut = await page.evaluate(() => [...document.querySelectorAll('.mutant')]
+    .filter((mutant) => mutant.checkVisibility({ contentVisibilityAuto: true })).length);
+  seen.mutants = await page.evaluate(() => document.querySelectorAll('.mutant').length);
+  await browser.close();
+  console.log(JSON.stringify(seen));
+}
+
+browse(...process.argv.slice(2));

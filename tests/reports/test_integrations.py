@@ -1,0 +1,68 @@
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from harness import ROOT, commit, deadload, git, write
+
+HOOKS = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+TEST = "import shop\n\ndef test_fee():\n    assert shop.fee(1) == 3\n"
+SHOP = {"shop.py": "def fee(n):\n    return n + 2\n", "test_shop.py": TEST}
+
+
+def run_hook(name, root):
+    words = [*shlex.split(HOOKS[name]["entry"])[1:], *HOOKS[name]["args"]]
+    return deadload(*words, cwd=root, report=False).code
+
+
+def test_the_lint_hook_refuses_only_a_new_hollow_test(root):
+    commit(root, SHOP | {"test_old.py": "def test_old():\n    assert True\n"})
+    write(root, {"README.md": "Fees."})
+    assert run_hook("deadload-lint", root) == 0
+    write(root, {"test_shop.py": TEST + "\ndef test_new():\n    assert True\n"})
+    assert run_hook("deadload-lint", root) == 1
+
+
+def test_the_audit_hook_refuses_only_a_new_copy(delivery):
+    demo = (delivery / "demo/desk.py").read_bytes()
+    commit(delivery, {"demo/desk.py": None})
+    write(delivery, {"demo/desk.py": demo})
+    assert run_hook("deadload-audit", delivery) == 1
+    commit(delivery, {})
+    write(delivery, {"README.md": "Loans."})
+    assert run_hook("deadload-audit", delivery) == 0
+
+
+def test_the_action_writes_its_reports_and_fails_on_a_finding(root, tmp_path):
+    base = commit(root, SHOP)
+    write(root, {"test_shop.py": TEST + "\ndef test_new():\n    assert True\n"})
+    (tmp_path / "deadload").symlink_to(sys.prefix)
+    step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
+    inputs = {"PROJECT": str(root), "BASE": base, "ARGS": "-j1\n--test\npython -m pytest\n"}
+    assert inputs.keys() == step["env"].keys()
+    files = {name: str(tmp_path / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+    env = os.environ | inputs | files | {"RUNNER_TEMP": str(tmp_path)}
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", step["run"]], env=env, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (1, b"")
+    reports = Path((tmp_path / "GITHUB_OUTPUT").read_text().strip().removeprefix("reports="))
+    assert {path.suffix for path in reports.iterdir()} == {".json", ".html", ".md", ".sarif"}
+    summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert f"the change since {base[:10]}" in summary
+    assert "--test 'python -m pytest'" in summary
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize(("given", "code"), [("args:", 0), ("arguments:", 1)])
+def test_actionlint_checks_the_example_workflow_against_the_action(root, example, given, code):
+    workflow = example("ci.md").replace("OWNER/deadload@v0.1.0", "./").replace("args:", given)
+    shutil.copy(ROOT / "action.yml", write(root, {".github/workflows/check.yml": workflow}))
+    git(root, "init", "-q")
+    done = subprocess.run(["actionlint"], cwd=root, capture_output=True, text=True)
+    assert done.returncode == code, done.stdout
