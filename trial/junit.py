@@ -11,6 +11,7 @@ from ..core.project import Project
 from ..core.syntax import language_of
 from .command import Command
 from .limits import Limits
+from .node.modules import KEPT, node_environment
 from .python import python_environment
 from .runner import Ending, Outcome, Result, Run, Trial
 from .workspace import Workspace
@@ -32,7 +33,7 @@ class JUnitCommand:
     """The report is at `{junit}`, at `$DEADLOAD_JUNIT`, or any that the run leaves in the tree."""
 
     name = "the test command"
-    kept: frozenset[str] = frozenset()
+    kept = KEPT
 
     def __init__(self, project: Project, command: Command) -> None:
         self._project, self._command = project, command.followed_by(project.runner_args)
@@ -41,8 +42,11 @@ class JUnitCommand:
         report = workspace.temporary / "junit.xml"
         command = self._command.replace(_PLACEHOLDER, str(report))
         env = {**command.env, "DEADLOAD_JUNIT": str(report)}
-        if any(language_of(path) == "python" for path in self._project.files):
+        languages = set(map(language_of, self._project.files))
+        if "python" in languages:
             env = python_environment(self._project, workspace, env)
+        if languages & {"javascript", "typescript"}:
+            env = node_environment(self._project, workspace, env)
         done = workspace.run(self._words(command, workspace), env, limits)
         results = read_junit([report] if report.exists() else _fresh_xml(workspace, trial))
         if results is None:
