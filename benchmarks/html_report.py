@@ -23,8 +23,11 @@ const [executablePath, url] = process.argv.slice(1);
 const args = ['--disable-background-networking', '--disable-component-update'];
 require('@playwright/test').chromium.launch({ executablePath, args }).then(async (browser) => {
   const page = await browser.newPage();
-  const steps = { load: () => page.goto(url, { timeout: 0 }), 'open the file': () => page.keyboard.press('n'),
-                  'go to its end': () => page.keyboard.press('p') };
+  const steps = {
+    load: () => page.goto(url, { timeout: 0 }),
+    'open the file': () => page.keyboard.press('n'),
+    'go to its end': () => page.keyboard.press('p'),
+  };
   for (const [name, step] of Object.entries(steps)) {
     const start = performance.now();
     await step();
