@@ -79,11 +79,14 @@ class _Watch:
         self._log, self._limits, self._signs = log, limits, signs
         self._testing = signs.testing is None
         self._building = Usage()
+        self._cpu = 0.0
         self.had_enough = False
 
     def of_the_tests(self, usage: Usage) -> Usage:
-        built = self._building
-        return replace(usage, seconds=usage.seconds - built.seconds, cpu=usage.cpu - built.cpu)
+        """On a busy machine the seconds can fall between readings, but the CPU time cannot."""
+        self._cpu = max(self._cpu, usage.cpu - self._building.cpu)
+        seconds = max(self._cpu, usage.seconds - self._building.seconds)
+        return Usage(seconds, usage.memory, self._cpu)
 
     def excess(self, usage: Usage) -> Excess | None:
         size = self._log.seek(0, os.SEEK_END)
@@ -97,6 +100,7 @@ class _Watch:
             return "timeout"
         self._testing = self._testing or bool(signs.testing and signs.testing.search(latest))
         if not self._testing:
-            self._building = max(self._building, usage, key=lambda each: each.seconds)
+            if usage.cpu >= self._building.cpu:  # The last reading has only the peak of memory.
+                self._building = usage
             return "timeout" if usage.seconds > signs.building else None
         return self._limits.excess(self.of_the_tests(usage))
