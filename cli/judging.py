@@ -105,7 +105,10 @@ class Invocation:
             if value := getattr(self, name):
                 words += [f"--{name}", str(value)]
         words += ["--sandbox"] * self.sandbox
-        return Replay((*words, *(("--base", base[:10]) if base else ())), self.runner_args)
+        words += ["--base", base[:10]] if base else []
+        return Replay(
+            tuple(words), self.runner_args, click.get_current_context().params.get("pack")
+        )
 
     def finish(self, report: "Report", shown: "Iterable[RenderableType] | None" = None) -> NoReturn:
         finish(report, self.json, shown, self.replay(report.base))

@@ -50,7 +50,7 @@ def git(
             input=stdin,
             capture_output=True,
         )
-    except FileNotFoundError:
+    except OSError:
         raise GitError("git is not installed. Install it, or judge the tree with --all.") from None
     if done.returncode not in accept:
         lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]

@@ -45,11 +45,13 @@ class Replay:
     arguments: tuple[str, ...] = ()
     """The project's path and the options that chose its settings, as the user gave them."""
     runner_args: tuple[str, ...] = ()
+    pack: str | None = None
 
     def __call__(self, *words: str) -> str:
         """`replay("audit", "--explain", "sort")`, or `replay("show", id)`."""
         runner = ("--", *self.runner_args) if self.runner_args else ()
-        return shlex.join(("deadload", *words, *self.arguments, *runner))
+        pack = ("--pack", self.pack) if self.pack and words[0] in ("audit", "ablate") else ()
+        return shlex.join(("deadload", *words, *self.arguments, *pack, *runner))
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

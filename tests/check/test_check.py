@@ -90,3 +90,11 @@ def test_no_interpreter_is_explained(root):
 def test_a_missing_path_is_wrong_usage(root):
     ran = deadload("check", root / "absent")
     assert (ran.code, "does not exist. Give the project's root folder" in ran.err) == (2, True)
+
+
+def test_a_replay_command_keeps_the_pack(root):
+    demo = "picked = set()\ndef toggle_selection(row):\n    picked.add(row)\ntoggle_selection(1)\n"
+    ran = deadload("check", "--pack", "data-table", cwd=write(root, {"demo/main.py": demo}))
+    command = next(line for line in ran.out.splitlines() if "$ deadload audit" in line)
+    replayed = deadload(*shlex.split(command)[2:], cwd=root, report=False)
+    assert (replayed.code, replayed.err) == (1, "")
