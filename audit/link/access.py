@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 
 from ...core.facts import (
     Action,
@@ -27,6 +28,8 @@ from .store import RECEIVERS, Values, distinct
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
 _BUILT_IN = CHANGING | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
+_SHARING = (Kind.MODULE, Kind.CLASS)
+_PLACE = itemgetter(1)
 _MOST_NAMESAKES = 2
 """More methods of one name than this are all reachable, but no values flow to or from them."""
 
@@ -38,6 +41,7 @@ class Access(Calls):
         self.computed: set[tuple[Step, int]] = set()
         """Each access by a computed name."""
         self._lost: set[tuple[Symbol, Symbol]] = set()
+        self._eluding: dict[Symbol, tuple[Values, Values]] = {}
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._unanswered: dict[Step, None] = {}
         self._unknown: dict[str, list[tuple[Step, Member, bool]]] = defaultdict(list)
@@ -63,9 +67,16 @@ class Access(Calls):
         for value in values:
             if value.kind is Kind.INSTANCE and (self.step.owner, value) not in self._lost:
                 self._lost.add((self.step.owner, value))
-                for member in self.members(value, "*"):
-                    if member.defines and _eludes_names(member.defines):
-                        self.link(member.defines, self.step.at)
+                for method in self._elusive(value):
+                    self.link(method, self.step.at)
+
+    def _elusive(self, instance: Symbol) -> Values:
+        members = self.members(instance, "*")
+        known = self._eluding.get(instance)
+        if known is None or known[0] is not members:  # It has gained an ancestor.
+            methods = [m.defines for m in members if m.defines and _eludes_names(m.defines)]
+            known = self._eluding[instance] = members, methods
+        return known[1]
 
     def _assign(self, target: Expression, values: Values) -> None:
         if isinstance(target, Name):
@@ -75,8 +86,10 @@ class Access(Calls):
             for method in self._member(target):
                 if Trait.SETTER in method.traits:
                     self.call(method, [values], (), target.at)
-            if target not in self.places and values and self._is_outside():
-                self.release([v for v in values if v.kind is Kind.FUNCTION], target.at)
+            if values and target not in self.places:
+                functions = [v for v in values if v.kind is Kind.FUNCTION]
+                if functions and self._is_outside():
+                    self.release(functions, target.at)
             self._fill(target, values)
         elif isinstance(target, Index):
             self._value(target.key)
@@ -114,7 +127,7 @@ class Access(Calls):
         if place.defines:
             if place.defines.kind is Kind.CLASS:
                 self.link(place.defines, at)
-        elif (parent := place.parent) and parent.kind in (Kind.MODULE, Kind.CLASS) and place.name:
+        elif (parent := place.parent) and place.name and parent.kind in _SHARING:
             self.link(place, at)
         return self.read(place)
 
@@ -135,12 +148,15 @@ class Access(Calls):
     ) -> Values:
         owners = self._value(member.owner) if owners is None else owners
         name = member.name
-        found = [(owner, place) for owner in owners for place in self.members(owner, name)]
+        found: list[tuple[Symbol, Symbol]] = []
+        for owner in owners:
+            for place in self.members(owner, name):
+                found.append((owner, place))
         if not (found := found or self._namesakes(member, called)):
             # A box, such as a React ref, is not told apart from what is in it. Nor is a CommonJS
             # module from its default export.
             return owners if name == "default" or (name in KNOWN.boxes and not called) else ()
-        self.places[member] = distinct([place for _, place in found])
+        self.places[member] = distinct(list(map(_PLACE, found)))
         if name[-1:] == "*":
             self.computed.add((self.step, member.at))
         values: list[Symbol] = []
@@ -148,7 +164,7 @@ class Access(Calls):
             for value in self._use(place, member.at):
                 if value.receiver and value.kind is Kind.FUNCTION:
                     self.put(value.receiver, (owner,))
-                getter = Trait.GETTER in value.traits
+                getter = value.traits and Trait.GETTER in value.traits
                 values += self.call(value, (), (), member.at) if getter else (value,)
         if member.name == "__enter__":
             self.operate(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
@@ -180,6 +196,8 @@ class Access(Calls):
     def _index(self, index: Index) -> Values:
         owners = self._value(index.owner)
         self._value(index.key)
+        if not owners:
+            return ()
         values = [*owners, *self.operate(owners, index.at, ("__getitem__",))]
         for owner in owners:
             if owner.kind in (Kind.OBJECT, Kind.MODULE):

@@ -127,10 +127,15 @@ class Calls(Store):
         parameters = function.parameters
         if not parameters:
             return
-        rest = next((p for p in parameters if Trait.REST in p.traits), None)
-        for position, values in enumerate(given):
-            if values and (one := parameters[position] if position < len(parameters) else rest):
+        for one, values in zip(parameters, given, strict=False):
+            if values:
                 self.put(one, values)
+        if len(given) <= len(parameters) and not keywords:
+            return
+        rest = next((p for p in parameters if Trait.REST in p.traits), None)
+        for values in given[len(parameters) :]:
+            if rest:
+                self.put(rest, values)
         for name, values in keywords:
             if values:
                 last = parameters[-1] if rest else None

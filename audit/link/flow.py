@@ -5,10 +5,11 @@ It is blind to order and to the caller, so it errs toward seeing a call that can
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
 from ...core.facts import (
+    NOTHING,
     Action,
     Call,
     Compound,
@@ -105,17 +106,23 @@ class Flow(Access):
         else:
             receivers, callees = (), self._value(callee)
         given = list(map(self._value, call.arguments))
-        keywords = [(name, self._value(value)) for name, value in call.keywords]
-        passed = list(chain(*given, *map(itemgetter(1), keywords)))
+        passed = list(chain(*given))
+        keywords = []
+        for name, argument in call.keywords:
+            keywords.append((name, values := self._value(argument)))
+            passed += values
         if getattr(callee, "name", "") in CHANGING or any(map(_SETS, callees)):
             self.changes[call] = self.step
         if not (callees or receivers or passed):
             return ()
-        if not any(value.kind in _CALLABLE for value in callees):
-            special = [r for value in callees for r in self.call(value, given, keywords, at)]
-            return distinct([*special, *self._outside(call, [*receivers, *callees], passed)])
+        results: list[Symbol] = []
+        inside = False
+        for value in callees:
+            results += self.call(value, given, keywords, at)
+            inside = inside or value.kind in _CALLABLE
+        if not inside:
+            return distinct([*results, *self._outside(call, [*receivers, *callees], passed)])
         self.callees[call] = callees
-        results = [result for value in callees for result in self.call(value, given, keywords, at)]
         for value in passed:
             if value.kind is Kind.FUNCTION:
                 self.link(value, at)
@@ -173,7 +180,10 @@ class Flow(Access):
 
     def _compound(self, compound: Compound) -> Values:
         form = compound.form
-        values = list(chain(*map(self._value, compound.parts)))
+        values: list[Symbol] = []
+        for part in compound.parts:
+            if part is not NOTHING:
+                values += self._value(part)
         if not values:
             return values
         if form in _OPERATIONS:

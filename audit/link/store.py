@@ -8,6 +8,7 @@ so that each run takes the same course.
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from ...core.facts import NOTHING, NOWHERE, Action, Kind, Step, Symbol
 from .modules import Modules
@@ -50,11 +51,11 @@ class Store(ABC):
     def put(self, place: Symbol, values: Values) -> None:
         if not values:
             return
-        held = self._held.get(place, ())
         if place in self._general:
             self.lose(values)
             return
-        fresh = [value for value in values if value not in held]
+        held = self._held.get(place, ())
+        fresh = list(filterfalse(held.__contains__, values))
         if not fresh:
             return
         grown = (*held, *distinct(fresh))
@@ -64,7 +65,8 @@ class Store(ABC):
             # What a method is called on stays known, so that its class's own members are found.
             grown = grown[:1] if place.kind is Kind.PARAMETER and place.name in RECEIVERS else ()
         self._held[place] = grown
-        self.schedule(self.readers.get(place, ()))
+        if place in self.readers:
+            self.schedule(self.readers[place])
         if place in self._heirs:
             self._forget_ancestry(place)
 
@@ -73,7 +75,7 @@ class Store(ABC):
         """Takes the values that go where they can no longer be followed."""
 
     def schedule(self, steps: Iterable[Step]) -> None:
-        fresh = [step for step in steps if step not in self._queued]
+        fresh = list(filterfalse(self._queued.__contains__, steps))
         self._queued.update(fresh)
         self._queue.extend(fresh)
 
