@@ -59,6 +59,8 @@ class Facts:
     """What keeps it from running, whatever the machine."""
     code_files: Collection[str] = field(repr=False)
     """The project's source files, other than its tests."""
+    definitions: Callable[[str], list[Term]] = field(repr=False)
+    """The functions and classes of a name in those files."""
 
     @property
     def body(self) -> Term:

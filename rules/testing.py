@@ -54,6 +54,13 @@ PLAIN_METHODS = _names(
 )
 """Methods of the built-in types."""
 
+SAYS_NO_ERROR = re.compile(
+    r"\b(not?|never|without|dont|doesnt|wont|shouldnt|didnt|nothing|used to|would|previously)\b"
+    r"[a-z ]{0,30}?(rais|throw|crash|panic|error|exception|fail|warn|blow|hang|explod|reject"
+    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat)"
+)
+"""Finds, in a test's words, that its contract is not to raise."""
+
 _BEYOND_THE_PROCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
 _FILE_ACCESS = re.compile(
     r"open|pathlib|shutil|fs(/promises)?|listdir|scandir|walk|exists|is(file|dir)|stat|access"

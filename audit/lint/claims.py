@@ -29,7 +29,8 @@ _RELATIONS = {
         "<=": "lessequal lessthanorequal lessorequal lessthanorequalto most lte",
         "length": "length lengthof len size",
         "close": "almostequal closeto allclose indelta",
-        "raises": "raises raisesregex raisesmessage throw throws throwerror rejects panics",
+        "raises": "raises raisesregex raisesmessage throw throws throwerror throwsasync "
+        "rejects panics",
     }.items()
     for name in names.split()
 }
@@ -45,6 +46,7 @@ _FAILS = re.compile(
     r"(.*\.)?(fail|Fail|FailNow)|(t|b|tb|log)\.(Error|Fatal)f?|panic|unreachable|todo|sys\.exit"
     r"|process\.exit"
 )
+_TAP = re.compile(r"not|pass|plan|snapshot|like|error|ifError|type|resolves|(has|match)\w*")
 _ASSERT_MODULES = re.compile(r"(node:)?assert(/strict)?|uvu/assert")
 
 
@@ -103,7 +105,7 @@ def _fluent(subject: Term, links: list[Term]) -> Term:
 def _direct(call: Term, scope: Scope, language: str) -> Term | None:
     path, given = scope.path(call), list(call.parts[1:])
     name, owner = path[-1], path[-2] if len(path) > 1 else ""
-    if path in (("pytest", "raises"), ("pytest", "warns")):
+    if owner == "pytest" and name in ("raises", "warns", "RaisesGroup", "deprecated_call"):
         return operation("raises", call.parts[0], *given)
     if language == "go" and owner in ("assert", "require"):
         return _relation(name, given[1:])
@@ -126,7 +128,7 @@ def _direct(call: Term, scope: Scope, language: str) -> Term | None:
 def _is_assert_object(path: tuple[str, ...]) -> bool:
     """`assert.equal`, or the `t.equal` of AVA and tap."""
     if len(path) == 2 and path[0] == "t":
-        return _known(path[1])[0] is not None or path[1] in ("not", "pass", "plan", "snapshot")
+        return _known(path[1])[0] is not None or bool(_TAP.fullmatch(path[1]))
     return "assert" in path[:-1] or bool(_ASSERT_MODULES.fullmatch(path[0]))
 
 

@@ -29,6 +29,8 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
     for path in filter(_is_judged, delta.paths if delta else project.files):
         try:
             source = project.source(path)
+            if _is_only_named_so(source):
+                continue
             cases = [c for c in cases_in(source, proofs=True) if not delta or delta.touched(c)]
             garbled = _garbled(source, cases)
             facts = [facts_of(case, suite) for case in cases if case not in garbled]
@@ -58,6 +60,12 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
 
 def _is_judged(path: str) -> bool:
     return may_hold_tests(path) and not _NO_SUITE.search(path)
+
+
+def _is_only_named_so(source: Source) -> bool:
+    """Django keeps tests in `tests.py`, and a library may keep its predicates there."""
+    named = source.path.rpartition("/")[2] in ("tests.py", "test.py")
+    return named and not re.search(rb"assert|TestCase|pytest", source.data)
 
 
 def _garbled(source: Source, cases: list[Case]) -> list[Case]:

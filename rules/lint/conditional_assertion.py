@@ -7,6 +7,7 @@ from ..testing import PLAIN_METHODS
 
 _CAPABILITY = re.compile(
     r"\b(install|available|unavailable|support|platform|windows|version|requires)"
+    r"|\b(attribute|import|not implemented|not found|os|permission) error"
 )
 _MESSAGES = {
     "branch": "It asserts only in a branch that the code under test need not take.",
@@ -32,8 +33,12 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
     # Generated inputs may rightly give nothing to check.
     if test.generators is not None:
         return False
+    if _ends_the_test(guard, test):
+        return False
     if guard.kind == "handler":
         # A test may raise by itself, to get an error to work with.
+        if any(call.name == "throw" for call in guard.on.find("call")):
+            return False
         return bool(test.scope.origins([guard.on]) & {"project", "unknown"})
     if test.language not in ("python", "javascript"):
         return guard.kind == "branch" and _is_on_success(guard)
@@ -43,11 +48,20 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
     return _is_result(guard.on, test) and not honest
 
 
+def _ends_the_test(guard: Guard, test: Facts) -> bool:
+    """A test that takes `done` times out unless the code that calls it is reached."""
+    if test.language != "javascript" or test.case.marks:
+        return False
+    taken = {name.text for name in test.case.function.parts[1].parts if name.kind == "name"}
+    return any(call.dotted in taken for call in guard.site.find("call"))
+
+
 def _asks_for_a_capability(guard: Guard) -> bool:
     skips = [call for call in guard.site.find("call") if "skip" in call.name.lower()]
+    caught = [handler.parts[0] for handler in guard.site.find("handler") if skips]
     said = (
         term.text
-        for part in (guard.on, *skips)
+        for part in (guard.on, *skips, *caught)
         for term in part.find("name", "attribute", "string")
     )
     return bool(_CAPABILITY.search(" ".join(map(words, said))))
@@ -82,6 +96,8 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
     value = test.scope.value(iterated)
     if value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence":
         return False
+    if value.dotted == "zip" or _is_resource(iterated, test):
+        return False
     if value.kind == "other" and "comprehension" in value.text:
         return any(_may_be_empty(loop.parts[1], test) for loop in value.find("loop"))
     if value.kind == "call" and value.name == "range" and not value.find("call")[1:]:
@@ -91,6 +107,12 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
     if value.is_operator("+", "-"):
         return any(_may_be_empty(part, test) for part in value.parts)
     return _is_result(value, test)
+
+
+def _is_resource(iterated: Term, test: Facts) -> bool:
+    """A file or server that the test opens holds what the test put there."""
+    opened = (name for block in test.body.find("with") for name in block.parts[0].find("assign"))
+    return any(one.parts[0].text == iterated.path[0] for one in opened)
 
 
 def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
@@ -175,6 +197,19 @@ RULE = Rule(
                 for item in items:
                     assert item.price > 0
 
+            def test_opened():
+                with find("a.txt") as file:
+                    for line in file:
+                        assert line == "tea"
+
+            def test_optional():
+                item = find(3)
+                try:
+                    item.colour = "red"
+                except AttributeError:
+                    pytest.skip("no colours here")
+                assert item.name == "red tea"
+
             def test_platform():
                 if sys.platform != "win32":
                     assert total([3]) == 3
@@ -200,6 +235,12 @@ RULE = Rule(
         ".js": """
             import { load } from '../src/shop.js';
 
+            it('has a status', () => {
+              try { load(3).throw(404); } catch (e) { expect(e.status).toBe(404); }
+            });
+            it('ends in the handler', (done) => {
+              load(-1).catch((e) => { expect(e.code).toBe(4); done(); });
+            });
             it('refuses', async () => {
               expect.assertions(1);
               try { await load(-1); } catch (e) { expect(e.code).toBe(4); }

@@ -1,22 +1,22 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
+from ...core.terms import Term, words
 from ...core.testfacts import Facts, Flaw, Rule
+from ..testing import PLAIN_METHODS, SAYS_NO_ERROR
 
 _STATES_A_CONTRACT = re.compile(
-    r"\b(not?|never|without|dont|doesnt|wont|shouldnt|didnt|nothing|used to|would|previously)\b"
-    r"[a-z ]{0,30}?(rais|throw|crash|panic|error|exception|fail|warn|blow|hang|explod|reject"
-    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat)"
-    r"|\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
+    r"\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
     r"|graceful\w*|silent\w*|swallow\w*|suppress\w*|ignor\w*|survives?|succeeds?|passes|compiles?"
-    r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves"
-    r"|nothing happens|possible to|passing|supports|(may|can) be \w+ed)\b"
+    r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves|deadlock"
+    r"|nothing happens|possible to|passing|supports|(may|can) be \w+ed|regression"
+    r"|segfault|leaks?)\b"
 )
-
-
-_BUILDS = re.compile(r"[A-Z]\w*|from_\w+|loads?")
-_EXPECTS = frozenset({"raises", "assertRaises", "assertRaisesRegex"})
+_PROMISES_A_RESULT = re.compile(r"\b(returns|should return|calculates|computes|equals)\b")
+_READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
+_PRINTS = re.compile(r"p?print|console\.(log|info|dir|table)")
+_DRIVES_A_PAGE = frozenset({"page", "render", "fireEvent", "userEvent"})
+_CALLS_FOLLOWED = 2
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
@@ -25,40 +25,89 @@ def _find(test: Facts) -> Iterator[Flaw]:
     if not test.case.function.parts:
         return  # A title with no body, which runners list as pending.
     does_something = test.body.find("call", "import", "assign", "attribute", "operator")
-    if not (
-        does_something and (_STATES_A_CONTRACT.search(test.stated) or _tries_a_validator(test))
-    ):
+    if not does_something or not _must_only_complete(test):
         yield Flaw(test.case.whole, "It asserts nothing.")
 
 
-def _tries_a_validator(test: Facts) -> bool:
-    steps = (step.parts[0] if step.is_operator("await") else step for step in test.body.parts)
-    return any(_accepts_by_returning(step, test) for step in steps if step.kind == "call")
-
-
-def _accepts_by_returning(call: Term, test: Facts) -> bool:
-    """A validator, schema or loader says yes by not raising."""
-    callee = call.parts[0]
-    if call.name in ("parse", "parseAsync", "model_validate") and callee.kind == "attribute":
-        names = (name.text for name in test.scope.reach([callee]) if name.kind == "name")
-        return any(name == "z" or "schema" in name.lower() for name in names)
-    if test.scope.origin(callee) is None and "validator" in test.case.source.path:
+def _must_only_complete(test: Facts) -> bool:
+    """Unless it leaves a result unchecked, a test's contract is taken to be not to raise."""
+    if SAYS_NO_ERROR.search(test.stated) or _STATES_A_CONTRACT.search(test.stated):
         return True
-    return bool(_BUILDS.fullmatch(call.name)) and _is_refused_elsewhere(call, test)
+    if test.language not in ("python", "javascript"):
+        return False
+    steps = list(_steps(test.body))
+    calls = [step for step in steps if step.kind == "call"]
+    if any(_is_out_of_sight(call, test) for call in calls):
+        return True
+    return not (
+        test.origins.isdisjoint({"project", "unknown"})
+        or _PROMISES_A_RESULT.search(words(test.case.name))
+        or any(_shows_a_value(call) or call.path[0] in _DRIVES_A_PAGE for call in calls)
+        or _leaves_a_result(steps[-1], test)
+    )
 
 
-def _is_refused_elsewhere(call: Term, test: Facts) -> bool:
-    """Then this test is the other half of a pair: the input that is not refused."""
-    blocks = test.case.around[0].find("with")
-    expecting = (block for block in blocks if any(m.name in _EXPECTS for m in block.parts[0].parts))
-    return any(other.name == call.name for block in expecting for other in block.body.find("call"))
+def _steps(block: Term) -> Iterator[Term]:
+    """The statements that the test itself carries out, without `await`."""
+    for step in block.parts or [block]:
+        if step.kind in ("with", "loop"):
+            yield from _steps(step.body)
+        elif step.kind == "try":
+            yield from _steps(step.parts[0])
+        elif step.kind == "if":
+            yield from _steps(step.parts[1])
+        elif step.kind == "block" and step.parts:
+            yield from _steps(step)
+        else:
+            yield step.parts[0] if step.is_operator("await") else step
+
+
+def _is_out_of_sight(call: Term, test: Facts) -> bool:
+    """Such a call may assert."""
+    return test.scope.origin(call) == "unknown" and call.path[0] not in _DRIVES_A_PAGE
+
+
+def _shows_a_value(call: Term) -> bool:
+    return bool(_PRINTS.fullmatch(call.dotted)) and not all(a.is_literal for a in call.arguments)
+
+
+def _leaves_a_result(last: Term, test: Facts) -> bool:
+    if last.kind == "return" and last.parts:
+        if test.language == "python":
+            return True
+        last = last.parts[0]
+    if last.kind == "function":
+        return not last.parts[0].parts  # With no decorator, nothing runs it.
+    if last.kind == "assign":
+        kept = last.parts[0]
+        is_named = kept.kind == "name" and not kept.text.startswith("_")
+        return is_named and not _READS_INPUT.fullmatch(last.parts[1].name)
+    if last.kind != "call" or _READS_INPUT.fullmatch(last.name) or test.body.find("function"):
+        return False
+    found = test.definitions(last.name)
+    if not found or "project" not in test.scope.origins([last.parts[0]]):
+        return False
+    if not any(_may_refuse(function, test, _CALLS_FOLLOWED) for function in found):
+        return not test.body.find("with")
+    gives_value = all(any(step.parts for step in f.find("return")) for f in found)
+    return gives_value and test.scope.origin(last) == "project" and len(last.links) <= 3
+
+
+def _may_refuse(function: Term, test: Facts, depth: int) -> bool:
+    """Whether it raises on purpose. Where its calls go deeper than is followed, it may."""
+    if function.find("raise", "assert"):
+        return True
+    names = {call.name for call in function.find("call")} - PLAIN_METHODS
+    called = (inner for name in names for inner in test.definitions(name))
+    return any(not depth or _may_refuse(inner, test, depth - 1) for inner in called)
 
 
 RULE = Rule(
     name="no-assertion",
     summary="The test asserts nothing, so only a crash can fail it.",
     fine="An assertion in a helper, fixture or hook; an expected exception; a query that throws; "
-    "a check for the compiler; a benchmark; a name or comment that says it must not raise.",
+    "a check for the compiler; a benchmark; a call that cannot be followed; a test "
+    "that says it must not raise, or that ends in a call which may refuse its input.",
     find=_find,
     yields_to=("swallowed-failure",),
     hollow={
@@ -96,7 +145,7 @@ RULE = Rule(
         ".py": """
             import subprocess
             import pytest
-            from shop import Order, total, validate
+            from shop import Order, reserve, total, validate
             from tests.support import same_total
 
             def test_helper_elsewhere():
@@ -115,6 +164,21 @@ RULE = Rule(
 
             def test_empty_cart_does_not_raise():
                 total([])
+
+            def test_group():
+                with pytest.RaisesGroup(ValueError):
+                    print(total([-1]))
+
+            def test_refusal_by_any_name():
+                reserve(3)
+
+            def test_unknown_helper(suite):
+                print(total([3]))
+                suite.run("totals")
+
+            async def test_cancel():
+                async with Order() as order:
+                    order.cancel()
 
             def test_price():
                 validate(3)
@@ -143,6 +207,7 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            test('times out', async (t) => { await t.throwsAsync(load(-1)); });
             """,
         ".java": """
             class ShopTest {

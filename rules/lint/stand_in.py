@@ -6,6 +6,8 @@ from ...core.testfacts import Facts, Flaw, Rule
 from ..testing import may_look_outside
 
 _ABOUT_A_FAKE = re.compile(r"\b(fixtures?|fake|stub)\b")
+_FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
+_REACT = re.compile(r"(@testing-library/)?react(-\w+)?(/.*)?")
 _ABOUT_THE_PLATFORM = re.compile(
     r"\b(stdlib|standard library|(python|node) version|polyfill\w*|upstream|cpython)\b"
 )
@@ -28,8 +30,15 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 
 def _is_shared(test: Facts) -> bool:
-    """Whether it is in a function that other files may call with the project's code."""
-    return any(outer.kind == "function" and outer.parts[1].parts for outer in test.case.around)
+    """Whether it is in a function or base class, to which others may give the project's code."""
+    around = test.case.around
+    bases = {base.name for one in around[0].find("class") for base in one.parts[1].parts}
+    return any(
+        outer.text in bases or _FOR_SUBCLASSES.search(outer.text)
+        if outer.kind == "class"
+        else outer.kind == "function" and outer.parts[1].parts
+        for outer in around
+    )
 
 
 def _uses_own_jsx(reached: list[Term], test: Facts) -> bool:
@@ -38,7 +47,7 @@ def _uses_own_jsx(reached: list[Term], test: Facts) -> bool:
         term.kind in ("other", "call") and term.text.startswith(("jsx", "<")) for term in reached
     ):
         return False
-    return not any("react" in module.text for module in test.case.around[0].find("import"))
+    return not any(_REACT.fullmatch(module.text) for module in test.case.around[0].find("import"))
 
 
 def _stand_in(test: Facts) -> str:
@@ -135,6 +144,15 @@ RULE = Rule(
             def test_manifest():
                 assert json.loads(Path("app.json").read_text())["name"] == "shop"
 
+            class StoreTests:
+                store: type
+
+                def test_starts_bare(self):
+                    assert self.store() == []
+
+            class TestShelf(StoreTests):
+                store = shop.Shelf
+
             class TestCart(unittest.TestCase):
                 def setUp(self):
                     self.cart = shop.Cart()
@@ -143,6 +161,8 @@ RULE = Rule(
                     self.assertEqual(self.cart.items, [])
             """,
         ".jsx": """
+            import { h } from 'preact';
+
             it('renders markup', () => { expect((<b>7</b>).toString()).toBe('<b>7</b>'); });
 
             export function conformance({ total }) {

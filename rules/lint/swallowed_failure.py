@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...core.testfacts import Facts, Flaw, Rule
+from ...core.testfacts import Check, Facts, Flaw, Rule
 
 _BROAD = frozenset({"Exception", "BaseException", "Throwable"})
 
@@ -10,16 +10,23 @@ def _find(test: Facts) -> Iterator[Flaw]:
     decided_later = any(
         check.claim.truth is False and not check.guard("swallowed") for check in test.checks
     )
-    for check in test.checks:
+    # Where assertions are counted, one that is cut short changes the count.
+    counted = any(call.name in ("plan", "assertions") for call in test.calls)
+    for check in () if counted else test.checks:
         if guard := check.guard("swallowed"):
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
             # The test may raise on purpose, or skip where a service is not ready.
             skips = any("skip" in call.name for call in guard.on.find("call"))
-            excusable = decided_later or retried or skips or check.site.kind == "raise"
+            excusable = decided_later or retried or skips or _provokes(check)
             message = "A failure of this assertion is caught and dropped."
             yield Flaw(check.site, message, check, harmless_alone=excusable)
     if not test.checks and not test.checked_elsewhere and test.generators is None:
         yield from _catches_everything(test)
+
+
+def _provokes(check: Check) -> bool:
+    """A `raise`, `fail` or helper may be there to cause the error whose aftermath is tested."""
+    return check.claim.truth is False or check.claim.is_operator("helper")
 
 
 def _catches_everything(test: Facts) -> Iterator[Flaw]:
@@ -124,6 +131,13 @@ RULE = Rule(
         ".js": """
             import { total } from '../src/shop.js';
 
+            const broken = () => { total([3]); throw new Error('broken'); };
+
+            it('recovers', () => { try { broken(); } catch {} expect(total([3])).toBe(3); });
+            test('counts', (t) => {
+              t.plan(1);
+              try { total([-1]); t.assert.fail(); } catch (e) { t.assert.ok(e); }
+            });
             it('hands it on', (done) => {
               try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }
             });

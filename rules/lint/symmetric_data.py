@@ -12,7 +12,7 @@ _HAS_SIDES = re.compile(
 _ROUND_TRIP = re.compile(r"\b(round ?trip|order\w*|streams?|decode|unpack|deserialize)\b")
 _ON_PURPOSE = re.compile(
     r"\b(palindrom\w*|symmetr\w*|same|identical|identity|duplicat\w*|equal\w*|stab\w*|ties?|repeat\w*"
-    r"|uniform|zeros?|one|self|itself|constant|unchanged|dups?|edge)\b"
+    r"|uniform|zeros?|one|self|itself|constant|unchanged|dups?|edge|both)\b"
 )
 
 
@@ -107,7 +107,7 @@ RULE = Rule(
     },
     honest={
         ".py": """
-            from shop import decode, encode, reverse, sort, total
+            from shop import decode, encode, merge, reverse, sort, total
 
             def test_palindrome_is_kept():
                 assert reverse("level") == "level"
@@ -118,6 +118,9 @@ RULE = Rule(
 
             def test_sort():
                 assert sort([3, 1, 3]) == [1, 3, 3]
+
+            def test_both_are_blank():
+                assert merge({"a": None}, {"a": None}) == {}
 
             def test_total():
                 assert total([3, 3]) == 6

@@ -1,8 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
-from ...core.testfacts import Facts, Flaw, Rule
+from ...core.terms import Term, words
+from ...core.testfacts import Check, Facts, Flaw, Rule
+from ..testing import SAYS_NO_ERROR
 
 _ABOUT_SAMENESS = re.compile(
     r"\b(eq|equal\w*|same|ident\w*|reflexiv\w*|determin\w*|stable|stability|cach\w*|memo\w*|hash\w*"
@@ -10,6 +11,7 @@ _ABOUT_SAMENESS = re.compile(
     r"|constant|nan|unchanged|again|reus\w*)\b"
 )
 _ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|expos\w*|api|public|alias\w*)\b")
+_CONSTANT = ("it asserts a constant", "it compares constants")
 _ALWAYS_THERE = re.compile(r"(get|query|find)(All)?By[A-Z]\w*|container|baseElement")
 _NEVER_UNDEFINED = re.compile(r"query(All)?By[A-Z]\w*|querySelector(All)?|getElementById")
 _MOCK_TYPO = re.compile(r"called_once(_with)?|called_with|not_called")
@@ -20,13 +22,20 @@ def _find(test: Facts) -> Iterator[Flaw]:
         if why := _always(check.claim, test):
             # These forms are mistakes wherever they stand. The others may only mark a place.
             slip = check.claim.kind == "sequence" or check.claim.is_operator("or")
-            if slip or not test.type_level:
+            if slip or not (test.type_level or _marks_the_end(check, test)):
                 yield Flaw(check.site, f"The assertion cannot fail: {why}.", check, not slip)
+
+
+def _marks_the_end(check: Check, test: Facts) -> bool:
+    """Some runners want an assertion even of a test that only must not raise."""
+    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(words(test.case.name))
+    does_something = any(not check.site.holds(call) for call in test.calls)
+    return bool(is_meant and does_something and _always(check.claim, test) in _CONSTANT)
 
 
 def _always(claim: Term, test: Facts) -> str | None:
     """Why a claim holds whatever the project's code does."""
-    value = test.scope.value(claim)
+    value = _written(claim, test)
     if value.truth or (value.is_operator("not") and value.parts[0].truth is False):
         return "it asserts a constant"
     if claim.kind == "sequence" and claim.parts:
@@ -76,13 +85,17 @@ def _compared(claim: Term, test: Facts) -> str | None:
 
 
 def _written(term: Term, test: Facts) -> Term:
-    """A variable of the test that only ever holds one number, string or constant is that."""
+    """A variable that the test itself sets to one number, string or constant is that."""
     value = test.scope.value(term)
-    return value if value.truth is not None and test.case.whole.holds(value) else term
+    steps = (step for outer in test.body.parts for step in (outer, *outer.parts))
+    is_set = any(step.kind == "assign" and step.parts[1] is value for step in steps)
+    return value if value.truth is not None and is_set else term
 
 
 def _only_computes(test: Facts) -> bool:
     """Whether nothing happens between the two sides that could make them differ."""
+    if test.body.find("function"):
+        return False
     steps = test.body.parts[:-1]
     effects = (step for step in steps if step.kind != "assign" or step.parts[0].kind != "name")
     calls = {step.parts[1].shape for step in steps if step.kind == "assign" and step.find("call")}
@@ -230,6 +243,12 @@ RULE = Rule(
 
             it('exports total', () => { expect(total).toBeDefined(); });
             it('counts', () => { let n = 0; each([], () => { n++; }); expect(n).toBe(0); });
+            it('calls', () => { let seen; each([3], () => { seen = true; }); assert.ok(seen); });
+            it('keeps', () => {
+              each([{}], (cart) => { const a = cart.a; cart.b = 1; expect(cart.a).toBe(a); });
+            });
+            test('starts', (t) => { total([3]); t.assert.ok(true, 'started'); });
+            it('does not throw', () => { total([]); expect(true).toBe(true); });
             it('gives a sum', () => { expect(total([3])).toBeDefined(); });
             it('refuses', () => {
               try { total([-1]); expect(true).toBe(false); } catch (e) { expect(e.code).toBe(4); }

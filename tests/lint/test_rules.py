@@ -14,6 +14,9 @@ SHOP = {
             if price < 0:
                 raise ValueError(price)
 
+        def reserve(price):
+            validate(price)
+
         def is_valid(sku):
             return "-" in sku
         """,
@@ -79,6 +82,14 @@ def test_a_rule_and_no_other_flags_each_hollow_example(root, rule, suffix, code)
 @pytest.mark.parametrize(("rule", "suffix", "code"), examples("honest"))
 def test_no_rule_flags_an_honest_example(root, rule, suffix, code):
     assert judged(root, suffix, code)[1] == []
+
+
+def test_a_module_that_is_only_named_tests_is_not_judged(root):
+    odd = "def test_odd(value):\n    return value % 2 == 1\n"
+    files = {"shop/tests.py": odd, "cart/tests.py": f"import pytest\n{odd}"}
+    assert [finding.file for finding in lint(Project(write(root, files))).findings] == [
+        "cart/tests.py"
+    ]
 
 
 @pytest.mark.parametrize("rule", hollow_rules().values(), ids=hollow_rules())
