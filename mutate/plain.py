@@ -81,8 +81,8 @@ class PlainEngine:
             failed = [test for test in run.tests("failed") if test not in tolerated]
             if not failed or run.ending == "broken":
                 return self._without_failure(run, table)
-            again = self._run(trial).tests("failed")
-            if killers := [t for t in failed if t in again and t not in self._findings.flaky]:
+            excused = {*self._run(trial).tests("passed"), *self._findings.flaky}
+            if killers := [test for test in failed if test not in excused]:
                 return Decision(
                     "killed", ROUTE, tuple(killers if self._exhaustive else killers[:1])
                 )

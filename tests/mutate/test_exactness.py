@@ -95,3 +95,18 @@ def test_tests_that_share_a_port_do_not_kill_each_others_mutants(decide, fast):
     assert [decisions[edit].status for edit in EDITS] == ["survived", "killed", "survived"]
     assert findings.flaky == set()
     assert findings.one_at_a_time or not fast
+
+
+def test_a_kill_stands_when_the_confirming_run_dies(decide, tmp_path):
+    tests = f"""
+        import os, lib
+        def test_gap():
+            if lib.gap(7, 2) != 5:
+                with open({str(tmp_path / "failures")!r}, "a") as failures:
+                    failures.write("x")
+                    failures.flush()
+                    assert failures.tell() == 2
+                os._exit(0)
+    """
+    decisions, _ = decide(LIB | {"test_lib.py": tests}, EDITS[1:2], fast=False)
+    assert decisions[EDITS[1]].killers == ("test_lib.py::test_gap",)
