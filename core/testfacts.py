@@ -70,6 +70,13 @@ class Facts:
     def suite_words(self) -> str:
         return words(" ".join(self.case.suite))
 
+    def ends_in(self, code: Term) -> bool:
+        """Whether code calls the test's `done`, so that the test times out unless it runs."""
+        if self.language != "javascript" or self.case.marks:
+            return False
+        taken = {name.text for name in self.case.function.parts[1].parts if name.kind == "name"}
+        return any(call.dotted in taken for call in code.find("call"))
+
     @cached_property
     def calls(self) -> list[Term]:
         return self.body.find("call")

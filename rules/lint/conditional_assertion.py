@@ -33,7 +33,7 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
     # Generated inputs may rightly give nothing to check.
     if test.generators is not None:
         return False
-    if _ends_the_test(guard, test):
+    if test.ends_in(guard.site):
         return False
     if guard.kind == "handler":
         # A test may raise by itself, to get an error to work with.
@@ -46,14 +46,6 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
         return _may_be_empty(guard.on, test)
     honest = _asks_for_a_capability(guard) or _chooses_among_cases(guard, test)
     return _is_result(guard.on, test) and not honest
-
-
-def _ends_the_test(guard: Guard, test: Facts) -> bool:
-    """A test that takes `done` times out unless the code that calls it is reached."""
-    if test.language != "javascript" or test.case.marks:
-        return False
-    taken = {name.text for name in test.case.function.parts[1].parts if name.kind == "name"}
-    return any(call.dotted in taken for call in guard.site.find("call"))
 
 
 def _asks_for_a_capability(guard: Guard) -> bool:

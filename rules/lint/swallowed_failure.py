@@ -13,7 +13,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
     # Where assertions are counted, one that is cut short changes the count.
     counted = any(call.name in ("plan", "assertions") for call in test.calls)
     for check in () if counted else test.checks:
-        if guard := check.guard("swallowed"):
+        if (guard := check.guard("swallowed")) and not test.ends_in(guard.site.parts[0]):
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
             # The test may raise on purpose, or skip where a service is not ready.
             skips = any("skip" in call.name for call in guard.on.find("call"))
@@ -137,6 +137,9 @@ RULE = Rule(
             test('counts', (t) => {
               t.plan(1);
               try { total([-1]); t.assert.fail(); } catch (e) { t.assert.ok(e); }
+            });
+            it('times out instead', (done) => {
+              try { expect(total([3])).toBe(3); done(); } catch (e) { console.log(e); }
             });
             it('hands it on', (done) => {
               try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }

@@ -30,7 +30,8 @@ def _marks_the_end(check: Check, test: Facts) -> bool:
     """Some runners want an assertion even of a test that only must not raise."""
     is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(words(test.case.name))
     does_something = any(not check.site.holds(call) for call in test.calls)
-    return bool(is_meant and does_something and _always(check.claim, test) in _CONSTANT)
+    is_constant = _always(check.claim, test) in _CONSTANT
+    return bool(is_meant or test.ends_in(test.body)) and does_something and is_constant
 
 
 def _always(claim: Term, test: Facts) -> str | None:
@@ -247,6 +248,7 @@ RULE = Rule(
             it('keeps', () => {
               each([{}], (cart) => { const a = cart.a; cart.b = 1; expect(cart.a).toBe(a); });
             });
+            it('is called back', (done) => { each([3], () => { assert.ok('called'); done(); }); });
             test('starts', (t) => { total([3]); t.assert.ok(true, 'started'); });
             it('does not throw', () => { total([]); expect(true).toBe(true); });
             it('gives a sum', () => { expect(total([3])).toBeDefined(); });

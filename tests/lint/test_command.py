@@ -114,10 +114,10 @@ def test_a_run_proves_a_suspicion_withdraws_it_or_leaves_it(root):
             assert total([3]) == 4 or True
 
         def test_needs_a_number():
-            1 / total([3])
+            print(1 / total([3]))
 
         def test_is_checked_out_of_sight():
-            shop.same(total([3]), 3)
+            print(shop.same(total([3]), 3))
 
         def test_stand_in():
             assert sum([3, 4]) == 7
