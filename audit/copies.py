@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..core.facts import Kind, Symbol
+from ..core.facts import Expression, Form, Kind, Symbol, walk
+from .link.store import RECEIVERS
 from .origins import Origins
-from .profiles import Change, Profile
-from .program import Program
+from .profiles import Change, Profile, has_arithmetic
+from .program import Program, Site
 from .state import Lifetime, State, named_function
 from .usage import Usage
-from .words import GENERIC, Terms, Words, words, words_of
+from .words import GENERIC, TRANSITIONS, Terms, Words, words, words_of
 from .writes import How
 
 
@@ -53,7 +54,8 @@ class Comparison:
         return [
             copy
             for copy in self._own(near)
-            if copy.computed
+            if not all(change.is_reset and self._beside(change) for change in copy.computed)
+            if not self._is_everyday(copy)
             if self._stands_in(copy) or self._replaces(copy) or (named and self._is_second(copy))
         ]
 
@@ -66,21 +68,47 @@ class Comparison:
             if not self._is_input(copy) or (inputs_count and copy.computed)
         ]
 
+    def is_namesake(self, copy: Copy) -> bool:
+        """`loaded_files` only shares a word with a lift's load, as its library knows no files."""
+        state = copy.profile.state
+        strange = state.distinctive - self.program.library_words
+        return self.terms.match(state.words) and not all(map(self.terms.covers, strange))
+
     def _own(self, profiles: Sequence[Profile]) -> list[Copy]:
         found = []
         for profile in profiles:
             if self._belongs(profile) and profile.state not in self.usage.holding.states:
-                changes = [
-                    c for c in profile.changes if not any(map(self.usage.leads_here, c.sources))
-                ]
+                changes = [c for c in profile.changes if not self._is_answer(c)]
+                if len(changes) < len(profile.changes):  # Starting over is no second opinion.
+                    changes = [change for change in changes if not change.is_reset]
                 if any(not change.is_fixed for change in changes) or self._is_flag(
                     profile, changes
                 ):
                     found.append(Copy(profile, changes))
         return found
 
+    def _is_answer(self, change: Change) -> bool:
+        return any(map(self.usage.leads_here, change.sources))
+
     def _is_flag(self, profile: Profile, changes: Sequence[Change]) -> bool:
-        return bool(changes) and profile.is_consulted and self.terms.match(profile.state.words)
+        """It only ever takes fixed values, and still stands for something."""
+        if not changes:
+            return False
+        named = profile.is_consulted and self.terms.match(profile.state.words)
+        return named or (profile.is_switch and self._is_mostly_ours(changes))
+
+    def _is_mostly_ours(self, changes: Sequence[Change]) -> bool:
+        """Half will do where no other subsystem has a say: `pause` sets what `resume` clears."""
+        ours = list(filter(self._is_ours, changes))
+        if 2 * len(ours) != len(changes):
+            return 2 * len(ours) > len(changes)
+        contested = any(self.rivals.match(change.context) for change in changes)
+        return bool(ours) and not contested and not any(map(self._is_answer, ours))
+
+    def _is_ours(self, change: Change) -> bool:
+        """What is said at the write itself outweighs the names of its callers."""
+        said = self.terms.match(change.occasion) or not self.rivals.match(change.occasion)
+        return said and self.terms.match(change.context)
 
     def _belongs(self, profile: Profile) -> bool:
         state = profile.state
@@ -89,7 +117,7 @@ class Comparison:
         if profile.is_sink or self.rivals.match(state.words):
             return False
         active = [change for change in profile.changes if not change.is_fixed]
-        if 2 * sum(self.terms.match(change.context) for change in active) > len(active):
+        if self._is_mostly_ours(profile.changes if profile.is_switch else active):
             return True
         if state.lifetime is Lifetime.LOOP and not profile.is_consulted:
             return False
@@ -99,12 +127,57 @@ class Comparison:
         akin = self.terms.match(homes) or bool(state.words & self._state_words)
         return akin and any(change.computes for change in active)
 
+    def _is_everyday(self, copy: Copy) -> bool:
+        """Any loop may have an `index` or a `count`, whatever the subsystems are called."""
+        state = copy.profile.state
+        plain = state.lifetime is Lifetime.LOOP and state.words <= GENERIC
+        return plain and not any(map(self._is_ours, copy.changes))
+
     def _replaces(self, copy: Copy) -> bool:
         """The demo drops the library's answer, and acts on its own."""
         if not self.usage.is_dropped or all(map(self._is_prompted, copy.changes)):
             return False
         profile = copy.profile
-        return profile.is_consulted or (self._is_familiar(profile) and self._has_like(profile))
+        if profile.is_consulted:
+            return self._is_familiar(profile) or self._is_involved(copy)
+        like = self._is_familiar(profile) and self._has_like(profile)
+        return like or any(map(self._redoes, copy.computed))
+
+    def _is_involved(self, copy: Copy) -> bool:
+        """A library that is only told things has no answer to replace: a name is too little."""
+        sites = self.usage.sites
+        if any(self.program.returns(site.target) for site in sites):
+            return True
+        callers = {site.step.scope for site in sites}
+        return any(self._is_ours(c) or c.write.step.scope in callers for c in copy.computed)
+
+    def _redoes(self, change: Change) -> bool:
+        """Right beside a call, and from what that is given, the demo works out its own value."""
+        write = change.write
+        worked_out = has_arithmetic(write.value)
+        if write.how is How.COUNT:
+            alike = any(How.COUNT in _operations(state) for state in self.usage.holding.states)
+            sites = self._beside(change) if worked_out and alike else []
+        elif write.how in (How.ASSIGN, How.PUT) and not _collects(write.value):
+            sites = [site for site in self._beside(change) if self.program.returns(site.target)]
+        else:
+            return False
+        shared = self._given_at(sites) & change.sources
+        return any(source.name not in RECEIVERS for source in shared)
+
+    def _beside(self, change: Change) -> list[Site]:
+        step = change.write.step
+        sites = self.usage.sites
+        return [s for s in sites if s.step.scope is step.scope and s.step.guard is step.guard]
+
+    def _only_records(self, copy: Copy) -> bool:
+        """It counts the calls, or keeps the library's answers and later lets them go."""
+        has_answers = any(map(self._is_answer, copy.profile.changes))
+        return all(
+            (has_answers and change.write.how is How.REMOVE)
+            or (change.is_tick and self._beside(change))
+            for change in copy.computed
+        )
 
     def _has_like(self, profile: Profile) -> bool:
         own = profile.state.words - GENERIC
@@ -117,7 +190,7 @@ class Comparison:
         named = self.terms.match(profile.state.words) and self._is_familiar(profile)
         if not (own and profile.is_consulted and (named or self._is_rewrite(profile))):
             return False
-        return not self._is_input(copy)
+        return not (self._is_input(copy) or self._only_records(copy))
 
     def _is_rewrite(self, profile: Profile) -> bool:
         """Its functions are named for the subsystem, and it is a set that grows and shrinks."""
@@ -135,11 +208,15 @@ class Comparison:
             alike = own & state.words and own <= state.words | words(state.unit.name)
             if alike and unreached and len(unreached) == len(state.writes):
                 return bool(_operations(state) & _operations(profile.state)) or profile.is_consulted
-            for write in unreached if profile.is_consulted else ():
-                name = words(named_function(write.step.owner).name) - self._reached_words
-                if self.terms.match(name) and any(name <= c.context | own for c in copy.computed):
-                    return True
-        return False
+        holding, has_answers = self.usage.holding, any(map(self._is_answer, profile.changes))
+        writers = (w for w in holding.writers if has_answers or w not in holding.transitions)
+        idle = (writer for writer in writers if writer not in live)
+        names = (words(named_function(writer).name) - self._reached_words for writer in idle)
+        return profile.is_consulted and any(
+            name <= change.context | own
+            for name in filter(self.terms.match, names)
+            for change in copy.computed
+        )
 
     def _is_prompted(self, change: Change) -> bool:
         return any(map(self.usage.leads_here, change.prompts))
@@ -151,8 +228,7 @@ class Comparison:
 
     def _is_familiar(self, profile: Profile) -> bool:
         """`selectedTab` is not a table's selection, if the library never speaks of tabs."""
-        strange = profile.state.words - GENERIC - self._vocabulary
-        return all(map(self.terms.covers, strange))
+        return all(map(self.terms.covers, profile.state.distinctive - self._vocabulary))
 
     @cached_property
     def _direct_users(self) -> set[str]:
@@ -161,8 +237,11 @@ class Comparison:
 
     @cached_property
     def _inputs(self) -> set[Symbol]:
+        return self._given_at(self.usage.sites)
+
+    def _given_at(self, sites: Sequence[Site]) -> set[Symbol]:
         found: set[Symbol] = set()
-        for site in self.usage.sites:
+        for site in sites:
             for call in site.calls():
                 given = [*call.arguments, *(value for _, value in call.keywords)]
                 found |= self.origins.of(given, site.step.scope)
@@ -175,7 +254,7 @@ class Comparison:
     @cached_property
     def _reached_words(self) -> Words:
         writers = (writer for writer in self.usage.holding.writers if writer in self.program.live)
-        return words_of(named_function(writer).name for writer in writers) | GENERIC
+        return words_of(named_function(writer).name for writer in writers) | GENERIC | TRANSITIONS
 
     @cached_property
     def _vocabulary(self) -> Words:
@@ -184,6 +263,10 @@ class Comparison:
         parameters = [parameter for function in functions for parameter in function.parameters]
         names = words_of(symbol.name for symbol in (*holding.units, *functions, *parameters))
         return names | self._state_words
+
+
+def _collects(value: Expression) -> bool:
+    return any(getattr(part, "form", None) in (Form.COLLECTION, Form.TEXT) for part in walk(value))
 
 
 def _grows_and_shrinks(state: State) -> bool:

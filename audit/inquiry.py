@@ -97,8 +97,10 @@ class Inquiry:
         )
         if surest.usage.sites:
             return surest.usage, surest.copies(self._profiles)
-        if widest.usage.sites and not widest.kept_apart(self._profiles, inputs_count=True):
-            return widest.usage, []
+        if widest.usage.sites:
+            apart = widest.kept_apart(self._profiles, inputs_count=True)
+            if all(not claim.named and widest.is_namesake(copy) for copy in apart):
+                return widest.usage, []
         if claim.named:
             return surest.usage, surest.copies(self._profiles)
         if claim.hinted and not hinted.usage.sites:

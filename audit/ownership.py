@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from ..core.facts import Constant, Kind, Member, Name, Symbol, Trait, walk
+from ..core.facts import Call, Constant, Kind, Member, Name, Symbol, Trait, last_name, walk
 from .link.access import CHANGES
 from .program import Program
 from .pure import Pure
 from .state import Lifetime, State, is_kept_by_library, named_function
-from .words import Terms, Words, words, words_of
+from .words import Terms, Words, words_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +82,15 @@ class Ownership:
 
         names = {s: matching(s.words | words_of(w.name for w in s.writers)) for s in self.states}
         homes = {
-            s: matching(words(s.unit.name)) or matching(self._file_words(s.symbol))
+            s: matching(self._unit_words(s))
+            or matching(_heirs(s))
+            or matching(self._file_words(s.symbol))
             for s in self.states
             if s.lifetime is not Lifetime.LOOP
         }
         housed = set().union(*homes.values())
+        nameless = [state for state in homes if not homes[state] and not names[state]]
+        makers = {s: matching(words_of(_makers(s))) for s in nameless}
         stateless = self._stateless(matching)
         claims = {}
         for name, terms in subsystems.items():
@@ -95,7 +99,7 @@ class Ownership:
             home = [s for s in home if name in names[s] or names[s] <= housed] or home
             elsewhere = (s for s in self.states if name in names[s] and not (homes.get(s) and home))
             scattered = self._lasting(elsewhere, terms)
-            free = [state for state in homes if not homes[state] and not names[state]]
+            free = [s for s in nameless if name in makers[s] or not makers[s]]
             functions = stateless.get(name, [])
             transitions = tuple(filter(self._owns, functions))
             claims[name] = Claim(
@@ -150,15 +154,29 @@ class Ownership:
         found: dict[str, list[Symbol]] = {}
         for function in self._functions:
             outputs = self._pure.announces(function)
-            if not outputs and (
-                not function.name or function in self._writers or function in readers
-            ):
+            offered = function.name or self._is_returned(function)
+            if not outputs and (not offered or function in self._writers or function in readers):
                 continue
             around = words_of(symbol.name for symbol in function.lineage())
             nearest = (words_of((function.name, *outputs)), around, self._file_words(function))
             for name in next(filter(None, map(matching, nearest)), ()):
                 found.setdefault(name, []).append(function)
         return found
+
+    def _is_returned(self, function: Symbol) -> bool:
+        """As a reducer is by `undoable(inner)`, or inside `return useReducer(...)`."""
+        steps = self._program.returns(function.parent) if function.parent else ()
+        values = [step.value for step in steps]
+        calls = [v for v in values if isinstance(v, Call) and last_name(v).endswith("Reducer")]
+        values += [argument for call in calls for argument in call.arguments]
+        return any(getattr(value, "symbol", None) is function for value in values)
+
+    def _unit_words(self, state: State) -> Words:
+        """A store that a nameless function sets up goes by the variable that it is put in."""
+        *_, top = state.symbol, *state.symbol.lineage()
+        sites = () if top.name else self._program.sites_of.get(top, ())
+        owners = (site.step.owner for site in sites if site.step.owner.kind is Kind.VARIABLE)
+        return words_of(symbol.name for symbol in (state.unit, *owners))
 
     def _owns(self, function: Symbol) -> bool:
         """It computes a next value, or keeps its state in some general store of the library."""
@@ -185,3 +203,15 @@ class Ownership:
                     elif isinstance(part, Member | Name):
                         texts.append(part.name)
         return words_of(texts)
+
+
+def _heirs(state: State) -> Words:
+    """A general base class holds state for the classes that write it."""
+    homes = (writer.parent for writer in state.writers)
+    return words_of(home.name for home in homes if home and home.kind is Kind.CLASS)
+
+
+def _makers(state: State) -> list[str]:
+    """The functions whose results it stores."""
+    values = (write.value for write in state.writes)
+    return [last_name(v) for v in values if isinstance(v, Call) and isinstance(v.callee, Name)]

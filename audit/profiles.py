@@ -29,7 +29,7 @@ from .state import State, is_kept_by_library, named_function
 from .words import SINKS, Words, words, words_of
 from .writes import How, Write
 
-_ASKS = frozenset({"get", "has", "includes", "indexOf"})
+_ASKS = frozenset({"at", "get", "has", "includes", "indexOf"})
 _CALLERS_FOLLOWED = 8
 
 
@@ -40,13 +40,23 @@ class Change:
     write: Write
     sources: set[Symbol]
     prompts: set[Symbol]
+    occasion: Words
+    """The name of its function, and the words that its tests look for."""
     context: Words
-    """The names of its function and that one's callers, and the words that its tests look for."""
+    """The same, with those of its callers."""
     computes: bool
     """Whether the new value builds on the old one, and is not just stored."""
     decides: bool
     """Whether the old value picks the new one, as in a toggle."""
     is_fixed: bool
+
+    @property
+    def is_tick(self) -> bool:
+        return self.write.how is How.COUNT and isinstance(self.write.value, Constant)
+
+    @property
+    def is_reset(self) -> bool:
+        return self.write.how is How.ASSIGN and isinstance(self.write.value, Constant)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +71,13 @@ class Profile:
     @property
     def is_sink(self) -> bool:
         return not self.is_consulted and bool(self.state.words & SINKS)
+
+    @property
+    def is_switch(self) -> bool:
+        """Fixed values, each set on an occasion of its own. A busy flag has both on one."""
+        occasions = {(c.write.step.scope, c.write.step.guard) for c in self.changes}
+        fixed = all(isinstance(c.write.value, Constant) and c.is_fixed for c in self.changes)
+        return fixed and len(occasions) == len(self.changes) > 1 and bool(self.state.readers)
 
 
 class Profiler:
@@ -92,19 +109,18 @@ class Profiler:
         old = {write.symbol, *_updater_parameters(write)}
         deciding = [*tests(step.guard), *self._choices(value)]
         decides = not old.isdisjoint(self._origins.of(deciding, step.scope))
-        parts = walk(value)
-        worked_out = any(getattr(part, "form", None) is Form.ARITHMETIC for part in parts)
         computes = (
             write.how in (How.COUNT, How.ADD, How.REMOVE, How.EFFECT)
             or decides
             or not old.isdisjoint(sources)
-            or (write.how is How.PUT and (worked_out or value is NOTHING))
+            or (write.how is How.PUT and (has_arithmetic(value) or value is NOTHING))
         )
         fixed = isinstance(value, Constant) or getattr(value, "form", None) is Form.TEXT
         return Change(
             write,
             sources,
             self._origins.prompts(step.scope, step.guard),
+            words_of((*_sought(step), self._name_around(step))),
             words_of(self._context(step)),
             computes,
             decides,
@@ -134,9 +150,12 @@ class Profiler:
             if not self._is_whole_screen(function):
                 yield function.name
             sites = self._program.sites_of.get(function, ())
-            for site in sites if len(sites) <= 2 and len(functions) < _CALLERS_FOLLOWED else ():
+            few = len({site.step for site in sites}) <= 2
+            for site in sites if few and len(functions) < _CALLERS_FOLLOWED else ():
                 yield from _sought(site.step)
                 yield from _labels(site.step, function)
+                if self._program.in_library(site.step.owner) and not function.name:
+                    yield from map(last_name, site.calls())
                 callers = (site.step.owner, named_function(site.step.owner))
                 own = [c for c in callers if c.file in self._program.demo and c not in functions]
                 functions += dict.fromkeys(own)
@@ -145,15 +164,19 @@ class Profiler:
         """A component's name covers all its state, so it says little of any one piece."""
         return function.name[:1].isupper() or Trait.VIEW in function.traits
 
+    def _name_around(self, step: Step) -> str:
+        function = named_function(step.scope)
+        return "" if self._is_whole_screen(function) else function.name
+
     def _read_as(self, step: Step, state: State) -> Iterator[str]:
         if isinstance(step.target, Name | Member):
             yield step.target.name
         if step.action is Action.RETURN:
-            function = named_function(step.scope)
-            yield "" if self._is_whole_screen(function) else function.name
+            yield self._name_around(step)
             holder = step.scope.parent
             for site in self._program.sites_of.get(step.scope, ()) if holder else ():
                 yield last_name(site.step.target or NOTHING)
+                yield from (last_name(call) for call in site.calls() if site.is_callback())
         yield from _labels(step, state.symbol)
         if step.action is Action.TEST:
             for guarded in self._under(step):
@@ -169,6 +192,10 @@ class Profiler:
 
 
 _DECIDING = (Form.CHOICE, Form.COMPARISON)
+
+
+def has_arithmetic(value: Expression) -> bool:
+    return any(getattr(part, "form", None) is Form.ARITHMETIC for part in walk(value))
 
 
 def _removes(write: Write) -> bool:

@@ -39,6 +39,7 @@ from .link.graph import symbol_graph
 from .link.modules import Modules
 from .parity import drives_demo
 from .sharing import library_names, top_name
+from .words import Words, words_of
 
 _START = NOWHERE
 """The node from which each root of the demo is reached."""
@@ -137,6 +138,12 @@ class Program:
                 steps[step.scope].append(step)
         return steps
 
+    @cached_property
+    def library_words(self) -> Words:
+        """All words in the names of the library's functions, classes, members and parameters."""
+        symbols = (s for facts in self.files for s in facts.symbols if self.in_library(s))
+        return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
+
     def returns(self, function: Symbol) -> list[Step]:
         return [step for step in self.steps_in.get(function, ()) if step.action is Action.RETURN]
 
@@ -175,6 +182,8 @@ class Program:
         if not self._is_started():
             graph.add_edges_from((_START, root) for root in self._offered(demo))
         built = self._reached([_START, *tested, *(facts.module for facts in self.files)])
+        classes = [symbol for symbol in built if symbol.kind is Kind.CLASS]
+        built.update(*map(self.flow.ancestry, classes))
         graph.remove_nodes_from([node for node in graph if _is_unbuilt(node, built)])
         constructors = [node for node in graph if Trait.CONSTRUCTOR in node.traits]
         graph.remove_edges_from([e for e in graph.edges(constructors) if self._only_sets_up(*e)])

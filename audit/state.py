@@ -9,7 +9,7 @@ from functools import cached_property
 from ..core.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Trait, walk
 from ..rules.frameworks.catalogue import KNOWN
 from .program import Program
-from .words import COSMETIC, Words, words, words_of
+from .words import COSMETIC, Words, distinctive, words
 from .writes import How, Write, Writes
 
 
@@ -36,8 +36,16 @@ class State:
 
     @cached_property
     def words(self) -> Words:
+        return words(self._label)
+
+    @cached_property
+    def distinctive(self) -> Words:
+        return distinctive(self._label)
+
+    @property
+    def _label(self) -> str:
         named = self.symbol.kind is not Kind.FUNCTION and self.symbol.name not in ("self", "this")
-        return words_of((self.symbol.name if named else "", self.key))
+        return f"{self.symbol.name if named else ''} {self.key}"
 
     @cached_property
     def writers(self) -> list[Symbol]:

@@ -96,7 +96,7 @@ def _usage(
     sites = [s for s in found if not (s.target in units and _only_constructs(program, s))]
     direct = (site for site in sites if site.target in code)
     ignored = any(_is_dropped(program, s) and _is_question(program, holding, s) for s in direct)
-    dropped = ignored or not any(_is_consumed(program, site) for site in sites)
+    dropped = ignored or not any(_is_consumed(program, holding, site) for site in sites)
     return Usage(holding, sites, leads_here, dropped)
 
 
@@ -118,7 +118,7 @@ def _is_question(program: Program, holding: Holding, site: Site) -> bool:
     return {target, *callees}.isdisjoint(changes) and not site.is_callback()
 
 
-def _is_consumed(program: Program, site: Site) -> bool:
+def _is_consumed(program: Program, holding: Holding, site: Site) -> bool:
     target = site.target
     if target.kind is not Kind.FUNCTION or Trait.VIEW in target.traits:
         return True
@@ -126,7 +126,18 @@ def _is_consumed(program: Program, site: Site) -> bool:
     listens = any(isinstance(part, Definition) for call in calls for part in walk(call))
     if not calls or listens or site.is_callback():
         return True
-    return bool(program.returns(target)) and not _is_dropped(program, site)
+    answers = bool(program.returns(target)) and not _is_dropped(program, site)
+    return answers and not _takes_only_writers(program, holding, site.step)
+
+
+def _takes_only_writers(program: Program, holding: Holding, step: Step) -> bool:
+    """`const { toggle } = useSort(rows)` leaves the hook's answer where it is."""
+    pattern = step.target.symbol if isinstance(step.target, Name) else None
+    if step.action is not Action.DECLARE or pattern is None or pattern.name:
+        return False
+    parts = (reader.target for reader in program.flow.readers.get(pattern, ()))
+    taken = [program.flow.held(p.symbol) for p in parts if isinstance(p, Name) and p.symbol]
+    return bool(taken) and all(held and set(held) <= set(holding.writers) for held in taken)
 
 
 def _is_dropped(program: Program, site: Site) -> bool:

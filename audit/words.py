@@ -14,9 +14,10 @@ _SUFFIX = re.compile(
     r"(inat(ion|or|e|ed|ing)|at(ion|or|e|ed|ing)|ion|ing|able|ment|ance|ied|ed|er|or|al|e|y)$"
 )
 _PLURAL = re.compile(r"(?<=..)(ies|(?<=[sxh])es|(?<![su])s)$")
-_PREFIX = re.compile(r"^(un|de|re|multi|auto|pre)(?=.{4})")
+_PREFIX = re.compile(r"^un(?=.{3})|^(de|re|multi|auto|pre)(?=.{4})")
 _SHORT_FORMS = {"nav": "navig", "sel": "select", "exp": "expir", "dup": "duplic", "dupe": "duplic"}
 _SHORTEST_PREFIX = 5
+_PLAIN = frozenset(vocabulary.GENERIC.split())
 
 
 @cache
@@ -26,6 +27,12 @@ def words(text: str) -> Words:
 
 def spelled(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
+
+
+def distinctive(text: str) -> Words:
+    """Without its generic words, which go by their spelling: `helper` is one, and `help` is not."""
+    kept = (word for word in spelled(text) if _PLAIN.isdisjoint((word, word.removesuffix("s"))))
+    return frozenset(map(stem, kept))
 
 
 def words_of(texts: Iterable[str]) -> Words:
@@ -53,6 +60,11 @@ def _alike(term: str, word: str) -> bool:
     )
 
 
+@cache
+def _match(stems: tuple[Words, ...], found: Words) -> bool:
+    return any(all(any(_alike(part, word) for word in found) for part in term) for term in stems)
+
+
 @dataclass(frozen=True)
 class Terms:
     """A term of several words matches only where all of them do."""
@@ -64,9 +76,7 @@ class Terms:
         return cls(tuple(dict.fromkeys(filter(None, map(words, terms)))))
 
     def match(self, found: Words) -> bool:
-        return any(
-            all(any(_alike(part, word) for word in found) for part in term) for term in self.stems
-        )
+        return _match(self.stems, found)
 
     def covers(self, word: str) -> bool:
         return any(_alike(part, word) for term in self.stems for part in term)

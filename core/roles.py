@@ -147,6 +147,7 @@ def _read_area(
     for path in files:
         data = project.read(path) or b""
         starts = starts or bool(_STARTS.search(data)) or path.endswith("__main__.py")
+        starts = starts or (path in _BARRELS[1:] and b"export" not in data)
         pattern = _PYTHON_IMPORT if path.endswith(".py") else _SCRIPT_IMPORT
         for name in {found.decode(errors="replace") for found in pattern.findall(data)}:
             if name.startswith("."):

@@ -43,6 +43,7 @@ _OPERATIONS = {
     Form.SPREAD: ("__iter__", "__next__", "__aiter__", "__anext__"),
 }
 _SETS = attrgetter("sets")
+_SUBSTITUTES = ("useClass", "useExisting", "useFactory")
 _INVOKES = ("apply", "call")
 _CALLABLE = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE)
 
@@ -144,11 +145,7 @@ class Flow(Access):
         if name in KNOWN.wrappers:
             return passed
         if name in KNOWN.injectors:
-            made = (self.call(value, (), (), at) for value in passed if value.kind is Kind.CLASS)
-            return [
-                *(value for values in made for value in values),
-                *self.release([v for v in passed if v.kind is Kind.FUNCTION], at),
-            ]
+            return self._inject(passed, at)
         if name in CHANGES or _decorates(call):
             self._fill(call.callee, passed)
         data = [*receivers, *(v for v in passed if v.kind is not Kind.FUNCTION)]
@@ -156,6 +153,26 @@ class Flow(Access):
         kept = [v for v in passed if v.kind is Kind.FUNCTION] if name in CHANGES else passed
         results = self.release([*functions, *kept], at, data)
         return () if name in KNOWN.scalars else (*receivers, *passed, *results)
+
+    def _inject(self, tokens: Values, at: int) -> Values:
+        """A token gives itself, what its options make, and what a provider puts in its place."""
+        options = (token for token in tokens if token.kind is Kind.OBJECT)
+        places = [place for option in options for place in self.members(option, "factory")]
+        places += [token.instance for token in tokens if token.instance]
+        makers = [*tokens, *(maker for place in places for maker in self.read(place))]
+        made = (self.call(value, (), (), at) for value in makers if value.kind is Kind.CLASS)
+        return [
+            *(value for values in made for value in values),
+            *self.release([v for v in makers if v.kind is Kind.FUNCTION], at),
+        ]
+
+    def _provide(self, provider: Symbol) -> None:
+        """The instance of a class has no other use as a place, so it holds the substitutes."""
+        places = (provider.members[key] for key in _SUBSTITUTES if key in provider.members)
+        substitutes = [value for place in places for value in self.read(place)]
+        for token in self.read(provider.members["provide"]):
+            if token.instance:
+                self.put(token.instance, substitutes)
 
     def _definition(self, definition: Definition) -> Values:
         symbol = definition.symbol
@@ -167,6 +184,8 @@ class Flow(Access):
             if values := self._value(part):
                 self.put(symbol.members.get(name) or symbol.bases or symbol, values)
                 matters = True
+        if "provide" in symbol.members:
+            self._provide(symbol)
         return (symbol,) if matters or any(m.defines for m in symbol.members.values()) else ()
 
     def _typed(self, typed: Typed) -> Values:
@@ -174,8 +193,8 @@ class Flow(Access):
         named = self._value(typed.annotation)
         self.links = links
         classes = [holder_of(value) for value in named if holder_of(value).kind is Kind.CLASS]
-        for made in classes if typed.injected else ():
-            self.construct(made, (), (), self.step.at)
+        if typed.injected:
+            return self._inject(classes, self.step.at)
         return [made.instance for made in classes if made.instance]
 
     def _compound(self, compound: Compound) -> Values:
