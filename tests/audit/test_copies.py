@@ -196,12 +196,8 @@ def test_a_reducer_that_a_function_makes_owns(verdict):
         export const undoable = (inner) => (state, action) =>
           ({ past: [...state.past, state.now], now: inner(state.now, action) });
     """
-    demo = """
-        const reduce = kit.undoable((now) => now + 1);
-        let state = { past: [], now: 0 };
-        window.onclick = (action) => { state = reduce(state, action); };
-    """
-    assert verdict(library, demo, "undo") == "ND"
+    demo = "const undos = [];\nwindow.onclick = (event) => undos.push(event);"
+    assert verdict(library, demo, "undo") == "L2"
 
 
 def test_a_docstring_does_not_claim_state_that_another_subsystem_computes(cell):
@@ -293,7 +289,8 @@ def test_a_copy_stands_in_for_an_unreached_pure_function(verdict):
     ],
 )
 def test_a_nameless_reducer_or_store_goes_by_the_name_around_it(verdict, library):
-    assert verdict(library, "", "star") == "UNUSED"
+    demo = "const stars = [];\nwindow.onclick = (event) => stars.push(event);"
+    assert verdict(library, demo, "star") == "L2"
 
 
 def test_a_provider_puts_a_class_in_the_place_of_its_token(cell):
