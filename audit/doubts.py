@@ -1,6 +1,7 @@
 """What could not be resolved, where it might change a verdict."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..core.model.audit import Place
 from ..core.source import Unreadable
@@ -39,9 +40,14 @@ def _gaps(program: Program, terms: Terms, usage: Usage) -> Iterator[Place]:
                 yield program.place(file, start, _note(end))
                 continue
             near = data[max(0, start - _AROUND) : end + _AROUND].decode(errors="ignore")
-            found = frozenset(map(stem, spelled(near)))
+            found = _stems(near)
             if terms.match(found) or names & found or "templateUrl" in near:
                 yield program.place(file, start, _note(end))
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, spelled(text)))
 
 
 def _computed(program: Program, usage: Usage) -> Iterator[Place]:

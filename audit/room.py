@@ -14,4 +14,7 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            # This makes them old. Young, they would all be searched at the next allocation.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()

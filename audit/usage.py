@@ -25,11 +25,12 @@ class Usage:
 def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
     """All at once: each holding is one bit, and the bits spread backward along the graph."""
     masks = _spread(program, holdings)
+    demo = set(filter(program.in_demo, program.live))
     uses = [
         (site, mask)
         for target, mask in masks.items()
         for site in program.sites_of.get(target, ())
-        if _is_live_use(program, site)
+        if site.step.owner in demo
     ]
     uses.sort(key=lambda use: (use[0].step.file, use[0].at))
     places = _by_place(uses)
@@ -38,13 +39,14 @@ def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
     ]
     found = []
     for bit, holding in enumerate(holdings):
-        leads_here = _test(masks, bit)
+        flag = 1 << bit
+        leads_here = _test(masks, flag)
         sites = [
             next(site for site in group if leads_here(site.target))
             for group, mask in places
-            if mask >> bit & 1
+            if mask & flag
         ]
-        sites = sites or [_inherited(program, s) for s, mask in heirs if mask >> bit & 1]
+        sites = sites or [_inherited(program, s) for s, mask in heirs if mask & flag]
         found.append(_usage(program, holding, sites, leads_here))
     return found
 
@@ -55,8 +57,8 @@ def _by_place(uses: list[tuple[Site, int]]) -> list[tuple[list[Site], int]]:
     return [([site for site, _ in g], reduce(or_, (mask for _, mask in g))) for g in groups]
 
 
-def _test(masks: dict[Symbol, int], bit: int) -> Callable[[Symbol], bool]:
-    return lambda symbol: bool(masks.get(symbol, 0) >> bit & 1)
+def _test(masks: dict[Symbol, int], flag: int) -> Callable[[Symbol], bool]:
+    return lambda symbol: bool(masks.get(symbol, 0) & flag)
 
 
 def _spread(program: Program, holdings: Sequence[Holding]) -> dict[Symbol, int]:
@@ -75,10 +77,6 @@ def _spread(program: Program, holdings: Sequence[Holding]) -> dict[Symbol, int]:
                     masks[caller] |= gains
                     waiting[caller] = None
     return masks
-
-
-def _is_live_use(program: Program, site: Site) -> bool:
-    return site.step.owner in program.live and program.in_demo(site.step.owner)
 
 
 def _inherited(program: Program, method: Symbol) -> Site:

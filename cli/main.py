@@ -1,5 +1,6 @@
 """The `deadload` program. It loads only the command that is asked for."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -40,6 +41,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("deadload: interrupted. The project is unchanged.", err=True)
             sys.exit(_INTERRUPTED)
+        finally:
+            gc.freeze()  # Python would search a large audit for garbage once more, only to exit.
 
 
 def _interrupt(number: int, _: FrameType | None) -> None:
