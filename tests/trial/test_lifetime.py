@@ -106,10 +106,11 @@ def test_a_daemon_ends_with_the_trial_that_started_it(root):
 
 
 def test_a_lab_whose_time_ran_out_ends_its_trial(root):
+    of_other_tests = psutil.Process().children()
     with Lab(open_project(root, test="sleep 120"), seconds=0.3) as lab:
         with pytest.raises(Cancelled, match=r"0\.3 s allowed ran out"):
             lab.run(Trial(), Limits(60))
-        assert not psutil.Process().children()
+        assert set(psutil.Process().children()) <= set(of_other_tests)
 
 
 def test_the_sweep_spares_a_living_run_and_follows_no_link(root, temporary):
