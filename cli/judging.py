@@ -136,8 +136,10 @@ def finish(
 
 
 def save(option: str, path: str, data: bytes) -> None:
+    from ..core.disk import write_whole
+
     try:
-        Path(path).write_bytes(data)
+        write_whole(Path(path), data)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Check {option}.") from None
 

@@ -7,7 +7,7 @@ import pkgutil
 import signal
 import sys
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -34,15 +34,23 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (UsageError, NotEvaluated) as error:
-            from ..report.text import printable
-
-            click.echo(f"deadload: {printable(str(error))}", err=True)
-            sys.exit(2 if isinstance(error, UsageError) else 3)
+            _refuse(str(error), 2 if isinstance(error, UsageError) else 3)
+        except BrokenPipeError:
+            raise  # The reader has seen enough. Click ends quietly.
+        except OSError as error:
+            _refuse(f"{error}. Check the free space and the rights there, or set TMPDIR.", 3)
         except KeyboardInterrupt:
             click.echo("deadload: interrupted. The project is unchanged.", err=True)
             sys.exit(_INTERRUPTED)
         finally:
             gc.freeze()  # Python would search a large audit for garbage once more, only to exit.
+
+
+def _refuse(message: str, code: int) -> NoReturn:
+    from ..report.text import printable
+
+    click.echo(f"deadload: {printable(message)}", err=True)
+    sys.exit(code)
 
 
 def _interrupt(number: int, _: FrameType | None) -> None:

@@ -10,6 +10,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 import platformdirs
 
+from .disk import write_whole
+
 _Entry = TypeVar("_Entry")
 
 
@@ -46,14 +48,9 @@ class Journal(Generic[_Entry]):
             file.write(_line(entry))
 
     def replace(self, entries: Iterable[_Entry]) -> None:
-        unfinished = self._path.with_name(f"{self._path.name}.{os.getpid()}")
         with suppress(OSError, UnicodeError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                unfinished.write_bytes(b"".join(map(_line, entries)))
-                unfinished.replace(self._path)
-            finally:
-                unfinished.unlink(missing_ok=True)
+            write_whole(self._path, b"".join(map(_line, entries)))
 
 
 def _line(entry: object) -> bytes:

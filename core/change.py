@@ -4,17 +4,17 @@ import hashlib
 import io
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from .bounds import LARGEST_SOURCE
 from .errors import UsageError
 from .git import GitError, commit_named, git, is_shallow, why_no_history
+from .temporary import locked_folder
 from .worktree import differences
 
-_LARGEST_TEXT = 4 << 20
 _DIFF = (
     *("diff", "--no-index", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"),
     *("--text", "--find-renames", "--histogram", "--unified=0", "--inter-hunk-context=0"),
@@ -95,7 +95,7 @@ def _compare(root: Path, old: Mapping[str, bytes], new: list[str]) -> Iterator[C
     """Have git find hunks and renames between two folders that lie outside any repository."""
     paths = sorted({*old, *new})
     present, opaque = set(new), set()
-    with tempfile.TemporaryDirectory() as scratch:
+    with locked_folder() as scratch:
         for side in ("old", "new"):
             Path(scratch, side).mkdir()
         for number, path in enumerate(paths):
@@ -111,7 +111,7 @@ def _compare(root: Path, old: Mapping[str, bytes], new: list[str]) -> Iterator[C
                         text = hashlib.file_digest(content, "sha256").hexdigest().encode()
                 Path(scratch, side, str(number)).write_bytes(text)
         alone = {"GIT_DIR": os.devnull, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        diff = git(Path(scratch), *_DIFF, "old", "new", env=alone, accept=(0, 1))
+        diff = git(scratch, *_DIFF, "old", "new", env=alone, accept=(0, 1))
     parts = _FILE_HEADER.split(diff)[1:]
     unlisted = present & old.keys()
     for start in range(0, len(parts), 5):
@@ -125,9 +125,9 @@ def _compare(root: Path, old: Mapping[str, bytes], new: list[str]) -> Iterator[C
 
 def _lines(content: io.BytesIO | io.BufferedReader) -> bytes | None:
     """Text with the line ends that git counts, or None for what is not worth reading as text."""
-    raw = content.read(_LARGEST_TEXT + 1)
+    raw = content.read(LARGEST_SOURCE + 1)
     content.seek(0)
-    if len(raw) > _LARGEST_TEXT or b"\0" in raw:
+    if len(raw) > LARGEST_SOURCE or b"\0" in raw:
         return None
     return b"".join(line + b"\n" for line in raw.splitlines())
 

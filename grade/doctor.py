@@ -1,7 +1,6 @@
 """What deadload would use to judge a project. None of the project's code is run to find out."""
 
 import subprocess
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from ..core.errors import NotEvaluated, UsageError
 from ..core.layout import layout_of
 from ..core.project import Project
 from ..core.settings import Settings
+from ..core.temporary import locked_folder
 from ..trial.baseline import last_words
 from ..trial.detect import runner_for
 from ..trial.runners.pytest import Pytest
@@ -93,7 +93,7 @@ def _sandbox(_: Project) -> str:
 
 def _answer(python: str, *arguments: str) -> str:
     """In an empty folder, since Python imports from the one that it starts in."""
-    with tempfile.TemporaryDirectory() as empty:
+    with locked_folder() as empty:
         try:
             done = subprocess.run(
                 [python, "-B", *arguments],

@@ -1,5 +1,6 @@
 import os
 import sys
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -24,3 +25,12 @@ def root(tmp_path):
     """An empty folder for a project, with room beside it."""
     (tmp_path / "project").mkdir()
     return tmp_path / "project"
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    """The folder for temporary files, empty and this test's own."""
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    return tmp_path / "tmp"

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,3 +78,11 @@ def commit(root, files):
 def snapshot(root):
     """Every file's bytes, to show that a run left a tree alone."""
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def eventually(condition):
+    """Wait for another process to bring something about, and say whether it did."""
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()

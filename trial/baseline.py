@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from ..core.bounds import MOST_OUTPUT, in_mebibytes
 from ..core.errors import NotEvaluated
 from .runner import Run
 
@@ -10,11 +11,15 @@ _NAMED = 3
 
 def require_tests(run: Run, runner: str) -> None:
     """Raise unless the run gave an outcome for at least one test, or says what is broken."""
-    if run.ending in ("timeout", "memory"):
-        limit = "time limit" if run.ending == "timeout" else "limit on output"
+    if run.ending == "timeout":
         raise NotEvaluated(
-            f"With no edit, the tests ran past the {limit}. "
+            "With no edit, the tests ran past the time limit. "
             "Choose fewer with --test, or raise 'timeout' in the settings."
+        )
+    if run.ending == "memory":
+        raise NotEvaluated(
+            f"With no edit, the tests ran past the limit on output ({in_mebibytes(MOST_OUTPUT)}) "
+            "or on a sandbox's memory. Have them print less, or raise 'memory' in the settings."
         )
     if run.ending == "crashed":
         raise NotEvaluated(

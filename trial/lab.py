@@ -9,14 +9,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from ..core.bounds import LEAST_ROOM, in_mebibytes
 from ..core.errors import NotEvaluated
 from ..core.project import Project
+from ..core.temporary import temporary_home
 from .baseline import require_green, require_tests
 from .detect import runner_for
 from .limits import Limits
 from .runner import Run, Runner, Trial
 from .sandbox import Sandbox, sandbox_for, sandbox_remark
-from .scratch import scratch_folder
+from .scratch import has_room, scratch_folder, sweep
 from .workspace import Cancelled, Workspace, copy_tree
 
 FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
@@ -48,6 +50,7 @@ class Lab:
             self._cleanup.callback(timer.cancel)
 
     def __enter__(self) -> Self:
+        sweep()  # Even a run that the cache answers clears up after one that was killed.
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -117,7 +120,19 @@ class Lab:
                     workspace.mirror.write(path, data)
                 except ValueError as error:
                     raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
-            return self.runner.run(workspace, trial, limits)
+            run = self.runner.run(workspace, trial, limits)
+            if not has_room(workspace.private):
+                workspace.restore()  # A trial that filled the disk itself keeps its outcome.
+                self.require_room()
+            return run
+
+    def require_room(self) -> None:
+        """Call this before trusting a failure: on a full disk, tests fail whatever the edit."""
+        if not has_room(home := temporary_home()):
+            raise NotEvaluated(
+                f"The disk that holds {home} is full: trials need {in_mebibytes(LEAST_ROOM)} "
+                "beside the copies of the project. Free some space, or set TMPDIR."
+            )
 
     def run_all(self, trials: Iterable[Trial]) -> Iterator[Run]:
         """Run trials on all workers, and give their runs in the same order."""
@@ -141,6 +156,7 @@ class Lab:
         try:
             workspace = self._take()
             workspace.restore()
+            self.require_room()
             try:
                 yield workspace
             finally:

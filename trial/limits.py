@@ -9,7 +9,8 @@ from typing import Literal
 
 import psutil
 
-MEBIBYTE = 1 << 20
+from ..core.bounds import MEBIBYTE
+
 _FLOOR_SECONDS, _FLOOR_CPU_SECONDS = 10, 2
 _FACTOR = 3
 _READINGS_PER_CENSUS = 4

@@ -9,12 +9,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.bounds import MOST_OUTPUT
+from ..core.temporary import temporary_home
 from .limits import Excess, Limits, Meter, Usage
+from .strays import MARK, end_strays, new_mark
 
 POLL_SECONDS = 0.1
 _SUPERVISOR = Path(__file__).with_name("inside") / "supervisor.py"
 _OUTPUT_KEPT = 64 * 1024
-_OUTPUT_LIMIT = 1 << 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +36,14 @@ class Process:
         env: Mapping[str, str],
         pass_fds: Sequence[int] = (),
     ) -> None:
-        self._output = tempfile.TemporaryFile()  # noqa: SIM115 - `wait` closes it
+        self._mark = new_mark(cwd)
+        self._output = tempfile.TemporaryFile(dir=temporary_home())  # noqa: SIM115 - see `wait`
         self._result, result = os.pipe()
         try:
             self._supervisor = subprocess.Popen(
                 [sys.executable, "-I", "-S", _SUPERVISOR, str(result), *command],
                 cwd=cwd,
-                env=env,
+                env={**env, MARK: self._mark},
                 stdin=subprocess.PIPE,
                 stdout=self._output,
                 stderr=self._output,
@@ -62,7 +65,8 @@ class Process:
 
     def join(self) -> None:
         """Wait until the whole tree is gone."""
-        self._supervisor.wait()
+        if self._supervisor.wait():  # It was killed, and could not end the rest.
+            end_strays(self._mark)
 
     def wait(self, limits: Limits) -> Finished:
         """Wait for the end, or bring it about at a limit. Call this once."""
@@ -70,18 +74,20 @@ class Process:
         try:
             while not excess and not readable(self._result, POLL_SECONDS):
                 usage = meter.read()
-                flooded = os.fstat(self._output.fileno()).st_size > _OUTPUT_LIMIT
+                flooded = os.fstat(self._output.fileno()).st_size > MOST_OUTPUT
                 excess = "memory" if flooded else limits.excess(usage)
         finally:
             self.stop()
             self.join()
             with open(self._result, "rb") as result, self._output as output:
                 code, peak, cpu = result.read().split() or (b"-9", b"0", b"0")
-                output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_KEPT))
+                size = output.seek(0, os.SEEK_END)
+                output.seek(max(0, size - _OUTPUT_KEPT))
                 tail = output.read().decode(errors="replace")
         # A spike between two readings counts too, or the verdict would depend on when we looked.
         usage = Usage(max(usage.seconds, float(cpu)), max(usage.memory, int(peak)))
-        return Finished(int(code), tail, usage, excess or limits.excess(Usage(0, usage.memory)))
+        last = "memory" if size > MOST_OUTPUT else limits.excess(Usage(0, usage.memory))
+        return Finished(int(code), tail, usage, excess or last)
 
 
 def readable(descriptor: int, seconds: float) -> bool:

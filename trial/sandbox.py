@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ..core.bounds import MEBIBYTE
 from ..core.errors import NotEvaluated
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
 from .inside.warden import TOO_MANY
-from .limits import MEBIBYTE
 from .toolchains import toolchains
 
 _WARDEN = (sys.executable, "-I", "-S", str(Path(__file__).with_name("inside") / "warden.py"))

@@ -1,40 +1,35 @@
-"""The temporary folder of one run, which the next run removes if this one was killed."""
+"""The temporary folder of one run, which the next run clears if this one was killed."""
 
-import fcntl
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 
+from ..core.bounds import LEAST_ROOM
+from ..core.temporary import for_each_abandoned, locked_folder
 from .inside.mirror import remove
+from .strays import end_strays
 
-_PREFIX = "deadload-run-"
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    _sweep()
-    # The folder gets the name that others sweep only once it is locked.
-    unnamed = Path(tempfile.mkdtemp(prefix="deadload-new-")).resolve()
-    lock = os.open(unnamed, os.O_RDONLY)
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    folder = unnamed.rename(unnamed.with_name(unnamed.name.replace("deadload-new-", _PREFIX)))
-    try:
-        yield folder
-    finally:
-        with suppress(OSError):
-            remove(str(folder))
-        os.close(lock)
+_LEAST_FILES = 100
 
 
-def _sweep() -> None:
-    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
-        with suppress(OSError):
-            lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-            try:
-                if os.fstat(lock).st_uid == os.getuid():
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    remove(str(folder))
-            finally:
-                os.close(lock)
+def scratch_folder() -> AbstractContextManager[Path]:
+    sweep()
+    return locked_folder(remove)
+
+
+def sweep() -> None:
+    for_each_abandoned(_clear)
+
+
+def has_room(folder: Path) -> bool:
+    """A file system that keeps no count gives 0 as its total."""
+    disk, root = os.statvfs(folder), os.getuid() == 0
+    blocks, files = (disk.f_bfree, disk.f_ffree) if root else (disk.f_bavail, disk.f_favail)
+    if disk.f_blocks and blocks * disk.f_frsize < LEAST_ROOM:
+        return False
+    return not disk.f_files or files >= _LEAST_FILES
+
+
+def _clear(folder: Path) -> None:
+    end_strays(f"{folder}/")
+    remove(str(folder))

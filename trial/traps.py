@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_DEEPEST, _LONGEST = 100, 2000
+from ..core.bounds import DEEPEST_FOLDER
+
+_LONGEST = 2000
 
 Traps = set[tuple[str, str]]
 """Paths, each with where it leads if it is a link."""
@@ -34,7 +36,7 @@ def disarm(folder: Path, harmless: Traps) -> None:
 
 
 def is_too_deep(path: str) -> bool:
-    return path.count("/") > _DEEPEST or len(os.fsencode(path)) > _LONGEST
+    return path.count("/") > DEEPEST_FOLDER or len(os.fsencode(path)) > _LONGEST
 
 
 def _leaves(folder: str) -> Iterator[os.DirEntry[str]]:

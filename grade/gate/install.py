@@ -6,12 +6,12 @@ import re
 import shlex
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ...core.disk import write_whole
 from ...core.errors import UsageError
 from ...rules.agents import Agent
 
@@ -117,9 +117,4 @@ def _unique(pairs: list[tuple[str, Any]]) -> Document:
 
 def _replace(file: Path, text: str) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        draft = Path(folder, file.name)
-        draft.write_bytes(text.encode(errors="backslashreplace"))
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
+    write_whole(file, text.encode(errors="backslashreplace"))

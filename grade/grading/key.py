@@ -4,10 +4,11 @@ import threading
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from ...core.bounds import MEBIBYTE
 from ...core.errors import NotEvaluated
 from ...trial.baseline import last_words, some_of
 from ...trial.lab import remark_on
-from ...trial.limits import MEBIBYTE, Limits
+from ...trial.limits import Limits
 from ...trial.runner import Run
 from .sealing import belongs_to, sealed
 from .sitting import sit

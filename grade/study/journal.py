@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...core.disk import write_whole
 from ...core.errors import UsageError
 from ...core.model.study import StudyRun
 from ..grading.task import digest_of
@@ -78,9 +79,3 @@ def journal_in(folder: Path, conditions: str) -> Iterator[Journal]:
             raise UsageError(f"Another study is writing to {folder}. Wait for it.") from None
         (folder / "reports").mkdir(exist_ok=True)
         yield Journal(folder, file, conditions)
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_suffix(".part")
-    partial.write_bytes(data)
-    partial.replace(path)

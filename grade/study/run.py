@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from ...core.disk import write_whole
 from ...core.errors import NotEvaluated
 from ...core.model.report import Report, bare_report
 from ...core.model.study import Study, StudyRun
@@ -15,7 +16,7 @@ from ...core.progress import Progress, silent
 from ...core.version import __version__
 from ..grading.task import Task, digest_of
 from .job import Job, Jobs, Workers, unjudged
-from .journal import Journal, journal_in, write_whole
+from .journal import Journal, journal_in
 from .manifest import Entry, read_manifests
 from .plan import Plan
 from .success import claimed_success

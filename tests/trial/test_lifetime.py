@@ -3,8 +3,7 @@
 import os
 import signal
 import subprocess
-import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -15,7 +14,7 @@ from deadload.trial.limits import Limits
 from deadload.trial.runner import Trial
 from deadload.trial.scratch import scratch_folder
 from deadload.trial.workspace import Cancelled
-from harness import DEADLOAD, snapshot, write
+from harness import DEADLOAD, eventually, snapshot, write
 
 SUITE = """
 import os, signal, time
@@ -57,21 +56,6 @@ def living(pids):
     return [pid for pid in map(int, pids.read_text().split()) if lives(pid)]
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return condition()
-
-
-@pytest.fixture
-def temporary(tmp_path, monkeypatch):
-    (tmp_path / "tmp").mkdir()
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
-    monkeypatch.setattr(tempfile, "tempdir", None)
-    return tmp_path / "tmp"
-
-
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT], ids=str)
 def test_a_signal_leaves_nothing_behind(root, temporary, number):
     pids = with_a_daemon(root, 120)
@@ -96,6 +80,31 @@ def test_a_signal_leaves_nothing_behind(root, temporary, number):
             "deadload: interrupted. The project is unchanged.\n",
         )
     assert not any(temporary.iterdir())
+
+
+def test_a_killed_supervisor_leaves_no_daemon(root):
+    pids = with_a_daemon(root, 120)
+    with Lab(open_project(root)) as lab, ThreadPoolExecutor() as pool:
+        run = pool.submit(lab.run, Trial(), Limits(60))
+        assert eventually(pids.exists)
+        os.kill(int(pids.read_text().split()[1]), signal.SIGKILL)
+        assert run.result().ending == "crashed"
+        assert eventually(lambda: not living(pids))
+
+
+def test_the_next_run_ends_what_outlived_both_deadload_and_its_supervisor(root, temporary):
+    pids = with_a_daemon(root, 120)
+    with subprocess.Popen([DEADLOAD, "mutate", root, "--jobs", "1", "--engine", "plain"]) as ours:
+        assert eventually(pids.exists)
+        _, supervisor, daemon = map(int, pids.read_text().split())
+        with scratch_folder():
+            assert len(living(pids)) == 3
+        os.kill(supervisor, signal.SIGSTOP)  # It must not see deadload go.
+        ours.kill()
+        os.kill(supervisor, signal.SIGKILL)
+    assert eventually(lambda: living(pids) == [daemon])
+    with scratch_folder():
+        assert eventually(lambda: not living(pids))
 
 
 def test_a_daemon_ends_with_the_trial_that_started_it(root):

@@ -1,0 +1,18 @@
+"""The sizes past which deadload refuses. docs/limits.md states each, and a test compares."""
+
+MEBIBYTE = 1 << 20
+
+LARGEST_SOURCE = 4 * MEBIBYTE
+LONGEST_LINE = 50_000
+"""In bytes. Each mutant of a line costs time in proportion to it."""
+DEEPEST_SYNTAX = 1000
+DEEPEST_FOLDER = 100
+LARGEST_INPUT = 256 * MEBIBYTE
+"""A report, a table, a transcript, a patch or a file of settings."""
+MOST_OUTPUT = 256 * MEBIBYTE
+LEAST_ROOM = 8 * MEBIBYTE
+"""With less free space, a test that fails may have failed for that."""
+
+
+def in_mebibytes(size: int) -> str:
+    return f"{size // MEBIBYTE} MiB"

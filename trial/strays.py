@@ -1,0 +1,31 @@
+"""Finding the processes of a trial after its supervisor was killed, by a variable they inherit."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+MARK = "DEADLOAD_TRIAL"
+
+
+def new_mark(folder: Path) -> str:
+    """It starts with the trial's folder, since that is all that a later run knows of this one."""
+    return f"{folder}/{os.urandom(8).hex()}"
+
+
+def end_strays(start: str) -> None:
+    """Kill each process whose mark starts so, and those that they fork meanwhile."""
+    seen = {psutil.Process()}
+    while strays := {each for each in psutil.process_iter() if _is_marked(each, start)} - seen:
+        for process in strays:
+            with suppress(psutil.Error):
+                process.kill()
+        seen |= strays
+
+
+def _is_marked(process: psutil.Process, start: str) -> bool:
+    try:
+        return process.environ().get(MARK, "").startswith(start)
+    except (psutil.Error, OSError):
+        return False
