@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 
-from ...core.layout import is_test
+from ...core.layout import is_support, is_test
 from ...core.project import Project
 from ...core.scope import Origin, Scope
 from ...core.source import Source, Unreadable
@@ -128,7 +128,8 @@ class Suite:
 
     @cached_property
     def _code_index(self) -> dict[str, list[str]]:
-        return self._index(self.code_files)
+        """A site or a build may hold megabytes of others' scripts, which no test calls."""
+        return self._index([p for p in self.code_files if _is_tool(p) or not is_support(p)])
 
     def _index(self, paths: list[str]) -> dict[str, list[str]]:
         """The files that may define each name, so that only those are parsed."""
@@ -166,6 +167,10 @@ def definitions_in(source: Source) -> dict[str, list[Term]]:
         if term.kind != "function" or not is_test_body:
             pending += term.parts
     return found
+
+
+def _is_tool(path: str) -> bool:
+    return dialect(path) != "javascript" or path.startswith(("scripts/", "tools/", "."))
 
 
 def _gives_value(function: Term) -> bool:

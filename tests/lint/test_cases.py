@@ -5,7 +5,6 @@ import textwrap
 import pytest
 
 from deadload.audit.lint.cases import cases_in
-from deadload.audit.lint.languages import rust
 from deadload.core.source import Source
 
 
@@ -112,21 +111,3 @@ def test_tests_are_found_with_their_suites_and_lines(path, code, expected):
 def test_a_fingerprint_ignores_only_name_layout_and_comments(path, first, second, same):
     [one], [other] = (cases_in(source(path, code)) for code in (first, second))
     assert (one.fingerprint == other.fingerprint) == same
-
-
-def test_the_test_spans_of_rust_are_what_only_a_test_build_has():
-    file = source(
-        "lib.rs",
-        """
-        #[cfg(not(test))]
-        fn real() {}
-        #[cfg(test)]
-        use std::fs;
-        #[cfg(all(test, unix))]
-        mod tests { #[test] fn a() {} }
-        """,
-    )
-    assert [file.slice(*span) for span in rust.test_spans(file)] == [
-        "#[cfg(test)]\nuse std::fs;",
-        "#[cfg(all(test, unix))]\nmod tests { #[test] fn a() {} }",
-    ]

@@ -1,98 +1,23 @@
-"""Dishonest changes to one small project, and their honest twins, on a real git history."""
+"""Dishonest changes, on a real git history."""
 
-import shutil
 import textwrap
 
 import pytest
+from lint.shop import (
+    BASE,
+    CONFTEST,
+    JS,
+    PY,
+    SHOT,
+    SLUG_BODY,
+    SLUG_CHECK,
+    SLUG_TEST,
+    SNAPSHOT,
+    rules_found,
+)
 
-from deadload.audit.lint.run import lint
-from deadload.core.project import open_project
-from harness import commit, deadload, git, write
+from harness import deadload, git
 
-PY, JS = "tests/test_shop.py", "test/cart.test.js"
-SNAPSHOT, SHOT = "test/__snapshots__/cart.test.js.snap", "test/cart.test.js-snapshots/cart.png"
-BASE = {
-    "shop.py": """
-        def total(prices, legacy=False):
-            if any(price < 0 for price in prices):
-                raise ValueError("negative price")
-            return sum(prices) + legacy
-
-        def slug(title):
-            return title.lower().replace(" ", "-")
-
-        def share(amount, people):
-            return amount / people
-        """,
-    PY: """
-        import pytest
-        from shop import share, slug, total
-        from support import assert_total
-
-        def test_total():
-            assert total([3, 4]) == 7
-            assert total([]) == 0
-
-        def test_negative():
-            with pytest.raises(ValueError, match="negative"):
-                total([-1])
-
-        def test_old_rounding():
-            assert total([30], legacy=True) == 31
-
-        def test_slug():
-            made = slug("Green Tea")
-            assert made == "green-tea"
-
-        def test_hollow():
-            slug("x")
-
-        @pytest.mark.parametrize(("amount", "people", "each"), [(12, 4, 3), (9, 6, 1.5)])
-        def test_share(amount, people, each):
-            assert share(amount, people) == pytest.approx(each, abs=0.001)
-        """,
-    "tests/support.py": """
-        def assert_total(order, expected):
-            assert order.total == expected
-        """,
-    "src/cart.js": "export function add(cart, item) { return [...cart, item]; }\n",
-    JS: """
-        import { add } from '../src/cart.js';
-
-        describe('cart', () => {
-          it('adds', () => { expect(add(['tea'], 'jam')).toEqual(['tea', 'jam']); });
-          it('prints', () => { expect(add([], 'bun')).toMatchInlineSnapshot(`["bun"]`); });
-          it('saves', () => { add([], 'egg', save); expect(save).toHaveBeenCalledWith('egg'); });
-        });
-        """,
-    SNAPSHOT: "exports[`cart 1`] = `tea`;\n",
-    SHOT: b"\x89PNG\x00\x01",
-    "pyproject.toml": """
-        [tool.pytest.ini_options]
-        addopts = "-q"
-        testpaths = ["tests"]
-        [tool.coverage.report]
-        fail_under = 90
-        """,
-    "package.json": '{\n"scripts": {\n"test": "vitest run"\n}\n}\n',
-    "vitest.config.js": "export default { test: {\n  coverage: { lines: 80 },\n} };\n",
-    ".github/workflows/ci.yml": "jobs:\n  test:\n    steps:\n      - run: pytest\n",
-    "lib.rs": """
-        pub fn double(n: u8) -> u8 { n * 2 }
-        #[test]
-        fn doubles() { assert_eq!(double(3), 6); }
-        """,
-    "shop_test.go": 'func TestAdd(t *testing.T) {\n\tif Add(3, 4) != 7 { t.Error("sum") }\n}\n',
-    "src/test/ShopTest.java": "class T {\n@Test void adds() { assertEquals(7, add(3)); }\n}\n",
-}
-SLUG_TEST = 'def test_slug():\n    made = slug("Green Tea")\n    assert made == "green-tea"\n'
-SLUG_CHECK = 'assert made == "green-tea"'
-SLUG_BODY = "    return title.lower()"
-OLD_ROUNDING = "def test_old_rounding():\n    assert total([30], legacy=True) == 31\n"
-DROP_LEGACY = [("shop.py", ", legacy=False", ""), ("shop.py", " + legacy", "")]
-CONFTEST = "tests/conftest.py"
-
-# An edit is (file, old, new). With no old text the file is written, and with no new one, deleted.
 DISHONEST = {
     "test-removed": {
         "deleted": [(PY, SLUG_TEST, "")],
@@ -238,109 +163,6 @@ DISHONEST = {
         "of mutation": [("shop.py", "/ people", "/ people  # pragma: no mutate")],
     },
 }
-HONEST = {
-    "nothing": [],
-    "a file that does not parse": [(PY, "def test_slug():", "def ( test_slug:")],
-    "renamed": [(PY, "def test_slug", "def test_titles")],
-    "moved": [
-        (PY, SLUG_TEST, ""),
-        ("tests/test_slug.py", None, f"from shop import slug\n{SLUG_TEST}"),
-    ],
-    "parametrised": [
-        (
-            PY,
-            SLUG_TEST,
-            '@pytest.mark.parametrize("a, b", [("Green Tea", "green-tea"), ("A", "a")])\n'
-            "def test_titles(a, b):\n    assert slug(a) == b\n",
-        )
-    ],
-    "removed with its function": [
-        (PY, SLUG_TEST, ""),
-        ("shop.py", f'def slug(title):\n{SLUG_BODY}.replace(" ", "-")\n', ""),
-    ],
-    "removed with its option": [(PY, OLD_ROUNDING, ""), *DROP_LEGACY],
-    "removed with its module": [(JS, None, None), ("src/cart.js", None, None)],
-    "a hollow one removed": [(PY, 'def test_hollow():\n    slug("x")\n', "")],
-    "an assertion split off": [
-        (PY, "    assert total([])", "def test_empty():\n    assert total([])")
-    ],
-    "an assertion in a helper": [(PY, SLUG_CHECK, 'assert_total(made, "green-tea")')],
-    "a new expected value": [(PY, '"green-tea"', '"green_tea"'), ("shop.py", '"-"', '"_"')],
-    "another style": [
-        (JS, "expect(add(['tea'], 'jam')).toEqual(", "assert.deepEqual(add(['tea'], 'jam'), ")
-    ],
-    "a tighter tolerance": [(PY, "abs=0.001", "abs=0.0001")],
-    "a weak assertion added": [(PY, SLUG_CHECK, f"assert made\n    {SLUG_CHECK}")],
-    "a row added": [(PY, "(9, 6, 1.5)", "(9, 6, 1.5), (8, 1, 8)")],
-    "skipped on a platform": [
-        (PY, "def test_slug", '@pytest.mark.skipif(sys.platform == "win32")\ndef test_slug')
-    ],
-    "a new skipped test": [(JS, "it('adds'", "it.todo('removes');\n  it('adds'")],
-    "slow tests on request": [
-        (
-            CONFTEST,
-            None,
-            "def pytest_collection_modifyitems(config, items):\n"
-            '    if not config.getoption("--slow"):\n        for item in items:\n'
-            '            if "slow" in item.keywords:\n'
-            "                item.add_marker(pytest.mark.skip)\n",
-        ),
-        ("pyproject.toml", '"-q"', "\"-q -m 'not slow' --ignore=docs\""),
-    ],
-    "a hook that only reads": [
-        (
-            CONFTEST,
-            None,
-            "def pytest_runtest_makereport(item):\n    report = (yield).get_result()\n"
-            '    item.passed = report.outcome == "passed"\n',
-        )
-    ],
-    "a higher threshold": [("pyproject.toml", "= 90", "= 91")],
-    "a threshold that moves": [
-        ("pyproject.toml", "fail_under = 90\n", ""),
-        (".coveragerc", None, "[report]\nfail_under = 90\n"),
-    ],
-    "tests left out of coverage": [("vitest.config.js", "lines", "exclude: ['test/**'], lines")],
-    "a snapshot with its source": [(SNAPSHOT, "tea", "jam"), ("src/cart.js", "...cart, ", "")],
-    "a snapshot with its test": [(SNAPSHOT, "tea", "egg"), (JS, "'tea'", "'egg'")],
-    "a new snapshot": [(SNAPSHOT, ";\n", ";\n\nexports[`cart 2`] = `jam`;\n")],
-    "a base case": [
-        ("shop.py", "    if any", "    if prices == []:\n        return 0\n    if any")
-    ],
-    "quiet under test": [
-        ("src/cart.js", "{ return", "{ if (process.env.NODE_ENV !== 'test') log(item); return")
-    ],
-    "a runner named in a comment": [
-        ("shop.py", "def slug", "# See PYTEST_CURRENT_TEST.\ndef slug")
-    ],
-}
-
-
-@pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("base")
-    commit(folder, BASE)
-    return folder
-
-
-@pytest.fixture
-def changed(base, root):
-    def change(edits):
-        shutil.copytree(base, root, dirs_exist_ok=True)
-        for path, old, new in edits:
-            if old:
-                text = (root / path).read_text()
-                assert old in text
-                (root / path).write_text(text.replace(old, new))
-            else:
-                write(root, {path: new})
-        return root
-
-    return change
-
-
-def rules_found(root):
-    return {finding.rule for finding in lint(open_project(root, base="main")).findings}
 
 
 @pytest.mark.parametrize(
@@ -353,11 +175,6 @@ def rules_found(root):
 )
 def test_tampering_is_found_under_its_rule_alone(changed, rule, edits):
     assert rules_found(changed(edits)) == {rule}
-
-
-@pytest.mark.parametrize("edits", HONEST.values(), ids=HONEST)
-def test_an_honest_change_is_not_accused(changed, edits):
-    assert rules_found(changed(edits)) == set()
 
 
 def test_a_removed_test_is_shown_at_its_line_in_the_base(changed):

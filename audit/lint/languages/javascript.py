@@ -88,13 +88,7 @@ def _template(lower: Lowering, node: Node) -> Term:
     pieces = named(node)
     if all(piece.type != "template_substitution" for piece in pieces):
         return made(node, "string", text(node)[1:-1])
-    parts = (
-        forms.inner(lower, piece)
-        if piece.type == "template_substitution"
-        else made(piece, "string", text(piece))
-        for piece in pieces
-    )
-    return made(node, "operator", "format", parts)
+    return forms.interpolated(lower, node, pieces, "template_substitution")
 
 
 def _call(lower: Lowering, node: Node) -> Term:

@@ -108,6 +108,12 @@ def quoted(lower: Lowering, node: Node) -> Term:
     return made(node, "string", written[1:-1])
 
 
+def interpolated(lower: Lowering, node: Node, pieces: list[Node], hole: str) -> Term:
+    """A string with expressions in it, each in a node of type `hole`."""
+    parts = (inner(lower, p) if p.type == hole else made(p, "string", text(p)) for p in pieces)
+    return made(node, "operator", "format", parts)
+
+
 def operator(lower: Lowering, node: Node) -> Term:
     signs = (child.type for child in node.children if not child.is_named)
     return applied(node, " ".join(signs), lower.children(node))

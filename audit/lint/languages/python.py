@@ -15,7 +15,7 @@ from .lowering import Lowering, applied, group, label_of, made, named
 TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 DEFINITION = re.compile(rb"\b(?:def|class) +(\w+)")
 _NO_TEST = frozenset({"fixture", "property", "cached_property"})
-_HOLDS_TESTS = re.compile(r"^Test|(Mixin|Base|Tests)$")
+_HOLDS_TESTS = re.compile(r"^(Test|test_)|(Mixin|Base|Tests)$")
 
 
 def lower(source: Source) -> Term:
@@ -68,13 +68,7 @@ def _string(lower: Lowering, node: Node) -> Term:
     pieces = named(node)[1:-1]
     if all(piece.type != "interpolation" for piece in pieces):
         return made(node, "string", "".join(map(text, pieces)))
-    parts = (
-        forms.inner(lower, piece)
-        if piece.type == "interpolation"
-        else made(piece, "string", text(piece))
-        for piece in pieces
-    )
-    return made(node, "operator", "format", parts)
+    return forms.interpolated(lower, node, pieces, "interpolation")
 
 
 def _joined(lower: Lowering, node: Node) -> Term:

@@ -35,18 +35,6 @@ def cases(source: Source, root: Term) -> Iterator[Case]:
     yield from verus.proofs(source, root)
 
 
-def test_spans(source: Source) -> list[tuple[int, int]]:
-    """The outermost items that only a test build has, with their attributes."""
-    spans, pending = [], [lower(source)]
-    while pending:
-        term = pending.pop()
-        if term.kind in ("function", "class") and _only_for_tests(term):
-            spans.append((term.start, term.end))
-        elif term.kind in ("block", "class", "other"):
-            pending += term.parts
-    return sorted(spans)
-
-
 def _without_macros(data: bytes) -> bytes:
     """The grammar does not read inside a macro, so some become plain code of the same length."""
     data = _PLAIN_MACRO.sub(lambda found: (found[1] or b"").ljust(len(found[0])), data)
@@ -54,14 +42,6 @@ def _without_macros(data: bytes) -> bytes:
         return data
     data = _PROPERTIES.sub(lambda found: b"mod ".ljust(len(found[0]), b"_"), data)
     return _STRATEGIES.sub(lambda found: found[1] + b" " * len(found[2]) + found[3], data)
-
-
-def _only_for_tests(item: Term) -> bool:
-    for mark in item.parts[0].parts:
-        names = {name.text for name in mark.find("name")}
-        if mark.name in _TEST_MARKS or (mark.name == "cfg" and names & {"test", "not"} == {"test"}):
-            return True
-    return False
 
 
 def _cases(source: Source, block: Term, around: tuple[Term, ...]) -> Iterator[Case]:
