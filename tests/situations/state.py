@@ -1,0 +1,206 @@
+"""Results, state and values that outlive the test, or the import, that made them."""
+
+from .registry import situation
+
+situation(
+    "results that are kept",
+    """
+from functools import cache
+_seen = {}
+
+@cache
+def width(n):
+    return n + 4
+
+def compute(n):
+    return n * 5
+
+def remembered(n):
+    return _seen.setdefault(n, compute(n))
+
+def key(name):
+    return name.lower()
+
+_names = {}
+def enrol(name):
+    _names[key(name)] = True
+def is_enrolled(name):
+    return key(name) in _names
+""",
+    """
+def test_warms_up():
+    lib.width(1), lib.remembered(2), lib.enrol("Ab")
+def test_values():
+    assert (lib.width(1), lib.remembered(2)) == (5, 10)
+def test_both_sides_change_together():
+    assert lib.is_enrolled("aB")
+""",
+    {
+        "n + 4 => n - 4": ("killed", "fork"),
+        "n * 5 => n * 6": ("killed", "fork"),
+        "name.lower() => name.upper()": ("survived", "fork"),
+    },
+)
+
+situation(
+    "a mutant that leaks into a test that never runs it",
+    """
+import os
+DEFAULTS = {"depth": 1}
+
+def options(**given):
+    merged = dict(DEFAULTS)
+    merged.update(given)
+    return merged
+
+def with_mode(action):
+    os.environ["LIB_MODE"] = "on"
+    result = action()
+    del os.environ["LIB_MODE"]
+    return result
+
+def touch(path, keep=False):
+    open(path, "w").close()
+    if not keep:
+        os.remove(path)
+""",
+    """
+def test_options():
+    assert lib.options(depth=3) == {"depth": 3}
+def test_mode():
+    assert lib.with_mode(lambda: 2) == 2
+def test_touch():
+    lib.touch("mark")
+def test_nothing_is_left():
+    assert lib.DEFAULTS == {"depth": 1} and "LIB_MODE" not in os.environ
+    assert not os.path.exists("mark")
+""",
+    {
+        "dict(DEFAULTS) => DEFAULTS": ("killed", "fork"),
+        'del os.environ["LIB_MODE"] => pass': ("killed", "fork"),
+        "os.remove(path) => pass": ("killed", "fork"),
+        '"on" => "off"': ("survived", "swap"),
+    },
+)
+
+situation(
+    "a test that runs before the state is made",
+    """
+ITEMS = []
+def add():
+    ITEMS.append(0)
+def label():
+    return "some" if len(ITEMS) > 0 else "none"
+""",
+    """
+def test_label_is_known():
+    assert lib.label() in ("some", "none")
+def test_add():
+    lib.add()
+""",
+    {'"some" => "XX"': ("survived", "swap"), '"none" => "XX"': ("killed", "swap")},
+)
+
+situation(
+    "a test that needs only a writer before it",
+    "TABLE = {}\ndef fill():\n    TABLE['a'] = 4\ndef double():\n    return abs(TABLE['a'] * 2)\n",
+    "def test_fill():\n    lib.fill()\ndef test_double():\n    assert lib.double() == 8\n",
+    {
+        "* 2 => * 3": ("killed", "swap"),
+        "* 2 => * -2": ("survived", "swap"),
+        "4 => 5": ("killed", "fork"),
+    },
+)
+
+situation(
+    "order through state that is not the project's",
+    """
+import json
+def stash(n):
+    json.stashed = n + 1
+""",
+    """
+import json
+def test_stash():
+    lib.stash(1)
+def test_read():
+    assert json.stashed == 2
+""",
+    {"n + 1 => n - 1": ("killed", "fork")},
+)
+
+situation(
+    "values made at collection",
+    """
+def norm(n):
+    return n % 10
+def sizes():
+    return [1, 2]
+""",
+    """
+@pytest.mark.parametrize("made", [lib.norm(17)])
+def test_agrees_with_itself(made):
+    assert lib.norm(17) == made
+@pytest.mark.parametrize("size", lib.sizes())
+def test_size(size):
+    assert size < 3
+""",
+    {"% 10 => % 11": ("survived", "import"), "[1, 2] => [1, 2, 3]": ("killed", "import")},
+    conftest__py="import lib",
+)
+
+situation(
+    "shared fixtures",
+    """
+def build():
+    return {"rows": 4, "heated": True}
+def checker():
+    def is_full(n):
+        return n >= 9
+    return is_full
+""",
+    """
+@pytest.fixture(scope="module")
+def hall():
+    return lib.build(), lib.checker()
+def test_first(hall):
+    assert hall
+def test_second(hall):
+    assert hall[0]["rows"] == 4 and hall[1](9)
+""",
+    {
+        '": 4 => ": 5': ("killed", "fork"),
+        "True => False": ("survived", "fork"),
+        "n >= 9 => n > 9": ("killed", "fork"),
+    },
+)
+
+situation(
+    "tests that pass only once",
+    "def left(paid, price):\n    return paid - price if paid > 0 else 0\n",
+    """
+@pytest.mark.parametrize("amounts", [iter([9, 4])])
+def test_iterator(amounts):
+    assert lib.left(next(amounts), next(amounts)) == 5
+@pytest.mark.parametrize("amounts", [[4, 9]])
+def test_list(amounts):
+    assert lib.left(amounts.pop(), amounts.pop()) == 5
+""",
+    {"paid - => paid +": ("killed", "fork"), "> 0 => > 1": ("survived", "fork")},
+)
+
+situation(
+    "a generator that started at import",
+    """
+def numbers():
+    yield 0
+    yield 1 + 1
+STREAM = numbers()
+next(STREAM)
+def empty():
+    return
+    yield
+""",
+    "def test_it():\n    assert next(lib.STREAM) == 2 and list(lib.empty()) == []\n",
+    {"1 + 1 => 1 - 1": ("killed", "import"), "return\n    yield => return": ("killed", "import")},
+)
