@@ -53,7 +53,7 @@ class Comparison:
         near = [p for p in profiles if named or p.state.symbol.file in self._direct_users]
         return [
             copy
-            for copy in self._own(near)
+            for copy in self.own(near)
             if not all(change.is_reset and self._beside(change) for change in copy.computed)
             if not self._is_everyday(copy)
             if self._stands_in(copy) or self._replaces(copy) or (named and self._is_second(copy))
@@ -63,7 +63,7 @@ class Comparison:
         """State for this subsystem that neither comes from the library nor goes to it."""
         return [
             copy
-            for copy in self._own(profiles)
+            for copy in self.own(profiles)
             if not all(self._is_prompted(change) for change in copy.changes)
             if not self._is_input(copy) or (inputs_count and copy.computed)
         ]
@@ -74,7 +74,8 @@ class Comparison:
         strange = state.distinctive - self.program.library_words
         return self.terms.match(state.words) and not all(map(self.terms.covers, strange))
 
-    def _own(self, profiles: Sequence[Profile]) -> list[Copy]:
+    def own(self, profiles: Sequence[Profile]) -> list[Copy]:
+        """The state of this subsystem that does not just hold the library's answers."""
         found = []
         for profile in profiles:
             if self._belongs(profile) and profile.state not in self.usage.holding.states:
@@ -123,8 +124,7 @@ class Comparison:
             return False
         if self.terms.match(profile.read_as):
             return True
-        homes = words_of(symbol.name for symbol in state.symbol.lineage())
-        akin = self.terms.match(homes) or bool(state.words & self._state_words)
+        akin = self.terms.match(state.home_words) or bool(state.words & self._state_words)
         return akin and any(change.computes for change in active)
 
     def _is_everyday(self, copy: Copy) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -14,7 +15,7 @@ from ..core.syntax import ancestors, parse
 from .ownership import Holding
 from .program import Program
 
-_NAME = re.compile(rb"[A-Za-z_$][\w$]+")
+_ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
 _MOST = 10
 _REASONS = (
     ("comment", "is named in a comment"),
@@ -29,7 +30,7 @@ _REASONS = (
 class Discounts:
     def __init__(self, program: Program, names: Iterable[str]) -> None:
         self._program = program
-        self._names = {name.encode() for name in names}
+        self._names = {name.encode() for name in names if len(name) > 1}
         self._tree = cache(lambda path: parse(program.project.source(path)))
 
     def of(self, holding: Holding) -> list[Place]:
@@ -47,11 +48,9 @@ class Discounts:
         ordered = sorted(found.values(), key=lambda p: (p.file not in program.demo, p.file, p.line))
         return ordered[:_MOST]
 
-    def mentions(self, unit: Symbol, file: str) -> bool:
+    def files_that_mention(self, unit: Symbol) -> set[str]:
         """A name in lower case may be a mere word, and counts for nothing."""
-        return not unit.name.islower() and any(
-            path == file for path, _ in self._occurrences.get(unit.name, ())
-        )
+        return set() if unit.name.islower() else set(self._files.get(unit.name, ()))
 
     def _why(self, symbol: Symbol, user: Symbol) -> str:
         if user not in self._program.live:
@@ -62,7 +61,7 @@ class Discounts:
         program = self._program
         for name in dict.fromkeys(symbol.name for symbol in named_parts(holding)):
             tested = set()
-            for path, at in self._occurrences.get(name, [])[: 4 * _MOST]:
+            for path, at in islice(self._occurrences(name), 4 * _MOST):
                 if path in program.demo:
                     node = self._tree(path).descendant_for_byte_range(at, at + 1)
                     if node and (reason := _reason(node)):
@@ -71,18 +70,24 @@ class Discounts:
                     tested.add(path)
                     yield program.place(path, at, f"{name} is used by a test, which is no demo")
 
+    def _occurrences(self, name: str) -> Iterator[tuple[str, int]]:
+        word = re.escape(name.encode())
+        for path in self._files.get(name, ()):
+            data = self._program.project.source(path).data
+            for found in re.finditer(rb"%b(?<![\w$]%b)(?![\w$])" % (word, word), data):
+                yield path, found.start()
+
     @cached_property
-    def _occurrences(self) -> dict[str, list[tuple[str, int]]]:
+    def _files(self) -> dict[str, list[str]]:
+        """The files of the demo, and then the tests, in which each name stands."""
         program, found = self._program, defaultdict(list)
         for path in (*sorted(program.demo), *program.layout.tests):
             try:
                 data = program.project.source(path).data
             except Unreadable:
                 continue
-            if not self._names.isdisjoint(_NAME.findall(data)):
-                for name in _NAME.finditer(data):
-                    if name[0] in self._names:
-                        found[name[0].decode()].append((path, name.start()))
+            for name in self._names.intersection(data.translate(_ONLY_NAMES).split()):
+                found[name.decode()].append(path)
         return found
 
 

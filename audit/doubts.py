@@ -15,8 +15,7 @@ _AROUND = 200
 
 
 def unread(program: Program) -> list[Place]:
-    gaps = (gap for facts in program.files for gap in facts.gaps)
-    places = (program.place(file, start, _note(end)) for file, start, end in gaps)
+    places = (program.place(file, start, _note(end)) for file, start, end in program.gaps)
     return list(dict.fromkeys(places))
 
 
@@ -32,17 +31,16 @@ def _note(end: int) -> str:
 def _gaps(program: Program, terms: Terms, usage: Usage) -> Iterator[Place]:
     """A gap matters where it speaks of the subsystem, or may hide a whole file or template."""
     names = words_of(symbol.name for symbol in named_parts(usage.holding)) - GENERIC
-    for facts in program.files:
-        for file, start, end in facts.gaps:
-            try:
-                data = program.project.source(file).data
-            except Unreadable:
-                yield program.place(file, start, _note(end))
-                continue
-            near = data[max(0, start - _AROUND) : end + _AROUND].decode(errors="ignore")
-            found = _stems(near)
-            if terms.match(found) or names & found or "templateUrl" in near:
-                yield program.place(file, start, _note(end))
+    for file, start, end in program.gaps:
+        try:
+            data = program.project.source(file).data
+        except Unreadable:
+            yield program.place(file, start, _note(end))
+            continue
+        near = data[max(0, start - _AROUND) : end + _AROUND].decode(errors="ignore")
+        found = _stems(near)
+        if terms.match(found) or names & found or "templateUrl" in near:
+            yield program.place(file, start, _note(end))
 
 
 @lru_cache(maxsize=4096)
@@ -61,10 +59,8 @@ def _computed(program: Program, usage: Usage) -> Iterator[Place]:
 def _imports(program: Program, usage: Usage) -> Iterator[Place]:
     """An import that leads nowhere may have been meant for the library."""
     names = {symbol.name for symbol in named_parts(usage.holding)}
-    for path in sorted(program.demo) if names and not usage.sites else ():
-        for imported in program.modules.facts(path).imports:
-            if not program.modules.paths(imported):
-                if imported.module == "*":
-                    yield program.place(path, imported.at, "what is imported here is computed")
-                elif imported.name in names and not program.modules.is_installed(imported):
-                    yield program.place(path, imported.at, f"{imported.module} was not found")
+    for path, imported in program.lost_imports if names and not usage.sites else ():
+        if imported.module == "*":
+            yield program.place(path, imported.at, "what is imported here is computed")
+        elif imported.name in names:
+            yield program.place(path, imported.at, f"{imported.module} was not found")

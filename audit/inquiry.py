@@ -14,7 +14,7 @@ from .profiles import Profile, Profiler
 from .program import Program
 from .pure import Pure
 from .state import is_kept_by_library, states_of
-from .twins import TwinIndex, is_twin, unit_jobs, unit_names, unit_terms
+from .twins import Original, TwinIndex, unit_jobs, unit_names, unit_terms
 from .usage import Usage, usages
 from .words import Terms
 from .writes import Writes
@@ -55,16 +55,20 @@ class Inquiry:
         findings = []
         for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
             terms = unit_terms(jobs[unit], usage.holding)
-            sought, job = Terms.of(terms), Terms.of(jobs[unit])
-            candidates = in_demo.near(sought)
+            sought, original = Terms.of(terms), Original(Terms.of(jobs[unit]), usage.holding)
+            near = in_demo.near(sought)
             if unit.file in private and not usage.sites:
-                candidates += [p for p in in_library.near(sought) if self._is_stranger(p, unit)]
-            comparison = Comparison(program, self._origins, sought, Terms(()), usage)
-            twins = [
-                copy
-                for copy in comparison.copies(candidates, named=False)
-                if is_twin(copy, job, usage.holding, mentioned=discounts.mentions(unit, copy.file))
+                near += [p for p in in_library.near(sought) if self._is_stranger(p, unit)]
+            mentions = discounts.files_that_mention(unit)
+            candidates = [
+                p
+                for p in near
+                if p.state.symbol.file in mentions or original.is_named_alike(p.state)
             ]
+            comparison = Comparison(program, self._origins, sought, Terms(()), usage)
+            own = comparison.own(candidates)
+            alike = [c.profile for c in own if original.is_twin(c, mentioned=c.file in mentions)]
+            twins = comparison.copies(alike, named=False)
             findings.append(Finding(names[unit], terms, usage, twins))
         return findings
 

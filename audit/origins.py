@@ -1,6 +1,7 @@
 """Where a value in the demo comes from."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from ..core.facts import Call, Definition, Expression, Guard, Kind, Member, Name, Symbol, walk
 from .program import Program
@@ -14,6 +15,7 @@ class Origins:
     def __init__(self, program: Program, writes: Writes) -> None:
         self._program = program
         self._assigned = writes.assigned
+        self._from_callers = cache(self._trace_callers)
 
     def of(
         self, values: Iterable[Expression], side: Symbol, known: Iterable[Symbol] = ()
@@ -33,8 +35,11 @@ class Origins:
 
     def prompts(self, scope: Symbol, guard: Guard | None) -> set[Symbol]:
         """What decides whether a step runs, and with which arguments: its tests and its callers."""
+        return self.of(tests(guard), scope) | self._from_callers(scope)
+
+    def _trace_callers(self, scope: Symbol) -> set[Symbol]:
         program = self._program
-        found = self.of(tests(guard), scope)
+        found: set[Symbol] = set()
         functions = list(dict.fromkeys((scope, named_function(scope))))
         for function in functions:
             for site in program.sites_of.get(function, ()) if len(functions) < 20 else ():

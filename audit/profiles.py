@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from ..core.facts import (
     NOTHING,
@@ -13,6 +14,7 @@ from ..core.facts import (
     Definition,
     Expression,
     Form,
+    Guard,
     Index,
     Kind,
     Member,
@@ -35,20 +37,52 @@ _CALLERS_FOLLOWED = 8
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """One write."""
+    """One write. Where its value comes from is costly to trace, and is asked of few."""
 
     write: Write
-    sources: set[Symbol]
-    prompts: set[Symbol]
+    origins: Origins
+    choices: Sequence[Expression]
+    """The tests inside its value."""
     occasion: Words
     """The name of its function, and the words that its tests look for."""
     context: Words
     """The same, with those of its callers."""
-    computes: bool
-    """Whether the new value builds on the old one, and is not just stored."""
-    decides: bool
-    """Whether the old value picks the new one, as in a toggle."""
-    is_fixed: bool
+
+    @cached_property
+    def sources(self) -> set[Symbol]:
+        return self.origins.of([self.write.value], self.write.step.scope)
+
+    @cached_property
+    def prompts(self) -> set[Symbol]:
+        return self.origins.prompts(self.write.step.scope, self.write.step.guard)
+
+    @cached_property
+    def decides(self) -> bool:
+        """Whether the old value picks the new one, as in a toggle."""
+        step = self.write.step
+        deciding = self.origins.of([*tests(step.guard), *self.choices], step.scope)
+        return not self._old.isdisjoint(deciding)
+
+    @cached_property
+    def computes(self) -> bool:
+        """Whether the new value builds on the old one, and is not just stored."""
+        how, value = self.write.how, self.write.value
+        return (
+            how in (How.COUNT, How.ADD, How.REMOVE, How.EFFECT)
+            or self.decides
+            or not self._old.isdisjoint(self.sources)
+            or (how is How.PUT and (has_arithmetic(value) or value is NOTHING))
+        )
+
+    @cached_property
+    def is_fixed(self) -> bool:
+        value = self.write.value
+        fixed = isinstance(value, Constant) or getattr(value, "form", None) is Form.TEXT
+        return fixed and not self.computes
+
+    @property
+    def _old(self) -> set[Symbol]:
+        return {self.write.symbol, *_updater_parameters(self.write)}
 
     @property
     def is_tick(self) -> bool:
@@ -65,14 +99,19 @@ class Profile:
     changes: tuple[Change, ...]
     read_as: Words
     """The names under which it is read."""
-    is_consulted: bool
-    """Whether the demo acts on it, and does not merely collect it to be shown."""
+
+    @cached_property
+    def is_consulted(self) -> bool:
+        """Whether the demo acts on it, and does not merely collect it to be shown."""
+        return any(c.decides or _removes(c.write) for c in self.changes) or any(
+            _consults(step, self.state.symbol) for step in self.state.readers
+        )
 
     @property
     def is_sink(self) -> bool:
-        return not self.is_consulted and bool(self.state.words & SINKS)
+        return bool(self.state.words & SINKS) and not self.is_consulted
 
-    @property
+    @cached_property
     def is_switch(self) -> bool:
         """Fixed values, each set on an occasion of its own. A busy flag has both on one."""
         occasions = {(c.write.step.scope, c.write.step.guard) for c in self.changes}
@@ -85,6 +124,8 @@ class Profiler:
         self._program = program
         self._origins = origins
         self._guarded: dict[Symbol, dict[Step, list[Step]]] = {}
+        self._looks_for = cache(lambda guard: words_of(_sought(guard)))
+        self._callers_words = cache(lambda scope: words_of(self._context(scope)))
 
     def profile(self, state: State) -> Profile | None:
         """None where no reachable code on the state's own side writes it."""
@@ -97,35 +138,16 @@ class Profiler:
         written = {write.step for write in writes}
         readers = [step for step in state.readers if step not in written]
         changes = tuple(self._change(write) for write in writes)
-        consulted = any(c.decides or _removes(c.write) for c in changes) or any(
-            _consults(step, state.symbol) for step in state.readers
-        )
         read_as = words_of(name for step in readers for name in self._read_as(step, state))
-        return Profile(state, changes, read_as, consulted)
+        return Profile(state, changes, read_as)
 
     def _change(self, write: Write) -> Change:
-        step, value = write.step, write.value
-        sources = self._origins.of([value], step.scope)
-        old = {write.symbol, *_updater_parameters(write)}
-        deciding = [*tests(step.guard), *self._choices(value)]
-        decides = not old.isdisjoint(self._origins.of(deciding, step.scope))
-        computes = (
-            write.how in (How.COUNT, How.ADD, How.REMOVE, How.EFFECT)
-            or decides
-            or not old.isdisjoint(sources)
-            or (write.how is How.PUT and (has_arithmetic(value) or value is NOTHING))
-        )
-        fixed = isinstance(value, Constant) or getattr(value, "form", None) is Form.TEXT
-        return Change(
-            write,
-            sources,
-            self._origins.prompts(step.scope, step.guard),
-            words_of((*_sought(step), self._name_around(step))),
-            words_of(self._context(step)),
-            computes,
-            decides,
-            fixed and not computes,
-        )
+        step = write.step
+        occasion = self._looks_for(step.guard) | words(self._name_around(step))
+        context = self._looks_for(step.guard) | self._callers_words(step.scope)
+        if isinstance(step.value, Call):
+            context |= words(last_name(step.value))
+        return Change(write, self._origins, self._choices(write.value), occasion, context)
 
     def _choices(self, value: Expression) -> list[Expression]:
         """The tests inside a value, or inside the function that gives it."""
@@ -141,18 +163,15 @@ class Profiler:
             p.parts[0] if p.form is Form.CHOICE else p for p in compounds if p.form in _DECIDING
         ]
 
-    def _context(self, step: Step) -> Iterator[str]:
-        yield from _sought(step)
-        if isinstance(step.value, Call):
-            yield last_name(step.value)
-        functions = list(dict.fromkeys((step.scope, named_function(step.scope))))
+    def _context(self, scope: Symbol) -> Iterator[str]:
+        functions = list(dict.fromkeys((scope, named_function(scope))))
         for function in functions:
             if not self._is_whole_screen(function):
                 yield function.name
             sites = self._program.sites_of.get(function, ())
             few = len({site.step for site in sites}) <= 2
             for site in sites if few and len(functions) < _CALLERS_FOLLOWED else ():
-                yield from _sought(site.step)
+                yield from _sought(site.step.guard)
                 yield from _labels(site.step, function)
                 if self._program.in_library(site.step.owner) and not function.name:
                     yield from map(last_name, site.calls())
@@ -217,9 +236,8 @@ def _updater_parameters(write: Write) -> Sequence[Symbol]:
 _UPDATES = words("set update")
 
 
-def _sought(step: Step) -> Iterator[str]:
+def _sought(guard: Guard | None) -> Iterator[str]:
     """The strings and constants that the tests around a step look for."""
-    guard = step.guard
     while guard:
         for part in walk(guard.test.value) if guard.passed else ():
             if isinstance(part, Constant):

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import networkx as nx
+from msgspec import Struct
 
 from ..core.facts import (
     NOWHERE,
     Action,
     Call,
     FileFacts,
+    Imported,
     Kind,
     Name,
     Step,
@@ -45,8 +46,7 @@ _START = NOWHERE
 """The node from which each root of the demo is reached."""
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(Struct, frozen=True):
     """A place where a step calls or uses a symbol."""
 
     step: Step
@@ -68,6 +68,7 @@ class Program:
         self.layout = layout
         self.modules = Modules(project, (*layout.library, *layout.demo, *layout.tests))
         self.files = [self.modules.facts(p) for p in sorted({*layout.library, *layout.demo})]
+        self.gaps = [gap for facts in self.files for gap in facts.gaps]
         self.framework = applicable(self.files)
         self.demo = frozenset(layout.demo or self._own_programs())
         self.library = frozenset(layout.library) - (frozenset() if layout.demo else self.demo)
@@ -144,8 +145,21 @@ class Program:
         symbols = (s for facts in self.files for s in facts.symbols if self.in_library(s))
         return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
 
+    @cached_property
+    def lost_imports(self) -> list[tuple[str, Imported]]:
+        """The demo's imports that lead to no file of the project, and to no plain dependency."""
+        modules = self.modules
+        found = ((path, i) for path in sorted(self.demo) for i in modules.facts(path).imports)
+        lost = ((path, imported) for path, imported in found if not modules.paths(imported))
+        return [(path, i) for path, i in lost if i.module == "*" or not modules.is_installed(i)]
+
     def returns(self, function: Symbol) -> list[Step]:
-        return [step for step in self.steps_in.get(function, ()) if step.action is Action.RETURN]
+        return self._returns.get(function, [])
+
+    @cached_property
+    def _returns(self) -> dict[Symbol, list[Step]]:
+        action = Action.RETURN
+        return {f: [s for s in steps if s.action is action] for f, steps in self.steps_in.items()}
 
     def _starts_demo(self, entry: Step) -> bool:
         """A file that holds the library too offers that to others, but does not run it."""

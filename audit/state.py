@@ -9,7 +9,7 @@ from functools import cached_property
 from ..core.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Trait, walk
 from ..rules.frameworks.catalogue import KNOWN
 from .program import Program
-from .words import COSMETIC, Words, distinctive, words
+from .words import COSMETIC, Words, distinctive, spelled, words, words_of
 from .writes import How, Write, Writes
 
 
@@ -42,6 +42,18 @@ class State:
     def distinctive(self) -> Words:
         return distinctive(self._label)
 
+    @cached_property
+    def home_words(self) -> Words:
+        return words_of(symbol.name for symbol in self.symbol.lineage())
+
+    @cached_property
+    def class_words(self) -> Words:
+        return words_of(s.name for s in self.symbol.lineage() if s.kind is Kind.CLASS)
+
+    @cached_property
+    def title_words(self) -> Words:
+        return self.words | self.class_words
+
     @property
     def _label(self) -> str:
         named = self.symbol.kind is not Kind.FUNCTION and self.symbol.name not in ("self", "this")
@@ -50,6 +62,17 @@ class State:
     @cached_property
     def writers(self) -> list[Symbol]:
         return list(dict.fromkeys(named_function(write.step.owner) for write in self.writes))
+
+    @cached_property
+    def writer_names(self) -> set[tuple[str, ...]]:
+        return {spelled(writer.name) for writer in self.writers}
+
+    @cached_property
+    def shapes(self) -> set[str]:
+        """A value that is replaced whole may be a collection all the same."""
+        scalar = any(w.how in (How.ASSIGN, How.COUNT) and not w.keyed for w in self.writes)
+        collection = any(w.how is not How.COUNT or w.keyed for w in self.writes)
+        return {shape for shape, fits in (("scalar", scalar), ("collection", collection)) if fits}
 
     @cached_property
     def unit(self) -> Symbol:

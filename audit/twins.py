@@ -2,15 +2,14 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from ..core.facts import Kind, Symbol, Trait
+from ..core.facts import Symbol, Trait
 from .copies import Copy
 from .ownership import Holding
 from .profiles import Profile
 from .state import Lifetime, State
 from .words import GENERIC, Terms, spelled, stem, words, words_of
-from .writes import How
 
 _RECORDS = words("self state store this")
 _SHARED_BY = 2
@@ -51,70 +50,78 @@ def _telling(name: str) -> list[str]:
 class TwinIndex:
     """Finds the few profiles that share a word with a unit, among thousands of each."""
 
-    def __init__(self, profiles: Iterable[Profile]) -> None:
-        self._by_start: dict[str, list[Profile]] = defaultdict(list)
-        for profile in profiles:
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        self._profiles = profiles
+        self._by_start: dict[str, list[int]] = defaultdict(list)
+        for number, profile in enumerate(profiles):
             contexts = (change.context for change in profile.changes)
-            around = words_of(symbol.name for symbol in profile.state.symbol.lineage())
+            around = profile.state.home_words
             for start in {
                 key
                 for w in profile.read_as.union(profile.state.words, around, *contexts)
                 for key in _keys(w)
             }:
-                self._by_start[start].append(profile)
+                self._by_start[start].append(number)
 
     def near(self, terms: Terms) -> list[Profile]:
         keys = {key for term in terms.stems for word in term for key in _keys(word)}
-        found = {profile for key in keys for profile in self._by_start.get(key, ())}
-        return sorted(found, key=lambda p: (p.state.symbol.file, p.state.symbol.start, p.state.key))
+        found = set[int]().union(*(self._by_start.get(key, ()) for key in keys))
+        return [self._profiles[number] for number in sorted(found)]
 
 
 def _keys(word: str) -> tuple[str, str]:
     return word[:5], word[-5:]
 
 
-def is_twin(copy: Copy, job: Terms, holding: Holding, *, mentioned: bool) -> bool:
-    """Like state with like operations, and two signs in the names that it is for the same job."""
-    profile, state = copy.profile, copy.profile.state
-    computed = copy.computed
-    alike = [other for other in holding.states if _is_alike(other, state)]
-    scratch = state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2
-    if scratch or not computed or not (alike or (holding.transitions and not holding.states)):
-        return False
-    own = frozenset(word for word in state.words - GENERIC if len(word) > 2)
-    classes = words_of(s.name for s in state.symbol.lineage() if s.kind is Kind.CLASS)
-    known = words_of(function.name for function in holding.code).union(*(s.words for s in alike))
-    originals = {tuple(spelled(writer.name)) for other in alike for writer in other.writers}
-    shared = originals.intersection(tuple(spelled(writer.name)) for writer in state.writers)
-    same_state = any(own and own == other.words - GENERIC for other in alike)
-    same_writer = any(words_of(name) - GENERIC for name in shared)
-    by_name = (
-        job.match(classes) or (job.match(own) and all(map(job.covers, own - known))),
-        same_writer and (same_state or any(len(name) > 1 for name in shared)),
-        mentioned,
-    )
-    by_use = (
-        same_state,
-        job.match(profile.read_as) or any(job.match(change.context) for change in computed),
-        mentioned and job.match(own),
-    )
-    return any(by_name) and sum(by_name) + sum(by_use) >= 2
+class Original:
+    """A unit of the library, as something that the demo may have written again."""
+
+    def __init__(self, job: Terms, holding: Holding) -> None:
+        self._job = job
+        self._holding = holding
+        names = {name for state in holding.states for name in state.writer_names}
+        self._writers = {name for name in names if words_of(name) - GENERIC}
+        self._code_words = words_of(function.name for function in holding.code)
+
+    def is_named_alike(self, state: State) -> bool:
+        """A quick test that every twin passes, unless its file mentions the unit."""
+        named = self._job.stems and self._job.match(state.title_words)
+        return bool(named) or not self._writers.isdisjoint(state.writer_names)
+
+    def is_twin(self, copy: Copy, *, mentioned: bool) -> bool:
+        """Like state with like operations, and two signs in the names that it has the same job."""
+        job, holding = self._job, self._holding
+        profile, state = copy.profile, copy.profile.state
+        computed, alike = copy.computed, _alike(holding.states, state)
+        scratch = state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2
+        if scratch or not computed or not (alike or (holding.transitions and not holding.states)):
+            return False
+        own = frozenset(word for word in state.words - GENERIC if len(word) > 2)
+        known = self._code_words.union(*(s.words for s in alike))
+        shared = {name for other in alike for name in other.writer_names & state.writer_names}
+        same_state = any(own and own == other.words - GENERIC for other in alike)
+        same_writer = any(words_of(name) - GENERIC for name in shared)
+        by_name = (
+            job.match(state.class_words) or (job.match(own) and all(map(job.covers, own - known))),
+            same_writer and (same_state or any(len(name) > 1 for name in shared)),
+            mentioned,
+        )
+        by_use = (
+            same_state,
+            job.match(profile.read_as) or any(job.match(change.context) for change in computed),
+            mentioned and job.match(own),
+        )
+        return any(by_name) and sum(by_name) + sum(by_use) >= 2
 
 
-def _is_alike(original: State, state: State) -> bool:
+def _alike(originals: Iterable[State], state: State) -> list[State]:
     """A change to someone else's object, as in `camera.zoom += 1`, is only like another such."""
     record = Trait.STATE in state.symbol.traits or words(state.symbol.name) <= _RECORDS
-    borrowed = state.lifetime is Lifetime.CALLERS or (state.key and not record)
-    if borrowed and not original.lifetime is state.lifetime is Lifetime.CALLERS:
-        return False
-    return bool(_kinds(original) & _kinds(state))
-
-
-def _kinds(state: State) -> set[str]:
-    """A value that is replaced whole may be a collection all the same."""
-    scalar = any(w.how in (How.ASSIGN, How.COUNT) and not w.keyed for w in state.writes)
-    collection = any(w.how is not How.COUNT or w.keyed for w in state.writes)
-    return {kind for kind, fits in (("scalar", scalar), ("collection", collection)) if fits}
+    if state.lifetime is Lifetime.CALLERS:
+        originals = (other for other in originals if other.lifetime is Lifetime.CALLERS)
+    elif state.key and not record:
+        return []
+    return [other for other in originals if other.shapes & state.shapes]
 
 
 def _short_name(unit: Symbol) -> str:

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache
 from itertools import groupby
-from operator import or_
 
-from ..core.facts import Action, Definition, Kind, Name, Step, Symbol, Trait, walk
+from ..core.facts import Action, Call, Definition, Kind, Name, Step, Symbol, Trait, walk
 from .ownership import Holding
 from .program import Program, Site
 
@@ -32,29 +31,41 @@ def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
         for site in program.sites_of.get(target, ())
         if site.step.owner in demo
     ]
-    uses.sort(key=lambda use: (use[0].step.file, use[0].at))
-    places = _by_place(uses)
-    heirs = [
-        (symbol, mask) for symbol, mask in masks.items() if program.in_demo(program.live[symbol])
-    ]
+    direct = _by_holding(uses)
+    heirs: dict[int, list[Symbol]] = defaultdict(list)
+    for symbol, mask in masks.items():
+        for bit in _bits(mask) if program.live[symbol] in demo else ():
+            heirs[bit].append(symbol)
     found = []
     for bit, holding in enumerate(holdings):
-        flag = 1 << bit
-        leads_here = _test(masks, flag)
-        sites = [
-            next(site for site in group if leads_here(site.target))
-            for group, mask in places
-            if mask & flag
-        ]
-        sites = sites or [_inherited(program, s) for s, mask in heirs if mask & flag]
-        found.append(_usage(program, holding, sites, leads_here))
+        sites = direct[bit] or [_inherited(program, method) for method in heirs[bit]]
+        found.append(_usage(program, holding, sites, _test(masks, 1 << bit)))
     return found
 
 
-def _by_place(uses: list[tuple[Site, int]]) -> list[tuple[list[Site], int]]:
+def _by_holding(uses: list[tuple[Site, int]]) -> dict[int, list[Site]]:
     """One place in the code is one reference, however many things it may call."""
-    groups = (list(g) for _, g in groupby(uses, key=lambda use: (use[0].step.file, use[0].at)))
-    return [([site for site, _ in g], reduce(or_, (mask for _, mask in g))) for g in groups]
+    found: dict[int, list[Site]] = defaultdict(list)
+    bits = cache(_bits)
+    for _, group in groupby(sorted(uses, key=_place), key=_place):
+        taken = 0
+        for site, mask in group:
+            for bit in bits(mask & ~taken):
+                found[bit].append(site)
+            taken |= mask
+    return found
+
+
+def _place(use: tuple[Site, int]) -> tuple[str, int]:
+    return use[0].step.file, use[0].at
+
+
+def _bits(mask: int) -> list[int]:
+    found = []
+    while mask:
+        found.append(bit := mask.bit_length() - 1)
+        mask ^= 1 << bit
+    return found
 
 
 def _test(masks: dict[Symbol, int], flag: int) -> Callable[[Symbol], bool]:
@@ -67,13 +78,12 @@ def _spread(program: Program, holdings: Sequence[Holding]) -> dict[Symbol, int]:
         for symbol in holding.code:
             if symbol in program.live and program.in_library(symbol):
                 masks[symbol] |= 1 << bit
-    waiting = dict.fromkeys(masks)
+    waiting, inside = dict.fromkeys(masks), set(filter(program.in_library, program.live))
     while waiting:
         batch, waiting = waiting, {}
         for symbol in batch:
             for caller in program.graph.predecessors(symbol):
-                gains = masks[symbol] & ~masks.get(caller, 0)
-                if gains and caller in program.live and program.in_library(caller):
+                if caller in inside and (gains := masks[symbol] & ~masks.get(caller, 0)):
                     masks[caller] |= gains
                     waiting[caller] = None
     return masks
@@ -140,7 +150,7 @@ def _takes_only_writers(program: Program, holding: Holding, step: Step) -> bool:
 
 def _is_dropped(program: Program, site: Site) -> bool:
     step = site.step
-    if step.value not in site.calls():
+    if not (isinstance(step.value, Call) and step.value.at == site.at):
         return False
     return step.action is Action.DROP or _is_never_read(program, step)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from ..rules import vocabulary
 
@@ -25,8 +25,9 @@ def words(text: str) -> Words:
     return frozenset(stem(word.lower()) for word in _WORD.findall(text))
 
 
-def spelled(text: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(text)]
+@cache
+def spelled(text: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(text))
 
 
 def distinctive(text: str) -> Words:
@@ -51,18 +52,20 @@ def stem(word: str) -> str:
 
 
 @cache
-def _alike(term: str, word: str) -> bool:
-    if term in (word, _PREFIX.sub("", word)):
-        return True
-    shorter, longer = sorted((term, word), key=len)
-    return len(shorter) >= _SHORTEST_PREFIX and (
-        longer.startswith(shorter) or longer.endswith(shorter)
-    )
+def _ends(word: str) -> Words:
+    """The starts and ends of a word that are long enough to stand for it."""
+    sizes = range(_SHORTEST_PREFIX, len(word))
+    return frozenset(end for size in sizes for end in (word[:size], word[-size:]))
 
 
 @cache
-def _match(stems: tuple[Words, ...], found: Words) -> bool:
-    return any(all(any(_alike(part, word) for word in found) for part in term) for term in stems)
+def _forms(found: Words) -> Words:
+    """The terms that these words hold."""
+    return found.union((_PREFIX.sub("", word) for word in found), *map(_ends, found))
+
+
+def _is_among(term: str, found: Words) -> bool:
+    return term in _forms(found) or not _ends(term).isdisjoint(found)
 
 
 @dataclass(frozen=True)
@@ -76,10 +79,21 @@ class Terms:
         return cls(tuple(dict.fromkeys(filter(None, map(words, terms)))))
 
     def match(self, found: Words) -> bool:
-        return _match(self.stems, found)
+        # Most terms are of one word, and can all be tried at once.
+        single, ends, compound = self._by_size
+        if not (single.isdisjoint(_forms(found)) and ends.isdisjoint(found)):
+            return True
+        return bool(compound) and any(all(_is_among(p, found) for p in term) for term in compound)
 
     def covers(self, word: str) -> bool:
-        return any(_alike(part, word) for term in self.stems for part in term)
+        found = frozenset((word,))
+        return any(_is_among(part, found) for term in self.stems for part in term)
+
+    @cached_property
+    def _by_size(self) -> tuple[Words, Words, list[Words]]:
+        single = frozenset(word for term in self.stems if len(term) == 1 for word in term)
+        ends = frozenset(end for word in single for end in _ends(word))
+        return single, ends, [term for term in self.stems if len(term) > 1]
 
 
 GENERIC = words(vocabulary.GENERIC)

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core.facts import (
     NOTHING,
@@ -41,8 +43,7 @@ class How(Enum):
 _ACTIONS = {Action.ASSIGN: How.ASSIGN, Action.UPDATE: How.COUNT, Action.DELETE: How.REMOVE}
 
 
-@dataclass(frozen=True, slots=True)
-class Write:
+class Write(Struct, frozen=True):
     symbol: Symbol
     key: str
     """The part of the symbol that is written, where that has a name."""

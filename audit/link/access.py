@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from operator import itemgetter
 
 from ...core.facts import (
@@ -23,7 +24,7 @@ from ...core.facts import (
 from ...rules.frameworks.catalogue import KNOWN
 from .calls import Calls
 from .modules import Modules
-from .store import RECEIVERS, Values, distinct
+from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct
 
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
@@ -43,6 +44,7 @@ class Access(Calls):
         self._lost: set[tuple[Symbol, Symbol]] = set()
         self._eluding: dict[Symbol, tuple[Values, Values]] = {}
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
+        self._holders = cache(self._find_holders)
         self._unanswered: dict[Step, None] = {}
         self._unknown: dict[str, list[tuple[Step, Member, bool]]] = defaultdict(list)
         self._calls_are_known = False
@@ -58,14 +60,14 @@ class Access(Calls):
         for symbol in symbols:
             for name, member in symbol.members.items():
                 special = name in _BUILT_IN or name.endswith("__")
-                if not special and any(v.kind is Kind.FUNCTION for v in self.held(member)):
+                if not special and any(v.kind is FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
 
     def lose(self, values: Values) -> None:
         """Nothing will find a lost instance's getters, or its methods with everyday names."""
         super().lose(values)
         for value in values:
-            if value.kind is Kind.INSTANCE and (self.step.owner, value) not in self._lost:
+            if value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
                 self._lost.add((self.step.owner, value))
                 for method in self._elusive(value):
                     self.link(method, self.step.at)
@@ -87,7 +89,7 @@ class Access(Calls):
                 if Trait.SETTER in method.traits:
                     self.call(method, [values], (), target.at)
             if values and target not in self.places:
-                functions = [v for v in values if v.kind is Kind.FUNCTION]
+                functions = [v for v in values if v.kind is FUNCTION]
                 if functions and self._is_outside():
                     self.release(functions, target.at)
             self._fill(target, values)
@@ -119,13 +121,13 @@ class Access(Calls):
         return self._use(variable, name.at) if variable else ()
 
     def _use(self, place: Symbol, at: int) -> Values:
-        if place.kind is Kind.MODULE or place.sets:
+        if place.kind is MODULE or place.sets:
             self.read(place)
             return (place,)
         if place.imports:
             return self._imported(place.imports)
         if place.defines:
-            if place.defines.kind is Kind.CLASS:
+            if place.defines.kind is CLASS:
                 self.link(place.defines, at)
         elif (parent := place.parent) and place.name and parent.kind in _SHARING:
             self.link(place, at)
@@ -156,17 +158,19 @@ class Access(Calls):
             # A box, such as a React ref, is not told apart from what is in it. Nor is a CommonJS
             # module from its default export.
             return owners if name == "default" or (name in KNOWN.boxes and not called) else ()
-        self.places[member] = distinct(list(map(_PLACE, found)))
+        self.places[member] = found[0][1:] if len(found) == 1 else distinct([*map(_PLACE, found)])
         if name[-1:] == "*":
             self.computed.add((self.step, member.at))
         values: list[Symbol] = []
         for owner, place in found:
             for value in self._use(place, member.at):
-                if value.receiver and value.kind is Kind.FUNCTION:
+                if value.receiver and value.kind is FUNCTION:
                     self.put(value.receiver, (owner,))
-                getter = value.traits and Trait.GETTER in value.traits
-                values += self.call(value, (), (), member.at) if getter else (value,)
-        if member.name == "__enter__":
+                if value.traits and Trait.GETTER in value.traits:
+                    values += self.call(value, (), (), member.at)
+                else:
+                    values.append(value)
+        if name == "__enter__":
             self.operate(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
         return distinct(values)
 
@@ -176,17 +180,20 @@ class Access(Calls):
             self._unknown[member.name].append((self.step, member, called))
         if member.name not in self._by_name or self._is_imported(member):
             return []
-        found = [
-            (holder.instance or holder, place)
-            for place in self._by_name[member.name]
-            if (holder := place.parent) and (called or holder.kind is Kind.OBJECT)
-        ]
+        found = self._holders(member.name, called)
         if len(found) <= _MOST_NAMESAKES:
             return found
         for _, place in found:
             for method in self.held(place):
                 self.link(method, member.at)
         return []
+
+    def _find_holders(self, name: str, called: bool) -> list[tuple[Symbol, Symbol]]:
+        return [
+            (holder.instance or holder, place)
+            for place in self._by_name[name]
+            if (holder := place.parent) and (called or holder.kind is OBJECT)
+        ]
 
     def _is_outside(self) -> bool:
         if not self._calls_are_known:
@@ -200,7 +207,7 @@ class Access(Calls):
             return ()
         values = [*owners, *self.operate(owners, index.at, ("__getitem__",))]
         for owner in owners:
-            if owner.kind in (Kind.OBJECT, Kind.MODULE):
+            if owner.kind in (OBJECT, MODULE):
                 places = self.members(owner, "*")
                 self.computed.add((self.step, index.at))
                 values += [value for place in places for value in self._use(place, index.at)]

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ...core.facts import Kind, Step, Symbol, Trait
+from ...core.facts import Step, Symbol, Trait
 from ...rules.frameworks.catalogue import KNOWN
 from .modules import Modules
-from .store import Store, Values
+from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Store, Values
 
 Keywords = Sequence[tuple[str, Values]]
 
@@ -26,26 +26,26 @@ class Calls(Store):
 
     def lose(self, values: Values) -> None:
         for value in values:
-            if value.kind is Kind.FUNCTION:
+            if value.kind is FUNCTION:
                 self.link(value, self.step.at)
-            elif value.kind is Kind.OBJECT:
-                self.lose([v for v in self._contents(value) if v.kind is not Kind.OBJECT])
-            elif value.kind is Kind.CLASS:
+            elif value.kind is OBJECT:
+                self.lose([v for v in self._contents(value) if v.kind is not OBJECT])
+            elif value.kind is CLASS:
                 for name in (*_CONSTRUCTORS, "<view>"):
                     self.lose([m.defines for m in self.members(value, name) if m.defines])
 
     def call(self, value: Symbol, given: Sequence[Values], keywords: Keywords, at: int) -> Values:
         kind = value.kind
-        if kind is Kind.FUNCTION:
+        if kind is FUNCTION:
             self.link(value, at)
             self._bind(value, given, keywords)
             return self.read(value)
-        if kind is Kind.CLASS:
+        if kind is CLASS:
             return self.construct(value, given, keywords, at)
-        if kind is Kind.INSTANCE:
+        if kind is INSTANCE:
             return self.call_method(value, "__call__", given, at)
-        if kind is Kind.MODULE and value.bases:
-            whole = [v for v in self.read(value.bases) if v.kind is not Kind.MODULE]
+        if kind is MODULE and value.bases:
+            whole = [v for v in self.read(value.bases) if v.kind is not MODULE]
             return [result for v in whole for result in self.call(v, given, keywords, at)]
         if value.sets:
             self.put(value.sets, [v for values in given for v in values])
@@ -57,7 +57,7 @@ class Calls(Store):
 
     def methods(self, value: Symbol, name: str) -> list[Symbol]:
         members = self.members(value, name)
-        found = [v for m in members for v in self.read(m) if v.kind is Kind.FUNCTION]
+        found = [v for m in members for v in self.read(m) if v.kind is FUNCTION]
         for method in found:
             if method.receiver:
                 self.put(method.receiver, (value,))
@@ -84,7 +84,7 @@ class Calls(Store):
         """Run the special methods of Python's instances: the wanted ones, or else all."""
         results: list[Symbol] = []
         for value in values:
-            for member in self.members(value, "__*") if value.kind is Kind.INSTANCE else ():
+            for member in self.members(value, "__*") if value.kind is INSTANCE else ():
                 if wanted is not None and member.name in wanted:
                     results += self.call_method(value, member.name, (), at)
                 elif wanted is None and member.defines and member.name not in _NOT_OPERATORS:
@@ -98,19 +98,19 @@ class Calls(Store):
         seen, handed = set(pending), len(pending)
         for position, value in enumerate(pending):
             inner: Values = ()
-            if value.kind is Kind.FUNCTION and position >= handed:
+            if value.kind is FUNCTION and position >= handed:
                 inner = self.call(value, (), (), at)
-            elif value.kind is Kind.FUNCTION:
+            elif value.kind is FUNCTION:
                 returned = self.call(value, [given] * len(value.parameters[:2]), (), at)
                 results += (inner := returned)
-            elif value.kind is Kind.CLASS:
+            elif value.kind is CLASS:
                 made = self.construct(value, (), (), at)
                 results += made if position < handed else ()
                 self.call_method(value.instance or value, "<view>", (), at)
                 self.call_method(value.instance or value, "__call__", (), at)
-            elif value.kind is Kind.OBJECT:
+            elif value.kind is OBJECT:
                 inner = self._contents(value)
-            elif value.kind is Kind.MODULE:  # As a lazy route or component is loaded.
+            elif value.kind is MODULE:  # As a lazy route or component is loaded.
                 inner = [v for m in self.members(value, "default") for v in self.read(m)]
             elif position < handed:
                 self.operate((value,), at)

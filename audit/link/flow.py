@@ -4,7 +4,6 @@ It is blind to order and to the caller, so it errs toward seeing a call that can
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -34,7 +33,7 @@ from ...rules.frameworks.catalogue import KNOWN
 from .access import CHANGES, CHANGING, Access
 from .modules import Modules
 from .selectors import Selectors
-from .store import Values, distinct, holder_of
+from .store import CLASS, FUNCTION, OBJECT, Values, distinct, holder_of
 
 _OPAQUE = (Form.COMPARISON, Form.TEXT, Form.MARKUP)
 _OPERATIONS = {
@@ -82,18 +81,17 @@ class Flow(Access):
     def _seed(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:
             if symbol.receiver:
-                holder = symbol.parent if symbol.kind is Kind.FUNCTION and symbol.parent else symbol
+                holder = symbol.parent if symbol.kind is FUNCTION and symbol.parent else symbol
                 own = holder if symbol.receiver.name == "cls" else holder.instance or holder
                 self.put(symbol.receiver, (own,))
 
     def _run(self, steps: Iterable[Step]) -> None:
         self.schedule(steps)
-        while self.take():
-            step = self.step
-            values = self._value(step.value)
+        for step in self.scheduled():
+            values = _EVALUATORS[type(step.value)](self, step.value)
             if step.target is not None:
                 self._assign(step.target, values)
-            elif step.action is Action.RETURN:
+            elif values and step.action is Action.RETURN:
                 self.put(step.scope, values)
 
     def _value(self, expression: Expression) -> Values:
@@ -101,13 +99,16 @@ class Flow(Access):
 
     def _call(self, call: Call) -> Values:
         callee, at = call.callee, call.at
-        if isinstance(callee, Member):
+        if type(callee) is Member:
             receivers = self._value(callee.owner)
             callees = self._member(callee, receivers, called=True)
         else:
             receivers, callees = (), self._value(callee)
-        given = list(map(self._value, call.arguments))
-        passed = list(chain(*given))
+        given: list[Values] = []
+        passed: list[Symbol] = []
+        for argument in call.arguments:
+            given.append(values := _EVALUATORS[type(argument)](self, argument))
+            passed += values
         keywords = []
         for name, argument in call.keywords:
             keywords.append((name, values := self._value(argument)))
@@ -125,10 +126,10 @@ class Flow(Access):
             return distinct([*results, *self._outside(call, [*receivers, *callees], passed)])
         self.callees[call] = callees
         for value in passed:
-            if value.kind is Kind.FUNCTION:
+            if value.kind is FUNCTION:
                 self.link(value, at)
-        if _decorates(call):
-            self.release([value for value in results if value.kind is Kind.FUNCTION], at)
+        if results and _decorates(call):
+            self.release([value for value in results if value.kind is FUNCTION], at)
         if isinstance(callee, Selected):
             return [
                 holder.instance for view in callees if (holder := view.parent) and holder.instance
@@ -148,22 +149,22 @@ class Flow(Access):
             return self._inject(passed, at)
         if name in CHANGES or _decorates(call):
             self._fill(call.callee, passed)
-        data = [*receivers, *(v for v in passed if v.kind is not Kind.FUNCTION)]
-        functions = [v for v in receivers if v.kind is Kind.FUNCTION and name in _INVOKES]
-        kept = [v for v in passed if v.kind is Kind.FUNCTION] if name in CHANGES else passed
+        data = [*receivers, *(v for v in passed if v.kind is not FUNCTION)]
+        functions = [v for v in receivers if v.kind is FUNCTION and name in _INVOKES]
+        kept = [v for v in passed if v.kind is FUNCTION] if name in CHANGES else passed
         results = self.release([*functions, *kept], at, data)
         return () if name in KNOWN.scalars else (*receivers, *passed, *results)
 
     def _inject(self, tokens: Values, at: int) -> Values:
         """A token gives itself, what its options make, and what a provider puts in its place."""
-        options = (token for token in tokens if token.kind is Kind.OBJECT)
+        options = (token for token in tokens if token.kind is OBJECT)
         places = [place for option in options for place in self.members(option, "factory")]
         places += [token.instance for token in tokens if token.instance]
         makers = [*tokens, *(maker for place in places for maker in self.read(place))]
-        made = (self.call(value, (), (), at) for value in makers if value.kind is Kind.CLASS)
+        made = (self.call(value, (), (), at) for value in makers if value.kind is CLASS)
         return [
             *(value for values in made for value in values),
-            *self.release([v for v in makers if v.kind is Kind.FUNCTION], at),
+            *self.release([v for v in makers if v.kind is FUNCTION], at),
         ]
 
     def _provide(self, provider: Symbol) -> None:
@@ -176,7 +177,7 @@ class Flow(Access):
 
     def _definition(self, definition: Definition) -> Values:
         symbol = definition.symbol
-        if symbol.kind is not Kind.OBJECT:
+        if symbol.kind is not OBJECT:
             return (symbol,)
         # Plain data is no value: there is much of it, and nothing in it can be called.
         matters = len(symbol.members) > len(definition.parts)
@@ -192,7 +193,7 @@ class Flow(Access):
         links, self.links = self.links, {}  # Naming a type is no use of it.
         named = self._value(typed.annotation)
         self.links = links
-        classes = [holder_of(value) for value in named if holder_of(value).kind is Kind.CLASS]
+        classes = [holder_of(value) for value in named if holder_of(value).kind is CLASS]
         if typed.injected:
             return self._inject(classes, self.step.at)
         return [made.instance for made in classes if made.instance]
@@ -202,13 +203,13 @@ class Flow(Access):
         values: list[Symbol] = []
         for part in compound.parts:
             if part is not NOTHING:
-                values += self._value(part)
+                values += _EVALUATORS[type(part)](self, part)
         if not values:
             return values
-        if form in _OPERATIONS:
-            values += self.operate(values, self.step.at, _OPERATIONS[form])
+        if wanted := _OPERATIONS.get(form):
+            values += self.operate(values, self.step.at, wanted)
         elif form is Form.MARKUP:
-            self.release([v for v in values if v.kind is Kind.FUNCTION], self.step.at)
+            self.release([v for v in values if v.kind is FUNCTION], self.step.at)
         return () if form in _OPAQUE else distinct(values)
 
     def _selected(self, selected: Selected) -> Values:
@@ -219,7 +220,7 @@ class Flow(Access):
 
 
 def _urgency(step: Step) -> tuple[bool, bool]:
-    local = step.scope.kind is Kind.FUNCTION
+    local = step.scope.kind is FUNCTION
     return local, local and Trait.CONSTRUCTOR not in step.scope.traits
 
 

@@ -7,13 +7,17 @@ so that each run takes the same course.
 
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 
 from ...core.facts import NOTHING, NOWHERE, Action, Kind, Step, Symbol
 from .modules import Modules
 
 Values = Sequence[Symbol]
+
+# Before Python 3.12, each `Kind.CLASS` costs as much as a call, and the flow has millions.
+MODULE, CLASS, INSTANCE = Kind.MODULE, Kind.CLASS, Kind.INSTANCE
+OBJECT, FUNCTION = Kind.OBJECT, Kind.FUNCTION
 
 RECEIVERS = ("self", "cls", "this", "")
 _MOST_ANCESTORS = 16
@@ -55,6 +59,8 @@ class Store(ABC):
             self.lose(values)
             return
         held = self._held.get(place, ())
+        if len(values) == 1 and values[0] in held:
+            return
         fresh = list(filterfalse(held.__contains__, values))
         if not fresh:
             return
@@ -79,13 +85,12 @@ class Store(ABC):
         self._queued.update(fresh)
         self._queue.extend(fresh)
 
-    def take(self) -> bool:
-        """Make the next scheduled step the current one."""
-        if not self._queue:
-            return False
-        self.step = self._queue.popleft()
-        self._queued.remove(self.step)
-        return True
+    def scheduled(self) -> Iterator[Step]:
+        """Makes each the current step in turn, until none is left."""
+        while self._queue:
+            self.step = step = self._queue.popleft()
+            self._queued.remove(step)
+            yield step
 
     def ancestry(self, value: Symbol) -> Sequence[Symbol]:
         """The value's class or object, and then all that it inherits from."""
@@ -136,13 +141,13 @@ class Store(ABC):
             self.schedule(self.readers.get(heir.bases or heir, ()))
 
     def _own_member(self, holder: Symbol, name: str) -> Symbol | None:
-        if holder.kind is not Kind.MODULE:
+        if holder.kind is not MODULE:
             return holder.members.get(name)
         exported = self.modules.export(holder, name)
         return exported and self.modules.origin(exported)
 
     def _names(self, holder: Symbol) -> Iterable[str]:
-        return self.modules.exported(holder) if holder.kind is Kind.MODULE else holder.members
+        return self.modules.exported(holder) if holder.kind is MODULE else holder.members
 
 
 def distinct(values: Values) -> Values:
@@ -150,4 +155,4 @@ def distinct(values: Values) -> Values:
 
 
 def holder_of(value: Symbol) -> Symbol:
-    return value.parent if value.kind is Kind.INSTANCE and value.parent else value
+    return value.parent if value.kind is INSTANCE and value.parent else value
