@@ -42,6 +42,11 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("deadload: interrupted. The project is unchanged.", err=True)
             sys.exit(_INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:  # Python would exit with 1, which here means findings.
+            sys.excepthook(type(error), error, error.__traceback__)
+            _refuse("this is a fault of deadload's own, and no verdict. Please report it.", 3)
         finally:
             gc.freeze()  # Python would search a large audit for garbage once more, only to exit.
 

@@ -3,9 +3,9 @@
 MEBIBYTE = 1 << 20
 
 LARGEST_SOURCE = 4 * MEBIBYTE
-LONGEST_LINE = 50_000
+LONGEST_LINE = 10_000
 """In bytes. Each mutant of a line costs time in proportion to it."""
-DEEPEST_SYNTAX = 1000
+DEEPEST_SYNTAX = 400
 DEEPEST_FOLDER = 100
 LARGEST_INPUT = 256 * MEBIBYTE
 """A report, a table, a transcript, a patch or a file of settings."""

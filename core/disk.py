@@ -30,8 +30,11 @@ def read_input(path: Path, advice: str = "Check the path.") -> bytes:
 
 def decoded(raw: bytes, errors: str = "strict") -> str:
     """UTF-8 with or without its mark, or the UTF-16 that PowerShell and Notepad write."""
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return raw.decode("utf-16" if wide else "utf-8-sig", errors)
+    return raw.decode("utf-16" if is_wide(raw) else "utf-8-sig", errors)
+
+
+def is_wide(raw: bytes) -> bool:
+    return raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -72,7 +72,7 @@ def _walk(root: Path, folder: str, rules: tuple[Rule, ...]) -> Iterator[str]:
         entries = list(os.scandir(root / folder))
     except OSError:
         return
-    if any(entry.name == ".gitignore" and entry.is_file() for entry in entries):
+    if any(each.name == ".gitignore" and each.is_file(follow_symlinks=False) for each in entries):
         rules = (*rules, *read_rules(root, folder))
     for entry in entries:
         path, is_folder = folder + entry.name, entry.is_dir(follow_symlinks=False)

@@ -1,25 +1,26 @@
 """Reading a project's own manifests. One that is broken says nothing, and is no error."""
 
-import json
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+from .disk import decoded
+from .documents import json_document, toml_document
 from .project import Project
 
-_NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
+# A string or comment that is never closed matches too, or each later one would search to the end.
+_NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*+"?)|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*[\]}])')
 
 
 def manifest(project: Project, path: str) -> dict[str, Any]:
     """A TOML file, or a JSON file that may have comments and trailing commas."""
-    text = (project.read(path) or b"").decode("utf-8-sig", "replace")
+    text = decoded(project.read(path) or b"", "replace")
     try:
         if path.endswith(".toml"):
-            return tomllib.loads(text)
-        found = json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text)))
-    except (ValueError, RecursionError):
+            return toml_document(text.encode())
+        found = json_document(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text)))
+    except ValueError:
         return {}
     return found if isinstance(found, dict) else {}
 

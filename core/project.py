@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from .bounds import LARGEST_SOURCE
 from .change import Change, change_since
 from .errors import NotEvaluated, UsageError
 from .files import matcher, project_files
@@ -43,7 +44,7 @@ class Project:
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            if (raw := self.read(path)) is None:
+            if (raw := _read(self.root / path, LARGEST_SOURCE + 1)) is None:
                 raise Unreadable(f"{path} cannot be read. Check that it exists, and its mode.")
             self._sources[path] = Source.decode(path, raw)
         return self._sources[path]
@@ -102,8 +103,11 @@ def find_interpreter(name: str) -> Path:
     )
 
 
-def _read(path: Path) -> bytes | None:
+def _read(path: Path, most: int | None = None) -> bytes | None:
     try:
-        return path.read_bytes() if path.is_file() else None
-    except OSError:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return file.read(most if most and path.stat().st_size > most else None)
+    except (OSError, ValueError):
         return None

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from .source import Source
+from .source import Source, Unreadable
 from .syntax import ancestors, descendants, parse, text
 
 _FOR_TESTS = re.compile(
@@ -38,7 +39,8 @@ def test_modules(
     places: list[str] = []
     for path in paths:
         if path.endswith(".rs") and b"test" in (data := read(path) or b""):
-            places += _declared_for_tests(Source.decode(path, data))
+            with suppress(Unreadable):
+                places += _declared_for_tests(Source.decode(path, data))
     return lambda path: path.startswith(tuple(places))
 
 

@@ -1,9 +1,7 @@
 """Settings: what they are, where they are found, and how a mistake in them is explained."""
 
-import codecs
 import difflib
 import re
-import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +9,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from .disk import decoded, read_input
+from .documents import toml_document
 from .errors import UsageError
 
 
@@ -22,7 +22,7 @@ class Subsystem(Struct, frozen=True, omit_defaults=True):
     def __post_init__(self) -> None:
         try:
             re.compile(self.tests or "")
-        except re.error as error:
+        except (re.error, RecursionError, OverflowError) as error:
             raise ValueError(f"'tests' is not a regular expression ({error})") from None
 
 
@@ -44,11 +44,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
 
 
 def load_settings(config: Path) -> Settings:
-    try:
-        raw = config.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {config}: {error.strerror}. Check --config.") from None
-    document = _document(raw, str(config))
+    document = _document(read_input(config, "Check --config."), str(config))
     section = _tool_section(document)
     if section is None:
         section = {} if config.name == "pyproject.toml" else document
@@ -62,7 +58,7 @@ def find_settings(read: Callable[[str], bytes | None]) -> Settings:
         section = _tool_section(document)
         return _settings(document if section is None else section, "deadload.toml")
     # A broken pyproject.toml is our concern only where it was meant to hold our settings.
-    if (raw := read("pyproject.toml")) is not None and b"deadload" in raw:
+    if (raw := read("pyproject.toml")) is not None and "deadload" in decoded(raw, "replace"):
         return _settings(_tool_section(_document(raw, "pyproject.toml")) or {}, "pyproject.toml")
     return Settings()
 
@@ -75,12 +71,11 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
 
 
 def _document(raw: bytes, where: str) -> dict[str, Any]:
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return tomllib.loads(raw.decode("utf-16" if wide else "utf-8-sig"))
+        return toml_document(raw)
     except UnicodeDecodeError:
         raise UsageError(f"{where} is not UTF-8. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise UsageError(f"{where} is not valid TOML: {error}. Correct that line.") from None
 
 

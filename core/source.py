@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import compress, count
 from operator import ne
 
+from .bounds import LARGEST_SOURCE, in_mebibytes
 from .errors import NotEvaluated
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
@@ -43,6 +44,11 @@ class Source:
 
     @classmethod
     def decode(cls, path: str, raw: bytes) -> "Source":
+        if len(raw) > LARGEST_SOURCE:
+            raise Unreadable(
+                f"{path} is larger than {in_mebibytes(LARGEST_SOURCE)}, the limit for source. "
+                "Leave it out with 'exclude' in the settings."
+            )
         try:
             encoding = _encoding(path, raw)
             body = raw[2:] if encoding in _WIDE.values() else raw

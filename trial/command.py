@@ -58,4 +58,6 @@ def parse_command(written: str) -> Command:
         raise UsageError(
             "The test command is empty. Give one, or leave it out to have it detected."
         )
+    if "\xa0" in words[0]:
+        raise UsageError("The test command holds a no-break space, as pasted text may. Retype it.")
     return Command(tuple(words), env)

@@ -1,12 +1,12 @@
 """JUnit XML, and the runner for any command that writes it."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from ..core.disk import decoded, read_bounded
 from ..core.project import Project
 from ..core.syntax import language_of
 from .command import Command
@@ -100,12 +100,10 @@ def _fresh_xml(workspace: Workspace, trial: Trial) -> list[Path]:
 def _text(report: Path) -> str:
     """A test's output may hold any byte, and must not cost us the results around it."""
     try:
-        raw = report.read_bytes() if report.is_file() else b""
-        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return raw.decode("utf-16", "replace")
+        raw = read_bounded(report) if report.is_file() else b""
         declared = _ENCODING.match(raw)
-        return raw.decode(declared[1].decode() if declared else "utf-8-sig", "replace")
-    except (OSError, LookupError):
+        return raw.decode(declared[1].decode(), "replace") if declared else decoded(raw, "replace")
+    except (OSError, LookupError, UnicodeError):
         return ""
 
 

@@ -1,10 +1,10 @@
 """The environment in which a project's Python imports the workspace and writes nothing else."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
+from ..core.manifests import manifest
 from ..core.project import Project
 from .workspace import Workspace
 
@@ -37,8 +37,7 @@ def python_environment(
 def import_roots(project: Project) -> list[str]:
     """The folders that hold the project's packages. They come before any installed copy."""
     try:
-        manifest = (project.read("pyproject.toml") or b"").decode("utf-8-sig")
-        tools = tomllib.loads(manifest).get("tool", {})
+        tools = manifest(project, "pyproject.toml").get("tool", {})
         setuptools = tools.get("setuptools", {})
         declared = [setuptools.get("package-dir", {}).get("")]
         if isinstance(packages := setuptools.get("packages"), dict):
@@ -47,8 +46,8 @@ def import_roots(project: Project) -> list[str]:
         wheel = tools.get("hatch", {}).get("build", {}).get("targets", {}).get("wheel", {})
         declared += [os.path.dirname(package.rstrip("/")) for package in wheel.get("packages", [])]
         declared.append(tools.get("pdm", {}).get("build", {}).get("package-dir"))
-    except (ValueError, AttributeError, TypeError):
+    except (AttributeError, TypeError):
         declared = []
     conventional = [] if (project.root / "src/__init__.py").exists() else ["src"]
     roots = {str(PurePosixPath(root)) for root in declared + conventional if isinstance(root, str)}
-    return [*sorted(root for root in roots - {"."} if (project.root / root).is_dir()), "."]
+    return [*sorted(root for root in roots - {"."} if os.path.isdir(project.root / root)), "."]

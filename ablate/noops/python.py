@@ -21,7 +21,9 @@ def functions(source: Source) -> list[Function]:
     except cst.ParserSyntaxError as error:
         place = f"{source.path}:{error.raw_line}"
         raise Unreadable(f"{place} does not parse. Correct it, or exclude the file.") from None
-    except (cst.CSTValidationError, RecursionError) as error:
+    except (RecursionError, KeyError):  # libcst loses a position when its stack runs out.
+        raise Unreadable(f"{source.path} is nested too deeply to rewrite. Exclude it.") from None
+    except cst.CSTValidationError as error:
         raise Unreadable(f"{source.path} cannot be rewritten ({error}). Exclude it.") from None
 
 

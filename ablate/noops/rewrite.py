@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
+from ...core.editable import editable
 from ...core.source import Edit, Source
 from ...core.syntax import language_of
 from .function import Function
@@ -19,7 +20,7 @@ from .function import Function
 def functions(source: Source) -> tuple[Function, ...]:
     """Every function with a body, outer before inner. Raises Unreadable for a syntax error."""
     finder = _finders().get(language_of(source.path) or "")
-    found = finder(source) if finder else ()
+    found = finder(editable(source)) if finder else ()
     return tuple(sorted(found, key=lambda function: (function.start, -function.end)))
 
 

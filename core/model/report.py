@@ -1,12 +1,15 @@
 """The document that every command writes."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from ..disk import decoded, read_input
+from ..documents import TOO_DEEP
 from ..errors import UsageError
 from ..project import Project
 from ..settings import Settings
@@ -90,19 +93,25 @@ def bare_report(command: str, inputs: dict[str, str], **sections: Any) -> Report
 
 def input_digests(project: Project) -> dict[str, str]:
     """The SHA-256 of each of the project's files."""
-    return {path: hashlib.sha256(project.read(path) or b"").hexdigest() for path in project.files}
+    return {path: _digest(project.root / path) for path in project.files}
+
+
+def _digest(path: Path) -> str:
+    """A file that cannot be read counts as empty. A large one is never held in memory."""
+    digest = hashlib.sha256()
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
+        while piece := file.read(1 << 16):
+            digest.update(piece)
+    return digest.hexdigest()
 
 
 def load_report(path: Path) -> Report:
     try:
-        document = msgspec.json.decode(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        document = msgspec.json.decode(decoded(read_input(path)))
         found = document.get("schema") if isinstance(document, dict) else None
         if isinstance(found, int) and found > SCHEMA:
             raise UsageError(f"{path} has schema {found}, newer than {SCHEMA}. Upgrade deadload.")
         return msgspec.convert(document, Report)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-        raise UsageError(
-            f"{path} is no deadload report ({error}). Write one with --json."
-        ) from None
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        why = TOO_DEEP if isinstance(error, RecursionError) else error
+        raise UsageError(f"{path} is no deadload report ({why}). Write one with --json.") from None

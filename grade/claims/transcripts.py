@@ -3,10 +3,11 @@
 Neither format is a promise of its makers, so a record of any other shape is passed over.
 """
 
-import json
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+
+from ...core.documents import json_document
 
 _EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
@@ -125,6 +126,6 @@ def _command(given: object) -> str:
 
 def _parsed(text: str) -> object:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        return json_document(text)
+    except ValueError:
         return None

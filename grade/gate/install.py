@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.disk import write_whole
+from ...core.documents import json_document
 from ...core.errors import UsageError
 from ...rules.agents import Agent
 
@@ -99,7 +100,7 @@ def _edit(agent: Agent, file: Path, change: Callable[[Document], None]) -> bool:
 
 
 def _parse(agent: Agent, text: str) -> Document:
-    document = json.loads(text.strip() or "{}", object_pairs_hook=_unique)
+    document = json_document(text.strip() or "{}", object_pairs_hook=_unique)
     if not isinstance(document, dict) or not isinstance(hooks := document.get("hooks", {}), dict):
         raise ValueError("it and its 'hooks' must be objects")
     for event in (agent.start_event, agent.stop_event):

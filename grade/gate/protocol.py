@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...core.documents import json_document
 from ...core.errors import UsageError
 
 _LONGEST_REASON = 8000  # Claude Code cuts a hook's output at 10,000 characters.
@@ -24,7 +25,7 @@ class Event:
 
 def read_event(raw: bytes) -> Event:
     try:
-        payload = json.loads(raw)
+        payload = json_document(raw)
     except ValueError as error:
         raise UsageError(f"The hook's input is not JSON ({error}).") from None
     if not isinstance(payload, dict):
@@ -35,8 +36,13 @@ def read_event(raw: bytes) -> Event:
 
     guards = [payload[key] for key in ("stop_hook_active", "loop_count") if key in payload]
     name = (text("hook_event_name") or "").lower()
+    match payload.get("workspace_roots"):
+        case [str(root), *_]:
+            pass
+        case _:
+            root = "."
     return Event(
-        folder=Path(text("cwd") or (payload.get("workspace_roots") or ["."])[0]),
+        folder=Path(text("cwd") or root),
         session=text("conversation_id", "session_id", "sessionId") or "",
         # Copilot's own form of the event has no name.
         starts=name == "sessionstart" or (not name and "source" in payload),

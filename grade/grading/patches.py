@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from ...core.disk import decoded, is_wide, read_bounded
 from ...core.errors import NotEvaluated
 from ...core.git import GitError, fields, git
 from ...trial.scratch import scratch_folder
@@ -28,7 +29,7 @@ class BadPatch(Exception):
 
 def read_delivery(path: Path) -> Delivery:
     try:
-        return read_tree(path) if path.is_dir() else path.read_bytes()
+        return read_tree(path) if path.is_dir() else read_bounded(path)
     except OSError as error:
         raise NotEvaluated(
             f"Cannot read {error.filename}: {error.strerror}. Check the path."
@@ -85,9 +86,9 @@ def patch_between(old: Tree, new: Tree) -> bytes:
 def _spellings(patch: bytes) -> list[bytes]:
     """The patch as it was before a Windows shell or an editor saved it, likeliest first."""
     restored = patch.removeprefix(codecs.BOM_UTF8)
-    if patch.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if is_wide(patch):
         with suppress(UnicodeError):
-            restored = patch.decode("utf-16").encode()
+            restored = decoded(patch).encode()
     restored += b"\n" * (not restored.endswith(b"\n"))
     crlf = restored.count(b"\r\n") == restored.count(b"\n")
     # Git would take such a patch as it is, and give each new line a carriage return.

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from ...core.disk import read_bounded
+from ...core.documents import toml_document
 from ...core.errors import NotEvaluated, UsageError
 from ...core.git import commit_named
 from ...core.settings import Settings, find_settings, load_settings, suggestion
@@ -85,7 +86,7 @@ def digest_of(*values: object) -> str:
 
 def _task_file(path: Path) -> TaskFile:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = toml_document(read_bounded(path))
         for key in table.keys() - TaskFile.__struct_fields__:
             raise ValueError(f"unknown key '{key}'. {suggestion(key, TaskFile.__struct_fields__)}")
         file = msgspec.convert(table, TaskFile)

@@ -1,6 +1,5 @@
 """Finding the table in a file: its encoding, its delimiter, and the row that names its columns."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...core.disk import decoded, is_wide, read_input
 from ...core.errors import UsageError
 from .writing import unguarded
 
@@ -49,16 +49,11 @@ def column_name(heading: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    raw = read_input(path)
     if raw.startswith(_WORKBOOKS):
         raise UsageError(f"{path} is a workbook or an archive. Save its table as CSV.")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
     try:
-        return raw.decode("utf-8-sig")
+        return decoded(raw, "replace" if is_wide(raw) else "strict")
     except UnicodeDecodeError:
         return raw.decode("cp1252", errors="replace")  # What Excel calls plain CSV.
 
@@ -113,7 +108,7 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
         for cells in reader:
             if _leaves_a_quote_open(cells, text):
                 raise csv.Error("a quote is never closed")
-            yield number, [unguarded(cell.strip().strip("\ufeff\u200b")) for cell in cells]
+            yield number, [unguarded(cell.strip().strip("\0\ufeff\u200b")) for cell in cells]
             number = reader.line_num + 1
     except csv.Error as error:
         raise UsageError(f"{path}, line {number}: {error}. Correct its quotes.") from None

@@ -1,6 +1,7 @@
-"""The numbers and the answers in a column, however a person or a locale spelled them."""
+"""The names, numbers and answers in a column, however a person or a locale spelled them."""
 
 import re
+import unicodedata
 from fractions import Fraction
 
 from .reading import Row, Sheet
@@ -11,6 +12,7 @@ _NO = "false f no n fail failed falsch nein faux non falso onwaar \u2717 \u2718"
 _ANSWERS = dict.fromkeys(_YES.split(), Fraction(1)) | dict.fromkeys(_NO.split(), Fraction(0))
 _CURRENCY = re.compile(r"[$€£¥¢₹]|\b(?:usd|eur|gbp)\b")
 _SPACERS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3})|\s+(?=%)|^'")
+_LONGEST_NUMBER = 100
 _NUMBERS = {
     decimal: re.compile(
         rf"[+-]?(?=\{decimal}?\d)(\d*|[1-9]\d{{0,2}}(\{group}\d{{3}})+)(\{decimal}\d*)?"
@@ -18,6 +20,22 @@ _NUMBERS = {
     )
     for decimal, group in (".,", ",.")
 }
+
+
+def name_key(name: str) -> str:
+    """Names that look alike are one, whatever their case, spaces, width or form of accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def names(sheet: Sheet, column: str) -> list[str]:
+    """One for each row, spelled as it first was."""
+    first: dict[str, str] = {}
+    return [first.setdefault(name_key(row.required(column)), row[column]) for row in sheet.rows]
+
+
+def run_name(row: Row) -> str:
+    """pandas writes 2.0 for 2 in a column that has an empty cell."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", row["run"])
 
 
 def numbers(sheet: Sheet, column: str) -> list[Fraction | None]:
@@ -52,10 +70,10 @@ def _decimal_mark(written: list[tuple[Row, str]], column: str, delimiter: str) -
     possible, doubtful = set(_NUMBERS), None
     for row, text in written:
         marks = {mark for mark, pattern in _NUMBERS.items() if pattern.fullmatch(text)}
-        if not marks:
+        if not marks or len(text) > _LONGEST_NUMBER:
             raise row.error(
-                f"'{column}' is '{row[column]}', which is not a number, yes or no. Correct it, or "
-                "leave it empty if the run was not evaluated."
+                f"'{column}' is '{row[column][:_LONGEST_NUMBER]}', which is not a number, yes or "
+                "no. Correct it, or leave it empty if the run was not evaluated."
             )
         if not (possible := possible & marks):
             raise row.error(

@@ -14,6 +14,7 @@ from ...core.model.comparison import Alternative, Arm, Comparison, Totals
 from ...core.model.report import Report, bare_report
 from ...core.settings import suggestion
 from ..sheets.reading import column_name
+from ..sheets.values import name_key
 from .observations import Observation, read_observations
 from .paired import bootstrap_interval, holm, sign_flip
 
@@ -29,7 +30,7 @@ def compare(
     by_arm: dict[str, list[Observation]] = defaultdict(list)
     for run in read_observations(path, measure):
         by_arm[run.arm].append(run)
-    name = next((arm for arm in by_arm if arm.casefold() == baseline.strip().casefold()), None)
+    name = next((arm for arm in by_arm if name_key(arm) == name_key(baseline)), None)
     if name is None:
         raise UsageError(f"{path} has no arm '{baseline}'. {suggestion(baseline, by_arm)}")
     if len(by_arm) == 1:

@@ -1,12 +1,11 @@
 """A table of runs, as `compare` needs it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 from ..sheets.reading import Row, read_sheet
-from ..sheets.values import answers, numbers
+from ..sheets.values import answers, names, numbers, run_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +20,13 @@ class Observation:
 
 def read_observations(path: Path, measure: str) -> list[Observation]:
     sheet = read_sheet(path, ("task", "arm", measure), ("run", "valid", "passed", "cost"))
-    tasks, arms = _names(sheet.rows, "task"), _names(sheet.rows, "arm")
+    tasks, arms = names(sheet, "task"), names(sheet, "arm")
     seen: dict[tuple[str, str, str], Row] = {}
     for row, task, arm in zip(sheet.rows, tasks, arms, strict=True):
-        if row["run"] and (first := seen.setdefault((task, arm, row["run"]), row)) is not row:
+        run = run_name(row)
+        if run and (first := seen.setdefault((task, arm, run), row)) is not row:
             raise row.error(
-                f"run {row['run']} of {task} in {arm} is also at {first.where}. Delete one, or "
+                f"run {run} of {task} in {arm} is also at {first.where}. Delete one, or "
                 "give each its own number."
             )
     columns = answers(sheet, "valid"), numbers(sheet, measure), answers(sheet, "passed")
@@ -38,9 +38,3 @@ def read_observations(path: Path, measure: str) -> list[Observation]:
             tasks, arms, numbers(sheet, "cost"), *columns, strict=True
         )
     ]
-
-
-def _names(rows: Iterable[Row], column: str) -> list[str]:
-    """Names that differ only in letter case are one, spelled as it first was."""
-    spellings: dict[str, str] = {}
-    return [spellings.setdefault(row.required(column).casefold(), row[column]) for row in rows]

@@ -1,20 +1,22 @@
 """The runs of a study, from a table, from JSON lines, or from SWE-bench predictions."""
 
-import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...core.documents import json_document
 from ...core.errors import UsageError
 from ..sheets.reading import Row, Sheet, column_name, read_sheet, read_text
-from ..sheets.values import numbers
+from ..sheets.values import name_key, names, numbers, run_name
 
 _COLUMNS = ("run", "folder", "patch", "cost", "handoff", "hand_off")
 _PREDICTION = {"instance_id": "task", "model_name_or_path": "arm"}
 _INLINE = "model_patch"
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +39,16 @@ def read_manifests(paths: Sequence[Path]) -> list[Entry]:
         sheet = _read_json(path) if is_json else read_sheet(path, ("task", "arm"), _COLUMNS)
         if not {"folder", "patch", _INLINE} & set(sheet.columns):
             raise UsageError(f"{path} has no column 'folder' or 'patch'. Add one of them.")
-        for row, cost in zip(sheet.rows, numbers(sheet, "cost"), strict=True):
-            task, arm = row.required("task"), row.required("arm")
-            counts[task, arm] += 1
-            run = row["run"] or str(counts[task, arm])
-            name = task.casefold(), arm.casefold(), run
+        columns = names(sheet, "arm"), numbers(sheet, "cost")
+        for row, arm, cost in zip(sheet.rows, *columns, strict=True):
+            for column in ("task", "arm", *_COLUMNS):
+                if _NO_TEXT.search(row[column]):
+                    raise row.error(f"'{column}' is not text. Save the file as UTF-8.")
+            task = row.required("task")  # It names a folder, so it keeps its own spelling.
+            pair = name_key(task), name_key(arm)
+            counts[pair] += 1
+            run = run_name(row) or str(counts[pair])
+            name = *pair, run
             if name in seen:
                 raise row.error(
                     f"run {run} of {task} in {arm} is also at {seen[name]}. Delete one, or give "
@@ -79,7 +86,7 @@ def _read_json(path: Path) -> Sheet:
 def _records(path: Path) -> Iterator[tuple[str, Any]]:
     text = read_text(path)
     try:
-        document = json.loads(text)
+        document = json_document(text)
     except ValueError as error:
         if text.lstrip().startswith(("[", "{\n", "{\r")):
             raise UsageError(f"{path} is not valid JSON: {error}. Correct it.") from None
@@ -96,7 +103,7 @@ def _lines(path: Path, text: str) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         try:
             if line.strip():
-                yield f"{path}, line {number}", json.loads(line)
+                yield f"{path}, line {number}", json_document(line)
         except ValueError:
             raise UsageError(f"{path}, line {number}: it is not valid JSON. Correct it.") from None
 

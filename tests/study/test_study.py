@@ -241,7 +241,7 @@ def test_paths_start_at_the_manifest(tmp_path, name, text):
     [
         ("m.csv", "task,arm\nt,x", "no column 'folder' or 'patch'"),
         ("m.csv", "task,arm,folder,patch\nt,x,a,b", "line 2: it has both"),
-        ("m.csv", "task,arm,run,patch\nt,x,1,a\nt,X,1,b", "line 3: run 1 of t in X is also"),
+        ("m.csv", "task,arm,run,patch\nt,x,1,a\nt,X,1,b", "line 3: run 1 of t in x is also"),
         ("m.jsonl", '{"task": "t", "arm": "x", "patch": "a"}\n{"task"', "line 2: it is not valid"),
         ("m.jsonl", '{"task": "t", "patch": "a"}', "'arm' is empty"),
         ("m.json", "[3]", "record 1: it is no object"),
