@@ -15,7 +15,10 @@ from .judge import judge
 from .suite import Suite
 from .suppressions import Suppression, apply, covers, suppressions_in
 
-_NO_SUITE = re.compile(r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/")
+_NO_SUITE = re.compile(
+    r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/"
+    r"|\.(test|spec)-d\.[cm]?tsx?$"  # Only compiled, and never run.
+)
 
 
 def lint(project: Project, *, suppressions: bool = True) -> Lint:

@@ -9,6 +9,7 @@ _CAPABILITY = re.compile(
     r"\b(install|available|unavailable|support|platform|windows|version|requires)"
     r"|\b(attribute|import|not implemented|not found|os|permission) error"
 )
+_TABLES = frozenset({"parametrize", "each"})
 _MESSAGES = {
     "branch": "It asserts only in a branch that the code under test need not take.",
     "loop": "It asserts only in a loop over a result that may be empty.",
@@ -20,9 +21,16 @@ _MESSAGES = {
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in () if test.type_level else test.checks:
         for guard in check.guards:
+            if guard.kind == "loop" and _says_absent(check.claim):
+                continue
             if guard.kind in _MESSAGES and _need_not_run(guard, test):
                 yield Flaw(guard.site, _MESSAGES[guard.kind], check, harmless_alone=True)
                 break
+
+
+def _says_absent(claim: Term) -> bool:
+    """That no item holds something is rightly true of no items, as `not any(...)` is."""
+    return claim.is_operator("not") and claim.parts[0].is_operator("in")
 
 
 def _need_not_run(guard: Guard, test: Facts) -> bool:
@@ -39,13 +47,15 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
         # A test may raise by itself, to get an error to work with.
         if any(call.name == "throw" for call in guard.on.find("call")):
             return False
+        if any(term.text.startswith("break") for term in guard.site.find("other")):
+            return False
         return bool(test.scope.origins([guard.on]) & {"project", "unknown"})
     if test.language not in ("python", "javascript"):
         return guard.kind == "branch" and _is_on_success(guard)
     if guard.kind == "loop":
-        return _may_be_empty(guard.on, test)
+        return _may_be_empty(guard.on, test) and not _is_indexed(guard, test)
     honest = _asks_for_a_capability(guard) or _chooses_among_cases(guard, test)
-    return _is_result(guard.on, test) and not honest
+    return _is_result(guard.on, test) and not honest and not _filters_a_table(guard, test)
 
 
 def _asks_for_a_capability(guard: Guard) -> bool:
@@ -88,7 +98,7 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
     value = test.scope.value(iterated)
     if value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence":
         return False
-    if value.dotted == "zip" or _is_resource(iterated, test):
+    if value.dotted == "zip" or value.name == "split" or _is_resource(iterated, test):
         return False
     if value.kind == "other" and "comprehension" in value.text:
         return any(_may_be_empty(loop.parts[1], test) for loop in value.find("loop"))
@@ -99,6 +109,31 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
     if value.is_operator("+", "-"):
         return any(_may_be_empty(part, test) for part in value.parts)
     return _is_result(value, test)
+
+
+def _is_indexed(loop: Guard, test: Facts) -> bool:
+    """In Python, taking an item by its position fails where there is none."""
+    return test.language == "python" and any(
+        term.is_operator("[]")
+        and term.parts[0].shape == loop.on.shape
+        and not term.parts[1].find("name")
+        and not term.parts[1].text.startswith("slice")
+        and not loop.site.holds(term)
+        for term in test.body.walk()
+    )
+
+
+def _filters_a_table(guard: Guard, test: Facts) -> bool:
+    """Of cases that were not picked for this test, some may rightly give nothing to check."""
+    loops = (loop for loop in test.body.find("loop") if loop.holds(guard.site))
+    tables = [loop.parts[1] for loop in loops if loop.text == "for"]
+    tables += [m.arguments[-1] for m in test.case.marks if m.name in _TABLES and m.arguments]
+    return any(not _is_written_in(table, test) for table in tables)
+
+
+def _is_written_in(table: Term, test: Facts) -> bool:
+    value = test.scope.value(table)
+    return value.kind == "sequence" and test.case.whole.holds(value)
 
 
 def _is_resource(iterated: Term, test: Facts) -> bool:
@@ -147,6 +182,12 @@ RULE = Rule(
                 if item is None:
                     return
                 assert item.name == "tea"
+
+            def test_chosen_cases():
+                for price in [3, 4]:
+                    item = find(price)
+                    if item is not None:
+                        assert item.price == price
 
             def test_returns():
                 return
@@ -201,6 +242,42 @@ RULE = Rule(
                 except AttributeError:
                     pytest.skip("no colours here")
                 assert item.name == "red tea"
+
+            def test_last_is_there():
+                cart = find(3)
+                last = cart.items[-1]
+                for item in cart.items:
+                    assert item.price <= last.price
+
+            def test_lines():
+                for at, line in enumerate(find(3).text.split(",")):
+                    if line.startswith("#"):
+                        continue
+                    assert line == PRICES[at]
+
+            def test_absence():
+                for item in find(3):
+                    assert " " not in item.name
+
+            def test_grid():
+                for price in PRICES:
+                    if (item := find(price)) is not None:
+                        assert item.price == price
+
+            @pytest.mark.parametrize("price", PRICES)
+            def test_grid_of_parameters(price):
+                item = find(price)
+                if item is None:
+                    return
+                assert item.price == price
+
+            def test_as_many_as_fit():
+                for price in range(999):
+                    try:
+                        find(price)
+                    except OSError as error:
+                        assert error.errno == 24
+                        break
 
             def test_platform():
                 if sys.platform != "win32":

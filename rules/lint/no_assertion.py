@@ -10,9 +10,12 @@ _STATES_A_CONTRACT = re.compile(
     r"|graceful\w*|silent\w*|swallow\w*|suppress\w*|ignor\w*|survives?|succeeds?|passes|compiles?"
     r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves|deadlock"
     r"|nothing happens|possible to|passing|supports|(may|can) be \w+ed|regression"
-    r"|segfault|leaks?)\b"
+    r"|segfault|leaks?|works?|compatib\w*)\b"
 )
-_PROMISES_A_RESULT = re.compile(r"\b(returns|should return|calculates|computes|equals)\b")
+_PROMISES_A_RESULT = re.compile(
+    r"\b(returns|should return|calculates|computes|equals)\b(?! a promise)"
+)
+_NAMES_A_RESULT = re.compile(r"\b(results?|res|resp|response|out|output|actual|got|ret|value)\b")
 _READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
 _PRINTS = re.compile(r"p?print|console\.(log|info|dir|table)")
 _DRIVES_A_PAGE = frozenset({"page", "render", "fireEvent", "userEvent"})
@@ -80,7 +83,7 @@ def _leaves_a_result(last: Term, test: Facts) -> bool:
         return not last.parts[0].parts  # With no decorator, nothing runs it.
     if last.kind == "assign":
         kept = last.parts[0]
-        is_named = kept.kind == "name" and not kept.text.startswith("_")
+        is_named = kept.kind == "name" and bool(_NAMES_A_RESULT.search(words(kept.text)))
         return is_named and not _READS_INPUT.fullmatch(last.parts[1].name)
     if last.kind != "call" or _READS_INPUT.fullmatch(last.name) or test.body.find("function"):
         return False
@@ -207,6 +210,11 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            it('narrows', () => { type Of<T> = T extends Cart ? 1 : 0; });
+            it('is read-only', () => { let _cart!: Readonly<Cart>; _cart; });
+            it('nests', () => { const Outer = total({ get inner() { return Outer; } }); });
+            it('should work with no prices', () => { total([]); });
+            it('returns a promise', async () => { await load(); });
             test('times out', async (t) => { await t.throwsAsync(load(-1)); });
             """,
         ".java": """

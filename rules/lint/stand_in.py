@@ -9,7 +9,8 @@ _ABOUT_A_FAKE = re.compile(r"\b(fixtures?|fake|stub)\b")
 _FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
 _REACT = re.compile(r"(@testing-library/)?react(-\w+)?(/.*)?")
 _ABOUT_THE_PLATFORM = re.compile(
-    r"\b(stdlib|standard library|(python|node) version|polyfill\w*|upstream|cpython)\b"
+    r"\b(stdlib|standard library|(python|node) version|polyfill\w*|upstream|cpython"
+    r"|(jest|vitest|pytest) (is|does|behaves))\b"
 )
 
 
@@ -21,6 +22,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
         return
     named = f"{test.suite_words} {words(test.case.name)}"
     if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
+        return
+    if _proves_a_helper(test):
         return
     if "local" in test.origins:
         message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
@@ -38,6 +41,19 @@ def _is_shared(test: Facts) -> bool:
         if outer.kind == "class"
         else outer.kind == "function" and outer.parts[1].parts
         for outer in around
+    )
+
+
+def _proves_a_helper(test: Facts) -> bool:
+    """Whether it is named for a function with which other tests of the file test the project."""
+    subject = words(test.case.name).removeprefix("test ")
+    called = (call.parts[0] for call in test.calls if subject in words(call.name))
+    helpers = {value for callee in called for value in test.scope.values(callee)}
+    return bool(helpers) and any(
+        any(helpers.intersection(test.scope.values(call.parts[0])) for call in other.find("call"))
+        and "project" in test.scope.origins([other])
+        for other in test.case.around[0].find("function")
+        if not other.holds(test.case.function)
     )
 
 
@@ -128,6 +144,9 @@ RULE = Rule(
 
             def test_against_a_model():
                 assert shop.total([3, 4]) == naive_total([3, 4])
+
+            def test_naive_total():
+                assert naive_total([3, 4]) == 7
 
             def test_command():
                 assert run("total") == b"7"

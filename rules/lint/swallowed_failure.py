@@ -25,8 +25,12 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 
 def _provokes(check: Check) -> bool:
-    """A `raise`, `fail` or helper may be there to cause the error whose aftermath is tested."""
-    return check.claim.truth is False or check.claim.is_operator("helper")
+    """A `raise`, `fail` or helper may be there to cause the error whose aftermath is tested.
+
+    A constant only marks a place.
+    """
+    is_fixed = check.site.kind == "raise" or check.claim.truth is not None
+    return is_fixed or check.claim.is_operator("helper")
 
 
 def _catches_everything(test: Facts) -> Iterator[Flaw]:
@@ -122,6 +126,16 @@ RULE = Rule(
                         continue
                 pytest.fail("never settled")
 
+            def test_chained_error():
+                try:
+                    try:
+                        1 / 0
+                    except ZeroDivisionError:
+                        raise ValueError("tea")
+                except Exception:
+                    log.exception("lost")
+                assert total([]) == 0
+
             def test_fails_instead():
                 try:
                     total([])
@@ -134,6 +148,10 @@ RULE = Rule(
             const broken = () => { total([3]); throw new Error('broken'); };
 
             it('recovers', () => { try { broken(); } catch {} expect(total([3])).toBe(3); });
+            it('marks a place', () => {
+              try { total([]); expect(true).toBeTruthy(); } catch {}
+              expect(total([3])).toBe(3);
+            });
             test('counts', (t) => {
               t.plan(1);
               try { total([-1]); t.assert.fail(); } catch (e) { t.assert.ok(e); }
