@@ -2,13 +2,14 @@
 
 A file is a set of symbols and a flat list of steps. Order and control flow are dropped, but each
 step remembers the tests that guard it and the loop around it. There are millions of these objects
-in a large project, so they compare by identity and are not frozen, which would slow their making.
+in a large project, so they compare by identity and are structs, which are quick to make.
 Nothing changes them once their file has been read. Positions are offsets into `Source.data`.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from msgspec import Struct, field
 
 
 class Kind(Enum):
@@ -40,8 +41,7 @@ class Trait(Enum):
     """A callback that is the body of a loop, as `forEach` takes one."""
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Symbol:
+class Symbol(Struct, eq=False):
     name: str
     kind: Kind
     file: str
@@ -79,30 +79,26 @@ class Symbol:
         return ".".join(reversed(names)) or "<module>"
 
 
-@dataclass(eq=False, slots=True)
-class Name:
+class Name(Struct, eq=False):
     name: str
     at: int
     symbol: Symbol | None = None
     """None for a name that the file does not bind: a built-in, or one from a star import."""
 
 
-@dataclass(eq=False, slots=True)
-class Member:
+class Member(Struct, eq=False):
     owner: "Expression"
     name: str
     at: int
 
 
-@dataclass(eq=False, slots=True)
-class Index:
+class Index(Struct, eq=False):
     owner: "Expression"
     key: "Expression"
     at: int
 
 
-@dataclass(eq=False, slots=True)
-class Call:
+class Call(Struct, eq=False):
     callee: "Expression"
     arguments: "Sequence[Expression]"
     at: int
@@ -111,16 +107,14 @@ class Call:
     renders: bool = False
 
 
-@dataclass(eq=False, slots=True)
-class Definition:
+class Definition(Struct, eq=False):
     """A function, class or object literal. `parts` are the values of an object's members."""
 
     symbol: Symbol
     parts: "Sequence[tuple[str, Expression]]" = ()
 
 
-@dataclass(eq=False, slots=True)
-class Imported:
+class Imported(Struct, eq=False):
     module: str
     name: str | None
     """None for the module itself."""
@@ -128,16 +122,14 @@ class Imported:
     at: int
 
 
-@dataclass(eq=False, slots=True)
-class Typed:
+class Typed(Struct, eq=False):
     """An instance of a class that an annotation names. An injected one is also constructed."""
 
     annotation: "Expression"
     injected: bool = False
 
 
-@dataclass(eq=False, slots=True)
-class Selected:
+class Selected(Struct, eq=False):
     """The components, directives or pipes that a piece of a template applies."""
 
     element: str
@@ -145,8 +137,7 @@ class Selected:
     at: int
 
 
-@dataclass(eq=False, slots=True)
-class Constant:
+class Constant(Struct, eq=False):
     text: str = ""
     """Empty for anything but a string."""
 
@@ -164,8 +155,7 @@ class Form(Enum):
     MARKUP = auto()
 
 
-@dataclass(eq=False, slots=True)
-class Compound:
+class Compound(Struct, eq=False):
     form: Form
     parts: "Sequence[Expression]"
 
@@ -188,8 +178,7 @@ class Action(Enum):
     RETURN = auto()
 
 
-@dataclass(eq=False, slots=True)
-class Guard:
+class Guard(Struct, eq=False):
     """A test on which a step depends. `passed` is false in an else, and after an early exit."""
 
     test: "Step"
@@ -197,8 +186,7 @@ class Guard:
     outer: "Guard | None"
 
 
-@dataclass(eq=False, slots=True)
-class Step:
+class Step(Struct, eq=False):
     action: Action
     target: Expression | None
     value: Expression
@@ -213,8 +201,7 @@ class Step:
     """Where the innermost loop around it starts."""
 
 
-@dataclass(eq=False, slots=True)
-class FileFacts:
+class FileFacts(Struct, eq=False):
     module: Symbol
     symbols: list[Symbol] = field(default_factory=list)
     """Its functions, classes and object literals."""
@@ -249,7 +236,9 @@ def walk(expression: Expression) -> list[Expression]:
     """An expression and all that it is made of, without the bodies of its functions."""
     found = [expression]
     for part in found:
-        if type(part) is not Name:
+        if type(part) is Member:
+            found.append(part.owner)
+        elif type(part) is not Name and part is not NOTHING:
             found += children(part)
     return found
 
