@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..core.facts import Expression, Form, Kind, Symbol, walk
+from ..core.facts import Compound, Constant, Expression, Form, Kind, Symbol, walk
 from .link.store import RECEIVERS
 from .origins import Origins
 from .profiles import Change, Profile, has_arithmetic
 from .program import Program, Site
 from .state import Lifetime, State, named_function
-from .usage import Usage
-from .words import GENERIC, TRANSITIONS, Terms, Words, words, words_of
+from .usage import Usage, drops_an_answer
+from .words import GENERIC, TRANSITIONS, Terms, Words, senses, spelled, words, words_of
 from .writes import How
 
 
@@ -54,9 +54,7 @@ class Comparison:
         return [
             copy
             for copy in self.own(near)
-            if not all(change.is_reset and self._beside(change) for change in copy.computed)
-            if not self._is_everyday(copy)
-            if self._stands_in(copy) or self._replaces(copy) or (named and self._is_second(copy))
+            if self._mirrors(copy.profile) or self._recomputes(copy, named=named)
         ]
 
     def kept_apart(self, profiles: Sequence[Profile], *, inputs_count: bool = False) -> list[Copy]:
@@ -88,6 +86,26 @@ class Comparison:
                     found.append(Copy(profile, changes))
         return found
 
+    def _recomputes(self, copy: Copy, *, named: bool) -> bool:
+        if all(change.is_reset and self._beside(change) for change in copy.computed):
+            return False
+        if self._is_everyday(copy):
+            return False
+        return self._stands_in(copy) or self._replaces(copy) or (named and self._is_second(copy))
+
+    def _mirrors(self, profile: Profile) -> bool:
+        """Wherever the demo drops the library's answer, it picks a constant of its own instead."""
+        state, changes = profile.state, profile.changes
+        if not (self.usage.is_dropped and state.readers and self.terms.match(state.words)):
+            return False
+        picks = profile.is_switch or any(_picks_a_constant(c.write.value) for c in changes)
+        if not picks or any(self._is_answer(c) or self._is_prompted(c) for c in changes):
+            return False
+        dropped = (site for site in self.usage.sites if drops_an_answer(self.program, site))
+        scopes = {site.step.scope for site in dropped}
+        beside = all(change.write.step.scope in scopes for change in changes)
+        return beside and self._is_familiar(profile) and state.symbol not in self._inputs
+
     def _is_answer(self, change: Change) -> bool:
         return any(map(self.usage.leads_here, change.sources))
 
@@ -96,7 +114,8 @@ class Comparison:
         if not changes:
             return False
         named = profile.is_consulted and self.terms.match(profile.state.words)
-        return named or (profile.is_switch and self._is_mostly_ours(changes))
+        switched = profile.is_switch and self._is_mostly_ours(changes)
+        return named or switched or self._mirrors(profile)
 
     def _is_mostly_ours(self, changes: Sequence[Change]) -> bool:
         """Half will do where no other subsystem has a say: `pause` sets what `resume` clears."""
@@ -228,7 +247,12 @@ class Comparison:
 
     def _is_familiar(self, profile: Profile) -> bool:
         """`selectedTab` is not a table's selection, if the library never speaks of tabs."""
-        return all(map(self.terms.covers, profile.state.distinctive - self._vocabulary))
+        state = profile.state
+        lists = (word for word in spelled(state.label) if word.endswith(("ers", "ors")))
+        # Nor are `voters` the votes, though the two have one stem.
+        if not senses(*lists) <= senses(*self.terms.given, *self._names):
+            return False
+        return all(map(self.terms.covers, state.distinctive - self._vocabulary))
 
     @cached_property
     def _direct_users(self) -> set[str]:
@@ -258,15 +282,25 @@ class Comparison:
 
     @cached_property
     def _vocabulary(self) -> Words:
+        return words_of(self._names)
+
+    @cached_property
+    def _names(self) -> list[str]:
         holding = self.usage.holding
         functions = [symbol for symbol in holding.code if symbol.kind is Kind.FUNCTION]
         parameters = [parameter for function in functions for parameter in function.parameters]
-        names = words_of(symbol.name for symbol in (*holding.units, *functions, *parameters))
-        return names | self._state_words
+        names = [symbol.name for symbol in (*holding.units, *functions, *parameters)]
+        return [*names, *(state.label for state in holding.states)]
 
 
 def _collects(value: Expression) -> bool:
     return any(getattr(part, "form", None) in (Form.COLLECTION, Form.TEXT) for part in walk(value))
+
+
+def _picks_a_constant(value: Expression) -> bool:
+    if not (isinstance(value, Compound) and value.form is Form.CHOICE):
+        return False
+    return all(isinstance(part, Constant) or _picks_a_constant(part) for part in value.parts[1:])
 
 
 def _grows_and_shrinks(state: State) -> bool:

@@ -27,6 +27,7 @@ from .link.modules import Modules
 
 _MAIN_GUARD = re.compile(rb"^if __name__ *==|require\.main|import\.meta\.main|\A#!", re.MULTILINE)
 _PROGRAM_FILE = re.compile(r"(^|/)(__main__|app|cli|main|manage|run|server|shell)\.\w+$")
+_FRONT_FILE = re.compile(r"(^|/)_?(app|cli|commands|console|main|repl|server|shell|t?ui)\.py$")
 _PROGRAM_FOLDER = re.compile(r".+/(app|cli|server|ui|web|webapp)/")
 _DOTTED_PATH = re.compile(r"([\w.]+)[.:](\w+)")
 _matcher = cache(matcher)
@@ -50,6 +51,21 @@ def is_program(modules: Modules, facts: FileFacts, framework: Framework) -> bool
     steps = facts.steps if named else (s for s in facts.steps if s.scope is facts.module)
     calls = (part for step in steps for part in walk(step.value) if isinstance(part, Call))
     return any(last_name(call) in framework.starts for call in calls)
+
+
+def with_their_fronts(modules: Modules, programs: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """A `__main__.py` often only hands over to a `cli.py`, which nothing else imports."""
+
+    def imported_by(files: Iterable[str]) -> set[str]:
+        imports = [i for path in files for i in modules.facts(path).imports]
+        found = {path for i in imports for path in modules.paths(i)}
+        return found | {target.file for i in imports for target in modules.targets(i)}
+
+    mains = (path for path in programs if path.endswith("__main__.py"))
+    fronts = set(filter(_FRONT_FILE.search, imported_by(mains))).intersection(paths)
+    if fronts:
+        fronts -= imported_by(set(paths) - fronts - set(programs))
+    return sorted({*programs, *fronts})
 
 
 def with_their_folders(programs: Sequence[str], paths: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from ..core.settings import Subsystem
 from .cells import Finding
 from .copies import Comparison, Copy
 from .discounts import Discounts
+from .homonyms import Homonyms
 from .origins import Origins
 from .ownership import Claim, Holding, Ownership
 from .profiles import Profile, Profiler
@@ -36,12 +37,16 @@ class Inquiry:
     def named(self, subsystems: Mapping[str, Subsystem]) -> list[Finding]:
         given = {name: entry.terms or (name,) for name, entry in subsystems.items()}
         terms = {name: Terms.of((*found, name)) for name, found in given.items()}
-        claims = self._ownership.claims(terms)
+        homonyms = Homonyms({name: found.given for name, found in terms.items()})
+        claims = self._ownership.claims(terms, homonyms)
+        not_meant = {p: homonyms.not_meant_by_state(p.state) for p in self._profiles}
         findings = []
         for name, entry in subsystems.items():
             rivals = Terms.of(term for other in given if other != name for term in given[other])
             claim = self._with_symbols(entry, claims[name])
-            findings.append(Finding(name, given[name], *self._judge(claim, terms[name], rivals)))
+            profiles = [profile for profile in self._profiles if name not in not_meant[profile]]
+            usage, copies = self._judge(claim, profiles, terms[name], rivals)
+            findings.append(Finding(name, given[name], usage, copies))
         return findings
 
     def unnamed(self, private: frozenset[str] = frozenset()) -> list[Finding]:
@@ -91,7 +96,9 @@ class Inquiry:
         holding = self._ownership.by_symbols(entry.symbols)
         return Claim(holding | claim.named if entry.terms else holding)
 
-    def _judge(self, claim: Claim, terms: Terms, rivals: Terms) -> tuple[Usage, Sequence[Copy]]:
+    def _judge(
+        self, claim: Claim, profiles: Sequence[Profile], terms: Terms, rivals: Terms
+    ) -> tuple[Usage, Sequence[Copy]]:
         """What is less surely the subsystem's can clear the demo, and can never convict it."""
         lesser = claim.scattered | claim.helpers | (Holding() if claim.named else claim.hinted)
         holdings = (claim.named, claim.named | lesser, claim.hinted, Holding())
@@ -100,14 +107,14 @@ class Inquiry:
             for usage in usages(self._program, holdings)
         )
         if surest.usage.sites:
-            return surest.usage, surest.copies(self._profiles)
+            return surest.usage, surest.copies(profiles)
         if widest.usage.sites:
-            apart = widest.kept_apart(self._profiles, inputs_count=True)
+            apart = widest.kept_apart(profiles, inputs_count=True)
             if all(not claim.named and widest.is_namesake(copy) for copy in apart):
                 return widest.usage, []
         if claim.named:
-            return surest.usage, surest.copies(self._profiles)
+            return surest.usage, surest.copies(profiles)
         if claim.hinted and not hinted.usage.sites:
-            return hinted.usage, hinted.copies(self._profiles)
-        copies = absent.copies(self._profiles)
+            return hinted.usage, hinted.copies(profiles)
+        copies = absent.copies(profiles)
         return (absent if copies else widest).usage, copies

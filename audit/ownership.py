@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ..core.facts import Call, Constant, Kind, Member, Name, Symbol, Trait, last_name, walk
+from .homonyms import Homonyms
 from .link.access import CHANGES
 from .program import Program
 from .pure import Pure
@@ -75,7 +76,7 @@ class Ownership:
         self._root = posixpath.dirname(posixpath.commonprefix(sorted(program.library)))
         self._hints = cache(self._read_hints)
 
-    def claims(self, subsystems: Mapping[str, Terms]) -> dict[str, Claim]:
+    def claims(self, subsystems: Mapping[str, Terms], homonyms: Homonyms) -> dict[str, Claim]:
         @cache
         def matching(found: Words) -> set[str]:
             return {name for name, terms in subsystems.items() if terms.match(found)}
@@ -88,6 +89,10 @@ class Ownership:
             for s in self.states
             if s.lifetime is not Lifetime.LOOP
         }
+        for state in self.states:
+            if not_meant := homonyms.not_meant_by_state(state):
+                names[state] = names[state] - not_meant
+                homes |= {state: homes[state] - not_meant} if state in homes else {}
         housed = set().union(*homes.values())
         nameless = [state for state in homes if not homes[state] and not names[state]]
         makers = {s: matching(words_of(_makers(s))) for s in nameless}
@@ -100,7 +105,8 @@ class Ownership:
             elsewhere = (s for s in self.states if name in names[s] and not (homes.get(s) and home))
             scattered = self._lasting(elsewhere, terms)
             free = [s for s in nameless if name in makers[s] or not makers[s]]
-            functions = stateless.get(name, [])
+            near = stateless.get(name, [])
+            functions = [f for f in near if name not in homonyms.not_meant_by_function(f)]
             transitions = tuple(filter(self._owns, functions))
             claims[name] = Claim(
                 Holding(tuple(home or scattered), transitions),

@@ -34,6 +34,7 @@ from .entries import (
     named_by_strings,
     public,
     with_their_folders,
+    with_their_fronts,
 )
 from .link.flow import Flow
 from .link.graph import symbol_graph
@@ -172,7 +173,8 @@ class Program:
             return []
         programs = [f for f in self.files if is_program(self.modules, f, self.framework)]
         paths = [facts.module.file for facts in self.files]
-        found = with_their_folders([facts.module.file for facts in programs], paths)
+        started = with_their_fronts(self.modules, [facts.module.file for facts in programs], paths)
+        found = with_their_folders(started, paths)
         return [] if found == paths else found
 
     def _parity(self) -> tuple[str, ...]:

@@ -36,11 +36,11 @@ class State:
 
     @cached_property
     def words(self) -> Words:
-        return words(self._label)
+        return words(self.label)
 
     @cached_property
     def distinctive(self) -> Words:
-        return distinctive(self._label)
+        return distinctive(self.label)
 
     @cached_property
     def home_words(self) -> Words:
@@ -55,7 +55,7 @@ class State:
         return self.words | self.class_words
 
     @property
-    def _label(self) -> str:
+    def label(self) -> str:
         named = self.symbol.kind is not Kind.FUNCTION and self.symbol.name not in ("self", "this")
         return f"{self.symbol.name if named else ''} {self.key}"
 

@@ -108,6 +108,10 @@ def _usage(
     return Usage(holding, sites, leads_here, dropped)
 
 
+def drops_an_answer(program: Program, site: Site) -> bool:
+    return bool(program.returns(site.target)) and _is_dropped(program, site)
+
+
 def _only_constructs(program: Program, site: Site) -> bool:
     steps = program.steps_in.get(site.target, ())
     acts = any(

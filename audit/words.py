@@ -13,6 +13,7 @@ _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _SUFFIX = re.compile(
     r"(inat(ion|or|e|ed|ing)|at(ion|or|e|ed|ing)|ion|ing|able|ment|ance|ied|ed|er|or|al|e|y)$"
 )
+_DOER = re.compile(r"[eo]r")
 _PLURAL = re.compile(r"(?<=..)(ies|(?<=[sxh])es|(?<![su])s)$")
 _PREFIX = re.compile(r"^un(?=.{3})|^(de|re|multi|auto|pre)(?=.{4})")
 _SHORT_FORMS = {"nav": "navig", "sel": "select", "exp": "expir", "dup": "duplic", "dupe": "duplic"}
@@ -34,6 +35,13 @@ def distinctive(text: str) -> Words:
     """Without its generic words, which go by their spelling: `helper` is one, and `help` is not."""
     kept = (word for word in spelled(text) if _PLAIN.isdisjoint((word, word.removesuffix("s"))))
     return frozenset(map(stem, kept))
+
+
+@cache
+def senses(*texts: str) -> frozenset[tuple[str, bool]]:
+    """Each stem, and whether its word names one who does the thing: `voter` does, `vote` not."""
+    found = (word for text in texts for word in spelled(text))
+    return frozenset((stem(w), bool(_DOER.search(w, len(stem(w))))) for w in found)
 
 
 def words_of(texts: Iterable[str]) -> Words:
@@ -73,10 +81,12 @@ class Terms:
     """A term of several words matches only where all of them do."""
 
     stems: tuple[Words, ...]
+    given: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, terms: Iterable[str]) -> "Terms":
-        return cls(tuple(dict.fromkeys(filter(None, map(words, terms)))))
+        given = tuple(terms)
+        return cls(tuple(dict.fromkeys(filter(None, map(words, given)))), given)
 
     def match(self, found: Words) -> bool:
         # Most terms are of one word, and can all be tried at once.

@@ -117,7 +117,8 @@ class _Statements(PythonExpressions):
             self.guard = outer
 
     def _match(self, node: Node) -> None:
-        subject = self.expression(node.child_by_field_name("subject"))
+        subjects = list(map(self.expression, node.children_by_field_name("subject")))
+        subject = subjects[0] if len(subjects) == 1 else Compound(Form.EITHER, subjects)
         body = node.child_by_field_name("body")
         for case in body.named_children if body else ():
             *patterns, block = case.named_children or [case]
@@ -131,10 +132,10 @@ class _Statements(PythonExpressions):
         if node.type in ("string", "if_clause"):
             return self.expression(node)
         children = node.named_children
-        if node.type == "dotted_name" and len(children) == 1:
-            self.assign(children[0], subject, Action.DECLARE)
+        if node.type == "identifier":
+            self.assign(node, subject, Action.DECLARE)
             return NOTHING
-        if node.type == "dotted_name":
+        if node.type == "dotted_name" and len(children) > 1:
             return self._dotted(self.text(node), node.start_byte)
         captures = children[1:] if node.type in ("class_pattern", "keyword_pattern") else children
         return Compound(Form.COMPARISON, [self._pattern(child, subject) for child in captures])

@@ -42,6 +42,7 @@ class Access(Calls):
         self.computed: set[tuple[Step, int]] = set()
         """Each access by a computed name."""
         self._lost: set[tuple[Symbol, Symbol]] = set()
+        self._lost_modules: dict[Symbol, None] = {}
         self._eluding: dict[Symbol, tuple[Values, Values]] = {}
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._holders = cache(self._find_holders)
@@ -62,12 +63,19 @@ class Access(Calls):
                 special = name in _BUILT_IN or name.endswith("__")
                 if not special and any(v.kind is FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
+        # As when a program imports all the modules of a folder, and takes the same name from each.
+        for module in self._lost_modules:
+            for name, member in module.members.items():
+                if name not in _BUILT_IN and not member.imports and self.held(member):
+                    self._by_name[name].append(member)
 
     def lose(self, values: Values) -> None:
         """Nothing will find a lost instance's getters, or its methods with everyday names."""
         super().lose(values)
         for value in values:
-            if value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
+            if value.kind is MODULE:
+                self._lost_modules[value] = None
+            elif value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
                 self._lost.add((self.step.owner, value))
                 for method in self._elusive(value):
                     self.link(method, self.step.at)
@@ -183,7 +191,10 @@ class Access(Calls):
         found = self._holders(member.name, called)
         if len(found) <= _MOST_NAMESAKES:
             return found
-        for _, place in found:
+        for holder, place in found:
+            if holder.kind is MODULE:
+                self.lose(self._use(place, member.at))
+                continue
             for method in self.held(place):
                 self.link(method, member.at)
         return []
@@ -192,7 +203,7 @@ class Access(Calls):
         return [
             (holder.instance or holder, place)
             for place in self._by_name[name]
-            if (holder := place.parent) and (called or holder.kind is OBJECT)
+            if (holder := place.parent) and (called or holder.kind in (OBJECT, MODULE))
         ]
 
     def _is_outside(self) -> bool:

@@ -1,0 +1,89 @@
+"""Programs that start in a package, and modules that they find at run time."""
+
+import pytest
+
+COUNTER = """
+    class Turnstile:
+        def __init__(self):
+            self.entries = {}
+
+        def enter(self, name):
+            self.entries[name] = self.entries.get(name, 0) + 1
+            return self.entries[name]
+"""
+DELEGATES = """
+    from .turnstile import Turnstile
+
+    def main():
+        print(Turnstile().enter(input()))
+"""
+COPIES = """
+    entries = {}
+
+    def main():
+        name = input()
+        entries[name] = entries.get(name, 0) + 1
+        print(entries[name])
+"""
+
+
+@pytest.mark.parametrize("front", ["cli", "app", "console", "commands"])
+@pytest.mark.parametrize(("program", "expected"), [(DELEGATES, "ND"), (COPIES, "L2")])
+def test_the_program_that_a_main_module_hands_over_to_is_the_demo(cell, front, program, expected):
+    files = {
+        "gate/__init__.py": "",
+        "gate/turnstile.py": COUNTER,
+        f"gate/{front}.py": program,
+        "gate/__main__.py": f"from .{front} import main\nmain()",
+    }
+    assert cell(files, entry="entry").verdict == expected
+
+
+def test_a_module_that_the_library_imports_is_no_demo_whatever_its_name(cell):
+    files = {
+        "gate/__init__.py": "from .app import Turnstile",
+        "gate/app.py": COUNTER,
+        "gate/__main__.py": "from .app import Turnstile\nprint(Turnstile().enter('ana'))",
+    }
+    assert cell(files, entry="entry").verdict == "ND"
+
+
+@pytest.mark.parametrize("plugins", [2, 9])
+@pytest.mark.parametrize(("use", "expected"), [("RULE.enter(1)", "ND"), ("TITLE", "UNUSED")])
+@pytest.mark.parametrize("way", ["RULE = Turnstile()", "def make(): return Turnstile()"])
+def test_modules_that_are_found_at_run_time_are_followed(cell, plugins, way, use, expected):
+    use = use if "RULE" in way else use.replace("RULE", "make()")
+    files = {
+        "gate/__init__.py": """
+            from importlib import import_module
+
+            def load(names):
+                return [import_module(f".plugins.{name}", __package__) for name in names]
+        """,
+        "gate/turnstile.py": COUNTER,
+        **{
+            f"gate/plugins/p{n}.py": f"from ..turnstile import Turnstile\nTITLE = 'p'\n{way}"
+            for n in range(plugins)
+        },
+        "demo/main.py": f"import gate\nfor one in gate.load(input()):\n    print(one.{use})",
+    }
+    assert cell(files, entry="entry").verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("match 1, gate.enter(1):\n case _: pass", "ND"),
+        ("match [1, gate]:\n case [a, *rest]: rest[0].get(1)", "ND"),
+        ("match {'a': gate}:\n case {'b': 1, **rest}: rest['a'].get(1)", "ND"),
+        ("match gate:\n case Turnstile() as found: found.get(1)", "ND"),
+        ("match [1, gate]:\n case [a, *_]: {}.get(1)", "UNUSED"),
+        ("def f(x):\n match x:\n  case [a, *gate]: gate.get(1)\nf([])", "UNUSED"),
+    ],
+)
+def test_a_match_reads_every_subject_and_binds_every_capture(cell, statement, expected):
+    # A method with an everyday name is found only through its receiver.
+    library = f"{COUNTER}\n        def get(self, name): return self.entries[name]\n"
+    demo = f"from gate import Turnstile\ngate = Turnstile()\n{statement}\n"
+    files = {"gate/__init__.py": library, "demo/main.py": demo}
+    assert cell(files, entry="entry").verdict == expected
