@@ -19,6 +19,7 @@ lint: .venv/ready .venv/source
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p deadload
 	PYTHONPATH=.venv/source $(BIN)/lint-imports --no-cache
+	$(BIN)/deadload lint --all --python $(BIN)/python
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

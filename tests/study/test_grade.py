@@ -169,13 +169,18 @@ def test_a_patch_keeps_modes_links_binaries_and_deletions(task):
 
 
 def test_sealing_keeps_the_source_and_nothing_that_judges_it(task):
-    source = ["pkg/pytest.py", "pkg/fixtures/data.json", "pkg/test/client.py"]
+    source = ["pkg/pytest.py", "pkg/fixtures/data.json", "pkg/test/client.py", "inspec/a.js"]
     harness = [
         "conftest.py",
         "pkg/pytest.ini",
         "pytest.py",
         "x.dist-info/entry_points.txt",
         "ci.sh",
+        "src/__mocks__/rates.js",
+        "src/__snapshots__/rates.txt",
+        "pkg/__mocks__",  # as a link would be
+        "spec/rates.js",
+        "pkg/spec/support/setup.js",
     ]
     file = structs.replace(task.file, harness=("*.sh",), editable=("pkg/test/**",))
     tree = edited(task.base, dict.fromkeys([*source, *harness, "tests"], File(b"x")))

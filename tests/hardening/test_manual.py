@@ -1,0 +1,71 @@
+"""The README's commands work and print what it shows, and the manual's paths lead somewhere."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from harness import DEADLOAD, ROOT, deadload, write
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"^```(\w*)\n(.*?)^```", README, re.MULTILINE | re.DOTALL)
+COMMANDS = [
+    shlex.split(line, comments=True)
+    for kind, block in BLOCKS
+    for line in block.splitlines()
+    if kind == "sh" and line.strip()
+]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def make(*words):
+    """With this environment in place of the one that make would set up."""
+    command = ["make", "--silent", "--assume-old=.venv/ready", f"BIN={DEADLOAD.parent}", *words]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.replace(str(DEADLOAD.parent), ".venv/bin")
+
+
+def test_the_demo_prints_what_the_readme_shows_and_its_commands_run():
+    assert ["make", "demo"] in COMMANDS
+    sample = next(block for kind, block in BLOCKS if not kind)
+    shown = [line for line in sample.splitlines() if line.strip() not in ("", "...")]
+    printed = make("demo").splitlines()
+    assert [line for line in printed if line in shown] == shown
+    replays = [line for line in shown if line.strip().startswith("$ deadload")]
+    assert replays
+    for line in replays:
+        words = shlex.split(line.replace(".venv/bin", shlex.quote(str(DEADLOAD.parent))))
+        ran = deadload(*words[2:], cwd=ROOT, report=False)
+        assert (ran.code in (0, 1), bool(ran.out), ran.err) == (True, True, "")
+
+
+@pytest.mark.parametrize("words", [c for c in COMMANDS if c != ["make", "demo"]], ids=" ".join)
+def test_each_other_command_of_the_readme(root, words):
+    """`make test` would start this test again, and test_wheel.py builds what pip would install."""
+    if words[0] == "make":
+        assert ".venv/bin/" in make("--dry-run", *words[1:])
+    elif words[0] == "deadload":
+        write(root / "path/to/project", {"test_sum.py": "def test_sum():\n    assert True\n"})
+        ran = deadload(*words[1:], cwd=root, report=False)
+        assert (ran.code, ran.err) == (1, "")
+        assert "test_sum.py:" in ran.out
+    else:
+        assert words == ["pip", "install", "."]
+
+
+def test_each_link_leads_to_a_file_and_each_page_is_in_the_readme():
+    links = {
+        (page.parent / target).resolve()
+        for page in PAGES
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8"))
+    }
+    assert [link for link in links if not link.exists()] == []
+    assert [page.name for page in PAGES[1:] if f"{page.relative_to(ROOT)})" not in README] == []
+
+
+def test_each_path_that_a_contributor_is_sent_to_exists():
+    named = re.findall(r"`([\w.]+/[\w./]*)`", (ROOT / "CONTRIBUTING.md").read_text("utf-8"))
+    assert len(named) > 10
+    assert [path for path in named if not (ROOT / path).exists()] == []
