@@ -37,6 +37,8 @@ class Trait(Enum):
     """Declared as state, like a signal."""
     REST = auto()
     """A parameter that takes all other arguments."""
+    PROTOCOL = auto()
+    """A class that stands for any other with its methods."""
     ITERATES = auto()
     """A callback that is the body of a loop, as `forEach` takes one."""
 

@@ -223,7 +223,8 @@ class _Statements(PythonExpressions):
                     generic = (
                         base.child_by_field_name("value") if base.type == "subscript" else None
                     )
-                    self.inherit(symbol, self.expression(generic or base), base.start_byte)
+                    self.inherit(symbol, given := self.expression(generic or base), base.start_byte)
+                    symbol.traits += (Trait.PROTOCOL,) if last_name(given) == "Protocol" else ()
             outer, self.scope = self.scope, Scope(symbol, self.enclosing(), symbol.members)
             self.block(node.child_by_field_name("body"))
             self.scope = outer

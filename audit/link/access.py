@@ -41,7 +41,7 @@ class Access(Calls):
         self.places: dict[Member, Values] = {}
         self.computed: set[tuple[Step, int]] = set()
         """Each access by a computed name."""
-        self._lost: set[tuple[Symbol, Symbol]] = set()
+        self._lost: dict[tuple[Symbol, Symbol], None] = {}
         self._lost_modules: dict[Symbol, None] = {}
         self._eluding: dict[Symbol, tuple[Values, Values]] = {}
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
@@ -76,7 +76,7 @@ class Access(Calls):
             if value.kind is MODULE:
                 self._lost_modules[value] = None
             elif value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
-                self._lost.add((self.step.owner, value))
+                self._lost[self.step.owner, value] = None
                 for method in self._elusive(value):
                     self.link(method, self.step.at)
 

@@ -3,7 +3,7 @@
 It is blind to order and to the caller, so it errs toward seeing a call that cannot happen.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -77,6 +77,25 @@ class Flow(Access):
             if member not in self.places and self._namesakes(member, called):
                 self.schedule((self.step,))
         self._run(())
+        self._link_implementations()
+
+    def overrides(self) -> Iterator[tuple[Symbol, Symbol]]:
+        """A lost instance may turn up where only its base is known, so each leads to the heir's."""
+        for made in dict.fromkeys(holder_of(instance) for _, instance in self._lost):
+            for base in self.ancestry(made)[1:]:
+                for name, member in made.members.items():
+                    inherited = base.members[name].defines if name in base.members else None
+                    if inherited and member.defines and Trait.CONSTRUCTOR not in inherited.traits:
+                        yield inherited, member.defines
+
+    def _link_implementations(self) -> None:
+        """A method of a protocol may be any of that name."""
+        classes = (s for facts in self._files for s in facts.symbols if Trait.PROTOCOL in s.traits)
+        declared = {member.defines for made in classes for member in made.members.values()}
+        for step, at, target in [link for link in self.links if link[2] in declared]:
+            for member in self._by_name.get(target.name, ()):
+                if member.defines and member.parent and member.parent.kind is CLASS:
+                    self.links[step, at, member.defines] = None
 
     def _seed(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:

@@ -27,6 +27,7 @@ def symbol_graph(
                 edges[owner.parent, owner] = None
     foreign = {made for made, steps in bases.items() if _has_outside_base(flow, made, steps)}
     graph.add_edges_from(edges)
+    graph.add_edges_from(flow.overrides())
     for facts in files:
         for symbol in facts.symbols:
             if symbol.kind is Kind.CLASS:

@@ -1,5 +1,7 @@
 """Programs that start in a package, and modules that they find at run time."""
 
+import textwrap
+
 import pytest
 
 COUNTER = """
@@ -85,5 +87,25 @@ def test_a_match_reads_every_subject_and_binds_every_capture(cell, statement, ex
     # A method with an everyday name is found only through its receiver.
     library = f"{COUNTER}\n        def get(self, name): return self.entries[name]\n"
     demo = f"from gate import Turnstile\ngate = Turnstile()\n{statement}\n"
+    files = {"gate/__init__.py": library, "demo/main.py": demo}
+    assert cell(files, entry="entry").verdict == expected
+
+
+@pytest.mark.parametrize("base", ["Door", "Protocol"])
+@pytest.mark.parametrize(("built", "expected"), [(True, "ND"), (False, "UNUSED")])
+def test_a_call_through_a_general_type_reaches_one_of_many_kinds(cell, base, built, expected):
+    heirs = "(Door)" if base == "Door" else ""
+    kinds = [f"Kind{n}" for n in range(7)]
+    library = "\n".join(
+        [
+            "from typing import Protocol",
+            f"class Door{'' if heirs else '(Protocol)'}:\n    def enter(self, name): ...",
+            *(f"class {kind}{heirs}:\n    def enter(self, name): return 0" for kind in kinds),
+            textwrap.dedent(COUNTER).replace("Turnstile", f"Turnstile{heirs}"),
+            f"def doors(): return [{'(), '.join(kinds + ['Turnstile'] * built)}()]",
+            "def admit(door: Door): return door.enter('ana')",
+        ]
+    )
+    demo = "import gate\nprint(gate.admit(gate.doors()[int(input())]))"
     files = {"gate/__init__.py": library, "demo/main.py": demo}
     assert cell(files, entry="entry").verdict == expected
