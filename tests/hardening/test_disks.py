@@ -11,6 +11,10 @@ import pytest
 
 from deadload.core.bounds import LEAST_ROOM, MEBIBYTE
 from deadload.core.disk import write_whole
+from deadload.core.project import open_project
+from deadload.trial.lab import Lab
+from deadload.trial.limits import Limits
+from deadload.trial.runner import Trial
 from harness import DEADLOAD, snapshot, write
 
 toolchain = pytest.mark.toolchain
@@ -127,3 +131,17 @@ def test_a_file_is_replaced_behind_its_link_and_a_pipe_is_not_replaced(root):
         write_whole(root / "pipe", b"through")
         assert pipe.read() == b"through"
     assert sorted(os.listdir(root)) == ["link.json", "pipe", "real.json"]
+
+
+def test_a_line_of_results_that_was_cut_short_is_no_pass(root):
+    """So a disk leaves it that was full for a moment."""
+    suite = """
+        import sys
+
+        def test_cut():
+            (option,) = (word for word in sys.argv if word.startswith("--deadload-events="))
+            with open(option.partition("=")[2], "r+b") as events:
+                events.write(bytes(3))
+    """
+    with Lab(open_project(write(root, {"test_cut.py": suite}))) as lab:
+        assert lab.run(Trial(), Limits(60)).ending == "crashed"

@@ -2,8 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...core.errors import NotEvaluated
 from ...core.project import Project
@@ -88,7 +91,7 @@ def _run(events: bytes, done: Finished, trial: Trial, root: Path) -> Run:
     results: dict[str, Result] = {}
     errors: dict[str, str] = {}
     whole = False
-    for kind, *details in map(json.loads, events.split(b"\n")[:-1]):
+    for kind, *details in _whole(events):
         if kind == "done":
             whole = True
         elif kind == "broken":
@@ -107,6 +110,12 @@ def _run(events: bytes, done: Finished, trial: Trial, root: Path) -> Run:
     for test in trial.tests or ():
         results.setdefault(test, Result("missing"))
     return Run(done.excess or ending, results, done.usage, errors, output)
+
+
+def _whole(events: bytes) -> Iterator[list[Any]]:
+    """Up to a damaged line, so that a run which lost an event is never done."""
+    with suppress(ValueError):
+        yield from map(json.loads, events.split(b"\n")[:-1])
 
 
 def _updated(result: Result, kind: str, details: list[object]) -> Result:
