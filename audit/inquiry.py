@@ -64,7 +64,8 @@ class Inquiry:
             near = in_demo.near(sought)
             if unit.file in private and not usage.sites:
                 near += [p for p in in_library.near(sought) if self._is_stranger(p, unit)]
-            mentions = discounts.files_that_mention(unit)
+            # Of course a file names what it uses.
+            mentions = set() if usage.sites else discounts.files_that_mention(unit)
             candidates = [
                 p
                 for p in near

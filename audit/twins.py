@@ -93,7 +93,8 @@ class Original:
         job, holding = self._job, self._holding
         profile, state = copy.profile, copy.profile.state
         computed, alike = copy.computed, _alike(holding.states, state)
-        scratch = state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2
+        local = state.lifetime is Lifetime.LOOP
+        scratch = local and (len(state.symbol.name) <= 2 or not profile.is_consulted)
         if scratch or not computed or not (alike or (holding.transitions and not holding.states)):
             return False
         own = frozenset(word for word in state.words - GENERIC if len(word) > 2)
@@ -101,8 +102,9 @@ class Original:
         shared = {name for other in alike for name in other.writer_names & state.writer_names}
         same_state = any(own and own == other.words - GENERIC for other in alike)
         same_writer = any(words_of(name) - GENERIC for name in shared)
+        titled = any(term <= own for term in job.stems) and all(map(job.covers, own - known))
         by_name = (
-            job.match(state.class_words) or (job.match(own) and all(map(job.covers, own - known))),
+            job.match(state.class_words) or titled,
             same_writer and (same_state or any(len(name) > 1 for name in shared)),
             mentioned,
         )

@@ -190,7 +190,8 @@ def _programs(areas: dict[str, _Area], plain: set[str], *, has_demo: bool) -> se
 
 def _is_package(name: str, area: _Area) -> bool:
     front = re.compile(rf"{re.escape(name)}/(src/(\w+/)?)?({'|'.join(_BARRELS)})")
-    return any(map(front.fullmatch, area.files))
+    runs = f"{name}/__main__.py" in area.files and len(area.files) > 1
+    return runs or any(map(front.fullmatch, area.files))
 
 
 def _closure(areas: dict[str, _Area], names: set[str]) -> set[str]:

@@ -109,3 +109,13 @@ def test_a_call_through_a_general_type_reaches_one_of_many_kinds(cell, base, bui
     demo = "import gate\nprint(gate.admit(gate.doors()[int(input())]))"
     files = {"gate/__init__.py": library, "demo/main.py": demo}
     assert cell(files, entry="entry").verdict == expected
+
+
+@pytest.mark.parametrize(("program", "expected"), [(DELEGATES, "ND"), (COPIES, "L2")])
+def test_a_folder_with_a_main_module_is_a_package_without_an_init(cell, program, expected):
+    files = {"gate/turnstile.py": COUNTER, "gate/__main__.py": f"{program}\n    main()"}
+    assert cell(files, entry="entry").verdict == expected
+
+
+def test_a_main_module_alone_has_no_library(cell):
+    assert cell({"gate/__main__.py": f"{COPIES}\n    main()"}, entry="entry").verdict == "L1"
