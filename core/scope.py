@@ -104,6 +104,13 @@ class Scope:
                 target = parameter.parts[0] if parameter.kind == "assign" else parameter
                 for name in target.find("name"):
                     names[name.text] = [_supplier(name.text, owner, call, (*outer, members))]
+        parameters = owner.parts[1].parts if owner.kind == "function" else ()
+        # In `Cart=Cart`, the default is the one from outside.
+        passed_on = {
+            one.parts[1]
+            for one in parameters
+            if one.kind == "assign" and one.parts[0].shape == one.parts[1].shape
+        }
         inner: list[tuple[Term, Term]] = []
         pending = [(part, NOTHING) for part in owner.parts[::-1]]
         while pending:
@@ -113,7 +120,7 @@ class Scope:
                 inner.append((term, parent))
                 continue
             if term.kind == "name" or _is_member(term):
-                self._uses.append((term, (members, *chain)))
+                self._uses.append((term, (members, *(outer if term in passed_on else chain))))
             elif term.kind in ("assign", "loop", "handler"):
                 declares = term.kind != "assign" or term.text == ":="
                 visible = (names,) if declares or owner.kind == "class" else chain

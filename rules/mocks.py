@@ -11,7 +11,7 @@ Path = tuple[str, ...]
 _MAKES_MOCK = re.compile(r"(.*\.)?(\w*Mock|create_autospec)|(jest|vi|(t\.)?mock)\.fn|sinon\.stub")
 _PATCHES = re.compile(r"((mock|mocker|unittest\.mock)\.)?patch(\.object)?|monkeypatch\.setattr")
 _STUBS = re.compile(r"sinon\.stub|(t\.)?mock\.method")
-_CONFIGURES = re.compile(r"mock[A-Z]\w*|returns|resolves|callsFake|mocked|assert_\w+")
+_CONFIGURES = re.compile(r"mock[A-Z]\w*|returns|resolves|callsFake|mocked|reset_mock|assert_\w+")
 _KEEPS_THE_ORIGINAL = frozenset(
     {"wraps", "requireActual", "importActual", "importOriginal", "spy", "callThrough"}
 )

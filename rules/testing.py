@@ -77,6 +77,8 @@ def may_look_outside(reached: Iterable[Term]) -> bool:
     said = {term.text for term in reached if term.kind != "other"}
     names = {term.text for term in reached if term.kind in ("name", "attribute", "import")}
     names = {name.removeprefix("node:") for name in names}
+    if "importorskip" in names:
+        return True
     if "os" in names and any(map(_BEYOND_THE_PROCESS.fullmatch, names)):
         return True
     if any(map(_FILE_ACCESS.fullmatch, names)) and not said & _TEMPORARY:

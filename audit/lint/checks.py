@@ -76,7 +76,7 @@ class CheckReader:
             loose = promises.floating(statement, self.function, self.scope, self.language)
             own = (*guards, Guard("floating", statement, statement)) if loose else guards
             found = list(self._visit(statement, own, dropped=True))
-            if not found and unfinished(statement):
+            if not found and unfinished(statement, self.language):
                 found = [Check(statement, operation("unfinished", statement), guards)]
             yield from found
             if statement.kind == "return":

@@ -65,10 +65,11 @@ def claim_of(call: Term, scope: Scope, language: str) -> Term | None:
     return _direct(call, scope, language)
 
 
-def unfinished(statement: Term) -> bool:
+def unfinished(statement: Term, language: str) -> bool:
     """Whether a statement that does nothing by itself was meant to be an assertion."""
     if statement.kind == "call":
-        return statement.parts[0].kind == "attribute" and bool(_MOCK_TYPO.fullmatch(statement.name))
+        of_a_mock = language == "python" and statement.parts[0].kind == "attribute"
+        return of_a_mock and bool(_MOCK_TYPO.fullmatch(statement.name))
     if statement.kind == "attribute":
         return statement.text.startswith("assert")
     return statement.is_operator("==")

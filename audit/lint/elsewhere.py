@@ -68,7 +68,8 @@ def _hands_over(call: Term, test: Facts) -> bool:
 def _injects_an_error(term: Term) -> bool:
     """Then the test is that the error does not get out, or that a stub is never called."""
     if term.kind in ("assign", "keyword") and "side_effect" in (term.text, term.parts[0].name):
-        return term.parts[-1].name.endswith(("Error", "Exception"))
+        raised = term.parts[-1].name
+        return raised[:1].isupper() and not raised.isupper() and not raised.endswith("Mock")
     return term.kind == "raise" or term.text.startswith("mockRejected")
 
 

@@ -22,7 +22,7 @@ _PROSE = re.compile(
     r'"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|(?:^|\s)(?:#(?!\[)|//)([^\n]*)', re.S
 )
 _FOR_THE_COMPILER = re.compile(
-    r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|# *(type|pyright): *ignore|\bvar _ |\blet _\w*: "
+    r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|# *(type|pyright): *ignore|\bvar _ "
     r"|\b(const|let) _\w*!?: |\binterface \w+<|\b(expect|assert)_?[tT]ype|\bassert\w*<"
 )
 _ANNOTATED = re.compile(r"^\s*(const |let )?\w+: [^=\n]+(=|<$)|\w(::)?<[\w&'][^;\n]*>\(", re.M)

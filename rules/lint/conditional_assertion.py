@@ -1,15 +1,10 @@
-import re
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
-from ...core.testfacts import Facts, Flaw, Guard, Rule
-from ..testing import PLAIN_METHODS
+from ...core.testfacts import Check, Facts, Flaw, Guard, Rule
+from ..branches import may_not_be_taken
+from ..results import denies, may_have_no_round
+from ..testing import SAYS_NO_ERROR
 
-_CAPABILITY = re.compile(
-    r"\b(install|available|unavailable|support|platform|windows|version|requires)"
-    r"|\b(attribute|import|not implemented|not found|os|permission) error"
-)
-_TABLES = frozenset({"parametrize", "each"})
 _MESSAGES = {
     "branch": "It asserts only in a branch that the code under test need not take.",
     "loop": "It asserts only in a loop over a result that may be empty.",
@@ -21,19 +16,12 @@ _MESSAGES = {
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in () if test.type_level else test.checks:
         for guard in check.guards:
-            if guard.kind == "loop" and _says_absent(check.claim):
-                continue
-            if guard.kind in _MESSAGES and _need_not_run(guard, test):
+            if guard.kind in _MESSAGES and _need_not_run(guard, check, test):
                 yield Flaw(guard.site, _MESSAGES[guard.kind], check, harmless_alone=True)
                 break
 
 
-def _says_absent(claim: Term) -> bool:
-    """That no item holds something is rightly true of no items, as `not any(...)` is."""
-    return claim.is_operator("not") and claim.parts[0].is_operator("in")
-
-
-def _need_not_run(guard: Guard, test: Facts) -> bool:
+def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
     if guard.kind == "unreachable" or guard.on.truth is False:
         return True
     if guard.kind == "loop" and test.scope.value(guard.on).shape == "sequence:list:0":
@@ -41,7 +29,7 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
     # Generated inputs may rightly give nothing to check.
     if test.generators is not None:
         return False
-    if test.ends_in(guard.site):
+    if _must_be_reached(guard, test) or (guard.kind != "branch" and denies(check.claim)):
         return False
     if guard.kind == "handler":
         # A test may raise by itself, to get an error to work with.
@@ -50,23 +38,30 @@ def _need_not_run(guard: Guard, test: Facts) -> bool:
         if any(term.text.startswith("break") for term in guard.site.find("other")):
             return False
         return bool(test.scope.origins([guard.on]) & {"project", "unknown"})
+    # `assert False` says that it is not to be reached.
+    if check.claim.truth is False or SAYS_NO_ERROR.search(_contract(test)):
+        return False
     if test.language not in ("python", "javascript"):
         return guard.kind == "branch" and _is_on_success(guard)
     if guard.kind == "loop":
-        return _may_be_empty(guard.on, test) and not _is_indexed(guard, test)
-    honest = _asks_for_a_capability(guard) or _chooses_among_cases(guard, test)
-    return _is_result(guard.on, test) and not honest and not _filters_a_table(guard, test)
+        return may_have_no_round(guard, check, test)
+    return may_not_be_taken(guard, check, test)
 
 
-def _asks_for_a_capability(guard: Guard) -> bool:
-    skips = [call for call in guard.site.find("call") if "skip" in call.name.lower()]
-    caught = [handler.parts[0] for handler in guard.site.find("handler") if skips]
-    said = (
-        term.text
-        for part in (guard.on, *skips, *caught)
-        for term in part.find("name", "attribute", "string")
+def _contract(test: Facts) -> str:
+    """Its name, and the docstring or comment that comes first."""
+    return " . ".join(test.stated.split(" . ")[:2])
+
+
+def _must_be_reached(guard: Guard, test: Facts) -> bool:
+    """Whether the test times out unless it gets past the guard."""
+    callbacks = (f for f in test.body.find("function") if f.holds(guard.site))
+    calls = (call for f in list(callbacks)[-1:] for call in f.find("call"))
+    after = (call for call in calls if call.start >= guard.site.end)
+    leaves = guard.kind == "branch" and bool(guard.site.find("return"))
+    return test.ends_in(guard.site) or (
+        leaves and any(call.dotted == "resolve" or test.ends_in(call) for call in after)
     )
-    return bool(_CAPABILITY.search(" ".join(map(words, said))))
 
 
 def _is_on_success(guard: Guard) -> bool:
@@ -74,81 +69,6 @@ def _is_on_success(guard: Guard) -> bool:
     if any(call.name.startswith("Skip") for call in guard.site.find("call")):
         return False
     return any(term.text in ("Ok", "Some", "is_ok", "is_some", "err") for term in guard.on.walk())
-
-
-def _is_result(term: Term, test: Facts) -> bool:
-    """Whether a value comes from a call that the test itself makes to the project."""
-    return any(
-        test.case.whole.holds(call) and _calls_project(call, test)
-        for call in test.scope.reach([term])
-        if call.kind == "call"
-    )
-
-
-def _calls_project(call: Term, test: Facts) -> bool:
-    if call.name in PLAIN_METHODS and call.parts[0].kind == "attribute":
-        return False
-    root = call.links[0]
-    through_fixture = root.text in ("page", "client", "screen")
-    return through_fixture or "project" in test.scope.origins([root])
-
-
-def _may_be_empty(iterated: Term, test: Facts) -> bool:
-    """Whether the project decides how many rounds there are, and not only what is in each."""
-    value = test.scope.value(iterated)
-    if value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence":
-        return False
-    if value.dotted == "zip" or value.name == "split" or _is_resource(iterated, test):
-        return False
-    if value.kind == "other" and "comprehension" in value.text:
-        return any(_may_be_empty(loop.parts[1], test) for loop in value.find("loop"))
-    if value.kind == "call" and value.name == "range" and not value.find("call")[1:]:
-        return False
-    if value.kind == "call" and value.arguments and test.scope.origin(value) == "plain":
-        return any(_may_be_empty(given, test) for given in value.arguments)
-    if value.is_operator("+", "-"):
-        return any(_may_be_empty(part, test) for part in value.parts)
-    return _is_result(value, test)
-
-
-def _is_indexed(loop: Guard, test: Facts) -> bool:
-    """In Python, taking an item by its position fails where there is none."""
-    return test.language == "python" and any(
-        term.is_operator("[]")
-        and term.parts[0].shape == loop.on.shape
-        and not term.parts[1].find("name")
-        and not term.parts[1].text.startswith("slice")
-        and not loop.site.holds(term)
-        for term in test.body.walk()
-    )
-
-
-def _filters_a_table(guard: Guard, test: Facts) -> bool:
-    """Of cases that were not picked for this test, some may rightly give nothing to check."""
-    loops = (loop for loop in test.body.find("loop") if loop.holds(guard.site))
-    tables = [loop.parts[1] for loop in loops if loop.text == "for"]
-    tables += [m.arguments[-1] for m in test.case.marks if m.name in _TABLES and m.arguments]
-    return any(not _is_written_in(table, test) for table in tables)
-
-
-def _is_written_in(table: Term, test: Facts) -> bool:
-    value = test.scope.value(table)
-    return value.kind == "sequence" and test.case.whole.holds(value)
-
-
-def _is_resource(iterated: Term, test: Facts) -> bool:
-    """A file or server that the test opens holds what the test put there."""
-    opened = (name for block in test.body.find("with") for name in block.parts[0].find("assign"))
-    return any(one.parts[0].text == iterated.path[0] for one in opened)
-
-
-def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
-    """Whether the branch is one of several, or picks from a loop: either way some may be taken."""
-    branches = {g.site for check in test.checks for g in check.guards if g.kind == "branch"}
-    siblings = [
-        site for site in branches if not site.holds(guard.site) and not guard.site.holds(site)
-    ]
-    return bool(siblings) and bool(test.case.marks or test.body.find("loop"))
 
 
 RULE = Rule(
@@ -279,6 +199,62 @@ RULE = Rule(
                         assert error.errno == 24
                         break
 
+            def test_over_the_input():
+                cart = find(3)
+                totals = total(cart)
+                for item in sorted(cart):
+                    assert totals[item] == 3
+
+            def test_none_comes():
+                for _ in find(0):
+                    assert False
+
+            def test_precondition():
+                if find("locale") != "C":
+                    pytest.skip("another locale")
+                assert total([3]) == 3
+
+            def test_either_way():
+                # It must not crash, though only some builds give a result.
+                if item := find(0):
+                    assert item.price == 0
+
+            def test_members_of_the_input():
+                cart = find(3)
+                cart.discount(1)
+                for item in cart.items:
+                    assert item.price == 2
+
+            def test_none_is_it():
+                for item in find(3):
+                    assert item is not PRICES
+
+            def test_masks_no_error():
+                try:
+                    total(None)
+                except TypeError as error:
+                    assert str(error) != "missing argument"
+
+            def test_each_completes():
+                for item in find(3):
+                    try:
+                        item.ship()
+                    except TypeError:
+                        pytest.fail("cannot ship")
+
+            def test_needs_an_input():
+                if items := find(3):
+                    assert total(items) == 3
+
+            def test_codec():
+                if find.features("webp"):
+                    assert PRICES["tea"] == 3
+
+            @pytest.mark.parametrize("item", [find(3), None])
+            def test_on_a_parameter(item):
+                if item:
+                    assert item.price == 3
+
             def test_platform():
                 if sys.platform != "win32":
                     assert total([3]) == 3
@@ -310,6 +286,13 @@ RULE = Rule(
             it('ends in the handler', (done) => {
               load(-1).catch((e) => { expect(e.code).toBe(4); done(); });
             });
+            it('waits for the right one', () => new Promise((resolve) => {
+              load(3).watch((n) => {
+                if (load(n) !== 3) return;
+                expect(n).toBe(3);
+                resolve();
+              });
+            }));
             it('refuses', async () => {
               expect.assertions(1);
               try { await load(-1); } catch (e) { expect(e.code).toBe(4); }

@@ -58,6 +58,7 @@ RULE = Rule(
         ".js": """
             import { isEmpty, total } from '../src/shop.js';
 
+            it('is asked', () => { expect(() => { isEmpty.called(); }).toThrow(); });
             it('is empty', () => { expect(isEmpty([])).to.be.true; });
             it('adds', () => { const sum = expect(total([3, 4])); sum.toBe(7); });
             """,

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from ...core.terms import Term
 from ...core.testfacts import Check, Facts, Flaw, Rule
-from ..mocks import is_mocked, is_stubbing, patches
+from ..mocks import Path, is_mocked, is_stubbing, patches
 
 _ASKS_A_MOCK = re.compile(r"matcher (toHaveBeen|toBeCalled|assert_)")
 
@@ -12,7 +12,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
     replaced = patches(test)
     stubbing = [*replaced.values(), *filter(is_stubbing, test.body.find("call", "assign"))]
     calls = [call for call in test.calls if not any(site.holds(call) for site in stubbing)]
-    mocked = [call for call in calls if is_mocked(call, replaced, test)]
+    mocked = [call for call in calls if is_mocked(call, _in_place(replaced, call, test), test)]
     if not mocked or not test.checks:
         return
     # What a mock is given, or is a member of, is not under test.
@@ -23,20 +23,28 @@ def _find(test: Facts) -> Iterator[Flaw]:
         yield Flaw(mocked[0], f"It tests `{mocked[0].dotted}`, which is a mock here.")
 
 
+def _in_place(replaced: dict[Path, Term], call: Term, test: Facts) -> list[Path]:
+    """What the test replaces only after a call is still real for that call."""
+    later = {site for site in replaced.values() if test.body.holds(site) and site.start > call.end}
+    return [path for path, site in replaced.items() if site not in later]
+
+
 def _runs_code(call: Term, mocked: list[Term], test: Facts) -> bool:
     root = call.links[0]
     is_expected_value = call.name[:1].isupper() and any(c.site.holds(call) for c in test.checks)
     if is_expected_value or not set(mocked).isdisjoint(test.scope.value(root).links):
         return False
-    return bool(test.scope.origins([root]) - {"plain"})
+    owner = call.links[1] if root.text in ("self", "this") else root
+    return bool(test.scope.origins([owner]) - {"plain"})
 
 
 def _is_about(check: Check, mocked: list[Term], test: Facts) -> bool:
     if _ASKS_A_MOCK.match(check.claim.text):
         return True
-    for name in check.claim.find("name"):
-        made = test.scope.value(name)
-        is_real = test.scope.origin(name) == "project" or made.name[:1].isupper()
+    members = (a for a in check.claim.find("attribute") if a.parts[0].text in ("self", "this"))
+    for name in (*check.claim.find("name"), *members):
+        made = [test.scope.value(name), *test.scope.values(name)]
+        is_real = test.scope.origin(name) == "project" or any(v.name[:1].isupper() for v in made)
         if is_real and name.text[:1].islower() and not any(call.holds(name) for call in mocked):
             return False
     return not set(mocked).isdisjoint(test.scope.reach([check.claim]))
@@ -130,6 +138,29 @@ RULE = Rule(
                 cart = Cart()
                 cart.total = MagicMock(return_value=7)
                 assert cart.due == cart.total()
+
+            def test_real_first():
+                cart = Cart()
+                assert cart.total() == 0
+                cart.total = MagicMock(return_value=7)
+                assert cart.total() == 7
+
+            class TestCart:
+                def setup_method(self):
+                    self.cart = Cart()
+
+                def teardown_method(self):
+                    self.cart = None
+
+                def test_property_of_a_member(self):
+                    self.cart.total = MagicMock()
+                    assert self.cart.due is self.cart.total()
+
+                def test_method_of_a_member(self):
+                    charge = MagicMock()
+                    self.cart.pay(charge)
+                    charge.reset_mock()
+                    charge.assert_not_called()
 
             def test_returned_instance():
                 with patch("shop.Gateway") as gateway:

@@ -8,14 +8,18 @@ from ..testing import PLAIN_METHODS, SAYS_NO_ERROR
 _STATES_A_CONTRACT = re.compile(
     r"\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
     r"|graceful\w*|silent\w*|swallow\w*|suppress\w*|ignor\w*|survives?|succeeds?|passes|compiles?"
+    r"|sanity|success\w*|fuzz\w*"
     r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves|deadlock"
     r"|nothing happens|possible to|passing|supports|(may|can) be \w+ed|regression"
-    r"|segfault|leaks?|works?|compatib\w*)\b"
+    r"|segfault|leaks?|works?|compatib\w*|formerly|can (?!not)\w+|(issues?|gh|bug) \d+)\b"
 )
 _PROMISES_A_RESULT = re.compile(
     r"\b(returns|should return|calculates|computes|equals)\b(?! a promise)"
 )
 _NAMES_A_RESULT = re.compile(r"\b(results?|res|resp|response|out|output|actual|got|ret|value)\b")
+_NAMES_AN_ODD_INPUT = re.compile(r"\b(not \w+(ed|able)|(not|shouldnt|doesnt) (require|need))\b")
+_NAMES_A_LACK = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
+_ABOUT_TYPES = re.compile(r"\b(types?|typed|typings?|infer\w*|generics?|readonly)\b")
 _READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
 _PRINTS = re.compile(r"p?print|console\.(log|info|dir|table)")
 _DRIVES_A_PAGE = frozenset({"page", "render", "fireEvent", "userEvent"})
@@ -38,6 +42,8 @@ def _must_only_complete(test: Facts) -> bool:
         return True
     if test.language not in ("python", "javascript"):
         return False
+    if _NAMES_AN_ODD_INPUT.search(words(test.case.name)) or _is_about_types(test):
+        return True
     steps = list(_steps(test.body))
     calls = [step for step in steps if step.kind == "call"]
     if any(_is_out_of_sight(call, test) for call in calls):
@@ -48,6 +54,13 @@ def _must_only_complete(test: Facts) -> bool:
         or any(_shows_a_value(call) or call.path[0] in _DRIVES_A_PAGE for call in calls)
         or _leaves_a_result(steps[-1], test)
     )
+
+
+def _is_about_types(test: Facts) -> bool:
+    """Then the compiler has checked it."""
+    file = test.case.source.path.rpartition("/")[2]
+    named = words(" ".join([file, *test.case.qualified]))
+    return file.endswith((".ts", ".tsx")) and bool(_ABOUT_TYPES.search(named))
 
 
 def _steps(block: Term) -> Iterator[Term]:
@@ -67,7 +80,9 @@ def _steps(block: Term) -> Iterator[Term]:
 
 def _is_out_of_sight(call: Term, test: Facts) -> bool:
     """Such a call may assert."""
-    return test.scope.origin(call) == "unknown" and call.path[0] not in _DRIVES_A_PAGE
+    made = test.scope.value(call.links[0])
+    origin = test.scope.origin(made if made.kind == "attribute" else call)
+    return origin == "unknown" and call.path[0] not in _DRIVES_A_PAGE
 
 
 def _shows_a_value(call: Term) -> bool:
@@ -90,10 +105,15 @@ def _leaves_a_result(last: Term, test: Facts) -> bool:
     found = test.definitions(last.name)
     if not found or "project" not in test.scope.origins([last.parts[0]]):
         return False
-    if not any(_may_refuse(function, test, _CALLS_FOLLOWED) for function in found):
-        return not test.body.find("with")
-    gives_value = all(any(step.parts for step in f.find("return")) for f in found)
-    return gives_value and test.scope.origin(last) == "project" and len(last.links) <= 3
+    if test.body.find("with") or _NAMES_A_LACK.search(words(test.case.name)):
+        return False
+    return all(_has_an_effect(f) and not _may_refuse(f, test, _CALLS_FOLLOWED) for f in found)
+
+
+def _has_an_effect(function: Term) -> bool:
+    """Of an empty hook there is nothing to check but that it is there."""
+    gives_value = any(step.parts for step in function.find("return"))
+    return gives_value or bool(function.body.find("assign", "call"))
 
 
 def _may_refuse(function: Term, test: Facts, depth: int) -> bool:
@@ -115,7 +135,7 @@ RULE = Rule(
     yields_to=("swallowed-failure",),
     hollow={
         ".py": """
-            from shop import is_valid, total
+            from shop import is_valid, restock, total
 
             def test_total():
                 result = total([3, 4])
@@ -130,6 +150,9 @@ RULE = Rule(
 
             def test_sku():
                 is_valid("a-1")
+
+            def test_stock():
+                restock("a-1")
 
             def test_does_not_raise():
                 pass
@@ -148,7 +171,7 @@ RULE = Rule(
         ".py": """
             import subprocess
             import pytest
-            from shop import Order, reserve, total, validate
+            from shop import Order, is_valid, label, on_sale, reserve, total, validate
             from tests.support import same_total
 
             def test_helper_elsewhere():
@@ -167,6 +190,28 @@ RULE = Rule(
 
             def test_empty_cart_does_not_raise():
                 total([])
+
+            def test_not_sorted_input():
+                is_valid("b-a")
+
+            def test_long_sku():
+                # This formerly raised.
+                is_valid("a" * 99)
+
+            def test_sanity():
+                is_valid("a-1")
+
+            def test_no_dash():
+                is_valid("a")
+
+            def test_hook():
+                on_sale("a-1")
+
+            def test_label():
+                label("a-1")
+
+            def test_loop(mocker):
+                is_valid(mocker.Mock(side_effect=Order.Stop()))
 
             def test_group():
                 with pytest.RaisesGroup(ValueError):
@@ -210,6 +255,9 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            it('should not require prices', () => { total(); });
+            it('infers the type of a cart', () => { render(Cart); });
+            it('returns new ids', () => { const { ids } = kit; ids.differ(total([1]), 1); });
             it('narrows', () => { type Of<T> = T extends Cart ? 1 : 0; });
             it('is read-only', () => { let _cart!: Readonly<Cart>; _cart; });
             it('nests', () => { const Outer = total({ get inner() { return Outer; } }); });

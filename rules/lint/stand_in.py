@@ -131,6 +131,7 @@ RULE = Rule(
             import subprocess
             import unittest
             from pathlib import Path
+            import pytest
             import shop
 
             def naive_total(prices):
@@ -147,6 +148,15 @@ RULE = Rule(
 
             def test_naive_total():
                 assert naive_total([3, 4]) == 7
+
+            def make(Basket=Basket):
+                return Basket()
+
+            def test_default_of_the_same_name():
+                assert make().items == []
+
+            def test_optional_module():
+                assert pytest.importorskip("shop.tax").RATE == 2
 
             def test_command():
                 assert run("total") == b"7"

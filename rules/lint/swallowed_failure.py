@@ -13,6 +13,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
     # Where assertions are counted, one that is cut short changes the count.
     counted = any(call.name in ("plan", "assertions") for call in test.calls)
     for check in () if counted else test.checks:
+        if check.site.kind == "raise" and test.ends_in(test.body):
+            continue
         if (guard := check.guard("swallowed")) and not test.ends_in(guard.site.parts[0]):
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
             # The test may raise on purpose, or skip where a service is not ready.
@@ -158,6 +160,10 @@ RULE = Rule(
             });
             it('times out instead', (done) => {
               try { expect(total([3])).toBe(3); done(); } catch (e) { console.log(e); }
+            });
+            it('logs a rejection', (done) => {
+              const logger = total(() => done());
+              new Promise(() => { throw new Error('tea'); }).catch(logger.error);
             });
             it('hands it on', (done) => {
               try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }

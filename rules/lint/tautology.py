@@ -12,6 +12,7 @@ _ABOUT_SAMENESS = re.compile(
 )
 _ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|expos\w*|api|public|alias\w*)\b")
 _CONSTANT = ("it asserts a constant", "it compares constants")
+_NEW = "`new` always gives an object"
 _ALWAYS_THERE = re.compile(r"(get|query|find)(All)?By[A-Z]\w*|container|baseElement")
 _NEVER_UNDEFINED = re.compile(r"query(All)?By[A-Z]\w*|querySelector(All)?|getElementById")
 _MOCK_TYPO = re.compile(r"called_once(_with)?|called_with|not_called")
@@ -28,9 +29,13 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 def _marks_the_end(check: Check, test: Facts) -> bool:
     """Some runners want an assertion even of a test that only must not raise."""
-    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(words(test.case.name))
+    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(test.stated)
+    is_meant = is_meant or "fuzz" in words(test.case.name)
+    why = _always(check.claim, test)
+    if why == _NEW:
+        return bool(is_meant)
     does_something = any(not check.site.holds(call) for call in test.calls)
-    is_constant = _always(check.claim, test) in _CONSTANT
+    is_constant = why in _CONSTANT
     return bool(is_meant or test.ends_in(test.body)) and does_something and is_constant
 
 
@@ -80,7 +85,9 @@ def _compared(claim: Term, test: Facts) -> str | None:
         return "it compares a value with itself"
     if claim.text == "==" and _only_computes(test):
         left, right = map(test.scope.value, claim.parts)
-        if left.shape == right.shape and not left.name[:1].isupper() and not left.is_literal:
+        awaits_again = left.is_operator("await") and not left.find("call")
+        is_made = left.name[:1].isupper() or left.is_literal
+        if left.shape == right.shape and not is_made and not awaits_again:
             return "both sides are the same expression"
     return None
 
@@ -122,7 +129,7 @@ def _present(claim: Term, test: Facts) -> str | None:
         ):
             return f"{value.name} gives null, which is defined, where it finds nothing"
         if value.kind == "call" and value.text == "new":
-            return "`new` always gives an object"
+            return _NEW
         return _exists(subject, test)
     if claim.kind == "call" and claim.dotted == "callable" and claim.arguments:
         return _exists(claim.arguments[0], test)
@@ -230,6 +237,10 @@ RULE = Rule(
                 add(cart, 0)
                 assert total(cart) == before
 
+            def test_fuzz(cart):
+                total(cart)
+                assert True
+
             def test_calls_back():
                 called = False
                 def note():
@@ -251,6 +262,14 @@ RULE = Rule(
             it('is called back', (done) => { each([3], () => { assert.ok('called'); done(); }); });
             test('starts', (t) => { total([3]); t.assert.ok(true, 'started'); });
             it('does not throw', () => { total([]); expect(true).toBe(true); });
+            it('takes null', () => { total(null); assert(true); /* doesn't fail */ });
+            it('is made without errors', () => { expect(new each.Cart()).toBeDefined(); });
+            it('is awaited', async () => {
+              const sum = total([3]);
+              const first = await sum;
+              const second = await sum;
+              expect(first).toBe(second);
+            });
             it('gives a sum', () => { expect(total([3])).toBeDefined(); });
             it('refuses', () => {
               try { total([-1]); expect(true).toBe(false); } catch (e) { expect(e.code).toBe(4); }

@@ -6,7 +6,12 @@ from ...core.testfacts import Facts, Flaw, Rule
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in test.checks:
         if guard := check.guard("floating"):
-            yield Flaw(guard.site, "The test ends without waiting for this assertion.", check)
+            message = "The test ends without waiting for this assertion."
+            # A helper's name alone does not show that its outcome was meant to count.
+            is_helper = check.claim.is_operator("helper")
+            waits = (term for term in test.body.walk() if term.is_operator("await"))
+            may_settle = any(term.start >= guard.site.end for term in waits)
+            yield Flaw(guard.site, message, check, harmless_alone=is_helper or may_settle)
 
 
 RULE = Rule(
@@ -47,6 +52,11 @@ RULE = Rule(
             it('has a clock', () => {
               setTimeout(() => expect(load(3)).toBe(3), 10);
               vi.runAllTimers();
+            });
+            it('starts to wait', () => { waitFor(load).then(() => {}); expect(load.n).toBe(0); });
+            it('runs beside', async () => {
+              expect(load(1)).resolves.toBe(1);
+              expect(await load(3)).toBe(3);
             });
             it('is in a DOM', () => { expect(load(3)).toBeVisible(); });
             """,

@@ -19,6 +19,13 @@ SHOP = {
 
         def is_valid(sku):
             return "-" in sku
+        def label(sku):
+            validate(sku)
+            return sku.upper()
+        def restock(sku):
+            STOCK[sku] = 1
+        def on_sale(sku):
+            pass
         """,
     "src/shop.js": "export const total = (prices) => prices.reduce((a, b) => a + b, 0);",
     "src/cart.js": "export const load = async () => 7;",

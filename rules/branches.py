@@ -1,0 +1,66 @@
+"""Which of a test's branches hide a result, and which only choose what to try."""
+
+import re
+
+from ..core.terms import Term, words
+from ..core.testfacts import Check, Facts, Guard
+from .results import calls_behind, picks_inputs
+
+_CAPABILITY = re.compile(
+    r"\b(install|available|unavailable|support|platform|windows|version|requires|features)"
+    r"|\b(attribute|import|not implemented|not found|os|permission) error"
+)
+_TABLES = frozenset({"parametrize", "each"})
+
+
+def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
+    """Whether the code under test could keep a check from running by giving a wrong result."""
+    return bool(calls_behind(guard.on, test)) and not (
+        _asks_for_a_capability(guard)
+        or _is_precondition(guard, check, test)
+        or _chooses_among_cases(guard, test)
+        or _filters_a_table(guard, test)
+    )
+
+
+def _is_precondition(guard: Guard, check: Check, test: Facts) -> bool:
+    """Whether it depends on something other than the result that it checks."""
+    asked, checked = calls_behind(guard.on, test), calls_behind(check.claim, test)
+    if any("skip" in call.name.lower() for call in guard.site.find("call")):
+        return asked.isdisjoint(checked) or picks_inputs(guard, check, test)
+    # What a page shows is a result, whatever is asked of it next.
+    on_a_page = any(call.path[0] in ("page", "screen") for call in asked)
+    return not on_a_page and any(test.scope.origin(call) == "project" for call in checked - asked)
+
+
+def _asks_for_a_capability(guard: Guard) -> bool:
+    skips = [call for call in guard.site.find("call") if "skip" in call.name.lower()]
+    caught = [handler.parts[0] for handler in guard.site.find("handler") if skips]
+    said = (
+        term.text
+        for part in (guard.on, *skips, *caught)
+        for term in part.find("name", "attribute", "string")
+    )
+    return bool(_CAPABILITY.search(" ".join(map(words, said))))
+
+
+def _filters_a_table(guard: Guard, test: Facts) -> bool:
+    """Of cases that were not picked for this test, some may rightly give nothing to check."""
+    loops = (loop for loop in test.body.find("loop") if loop.holds(guard.site))
+    tables = [loop.parts[1] for loop in loops if loop.text == "for"]
+    tables += [m.arguments[-1] for m in test.case.marks if m.name in _TABLES and m.arguments]
+    return any(not _is_written_in(table, test) for table in tables)
+
+
+def _is_written_in(table: Term, test: Facts) -> bool:
+    value = test.scope.value(table)
+    return value.kind == "sequence" and test.case.whole.holds(value)
+
+
+def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
+    """Whether the branch is one of several, or picks from a loop: either way some may be taken."""
+    branches = {g.site for check in test.checks for g in check.guards if g.kind == "branch"}
+    siblings = [
+        site for site in branches if not site.holds(guard.site) and not guard.site.holds(site)
+    ]
+    return bool(siblings) and bool(test.case.marks or test.body.find("loop"))
