@@ -91,7 +91,7 @@ class Scope:
 
     def _is_inherited(self, member: Term) -> bool:
         known = member.text.startswith(("assert", "fail", "subTest", "skip", "addCleanup"))
-        return not known and all(value.text == "null" for value in self.values(member))
+        return not known and all(v is NOTHING or v.text == "null" for v in self.values(member))
 
     def _enter(self, owner: Term, outer: tuple[_Names, ...], members: _Names, call: Term) -> None:
         """Bind the names of a file, function or class. `call` takes the function as an argument."""

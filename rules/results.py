@@ -1,8 +1,17 @@
 """Which of a test's values the code under test decides."""
 
-from ..core.terms import Term
+import re
+
+from ..core.terms import Term, words
 from ..core.testfacts import Check, Facts, Guard
 from .testing import PLAIN_METHODS
+
+_SELECTS = re.compile(
+    r"^(get|list|read|load|fetch)\b|\b(find|search|filter|query|select|scan|match|detect|discover"
+    r"|extract|retrieve|recall|recommend|suggest|analy[sz]e|generate|identify|collect|lookup)"
+    r"|\b(conflicts|issues|violations|errors|warnings|hits)\b"
+)
+"""Names of calls and results where no item is a likely fault. Others have one for each input."""
 
 
 def calls_behind(term: Term, test: Facts) -> set[Term]:
@@ -26,6 +35,8 @@ def may_have_no_round(loop: Guard, check: Check, test: Facts) -> bool:
 
 
 def _calls_project(call: Term, test: Facts) -> bool:
+    if call.dotted == "client.get":
+        return True
     if call.name in PLAIN_METHODS and call.parts[0].kind == "attribute":
         return False
     root = call.links[0]
@@ -50,7 +61,8 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
         return any(_may_be_empty(given, test) for given in value.arguments)
     if value.is_operator("+", "-"):
         return _may_be_empty(value.parts[0], test)
-    return bool(calls_behind(value, test))
+    names = [call.name for call in calls_behind(value, test)]
+    return bool(names) and any(_SELECTS.search(words(name)) for name in (*names, iterated.name))
 
 
 def _is_resource(iterated: Term, test: Facts) -> bool:

@@ -4,7 +4,8 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from ..core.terms import Term
+from ..core.terms import Term, words
+from ..core.testfacts import Facts
 
 
 def _names(text: str) -> frozenset[str]:
@@ -60,6 +61,12 @@ SAYS_NO_ERROR = re.compile(
     r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat)"
 )
 """Finds, in a test's words, that its contract is not to raise."""
+
+
+def is_a_fuzzer(test: Facts) -> bool:
+    """Then all that it sets out to find is a crash."""
+    return "fuzz" in words(test.case.name)
+
 
 _BEYOND_THE_PROCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
 _FILE_ACCESS = re.compile(

@@ -111,6 +111,8 @@ def _loads_project(step: Term, scope: Scope) -> bool:
     match step.kind:
         case "block":
             return any(one.kind == "assign" and one.parts[0].text == "*" for one in step.parts)
+        case "try":
+            return any(_loads_project(one, scope) for one in step.parts[0].parts)
         case "call" if step.find("function"):
             return scope.origin(step) == "project"
         case "call":

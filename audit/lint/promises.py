@@ -60,6 +60,10 @@ def _defers(call: Term) -> bool:
 def _waits_later(statement: Term, function: Term) -> bool:
     """By a `done` callback, a count of assertions, a fake clock, or waiting for something else."""
     parameters = {term.text for term in function.parts[1].parts if term.kind == "name"} - {"t"}
+    around = (inner for inner in function.body.find("function") if inner.holds(statement))
+    given = {term.text for inner in around for term in inner.parts[1].parts if term.kind == "name"}
+    if any(call.dotted in given for call in statement.find("call")):
+        return True
     for term in function.body.walk():
         if term.kind in ("name", "attribute"):
             if term.text in parameters or _WAITS_ANYWAY.fullmatch(term.text):

@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from ...core.terms import Term
 from ...core.testfacts import Facts, Flaw, Rule
+from ..testing import is_a_fuzzer
 
 _SIZES = frozenset({"len", "length", "size", "count"})
 _OPPOSITES = ({"is_ok", "is_err"}, {"is_some", "is_none"}, {"isPresent", "isEmpty"})
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    for check in test.checks:
+    for check in () if is_a_fuzzer(test) else test.checks:
         if what := _accepted(check.claim, test):
             yield Flaw(check.site, f"The assertion accepts {what}.", check, harmless_alone=True)
 

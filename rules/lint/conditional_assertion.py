@@ -91,6 +91,15 @@ RULE = Rule(
                 for item in find(3):
                     assert item.price > 0
 
+            def test_findings():
+                findings = total.audit([3])
+                for finding in findings:
+                    assert finding.line == 1
+
+            def test_route(client):
+                for item in client.get("/cart").json()["items"]:
+                    assert item["price"] > 0
+
             def test_handler():
                 try:
                     total([-1])
@@ -245,6 +254,10 @@ RULE = Rule(
             def test_needs_an_input():
                 if items := find(3):
                     assert total(items) == 3
+
+            def test_one_for_each_input():
+                for price in total.each([3, 3]):
+                    assert price == 3
 
             def test_codec():
                 if find.features("webp"):

@@ -16,6 +16,7 @@ _STATES_A_CONTRACT = re.compile(
 _PROMISES_A_RESULT = re.compile(
     r"\b(returns|should return|calculates|computes|equals)\b(?! a promise)"
 )
+_PROMISES_A_SIGHT = re.compile(r"\b(shows?|displays?|hides?|contains?|has|have)\b")
 _NAMES_A_RESULT = re.compile(r"\b(results?|res|resp|response|out|output|actual|got|ret|value)\b")
 _NAMES_AN_ODD_INPUT = re.compile(r"\b(not \w+(ed|able)|(not|shouldnt|doesnt) (require|need))\b")
 _NAMES_A_LACK = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
@@ -51,7 +52,7 @@ def _must_only_complete(test: Facts) -> bool:
     return not (
         test.origins.isdisjoint({"project", "unknown"})
         or _PROMISES_A_RESULT.search(words(test.case.name))
-        or any(_shows_a_value(call) or call.path[0] in _DRIVES_A_PAGE for call in calls)
+        or any(_shows_a_value(call) or _drives_a_page(call, test) for call in calls)
         or _leaves_a_result(steps[-1], test)
     )
 
@@ -83,6 +84,13 @@ def _is_out_of_sight(call: Term, test: Facts) -> bool:
     made = test.scope.value(call.links[0])
     origin = test.scope.origin(made if made.kind == "attribute" else call)
     return origin == "unknown" and call.path[0] not in _DRIVES_A_PAGE
+
+
+def _drives_a_page(call: Term, test: Facts) -> bool:
+    """Rendering alone is a smoke test, unless the name says what is to be seen."""
+    if call.path[0] == "render":
+        return bool(_PROMISES_A_SIGHT.search(words(test.case.name)))
+    return call.path[0] in _DRIVES_A_PAGE
 
 
 def _shows_a_value(call: Term) -> bool:
@@ -161,6 +169,8 @@ RULE = Rule(
             import { total } from '../src/shop.js';
 
             it('adds prices', () => { total([3, 4]); });
+            it('shows the sum', () => { render(total); });
+            it('empties', () => { render(total); fireEvent.click(document.body); });
             test('shows the cart', async ({ page }) => { await page.goto('/cart'); });
             """,
         ".java": "class ShopTest { @Test void adds() { int sum = Shop.total(3, 4); } }",
@@ -213,6 +223,12 @@ RULE = Rule(
             def test_loop(mocker):
                 is_valid(mocker.Mock(side_effect=Order.Stop()))
 
+            class StoreTests:
+                store: "Order"
+
+                def test_adds(self):
+                    self.store.add([])
+
             def test_group():
                 with pytest.RaisesGroup(ValueError):
                     print(total([-1]))
@@ -255,6 +271,7 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            it('should render', () => { render(Cart); });
             it('should not require prices', () => { total(); });
             it('infers the type of a cart', () => { render(Cart); });
             it('returns new ids', () => { const { ids } = kit; ids.differ(total([1]), 1); });

@@ -2,15 +2,18 @@ import re
 from collections.abc import Iterator
 
 from ...core.testfacts import Facts, Flaw, Rule
+from ..testing import is_a_fuzzer
 
 _STATES_A_CONTRACT = re.compile(
-    r"\b(not|never|without|only)\b[a-z ]{0,12}(rais|throw)|\b(rais|throw)\w* only\b"
+    r"\b(not|never|without|only)\b[a-z ]{0,12}(rais|throw|fail)|\b(rais|throw)\w* only\b"
     r"|\b(accept\w*|valid|legal|allow\w*)\b"
 )
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
     if test.generators is None or test.checked_elsewhere or _STATES_A_CONTRACT.search(test.stated):
+        return
+    if is_a_fuzzer(test):
         return
     if all(check.claim.is_operator("completes") or check.claim.truth for check in test.checks):
         yield Flaw(test.case.whole, "The property checks nothing but that there is no crash.")
@@ -20,7 +23,7 @@ RULE = Rule(
     name="no-crash-property",
     summary="A property test only checks that nothing crashes.",
     fine="A property that asserts or returns its verdict; one whose name says that inputs are "
-    "accepted, or that nothing is raised.",
+    "accepted, that nothing is raised, or that it is a fuzzer.",
     find=_find,
     hollow={
         ".py": """
@@ -71,6 +74,19 @@ RULE = Rule(
             @given(st.integers())
             def test_accepts_any_price(price):
                 parse(str(price))
+
+            @given(st.binary())
+            def test_fuzz_parse(data):
+                parse(data)
+
+            @given(st.binary())
+            def test_fuzz_types(data):
+                price = parse(data)
+                assert price is None or isinstance(price, int)
+
+            @given(st.text())
+            def test_never_fails(text):
+                parse(text)
             """,
         ".js": """
             import fc from 'fast-check';

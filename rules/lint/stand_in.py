@@ -46,8 +46,8 @@ def _is_shared(test: Facts) -> bool:
 
 def _proves_a_helper(test: Facts) -> bool:
     """Whether it is named for a function with which other tests of the file test the project."""
-    subject = words(test.case.name).removeprefix("test ")
-    called = (call.parts[0] for call in test.calls if subject in words(call.name))
+    subject = _stems(test.case.name) - {"test"}
+    called = (call.parts[0] for call in test.calls if subject <= _stems(call.name))
     helpers = {value for callee in called for value in test.scope.values(callee)}
     return bool(helpers) and any(
         any(helpers.intersection(test.scope.values(call.parts[0])) for call in other.find("call"))
@@ -55,6 +55,10 @@ def _proves_a_helper(test: Facts) -> bool:
         for other in test.case.around[0].find("function")
         if not other.holds(test.case.function)
     )
+
+
+def _stems(name: str) -> set[str]:
+    return {word[:4] for word in words(name).split()}
 
 
 def _uses_own_jsx(reached: list[Term], test: Facts) -> bool:
@@ -157,6 +161,9 @@ RULE = Rule(
 
             def test_optional_module():
                 assert pytest.importorskip("shop.tax").RATE == 2
+
+            def test_totalling():
+                assert naive_total([]) == 0
 
             def test_command():
                 assert run("total") == b"7"

@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
+from ...core.terms import Term
 from ...core.testfacts import Check, Facts, Flaw, Rule
-from ..testing import SAYS_NO_ERROR
+from ..testing import SAYS_NO_ERROR, is_a_fuzzer
 
 _ABOUT_SAMENESS = re.compile(
     r"\b(eq|equal\w*|same|ident\w*|reflexiv\w*|determin\w*|stable|stability|cach\w*|memo\w*|hash\w*"
@@ -29,8 +29,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 def _marks_the_end(check: Check, test: Facts) -> bool:
     """Some runners want an assertion even of a test that only must not raise."""
-    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(test.stated)
-    is_meant = is_meant or "fuzz" in words(test.case.name)
+    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(test.stated) or is_a_fuzzer(test)
     why = _always(check.claim, test)
     if why == _NEW:
         return bool(is_meant)

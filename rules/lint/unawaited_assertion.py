@@ -58,6 +58,9 @@ RULE = Rule(
               expect(load(1)).resolves.toBe(1);
               expect(await load(3)).toBe(3);
             });
+            it('is called back', async () => {
+              await load((next) => { setTimeout(() => { expect(load.n).toBe(1); next(); }); });
+            });
             it('is in a DOM', () => { expect(load(3)).toBeVisible(); });
             """,
     },

@@ -108,3 +108,17 @@ def test_the_command_reports_each_rule_in_a_change(root, rule):
     assert ran.code == 1
     assert {finding["rule"] for finding in ran.report["lint"]["findings"]} == {rule.name}
     assert f"{path_for(suffix)}:" in ran.out
+
+
+def test_a_file_that_tries_to_import_the_project_is_no_stand_in(root):
+    code = """
+        try:
+            from shop import *
+            error = None
+        except Exception as caught:
+            error = caught
+
+        def test_loads():
+            assert error is None
+        """
+    assert judged(root, ".py", code)[1] == []
