@@ -124,3 +124,34 @@ def test_arms_with_no_task_in_common_are_not_evaluated(table):
 def test_a_comparison_needs_the_baseline_and_another_arm(table, rows, message):
     with pytest.raises(UsageError, match=message):
         compare(table(f"task,arm,passed\n{rows}\n"), "base")
+
+
+def test_a_task_is_the_same_only_where_nothing_differs(table):
+    path = table("task,arm,passed\na,base,no\nb,base,no\nc,base,no\na,new,no\nb,new,no\nc,new,yes")
+    arm = compare(path, "base").comparison.arms[0]
+    assert (arm.better, arm.same, arm.worse) == (1, 2, 0)
+
+
+NUMBERED = "task,arm,run,passed\na,base,1,yes\na,base,2,no\nb,base,1,no\na,new,1,no\n"
+
+
+def test_runs_are_numbered_within_a_task_and_an_arm(table):
+    section = compare(table(NUMBERED), "base").comparison
+    assert (section.baseline.runs, section.arms[0].runs) == (3, 1)
+
+
+def test_a_run_that_is_listed_twice_is_not_counted_twice(table):
+    path = table(f"{NUMBERED}a,base,2.0,no\n")
+    with pytest.raises(UsageError) as refusal:
+        compare(path, "base")
+    assert str(refusal.value) == (
+        f"{path}, line 6: run 2 of a in base is also at {path}, line 3. "
+        "Delete one, or give each its own number."
+    )
+
+
+@pytest.mark.parametrize("column", ["run", "valid", "passed", "cost"])
+def test_two_columns_of_one_meaning_are_refused(table, column):
+    path = table(f"task,arm,score,{column},{column}\na,base,1,1,0\na,new,0,1,0\n")
+    with pytest.raises(UsageError, match=f"two columns are '{column}'"):
+        compare(path, "base", "score")

@@ -124,7 +124,10 @@ def test_an_outcome_that_does_not_repeat_is_flaky(grown, reports):
 def test_an_old_test_is_listed_only_if_it_fails(grown):
     others = {"fixed": [FAILS], "same": [PASSES], "skipped": [SKIPS]}
     decisions, _ = decide(grown, {"test_price": [PASSES]}, others)
-    assert decisions == {"test_price": ("irrelevant", ""), "fixed": ("relevant", "assert 2 == 3")}
+    assert list(decisions.items()) == [
+        ("test_price", ("irrelevant", "")),
+        ("fixed", ("relevant", "assert 2 == 3")),
+    ]
 
 
 def test_a_moved_file_is_emptied_only_for_tests_that_cannot_load_its_old_code(moved):

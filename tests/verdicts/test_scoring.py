@@ -73,6 +73,6 @@ def test_functions_of_one_name_in_two_files_are_tallied_apart():
 def test_a_test_has_a_kill_of_its_own_only_where_it_alone_fails():
     kills = [("echo", "sole"), ("sole",), (), ("twin", "echo", "sole")]
     results = [mutant("killed", killers=killers) for killers in kills]
-    assert matrix(results, ["twin", "idle", "sole", "echo"]) == Matrix(
-        kill_nothing=("idle",), no_kill_of_their_own=("twin", "echo")
+    assert matrix(results, ["twin", "idle", "sole", "echo", "asleep"]) == Matrix(
+        kill_nothing=("idle", "asleep"), no_kill_of_their_own=("twin", "echo")
     )
