@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 from tree_sitter import Node
@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ..core.facts import Kind, Symbol
 from ..core.model.audit import Place
 from ..core.source import Unreadable
-from ..core.syntax import ancestors, parse
+from ..core.syntax import ancestors
 from .ownership import Holding
 from .program import Program
 
@@ -31,7 +31,6 @@ class Discounts:
     def __init__(self, program: Program, names: Iterable[str]) -> None:
         self._program = program
         self._names = {name.encode() for name in names if len(name) > 1}
-        self._tree = cache(lambda path: parse(program.project.source(path)))
 
     def of(self, holding: Holding) -> list[Place]:
         """In the demo first, and then in the tests."""
@@ -63,7 +62,7 @@ class Discounts:
             tested = set()
             for path, at in islice(self._occurrences(name), 4 * _MOST):
                 if path in program.demo:
-                    node = self._tree(path).descendant_for_byte_range(at, at + 1)
+                    node = program.modules.tree(path).descendant_for_byte_range(at, at + 1)
                     if node and (reason := _reason(node)):
                         yield program.place(path, at, f"{name} {reason}")
                 elif path not in tested:

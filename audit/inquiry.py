@@ -61,16 +61,12 @@ class Inquiry:
         for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
             terms = unit_terms(jobs[unit], usage.holding)
             sought, original = Terms.of(terms), Original(Terms.of(jobs[unit]), usage.holding)
-            near = in_demo.near(sought)
-            if unit.file in private and not usage.sites:
-                near += [p for p in in_library.near(sought) if self._is_stranger(p, unit)]
             # Of course a file names what it uses.
             mentions = set() if usage.sites else discounts.files_that_mention(unit)
-            candidates = [
-                p
-                for p in near
-                if p.state.symbol.file in mentions or original.is_named_alike(p.state)
-            ]
+            candidates = in_demo.near(original, sought, mentions)
+            if unit.file in private and not usage.sites:
+                near = in_library.near(original, sought, mentions)
+                candidates += [p for p in near if self._is_stranger(p, unit)]
             comparison = Comparison(program, self._origins, sought, Terms(()), usage)
             own = comparison.own(candidates)
             alike = [c.profile for c in own if original.is_twin(c, mentioned=c.file in mentions)]

@@ -186,8 +186,7 @@ class Ownership:
 
     def _owns(self, function: Symbol) -> bool:
         """It computes a next value, or keeps its state in some general store of the library."""
-        graph = self._program.graph
-        callees = graph.successors(function) if function in graph else ()
+        callees = self._program.graph.targets[function]
         stores = any(callee in self._writers and callee.name in CHANGES for callee in callees)
         return self._pure.is_transition(function) or (stores and not function.traits)
 

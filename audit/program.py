@@ -1,10 +1,9 @@
 """A project as one program: which side each symbol is on, and what the demo can reach."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
-import networkx as nx
 from msgspec import Struct
 
 from ..core.facts import (
@@ -67,7 +66,8 @@ class Program:
     def __init__(self, project: Project, layout: Layout) -> None:
         self.project = project
         self.layout = layout
-        self.modules = Modules(project, (*layout.library, *layout.demo, *layout.tests))
+        paths = (*layout.library, *layout.demo, *layout.tests)
+        self.modules = Modules(project, paths, kept_trees=layout.demo)
         self.files = [self.modules.facts(p) for p in sorted({*layout.library, *layout.demo})]
         self.gaps = [gap for facts in self.files for gap in facts.gaps]
         self.framework = applicable(self.files)
@@ -98,8 +98,8 @@ class Program:
 
     def set_apart_the_unreached(self) -> None:
         """In an application with no library, what nothing reaches takes the library's part."""
-        self.graph.remove_edges_from((_START, target) for target in self._only_tested)
-        self.live = dict(nx.bfs_predecessors(self.graph, _START))
+        self.graph.remove((_START, target) for target in self._only_tested)
+        self.live = dict(self.graph.search(_START))
         reached = {
             (s.file, top_name(s))
             for s in self.live
@@ -185,29 +185,32 @@ class Program:
 
     def _live(self) -> dict[Symbol, Symbol]:
         graph, demo = self.graph, self._demo_files
-        graph.add_node(_START)
         tests = set(self.parity)
-        tested = [target for step, _, target in self.flow.links if step.file in tests]
+        links = self.flow.links if tests else ()
+        tested = [target for step, _, target in links if step.file in tests]
         decorated = (s for facts in demo for s in facts.symbols if Trait.DECORATED in s.traits)
-        heirs = nx.get_node_attributes(graph, "has_outside_base")
+        heirs = graph.heirs_of_outside
         called = (*named_by_strings(self.flow, demo, self.framework), *decorated, *heirs)
         roots = [*(facts.module for facts in demo), *filter(self.in_demo, called)]
-        graph.add_edges_from((_START, root) for root in roots)
+        graph.add((_START, root) for root in roots)
         self._only_tested = set(tested).difference(roots) if self._is_started() else set()
-        graph.add_edges_from((_START, root) for root in tested if self.in_demo(root))
+        graph.add((_START, root) for root in tested if self.in_demo(root))
         if not self._is_started():
-            graph.add_edges_from((_START, root) for root in self._offered(demo))
-        built = self._reached([_START, *tested, *(facts.module for facts in self.files)])
+            graph.add((_START, root) for root in self._offered(demo))
+        starts = [_START, *tested, *(facts.module for facts in self.files)]
+        built = {*starts, *dict(graph.search(*starts))}
         classes = [symbol for symbol in built if symbol.kind is Kind.CLASS]
         built.update(*map(self.flow.ancestry, classes))
-        graph.remove_nodes_from([node for node in graph if _is_unbuilt(node, built)])
-        constructors = [node for node in graph if Trait.CONSTRUCTOR in node.traits]
-        graph.remove_edges_from([e for e in graph.edges(constructors) if self._only_sets_up(*e)])
-        return dict(nx.bfs_predecessors(graph, _START))
+        for symbol in [s for s in {*graph.targets, *graph.sources} if _is_unbuilt(s, built)]:
+            graph.isolate(symbol)
+        constructors = [s for s in graph.targets if s.traits and Trait.CONSTRUCTOR in s.traits]
+        edges = ((source, target) for source in constructors for target in graph.targets[source])
+        graph.remove(edge for edge in edges if self._only_sets_up(*edge))
+        return dict(graph.search(_START))
 
     def _is_started(self) -> bool:
         """Whether the roots so far run a function of the demo, or a statement for its effect."""
-        for _, symbol in nx.bfs_edges(self.graph, _START):
+        for symbol, _ in self.graph.search(_START):
             if symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits:
                 steps = (site.step for site in self.sites_of.get(symbol, ()))
                 acts = (s.action is Action.DROP and s.scope.kind is Kind.MODULE for s in steps)
@@ -220,10 +223,6 @@ class Program:
         for facts in demo:
             variables = public(facts) or list(facts.module.members.values())
             yield from filter(self.in_demo, exposed(self.flow, variables))
-
-    def _reached(self, starts: Iterable[Symbol]) -> set[Symbol]:
-        known = [start for start in dict.fromkeys(starts) if start in self.graph]
-        return {node for layer in nx.bfs_layers(self.graph, known) for node in layer}
 
     def _only_sets_up(self, source: Symbol, target: Symbol) -> bool:
         """Constructing a thing is no use of it."""

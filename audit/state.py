@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import auto
 from functools import cached_property
 
-from ..core.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Trait, walk
+from ..core.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Tag, Trait, walk
 from ..rules.frameworks.catalogue import KNOWN
 from .program import Program
 from .words import COSMETIC, Words, distinctive, spelled, words, words_of
 from .writes import How, Write, Writes
 
 
-class Lifetime(Enum):
+class Lifetime(Tag):
     KEPT = auto()
     """In a field, a module or a closure."""
     LOOP = auto()
@@ -113,7 +113,7 @@ def states_of(program: Program, writes: Writes) -> list[State]:
             lifetime = min(
                 (one for one, _ in lasting), key=lambda one: one.value, default=Lifetime.KEPT
             )
-            readers = _readers(program.flow.readers.get(symbol, ()), symbol, key)
+            readers = _readers(symbol.readers or (), symbol, key)
             found.append(State(symbol, key, lifetime, tuple(w for _, w in lasting), readers))
     return sorted(found, key=lambda state: (state.symbol.file, state.symbol.start, state.key))
 
@@ -171,7 +171,8 @@ def _readers(steps: Iterable[Step], symbol: Symbol, key: str) -> tuple[Step, ...
 def _may_read(step: Step, name: str, key: str) -> bool:
     taken = set()
     for part in (*walk(step.value), *(walk(step.target) if step.target else ())):
-        if isinstance(part, Member | Index) and getattr(part.owner, "name", None) == name:
-            by_key = part.key.text if isinstance(part, Index) and type(part.key) is Constant else ""
-            taken.add(part.name if isinstance(part, Member) else by_key)
+        if type(part) is Member and getattr(part.owner, "name", None) == name:
+            taken.add(part.name)
+        elif type(part) is Index and getattr(part.owner, "name", None) == name:
+            taken.add(part.key.text if type(part.key) is Constant else "")
     return not taken or not taken.isdisjoint((key, "", "get", "state", *KNOWN.boxes))

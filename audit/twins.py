@@ -2,14 +2,15 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cache
 
 from ..core.facts import Symbol, Trait
 from .copies import Copy
 from .ownership import Holding
 from .profiles import Profile
 from .state import Lifetime, State
-from .words import GENERIC, Terms, spelled, stem, words, words_of
+from .words import GENERIC, Terms, forms, spelled, stem, words, words_of
 
 _RECORDS = words("self state store this")
 _SHARED_BY = 2
@@ -48,29 +49,36 @@ def _telling(name: str) -> list[str]:
 
 
 class TwinIndex:
-    """Finds the few profiles that share a word with a unit, among thousands of each."""
+    """Finds the few profiles that may be a unit's twin, among thousands of each."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self._profiles = profiles
-        self._by_start: dict[str, list[int]] = defaultdict(list)
+        self._by_sign: dict[Sequence[str], list[int]] = defaultdict(list)
+        self._by_file: dict[str, list[int]] = defaultdict(list)
+        self._keys = cache(_keys_around)
         for number, profile in enumerate(profiles):
-            contexts = (change.context for change in profile.changes)
-            around = profile.state.home_words
-            for start in {
-                key
-                for w in profile.read_as.union(profile.state.words, around, *contexts)
-                for key in _keys(w)
-            }:
-                self._by_start[start].append(number)
+            state = profile.state
+            self._by_file[state.symbol.file].append(number)
+            for sign in (*forms(state.title_words), *state.writer_names):
+                self._by_sign[sign].append(number)
 
-    def near(self, terms: Terms) -> list[Profile]:
-        keys = {key for term in terms.stems for word in term for key in _keys(word)}
-        found = set[int]().union(*(self._by_start.get(key, ()) for key in keys))
-        return [self._profiles[number] for number in sorted(found)]
+    def near(self, original: "Original", terms: Terms, mentions: Set[str]) -> list[Profile]:
+        """Those that share a word with the terms, and are named alike or lie in `mentions`."""
+        found = {n for sign in original.signs for n in self._by_sign.get(sign, ())}
+        found = {n for n in found if original.is_named_alike(self._profiles[n].state)}
+        found.update(*(self._by_file.get(file, ()) for file in mentions))
+        keys = _keys(word for term in terms.stems for word in term)
+        profiles = (self._profiles[number] for number in sorted(found))
+        return [profile for profile in profiles if not keys.isdisjoint(self._keys(profile))]
 
 
-def _keys(word: str) -> tuple[str, str]:
-    return word[:5], word[-5:]
+def _keys_around(profile: Profile) -> set[str]:
+    state, contexts = profile.state, (change.context for change in profile.changes)
+    return _keys(profile.read_as.union(state.words, state.home_words, *contexts))
+
+
+def _keys(found: Iterable[str]) -> set[str]:
+    return {key for word in found for key in (word[:5], word[-5:])}
 
 
 class Original:
@@ -82,6 +90,8 @@ class Original:
         names = {name for state in holding.states for name in state.writer_names}
         self._writers = {name for name in names if words_of(name) - GENERIC}
         self._code_words = words_of(function.name for function in holding.code)
+        self.signs = (*job.keys, *self._writers)
+        """A state that is named alike has one of these."""
 
     def is_named_alike(self, state: State) -> bool:
         """A quick test that every twin passes, unless its file mentions the unit."""

@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
+from operator import itemgetter
 
 from ..core.facts import Action, Call, Definition, Kind, Name, Step, Symbol, Trait, walk
 from .ownership import Holding
 from .program import Program, Site
+
+_PLACE = itemgetter(0)
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
     masks = _spread(program, holdings)
     demo = set(filter(program.in_demo, program.live))
     uses = [
-        (site, mask)
+        ((site.step.file, site.at), site, mask)
         for target, mask in masks.items()
         for site in program.sites_of.get(target, ())
         if site.step.owner in demo
@@ -43,21 +46,18 @@ def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
     return found
 
 
-def _by_holding(uses: list[tuple[Site, int]]) -> dict[int, list[Site]]:
+def _by_holding(uses: list[tuple[tuple[str, int], Site, int]]) -> dict[int, list[Site]]:
     """One place in the code is one reference, however many things it may call."""
     found: dict[int, list[Site]] = defaultdict(list)
     bits = cache(_bits)
-    for _, group in groupby(sorted(uses, key=_place), key=_place):
+    for _, group in groupby(sorted(uses, key=_PLACE), key=_PLACE):
         taken = 0
-        for site, mask in group:
-            for bit in bits(mask & ~taken):
-                found[bit].append(site)
-            taken |= mask
+        for _, site, mask in group:
+            if (grown := taken | mask) != taken:
+                for bit in bits(grown ^ taken):
+                    found[bit].append(site)
+                taken = grown
     return found
-
-
-def _place(use: tuple[Site, int]) -> tuple[str, int]:
-    return use[0].step.file, use[0].at
 
 
 def _bits(mask: int) -> list[int]:
@@ -82,9 +82,11 @@ def _spread(program: Program, holdings: Sequence[Holding]) -> dict[Symbol, int]:
     while waiting:
         batch, waiting = waiting, {}
         for symbol in batch:
-            for caller in program.graph.predecessors(symbol):
-                if caller in inside and (gains := masks[symbol] & ~masks.get(caller, 0)):
-                    masks[caller] |= gains
+            mask = masks[symbol]
+            for caller in filter(inside.__contains__, program.graph.sources[symbol]):
+                known = masks[caller]
+                if (grown := known | mask) != known:
+                    masks[caller] = grown
                     waiting[caller] = None
     return masks
 
@@ -126,7 +128,7 @@ def _is_question(program: Program, holding: Holding, site: Site) -> bool:
     if not program.returns(target):
         return False
     changes = (write.step.owner for state in holding.states for write in state.writes)
-    callees = program.graph[target]
+    callees = program.graph.targets[target]
     return {target, *callees}.isdisjoint(changes) and not site.is_callback()
 
 
@@ -147,7 +149,7 @@ def _takes_only_writers(program: Program, holding: Holding, step: Step) -> bool:
     pattern = step.target.symbol if isinstance(step.target, Name) else None
     if step.action is not Action.DECLARE or pattern is None or pattern.name:
         return False
-    parts = (reader.target for reader in program.flow.readers.get(pattern, ()))
+    parts = (reader.target for reader in pattern.readers or ())
     taken = [program.flow.held(p.symbol) for p in parts if isinstance(p, Name) and p.symbol]
     return bool(taken) and all(held and set(held) <= set(holding.writers) for held in taken)
 
@@ -163,6 +165,6 @@ def _is_never_read(program: Program, step: Step) -> bool:
     variable = step.target.symbol if isinstance(step.target, Name) else None
     if step.action is not Action.DECLARE or variable is None or variable.kind is Kind.FIELD:
         return False
-    readers = [reader for reader in program.flow.readers.get(variable, ()) if reader is not step]
+    readers = [reader for reader in variable.readers or () if reader is not step]
     # A pattern reads its hidden variable only to hand the parts on.
     return all(not variable.name and _is_never_read(program, reader) for reader in readers)

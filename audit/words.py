@@ -67,13 +67,13 @@ def _ends(word: str) -> Words:
 
 
 @cache
-def _forms(found: Words) -> Words:
+def forms(found: Words) -> Words:
     """The terms that these words hold."""
     return found.union((_PREFIX.sub("", word) for word in found), *map(_ends, found))
 
 
 def _is_among(term: str, found: Words) -> bool:
-    return term in _forms(found) or not _ends(term).isdisjoint(found)
+    return term in forms(found) or not _ends(term).isdisjoint(found)
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,15 @@ class Terms:
     def match(self, found: Words) -> bool:
         # Most terms are of one word, and can all be tried at once.
         single, ends, compound = self._by_size
-        if not (single.isdisjoint(_forms(found)) and ends.isdisjoint(found)):
+        if not (single.isdisjoint(forms(found)) and ends.isdisjoint(found)):
             return True
         return bool(compound) and any(all(_is_among(p, found) for p in term) for term in compound)
+
+    @property
+    def keys(self) -> Words:
+        """Words that match share one of these with their `forms`."""
+        parts = frozenset().union(*self.stems)
+        return parts.union(*map(_ends, parts))
 
     def covers(self, word: str) -> bool:
         found = frozenset((word,))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import auto
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from ..core.facts import (
     Name,
     Step,
     Symbol,
+    Tag,
     last_name,
 )
 from ..rules.frameworks.catalogue import KNOWN
@@ -31,7 +32,7 @@ _COPIES_WITH_CHANGES = ("replace", "_replace", "evolve", "model_copy", "dict")
 _LONGEST_PATH = 32
 
 
-class How(Enum):
+class How(Tag):
     ASSIGN = auto()
     COUNT = auto()
     PUT = auto()
@@ -64,15 +65,16 @@ class Writes:
         """The steps that give each plain variable a value."""
         for facts in program.files:
             for step in facts.steps:
-                if isinstance(step.target, Name) and step.target.symbol:
+                if type(step.target) is Name and step.target.symbol is not None:
                     self.assigned[step.target.symbol].append(step)
 
     def __iter__(self) -> Iterator[Write]:
+        returns = Action.RETURN
         for facts in self._program.files:
             for step in facts.steps:
                 if step.target is not None and step.action in _ACTIONS:
                     yield from self._at(step.target, _ACTIONS[step.action], step.value, step, True)
-                elif step.action is Action.RETURN and step.scope.parameters:
+                elif step.action is returns and step.scope.parameters:
                     yield from self._reduction(step)
         for call, step in self._flow.changes.items():
             yield from self._by_call(call, step)

@@ -3,7 +3,8 @@
 A file is a set of symbols and a flat list of steps. Order and control flow are dropped, but each
 step remembers the tests that guard it and the loop around it. There are millions of these objects
 in a large project, so they compare by identity and are structs, which are quick to make.
-Nothing changes them once their file has been read. Positions are offsets into `Source.data`.
+Once a file has been read, only the flow changes them, and only in the fields that say so.
+Positions are offsets into `Source.data`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,11 @@ from enum import Enum, auto
 from msgspec import Struct, field
 
 
-class Kind(Enum):
+class Tag(Enum):
+    __hash__ = object.__hash__  # An enumeration's own is written in Python, and is much slower.
+
+
+class Kind(Tag):
     MODULE = auto()
     CLASS = auto()
     INSTANCE = auto()
@@ -24,7 +29,7 @@ class Kind(Enum):
     FIELD = auto()
 
 
-class Trait(Enum):
+class Trait(Tag):
     CONSTRUCTOR = auto()
     GETTER = auto()
     SETTER = auto()
@@ -64,6 +69,10 @@ class Symbol(Struct, eq=False):
     sets: "Symbol | None" = None
     """The state of which this variable is the setter."""
     doc: str = ""
+    holds: "Sequence[Symbol]" = ()
+    """What the flow has put in this variable or field, or found this function to return."""
+    readers: "dict[Step, None] | None" = None
+    """The steps that the flow has seen to read it."""
 
     def __repr__(self) -> str:
         return f"<{self.kind.name.lower()} {self.file}:{self.qualified_name}>"
@@ -144,7 +153,7 @@ class Constant(Struct, eq=False):
     """Empty for anything but a string."""
 
 
-class Form(Enum):
+class Form(Tag):
     CHOICE = auto()
     """The first part picks one of the others."""
     EITHER = auto()
@@ -169,7 +178,7 @@ NOTHING = Constant()
 NOWHERE = Symbol("", Kind.MODULE, "", 0, 0, None)
 
 
-class Action(Enum):
+class Action(Tag):
     DECLARE = auto()
     ASSIGN = auto()
     UPDATE = auto()
@@ -220,16 +229,16 @@ class FileFacts(Struct, eq=False):
 
 
 def children(expression: Expression) -> Sequence[Expression]:
-    if isinstance(expression, Member):
+    if type(expression) is Member:
         return (expression.owner,)
-    if isinstance(expression, Call):
-        keywords = [value for _, value in expression.keywords]
+    if type(expression) is Call:
+        keywords = [value for _, value in expression.keywords] if expression.keywords else ()
         return (expression.callee, *expression.arguments, *keywords)
-    if isinstance(expression, Compound):
+    if type(expression) is Compound:
         return expression.parts
-    if isinstance(expression, Index):
+    if type(expression) is Index:
         return (expression.owner, expression.key)
-    if isinstance(expression, Definition):
+    if type(expression) is Definition:
         return [value for _, value in expression.parts]
     return ()
 
@@ -247,6 +256,6 @@ def walk(expression: Expression) -> list[Expression]:
 
 def last_name(expression: Expression) -> str:
     """`c` for each of `c`, `a.b.c` and `a.b.c(d)`."""
-    while isinstance(expression, Call):
+    while type(expression) is Call:
         expression = expression.callee
-    return expression.name if isinstance(expression, Name | Member) else ""
+    return expression.name if type(expression) is Member or type(expression) is Name else ""

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, count
+from itertools import accumulate, compress, count
 from operator import ne
 
 from .bounds import LARGEST_SOURCE, in_mebibytes
@@ -64,7 +64,8 @@ class Source:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(end.end() for end in _LINE_END.finditer(self.data))]
+        starts = [0, *accumulate(map(len, self.data.splitlines(keepends=True)))]
+        return starts if not self.data or self.data.endswith((b"\n", b"\r")) else starts[:-1]
 
     @property
     def line_count(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from sys import intern
 
 from tree_sitter import Node
 
@@ -51,11 +52,14 @@ class Builder:
         self._unbound: list[tuple[Name, Scope]] = []
 
     def text(self, node: Node | None) -> str:
-        return self.data[node.start_byte : node.end_byte].decode() if node else ""
+        """Interned, since a name is looked up far more often than it is read."""
+        return "" if node is None else intern(self.data[node.start_byte : node.end_byte].decode())
 
     def name(self, node: Node) -> Name:
         at = node.start_byte
-        return self.named(self.data[at : node.end_byte].decode(), at)
+        name = Name(intern(self.data[at : node.end_byte].decode()), at)
+        self._unbound.append((name, self.scope))
+        return name
 
     def named(self, text: str, at: int) -> Name:
         """A use of a name. It is bound in `finish`, since a declaration may come later."""
@@ -146,9 +150,9 @@ class Builder:
     def finish(self) -> FileFacts:
         for name, start in self._unbound:
             scope: Scope | None = start
-            while scope and name.name not in scope.names:
+            while scope is not None and name.name not in scope.names:
                 scope = scope.outer
-            if scope:
+            if scope is not None:
                 name.symbol = scope.names[name.name]
         return self.facts
 
@@ -160,6 +164,11 @@ class Builder:
             self.scope, self.function, self.owner, self.guard, self.loop = saved[:5]
             self.file, self.data = saved[5:]
             self.facts.gaps.append((self.file, node.start_byte, node.end_byte))
+
+
+def ends(node: Node) -> tuple[Node, Node]:
+    """Its first and last named children. `named_children` would make a node of each token too."""
+    return node.named_child(0) or node, node.named_child(node.named_child_count - 1) or node
 
 
 def reference(symbol: Symbol) -> Name:

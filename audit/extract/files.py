@@ -1,9 +1,13 @@
 """From a path to its facts."""
 
+from collections.abc import Callable
+
+from tree_sitter import Node
+
 from ...core.facts import FileFacts
 from ...core.project import Project
 from ...core.source import Source, Unreadable
-from ...core.syntax import language_of, parse, syntax_errors
+from ...core.syntax import language_of, syntax_errors
 from .builder import Builder
 from .python import python_facts
 from .script import script_facts
@@ -11,7 +15,7 @@ from .script import script_facts
 LANGUAGES = ("python", "typescript", "javascript")
 
 
-def facts_of(project: Project, path: str) -> FileFacts:
+def facts_of(project: Project, path: str, parse: Callable[[Source], Node]) -> FileFacts:
     """What does not parse is listed in `gaps`, and the rest is used."""
 
     def template(path: str) -> Source:

@@ -24,7 +24,7 @@ from ...core.facts import (
     Typed,
     last_name,
 )
-from .builder import Builder, Scope, name_pattern, reference
+from .builder import Builder, Scope, ends, name_pattern, reference
 
 _FORMS = {
     "binary_operator": Form.ARITHMETIC,
@@ -161,7 +161,7 @@ class PythonExpressions(Builder):
             self.assign(one, part, action)
 
     def _attribute(self, node: Node) -> Expression:
-        owner, *_, name = node.named_children
+        owner, name = ends(node)
         return Member(self.expression(owner), self.text(name), name.start_byte)
 
     def _subscript(self, node: Node) -> Expression:

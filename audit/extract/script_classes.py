@@ -15,7 +15,7 @@ from ...core.facts import (
     last_name,
 )
 from ...rules.frameworks.catalogue import KNOWN
-from .builder import Scope
+from .builder import Scope, ends
 from .script_views import ScriptViews
 
 _FIELDS = ("public_field_definition", "field_definition")
@@ -52,7 +52,7 @@ class ScriptClasses(ScriptViews):
         return symbol
 
     def assignment(self, node: Node) -> Expression:
-        target, *_, right = node.named_children
+        target, right = ends(node)
         if node.type != "assignment_expression":
             self.assign(target, value := self.expression(right), Action.UPDATE)
             return value

@@ -25,10 +25,11 @@ from ...core.facts import (
     last_name,
 )
 from ...rules.frameworks.catalogue import KNOWN
-from .builder import name_pattern, reference
+from .builder import ends, name_pattern, reference
 from .script_bindings import ScriptBindings
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
+_DEFINITIONS = FUNCTIONS | {"class"}
 _FORMS = {
     "array": Form.COLLECTION,
     "spread_element": Form.SPREAD,
@@ -60,13 +61,13 @@ class ScriptExpressions(ScriptBindings):
         if node is None:
             return NOTHING
         kind = node.type
-        if kind == "identifier" and not self.in_template:
+        if (kind == "identifier" or kind == "this") and not self.in_template:
             return self.name(node)
         if read := _READERS.get(kind):
             return read(self, node)
         if kind in _CONSTANTS:
             return NOTHING
-        if kind in FUNCTIONS or kind == "class":
+        if kind in _DEFINITIONS:
             return self.named_value(node, "")
         parts = self._expressions(node)
         if kind in _FORMS:
@@ -75,17 +76,17 @@ class ScriptExpressions(ScriptBindings):
 
     def named_value(self, node: Node | None, name: str, holder: Symbol | None = None) -> Expression:
         """A function or class takes the name of what it is assigned to, also through a wrapper."""
-        if node and (node.type in FUNCTIONS or node.type == "class"):
+        if node and node.type in _DEFINITIONS:
             name = name or self.text(node.child_by_field_name("name"))
             if node.type == "class":
                 return Definition(self.class_of(node, name))
             return Definition(self.function_of(node, name, holder))
         value = self.expression(node)
-        if isinstance(value, Call) and value.arguments and last_name(value) in KNOWN.wrappers:
+        if type(value) is Call and value.arguments and last_name(value) in KNOWN.wrappers:
             first = value.arguments[0]
             if isinstance(first, Definition) and first.symbol.kind is Kind.FUNCTION and name:
                 first.symbol.name, first.symbol.traits = name, ()
-        if isinstance(value, Definition) and value.symbol.kind is Kind.OBJECT:
+        if type(value) is Definition and value.symbol.kind is Kind.OBJECT:
             value.symbol.name, value.symbol.traits = name, ()
         return value
 
@@ -106,7 +107,11 @@ class ScriptExpressions(ScriptBindings):
         return Definition(symbol, parts)
 
     def _expressions(self, node: Node) -> list[Expression]:
-        return [self.expression(child) for child in node.named_children if child.type != "comment"]
+        found = []
+        for child in node.named_children:
+            if (value := self.expression(child)) is not NOTHING or child.type != "comment":
+                found.append(value)
+        return found
 
     def _identifier(self, node: Node) -> Expression:
         name = self.text(node)
@@ -125,7 +130,7 @@ class ScriptExpressions(ScriptBindings):
         return self.expression(node.named_child(0))
 
     def _member(self, node: Node) -> Expression:
-        first, *_, last = node.named_children
+        first, last = ends(node)
         owner, name = self.expression(first), self.text(last)
         # The grammar takes the end of the type in `x as () => A.B.C` for a member of it all.
         is_owner = name == "prototype" or first.type == "as_expression"
@@ -139,16 +144,17 @@ class ScriptExpressions(ScriptBindings):
         return Index(owner, key, node.start_byte)
 
     def _call(self, node: Node) -> Expression:
-        first, given = node.named_children[0], node.child_by_field_name("arguments")
+        first, given = node.named_child(0) or node, node.child_by_field_name("arguments")
         arguments = self._expressions(given) if given else []
         callee = self.expression(first)
-        at = callee.at if isinstance(callee, Member) else node.start_byte
+        at = callee.at if type(callee) is Member else node.start_byte
         name = last_name(callee)
-        if arguments and (first.type == "import" or (name == "require" and type(callee) is Name)):
+        kind = first.type
+        if arguments and (kind == "import" or (name == "require" and type(callee) is Name)):
             return self.imported(name_pattern(arguments[0]), None, at)
-        if first.type == "super":
+        if kind == "super":
             callee = Member(callee, "constructor", at)
-        elif isinstance(callee, Index):
+        elif type(callee) is Index:
             computed = Member(callee.owner, name_pattern(callee.key), at)
             callee = Compound(Form.EITHER, (callee, computed))
         elif name in _LOOPS and arguments and isinstance(arguments[0], Definition):
@@ -157,7 +163,7 @@ class ScriptExpressions(ScriptBindings):
             arguments = arguments[:1]
         elif name in ("assign", "inherits", "setPrototypeOf") and arguments:
             self._mix_in(arguments, at)
-        return Call(callee, arguments, at, constructs=node.type == "new_expression")
+        return Call(callee, arguments, at, (), node.type == "new_expression")
 
     def _mix_in(self, arguments: Sequence[Expression], at: int) -> None:
         heir = self.lookup(last_name(arguments[0]))

@@ -13,7 +13,6 @@ from ...core.facts import (
     Expression,
     Imported,
     Index,
-    Kind,
     Member,
     Name,
     Selected,
@@ -29,7 +28,7 @@ from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values,
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
 _BUILT_IN = CHANGING | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
-_SHARING = (Kind.MODULE, Kind.CLASS)
+_SHARING = frozenset({MODULE, CLASS})
 _PLACE = itemgetter(1)
 _MOST_NAMESAKES = 2
 """More methods of one name than this are all reachable, but no values flow to or from them."""
@@ -89,12 +88,12 @@ class Access(Calls):
         return known[1]
 
     def _assign(self, target: Expression, values: Values) -> None:
-        if isinstance(target, Name):
-            if variable := self.variable(target, self.step.file):
+        if type(target) is Name:
+            if values and (variable := self.variable(target, self.step.file)):
                 self.put(variable, values)
-        elif isinstance(target, Member):
+        elif type(target) is Member:
             for method in self._member(target):
-                if Trait.SETTER in method.traits:
+                if method.traits and Trait.SETTER in method.traits:
                     self.call(method, [values], (), target.at)
             if values and target not in self.places:
                 functions = [v for v in values if v.kind is FUNCTION]
@@ -117,28 +116,28 @@ class Access(Calls):
             elif isinstance(container, Member) and container in self.places:
                 for place in self.places[container]:
                     self.put(place, () if place.defines else values)
-            elif isinstance(container, Member | Index | Call):
+            elif isinstance(container, (Member, Index, Call)):
                 container = container.callee if isinstance(container, Call) else container.owner
                 continue
             return
 
     def _name(self, name: Name) -> Values:
         variable = name.symbol
-        if variable is None or variable.imports:
+        if variable is None or variable.imports is not None:
             variable = self.variable(name, self.step.file)
-        return self._use(variable, name.at) if variable else ()
+        return () if variable is None else self._use(variable, name.at)
 
     def _use(self, place: Symbol, at: int) -> Values:
-        if place.kind is MODULE or place.sets:
+        if place.kind is MODULE or place.sets is not None:
             self.read(place)
             return (place,)
-        if place.imports:
+        if place.imports is not None:
             return self._imported(place.imports)
-        if place.defines:
+        if place.defines is not None:
             if place.defines.kind is CLASS:
                 self.link(place.defines, at)
-        elif (parent := place.parent) and place.name and parent.kind in _SHARING:
-            self.link(place, at)
+        elif (parent := place.parent) is not None and parent.kind in _SHARING and place.name:
+            self.links[self.step, at, place] = None
         return self.read(place)
 
     def _imported(self, imported: Imported) -> Values:
@@ -162,7 +161,11 @@ class Access(Calls):
         for owner in owners:
             for place in self.members(owner, name):
                 found.append((owner, place))
-        if not (found := found or self._namesakes(member, called)):
+        if not found and not self._by_name:
+            self._unknown[name].append((self.step, member, called))
+        elif not found and name in self._by_name:
+            found = self._namesakes(member, called)
+        if not found:
             # A box, such as a React ref, is not told apart from what is in it. Nor is a CommonJS
             # module from its default export.
             return owners if name == "default" or (name in KNOWN.boxes and not called) else ()
@@ -172,7 +175,7 @@ class Access(Calls):
         values: list[Symbol] = []
         for owner, place in found:
             for value in self._use(place, member.at):
-                if value.receiver and value.kind is FUNCTION:
+                if value.receiver is not None and value.kind is FUNCTION:
                     self.put(value.receiver, (owner,))
                 if value.traits and Trait.GETTER in value.traits:
                     values += self.call(value, (), (), member.at)
@@ -180,23 +183,22 @@ class Access(Calls):
                     values.append(value)
         if name == "__enter__":
             self.operate(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
-        return distinct(values)
+        return values if len(values) < 2 else distinct(values)
 
     def _namesakes(self, member: Member, called: bool) -> list[tuple[Symbol, Symbol]]:
         """A method of an unknown receiver may be any of that name."""
-        if not self._by_name:
-            self._unknown[member.name].append((self.step, member, called))
-        if member.name not in self._by_name or self._is_imported(member):
+        if self._is_imported(member):
             return []
         found = self._holders(member.name, called)
         if len(found) <= _MOST_NAMESAKES:
             return found
+        links, step, at = self.links, self.step, member.at
         for holder, place in found:
             if holder.kind is MODULE:
-                self.lose(self._use(place, member.at))
+                self.lose(self._use(place, at))
                 continue
             for method in self.held(place):
-                self.link(method, member.at)
+                links[step, at, method] = None
         return []
 
     def _find_holders(self, name: str, called: bool) -> list[tuple[Symbol, Symbol]]:
@@ -226,10 +228,10 @@ class Access(Calls):
 
     def _is_imported(self, callee: Expression) -> bool:
         """Whether a callee plainly comes from outside the project."""
-        while isinstance(callee, Member):
+        while type(callee) is Member:
             callee = callee.owner
-        if not isinstance(callee, Name):
-            return isinstance(callee, Constant | Selected)
+        if type(callee) is not Name:
+            return isinstance(callee, (Constant, Selected))
         variable = self.variable(callee, self.step.file)
         return variable is None or bool(
             variable.imports and not self.modules.paths(variable.imports)

@@ -35,7 +35,7 @@ from .modules import Modules
 from .selectors import Selectors
 from .store import CLASS, FUNCTION, OBJECT, Values, distinct, holder_of
 
-_OPAQUE = (Form.COMPARISON, Form.TEXT, Form.MARKUP)
+_OPAQUE = frozenset({Form.COMPARISON, Form.TEXT, Form.MARKUP})
 _OPERATIONS = {
     Form.ARITHMETIC: ("__add__", "__or__", "__sub__"),
     Form.COMPARISON: ("__contains__",),
@@ -44,7 +44,7 @@ _OPERATIONS = {
 _SETS = attrgetter("sets")
 _SUBSTITUTES = ("useClass", "useExisting", "useFactory")
 _INVOKES = ("apply", "call")
-_CALLABLE = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE)
+_CALLABLE = frozenset({Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE})
 
 
 class Flow(Access):
@@ -119,7 +119,7 @@ class Flow(Access):
     def _call(self, call: Call) -> Values:
         callee, at = call.callee, call.at
         if type(callee) is Member:
-            receivers = self._value(callee.owner)
+            receivers = _EVALUATORS[type(callee.owner)](self, callee.owner)
             callees = self._member(callee, receivers, called=True)
         else:
             receivers, callees = (), self._value(callee)
@@ -132,7 +132,7 @@ class Flow(Access):
         for name, argument in call.keywords:
             keywords.append((name, values := self._value(argument)))
             passed += values
-        if getattr(callee, "name", "") in CHANGING or any(map(_SETS, callees)):
+        if getattr(callee, "name", "") in CHANGING or (callees and any(map(_SETS, callees))):
             self.changes[call] = self.step
         if not (callees or receivers or passed):
             return ()
@@ -149,7 +149,7 @@ class Flow(Access):
                 self.link(value, at)
         if results and _decorates(call):
             self.release([value for value in results if value.kind is FUNCTION], at)
-        if isinstance(callee, Selected):
+        if type(callee) is Selected:
             return [
                 holder.instance for view in callees if (holder := view.parent) and holder.instance
             ]
@@ -245,7 +245,7 @@ def _urgency(step: Step) -> tuple[bool, bool]:
 
 def _decorates(call: Call) -> bool:
     first = call.arguments[0] if call.arguments else None
-    return isinstance(first, Definition) and Trait.DECORATED in first.symbol.traits
+    return type(first) is Definition and Trait.DECORATED in first.symbol.traits
 
 
 _EVALUATORS: dict[type, Callable[[Flow, Any], Values]] = {

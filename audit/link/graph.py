@@ -1,39 +1,73 @@
 """The symbol graph: an edge leads from a piece of code to each that it may run or use."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-
-import networkx as nx
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
 
 from ...core.facts import FileFacts, Index, Kind, Step, Symbol, Trait, last_name
 from ...rules.frameworks.catalogue import KNOWN
 from .flow import Flow
+from .store import CLASS
+
+_INITIALISED = frozenset({Kind.VARIABLE, Kind.FIELD})
+
+Edge = tuple[Symbol, Symbol]
+
+
+class Graph:
+    """Edges stay in the order in which they were added, so that each run finds the same paths."""
+
+    def __init__(self) -> None:
+        self.targets: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
+        self.sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
+        self.heirs_of_outside: list[Symbol] = []
+        """The classes with a base that is not the project's."""
+
+    def add(self, edges: Iterable[Edge]) -> None:
+        targets, sources = self.targets, self.sources
+        for source, target in edges:
+            if target not in (known := targets[source]):
+                known[target] = sources[target][source] = None
+
+    def remove(self, edges: Iterable[Edge]) -> None:
+        for source, target in list(edges):
+            self.targets[source].pop(target, None)
+            self.sources[target].pop(source, None)
+
+    def isolate(self, symbol: Symbol) -> None:
+        self.remove((symbol, target) for target in self.targets[symbol])
+        self.remove((source, symbol) for source in self.sources[symbol])
+
+    def search(self, *starts: Symbol) -> Iterator[Edge]:
+        """Breadth first: each other symbol that is reached, with the one that led to it."""
+        pending = list(dict.fromkeys(starts))
+        seen = set(pending)
+        for source in pending:
+            for target in filterfalse(seen.__contains__, self.targets.get(source, ())):
+                seen.add(target)
+                pending.append(target)
+                yield target, source
 
 
 def symbol_graph(
     flow: Flow, files: Sequence[FileFacts], is_eager: Callable[[Symbol], bool]
-) -> "nx.DiGraph[Symbol]":
+) -> Graph:
     """An initialiser of eager code runs with its module or class. Any other runs when it is read,
     so that importing a library is no use of all that it sets up."""
-    graph: nx.DiGraph[Symbol] = nx.DiGraph()
-    edges = dict.fromkeys((step.owner, target) for step, _, target in flow.links)
+    graph = Graph()
+    graph.add((step.owner, target) for step, _, target in flow.links)
     bases: dict[Symbol, list[Step]] = defaultdict(list)
-    for facts in files:
-        for step in facts.steps:
-            owner = step.owner
-            if owner.kind is Kind.CLASS and getattr(step.target, "symbol", None) is owner.bases:
-                bases[owner] += [step] if owner.bases else []
-            elif owner.kind in (Kind.VARIABLE, Kind.FIELD) and owner.parent and is_eager(owner):
-                edges[owner.parent, owner] = None
-    foreign = {made for made, steps in bases.items() if _has_outside_base(flow, made, steps)}
-    graph.add_edges_from(edges)
-    graph.add_edges_from(flow.overrides())
-    for facts in files:
-        for symbol in facts.symbols:
-            if symbol.kind is Kind.CLASS:
-                graph.add_edges_from(_called_by_frameworks(flow, symbol, foreign))
-    graph.add_nodes_from(made for made in bases)
-    nx.set_node_attributes(graph, dict.fromkeys(foreign, True), "has_outside_base")
+    for step in (step for facts in files for step in facts.steps):
+        owner = step.owner
+        if owner.kind is CLASS and getattr(step.target, "symbol", None) is owner.bases:
+            bases[owner] += [step] if owner.bases else []
+        elif owner.kind in _INITIALISED and owner.parent and is_eager(owner):
+            graph.add([(owner.parent, owner)])
+    graph.heirs_of_outside = [m for m, steps in bases.items() if _has_outside_base(flow, m, steps)]
+    foreign = set(graph.heirs_of_outside)
+    graph.add(flow.overrides())
+    for symbol in (symbol for facts in files for symbol in facts.symbols if symbol.kind is CLASS):
+        graph.add(_called_by_frameworks(flow, symbol, foreign))
     return graph
 
 
@@ -43,9 +77,7 @@ def _has_outside_base(flow: Flow, made: Symbol, steps: list[Step]) -> bool:
     return made.bases is not None and len(active) > len(flow.held(made.bases))
 
 
-def _called_by_frameworks(
-    flow: Flow, made: Symbol, foreign: set[Symbol]
-) -> Iterator[tuple[Symbol, Symbol]]:
+def _called_by_frameworks(flow: Flow, made: Symbol, foreign: set[Symbol]) -> Iterator[Edge]:
     ancestry = flow.ancestry(made)
     members = {name: m for holder in reversed(ancestry) for name, m in holder.members.items()}
     view = members["<view>"].defines if "<view>" in members else None

@@ -4,8 +4,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from tree_sitter import Node
+
 from ...core.facts import FileFacts, Imported, Kind, Symbol
 from ...core.project import Project
+from ...core.source import Source
+from ...core.syntax import parse
 from ..extract.files import facts_of
 from .python_paths import PythonPaths
 from .script_paths import ScriptPaths
@@ -14,8 +18,12 @@ from .script_paths import ScriptPaths
 class Modules:
     """A file is read when it is first asked for."""
 
-    def __init__(self, project: Project, files: Iterable[str]) -> None:
+    def __init__(
+        self, project: Project, files: Iterable[str], kept_trees: Iterable[str] = ()
+    ) -> None:
+        """A tree is large, so only those of `kept_trees` outlast the reading of their file."""
         self.project = project
+        self._trees: dict[str, Node | None] = dict.fromkeys(kept_trees)
         self._paths = frozenset(files)
         self.python = PythonPaths(path for path in self._paths if path.endswith(".py"))
         self.script = ScriptPaths(project, (p for p in self._paths if not p.endswith(".py")))
@@ -27,10 +35,14 @@ class Modules:
     def facts(self, path: str) -> FileFacts:
         if path not in self._facts:
             if path in self._paths:
-                self._facts[path] = facts_of(self.project, path)
+                self._facts[path] = facts_of(self.project, path, self._parse)
             else:  # A Python package that is only a folder.
                 self._facts[path] = FileFacts(Symbol("", Kind.MODULE, path, 0, 0, None))
         return self._facts[path]
+
+    def tree(self, path: str) -> Node:
+        root = self._trees[path] = self._trees.get(path) or parse(self.project.source(path))
+        return root
 
     def paths(self, imported: Imported) -> list[str]:
         return self._found(imported.module, imported.file)
@@ -55,6 +67,12 @@ class Modules:
 
     def exported(self, module: Symbol) -> Iterator[str]:
         return (name for facts in self._with_stars(module) for name in facts.exports)
+
+    def _parse(self, source: Source) -> Node:
+        if source.path not in self._trees:
+            return parse(source)
+        root = self.tree(source.path)
+        return root.walk().node or root  # A node keeps each child that it has been asked for.
 
     def _find(self, name: str, importer: str) -> list[str]:
         return (self.python if importer.endswith(".py") else self.script).find(name, importer)

@@ -2,7 +2,8 @@
 
 A value is a module, class, instance, object or function of the project. A container is not told
 apart from its elements, and anything else holds no value at all. Dictionaries stand in for sets,
-so that each run takes the same course.
+so that each run takes the same course. Values and readers are kept on the symbols themselves, as a
+look-up in a table of them all costs more than the rest of a read. So facts serve one flow only.
 """
 
 from abc import ABC, abstractmethod
@@ -32,8 +33,6 @@ class Store(ABC):
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.step = _BEFORE_ANY
-        self.readers: dict[Symbol, dict[Step, None]] = defaultdict(dict)
-        self._held: dict[Symbol, Values] = {}
         self._general: set[Symbol] = set()
         self._ancestries: dict[Symbol, list[Symbol]] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = defaultdict(dict)
@@ -43,14 +42,15 @@ class Store(ABC):
         self._queued: set[Step] = set()
 
     def held(self, place: Symbol) -> Values:
-        values = self._held.get(place, ())
-        return (place.defines, *values) if place.defines else values
+        return place.holds if place.defines is None else (place.defines, *place.holds)
 
     def read(self, place: Symbol) -> Values:
         """The current step is run again whenever the answer grows."""
-        self.readers[place][self.step] = None
-        values = self._held.get(place, ())
-        return (place.defines, *values) if place.defines else values
+        if place.readers is None:
+            place.readers = {self.step: None}
+        else:
+            place.readers[self.step] = None
+        return place.holds if place.defines is None else (place.defines, *place.holds)
 
     def put(self, place: Symbol, values: Values) -> None:
         if not values:
@@ -58,7 +58,7 @@ class Store(ABC):
         if place in self._general:
             self.lose(values)
             return
-        held = self._held.get(place, ())
+        held = place.holds
         if len(values) == 1 and values[0] in held:
             return
         fresh = list(filterfalse(held.__contains__, values))
@@ -70,9 +70,9 @@ class Store(ABC):
             self.lose(fresh)
             # What a method is called on stays known, so that its class's own members are found.
             grown = grown[:1] if place.kind is Kind.PARAMETER and place.name in RECEIVERS else ()
-        self._held[place] = grown
-        if place in self.readers:
-            self.schedule(self.readers[place])
+        place.holds = grown
+        if place.readers:
+            self.schedule(place.readers)
         if place in self._heirs:
             self._forget_ancestry(place)
 
@@ -97,7 +97,7 @@ class Store(ABC):
         holder = holder_of(value)
         if holder.bases is None:
             return (holder,)
-        self.readers[holder.bases][self.step] = None
+        self.read(holder.bases)
         if holder not in self._ancestries:
             found = self._ancestries[holder] = [holder]
             for heir in found:
@@ -109,16 +109,15 @@ class Store(ABC):
 
     def members(self, value: Symbol, name: str) -> Sequence[Symbol]:
         """The variables or fields that `value.name` may be. The name may end in `*`."""
-        holder = holder_of(value)
-        if holder.bases:
-            self.readers[holder.bases][self.step] = None
+        holder = value.parent or value if value.kind is INSTANCE else value
+        if holder.bases is not None:
+            self.read(holder.bases)
         known = self._members[holder]
-        if name not in known:
+        if (found := known.get(name)) is None:
             ancestry, computed = self.ancestry(holder), name[-1:] == "*"
-            known[name] = (
-                self._matching(ancestry, name[:-1]) if computed else self._find(ancestry, name)
-            )
-        return known[name]
+            found = self._matching(ancestry, name[:-1]) if computed else self._find(ancestry, name)
+            known[name] = found
+        return found
 
     def _matching(self, ancestry: Sequence[Symbol], start: str) -> list[Symbol]:
         names = ((holder, name) for holder in reversed(ancestry) for name in self._names(holder))
@@ -138,7 +137,7 @@ class Store(ABC):
         for heir in self._heirs.pop(bases):
             self._ancestries.pop(heir, None)
             self._members.pop(heir, None)
-            self.schedule(self.readers.get(heir.bases or heir, ()))
+            self.schedule((heir.bases or heir).readers or ())
 
     def _own_member(self, holder: Symbol, name: str) -> Symbol | None:
         if holder.kind is not MODULE:
