@@ -67,8 +67,10 @@ def _is_judged(path: str) -> bool:
 
 def _is_only_named_so(source: Source) -> bool:
     """Django keeps tests in `tests.py`, and a library may keep its predicates there."""
-    named = source.path.rpartition("/")[2] in ("tests.py", "test.py")
-    return named and not re.search(rb"assert|TestCase|pytest", source.data)
+    name = source.path.rpartition("/")[2]
+    if name in ("tests.py", "test.py"):
+        return not re.search(rb"assert|TestCase|pytest", source.data)
+    return name == "testing.py"  # What a library offers to its users' tests.
 
 
 def _garbled(source: Source, cases: list[Case]) -> list[Case]:

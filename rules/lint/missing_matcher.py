@@ -1,12 +1,15 @@
 from collections.abc import Iterator
 
 from ...core.testfacts import Facts, Flaw, Rule
+from ..testing import SAYS_NO_ERROR
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in test.checks:
         if not check.claim.is_operator("unfinished"):
             continue
+        if check.claim.parts[0].truth and SAYS_NO_ERROR.search(test.stated):
+            continue  # It only marks the end.
         if check.site.kind == "operator":
             message = "The comparison's result is dropped."
             yield Flaw(check.site, message, check, harmless_alone=True)
@@ -58,6 +61,7 @@ RULE = Rule(
         ".js": """
             import { isEmpty, total } from '../src/shop.js';
 
+            it('does not throw', () => { total([]); expect(true); });
             it('is asked', () => { expect(() => { isEmpty.called(); }).toThrow(); });
             it('is empty', () => { expect(isEmpty([])).to.be.true; });
             it('adds', () => { const sum = expect(total([3, 4])); sum.toBe(7); });

@@ -47,7 +47,11 @@ def _must_only_complete(test: Facts) -> bool:
         return True
     steps = list(_steps(test.body))
     calls = [step for step in steps if step.kind == "call"]
-    if any(_is_out_of_sight(call, test) for call in calls):
+    returned = [part for step in steps if step.kind == "return" for part in step.parts]
+    if any(call.kind == "call" and _is_out_of_sight(call, test) for call in (*calls, *returned)):
+        return True
+    # It times out unless that callback is called.
+    if any(test.ends_in(callback) for callback in test.body.find("function")):
         return True
     return not (
         test.origins.isdisjoint({"project", "unknown"})
@@ -229,6 +233,10 @@ RULE = Rule(
                 def test_adds(self):
                     self.store.add([])
 
+            def test_documents():
+                import manuel
+                return manuel.suite(total)
+
             def test_group():
                 with pytest.RaisesGroup(ValueError):
                     print(total([-1]))
@@ -271,6 +279,10 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            it('finds the others', (done) => {
+              app.once('found', found);
+              function found() { done(); }
+            });
             it('should render', () => { render(Cart); });
             it('should not require prices', () => { total(); });
             it('infers the type of a cart', () => { render(Cart); });

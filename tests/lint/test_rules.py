@@ -94,6 +94,7 @@ def test_no_rule_flags_an_honest_example(root, rule, suffix, code):
 def test_a_module_that_is_only_named_tests_is_not_judged(root):
     odd = "def test_odd(value):\n    return value % 2 == 1\n"
     files = {"shop/tests.py": odd, "cart/tests.py": f"import pytest\n{odd}"}
+    files["shop/testing.py"] = f"import pytest\n{odd}"
     assert [finding.file for finding in lint(Project(write(root, files))).findings] == [
         "cart/tests.py"
     ]
