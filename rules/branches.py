@@ -20,6 +20,7 @@ def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
         or _is_precondition(guard, check, test)
         or _chooses_among_cases(guard, test)
         or _filters_a_table(guard, test)
+        or _skips_the_first_round(guard, test)
     )
 
 
@@ -64,3 +65,14 @@ def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
         site for site in branches if not site.holds(guard.site) and not guard.site.holds(site)
     ]
     return bool(siblings) and bool(test.case.marks or test.body.find("loop"))
+
+
+def _skips_the_first_round(guard: Guard, test: Facts) -> bool:
+    """Whether it asks for what a loop or callback keeps from the round before."""
+    asked = {name.text for name in guard.on.find("name")}
+    return any(
+        step.start >= guard.site.end and step.parts[0].text in asked
+        for repeated in test.body.find("loop", "function")
+        if repeated.holds(guard.site)
+        for step in repeated.find("assign")
+    )

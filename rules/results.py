@@ -27,7 +27,7 @@ def may_have_no_round(loop: Guard, check: Check, test: Facts) -> bool:
     """Whether the code under test could keep a check from running by giving no items."""
     return (
         _may_be_empty(loop.on, test)
-        and not check.claim.is_operator("completes")
+        and not check.claim.is_operator("completes", "raises")
         and not _is_indexed(loop, test)
         and not picks_inputs(loop, check, test)
         and not _is_acted_on(loop, test)

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+import sys
 from contextlib import suppress
 from functools import cached_property
 
@@ -28,8 +29,11 @@ class Modules:
     def _of_python(self, module: str) -> Origin:
         path = module.strip(".").replace(".", "/")
         first = path.partition("/")[0]
-        if first in PLAIN_MODULES["python"] and module[0] != "." and first not in self._top_level:
-            return "plain"
+        if module[0] != "." and first not in self._top_level:
+            if first in PLAIN_MODULES["python"]:
+                return "plain"
+            if first in sys.stdlib_module_names:
+                return "unknown"
         in_tests = re.search(r"(^|/)(tests?|conftest)(/|$)", path)
         return "project" if first in self._python_names and not in_tests else "unknown"
 

@@ -259,6 +259,11 @@ RULE = Rule(
                 for price in total.each([3, 3]):
                     assert price == 3
 
+            def test_each_is_deprecated(cart):
+                for item in find(3):
+                    with pytest.deprecated_call():
+                        item.ship()
+
             def test_codec():
                 if find.features("webp"):
                     assert PRICES["tea"] == 3
@@ -306,6 +311,13 @@ RULE = Rule(
                 resolve();
               });
             }));
+            it('rises', () => {
+              let last;
+              load(3).on('sale', (sale) => {
+                if (last) expect(sale.id).toBeGreaterThan(last.id);
+                last = sale;
+              });
+            });
             it('refuses', async () => {
               expect.assertions(1);
               try { await load(-1); } catch (e) { expect(e.code).toBe(4); }

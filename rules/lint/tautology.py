@@ -261,6 +261,7 @@ RULE = Rule(
             it('is called back', (done) => { each([3], () => { assert.ok('called'); done(); }); });
             test('starts', (t) => { total([3]); t.assert.ok(true, 'started'); });
             it('does not throw', () => { total([]); expect(true).toBe(true); });
+            it('should not block', async () => { await total([]); expect(true).toBe(true); });
             it('takes null', () => { total(null); assert(true); /* doesn't fail */ });
             it('is made without errors', () => { expect(new each.Cart()).toBeDefined(); });
             it('is awaited', async () => {

@@ -123,3 +123,17 @@ def test_a_file_that_tries_to_import_the_project_is_no_stand_in(root):
             assert error is None
         """
     assert judged(root, ".py", code)[1] == []
+
+
+def test_a_submodule_does_not_make_its_namesake_in_the_standard_library_the_project(root):
+    code = """
+        import logging
+        from cart import setup
+
+        def test_format():
+            setup()
+            for handler in logging.getLogger("cart").handlers:
+                assert handler.level == 10
+        """
+    files = {"cart/__init__.py": "", "cart/logging.py": "", "tests/test_cart.py": code}
+    assert lint(Project(write(root, files))).findings == ()
