@@ -32,9 +32,9 @@ class Judge:
         fresh = Order(
             survey.file, None, switch.site, switch.choice, None, not self.exhaustive, flaky
         )
-        reusable = survey.reply.kind and not survey.reply.shared
-        if reusable and survey.file not in self._unrepeatable:
-            reply = self._run(session, survey, replace(fresh, kind=survey.reply.kind))
+        if survey.reusable and survey.file not in self._unrepeatable:
+            used = replace(fresh, kind=survey.reply.kind, packages=survey.reply.packages)
+            reply = self._run(session, survey, used)
             # Up to the mutant's first turn, the run must be the one that was surveyed.
             if not reply.stale and reply.first_hit == survey.reach[switch.site].first:
                 return self._verdict(session, survey, fresh, reply)

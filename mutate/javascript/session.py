@@ -9,9 +9,10 @@ from pathlib import Path
 
 from msgspec import Struct, convert, to_builtins
 
+from ...core.bounds import MEBIBYTE
 from ...trial.inside.mirror import Mirror, remove
 from ...trial.lab import Lab
-from ...trial.limits import MEBIBYTE, Limits, Meter
+from ...trial.limits import Limits, Meter
 from ...trial.node.runner import NodeRunner
 from ...trial.process import POLL_SECONDS, Process, readable
 from ...trial.runner import Outcome, Trial
@@ -41,6 +42,8 @@ class Order(Struct, frozen=True):
     fail_fast: bool = False
     flaky: tuple[int, ...] = ()
     survey: bool = False
+    packages: bool = False
+    """Whether a used worker loads packages anew too."""
 
 
 class Reach(Struct, frozen=True):
@@ -65,7 +68,9 @@ class Reply(Struct, frozen=True):
     unhandled: bool = False
     spent: bool = False
     shared: bool = False
-    """Whether the file can leave state in what a worker loads only once: a package, or a DOM."""
+    """Whether the file can leave state in what a worker loads only once, such as a DOM."""
+    packages: bool = False
+    """Whether it loads a package that Vitest leaves to Node."""
     generated: bool = False
     """Whether it loads a module that the tests wrote."""
 

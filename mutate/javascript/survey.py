@@ -27,6 +27,8 @@ class Survey:
     seconds: float
     created: frozenset[str]
     """What its tests add to the tree."""
+    reusable: bool
+    """Whether a worker that has run other orders is as good for it as a new one."""
 
     def joined(self, others: Sequence["Survey | None"]) -> "Survey":
         """With what other runs of the file reached. If one of them failed, it kills nothing."""
@@ -72,10 +74,25 @@ def survey(
     reach = {each.site: each for each in reply.reach}
     pristine = session.workspace.mirror.pristine
     created = frozenset(p for p in session.written if not os.path.lexists(f"{pristine}/{p}"))
-    found = Survey(file, tests, reply, reach, seconds, created)
+    found = Survey(
+        file, tests, reply, reach, seconds, created, bool(reply.kind) and not reply.shared
+    )
     if failed := found.failures(reply, flaky):
         raise Undecided(f"'{reply.names[failed[0]]}' failed with every switch off")
+    if found.reusable and reply.packages and reach:
+        return replace(found, reusable=_packages_load_again(session, found, limits))
     return found
+
+
+def _packages_load_again(session: Session, first: Survey, limits: Limits) -> bool:
+    """Some packages refuse a second copy of themselves, or behave otherwise beside one."""
+    order = Order(first.file, first.reply.kind, survey=True, packages=True)
+    try:
+        again = session.run(order, first.patience(limits))
+    except Undecided:
+        return False
+    same = (again.outcomes, again.reach) == (first.reply.outcomes, first.reply.reach)
+    return same and not (again.stale or again.unhandled or again.shared)
 
 
 def _timeless(names: Sequence[str]) -> list[str]:

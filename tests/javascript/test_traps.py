@@ -80,6 +80,38 @@ DECIDED = {
         test('registers', () => { it.register(); expect(registry.has('csv')).toBe(true) });""",
         {"5 -> 6": "survived", "registry.add('csv'); -> ;": "killed"},
     ),
+    "state_deep_in_packages": Trap(
+        """import { names, required } from 'modern';
+        export function add() { names.add('a'); required.add('b'); return 5 }
+        export function tidy() { names.clear() }""",
+        """import { names, required } from 'modern';
+        test('adds', () => {
+          it.tidy();
+          expect(names.size).toBe(0);
+          it.add();
+          expect([...names, ...required]).toEqual(['a', 'b']);
+        });""",
+        {
+            "5 -> 6": "survived",
+            "names.clear() -> ;": "survived",
+            "required.add('b'); -> ;": "killed",
+            "'a' -> 'XXa'": "killed",
+        },
+    ),
+    "state_in_a_module_of_node": Trap(
+        """import { mark } from 'patcher';
+        export function go() { mark(); return 5 }""",
+        """import os from 'node:os';
+        test('marks', () => { it.go(); expect(os.hostname()).toBe('marked') });""",
+        {"5 -> 6": "survived", "mark(); -> ;": "killed"},
+        {},
+    ),
+    "a_package_that_loads_once": Trap(
+        """import 'once';
+        export const five = () => 5, six = () => 6;""",
+        "test('five', () => { it.six(); expect(it.five()).toBe(5) });",
+        {"6 -> 7": "survived", "5 -> 7": "killed"},
+    ),
     "names_and_this": Trap(
         """export const named = (n = 1) => n
         export const counter = {
@@ -187,11 +219,25 @@ HANDED_BACK = {
     ),
 }
 
+PACKAGES = {
+    "registry/index.js": "module.exports = new Set();",
+    "modern/package.json": '{"exports": {"import": "./index.mjs", "require": "./index.cjs"}}',
+    "modern/index.mjs": """
+        export { names } from './names.mjs';
+        export { default as required } from './required.cjs';
+    """,
+    "modern/names.mjs": "export const names = new Set();",
+    "modern/required.cjs": "module.exports = require('registry');",
+    "modern/index.cjs": "exports.names = new Set(); exports.required = require('registry');",
+    "patcher/index.js": "exports.mark = () => { require('node:os').hostname = () => 'marked' };",
+    "once/index.js": "Object.defineProperty(globalThis, Symbol.for('once'), { value: {} });",
+}
+
 
 def laid_out(package, traps):
     """Gives a project with a source file and a test file for each trap."""
     shutil.rmtree(package / "test")
-    write(package.parent, {"node_modules/registry/index.js": "module.exports = new Set();"})
+    write(package.parent / "node_modules", PACKAGES)
     files = {}
     for name, trap in traps.items():
         files[f"src/{name}.{trap.suffix}"] = trap.source
@@ -230,6 +276,24 @@ def test_a_status_is_that_of_a_new_process_or_is_left_to_one(package, script, mo
         assert statuses == {mutant.id: status for mutant, status in expected.items()}
         decided = [mutant for mutant in expected if decisions[mutant]]
         assert [m.id for m in decided if fails_afresh(lab, m) != (expected[m] == "killed")] == []
+
+
+@pytest.mark.parametrize("pool", ["forks", "threads"])
+def test_a_package_is_loaded_anew_without_a_new_worker(package, pool, monkeypatch):
+    monkeypatch.setenv("RUNS", str(runs := package.parent / "runs"))
+    deep = DECIDED["state_deep_in_packages"]
+    tests = f"""import {{ appendFileSync }} from 'node:fs';
+        appendFileSync(process.env.RUNS, `${{performance.timeOrigin}} ${{threadId}}\\n`);
+        import {{ threadId }} from 'node:worker_threads';
+        {deep.tests}"""
+    traps = {"deep": Trap(deep.source, tests, deep.mutants)}
+    project = open_project(laid_out(package, traps), test=f"npm run vitest -- --pool={pool}")
+    expected = dict(mutants_of(traps, "vitest"))
+    with Lab(project, jobs=1) as lab, closing(engine_for(lab, ["a.ts"], False)) as engine:
+        engine.prepare(list(expected), Findings())
+        runs.write_text("")
+        assert [engine.decide(mutant).status for mutant in expected] == list(expected.values())
+    assert len(set(runs.read_text().splitlines())) == 1
 
 
 @pytest.mark.parametrize(

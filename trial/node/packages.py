@@ -1,6 +1,5 @@
 """The packages of a project: their scripts, their links to each other, and their build output."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from ...core.documents import json_document
 from ...core.files import matcher
 from ...core.project import Project
 
@@ -58,7 +58,7 @@ def packages_of(project: Project) -> dict[str, Package]:
     manifests = (path for path in project.files if posixpath.basename(path) == "package.json")
     for path in sorted(manifests, key=lambda path: path.count("/")):
         with suppress(ValueError):
-            if isinstance(manifest := json.loads(project.read(path) or b""), dict):
+            if isinstance(manifest := json_document(project.read(path) or b""), dict):
                 folder = posixpath.dirname(path) or "."
                 found[folder] = Package(folder, manifest)
     return found

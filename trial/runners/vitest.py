@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ...core.documents import json_document
 from ..node import launch
 from ..node.arguments import full_name_pattern
 from ..node.modules import MODULES
@@ -36,7 +37,7 @@ class Vitest(NodeRunner):
         start = self.project.root / self.launch.program.folder
         for home in (start, *start.parents):
             with suppress(OSError, ValueError, KeyError):
-                manifest = json.loads((home / MODULES / "vitest/package.json").read_bytes())
+                manifest = json_document((home / MODULES / "vitest/package.json").read_bytes())
                 return int(manifest["version"].split(".")[0])
         return 0
 

@@ -8,11 +8,11 @@ import { pathToFileURL } from 'node:url';
 
 const require = createRequire(import.meta.url);
 const { receive, send } = require('./line.cjs');
+const { OF_VITEST, canForget, forgetPackages, watchPatches } = require('./packages.cjs');
 const { Trial } = require('./trial.cjs');
 const { Realm } = require('./realm.cjs');
 
 const REPORTS = ['onQueued', 'onCollected', 'onTaskUpdate', 'onUserConsoleLog', 'snapshotSaved'];
-const OF_VITEST = /\/node_modules\/(vitest|vite|vite-node|@vitest\/[^/]+|\.deadload)\//;
 
 export function warm(Runner, vi) {
   const worker = globalThis.__vitest_worker__;
@@ -21,11 +21,12 @@ export function warm(Runner, vi) {
     ? (filepath) => worker.ctx.files.push({ filepath })
     : looping(worker, vi);
   let order = receive();
-  let realm, trial, indexes, unhandled;
+  let realm, trial, indexes, unhandled, patched;
   muteReports(worker, () => (unhandled = true));
 
   return class extends Runner {
     onBeforeCollect(paths) {
+      if (order.survey) patched ??= watchPatches();
       realm ??= new Realm();
       trial = new Trial(order);
       unhandled = false;
@@ -59,16 +60,19 @@ export function warm(Runner, vi) {
       await super.onAfterRunFiles(files);
       await sleep(0); // A rejection that nothing handles shows only now.
       const required = realm.required();
+      const forgettable = canForget(required);
       vi.useRealTimers();
       vi.restoreAllMocks();
       vi.unstubAllGlobals();
       vi.unstubAllEnvs();
       const clean = realm.restore();
-      const loaded = order.survey ? modulesLoaded(worker, required) : {};
+      const shared = !forgettable || patched?.() || worker.environment.name !== 'node';
+      const loaded = order.survey ? { ...modulesLoaded(worker, required), shared } : {};
       send(trial.reply({ ...results(files[0]), ...loaded, kind, unhandled }));
       if (!clean) return;
       order = receive();
       if (order.kind !== kind) return send({ again: true });
+      if (order.packages) forgetPackages(realm.required());
       await queue(order.file, this);
     }
   };
@@ -133,7 +137,7 @@ function modulesLoaded(worker, required) {
   const own = paths.filter((path) => !path.includes('/node_modules/'));
   const since = Number(process.env.DEADLOAD_STARTED);
   return {
-    shared: own.length < paths.length || worker.environment.name !== 'node',
+    packages: own.length < paths.length,
     generated: own.some((path) => !path.startsWith('/@') && changedAt(path) > since),
   };
 }
