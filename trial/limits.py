@@ -5,6 +5,7 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import psutil
@@ -73,7 +74,8 @@ class Meter:
         if self._readings % _READINGS_PER_CENSUS == 0 or self._readings == 1:
             with suppress(psutil.Error):
                 root = psutil.Process(self._pid)
-                self._processes = [root, *root.children(recursive=True)]
+                family = [] if _is_childless(self._pid) else root.children(recursive=True)
+                self._processes = [root, *family]
         self._readings += 1
         memory = 0
         for process in self._processes:
@@ -84,3 +86,12 @@ class Meter:
                     with open(thread, "rb") as file:
                         self._waits[thread] = int(file.read().split()[1]) / 1e9
         self._peak = max(self._peak, memory)
+
+
+def _is_childless(pid: int) -> bool:
+    """False also where the kernel does not say."""
+    try:
+        threads = Path(f"/proc/{pid}/task").iterdir()
+        return not any((thread / "children").read_bytes() for thread in threads)
+    except OSError:
+        return False

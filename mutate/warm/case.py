@@ -1,8 +1,10 @@
 """Deciding one mutant, by the quickest route that is exact for it."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 from ...core.model.mutation import Status
@@ -19,7 +21,6 @@ from .suite import Reach, Stage, Suite
 
 _TESTS_NAMED = 10
 _STRIKES = 2
-_TESTS_BEFORE_THE_WHOLE_SUITE = 60
 # A shortcut that takes this long is given up for the next route. It never makes a timeout.
 _SUSPICIOUS_SECONDS, _SUSPICIOUS_FACTOR = 0.05, 5
 
@@ -45,7 +46,7 @@ class Case:
         self._known, self._suite, self._fresh, self._bench = known, known.suite, known.fresh, bench
         self._mutant, self._source, self._place = mutant, source, place
         self._edit = mutant.file, mutant.edit.start, mutant.edit.end, mutant.edit.replacement
-        self._reach: Reach = known.suite.reach(mutant.id, mutant.file, place)
+        self._reach: Reach = known.suite.reach(mutant.file, place)
         self._untried = set(self._reach.tests)
         self._spreads = self._reach.spreads
         self._killers: list[int] = []
@@ -120,7 +121,9 @@ class Case:
         else:
             order = known.killers.ranked(self._mutant.file, self._place, tests)
         if (self._spreads or self._reach.at_import) and not known.exhaustive:
-            order = order[:_TESTS_BEFORE_THE_WHOLE_SUITE]
+            # A survivor will run them all again.
+            spent = list(accumulate(map(self._suite.seconds.__getitem__, order)))
+            order = order[: bisect(spent, sum(self._suite.seconds) / 2) + 1]
         grouped = defaultdict(list)
         for test in order:
             grouped[stages[test]].append(test)
@@ -156,7 +159,9 @@ class Case:
             return
         enough = whole.route == "fork" and not self._spreads
         hints = self._known.killers.hints(self._mutant.file, self._place)
-        likely = self._suspects or [t for t in hints if t in self._untried or not enough][:3]
+        passed = reach.tests - self._untried
+        hopeful = [t for t in hints if t in self._untried or not (enough or t in passed)]
+        likely = self._suspects or hopeful[:3]
         longest = sum(suite.seconds) / 2
         if likely and not reach.loops and not (enough and self._untried <= set(likely)):
             tests = suite.with_writers(set(likely))
@@ -175,8 +180,8 @@ class Case:
                 return self._afresh("import")
             if outcome.ending == "passed":
                 return self._survived(whole.route)
-            if outcome.ending == "stray" or not self._fresh.is_sound(
-                self._bench, whole.route, None
+            if outcome.ending == "stray" or not self._fresh.is_control_for(
+                self._bench, whole.route, outcome
             ):
                 return None
             if decision := self._detected(whole, outcome):
@@ -227,7 +232,7 @@ class Case:
     def _survived(self, route: str) -> Decision:
         reach = self._reach
         named = tuple(self._suite.names[test] for test in reach.covering[:_TESTS_NAMED])
-        unseen = not reach.covering and (reach.at_import or reach.spreads)
+        unseen = not reach.covering and reach.runs_elsewhere
         status: Status = "survived" if reach.covering or unseen else "no_coverage"
         covering = None if unseen else len(reach.covering)
         return Decision(status, route, covered_by=named, covering=covering, differs=reach.differs)

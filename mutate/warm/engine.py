@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
-import msgspec
 import psutil
 
 from ...core.source import Unreadable
@@ -21,10 +20,10 @@ from .bench import Bench
 from .case import Case, Knowledge
 from .fresh import Attempt, Fresh
 from .killers import Killers
-from .observations import Comparisons, Pass, Place
+from .observations import Pass, Place
 from .remote import Ended, ServerFault
 from .suite import Suite
-from .survey import Baseline, run_backward, run_forward
+from .survey import Baseline, Edits, run_backward, run_forward
 
 
 class WarmEngine:
@@ -37,13 +36,17 @@ class WarmEngine:
         self._places: dict[str, Place | None] = {}
         self._statements: dict[int, tuple[str, int]] = {}
         self._lines: dict[tuple[int, ...], Mapping[str, Sequence[int]]] = {}
+        self._edits: Future[Edits] = Future()
         self._pool = ThreadPoolExecutor(min(2, lab.jobs))
         self._forward: Future[Baseline] = self._pool.submit(self._run_forward)
         self._backward = self._pool.submit(self._run_backward)
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
+        self._edits.set_result(
+            {m.id: (m.file, m.edit.start, m.edit.end, m.edit.replacement) for m in mutants}
+        )
         try:
-            self._known = self._survey(mutants, findings)
+            self._known = self._survey(findings)
         except (ServerFault, Ended, OSError, psutil.Error) as fault:
             self._backward.exception()
             why = last_words(str(fault)) if not isinstance(fault, Ended) else "pytest ended early."
@@ -62,7 +65,7 @@ class WarmEngine:
     def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
         if not self._known or not (place := self._places[mutant.id]):
             return None
-        reach = self._known.suite.reach(mutant.id, mutant.file, place)
+        reach = self._known.suite.reach(mutant.file, place)
         if reach.spreads or reach.is_read or reach.at_import:
             return None
         if (key := tuple(place.sites)) not in self._lines:
@@ -75,12 +78,13 @@ class WarmEngine:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+        self._edits.cancel()
         self._pool.shutdown(wait=False, cancel_futures=True)
         self._cleanup.close()
 
     def _run_forward(self) -> Baseline:
         self._surveyed = self._new_bench()
-        return run_forward(self._surveyed, self._lab.project)
+        return run_forward(self._surveyed, self._lab.project, self._edits.result())
 
     def _run_backward(self) -> tuple[list[str], Pass] | None:
         patience = Limits(self._lab.project.settings.timeout)
@@ -95,15 +99,15 @@ class WarmEngine:
         if baseline.run.outside and self._lab.jobs > 1:
             findings.one_at_a_time = True
             findings.notes.append(f"The tests {baseline.run.outside}, so one mutant ran at a time.")
-            baseline.process.close()  # The two runs may have got in each other's way.
+            # The two runs may have got in each other's way.
             reversed_run = run_backward(self._surveyed, self._forward, baseline.limits)
-            baseline = run_forward(self._surveyed, self._lab.project)
+            baseline = run_forward(self._surveyed, self._lab.project, self._edits.result())
         return baseline, reversed_run
 
-    def _survey(self, mutants: Sequence[Mutant], findings: Findings) -> Knowledge:
+    def _survey(self, findings: Findings) -> Knowledge:
         baseline, reversed_run = self._baselines(findings)
         collection, bench = baseline.collection, self._surveyed
-        self._statements = collection.lines
+        self._statements, self._places = collection.lines, baseline.places
         if reversed_run and reversed_run[0] != collection.tests:
             raise ServerFault("the ids of the tests differ from one collection to the next")
         suite = Suite(self._lab.project, collection, baseline.run, reversed_run and reversed_run[1])
@@ -120,14 +124,15 @@ class WarmEngine:
             findings.flaky,
         )
         proof = self._pool.submit(self._prove_loaded, fresh) if self._lab.jobs > 1 else None
-        self._place(mutants, baseline, suite)
         cannot_fork = baseline.cannot_fork
         if baseline.native_threads and not cannot_fork and not fresh.is_sound(bench, "fork", None):
             cannot_fork = "a library's threads do not survive a fork"
         if cannot_fork:
             findings.notes.append(f"Every mutant was imported anew, because {cannot_fork}.")
-        elif reversed_run:
-            _explain_order(bench, suite, baseline.limits)
+        else:
+            bench.host(suite.names, baseline.limits)  # While the other core does the proof.
+            if reversed_run:
+                _explain_order(bench, suite, baseline.limits)
         self._idle.put(bench)
         proof.result() if proof else self._prove_loaded(fresh)
         ran = zip(suite.names, baseline.run.tests, strict=True)
@@ -138,25 +143,6 @@ class WarmEngine:
         # A worker's shared fixtures would keep hold of whatever it is that the tests share.
         can_swap = not cannot_fork and not baseline.run.outside
         return Knowledge(suite, fresh, killers, self._exhaustive, not cannot_fork, can_swap)
-
-    def _place(self, mutants: Sequence[Mutant], baseline: Baseline, suite: Suite) -> None:
-        edits = {m.id: (m.file, m.edit.start, m.edit.end, m.edit.replacement) for m in mutants}
-        placed = baseline.process.call("place", edits=list(edits.values()))
-        self._places = dict(zip(edits, msgspec.convert(placed, list[Place | None]), strict=True))
-        places = {mutant: place for mutant, place in self._places.items() if place}
-        try:
-            reply = baseline.process.call(
-                "compare",
-                baseline.limits,
-                edits={mutant: edits[mutant] for mutant in places},
-                tests=suite.comparable(places.values()),
-            )
-            suite.comparisons = msgspec.convert(reply, Comparisons)
-        except (Ended, ServerFault):
-            pass  # Then every test that reaches a mutant runs.
-        baseline.process.close(wait=True)
-        self._surveyed.restore()
-        self._surveyed.forget_probes()
 
     def _prove_loaded(self, fresh: Fresh) -> None:
         broken = dict.fromkeys(files_to_break(self._lab.project, self._files), FORCED_FAILURE)

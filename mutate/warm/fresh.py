@@ -1,7 +1,9 @@
 """Running tests in the suite's order, in a process that no other mutant has touched."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, Literal
 
 from ...trial.limits import Limits, Usage
@@ -11,6 +13,7 @@ from .suite import Suite
 
 Route = Literal["fork", "import"]
 _CONTROLS_FOR_A_DOUBTED_TEST = 6
+_OPENING = 8  # The first eighth of a suite, by time, kills most of what breaks an import.
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Attempt:
     edit: Sequence[object] | None = None
     exhaustive: bool = False
     tolerated: frozenset[str] = frozenset()
+    most: int | None = None
+    """Stop after so many of the suite's tests."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Fresh:
         self._dependencies = dependencies
         self._index = {name: index for index, name in enumerate(suite.names)}
         self._controls: dict[tuple[Route, str | None], bool] = {}
+        self._openings: dict[Route, bool] = {}
         self._vetted: set[str] = set()
 
     def index(self, test: str) -> int | None:
@@ -65,6 +71,7 @@ class Fresh:
             "writers": [names[test] for test in self.suite.writers] if forked and tests else None,
             "tolerated": [*self.flaky, *attempt.tolerated],
             "exhaustive": attempt.exhaustive,
+            "most": attempt.most,
         }
         parent = bench.host(names, self.limits) if forked else bench.loader(self._dependencies)
         try:
@@ -103,6 +110,16 @@ class Fresh:
                 return self.is_sound(bench, route, killer)
             self._controls[route, killer] = outcome.ending == "passed"
         return self._controls[route, killer]
+
+    def is_control_for(self, bench: Bench, route: Route, outcome: Outcome) -> bool:
+        """Whether the unedited suite passes this way, at least as far as an outcome's run got."""
+        opening = bisect(list(accumulate(self.suite.seconds)), sum(self.suite.seconds) / _OPENING)
+        got_to = self._index.get(outcome.failed[-1], opening) if outcome.failed else 0
+        early = outcome.ending in ("failed", "broken") and got_to < opening
+        if early and (route, None) not in self._controls and route not in self._openings:
+            control = self.run(bench, Attempt(route, None, self.limits, most=opening))
+            self._openings[route] = control.ending == "passed"
+        return (early and self._openings.get(route, False)) or self.is_sound(bench, route, None)
 
     def is_flaky(self, bench: Bench, route: Route, test: str) -> bool:
         """Ask this of a test that has given cause for doubt."""

@@ -43,16 +43,16 @@ class Pass(Struct):
     outside: str | None
     """What the tests do that two of them cannot do at once."""
     peak: int
+    abandoned: set[int]
+    """The marks that say nothing, because their comparisons were not made to the end."""
+    comparing: float
+    """The seconds that the comparisons took."""
 
 
 class Place(Struct):
     sites: list[int]
     entry: int | None
     """The first site of the outermost function around the mutant."""
+    marks: dict[str, int]
+    """By the kind of comparison, a number that is among the hits wherever the mutant differs."""
     loops: bool
-
-
-class Comparisons(Struct):
-    compared: list[int] = []
-    differs: dict[str, list[int]] = {}
-    gave_up: dict[str, int] = {}

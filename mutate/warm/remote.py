@@ -18,6 +18,7 @@ from ...trial.process import POLL_SECONDS, readable
 
 _CREDENTIALS = struct.Struct("3i")
 _PATIENT = Limits(600)
+_FIRST_PAUSE = 0.03
 
 
 class Ended(Exception):
@@ -88,10 +89,10 @@ class Remote:
             raise ServerFault("pytest's process is gone") from None
 
     def _await_reply(self, limits: Callable[[], Limits]) -> None:
-        meter = None
-        while not readable(self._socket.fileno(), POLL_SECONDS):
+        meter, pause = None, _FIRST_PAUSE
+        while not readable(self._socket.fileno(), pause):
             # Most replies come before the first poll, and never pay for a meter.
-            meter = meter or Meter(self.pid)
+            meter, pause = meter or Meter(self.pid), min(2 * pause, POLL_SECONDS)
             if excess := limits().excess(meter.read()):
                 raise Ended(excess)
             if self._is_gone() and not readable(self._socket.fileno(), 0):

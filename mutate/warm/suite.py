@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ...core.project import Project
-from .observations import Collection, Comparisons, Observation, Pass, Place
+from .observations import Collection, Observation, Pass, Place
 
 _MOST_STAGES = 4
 
@@ -23,6 +23,8 @@ class Reach:
     swappable: frozenset[int]
     """Those of them whose verdict on swapped code is the suite's."""
     covering: list[int]
+    runs_elsewhere: bool
+    """Whether anything but a test may run its statement."""
     at_import: bool
     is_read: bool
     """Whether its file is read as text, or could be by a child process."""
@@ -38,14 +40,17 @@ class Suite:
     ) -> None:
         """`backward` ran in another process, in reverse order. Its tests are listed forward."""
         self.names = collection.tests
+        self._files = [name.partition("::")[0] for name in self.names]
         self.seconds = [test.seconds for test in (backward or forward).tests]
         self.writers = [index for index, test in enumerate(forward.tests) if test.writes]
-        self.comparisons = Comparisons()
         self._collection, self._forward = collection, forward
         self._at_import = _widened(project, collection)
         self._hits: dict[int, set[int]] = defaultdict(set)
         self._readers: dict[str, set[int]] = defaultdict(set)
-        self._once = forward.shared | (backward.shared if backward else set())
+        shared = backward.shared if backward else set()
+        self._outside_tests = forward.shared | shared | self._at_import.keys()
+        self._uneven = shared - forward.shared
+        """The sites whose runs depend on the order of the tests."""
         self.dependent = set() if backward else set(range(len(self.names)))
         """The tests that fail in another order."""
         self._unsteady = set(self.writers)
@@ -72,8 +77,8 @@ class Suite:
         for site in test.hits.keys() | other.hits.keys():
             self._hits[site].add(index)
             # Something that the snapshots do not see is keeping a result.
-            if comparable and test.hits.get(site) != other.hits.get(site):
-                self._once.add(site)
+            if comparable and test.hits.get(site, 0) != other.hits.get(site, 0):
+                self._uneven.add(site)
         for file in test.reads | other.reads:
             self._readers[file].add(index)
         if test.used_up or test.loads or test.reads or other.reads or other.skipped != test.skipped:
@@ -81,48 +86,44 @@ class Suite:
 
     def coverage(self) -> dict[str, dict[int, bool]]:
         """Left out where a process that we did not watch may have run the file."""
-        ran = self._hits.keys() | self._once | self._at_import.keys()
+        ran = self._hits.keys() | self._outside_tests
         unwatched = self._readers.keys() | self._forward.shared_reads | self._collection.reads
         lines: dict[str, dict[int, bool]] = defaultdict(dict)
         for site, (file, line) in self._collection.lines.items():
             lines[file][line] = lines[file].get(line, False) or site in ran
         return {f: of for f, of in lines.items() if f not in unwatched or all(of.values())}
 
-    def comparable(self, places: Iterable[Place]) -> list[int]:
-        """The tests that can be repeated after the baseline, in the state that they had in it."""
-        reaching = {test for place in places for test in self._hits.get(place.sites[0], ())}
-        last = len(self.writers), 0
-        return sorted(test for test in reaching if self.stages.get(test) == last)
-
-    def reach(self, mutant: str, file: str, place: Place) -> Reach:
+    def reach(self, file: str, place: Place) -> Reach:
         covering = set().union(*(self._hits.get(site, ()) for site in place.sites))
-        importers = [self._at_import[site] for site in place.sites if site in self._at_import]
-        once = place.entry is None or place.entry in self._forward.shared
-        once = once or not self._once.isdisjoint(place.sites)
+        marks = [mark for mark in place.marks.values() if mark not in self._forward.abandoned]
+        importers = self._importers(place.sites, marks)
+        in_fixture = not self._forward.shared.isdisjoint(place.sites)
+        in_fixture = in_fixture and self._forward.shared.issuperset(marks)
+        tests = covering.intersection(*(self._hits.get(mark, ()) for mark in marks))
+        acts = bool(tests) or in_fixture or importers != set()
+        kept = in_fixture or (acts and not self._uneven.isdisjoint(place.sites))
+        once = kept or place.entry is None or place.entry in self._forward.shared
         unwatched = file in self._collection.reads or file in self._forward.shared_reads
         readers = self._readers.get(file, set())
-        first_writer = next((w for w in self.writers if w in covering or w in readers), None)
-        tests, differs = covering, None
-        if not (once or unwatched or importers or first_writer is not None):
-            tests, differs = self._infected(mutant, covering)
-        swappable = set() if once or unwatched or None in importers else tests & self.stages.keys()
+        first_writer = next((w for w in self.writers if w in tests or w in readers), None)
+        swappable = set() if once or unwatched or importers is None else tests & self.stages.keys()
         if first_writer is not None:
             swappable = {test for test in swappable if test < first_writer}
-        if importers and swappable:
-            files = set().union(*filter(None, importers))
-            swappable = {test for test in swappable if self.file_of(test) not in files}
-        tests = tests | readers
+        if importers:
+            swappable = {test for test in swappable if self._files[test] not in importers}
+        ran_once = kept or (once and bool(tests))
+        tests |= readers
         followed = bool(tests and self.dependent) and min(tests) <= max(self.dependent)
-        ran_once = not self._once.isdisjoint(place.sites) or (once and bool(covering))
         return Reach(
             tests=frozenset(tests),
             swappable=frozenset(swappable),
             covering=sorted(covering | readers),
-            at_import=bool(importers) or file in self._collection.reads,
+            runs_elsewhere=unwatched or not self._outside_tests.isdisjoint(place.sites),
+            at_import=importers != set() or file in self._collection.reads,
             is_read=unwatched or bool(readers),
             spreads=ran_once or unwatched or followed or first_writer is not None,
             loops=place.loops,
-            differs=None if readers else differs,
+            differs=None if unwatched or readers else self._differs(place.marks.get("expression")),
         )
 
     def with_writers(self, tests: Set[int]) -> list[int]:
@@ -130,22 +131,23 @@ class Suite:
         last = max(tests)
         return sorted({*tests, *(writer for writer in self.writers if writer < last)})
 
-    def file_of(self, test: int) -> str:
-        return self.names[test].partition("::")[0]
-
     def sites_run(self, tests: Iterable[int]) -> set[int]:
         """By these tests, or by anything that could leave a result for them."""
         runs = [self._forward.tests[test].hits for test in (*tests, *self.writers)]
-        return set().union(*runs, self._once, self._at_import)
+        return set().union(*runs, self._uneven, self._outside_tests)
 
-    def _infected(self, mutant: str, covering: set[int]) -> tuple[set[int], bool | None]:
-        known = self.comparisons
-        if mutant not in known.differs:
-            return covering, None
-        last = known.gave_up.get(mutant, len(self.names))
-        same = {test for test in known.compared if test <= last}.difference(known.differs[mutant])
-        tests = covering - same
-        return tests, True if known.differs[mutant] else None if tests else False
+    def _importers(self, sites: list[int], marks: list[int]) -> set[str] | None:
+        """The test files whose collection the mutant could alter, or None for all."""
+        reached = [self._at_import[site] for site in sites if site in self._at_import]
+        bounds = [] if None in reached else [set().union(*filter(None, reached))]
+        differing = (self._at_import.get(mark, set()) for mark in marks)
+        bounds += (files for files in differing if files is not None)
+        return set.intersection(*bounds) if bounds else None
+
+    def _differs(self, mark: int | None) -> bool | None:
+        if mark is None:
+            return None
+        return mark in self._hits or mark in self._outside_tests or mark in self._forward.abandoned
 
     def _stages(self) -> dict[int, Stage]:
         """The stage of each test that a worker may run. Only the largest stages get a worker."""
@@ -153,7 +155,7 @@ class Suite:
         for test in sorted(set(range(len(self.names))) - self._unsteady - self.dependent):
             before = bisect_left(self.writers, test)
             nearness = 0
-            if before and self.file_of(writer := self.writers[before - 1]) == self.file_of(test):
+            if before and self._files[writer := self.writers[before - 1]] == self._files[test]:
                 parents = (
                     self.names[t].partition("[")[0].rpartition("::")[0] for t in (writer, test)
                 )

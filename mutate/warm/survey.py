@@ -1,7 +1,8 @@
 """The baseline: the suite with probes, forward in one process and backward in another."""
 
+from collections.abc import Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -11,53 +12,65 @@ from ...core.errors import NotEvaluated
 from ...core.project import Project
 from ...trial.limits import Limits, Meter, Usage
 from .bench import Bench
-from .observations import Collection, Pass
+from .observations import Collection, Pass, Place
 from .remote import Ended, Remote, ServerFault
+
+Edits = Mapping[str, tuple[str, int, int, str]]
+_RUNS_WITH_COMPARISONS = 2
 
 
 @dataclass(frozen=True)
 class Baseline:
-    process: Remote
-    """It stays up, to place the mutants once they are listed."""
     collection: Collection
     run: Pass
+    places: dict[str, Place | None]
     flaky: set[str]
     limits: Limits
     cannot_fork: str | None
     native_threads: bool
 
 
-def run_forward(bench: Bench, project: Project) -> Baseline:
+def run_forward(bench: Bench, project: Project, edits: Edits) -> Baseline:
     """Raises ServerFault unless the suite is green here. The plain engine then says why."""
-    failed_before: set[str] | None = None
+    failures: list[set[str]] = []
     while True:
-        meter, patience = Meter(bench.process.pid), Limits(project.settings.timeout)
-        process = bench.fork(bench.origin)
-        collection = _collect(process, patience)
-        cannot_fork = "collection starts a thread" if collection.threads else None
-        if bench.workspace.mirror.changed() or _process(process).children():
-            cannot_fork = "collection writes a file or starts a process"
-        native_threads = _process(process).num_threads() > 1
-        order = list(range(len(collection.tests)))
-        run = _pass(process.call("survey", patience, tests=order, in_full=True))
-        usage = meter.read()
-        bench.restore()
-        failed = {
-            name for name, test in zip(collection.tests, run.tests, strict=True) if not test.passed
-        }
-        if (
-            not run.finished
-            or all(t.skipped for t in run.tests)
-            or failed & (failed_before or set())
-        ):
+        # A test that fails twice with the comparisons may be one that they disturb.
+        compare = len(failures) < _RUNS_WITH_COMPARISONS
+        baseline = _forward_once(bench, project, edits, compare)
+        failed, run = baseline.flaky, baseline.run
+        steady = failed.intersection(*failures) if failures else set()
+        if not run.finished or all(t.skipped for t in run.tests) or (steady and not compare):
             raise ServerFault("the suite does not pass with probes in place")
-        if not failed or failed_before:
-            _require_own_copy(project, bench, collection)
-            limits = Limits.over(Usage(usage.seconds, run.peak), project.settings.memory)
-            flaky = failed | (failed_before or set())
-            return Baseline(process, collection, run, flaky, limits, cannot_fork, native_threads)
-        failed_before = failed
-        process.close()
+        failures.append(failed)
+        if not steady and (not failed or failures[1:]):
+            _require_own_copy(project, bench, baseline.collection)
+            always = set() if compare else failures[0] & failures[1]
+            return replace(baseline, flaky=set().union(*failures) - always)
+
+
+def _forward_once(bench: Bench, project: Project, edits: Edits, compare: bool) -> Baseline:
+    """Its `flaky` are the tests that failed."""
+    patience = Limits(project.settings.timeout)
+    try:
+        with bench.fresh(bench.origin, {}) as process:
+            placed = process.call("place", edits=list(edits.values()), compare=compare)
+            meter = Meter(process.pid)
+            collection = _collect(process, patience)
+            cannot_fork = "collection starts a thread" if collection.threads else None
+            if bench.workspace.mirror.changed() or _process(process).children():
+                cannot_fork = "collection writes a file or starts a process"
+            native_threads = _process(process).num_threads() > 1
+            order = list(range(len(collection.tests)))
+            run = _pass(process.call("survey", patience, tests=order, in_full=True))
+            usage = Usage(max(meter.read().seconds - run.comparing, 0), run.peak)
+    finally:
+        bench.restore()
+        bench.forget_probes()
+    places = dict(zip(edits, msgspec.convert(placed, list[Place | None]), strict=True))
+    ran = zip(collection.tests, run.tests, strict=True)
+    failed = {name for name, test in ran if not test.passed}
+    limits = Limits.over(usage, project.settings.memory)
+    return Baseline(collection, run, places, failed, limits, cannot_fork, native_threads)
 
 
 def run_backward(

@@ -18,6 +18,7 @@ BODIES = [
     "def {f}(a, b=1):\n    return MEMO.setdefault(('{f}', a), {e})",
     "def {f}(a, b=1):\n    STATE['n'] = ({e}) % 7\n    return b",
     "def {f}(a, b=1):\n    return a if STATE['n'] > {k} else {e}",
+    "def {f}(a, b=1):\n    r = {k}\n    if {c}:\n        r = {e}\n    return r",
     "def new_{f}(b):\n    def inner(a):\n        return {e}\n    return inner\n{f} = new_{f}({k})",
 ]
 

@@ -119,7 +119,7 @@ class Classic(unittest.TestCase):
         "n // 2 => n // 1": ("killed", "swap"),
         "n // 3 => n // 4": ("killed", "swap"),
         "n % 2 => n % 4": ("killed", "swap"),
-        "n % 2 => int(n) % 6": ("survived", "swap"),
+        "n % 2 => sum([n]) % 6": ("survived", "swap"),
     },
 )
 

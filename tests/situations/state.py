@@ -98,7 +98,7 @@ def test_label_is_known():
 def test_add():
     lib.add()
 """,
-    {'"some" => "XX"': ("survived", "swap"), '"none" => "XX"': ("killed", "swap")},
+    {'"some" => "XX"': ("survived", "probe"), '"none" => "XX"': ("killed", "swap")},
 )
 
 situation(
@@ -186,7 +186,10 @@ def test_iterator(amounts):
 def test_list(amounts):
     assert lib.left(amounts.pop(), amounts.pop()) == 5
 """,
-    {"paid - => paid +": ("killed", "fork"), "> 0 => > 1": ("survived", "fork")},
+    {
+        "paid - => paid +": ("killed", "fork"),
+        "paid - price => next(iter([5]))": ("survived", "fork"),
+    },
 )
 
 situation(

@@ -16,7 +16,7 @@ from types import CodeType
 
 from ....trial.inside.mirror import forget_bytecode
 
-COUNTER = "__deadload_hits__"
+COUNTER, COMPARE = "__deadload_hits__", "__deadload_compare__"
 _COUNTING = """
 import builtins, os
 class Hits(dict):

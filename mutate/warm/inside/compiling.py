@@ -83,6 +83,16 @@ def functions_in(code: CodeType) -> list[CodeType]:
     ]
 
 
+def function_code(file: File, function: Site, edit: Edit | None) -> CodeType:
+    return function_named(_compile(file, _text(file, function, edit))[0], function)
+
+
+def function_named(code: CodeType, function: Site) -> CodeType:
+    """Its decorators, defaults and annotations can hold other code."""
+    assert isinstance(function.node, FUNCTIONS)
+    return next(inner for inner in functions_in(code) if inner.co_name == function.node.name)
+
+
 def every_code(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

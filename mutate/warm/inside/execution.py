@@ -38,6 +38,10 @@ def now() -> float:
     return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
 
 
+def cpu_time() -> float:
+    return time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID)
+
+
 def peak_memory() -> int:
     whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
     return 1024 * max(resource.getrusage(who).ru_maxrss for who in whose)

@@ -7,10 +7,12 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from .comparisons import comparisons
+from .infection import Infection
 from .sources import Edit, File, Site, constant_default, functions_around, is_bare_constant
 
 
-def place(file: File, edit: Edit) -> dict[str, Any] | None:
+def place(file: File, edit: Edit, infection: Infection | None) -> dict[str, Any] | None:
     site = file.site_at(edit)
     # A leading string or future import has no probe before it.
     if site is None or is_bare_constant(site.node) or isinstance(site.node, ast.ImportFrom):
@@ -18,9 +20,13 @@ def place(file: File, edit: Edit) -> dict[str, Any] | None:
     around, sites = functions_around(site), [site.number]
     if constant_default(file, site, edit):
         around, sites = [site], [file.entry(site), ~site.number]
+    marks = {}
+    if infection:
+        marks = {kind: infection.add(of, sites) for kind, of in comparisons(file, site, edit)}
     return {
         "sites": sites,
         "entry": file.entry(around[0]) if around else None,
+        "marks": marks,
         "loops": bool(around) and _may_loop(file, around[0]),
     }
 

@@ -13,7 +13,9 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
+from . import sealed
 from .children import COUNTER, Children
+from .infection import Infection
 from .outside import Outside
 from .readers import Readers
 from .sources import FUNCTIONS, File, blocks, has_docstring
@@ -22,7 +24,8 @@ from .sources import FUNCTIONS, File, blocks, has_docstring
 class Probes:
     """`hits` counts runs by site. A look at the defaults of the function at site n is site `~n`."""
 
-    def __init__(self, files: Mapping[str, File], root: str) -> None:
+    def __init__(self, files: Mapping[str, File], root: str, infection: Infection) -> None:
+        self.infection = infection
         self._files, self._children = {file.path: file for file in files.values()}, Children()
         exec(self._children.prologue, {})
         self.hits: dict[int, int] = getattr(builtins, COUNTER)
@@ -42,16 +45,18 @@ class Probes:
         sys.addaudithook(self._audit)
 
     def take_hits(self) -> dict[int, int]:
+        """With the marks of the comparisons that differed, which count for 0."""
         sites = self._children.take_hits() if self.readers.started_process else set()
         self.in_child |= bool(sites)
         # Nobody watches a child look at the defaults of a function that it has defined.
         taken = {**dict.fromkeys([*sites, *(~site for site in sites)], 1), **self.hits}
         self.hits.clear()
-        return taken
+        watched = not sites and not self.readers.program_started
+        return {**dict.fromkeys(self.infection.marks(taken, watched), 0), **taken}
 
     def _before_program(self) -> None:
         def standalone(path: str) -> CodeType:
-            return probed(self._files[path], self._files[path].parse(), self._children.prologue)
+            return _probed(self._files[path], None, self._children.prologue)
 
         self._children.leave_bytecode(self._files, standalone)
 
@@ -62,34 +67,37 @@ class Probes:
             if not (name := self.readers.name_of(loader.path)):
                 return plain(loader, fullname)
             self.loaded.add(name)
-            return probed(files[name], files[name].parse())
+            return _probed(files[name], self.infection)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 
     def _audit(self, event: str, details: tuple[Any, ...]) -> None:
         if event == "object.__getattr__" and details[1] in ("__defaults__", "__kwdefaults__"):
             code = details[0].__code__
-            if site := self._signatures.get((code.co_filename, code.co_firstlineno)):
+            site = self._signatures.get((code.co_filename, code.co_firstlineno))
+            if site and sys._getframe(1).f_globals is not vars(sealed):
                 self.hits[site] += 1
 
 
-def probed(file: File, tree: ast.Module, prologue: str = "") -> CodeType:
-    """Compile a fresh tree of the file, with a counter before each statement."""
-    numbers = iter(site.number for site in file.sites)
+def _probed(file: File, infection: Infection | None, prologue: str = "") -> CodeType:
+    """Compile the file with a counter before each statement."""
+    tree, numbers = file.parse(), iter(site.number for site in file.sites)
 
     def insert(node: ast.AST) -> None:
         for block in list(blocks(node)):
             counted: list[ast.stmt] = []
             for index, statement in enumerate(block):
-                counter = _counter(next(numbers), statement)
+                number = next(numbers)
+                probes = [_counter(number, statement)]
+                probes += infection.instrument(file, number, statement) if infection else []
                 insert(statement)
                 must_lead = getattr(statement, "module", None) == "__future__" or (
                     index == 0 and has_docstring(node)
                 )
                 if not must_lead:
-                    counted += [counter, statement]
+                    counted += [*probes, statement]
                 else:
-                    counted += [statement, counter] if len(block) == 1 else [statement]
+                    counted += [statement, *probes] if len(block) == 1 else [statement]
             block[:] = counted
 
     insert(tree)

@@ -28,7 +28,7 @@ class Readers:
         self._read: set[str] = set()
         self._opens: Inotify | None = None
         self._prepare = before_program
-        self._program_started = self.started_process = False
+        self.program_started = self.started_process = False
         self.outlived = False
         """Whether a process has outlived what started it, and so may serve any later test."""
         sys.addaudithook(self._audit)
@@ -37,11 +37,11 @@ class Readers:
     def take(self) -> set[str]:
         """The files that were read as text, or opened by a child process, since the last call."""
         read, self._read = self._read, set()
-        if self._program_started and self._opens:
+        if self.program_started and self._opens:
             opened = self._opens.take()
             self.outlived |= _has_children()
             read |= {self._names[path] for path in (self._names if opened is None else opened)}
-        self._program_started = False
+        self.program_started = False
         return read
 
     def name_of(self, path: object) -> str | None:
@@ -59,8 +59,8 @@ class Readers:
             self._before_program()
 
     def _before_program(self) -> None:
-        if not self._program_started:
-            self._program_started = self.started_process = True
+        if not self.program_started:
+            self.program_started = self.started_process = True
             self._prepare()
             self._opens = self._opens or Inotify(OPENS)
             self._opens.watch(self._names)

@@ -19,7 +19,7 @@ import threading
 import traceback
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -29,9 +29,10 @@ from ....trial.inside.pytest_plugin import collection_error, describe
 from .collecting import CollectionWatch
 from .compiling import Examiner
 from .execution import Executor
-from .placing import statement_lines
+from .infection import Infection
+from .placing import place, statement_lines
 from .probes import Probes
-from .sources import File
+from .sources import Edit, File
 from .state import SharedState, namespace_of
 from .surveying import Surveyor
 from .trying import Trier
@@ -59,7 +60,7 @@ class _Server:
         self._unwanted: set[str] = set()
         self._seeded = False
         self._requests: dict[str, Callable[..., object]] = {}
-        self._offer(self.load, self.preload, self._examiner.examine)
+        self._offer(self.load, self.preload, self.place, self._examiner.examine)
 
     def _offer(self, *requests: Callable[..., object]) -> None:
         self._requests.update({request.__name__: request for request in requests})
@@ -135,12 +136,22 @@ class _Server:
         own = any(file.startswith(self._root) for file in _module_files().values())
         return not own and threading.active_count() == 1
 
+    def place(self, edits: Sequence[Sequence[Any]], compare: bool) -> list[object]:
+        """Before a collection with probes, which will then `compare` each edit that it can."""
+        found = [(self._files.get(edit[0]), Edit(*edit)) for edit in edits]
+        infection = self._infection if compare else None
+        return [file and place(file, edit, infection) for file, edit in found]
+
+    @cached_property
+    def _infection(self) -> Infection:
+        return Infection(sum(len(file.sites) for file in self._files.values()))
+
     def _prepare_collection(self, probed: bool, without: Sequence[str]) -> None:
         self._unwanted = {str(self._config.rootpath / file) for file in without}
         self._before = set(sys.modules), random.getstate(), dict(os.environ)
         gc.disable()  # Collection makes a great many objects, and little garbage.
         if probed:
-            self._probes = Probes(self._files, self._root)
+            self._probes = Probes(self._files, self._root, self._infection)
             self._watch = CollectionWatch(self._probes, self._root, self._files)
             self._config.pluginmanager.register(self._watch)
 
@@ -161,7 +172,7 @@ class _Server:
         if self._probes:
             reply |= self._what_collection_did(self._probes)
             surveyor = Surveyor(executor, self._probes, state(), self._files)
-            self._offer(surveyor.survey, surveyor.place, surveyor.compare)
+            self._offer(surveyor.survey)
         else:
             trier = Trier(executor, self._examiner, state, self._marker)
             self._offer(trier.warm_up, trier.attempt, trier.run)

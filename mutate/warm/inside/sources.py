@@ -120,12 +120,18 @@ def constant_default(file: File, site: Site, edit: Edit) -> tuple[int | str, obj
     named = zip((argument.arg for argument in node.args.kwonlyargs), node.args.kw_defaults)
     defaults: list[tuple[int | str, ast.expr | None]] = [*enumerate(node.args.defaults), *named]
     for key, default in defaults:
-        if isinstance(default, ast.Constant):
-            start, end = file.span(default)
-            if start <= edit.start and edit.end <= end:
-                try:
-                    mutated = ast.parse(file.text(start, end, edit), mode="eval").body
-                except SyntaxError:
-                    return None
-                return (key, mutated.value) if isinstance(mutated, ast.Constant) else None
+        if default and (change := changed_constant(file, default, edit)):
+            return key, change[1]
     return None
+
+
+def changed_constant(file: File, node: ast.expr, edit: Edit) -> tuple[object, object] | None:
+    """If an edit turns this constant into another: the old value and the new."""
+    start, end = file.span(node)
+    if not isinstance(node, ast.Constant) or edit.start < start or end < edit.end:
+        return None
+    try:
+        mutated = ast.parse(file.text(start, end, edit), mode="eval").body
+    except (SyntaxError, ValueError):
+        return None
+    return (node.value, mutated.value) if isinstance(mutated, ast.Constant) else None

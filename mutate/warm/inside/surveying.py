@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import pytest
 
-from .compiling import Compiled
 from .execution import Executor, now, peak_memory
-from .infection import Infection
-from .placing import place
-from .probes import Probes, probed
-from .sources import Edit, File
+from .probes import Probes
+from .sources import File
 from .state import SharedState
-from .swap import Functions, Unswappable
 
 _PLAIN = (str, bytes, int, float, bool, type(None))
 
@@ -44,35 +40,9 @@ class Surveyor:
             "finished": finished,
             "outside": self._probes.outside.found,
             "peak": peak_memory(),
+            "abandoned": sorted(self._probes.infection.abandoned),
+            "comparing": self._probes.infection.seconds,
         }
-
-    def place(self, edits: Sequence[Sequence[Any]]) -> list[object]:
-        found = [(self._files.get(edit[0]), Edit(*edit)) for edit in edits]
-        return [file and place(file, edit) for file, edit in found]
-
-    def compare(self, edits: Mapping[str, Sequence[Any]], tests: Sequence[int]) -> dict[str, Any]:
-        """Run tests once more, to see in which of them each mutated expression differs."""
-        infection = Infection()
-        for mutant, edit in edits.items():
-            infection.add(mutant, self._files[edit[0]], Edit(*edit))
-        functions = Functions(file.path for file in self._files.values())
-        functions.settle()
-        compared = []
-        with ExitStack() as stack, self._executor.batch():
-            for name in infection.files():
-                file = self._files[name]
-                old, new = (probed(file, t) for t in (file.parse(), infection.tree(file)))
-                try:
-                    stack.enter_context(functions.with_code(Compiled(old, new, False)))
-                except Unswappable:
-                    infection.forget(name)
-            for test in tests if infection.tests else ():
-                self._probes.loaded.clear()
-                passed = self._executor.passes(test)
-                infection.end_test(test)
-                compared += [test] * (passed and not self._probes.loaded)
-            self._executor.finish()
-        return {"compared": compared, "differs": infection.tests, "gave_up": infection.gave_up}
 
     def _observe(self, test: int, in_full: bool) -> dict[str, Any]:
         probes, values = self._probes, _parameters(self._executor.items[test])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
@@ -22,8 +22,9 @@ class Unswappable(Exception):
 class Functions:
     """Every live function of the mutated files, however it is wrapped, aliased or stored."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._paths = frozenset(paths)
+    def __init__(self, paths: Iterable[str], fixtures: Sized) -> None:
+        """`fixtures` is the executor's live record of the shared ones."""
+        self._paths, self._fixtures = frozenset(paths), fixtures
         self._real: dict[str, str] = {}
         self._settled: dict[_Key, list[Any]] = {}
 
@@ -67,7 +68,7 @@ class Functions:
         becomes = {id(old): new for old, new in compiled.pairs()}
         codes = functions_in(compiled.original)
         live = self._settled
-        if len(codes) > 1:  # A shared fixture may have made a closure since.
+        if codes[1:] and self._fixtures:  # One of them may have made a closure since.
             live = self._add({key: live.get(key, [])[:] for key in map(self._key, codes)})
         plan = []
         keys = [self._key(code) for code in codes]

@@ -13,7 +13,7 @@ from itertools import groupby
 from types import CodeType, FrameType
 from typing import Any
 
-from .compiling import Examiner, functions_in
+from .compiling import Examiner, function_named
 from .execution import Executor, now, peak_memory
 from .sources import Edit, constant_default
 from .state import SharedState
@@ -45,7 +45,8 @@ class Trier:
 
     @cached_property
     def _functions(self) -> Functions:
-        return Functions(file.path for file in self._examiner.files.values())
+        paths = (file.path for file in self._examiner.files.values())
+        return Functions(paths, self._executor.shared)
 
     def warm_up(self, tests: Sequence[int]) -> bool:
         """Run the tests that bring the shared state to what it is at some point of the suite."""
@@ -73,13 +74,14 @@ class Trier:
         writers: Collection[str] | None,
         tolerated: Collection[str],
         exhaustive: bool,
+        most: int | None,
     ) -> Reply:
         """Run tests in the suite's order, in a process that will not be used again.
 
         Given the `writers` among them, say whether any other test changes the shared state.
         """
         names, wanted = [item.nodeid for item in self._executor.items], set(tests or ())
-        order = [index for index, name in enumerate(names) if tests is None or name in wanted]
+        order = [i for i, name in enumerate(names[:most]) if tests is None or name in wanted]
         excused = {index for index in order if names[index] in tolerated}
         if writers is None:
             self._executor.around_shared = ExitStack
@@ -131,8 +133,7 @@ class Trier:
         file, compiled = self._examiner.files[edit.file], self._examiner.compiled(edit)
         site = file.site_at(edit)
         if site and (default := constant_default(file, site, edit)):
-            named = (c for c in functions_in(compiled.original) if not c.co_name.startswith("<"))
-            return self._functions.with_default(next(named), *default)
+            return self._functions.with_default(function_named(compiled.original, site), *default)
         return self._functions.with_code(compiled)
 
     def _failures(

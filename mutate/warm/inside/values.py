@@ -1,0 +1,103 @@
+"""The values of a running function, made safe for a harmless expression to work on.
+
+Only built-in values are ever operated on. Whatever would run other code raises instead.
+"""
+
+from __future__ import annotations
+
+import typing
+from types import MemberDescriptorType, ModuleType
+from typing import Any
+
+SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+_CONTAINERS = frozenset({tuple, list, set, frozenset, dict})
+_CAST = typing.cast
+_StandIns = list[tuple[object, object]]
+
+
+def guarded(values: list[object]) -> list[object]:
+    """Each value, or a stand-in for it. One object gets one stand-in."""
+    stand_ins: _StandIns = []
+    return [value if type(value) in SCALARS else _guarded(value, stand_ins) for value in values]
+
+
+def same(one: object, other: object) -> bool:
+    """Two equal lists are not the same: one of them may be shared."""
+    if one is other:
+        return True
+    kind = type(one)
+    if kind not in SCALARS or kind is not type(other):
+        return False
+    return repr(one) == repr(other) if kind is float else one == other  # 0.0 is not -0.0.
+
+
+class _Opaque:
+    """Stands for a value that is not built in. Only `is`, its class and what it stores can be
+    asked of it."""
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, value: object, stand_ins: _StandIns) -> None:
+        self._held = value, stand_ins
+
+    def __getattribute__(self, name: str) -> object:
+        value, stand_ins = object.__getattribute__(self, "_held")
+        return _guarded(_stored_attribute(value, name), stand_ins)
+
+    def _refuse(self, *_: object) -> Any:
+        raise TypeError
+
+    __bool__ = __eq__ = __ne__ = __str__ = __repr__ = _refuse
+
+
+def _guarded(value: object, stand_ins: _StandIns) -> object:
+    if value is isinstance:
+        return _is_instance
+    if value is len or value is _CAST or _is_plain(value):
+        return value
+    for held, stand_in in stand_ins:
+        if held is value:
+            return stand_in
+    stand_ins.append((value, _Opaque(value, stand_ins)))
+    return stand_ins[-1][1]
+
+
+def _unguarded(value: Any) -> Any:
+    return object.__getattribute__(value, "_held")[0] if type(value) is _Opaque else value
+
+
+def _is_instance(value: object, classes: Any) -> bool:
+    """Raises where a metaclass or a proxy would have its say."""
+    kind, classes = type(_unguarded(value)), _unguarded(classes)
+    if type(classes) is tuple:
+        return any(_is_instance(value, each) for each in classes)
+    if type(classes) is not type or (type(value) is _Opaque and not _tells_its_class(kind)):
+        raise TypeError
+    return issubclass(kind, classes)
+
+
+def _tells_its_class(kind: Any) -> bool:
+    overridden = any("__class__" in vars(base) for base in kind.__mro__[:-1])
+    return not overridden and kind.__getattribute__ is object.__getattribute__
+
+
+def _stored_attribute(owner: Any, name: str) -> object:
+    """Raises wherever getting it would run code."""
+    kind: Any = type(owner)
+    if kind is ModuleType:
+        return vars(owner)[name]
+    if kind.__getattribute__ is not object.__getattribute__:
+        raise TypeError
+    inherited = [vars(base)[name] for base in kind.__mro__ if name in vars(base)][:1]
+    if inherited and type(inherited[0]) is MemberDescriptorType:
+        return inherited[0].__get__(owner)
+    if inherited and not _is_plain(inherited[0]):
+        raise TypeError
+    return object.__getattribute__(owner, name)
+
+
+def _is_plain(value: Any, depth: int = 2) -> bool:
+    kind = type(value)
+    if kind not in _CONTAINERS or not depth or len(value) > 100:
+        return kind in SCALARS
+    return all(_is_plain(part, depth - 1) for part in (value.items() if kind is dict else value))
