@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from msgspec import Struct, structs
 from tree_sitter import Node
 
+from ..core.editable import editable
 from ..core.errors import UsageError
 from ..core.layout import is_test
 from ..core.project import Project
@@ -26,11 +27,11 @@ class Catalogue(Struct, frozen=True):
 
 
 def readable_sources(project: Project, files: Sequence[str]) -> tuple[list[Source], dict[str, str]]:
-    """The files that can be decoded, and for each of the rest, why not."""
+    """The files that can be mutated, and for each of the rest, why not."""
     sources, unreadable = [], {}
     for path in files:
         try:
-            sources.append(project.source(path))
+            sources.append(editable(project.source(path)))
         except Unreadable as error:
             unreadable[path] = str(error)
     return sources, unreadable

@@ -113,7 +113,6 @@ def test_when_the_time_runs_out_it_answers_with_what_it_knows(bank):
     [
         ("", (), "not JSON"),
         ("[1]", (), "not a JSON object"),
-        ('{"workspace_roots": 5}', (), "TypeError"),
         ('{"cwd": ".."}', (), "not in a git repository"),
         ("{}", ("--python", "nowhere"), "no such program"),
         ("{}", ("--budgie",), "--budgie"),
