@@ -19,6 +19,7 @@ def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
         _asks_for_a_capability(guard)
         or _is_precondition(guard, check, test)
         or _chooses_among_cases(guard, test)
+        or _asks_for_a_method(guard)
         or _filters_a_table(guard, test)
         or _skips_the_first_round(guard, test)
     )
@@ -43,6 +44,13 @@ def _asks_for_a_capability(guard: Guard) -> bool:
         for term in part.find("name", "attribute", "string")
     )
     return bool(_CAPABILITY.search(" ".join(map(words, said))))
+
+
+def _asks_for_a_method(guard: Guard) -> bool:
+    """A compiler wants that asked before an optional method is called."""
+    called = {call.parts[0] for call in guard.on.find("call")}
+    asked = {member.shape for member in guard.on.find("attribute") if member not in called}
+    return any(call.parts[0].shape in asked for call in guard.site.find("call"))
 
 
 def _filters_a_table(guard: Guard, test: Facts) -> bool:

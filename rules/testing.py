@@ -62,6 +62,20 @@ SAYS_NO_ERROR = re.compile(
 )
 """Finds, in a test's words, that its contract is not to raise."""
 
+_FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
+
+
+def is_shared(test: Facts) -> bool:
+    """Whether it is in a function or base class, to which others may give the project's code."""
+    around = test.case.around
+    bases = {base.name for one in around[0].find("class") for base in one.parts[1].parts}
+    return any(
+        outer.text in bases or _FOR_SUBCLASSES.search(outer.text)
+        if outer.kind == "class"
+        else outer.kind == "function" and outer.parts[1].parts
+        for outer in around
+    )
+
 
 def is_a_fuzzer(test: Facts) -> bool:
     """Then all that it sets out to find is a crash."""

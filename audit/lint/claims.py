@@ -41,6 +41,7 @@ _SUBJECTS = frozenset({"expect", "assertThat", "assert_that"})
 _SOFT_SUBJECTS = frozenset({"expect.soft", "expect.poll", "expect.that", "expect.element"})
 _CHAIN_WORDS = frozenset({"to", "be", "not", "have", "deep", "resolves", "rejects"})
 _NEEDS_CALL = re.compile(r"to[A-Z]\w*|eq|eql|equals?|include|contain|throw")
+_QUERY = re.compile(r"(get|find)(All)?By[A-Z]")
 _MOCK_TYPO = re.compile(r"(not_)?called(_once)?(_with)?|has_calls|any_call")
 _FAILS = re.compile(
     r"(.*\.)?(fail|Fail|FailNow)|(t|b|tb|log)\.(Error|Fatal)f?|panic|unreachable|todo|sys\.exit"
@@ -55,6 +56,8 @@ def claim_of(call: Term, scope: Scope, language: str) -> Term | None:
     links = call.links
     for at, link in enumerate(links):
         if link.kind == "attribute" and link.text == "should" and links[at + 1 :]:
+            if links[at + 1].kind == "call":  # Cypress names the matcher in a string.
+                return operation("matcher should", link.parts[0], *links[at + 1].parts[1:])
             return _fluent(link.parts[0], links[at + 1 :])
         if link.kind == "call" and _names_subject(link, scope):
             return _fluent(link.arguments[0], links[at + 1 :])
@@ -88,6 +91,9 @@ def _names_subject(call: Term, scope: Scope) -> bool:
 def _fluent(subject: Term, links: list[Term]) -> Term:
     names = [link.text for link in links if link.kind == "attribute"]
     called = bool(links) and links[-1].kind == "call"
+    is_run = not called and subject.kind != "function" and bool(subject.find("call"))
+    if is_run and (names[-2:] == ["not", "throw"] or (not names and _QUERY.match(subject.name))):
+        return operation("completes", subject)
     if not names or (
         not called and (names[-1] in _CHAIN_WORDS or _NEEDS_CALL.fullmatch(names[-1]))
     ):

@@ -19,6 +19,7 @@ def checked_elsewhere(test: Facts, suite: Suite) -> bool:
         or _fixture_checks(test, suite)
         or any(_mark_may_check(mark, test) for mark in (*case.marks, *case.inherited))
         or any(_hands_over(call, test) for call in test.calls)
+        or any(map(_calls_what_it_is_given, test.body.find("function")))
         or any(map(_injects_an_error, test.body.walk()))
         or any(map(_turns_warnings_into_errors, test.calls))
         or (_inherits(test) and not test.calls)  # It switches off a test of its base class.
@@ -28,6 +29,10 @@ def checked_elsewhere(test: Facts, suite: Suite) -> bool:
 def _fixture_checks(test: Facts, suite: Suite) -> bool:
     """Whether a hook or fixture of the file asserts, or one from elsewhere does after the test."""
     given = [value for name in _parameters(test) for value in test.scope.values(name)]
+    marks = (m for m in (*test.case.marks, *test.case.inherited) if m.name == "usefixtures")
+    for name in (string.text for mark in marks for string in mark.find("string")):
+        if any(suite.checks_something(*found) for found in suite.helpers(name, test.language)):
+            return True
     near = [*test.setup, *(part for value in given for part in value.parts)]
     if any(suite.checks_something(test.case.source, f) for f in near if f.kind == "function"):
         return True
@@ -63,6 +68,12 @@ def _hands_over(call: Term, test: Facts) -> bool:
     # `done` in JavaScript, and `t` in Go.
     passed = {name.text for given in call.arguments for name in given.find("name")}
     return test.language in ("javascript", "go") and bool(own & passed) and not test.case.marks
+
+
+def _calls_what_it_is_given(callback: Term) -> bool:
+    """Whoever gives it a function may assert in that."""
+    given = {name.text for name in callback.parts[1].find("name")} - {"resolve", "reject"}
+    return any(call.dotted in given for call in callback.find("call"))
 
 
 def _injects_an_error(term: Term) -> bool:

@@ -68,6 +68,7 @@ def _waits_later(statement: Term, function: Term) -> bool:
         if term.kind in ("name", "attribute"):
             if term.text in parameters or _WAITS_ANYWAY.fullmatch(term.text):
                 return True
-        elif (term.is_operator("await") or term.kind == "return") and term.start >= statement.end:
-            return True
+        elif term.is_operator("await") or term.kind == "return":
+            if term.start >= statement.end or term.holds(statement):
+                return True
     return False

@@ -31,6 +31,8 @@ def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
         return False
     if _must_be_reached(guard, test) or (guard.kind != "branch" and denies(check.claim)):
         return False
+    if check.claim.truth is False:
+        return False  # It says that it is not to be reached.
     if guard.kind == "handler":
         # A test may raise by itself, to get an error to work with.
         if any(call.name == "throw" for call in guard.on.find("call")):
@@ -38,8 +40,7 @@ def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
         if any(term.text.startswith("break") for term in guard.site.find("other")):
             return False
         return bool(test.scope.origins([guard.on]) & {"project", "unknown"})
-    # `assert False` says that it is not to be reached.
-    if check.claim.truth is False or SAYS_NO_ERROR.search(_contract(test)):
+    if SAYS_NO_ERROR.search(_contract(test)):
         return False
     if test.language not in ("python", "javascript"):
         return guard.kind == "branch" and _is_on_success(guard)
@@ -311,6 +312,11 @@ RULE = Rule(
                 resolve();
               });
             }));
+            it('narrows a type', () => {
+              const cart = load(3);
+              if (cart && cart.sum) expect(cart.sum()).toBe(3);
+            });
+            it('throws it on', () => load(3).catch((e) => { throw e; }));
             it('rises', () => {
               let last;
               load(3).on('sale', (sale) => {

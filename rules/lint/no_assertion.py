@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from ...core.terms import Term, words
 from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import PLAIN_METHODS, SAYS_NO_ERROR
+from ..testing import PLAIN_METHODS, SAYS_NO_ERROR, is_shared
 
 _STATES_A_CONTRACT = re.compile(
     r"\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
@@ -19,6 +19,7 @@ _PROMISES_A_RESULT = re.compile(
 _PROMISES_A_SIGHT = re.compile(r"\b(shows?|displays?|hides?|contains?|has|have)\b")
 _NAMES_A_RESULT = re.compile(r"\b(results?|res|resp|response|out|output|actual|got|ret|value)\b")
 _NAMES_AN_ODD_INPUT = re.compile(r"\b(not \w+(ed|able)|(not|shouldnt|doesnt) (require|need))\b")
+_CITES_AN_ISSUE = re.compile(r"#\d+")
 _NAMES_A_LACK = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
 _ABOUT_TYPES = re.compile(r"\b(types?|typed|typings?|infer\w*|generics?|readonly)\b")
 _READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
@@ -43,6 +44,8 @@ def _must_only_complete(test: Facts) -> bool:
         return True
     if test.language not in ("python", "javascript"):
         return False
+    if _CITES_AN_ISSUE.search(test.case.name):
+        return True
     if _NAMES_AN_ODD_INPUT.search(words(test.case.name)) or _is_about_types(test):
         return True
     steps = list(_steps(test.body))
@@ -54,7 +57,7 @@ def _must_only_complete(test: Facts) -> bool:
     if any(test.ends_in(callback) for callback in test.body.find("function")):
         return True
     return not (
-        test.origins.isdisjoint({"project", "unknown"})
+        (test.origins.isdisjoint({"project", "unknown"}) and not is_shared(test))
         or _PROMISES_A_RESULT.search(words(test.case.name))
         or any(_shows_a_value(call) or _drives_a_page(call, test) for call in calls)
         or _leaves_a_result(steps[-1], test)
@@ -237,6 +240,14 @@ RULE = Rule(
                 import manuel
                 return manuel.suite(total)
 
+            @pytest.fixture
+            def sums_up(request):
+                assert total([3]) == request.param
+
+            @pytest.mark.usefixtures("sums_up")
+            def test_in_a_fixture():
+                pass
+
             def test_group():
                 with pytest.RaisesGroup(ValueError):
                     print(total([-1]))
@@ -279,6 +290,9 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            it('returns rows', () => load().sql((tester) => { tester('select 1'); }));
+            it('#805 nested carts', () => { total([[3]]); });
+            export const shared = (shop) => { it('nests too', () => { shop.nest(); }); };
             it('finds the others', (done) => {
               app.once('found', found);
               function found() { done(); }

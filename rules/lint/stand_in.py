@@ -3,10 +3,9 @@ from collections.abc import Iterator
 
 from ...core.terms import Term, words
 from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import may_look_outside
+from ..testing import is_shared, may_look_outside
 
 _ABOUT_A_FAKE = re.compile(r"\b(fixtures?|fake|stub)\b")
-_FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
 _REACT = re.compile(r"(@testing-library/)?react(-\w+)?(/.*)?")
 _ABOUT_THE_PLATFORM = re.compile(
     r"\b(stdlib|standard library|(python|node) version|polyfill\w*|upstream|cpython"
@@ -18,7 +17,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
     if not test.checks or test.type_level or test.origins & {"project", "unknown"}:
         return
     reached = list(test.scope.reach([test.case.function, *test.setup]))
-    if may_look_outside(reached) or _is_shared(test) or _uses_own_jsx(reached, test):
+    if may_look_outside(reached) or is_shared(test) or _uses_own_jsx(reached, test):
         return
     named = f"{test.suite_words} {words(test.case.name)}"
     if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
@@ -30,18 +29,6 @@ def _find(test: Facts) -> Iterator[Flaw]:
         yield Flaw(test.case.whole, message)
     else:
         yield Flaw(test.case.whole, "It tests only what it computes itself, and no project code.")
-
-
-def _is_shared(test: Facts) -> bool:
-    """Whether it is in a function or base class, to which others may give the project's code."""
-    around = test.case.around
-    bases = {base.name for one in around[0].find("class") for base in one.parts[1].parts}
-    return any(
-        outer.text in bases or _FOR_SUBCLASSES.search(outer.text)
-        if outer.kind == "class"
-        else outer.kind == "function" and outer.parts[1].parts
-        for outer in around
-    )
 
 
 def _proves_a_helper(test: Facts) -> bool:

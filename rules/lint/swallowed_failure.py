@@ -15,6 +15,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
     for check in () if counted else test.checks:
         if check.site.kind == "raise" and test.ends_in(test.body):
             continue
+        if check.site.path[:-1] == ("t",) and test.language == "javascript":
+            continue  # Tape, tap and AVA record a failure, whether or not it is caught.
         if (guard := check.guard("swallowed")) and not test.ends_in(guard.site.parts[0]):
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
             # The test may raise on purpose, or skip where a service is not ready.
@@ -165,6 +167,7 @@ RULE = Rule(
               const logger = total(() => done());
               new Promise(() => { throw new Error('tea'); }).catch(logger.error);
             });
+            test('records and goes on', (t) => { try { t.equal(total([3]), 3); } catch {} });
             it('hands it on', (done) => {
               try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }
             });

@@ -61,6 +61,9 @@ RULE = Rule(
             it('is called back', async () => {
               await load((next) => { setTimeout(() => { expect(load.n).toBe(1); next(); }); });
             });
+            it('commits', async () => {
+              await load((work) => { work.add(3).then((n) => { expect(n).toBe(3); }); });
+            });
             it('is in a DOM', () => { expect(load(3)).toBeVisible(); });
             """,
     },
