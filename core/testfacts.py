@@ -75,7 +75,9 @@ class Facts:
         if self.language != "javascript" or self.case.marks:
             return False
         taken = {name.text for name in self.case.function.parts[1].parts if name.kind == "name"}
-        return any(call.dotted in taken for call in code.find("call"))
+        handed = (given.text for call in code.find("call") for given in call.arguments)
+        is_handed_on = "done" in taken and "done" in handed
+        return is_handed_on or any(call.dotted in taken for call in code.find("call"))
 
     @cached_property
     def calls(self) -> list[Term]:
@@ -84,7 +86,8 @@ class Facts:
     @cached_property
     def origins(self) -> set[Origin]:
         """Of everything that the test can reach."""
-        return self.scope.origins([self.case.function, *self.case.marks, *self.setup])
+        case = self.case
+        return self.scope.origins([case.function, *case.marks, *case.inherited, *self.setup])
 
 
 @dataclass(frozen=True)

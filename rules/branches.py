@@ -8,6 +8,7 @@ from .results import calls_behind, picks_inputs
 
 _CAPABILITY = re.compile(
     r"\b(install|available|unavailable|support|platform|windows|version|requires|features)"
+    r"|\bis (postgres|pg|my ?sql|sq ?lite|mssql|oracle|node|browser|linux|mac|darwin|ci)"
     r"|\b(attribute|import|not implemented|not found|os|permission) error"
 )
 _TABLES = frozenset({"parametrize", "each"})

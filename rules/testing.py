@@ -58,7 +58,8 @@ PLAIN_METHODS = _names(
 SAYS_NO_ERROR = re.compile(
     r"\b(not?|never|without|dont|doesnt|wont|shouldnt|didnt|nothing|used to|would|previously)\b"
     r"[a-z ]{0,30}?(rais|throw|crash|panic|error|exception|fail|warn|blow|hang|explod|reject"
-    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat|block|freez)"
+    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat|block|freez"
+    r"|cause an)"
 )
 """Finds, in a test's words, that its contract is not to raise."""
 

@@ -65,10 +65,10 @@ def _waits_later(statement: Term, function: Term) -> bool:
     if any(call.dotted in given for call in statement.find("call")):
         return True
     for term in function.body.walk():
-        if term.kind in ("name", "attribute"):
-            if term.text in parameters or _WAITS_ANYWAY.fullmatch(term.text):
-                return True
-        elif term.is_operator("await") or term.kind == "return":
-            if term.start >= statement.end or term.holds(statement):
-                return True
+        is_name = term.kind in ("name", "attribute")
+        if is_name and (term.text in parameters or _WAITS_ANYWAY.fullmatch(term.text)):
+            return True
+        waits = term.is_operator("await") or term.kind == "return"
+        if waits and (term.start >= statement.end or term.holds(statement)):
+            return True
     return False

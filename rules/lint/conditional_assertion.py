@@ -317,6 +317,10 @@ RULE = Rule(
               if (cart && cart.sum) expect(cart.sum()).toBe(3);
             });
             it('throws it on', () => load(3).catch((e) => { throw e; }));
+            it('hands done on', (done) => {
+              load(3).on('sale', (n) => { if (n === 3) assertEnds(done); });
+            });
+            it('has a dialect', () => { if (load.isPostgres()) expect(load.sql).toBe('$1'); });
             it('rises', () => {
               let last;
               load(3).on('sale', (sale) => {

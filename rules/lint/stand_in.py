@@ -167,6 +167,11 @@ RULE = Rule(
             def test_manifest():
                 assert json.loads(Path("app.json").read_text())["name"] == "shop"
 
+            @shop.closed_on(1)
+            class TestClock:
+                def test_stands_still(self):
+                    assert os.times() == os.times()[:]
+
             class StoreTests:
                 store: type
 

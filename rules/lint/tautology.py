@@ -10,7 +10,7 @@ _ABOUT_SAMENESS = re.compile(
     r"|idempot\w*|consisten\w*|singleton|repeat\w*|reproduc\w*|twice|compar\w*|cmp|ord|seed\w*|pure"
     r"|constant|nan|unchanged|again|reus\w*)\b"
 )
-_ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|expos\w*|api|public|alias\w*)\b")
+_ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|requirable|expos\w*|api|public|alias\w*)\b")
 _CONSTANT = ("it asserts a constant", "it compares constants")
 _NEW = "`new` always gives an object"
 _ALWAYS_THERE = re.compile(r"(get|query|find)(All)?By[A-Z]\w*|container|baseElement")
@@ -262,6 +262,8 @@ RULE = Rule(
             test('starts', (t) => { total([3]); t.assert.ok(true, 'started'); });
             it('does not throw', () => { total([]); expect(true).toBe(true); });
             it('should not block', async () => { await total([]); expect(true).toBe(true); });
+            it('does not cause an assertion', () => { total([]); assert.ok(true); });
+            it('is requirable', () => { assert.ok(total); });
             it('takes null', () => { total(null); assert(true); /* doesn't fail */ });
             it('is made without errors', () => { expect(new each.Cart()).toBeDefined(); });
             it('is awaited', async () => {
