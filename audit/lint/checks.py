@@ -155,8 +155,11 @@ class CheckReader:
         if term.name == "catch" and all(_is_inert_function(a) for a in term.arguments[:1]):
             before = (*guards, Guard("swallowed", term, term))
         inner = [*self._visit(term.parts[0], before)]
+        # `.then(fail)`: a function that is only named may be there to refuse a success.
+        steps = (link for link in term.parts[0].links if link.name == "then")
+        hands_on = any(given.kind != "function" for step in steps for given in step.arguments)
         for argument in term.parts[1:]:
-            inner += self._argument(term, argument, guards, chained=bool(inner))
+            inner += self._argument(term, argument, guards, chained=bool(inner) or hands_on)
         yield from inner
         waits = not inner and promises.waits_for_condition(term)
         if waits or (not promises.runs_callbacks(term) and self.asserts(term, dropped)):

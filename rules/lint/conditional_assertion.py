@@ -321,6 +321,7 @@ RULE = Rule(
               load(3).on('sale', (n) => { if (n === 3) assertEnds(done); });
             });
             it('has a dialect', () => { if (load.isPostgres()) expect(load.sql).toBe('$1'); });
+            it('fails first', () => load(-1).then(never).catch((e) => expect(e.code).toBe(4)));
             it('rises', () => {
               let last;
               load(3).on('sale', (sale) => {

@@ -8,7 +8,7 @@ from ..testing import PLAIN_METHODS, SAYS_NO_ERROR, is_shared
 _STATES_A_CONTRACT = re.compile(
     r"\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
     r"|graceful\w*|silent\w*|swallow\w*|suppress\w*|ignor\w*|survives?|succeeds?|passes|compiles?"
-    r"|sanity|success\w*|fuzz\w*"
+    r"|does nothing|sanity|success\w*|fuzz\w*"
     r"|import\w*|bench\w*|perf|performance|race|crash\w*|terminates?|idempotent|resolves|deadlock"
     r"|nothing happens|possible to|passing|supports|(may|can) be \w+ed|regression"
     r"|segfault|leaks?|works?|compatib\w*|formerly|can (?!not)\w+|(issues?|gh|bug) \d+)\b"
@@ -20,6 +20,7 @@ _PROMISES_A_SIGHT = re.compile(r"\b(shows?|displays?|hides?|contains?|has|have)\
 _NAMES_A_RESULT = re.compile(r"\b(results?|res|resp|response|out|output|actual|got|ret|value)\b")
 _NAMES_AN_ODD_INPUT = re.compile(r"\b(not \w+(ed|able)|(not|shouldnt|doesnt) (require|need))\b")
 _CITES_AN_ISSUE = re.compile(r"#\d+")
+_TIMINGS = re.compile(r"(^|/)(perf|performance|profiling|stress)/")
 _NAMES_A_LACK = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
 _ABOUT_TYPES = re.compile(r"\b(types?|typed|typings?|infer\w*|generics?|readonly)\b")
 _READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
@@ -41,6 +42,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
 def _must_only_complete(test: Facts) -> bool:
     """Unless it leaves a result unchecked, a test's contract is taken to be not to raise."""
     if SAYS_NO_ERROR.search(test.stated) or _STATES_A_CONTRACT.search(test.stated):
+        return True
+    if _TIMINGS.search(test.case.source.path):
         return True
     if test.language not in ("python", "javascript"):
         return False
@@ -97,7 +100,7 @@ def _drives_a_page(call: Term, test: Facts) -> bool:
     """Rendering alone is a smoke test, unless the name says what is to be seen."""
     if call.path[0] == "render":
         return bool(_PROMISES_A_SIGHT.search(words(test.case.name)))
-    return call.path[0] in _DRIVES_A_PAGE
+    return call.path[0] in _DRIVES_A_PAGE and "project" not in test.scope.origins(call.links[:1])
 
 
 def _shows_a_value(call: Term) -> bool:
@@ -290,6 +293,8 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            it('does nothing the second time', () => { total([3]); total([3]); });
+            it('takes a blank', () => { const page = new Cart().pages[0]; page.extract(); });
             it('returns rows', () => load().sql((tester) => { tester('select 1'); }));
             it('#805 nested carts', () => { total([[3]]); });
             export const shared = (shop) => { it('nests too', () => { shop.nest(); }); };

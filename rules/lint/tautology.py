@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
+from ...core.terms import Term, words
 from ...core.testfacts import Check, Facts, Flaw, Rule
 from ..testing import SAYS_NO_ERROR, is_a_fuzzer
 
@@ -29,7 +29,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 def _marks_the_end(check: Check, test: Facts) -> bool:
     """Some runners want an assertion even of a test that only must not raise."""
-    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(test.stated) or is_a_fuzzer(test)
+    said = " . ".join([test.stated, *(words(text.text) for text in check.site.find("string"))])
+    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(said) or is_a_fuzzer(test)
     why = _always(check.claim, test)
     if why == _NEW:
         return bool(is_meant)
@@ -264,6 +265,7 @@ RULE = Rule(
             it('should not block', async () => { await total([]); expect(true).toBe(true); });
             it('does not cause an assertion', () => { total([]); assert.ok(true); });
             it('is requirable', () => { assert.ok(total); });
+            it('takes 0', () => { total(0); assert.ok('zero does not throw'); });
             it('takes null', () => { total(null); assert(true); /* doesn't fail */ });
             it('is made without errors', () => { expect(new each.Cart()).toBeDefined(); });
             it('is awaited', async () => {

@@ -137,3 +137,10 @@ def test_a_submodule_does_not_make_its_namesake_in_the_standard_library_the_proj
         """
     files = {"cart/__init__.py": "", "cart/logging.py": "", "tests/test_cart.py": code}
     assert lint(Project(write(root, files))).findings == ()
+
+
+def test_a_test_in_a_folder_of_timings_need_not_assert(root):
+    code = "from shop import total\ndef test_sum():\n    print(total([3]))\n"
+    files = {**SHOP, "tests/performance/test_sum.py": code, "tests/test_sum.py": code}
+    findings = lint(Project(write(root, files))).findings
+    assert [finding.file for finding in findings] == ["tests/test_sum.py"]
