@@ -22,7 +22,7 @@ from ...core.facts import (
 )
 from ...rules.frameworks.catalogue import KNOWN
 from .calls import Calls
-from .modules import Modules
+from .modules import Modules, is_python
 from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct
 
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
@@ -69,11 +69,14 @@ class Access(Calls):
                     self._by_name[name].append(member)
 
     def lose(self, values: Values) -> None:
-        """Nothing will find a lost instance's getters, or its methods with everyday names."""
+        """Nothing will find a lost value's getters, or its functions with everyday names."""
         super().lose(values)
         for value in values:
             if value.kind is MODULE:
                 self._lost_modules[value] = None
+                for name in filter(_BUILT_IN.__contains__, value.members):
+                    if (defined := value.members[name].defines) is not None:
+                        self.link(defined, self.step.at)
             elif value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
                 self._lost[self.step.owner, value] = None
                 for method in self._elusive(value):
@@ -189,7 +192,7 @@ class Access(Calls):
         """A method of an unknown receiver may be any of that name."""
         if self._is_imported(member):
             return []
-        found = self._holders(member.name, called)
+        found = self._holders(member.name, called, is_python(self.step.file))
         if len(found) <= _MOST_NAMESAKES:
             return found
         links, step, at = self.links, self.step, member.at
@@ -198,14 +201,15 @@ class Access(Calls):
                 self.lose(self._use(place, at))
                 continue
             for method in self.held(place):
-                links[step, at, method] = None
+                links[step, at, method] = self._unfollowed[method] = None
         return []
 
-    def _find_holders(self, name: str, called: bool) -> list[tuple[Symbol, Symbol]]:
+    def _find_holders(self, name: str, called: bool, python: bool) -> list[tuple[Symbol, Symbol]]:
         return [
             (holder.instance or holder, place)
-            for place in self._by_name[name]
+            for place in self._by_name.get(name, ())
             if (holder := place.parent) and (called or holder.kind in (OBJECT, MODULE))
+            if is_python(place.file) == python
         ]
 
     def _is_outside(self) -> bool:

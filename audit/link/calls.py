@@ -20,6 +20,8 @@ class Calls(Store):
         super().__init__(modules)
         self.links: dict[tuple[Step, int, Symbol], None] = {}
         """Each place where a step calls a function, or uses a class, field or module variable."""
+        self._unfollowed: dict[Symbol, None] = {}
+        """The functions that may be called where their results cannot be followed."""
 
     def link(self, target: Symbol, at: int) -> None:
         self.links[self.step, at, target] = None
@@ -28,6 +30,7 @@ class Calls(Store):
         for value in values:
             if value.kind is FUNCTION:
                 self.link(value, self.step.at)
+                self._unfollowed[value] = None
             elif value.kind is OBJECT:
                 self.lose([v for v in self._contents(value) if v.kind is not OBJECT])
             elif value.kind is CLASS:

@@ -31,9 +31,9 @@ from ...core.facts import (
 )
 from ...rules.frameworks.catalogue import KNOWN
 from .access import CHANGES, CHANGING, Access
-from .modules import Modules
+from .modules import Modules, is_python
 from .selectors import Selectors
-from .store import CLASS, FUNCTION, OBJECT, Values, distinct, holder_of
+from .store import CLASS, FUNCTION, INSTANCE, OBJECT, Values, distinct, holder_of
 
 _OPAQUE = frozenset({Form.COMPARISON, Form.TEXT, Form.MARKUP})
 _OPERATIONS = {
@@ -77,24 +77,31 @@ class Flow(Access):
             if member not in self.places and self._namesakes(member, called):
                 self.schedule((self.step,))
         self._run(())
+        self._lose_results()
         self._link_implementations()
 
     def overrides(self) -> Iterator[tuple[Symbol, Symbol]]:
         """A lost instance may turn up where only its base is known, so each leads to the heir's."""
-        for made in dict.fromkeys(holder_of(instance) for _, instance in self._lost):
+        lost = (*(instance for _, instance in self._lost), *self._lost_receivers)
+        for made in dict.fromkeys(map(holder_of, lost)):
             for base in self.ancestry(made)[1:]:
                 for name, member in made.members.items():
                     inherited = base.members[name].defines if name in base.members else None
                     if inherited and member.defines and Trait.CONSTRUCTOR not in inherited.traits:
                         yield inherited, member.defines
 
+    def _lose_results(self) -> None:
+        for f in list(self._unfollowed):
+            self.step = Step(Action.RETURN, None, NOTHING, f, f, f.file, f.start)
+            self.lose([value for value in f.holds if value.kind is INSTANCE])
+
     def _link_implementations(self) -> None:
         """A method of a protocol may be any of that name."""
         classes = (s for facts in self._files for s in facts.symbols if Trait.PROTOCOL in s.traits)
         declared = {member.defines for made in classes for member in made.members.values()}
         for step, at, target in [link for link in self.links if link[2] in declared]:
-            for member in self._by_name.get(target.name, ()):
-                if member.defines and member.parent and member.parent.kind is CLASS:
+            for holder, member in self._holders(target.name, True, is_python(target.file)):
+                if member.defines and holder.kind is INSTANCE:
                     self.links[step, at, member.defines] = None
 
     def _seed(self, symbols: Iterable[Symbol]) -> None:

@@ -25,8 +25,8 @@ class Modules:
         self.project = project
         self._trees: dict[str, Node | None] = dict.fromkeys(kept_trees)
         self._paths = frozenset(files)
-        self.python = PythonPaths(path for path in self._paths if path.endswith(".py"))
-        self.script = ScriptPaths(project, (p for p in self._paths if not p.endswith(".py")))
+        self.python = PythonPaths(path for path in self._paths if is_python(path))
+        self.script = ScriptPaths(project, (p for p in self._paths if not is_python(p)))
         self._facts: dict[str, FileFacts] = {}
         self._found = cache(self._find)
         self.origin = cache(self._origin)
@@ -56,13 +56,13 @@ class Modules:
 
     def is_installed(self, imported: Imported) -> bool:
         """Whether an import that leads to no file plainly names someone else's package."""
-        if imported.file.endswith(".py"):
+        if is_python(imported.file):
             return imported.module.partition(".")[0] in sys.stdlib_module_names
         return self.script.is_dependency(imported.module)
 
     def free_name(self, file: str, name: str) -> Symbol | None:
         """What a name that a file does not bind means, by its star imports."""
-        facts = self.facts(file) if file.endswith(".py") else None
+        facts = self.facts(file) if is_python(file) else None
         return self.export(facts.module, name) if facts and facts.stars else None
 
     def exported(self, module: Symbol) -> Iterator[str]:
@@ -75,7 +75,17 @@ class Modules:
         return root.walk().node or root  # A node keeps each child that it has been asked for.
 
     def _find(self, name: str, importer: str) -> list[str]:
-        return (self.python if importer.endswith(".py") else self.script).find(name, importer)
+        if not is_python(importer):
+            return self.script.find(name, importer)
+        found = self.python.find(name, importer)
+        return list(dict.fromkeys((*found, *self._plugins(importer)))) if name == "*" else found
+
+    def _plugins(self, importer: str) -> Iterator[str]:
+        """A computed name may be made from a package's own, as in `f"{rules.__name__}.{name}"`."""
+        imports = (i for i in self.facts(importer).imports if not i.module.endswith("*"))
+        for target in (self.origin(t) for imported in imports for t in self.targets(imported)):
+            if target.kind is Kind.MODULE and target.file.endswith("__init__.py"):
+                yield from self.python.find(".*", target.file)
 
     def _origin(self, variable: Symbol) -> Symbol:
         """The end of a chain of imports. For an outside name, that is the last import."""
@@ -91,7 +101,7 @@ class Modules:
 
     def _export(self, module: Symbol, name: str) -> Symbol | None:
         for facts in self._with_stars(module):
-            starred = facts.module is not module and facts.module.file.endswith(".py")
+            starred = facts.module is not module and is_python(facts.module.file)
             public = facts.public
             hidden = starred and (name.startswith("_") if public is None else name not in public)
             if name in facts.exports and not hidden:
@@ -108,3 +118,7 @@ class Modules:
             starred = (self.facts(p) for star in reversed(facts.stars) for p in self.paths(star))
             found += [other for other in starred if other not in found]
         return found
+
+
+def is_python(path: str) -> bool:
+    return path.endswith(".py")

@@ -34,6 +34,7 @@ class Store(ABC):
         self.modules = modules
         self.step = _BEFORE_ANY
         self._general: set[Symbol] = set()
+        self._lost_receivers: dict[Symbol, None] = {}
         self._ancestries: dict[Symbol, list[Symbol]] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = defaultdict(dict)
         self._heirs: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
@@ -57,6 +58,8 @@ class Store(ABC):
             return
         if place in self._general:
             self.lose(values)
+            if place.holds:  # Only a receiver keeps a value once it is general.
+                self._lost_receivers.update(dict.fromkeys(values))
             return
         held = place.holds
         if len(values) == 1 and values[0] in held:
@@ -69,7 +72,9 @@ class Store(ABC):
             self._general.add(place)
             self.lose(fresh)
             # What a method is called on stays known, so that its class's own members are found.
-            grown = grown[:1] if place.kind is Kind.PARAMETER and place.name in RECEIVERS else ()
+            is_receiver = place.kind is Kind.PARAMETER and place.name in RECEIVERS
+            self._lost_receivers.update(dict.fromkeys(grown if is_receiver else ()))
+            grown = grown[:1] if is_receiver else ()
         place.holds = grown
         if place.readers:
             self.schedule(place.readers)

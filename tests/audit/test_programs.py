@@ -119,3 +119,86 @@ def test_a_folder_with_a_main_module_is_a_package_without_an_init(cell, program,
 
 def test_a_main_module_alone_has_no_library(cell):
     assert cell({"gate/__main__.py": f"{COPIES}\n    main()"}, entry="entry").verdict == "L1"
+
+
+@pytest.mark.parametrize(
+    ("imports", "expected"), [("from .. import plugins", "ND"), ("plugins = None", "UNUSED")]
+)
+def test_a_computed_import_may_be_of_any_package_that_its_file_names(cell, imports, expected):
+    files = {
+        "gate/__init__.py": "",
+        "gate/turnstile.py": COUNTER,
+        "gate/plugins/__init__.py": "",
+        "gate/plugins/one.py": "from ..turnstile import Turnstile\ndef go(): Turnstile().enter(1)",
+        "gate/host/loader.py": f"""
+            from importlib import import_module
+            {imports}
+            def load(name):
+                return import_module(f"{{plugins.__name__}}.{{name}}").go()
+        """,
+        "demo/main.py": "from gate.host.loader import load\nload(input())",
+    }
+    assert cell(files, entry="entry").verdict == expected
+
+
+@pytest.mark.parametrize("base", ["", "(Protocol)"])
+def test_python_calls_no_method_of_a_script(cell, base):
+    files = {
+        "lib/index.js": "export class Gate { entries = []; enter(x) { this.entries.push(x); } }",
+        "demo/page.js": "import { Gate } from '../lib';\nnew Gate();",
+        "demo/main.py": f"""
+            from typing import Protocol
+            class Door{base}:
+                def {"enter" if base else "other"}(self, name): ...
+            def main(door: Door):
+                door.enter(1)
+            main(input())
+        """,
+    }
+    assert cell(files, entry="entry").verdict == "UNUSED"
+
+
+@pytest.mark.parametrize("kinds", [1, 7])
+@pytest.mark.parametrize("maker", ["def make(): return Kind()", "make = Kind.make"])
+def test_what_one_of_many_plugins_makes_is_followed_to_its_own_methods(cell, kinds, maker):
+    plugin = f"""
+        from ..base import Door
+        from ..turnstile import Turnstile
+        class Kind(Door):
+            def step(self): {{}}
+        {maker}
+    """
+    files = {
+        "gate/__init__.py": """
+            from importlib import import_module
+            def load(name):
+                plugin = import_module(f".plugins.{name}", __package__)
+                return plugin.make()
+        """,
+        "gate/base.py": """
+            class Door:
+                @classmethod
+                def make(cls): return cls()
+                def go(self): self.step()
+                def step(self): pass
+        """,
+        "gate/turnstile.py": COUNTER,
+        **{f"gate/plugins/p{n}.py": plugin.format("pass") for n in range(kinds)},
+        "gate/plugins/last.py": plugin.format("Turnstile().enter(1)"),
+        "demo/main.py": "import gate\ngate.load(input()).go()",
+    }
+    assert cell(files, entry="entry").verdict == "ND"
+
+
+def test_a_function_with_an_everyday_name_is_found_in_one_of_many_plugins(cell):
+    plugin = "from ..turnstile import Turnstile\ndef get(): return Turnstile().enter(1)"
+    files = {
+        "gate/__init__.py": """
+            from importlib import import_module
+            def load(name): return import_module(f".plugins.{name}", __package__)
+        """,
+        "gate/turnstile.py": COUNTER,
+        **{f"gate/plugins/p{n}.py": plugin for n in range(7)},
+        "demo/main.py": "import gate\nprint(gate.load(input()).get())",
+    }
+    assert cell(files, entry="entry").verdict == "ND"
