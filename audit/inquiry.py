@@ -60,7 +60,8 @@ class Inquiry:
         findings = []
         for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
             terms = unit_terms(jobs[unit], usage.holding)
-            sought, original = Terms.of(terms), Original(Terms.of(jobs[unit]), usage.holding)
+            sought = Terms.of(terms)
+            original = Original(program, Terms.of(jobs[unit]), usage.holding)
             # Of course a file names what it uses.
             mentions = set() if usage.sites else discounts.files_that_mention(unit)
             candidates = in_demo.near(original, sought, mentions)

@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
 
-from ..core.facts import Symbol, Trait
+from ..core.facts import Action, Constant, Kind, Symbol, Trait
 from .copies import Copy
 from .ownership import Holding
 from .profiles import Profile
+from .program import Program
 from .state import Lifetime, State
 from .words import GENERIC, Terms, forms, spelled, stem, words, words_of
+from .writes import How
 
 _RECORDS = words("self state store this")
 _SHARED_BY = 2
@@ -84,7 +86,8 @@ def _keys(found: Iterable[str]) -> set[str]:
 class Original:
     """A unit of the library, as something that the demo may have written again."""
 
-    def __init__(self, job: Terms, holding: Holding) -> None:
+    def __init__(self, program: Program, job: Terms, holding: Holding) -> None:
+        self._program = program
         self._job = job
         self._holding = holding
         names = {name for state in holding.states for name in state.writer_names}
@@ -112,6 +115,8 @@ class Original:
         shared = {name for other in alike for name in other.writer_names & state.writer_names}
         same_state = any(own and own == other.words - GENERIC for other in alike)
         same_writer = any(words_of(name) - GENERIC for name in shared)
+        if not (mentioned or same_writer) and _is_result(self._program, state):
+            return False
         titled = any(term <= own for term in job.stems) and all(map(job.covers, own - known))
         by_name = (
             job.match(state.class_words) or titled,
@@ -124,6 +129,21 @@ class Original:
             mentioned and job.match(own),
         )
         return any(by_name) and sum(by_name) + sum(by_use) >= 2
+
+
+def _is_result(program: Program, state: State) -> bool:
+    """A local that only grows, and steers nothing else in its loop, is an answer in the making."""
+    home, writes = state.symbol.parent, {write.step for write in state.writes}
+    if state.lifetime is not Lifetime.LOOP or not home or home.kind is not Kind.FUNCTION:
+        return False
+    if any(write.how in (How.REMOVE, How.COUNT) for write in state.writes):
+        return False
+    loops = {(step.scope, step.loop) for step in writes}
+    reads = {s for s in state.readers if (s.scope, s.loop) in loops} - writes
+    steps = (s for scope, _ in loops for s in program.steps_in.get(scope, ()))
+    steered = (s for s in steps if s.guard and s.guard.test in reads)
+    answers = any(not isinstance(step.value, Constant) for step in program.returns(home))
+    return writes.issuperset(steered) and (answers or all(s.action is Action.TEST for s in reads))
 
 
 def _alike(originals: Iterable[State], state: State) -> list[State]:

@@ -38,14 +38,40 @@ def test_a_part_of_a_word_of_its_name_is_no_sign(verdict, unit, expected):
     assert verdict(unit, demo) == expected
 
 
-@pytest.mark.parametrize(("test", "expected"), [("one", "UNUSED"), ("!groups.includes(one)", "L2")])
-def test_a_list_that_a_loop_only_fills_is_no_twin(verdict, test, expected):
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("groups.push(one);", "UNUSED"),
+        ("if (!groups.includes(one)) groups.push(one);", "UNUSED"),
+        ("if (!groups.includes(one)) groups.push(one); else refuse(one);", "L2"),
+        ("if (groups.includes(one)) continue; groups.push(one); admit(one);", "L2"),
+        ("if (!groups.includes(one)) groups.push(one); show(groups.length);", "UNUSED"),
+        ("if (!groups.includes(one)) groups.push(one); else groups.pop();", "L2"),
+        ("if (!groups.includes(one)) groups.push(one); // As Group does.", "L2"),
+    ],
+)
+def test_a_list_that_a_loop_only_fills_is_no_twin(verdict, body, expected):
     demo = f"""
         function readGroups(given) {{
           const groups = [];
-          for (const one of given) if ({test}) groups.push(one);
+          for (const one of given) {{
+            {body}
+          }}
           return groups;
         }}
         console.log(readGroups(process.argv));
+    """
+    assert verdict("Group", demo) == expected
+
+
+@pytest.mark.parametrize(("shown", "expected"), [("groups.length", "L2"), ("one", "UNUSED")])
+def test_a_loop_that_draws_on_its_list_and_gives_no_answer_keeps_state(verdict, shown, expected):
+    demo = f"""
+        function readGroups(given) {{
+          const groups = [];
+          for (const one of given) {{ if (!groups.includes(one)) groups.push(one); show({shown}); }}
+          return 0;
+        }}
+        readGroups(process.argv);
     """
     assert verdict("Group", demo) == expected
