@@ -123,6 +123,8 @@ def _leaves_a_result(last: Term, test: Facts) -> bool:
     found = test.definitions(last.name)
     if not found or "project" not in test.scope.origins([last.parts[0]]):
         return False
+    if any(letter.isalpha() and not letter.isascii() for letter in test.case.name):
+        return False  # Its name may say that it must not raise, in words that are not known here.
     if test.body.find("with") or _NAMES_A_LACK.search(words(test.case.name)):
         return False
     return all(_has_an_effect(f) and not _may_refuse(f, test, _CALLS_FOLLOWED) for f in found)

@@ -144,3 +144,16 @@ def test_a_test_in_a_folder_of_timings_need_not_assert(root):
     files = {**SHOP, "tests/performance/test_sum.py": code, "tests/test_sum.py": code}
     findings = lint(Project(write(root, files))).findings
     assert [finding.file for finding in findings] == ["tests/test_sum.py"]
+
+
+def test_a_name_in_another_language_may_say_that_the_call_must_not_raise(root):
+    code = """
+        from shop import restock, total
+
+        def test_läuft_ohne_fehler():
+            restock("a-1")
+
+        def test_größe():
+            print(total([3]))
+        """
+    assert judged(root, ".py", code)[1] == [("test_größe", "no-assertion")]
