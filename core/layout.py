@@ -53,7 +53,7 @@ def layout_of(project: Project) -> Layout:
     in_test_module = test_modules(code, project.read)
     tests = tuple(path for path in code if is_test(path) or parity(path) or in_test_module(path))
     rest = sorted(set(code).difference(tests))
-    own = [path for path in rest if not is_support(path)]
+    own = [path for path in rest if not is_support(path) and not _is_template(path, project)]
     library = set(filter(matcher(settings.library or ()), rest))
     demo = set(filter(matcher(settings.demo or ()), rest))
     if settings.library is None and settings.demo is None:
@@ -68,6 +68,12 @@ def layout_of(project: Project) -> Layout:
     elif library != demo:  # The narrower glob is the more exact one.
         demo, library = (demo - library, library) if library < demo else (demo, library - demo)
     return Layout(tuple(sorted(library)), tuple(sorted(demo)), tests)
+
+
+def _is_template(path: str, project: Project) -> bool:
+    """A script that a Python package fills in and sends out is text to it, and to its tests."""
+    package, found, _ = path.partition("/templates/")
+    return bool(found) and not path.endswith(".py") and f"{package}/__init__.py" in project.files
 
 
 def _scripts(paths: list[str], *, any_name: bool) -> set[str]:

@@ -12,6 +12,11 @@ LAYOUTS = {
         ["src/kit/__init__.py"],
         [],
     ),
+    "a package's templates are data": (
+        {"kit/__init__.py": "", "kit/templates/search.js": "", "kit/templates/load.py": ""},
+        ["kit/__init__.py", "kit/templates/load.py"],
+        [],
+    ),
     "a package with a command line": (
         {"kit/__init__.py": "", "kit/__main__.py": ""},
         ["kit/__init__.py", "kit/__main__.py"],
