@@ -8,7 +8,10 @@ from ..core.testfacts import Facts
 
 Path = tuple[str, ...]
 
-_MAKES_MOCK = re.compile(r"(.*\.)?(\w*Mock|create_autospec)|(jest|vi|(t\.)?mock)\.fn|sinon\.stub")
+_MAKES_MOCK = re.compile(
+    r"(.*\.)?((NonCallable)?(Magic|Async|Property|Threading)?Mock|create_autospec)"
+    r"|(jest|vi|(t\.)?mock)\.fn|sinon\.stub"
+)
 _PATCHES = re.compile(r"((mock|mocker|unittest\.mock)\.)?patch(\.object)?|monkeypatch\.setattr")
 _STUBS = re.compile(r"sinon\.stub|(t\.)?mock\.method")
 _CONFIGURES = re.compile(r"mock[A-Z]\w*|returns|resolves|callsFake|mocked|reset_mock|assert_\w+")

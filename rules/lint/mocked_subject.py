@@ -173,6 +173,10 @@ RULE = Rule(
 
             vi.mock('../src/cart.js');
 
+            it('has a real row', () => {
+              const sheet = createSheetMock();
+              expect(sheet.row(1).size).toBe(0);
+            });
             it('charges', () => { shop.checkout([3]); expect(charge).toHaveBeenCalledWith(3); });
             it('spies', () => { vi.spyOn(shop, 'total'); expect(shop.total([3])).toBe(3); });
             it('registers', () => { expect(charge.mock.calls[0][1]()).toBe(3); });

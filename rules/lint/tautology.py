@@ -11,6 +11,7 @@ _ABOUT_SAMENESS = re.compile(
     r"|constant|nan|unchanged|again|reus\w*)\b"
 )
 _ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|requirable|expos\w*|api|public|alias\w*)\b")
+_ONLY_TO_FINISH = re.compile(r"\b((arriv|reach|g[eo]t)\w* (here|this point)|issue \d+)\b")
 _CONSTANT = ("it asserts a constant", "it compares constants")
 _NEW = "`new` always gives an object"
 _ALWAYS_THERE = re.compile(r"(get|query|find)(All)?By[A-Z]\w*|container|baseElement")
@@ -30,7 +31,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
 def _marks_the_end(check: Check, test: Facts) -> bool:
     """Some runners want an assertion even of a test that only must not raise."""
     said = " . ".join([test.stated, *(words(text.text) for text in check.site.find("string"))])
-    is_meant = check.site.path[0] == "t" or SAYS_NO_ERROR.search(said) or is_a_fuzzer(test)
+    says_so = SAYS_NO_ERROR.search(said) or _ONLY_TO_FINISH.search(said)
+    is_meant = check.site.path[0] == "t" or says_so or is_a_fuzzer(test)
     why = _always(check.claim, test)
     if why == _NEW:
         return bool(is_meant)
@@ -266,6 +268,8 @@ RULE = Rule(
             it('does not cause an assertion', () => { total([]); assert.ok(true); });
             it('is requirable', () => { assert.ok(total); });
             it('takes 0', () => { total(0); assert.ok('zero does not throw'); });
+            it('reads', () => { total([]); /* arriving here is success */ assert(true); });
+            it('issue 163', () => { total([]); assert(true); });
             it('takes null', () => { total(null); assert(true); /* doesn't fail */ });
             it('is made without errors', () => { expect(new each.Cart()).toBeDefined(); });
             it('is awaited', async () => {
