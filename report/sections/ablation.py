@@ -88,7 +88,7 @@ def _functions_headline(section: Ablation) -> str:
 
 def _cell_item(cell: AblatedCell, replay: Replay) -> Item:
     if cell.failed:
-        text = f"{cell.subsystem} is not {cell.verdict}: {cell.failed[0]} needs the library"
+        text = f"{cell.subsystem} is used after all: {cell.failed[0]} fails when it is emptied"
     else:
         tests = counted(cell.passed_before or 0, "parity test")
         why = "it is called, but nothing depends on it" if cell.called else "no call was seen"

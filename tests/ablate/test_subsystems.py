@@ -135,6 +135,8 @@ def test_a_dead_cell_that_bears_load_is_no_longer_accused(root):
     assert row(cells["dedupe"]) == ("L2", "load-bearing", 2, 0, True, "withdrawn")
     [audited] = [cell for cell in ran.report["audit"]["cells"] if cell["subsystem"] == "dedupe"]
     assert audited["doubts"][0]["note"].startswith("withdrawn: parity/test_app.py::test_sum")
+    said = "dedupe is used after all: parity/test_app.py::test_sum fails when it is emptied"
+    assert said in " ".join(ran.out.split())
     assert ran.code == 0
 
 
