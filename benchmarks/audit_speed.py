@@ -24,6 +24,7 @@ from deadload.core.syntax import parse
 
 PYTHON = ("sqlalchemy==2.0.36",)
 SCRIPT = ("three@0.170.0", "rxjs@7.8.1")
+MEASURES = ("parse", "audit")
 MOST_TIMES = 10
 MOST_MEBIBYTES = 1024
 
@@ -72,17 +73,18 @@ def measure(what: str, root: Path) -> None:
     print(json.dumps([seconds, mebibytes, sum(project.source(p).line_count for p in paths)]))
 
 
-def best(what: str, root: Path, rounds: int) -> list[float]:
-    command = [sys.executable, __file__, "--measure", what, "--project", str(root)]
-    found: list[float] = min(json.loads(subprocess.check_output(command)) for _ in range(rounds))
-    return found
+def best(root: Path, rounds: int) -> tuple[list[float], list[float]]:
+    """The parse and the audit take turns, so that a busy spell weighs on both."""
+    command = [sys.executable, __file__, "--project", str(root), "--measure"]
+    turns = [json.loads(subprocess.check_output([*command, w])) for w in MEASURES * rounds]
+    return min(turns[::2]), min(turns[1::2])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--project", type=Path, action="append")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--measure", choices=("parse", "audit"), help=argparse.SUPPRESS)
+    parser.add_argument("--measure", choices=MEASURES, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.measure:
         measure(arguments.measure, arguments.project[0])
@@ -90,8 +92,7 @@ def main() -> int:
     over = False
     with tempfile.TemporaryDirectory() as home:
         for root in arguments.project or (python_subject(Path(home)), script_subject(Path(home))):
-            bare, _, lines = best("parse", root, arguments.rounds)
-            whole, mebibytes, _ = best("audit", root, arguments.rounds)
+            (bare, _, lines), (whole, mebibytes, _) = best(root, arguments.rounds)
             print(
                 f"{root.name}: {lines:,} lines, parse {bare:.2f} s, audit {whole:.2f} s, "
                 f"{whole / bare:.1f} times, {mebibytes:.0f} MiB"
