@@ -6,6 +6,7 @@ from ..core.terms import Term, words
 from ..core.testfacts import Check, Facts, Guard
 from .testing import PLAIN_METHODS
 
+_ONE_FOR_EACH = ("zip", "Promise.all", "Promise.allSettled", "asyncio.gather")
 _SELECTS = re.compile(
     r"^(get|list|read|load|fetch)\b|\b(find|search|filter|query|select|scan|match|detect|discover"
     r"|extract|retrieve|recall|recommend|suggest|analy[sz]e|generate|identify|collect|lookup)"
@@ -51,7 +52,7 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
     value = test.scope.value(iterated)
     if value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence":
         return False
-    if value.dotted == "zip" or value.name == "split" or _is_resource(iterated, test):
+    if value.dotted in _ONE_FOR_EACH or value.name == "split" or _is_resource(iterated, test):
         return False
     if value.kind == "other" and "comprehension" in value.text:
         return any(_may_be_empty(loop.parts[1], test) for loop in value.find("loop"))

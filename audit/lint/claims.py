@@ -92,7 +92,8 @@ def _fluent(subject: Term, links: list[Term]) -> Term:
     names = [link.text for link in links if link.kind == "attribute"]
     called = bool(links) and links[-1].kind == "call"
     is_run = not called and subject.kind != "function" and bool(subject.find("call"))
-    if is_run and (names[-2:] == ["not", "throw"] or (not names and _QUERY.match(subject.name))):
+    throws = _QUERY.match(subject.name) or (subject.path[0] == "expect" and subject.path[1:])
+    if is_run and (names[-2:] == ["not", "throw"] or (not names and throws)):
         return operation("completes", subject)
     if not names or (
         not called and (names[-1] in _CHAIN_WORDS or _NEEDS_CALL.fullmatch(names[-1]))

@@ -34,6 +34,8 @@ def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
     if check.claim.truth is False:
         return False  # It says that it is not to be reached.
     if guard.kind == "handler":
+        if "crash" in test.case.name.lower():
+            return False
         # A test may raise by itself, to get an error to work with.
         if any(call.name == "throw" for call in guard.on.find("call")):
             return False

@@ -65,6 +65,7 @@ RULE = Rule(
             it('shows', () => { cy.get('#sum').should('have.text', '7'); });
             it('has a link', () => { expect(screen.getByRole('link')); });
             it('takes it', async () => { expect(await total([3])).to.not.throw; });
+            it('is wrapped', () => { expect(expect(total([3])).toBe(3)); });
             it('is asked', () => { expect(() => { isEmpty.called(); }).toThrow(); });
             it('is empty', () => { expect(isEmpty([])).to.be.true; });
             it('adds', () => { const sum = expect(total([3, 4])); sum.toBe(7); });

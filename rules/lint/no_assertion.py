@@ -22,7 +22,7 @@ _NAMES_AN_ODD_INPUT = re.compile(r"\b(not \w+(ed|able)|(not|shouldnt|doesnt) (re
 _CITES_AN_ISSUE = re.compile(r"#\d+")
 _TIMINGS = re.compile(r"(^|/)(perf|performance|profiling|stress)/")
 _NAMES_A_LACK = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
-_ABOUT_TYPES = re.compile(r"\b(types?|typed|typings?|infer\w*|generics?|readonly)\b")
+_ABOUT_TYPES = re.compile(r"\b(types?|typescript|typed|typings?|infer\w*|generics?|readonly)\b")
 _READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
 _PRINTS = re.compile(r"p?print|console\.(log|info|dir|table)")
 _DRIVES_A_PAGE = frozenset({"page", "render", "fireEvent", "userEvent"})
@@ -69,7 +69,7 @@ def _must_only_complete(test: Facts) -> bool:
 
 def _is_about_types(test: Facts) -> bool:
     """Then the compiler has checked it."""
-    file = test.case.source.path.rpartition("/")[2]
+    file = test.case.source.path
     named = words(" ".join([file, *test.case.qualified]))
     return file.endswith((".ts", ".tsx")) and bool(_ABOUT_TYPES.search(named))
 

@@ -18,6 +18,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
         if check.site.path[:-1] == ("t",) and test.language == "javascript":
             continue  # Tape, tap and AVA record a failure, whether or not it is caught.
         if (guard := check.guard("swallowed")) and not test.ends_in(guard.site.parts[0]):
+            if check.site.kind == "raise" and guard.site.parts[0].parts == (check.site,):
+                continue  # It is raised only to be handled.
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
             # The test may raise on purpose, or skip where a service is not ready.
             skips = any("skip" in call.name for call in guard.on.find("call"))
@@ -139,6 +141,12 @@ RULE = Rule(
                 except Exception:
                     log.exception("lost")
                 assert total([]) == 0
+
+            def test_logs_an_error():
+                try:
+                    raise Exception
+                except Exception:
+                    logger.exception("tea")
 
             def test_fails_instead():
                 try:

@@ -157,3 +157,27 @@ def test_a_name_in_another_language_may_say_that_the_call_must_not_raise(root):
             print(total([3]))
         """
     assert judged(root, ".py", code)[1] == [("test_größe", "no-assertion")]
+
+
+@pytest.mark.parametrize(
+    ("path", "test"),
+    [
+        ("test/typescript/sum.test.ts", "it('sums', () => { total([3]); });"),
+        (
+            "test/sum.test.js",
+            "it('does not crash', () => { try { total(); } catch (e) { expect(e.n).toBe(4); } });",
+        ),
+        (
+            "test/sum.test.js",
+            """it('sums at once', async () => {
+              const sums = await Promise.all([3, 3].map((n) => total.get(n).findSum()));
+              sums.forEach((sum) => expect(sum).toBe(3));
+            });""",
+        ),
+    ],
+    ids=["only compiled", "may refuse", "one for each promise"],
+)
+def test_an_honest_script_is_not_flagged(root, path, test):
+    files = {**SHOP, path: f"import {{ total }} from '@/shop';\n{test}\n"}
+    result = lint(Project(write(root, files)))
+    assert (result.tests, result.findings) == (1, ())
