@@ -10,6 +10,7 @@ from ..text import diff, line, table
 
 _ROWS_SHOWN = 10
 _TESTS_SHOWN = 3
+_TOO_WIDE = 0.3
 _SLIGHT = ("string", "swap-elements")
 
 
@@ -64,10 +65,11 @@ def _remarks(section: Mutation) -> Iterator[str]:
         lines = "line coverage not measured" if coverage == "-" else f"{coverage} lines covered"
         yield f"Score {_percent(section.score)}: {counts}; {lines}."
     if (sample := section.sample) and sample.interval:
-        low, high = map(_percent, sample.interval)
+        low, high = sample.interval
+        advice = " Narrow that with a larger --budget." if high - low > _TOO_WIDE else ""
         yield (
             f"A sample of {sample.taken} in {sample.of} (seed {sample.seed}): the whole score is "
-            f"between {low} and {high}, with 95% confidence."
+            f"between {_percent(low)} and {_percent(high)}, with 95% confidence.{advice}"
         )
     if section.flaky:
         yield f"Flaky, so never counted as killing: {', '.join(section.flaky)}."

@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from deadload.core.model.mutation import Mutation, Sample
+from deadload.report.sections.mutation import summarise
 from harness import FIXTURES, commit, deadload, snapshot, write
 
 CHANGE = {
@@ -98,3 +100,10 @@ def test_a_replay_command_keeps_the_pack(root):
     command = next(line for line in ran.out.splitlines() if "$ deadload audit" in line)
     replayed = deadload(*shlex.split(command)[2:], cwd=root, report=False)
     assert (replayed.code, replayed.err) == (1, "")
+
+
+@pytest.mark.parametrize(("interval", "advised"), [((0.09, 0.9), True), ((0.16, 0.36), False)])
+def test_a_sample_that_says_little_comes_with_what_to_do(interval, advised):
+    section = Mutation(sample=Sample(seed=0, taken=2, of=2285, interval=interval))
+    [remark] = summarise(section, lambda *words: "").remarks
+    assert remark.endswith("Narrow that with a larger --budget.") == advised
