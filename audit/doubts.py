@@ -59,8 +59,7 @@ def _computed(program: Program, usage: Usage) -> Iterator[Place]:
 def _imports(program: Program, usage: Usage) -> Iterator[Place]:
     """An import that leads nowhere may have been meant for the library."""
     names = {symbol.name for symbol in named_parts(usage.holding)}
-    for path, imported in program.lost_imports if names and not usage.sites else ():
-        if imported.module == "*":
-            yield program.place(path, imported.at, "what is imported here is computed")
-        elif imported.name in names:
-            yield program.place(path, imported.at, f"{imported.module} was not found")
+    for name in ("*", *names) if names and not usage.sites else ():
+        for path, imported in program.lost_imports.get(name, ()):
+            computed = "what is imported here is computed" if name == "*" else None
+            yield program.place(path, imported.at, computed or f"{imported.module} was not found")

@@ -1,7 +1,6 @@
 """The two ways to ask: about subsystems that are named, or about each unit of the library."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from ..core.facts import Symbol
 from ..core.settings import Subsystem
@@ -14,7 +13,7 @@ from .ownership import Claim, Holding, Ownership
 from .profiles import Profile, Profiler
 from .program import Program
 from .pure import Pure
-from .state import is_kept_by_library, states_of
+from .state import State, is_kept_by_library, states_of
 from .twins import Original, TwinIndex, unit_jobs, unit_names, unit_terms
 from .usage import Usage, usages
 from .words import Terms
@@ -39,12 +38,13 @@ class Inquiry:
         terms = {name: Terms.of((*found, name)) for name, found in given.items()}
         homonyms = Homonyms({name: found.given for name, found in terms.items()})
         claims = self._ownership.claims(terms, homonyms)
-        not_meant = {p: homonyms.not_meant_by_state(p.state) for p in self._profiles}
+        in_demo = filter(None, map(self._profiler.profile, self._kept(in_library=False)))
+        not_meant = {p: homonyms.not_meant_by_state(p.state) for p in in_demo}
         findings = []
         for name, entry in subsystems.items():
             rivals = Terms.of(term for other in given if other != name for term in given[other])
             claim = self._with_symbols(entry, claims[name])
-            profiles = [profile for profile in self._profiles if name not in not_meant[profile]]
+            profiles = [profile for profile, others in not_meant.items() if name not in others]
             usage, copies = self._judge(claim, profiles, terms[name], rivals)
             findings.append(Finding(name, given[name], usage, copies))
         return findings
@@ -55,8 +55,8 @@ class Inquiry:
         units = self._ownership.units()
         names, jobs = unit_names(units), unit_jobs(units)
         discounts = Discounts(program, (unit.name for unit in units))
-        in_demo = TwinIndex(self._profiles)
-        in_library = TwinIndex(self._profile(in_library=True) if private else ())
+        in_demo = TwinIndex(self._kept(in_library=False), self._profiler)
+        in_library = TwinIndex(self._kept(in_library=True) if private else (), self._profiler)
         findings = []
         for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
             terms = unit_terms(jobs[unit], usage.holding)
@@ -75,13 +75,8 @@ class Inquiry:
             findings.append(Finding(names[unit], terms, usage, twins))
         return findings
 
-    @cached_property
-    def _profiles(self) -> list[Profile]:
-        return self._profile(in_library=False)
-
-    def _profile(self, *, in_library: bool) -> list[Profile]:
-        states = (s for s in self._states if is_kept_by_library(self._program, s) == in_library)
-        return list(filter(None, map(self._profiler.profile, states)))
+    def _kept(self, *, in_library: bool) -> list[State]:
+        return [s for s in self._states if is_kept_by_library(self._program, s) == in_library]
 
     def _is_stranger(self, profile: Profile, unit: Symbol) -> bool:
         """Classes with a common ancestor are alike by design."""

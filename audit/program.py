@@ -147,12 +147,14 @@ class Program:
         return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
 
     @cached_property
-    def lost_imports(self) -> list[tuple[str, Imported]]:
-        """The demo's imports that lead to no file of the project, and to no plain dependency."""
-        modules = self.modules
-        found = ((path, i) for path in sorted(self.demo) for i in modules.facts(path).imports)
-        lost = ((path, imported) for path, imported in found if not modules.paths(imported))
-        return [(path, i) for path, i in lost if i.module == "*" or not modules.is_installed(i)]
+    def lost_imports(self) -> dict[str | None, list[tuple[str, Imported]]]:
+        """The demo's imports of no file and no plain dependency, by name. `*` has the computed."""
+        modules, lost = self.modules, defaultdict(list)
+        for path in self.demo:
+            for i in modules.facts(path).imports:
+                if not modules.paths(i) and (i.module == "*" or not modules.is_installed(i)):
+                    lost["*" if i.module == "*" else i.name].append((path, i))
+        return lost
 
     def returns(self, function: Symbol) -> list[Step]:
         return self._returns.get(function, [])

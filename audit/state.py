@@ -1,10 +1,10 @@
 """State: what is written after it has been set up, and outlives the write."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import auto
-from functools import cached_property
+from functools import cache, cached_property
 
 from ..core.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Tag, Trait, walk
 from ..rules.frameworks.catalogue import KNOWN
@@ -106,14 +106,14 @@ def states_of(program: Program, writes: Writes) -> list[State]:
     for symbol in writes.assigned:
         if symbol.sets is None and Trait.STATE in symbol.traits and symbol not in written:
             grouped[symbol, ""] = _handed_setters(program, symbol)
-    found = []
+    found, parts_taken = [], cache(_parts_taken)
     for (symbol, key), group in grouped.items():
         lasting = [(lifetime, write) for write in group if (lifetime := _lifetime(write))]
         if (lasting or Trait.STATE in symbol.traits) and not words(symbol.name) & COSMETIC:
             lifetime = min(
                 (one for one, _ in lasting), key=lambda one: one.value, default=Lifetime.KEPT
             )
-            readers = _readers(symbol.readers or (), symbol, key)
+            readers = _readers(symbol, key, parts_taken)
             found.append(State(symbol, key, lifetime, tuple(w for _, w in lasting), readers))
     return sorted(found, key=lambda state: (state.symbol.file, state.symbol.start, state.key))
 
@@ -161,18 +161,24 @@ def _runs_at_once(function: Symbol, home: Symbol | None) -> bool:
     return Trait.ITERATES in function.traits and function.parent is home
 
 
-def _readers(steps: Iterable[Step], symbol: Symbol, key: str) -> tuple[Step, ...]:
+def _readers(
+    symbol: Symbol, key: str, parts_taken: Callable[[Step, str], set[str]]
+) -> tuple[Step, ...]:
     """A step that takes only other parts of a record does not read this one."""
-    if symbol.kind is Kind.FUNCTION:
+    if symbol.kind is Kind.FUNCTION or not symbol.readers:
         return ()
-    return tuple(step for step in steps if not key or _may_read(step, symbol.name or "this", key))
+    if not key:
+        return tuple(symbol.readers)
+    name, wanted = symbol.name or "this", {key, "", "get", "state", *KNOWN.boxes}
+    return tuple(step for step in symbol.readers if not wanted.isdisjoint(parts_taken(step, name)))
 
 
-def _may_read(step: Step, name: str, key: str) -> bool:
+def _parts_taken(step: Step, name: str) -> set[str]:
+    """An empty name stands for the whole, or for any part."""
     taken = set()
     for part in (*walk(step.value), *(walk(step.target) if step.target else ())):
         if type(part) is Member and getattr(part.owner, "name", None) == name:
             taken.add(part.name)
         elif type(part) is Index and getattr(part.owner, "name", None) == name:
             taken.add(part.key.text if type(part.key) is Constant else "")
-    return not taken or not taken.isdisjoint((key, "", "get", "state", *KNOWN.boxes))
+    return taken or {""}

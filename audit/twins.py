@@ -4,14 +4,15 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
+from typing import NamedTuple
 
 from ..core.facts import Action, Constant, Kind, Symbol, Trait
 from .copies import Copy
 from .ownership import Holding
-from .profiles import Profile
+from .profiles import Profile, Profiler
 from .program import Program
 from .state import Lifetime, State
-from .words import GENERIC, Terms, forms, spelled, stem, words, words_of
+from .words import GENERIC, Terms, Words, forms, spelled, stem, words, words_of
 from .writes import How
 
 _RECORDS = words("self state store this")
@@ -51,27 +52,27 @@ def _telling(name: str) -> list[str]:
 
 
 class TwinIndex:
-    """Finds the few profiles that may be a unit's twin, among thousands of each."""
+    """Finds the few states that may be a unit's twin, among thousands, and profiles only those."""
 
-    def __init__(self, profiles: Sequence[Profile]) -> None:
-        self._profiles = profiles
+    def __init__(self, states: Sequence[State], profiler: Profiler) -> None:
+        self._states = states
+        self._profile = cache(profiler.profile)
+        self._keys = cache(_keys_around)
         self._by_sign: dict[Sequence[str], list[int]] = defaultdict(list)
         self._by_file: dict[str, list[int]] = defaultdict(list)
-        self._keys = cache(_keys_around)
-        for number, profile in enumerate(profiles):
-            state = profile.state
+        for number, state in enumerate(states):
             self._by_file[state.symbol.file].append(number)
             for sign in (*forms(state.title_words), *state.writer_names):
                 self._by_sign[sign].append(number)
 
     def near(self, original: "Original", terms: Terms, mentions: Set[str]) -> list[Profile]:
-        """Those that share a word with the terms, and are named alike or lie in `mentions`."""
+        """Those that resemble the original, and share a word with the terms."""
         found = {n for sign in original.signs for n in self._by_sign.get(sign, ())}
-        found = {n for n in found if original.is_named_alike(self._profiles[n].state)}
         found.update(*(self._by_file.get(file, ()) for file in mentions))
+        states = (self._states[number] for number in sorted(found))
+        alike = (s for s in states if original.resembles(s, mentioned=s.symbol.file in mentions))
         keys = _keys(word for term in terms.stems for word in term)
-        profiles = (self._profiles[number] for number in sorted(found))
-        return [profile for profile in profiles if not keys.isdisjoint(self._keys(profile))]
+        return [p for p in map(self._profile, alike) if p and not keys.isdisjoint(self._keys(p))]
 
 
 def _keys_around(profile: Profile) -> set[str]:
@@ -91,44 +92,67 @@ class Original:
         self._job = job
         self._holding = holding
         names = {name for state in holding.states for name in state.writer_names}
-        self._writers = {name for name in names if words_of(name) - GENERIC}
         self._code_words = words_of(function.name for function in holding.code)
-        self.signs = (*job.keys, *self._writers)
-        """A state that is named alike has one of these."""
+        self.signs = (*job.keys, *(name for name in names if words_of(name) - GENERIC))
+        """A state that resembles it by a name has one of these."""
 
-    def is_named_alike(self, state: State) -> bool:
-        """A quick test that every twin passes, unless its file mentions the unit."""
-        named = self._job.stems and self._job.match(state.title_words)
-        return bool(named) or not self._writers.isdisjoint(state.writer_names)
+    def resembles(self, state: State, *, mentioned: bool) -> bool:
+        """Like state with like operations, and a sign in a name that it has the same job."""
+        holding = self._holding
+        if state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2:
+            return False
+        if not (_alike(holding.states, state) or (holding.transitions and not holding.states)):
+            return False
+        likeness = self._likeness(state)
+        if mentioned or likeness.by_writer:
+            return True
+        return likeness.by_title and (
+            likeness.shares_a_writer or not _is_result(self._program, state)
+        )
 
     def is_twin(self, copy: Copy, *, mentioned: bool) -> bool:
-        """Like state with like operations, and two signs in the names that it has the same job."""
-        job, holding = self._job, self._holding
-        profile, state = copy.profile, copy.profile.state
-        computed, alike = copy.computed, _alike(holding.states, state)
-        local = state.lifetime is Lifetime.LOOP
-        scratch = local and (len(state.symbol.name) <= 2 or not profile.is_consulted)
-        if scratch or not computed or not (alike or (holding.transitions and not holding.states)):
+        """Of a state that resembles it: whether the demo computes it, and there are two signs."""
+        job, profile, computed = self._job, copy.profile, copy.computed
+        if not computed or (profile.state.lifetime is Lifetime.LOOP and not profile.is_consulted):
             return False
-        own = frozenset(word for word in state.words - GENERIC if len(word) > 2)
-        known = self._code_words.union(*(s.words for s in alike))
+        likeness = self._likeness(profile.state)
+        signs = (
+            likeness.by_title,
+            likeness.by_writer,
+            likeness.by_state,
+            job.match(profile.read_as) or any(job.match(change.context) for change in computed),
+            mentioned,
+            mentioned and job.match(_own_words(profile.state)),
+        )
+        return sum(signs) >= 2
+
+    def _likeness(self, state: State) -> "_Likeness":
+        job, own, alike = self._job, _own_words(state), _alike(self._holding.states, state)
         shared = {name for other in alike for name in other.writer_names & state.writer_names}
         same_state = any(own and own == other.words - GENERIC for other in alike)
         same_writer = any(words_of(name) - GENERIC for name in shared)
-        if not (mentioned or same_writer) and _is_result(self._program, state):
-            return False
-        titled = any(term <= own for term in job.stems) and all(map(job.covers, own - known))
-        by_name = (
-            job.match(state.class_words) or titled,
-            same_writer and (same_state or any(len(name) > 1 for name in shared)),
-            mentioned,
+        titled = any(term <= own for term in job.stems) and all(
+            map(job.covers, own.difference(self._code_words, *(s.words for s in alike)))
         )
-        by_use = (
-            same_state,
-            job.match(profile.read_as) or any(job.match(change.context) for change in computed),
-            mentioned and job.match(own),
+        return _Likeness(
+            by_title=titled or job.match(state.class_words),
+            by_writer=same_writer and (same_state or any(len(name) > 1 for name in shared)),
+            by_state=same_state,
+            shares_a_writer=same_writer,
         )
-        return any(by_name) and sum(by_name) + sum(by_use) >= 2
+
+
+class _Likeness(NamedTuple):
+    """Which names a state has in common with a unit."""
+
+    by_title: bool
+    by_writer: bool
+    by_state: bool
+    shares_a_writer: bool
+
+
+def _own_words(state: State) -> Words:
+    return frozenset(word for word in state.words - GENERIC if len(word) > 2)
 
 
 def _is_result(program: Program, state: State) -> bool:

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
-from operator import itemgetter
+from itertools import compress, groupby
+from operator import attrgetter, itemgetter
 
 from ..core.facts import Action, Call, Definition, Kind, Name, Step, Symbol, Trait, walk
 from .ownership import Holding
 from .program import Program, Site
 
-_PLACE = itemgetter(0)
+_PLACE, _TARGET = itemgetter(0), attrgetter("target")
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,13 @@ def _inherited(program: Program, method: Symbol) -> Site:
 
 
 def _usage(
-    program: Program, holding: Holding, found: list[Site], leads_here: Callable[[Symbol], bool]
+    program: Program, holding: Holding, sites: list[Site], leads_here: Callable[[Symbol], bool]
 ) -> Usage:
     # Calling a hook or a factory, and taking nothing from it, only constructs it.
-    units, code = set(holding.units), set(holding.code)
-    sites = [s for s in found if not (s.target in units and _only_constructs(program, s))]
-    direct = (site for site in sites if site.target in code)
+    if makers := {unit for unit in holding.units if unit.kind is Kind.FUNCTION}:
+        sites = [s for s in sites if not (s.target in makers and _only_constructs(program, s))]
+    code = set(holding.code)
+    direct = compress(sites, map(code.__contains__, map(_TARGET, sites)))
     ignored = any(_is_dropped(program, s) and _is_question(program, holding, s) for s in direct)
     dropped = ignored or not any(_is_consumed(program, holding, site) for site in sites)
     return Usage(holding, sites, leads_here, dropped)
@@ -119,7 +120,7 @@ def _only_constructs(program: Program, site: Site) -> bool:
     acts = any(
         step.action is not Action.DECLARE and step.action is not Action.RETURN for step in steps
     )
-    return not acts and site.target.kind is Kind.FUNCTION and _is_dropped(program, site)
+    return not acts and _is_dropped(program, site)
 
 
 def _is_question(program: Program, holding: Holding, site: Site) -> bool:

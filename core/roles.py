@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from .manifests import files_named, manifest, strings, table
 from .project import Project
+from .source import Unreadable
 
 _WORD = r"(demos?|examples?|stories|storybook|playground|showcase|samples?|sandbox|gallery)"
 _DEMO = re.compile(
@@ -145,7 +146,10 @@ def _read_area(
     # Whether a library can be started makes no difference, so it is not searched for that.
     imports, starts = set(), _is_plainly_library(_area_of(files[0], published), published)
     for path in files:
-        data = project.read(path) or b""
+        try:
+            data = project.source(path).data
+        except Unreadable:
+            data = b""
         starts = starts or bool(_STARTS.search(data)) or path.endswith("__main__.py")
         starts = starts or (path in _BARRELS[1:] and b"export" not in data)
         pattern = _PYTHON_IMPORT if path.endswith(".py") else _SCRIPT_IMPORT

@@ -40,8 +40,9 @@ class Calls(Store):
     def call(self, value: Symbol, given: Sequence[Values], keywords: Keywords, at: int) -> Values:
         kind = value.kind
         if kind is FUNCTION:
-            self.link(value, at)
-            self._bind(value, given, keywords)
+            self.links[self.step, at, value] = None
+            if keywords or any(given):
+                self._bind(value, given, keywords)
             return self.read(value)
         if kind is CLASS:
             return self.construct(value, given, keywords, at)
@@ -130,9 +131,9 @@ class Calls(Store):
         parameters = function.parameters
         if not parameters:
             return
-        for one, values in zip(parameters, given, strict=False):
+        for position, values in enumerate(given[: len(parameters)]):
             if values:
-                self.put(one, values)
+                self.put(parameters[position], values)
         if len(given) <= len(parameters) and not keywords:
             return
         rest = next((p for p in parameters if Trait.REST in p.traits), None)

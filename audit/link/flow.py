@@ -114,7 +114,8 @@ class Flow(Access):
     def _run(self, steps: Iterable[Step]) -> None:
         self.schedule(steps)
         for step in self.scheduled():
-            values = _EVALUATORS[type(step.value)](self, step.value)
+            value = step.value
+            values = () if value is NOTHING else _EVALUATORS[type(value)](self, value)
             if step.target is not None:
                 self._assign(step.target, values)
             elif values and step.action is Action.RETURN:
@@ -133,7 +134,8 @@ class Flow(Access):
         given: list[Values] = []
         passed: list[Symbol] = []
         for argument in call.arguments:
-            given.append(values := _EVALUATORS[type(argument)](self, argument))
+            values = () if argument is NOTHING else _EVALUATORS[type(argument)](self, argument)
+            given.append(values)
             passed += values
         keywords = []
         for name, argument in call.keywords:
@@ -245,9 +247,11 @@ class Flow(Access):
         return ()
 
 
-def _urgency(step: Step) -> tuple[bool, bool]:
-    local = step.scope.kind is FUNCTION
-    return local, local and Trait.CONSTRUCTOR not in step.scope.traits
+def _urgency(step: Step) -> int:
+    scope = step.scope
+    if scope.kind is not FUNCTION:
+        return 0
+    return 1 if scope.traits and Trait.CONSTRUCTOR in scope.traits else 2
 
 
 def _decorates(call: Call) -> bool:
