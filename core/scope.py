@@ -111,6 +111,8 @@ class Scope:
             for one in parameters
             if one.kind == "assign" and one.parts[0].shape == one.parts[1].shape
         }
+        if owner.kind == "function":  # So is whatever a decorator names.
+            passed_on.update(owner.parts[0].find("name"))
         inner: list[tuple[Term, Term]] = []
         pending = [(part, NOTHING) for part in owner.parts[::-1]]
         while pending:

@@ -26,6 +26,16 @@ def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
     )
 
 
+def may_catch_nothing(handler: Guard, test: Facts) -> bool:
+    """Whether the code under test could keep a handler from running by not raising."""
+    # A test may raise by itself, to get an error to work with.
+    raises = any(call.name == "throw" for call in handler.on.find("call"))
+    probes = any(term.text.startswith("break") for term in handler.site.find("other"))
+    if raises or probes or "crash" in test.case.name.lower():
+        return False
+    return bool(test.scope.origins([handler.on]) & {"project", "unknown"})
+
+
 def _is_precondition(guard: Guard, check: Check, test: Facts) -> bool:
     """Whether it depends on something other than the result that it checks."""
     asked, checked = calls_behind(guard.on, test), calls_behind(check.claim, test)

@@ -152,7 +152,10 @@ class CheckReader:
             yield from self._visit(term.parts[0], guards)
             return
         before = guards
-        if term.name == "catch" and all(_is_inert_function(a) for a in term.arguments[:1]):
+        catches = [link for link in term.links if link.kind == "call" and link.name == "catch"]
+        if term.name == "catch" and all(
+            _is_inert_function(a) for c in catches for a in c.arguments
+        ):
             before = (*guards, Guard("swallowed", term, term))
         inner = [*self._visit(term.parts[0], before)]
         # `.then(fail)`: a function that is only named may be there to refuse a success.

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from ...core.testfacts import Check, Facts, Flaw, Guard, Rule
-from ..branches import may_not_be_taken
+from ..branches import may_catch_nothing, may_not_be_taken
 from ..results import denies, may_have_no_round
 from ..testing import SAYS_NO_ERROR
 
@@ -23,7 +23,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
     if guard.kind == "unreachable" or guard.on.truth is False:
-        return True
+        return not any(call.name == "skip" for call in guard.on.find("call"))
     if guard.kind == "loop" and test.scope.value(guard.on).shape == "sequence:list:0":
         return guard.on.kind == "sequence"
     # Generated inputs may rightly give nothing to check.
@@ -34,14 +34,7 @@ def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
     if check.claim.truth is False:
         return False  # It says that it is not to be reached.
     if guard.kind == "handler":
-        if "crash" in test.case.name.lower():
-            return False
-        # A test may raise by itself, to get an error to work with.
-        if any(call.name == "throw" for call in guard.on.find("call")):
-            return False
-        if any(term.text.startswith("break") for term in guard.site.find("other")):
-            return False
-        return bool(test.scope.origins([guard.on]) & {"project", "unknown"})
+        return may_catch_nothing(guard, test)
     if SAYS_NO_ERROR.search(_contract(test)):
         return False
     if test.language not in ("python", "javascript"):

@@ -22,7 +22,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
     named = f"{test.suite_words} {words(test.case.name)}"
     if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
         return
-    if _proves_a_helper(test):
+    if _proves_a_helper(test) or _converts_to_the_project(test):
         return
     if "local" in test.origins:
         message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
@@ -42,6 +42,13 @@ def _proves_a_helper(test: Facts) -> bool:
         for other in test.case.around[0].find("function")
         if not other.holds(test.case.function)
     )
+
+
+def _converts_to_the_project(test: Facts) -> bool:
+    """A library's `to_shop()` loads the project by itself."""
+    targets = {call.name[3:] for call in test.calls if call.name.startswith("to_")}
+    tops = (path.removeprefix("src/").removesuffix(".py").split("/")[0] for path in test.code_files)
+    return bool(targets) and not targets.isdisjoint(tops)
 
 
 def _stems(name: str) -> set[str]:
@@ -122,8 +129,10 @@ RULE = Rule(
             import subprocess
             import unittest
             from pathlib import Path
+            import pandas
             import pytest
             import shop
+            from hypothesis import given
 
             def naive_total(prices):
                 return sum(prices)
@@ -151,6 +160,13 @@ RULE = Rule(
 
             def test_totalling():
                 assert naive_total([]) == 0
+
+            @given(Basket=Basket())
+            def test_strategy_of_the_same_name(Basket):
+                assert isinstance(Basket, list)
+
+            def test_called_by_a_library():
+                assert pandas.Series([3]).to_shop().size == 1
 
             def test_command():
                 assert run("total") == b"7"

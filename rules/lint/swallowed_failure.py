@@ -1,7 +1,9 @@
+import re
 from collections.abc import Iterator
 
 from ...core.testfacts import Check, Facts, Flaw, Rule
 
+_GIVES_UP = re.compile("skip|xfail")
 _BROAD = frozenset({"Exception", "BaseException", "Throwable"})
 
 
@@ -22,7 +24,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
                 continue  # It is raised only to be handled.
             retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
             # The test may raise on purpose, or skip where a service is not ready.
-            skips = any("skip" in call.name for call in guard.on.find("call"))
+            skips = any(_GIVES_UP.search(call.name) for call in guard.on.find("call"))
             excusable = decided_later or retried or skips or _provokes(check)
             message = "A failure of this assertion is caught and dropped."
             yield Flaw(check.site, message, check, harmless_alone=excusable)
@@ -148,6 +150,13 @@ RULE = Rule(
                 except Exception:
                     logger.exception("tea")
 
+            def test_known_fault():
+                assert total([3]) == 3
+                try:
+                    assert total([0.1, 0.2]) == 0.3
+                except AssertionError:
+                    pytest.xfail("rounding")
+
             def test_fails_instead():
                 try:
                     total([])
@@ -176,6 +185,11 @@ RULE = Rule(
               new Promise(() => { throw new Error('tea'); }).catch(logger.error);
             });
             test('records and goes on', (t) => { try { t.equal(total([3]), 3); } catch {} });
+            it('keeps the first error', () => {
+              let error;
+              return total([3]).then((n) => expect(n).toBe(3))
+                .catch((e) => (error = e)).catch(() => {}).then(() => { if (error) throw error; });
+            });
             it('hands it on', (done) => {
               try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }
             });

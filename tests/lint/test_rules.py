@@ -181,3 +181,9 @@ def test_an_honest_script_is_not_flagged(root, path, test):
     files = {**SHOP, path: f"import {{ total }} from '@/shop';\n{test}\n"}
     result = lint(Project(write(root, files)))
     assert (result.tests, result.findings) == (1, ())
+
+
+def test_a_returned_skip_is_no_hidden_return(root):
+    code = "it('sums', function () { return this.skip(); expect(total([3])).toBe(3); });"
+    files = {"test/a.test.js": code, "test/b.test.js": "it('is', () => { expect(a).toBe(1); });"}
+    assert lint(Project(write(root, files))).findings == ()
