@@ -62,8 +62,8 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
         return any(_may_be_empty(given, test) for given in value.arguments)
     if value.is_operator("+", "-"):
         return _may_be_empty(value.parts[0], test)
-    names = [call.name for call in calls_behind(value, test)]
-    return bool(names) and any(_SELECTS.search(words(name)) for name in (*names, iterated.name))
+    giver = max(calls_behind(value, test), key=lambda call: call.end, default=None)
+    return giver is not None and any(_SELECTS.search(words(one.name)) for one in (giver, iterated))
 
 
 def _is_resource(iterated: Term, test: Facts) -> bool:

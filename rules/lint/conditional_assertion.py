@@ -260,6 +260,11 @@ RULE = Rule(
                     with pytest.deprecated_call():
                         item.ship()
 
+            def test_each_frame():
+                decoder = find("tea")
+                for frame in decoder.frames(3):
+                    assert frame.size == 3
+
             def test_codec():
                 if find.features("webp"):
                     assert PRICES["tea"] == 3

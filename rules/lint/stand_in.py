@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ...core.terms import Term, words
@@ -22,7 +23,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
     named = f"{test.suite_words} {words(test.case.name)}"
     if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
         return
-    if _proves_a_helper(test) or _converts_to_the_project(test):
+    if _proves_a_helper(test) or _converts_to_the_project(test) or _imports_for_effect(test):
         return
     if "local" in test.origins:
         message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
@@ -49,6 +50,18 @@ def _converts_to_the_project(test: Facts) -> bool:
     targets = {call.name[3:] for call in test.calls if call.name.startswith("to_")}
     tops = (path.removeprefix("src/").removesuffix(".py").split("/")[0] for path in test.code_files)
     return bool(targets) and not targets.isdisjoint(tops)
+
+
+def _imports_for_effect(test: Facts) -> bool:
+    """A whole module that is imported and never named has registered something, such as a codec."""
+    file = test.case.around[0]
+    named = Counter(name.text for name in file.find("name"))
+    return test.language == "python" and any(
+        step.parts[1].kind == "import"
+        and named[step.parts[0].text] == 1
+        and test.scope.origin(step.parts[1]) == "project"
+        for step in file.find("assign")
+    )
 
 
 def _stems(name: str) -> set[str]:

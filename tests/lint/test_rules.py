@@ -187,3 +187,8 @@ def test_a_returned_skip_is_no_hidden_return(root):
     code = "it('sums', function () { return this.skip(); expect(total([3])).toBe(3); });"
     files = {"test/a.test.js": code, "test/b.test.js": "it('is', () => { expect(a).toBe(1); });"}
     assert lint(Project(write(root, files))).findings == ()
+
+
+def test_a_module_that_is_imported_only_for_its_effect_is_under_test(root):
+    code = "import shop\ndef test_codec():\n    assert b'x'.decode('tea') == 'x'"
+    assert judged(root, ".py", code)[1] == []
