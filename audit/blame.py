@@ -25,7 +25,7 @@ def is_touched(program: Program, change: Change, finding: Finding) -> bool:
     if not usage.holding:
         return any(Terms.of(finding.terms).match(words(name)) for name in removed)
     idle = [symbol for symbol in usage.holding.code if symbol not in program.live]
-    callers = [site.step.owner for symbol in idle for site in program.sites_of.get(symbol, ())]
+    callers = [site.step.owner for symbol in idle for site in program.sites_of[symbol]]
     functions = [symbol for symbol in (*idle, *callers) if symbol.kind is Kind.FUNCTION]
     return any(symbol.name in removed for symbol in (*functions, *named_parts(usage.holding)))
 

@@ -33,7 +33,7 @@ def callers(
     wanted = {place: _function_at(modules, *place) for place in functions}
     found: dict[Symbol | None, set[Caller]] = defaultdict(set)
     targets = set(wanted.values())
-    for step, at, target in flow.links:
+    for step, at, target in flow.all_links():
         if target in targets and target not in step.owner.lineage():
             line = project.source(step.file).line_at(at)
             found[target].add(Caller(step.file, line, step.scope.qualified_name))

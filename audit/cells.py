@@ -98,7 +98,7 @@ def _path(program: Program, usage: Usage) -> Iterator[Place]:
     path = min(map(program.path_to, ends), key=len)
     yield program.place(path[0].file, path[0].start, f"starts at {_label(path[0])}")
     for caller, callee in pairwise(path):
-        sites = (site for site in program.sites_of.get(callee, ()) if site.step.owner is caller)
+        sites = (site for site in program.sites_of[callee] if site.step.owner is caller)
         site = next(sites, None)
         file, at = (site.step.file, site.at) if site else (callee.file, callee.start)
         yield program.place(file, at, f"reaches {_label(callee)}")

@@ -13,7 +13,8 @@ from ..core.facts import Compound, Constant, Expression, Form, Kind, Symbol, wal
 from .link.store import RECEIVERS
 from .origins import Origins
 from .profiles import Change, Profile, has_arithmetic
-from .program import Program, Site
+from .program import Program
+from .sites import Site
 from .state import Lifetime, State, named_function
 from .usage import Usage, drops_an_answer
 from .words import GENERIC, TRANSITIONS, Terms, Words, senses, spelled, words, words_of

@@ -37,7 +37,7 @@ class Discounts:
         program = self._program
         found: dict[tuple[str, int], Place] = {}
         for symbol in (*holding.code, *holding.units):
-            for site in program.sites_of.get(symbol, ()):
+            for site in program.sites_of[symbol]:
                 if program.in_demo(owner := site.step.owner):
                     note = f"{symbol.qualified_name} {self._why(symbol, owner)}"
                     place = program.place(site.step.file, site.at, note)

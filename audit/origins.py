@@ -42,7 +42,7 @@ class Origins:
         found: set[Symbol] = set()
         functions = list(dict.fromkeys((scope, named_function(scope))))
         for function in functions:
-            for site in program.sites_of.get(function, ()) if len(functions) < 20 else ():
+            for site in program.sites_of[function] if len(functions) < 20 else ():
                 caller = site.step.owner
                 if program.in_library(caller):
                     found |= {caller, named_function(caller)}

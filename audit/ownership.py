@@ -180,7 +180,7 @@ class Ownership:
     def _unit_words(self, state: State) -> Words:
         """A store that a nameless function sets up goes by the variable that it is put in."""
         *_, top = state.symbol, *state.symbol.lineage()
-        sites = () if top.name else self._program.sites_of.get(top, ())
+        sites = () if top.name else self._program.sites_of[top]
         owners = (site.step.owner for site in sites if site.step.owner.kind is Kind.VARIABLE)
         return words_of(symbol.name for symbol in (state.unit, *owners))
 

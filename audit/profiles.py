@@ -168,7 +168,7 @@ class Profiler:
         for function in functions:
             if not self._is_whole_screen(function):
                 yield function.name
-            sites = self._program.sites_of.get(function, ())
+            sites = self._program.sites_of[function]
             few = len({site.step for site in sites}) <= 2
             for site in sites if few and len(functions) < _CALLERS_FOLLOWED else ():
                 yield from _sought(site.step.guard)
@@ -193,7 +193,7 @@ class Profiler:
         if step.action is Action.RETURN:
             yield self._name_around(step)
             holder = step.scope.parent
-            for site in self._program.sites_of.get(step.scope, ()) if holder else ():
+            for site in self._program.sites_of[step.scope] if holder else ():
                 yield last_name(site.step.target or NOTHING)
                 yield from (last_name(call) for call in site.calls() if site.is_callback())
         yield from _labels(step, state.symbol)

@@ -4,12 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from msgspec import Struct
-
 from ..core.facts import (
     NOWHERE,
     Action,
-    Call,
     FileFacts,
     Imported,
     Kind,
@@ -17,7 +14,6 @@ from ..core.facts import (
     Step,
     Symbol,
     Trait,
-    last_name,
     walk,
 )
 from ..core.files import matcher
@@ -40,26 +36,11 @@ from .link.graph import symbol_graph
 from .link.modules import Modules
 from .parity import drives_demo
 from .sharing import library_names, top_name
+from .sites import Sites
 from .words import Words, words_of
 
 _START = NOWHERE
 """The node from which each root of the demo is reached."""
-
-
-class Site(Struct, frozen=True):
-    """A place where a step calls or uses a symbol."""
-
-    step: Step
-    at: int
-    target: Symbol
-
-    def calls(self) -> list[Call]:
-        parts = walk(self.step.value)
-        return [part for part in parts if isinstance(part, Call) and part.at == self.at]
-
-    def is_callback(self) -> bool:
-        """Whether the target is handed to a call here, and not itself called."""
-        return any(last_name(call) != self.target.name for call in self.calls())
 
 
 class Program:
@@ -124,12 +105,8 @@ class Program:
         return path[::-1]
 
     @cached_property
-    def sites_of(self) -> dict[Symbol, list[Site]]:
-        """Where each symbol is called or used."""
-        sites = defaultdict(list)
-        for step, at, target in self.flow.links:
-            sites[target].append(Site(step, at, target))
-        return sites
+    def sites_of(self) -> Sites:
+        return Sites(self.flow)
 
     @cached_property
     def steps_in(self) -> dict[Symbol, list[Step]]:
@@ -188,7 +165,7 @@ class Program:
     def _live(self) -> dict[Symbol, Symbol]:
         graph, demo = self.graph, self._demo_files
         tests = set(self.parity)
-        links = self.flow.links if tests else ()
+        links = self.flow.all_links() if tests else ()
         tested = [target for step, _, target in links if step.file in tests]
         decorated = (s for facts in demo for s in facts.symbols if Trait.DECORATED in s.traits)
         heirs = graph.heirs_of_outside
@@ -214,7 +191,7 @@ class Program:
         """Whether the roots so far run a function of the demo, or a statement for its effect."""
         for symbol, _ in self.graph.search(_START):
             if symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits:
-                steps = (site.step for site in self.sites_of.get(symbol, ()))
+                steps = (site.step for site in self.sites_of[symbol])
                 acts = (s.action is Action.DROP and s.scope.kind is Kind.MODULE for s in steps)
                 if self.in_demo(symbol) or any(acts):
                     return True

@@ -9,7 +9,8 @@ from operator import attrgetter, itemgetter
 
 from ..core.facts import Action, Call, Definition, Kind, Name, Step, Symbol, Trait, walk
 from .ownership import Holding
-from .program import Program, Site
+from .program import Program
+from .sites import Site, Sites
 
 _PLACE, _TARGET = itemgetter(0), attrgetter("target")
 
@@ -28,12 +29,8 @@ def usages(program: Program, holdings: Sequence[Holding]) -> list[Usage]:
     """All at once: each holding is one bit, and the bits spread backward along the graph."""
     masks = _spread(program, holdings)
     demo = set(filter(program.in_demo, program.live))
-    uses = [
-        ((site.step.file, site.at), site, mask)
-        for target, mask in masks.items()
-        for site in program.sites_of.get(target, ())
-        if site.step.owner in demo
-    ]
+    sites_of = Sites(program.flow, demo)
+    uses = [((s.step.file, s.at), s, masks[target]) for target in masks for s in sites_of[target]]
     direct = _by_holding(uses)
     heirs: dict[int, list[Symbol]] = defaultdict(list)
     for symbol, mask in masks.items():

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from operator import itemgetter
 
@@ -34,12 +35,21 @@ _MOST_NAMESAKES = 2
 """More methods of one name than this are all reachable, but no values flow to or from them."""
 
 
+@dataclass
+class Guess:
+    """Each of the places may call each of the methods. Pair by pair, they would be most links."""
+
+    places: dict[tuple[Step, int], None] = field(default_factory=dict)
+    methods: dict[Symbol, None] = field(default_factory=dict)
+
+
 class Access(Calls):
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
         self.places: dict[Member, Values] = {}
         self.computed: set[tuple[Step, int]] = set()
         """Each access by a computed name."""
+        self.guesses: dict[tuple[str, bool, bool], Guess] = defaultdict(Guess)
         self._lost: dict[tuple[Symbol, Symbol], None] = {}
         self._lost_modules: dict[Symbol, None] = {}
         self._eluding: dict[Symbol, tuple[Values, Values]] = {}
@@ -192,17 +202,28 @@ class Access(Calls):
         """A method of an unknown receiver may be any of that name."""
         if self._is_imported(member):
             return []
-        found = self._holders(member.name, called, is_python(self.step.file))
+        key = member.name, called, is_python(self.step.file)
+        found = self._holders(*key)
         if len(found) <= _MOST_NAMESAKES:
             return found
-        links, step, at = self.links, self.step, member.at
-        for holder, place in found:
+        if key not in self.guesses:
+            self._note_methods(key)  # A field may hold too many by the end, and then holds none.
+        self.guesses[key].places[self.step, member.at] = None
+        for holder, place in found if self._lost_modules else ():
             if holder.kind is MODULE:
-                self.lose(self._use(place, at))
-                continue
-            for method in self.held(place):
-                links[step, at, method] = self._unfollowed[method] = None
+                self.lose(self._use(place, member.at))
         return []
+
+    def _note_methods(self, key: tuple[str, bool, bool]) -> None:
+        places = (place for holder, place in self._holders(*key) if holder.kind is not MODULE)
+        methods = dict.fromkeys(method for place in places for method in self.held(place))
+        self.guesses[key].methods.update(methods)
+        self._unfollowed.update(methods)
+
+    def all_links(self) -> Iterator[tuple[Step, int, Symbol]]:
+        yield from self.links
+        for guess in self.guesses.values():
+            yield from ((step, at, method) for step, at in guess.places for method in guess.methods)
 
     def _find_holders(self, name: str, called: bool, python: bool) -> list[tuple[Symbol, Symbol]]:
         return [

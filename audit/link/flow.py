@@ -3,6 +3,7 @@
 It is blind to order and to the caller, so it errs toward seeing a call that cannot happen.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
@@ -30,7 +31,7 @@ from ...core.facts import (
     last_name,
 )
 from ...rules.frameworks.catalogue import KNOWN
-from .access import CHANGES, CHANGING, Access
+from .access import CHANGES, CHANGING, Access, Guess
 from .modules import Modules, is_python
 from .selectors import Selectors
 from .store import CLASS, FUNCTION, INSTANCE, OBJECT, Values, distinct, holder_of
@@ -77,6 +78,8 @@ class Flow(Access):
             if member not in self.places and self._namesakes(member, called):
                 self.schedule((self.step,))
         self._run(())
+        for key in self.guesses:
+            self._note_methods(key)
         self._lose_results()
         self._link_implementations()
 
@@ -218,9 +221,10 @@ class Flow(Access):
         return (symbol,) if matters or any(m.defines for m in symbol.members.values()) else ()
 
     def _typed(self, typed: Typed) -> Values:
-        links, self.links = self.links, {}  # Naming a type is no use of it.
+        uses = self.links, self.guesses  # Naming a type is no use of it.
+        self.links, self.guesses = {}, defaultdict(Guess)
         named = self._value(typed.annotation)
-        self.links = links
+        self.links, self.guesses = uses
         classes = [holder_of(value) for value in named if holder_of(value).kind is CLASS]
         if typed.injected:
             return self._inject(classes, self.step.at)

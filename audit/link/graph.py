@@ -29,6 +29,13 @@ class Graph:
             if target not in (known := targets[source]):
                 known[target] = sources[target][source] = None
 
+    def join(self, sources: dict[Symbol, None], targets: dict[Symbol, None]) -> None:
+        """An edge from each of the first to each of the second."""
+        for source in sources:
+            self.targets[source].update(targets)
+        for target in targets:
+            self.sources[target].update(sources)
+
     def remove(self, edges: Iterable[Edge]) -> None:
         for source, target in list(edges):
             self.targets[source].pop(target, None)
@@ -56,6 +63,8 @@ def symbol_graph(
     so that importing a library is no use of all that it sets up."""
     graph = Graph()
     graph.add((step.owner, target) for step, _, target in flow.links)
+    for guess in flow.guesses.values():
+        graph.join(dict.fromkeys(step.owner for step, _ in guess.places), guess.methods)
     bases: dict[Symbol, list[Step]] = defaultdict(list)
     for step in (step for facts in files for step in facts.steps):
         owner = step.owner
