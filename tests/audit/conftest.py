@@ -25,3 +25,14 @@ def audited(tmp_path):
 def cell(audited):
     """The cell of the first subsystem."""
     return lambda *arguments, **terms: audited(*arguments, **terms).cells[0]
+
+
+@pytest.fixture
+def verdict(cell):
+    """The verdict on a demo that has a library of one script as `kit`."""
+
+    def run(library, demo, terms, **others):
+        files = {"lib/index.js": library, "demo/main.js": f"import * as kit from '../lib';\n{demo}"}
+        return cell(files, subject=terms, **others).verdict
+
+    return run

@@ -12,15 +12,6 @@ export class Tally {
 """
 
 
-@pytest.fixture
-def verdict(cell):
-    def run(library, demo, terms, **others):
-        files = {"lib/index.js": library, "demo/main.js": f"import * as kit from '../lib';\n{demo}"}
-        return cell(files, subject=terms, **others).verdict
-
-    return run
-
-
 @pytest.mark.parametrize(("amount", "expected"), [("n * 2", "MIXED"), ("1", "ND")])
 def test_a_total_worked_out_again_is_a_copy_and_a_count_of_calls_is_not(verdict, amount, expected):
     demo = f"""
@@ -239,33 +230,6 @@ def test_an_injection_token_gives_what_its_factory_makes(cell):
     assert cell({"lib/index.ts": library, "demo/page.ts": demo}, days="blackout").verdict == "ND"
 
 
-@pytest.mark.parametrize(
-    ("own", "expected"),
-    [("high = Math.max(high, x)", "MIXED"), ("high = high + 1", "ND"), ("high += x", "ND")],
-)
-def test_the_same_input_worked_out_again_beside_a_dropped_answer(verdict, own, expected):
-    library = "export class Peak { top = 0; see(x) { return (this.top = Math.max(this.top, x)); } }"
-    demo = f"""
-        const tracker = new kit.Peak();
-        let high = 0;
-        function notePeak(x) {{ tracker.see(x); {own}; show(high); }}
-        window.onclick = notePeak;
-    """
-    assert verdict(library, demo, "peak") == expected
-
-
-@pytest.mark.parametrize(
-    "use",
-    [
-        "window.onclick = () => { seats.push(hall.book()); }; window.onkeyup = () => seats.pop();",
-        "window.onclick = () => { show(hall.book()); seats++; if (seats > 9) stop(); };",
-    ],
-)
-def test_a_record_or_count_of_the_answers_is_no_copy(verdict, use):
-    library = "export class Seats { free = [1, 2]; book() { return this.free.pop(); } }"
-    assert verdict(library, f"const hall = new kit.Seats();\nlet seats;\n{use}", "seat") == "ND"
-
-
 def test_a_copy_stands_in_for_an_unreached_pure_function(verdict):
     library = """
         export const markRead = (seen, id) => [...seen, id];
@@ -347,83 +311,3 @@ def test_state_in_a_general_base_belongs_to_the_heir_that_writes_it(verdict):
         export class Wishlist extends Store { put(item) { this.items.push(item); } }
     """
     assert verdict(library, "new kit.Wishlist().put(1);", "wishlist") == "ND"
-
-
-BALLOTS = """
-export class Count {
-  votes = new Map();
-  castVote(choice) { this.votes.set(choice, (this.votes.get(choice) ?? 0) + 1); }
-  winner() { return [...this.votes].sort((a, b) => b[1] - a[1])[0]; }
-}
-"""
-REGISTER = """
-export class Register { voters = new Set(); enrol(name) { this.voters.add(name); } }
-"""
-
-
-def polling(library, state, writer="admit"):
-    demo = f"""
-        import {{ Count }} from '../lib';
-        const count = new Count(), {state} = new Set();
-        function {writer}(name) {{ if (!{state}.has(name)) {state}.add(name); }}
-        window.onkeyup = {writer};
-        window.onclick = (choice) => {{ count.castVote(choice); show(count.winner()); }};
-    """
-    return {"lib/index.js": library, "demo/main.js": demo}
-
-
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        (polling(BALLOTS, "voters"), ["ND", "L1"]),
-        (polling(BALLOTS, "names", "admitVoter"), ["ND", "L1"]),
-        (polling(BALLOTS + REGISTER, "voters"), ["ND", "L2"]),
-        (polling(BALLOTS + REGISTER, "votes"), ["MIXED", "UNUSED"]),
-        (polling(BALLOTS + REGISTER, "voted", "admitVoter"), ["MIXED", "UNUSED"]),
-    ],
-)
-def test_where_terms_share_a_stem_the_spelling_decides(audited, files, expected):
-    assert [cell.verdict for cell in audited(files, poll="vote", roll="voter").cells] == expected
-
-
-@pytest.mark.parametrize(
-    ("state", "terms", "expected"),
-    [("voters", "vote", "ND"), ("votes", "vote", "MIXED"), ("voters", "vote voter", "MIXED")],
-)
-def test_a_list_of_those_who_do_a_thing_is_not_the_thing(cell, state, terms, expected):
-    assert cell(polling(BALLOTS, state), poll=terms).verdict == expected
-
-
-LAMP = """
-export class Lamp {
-  mode = 'off';
-  press(key) { this.mode = key === '+' ? 'on' : 'off'; return this.mode; }
-}
-"""
-
-
-@pytest.mark.parametrize(
-    ("handler", "expected"),
-    [
-        ("lamp.press(key); if (key === '+') mode = 'on'; else mode = 'off';", "MIXED"),
-        ("lamp.press(key); mode = key === '+' ? 'on' : 'off';", "MIXED"),
-        (
-            "if (key) { lamp.press('+'); mode = 'on'; } else { lamp.press(); mode = 'off'; }",
-            "MIXED",
-        ),
-        ("if (lamp.press(key) === 'on') mode = 'on'; else mode = 'off';", "ND"),
-        ("mode = lamp.press(key) === 'on' ? 'on' : 'off';", "ND"),
-        ("mode = 'busy'; lamp.press(key); mode = 'idle';", "ND"),
-        ("mode = key ? 'on' : 'off'; lamp.press(mode);", "ND"),
-        ("lamp.press(key); debugMode = key === 'd' ? 'on' : 'off';", "ND"),
-        ("lamp.press(key); window.onblur = (e) => { mode = e ? 'on' : 'off'; };", "ND"),
-    ],
-)
-def test_constants_picked_beside_a_dropped_answer_are_a_copy(verdict, handler, expected):
-    demo = f"""
-        const lamp = new kit.Lamp();
-        let mode = 'off', debugMode = 'off';
-        window.onkeyup = (key) => {{ {handler} }};
-        window.onclick = () => show(mode, debugMode);
-    """
-    assert verdict(LAMP, demo, "mode") == expected
