@@ -21,6 +21,7 @@ def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
         or _is_precondition(guard, check, test)
         or _chooses_among_cases(guard, test)
         or _asks_for_a_method(guard)
+        or _picks_an_event(guard, test)
         or _filters_a_table(guard, test)
         or _skips_the_first_round(guard, test)
     )
@@ -62,6 +63,12 @@ def _asks_for_a_method(guard: Guard) -> bool:
     called = {call.parts[0] for call in guard.on.find("call")}
     asked = {member.shape for member in guard.on.find("attribute") if member not in called}
     return any(call.parts[0].shape in asked for call in guard.site.find("call"))
+
+
+def _picks_an_event(guard: Guard, test: Facts) -> bool:
+    """A listener hears other events too, and the test times out unless they run their course."""
+    listens = (call for call in test.calls if call.name in ("on", "addEventListener"))
+    return any(call.holds(guard.site) for call in listens) and test.ends_in(test.body)
 
 
 def _filters_a_table(guard: Guard, test: Facts) -> bool:

@@ -8,7 +8,7 @@ from .testing import PLAIN_METHODS
 
 _ONE_FOR_EACH = ("zip", "Promise.all", "Promise.allSettled", "asyncio.gather")
 _SELECTS = re.compile(
-    r"^(get|list|read|load|fetch)\b|\b(find|search|filter|query|select|scan|match|detect|discover"
+    r"\b(find|search|filter|query|select|scan|match|detect|discover"
     r"|extract|retrieve|recall|recommend|suggest|analy[sz]e|generate|identify|collect|lookup)"
     r"|\b(conflicts|issues|violations|errors|warnings|hits)\b"
 )
@@ -63,7 +63,10 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
     if value.is_operator("+", "-"):
         return _may_be_empty(value.parts[0], test)
     giver = max(calls_behind(value, test), key=lambda call: call.end, default=None)
-    return giver is not None and any(_SELECTS.search(words(one.name)) for one in (giver, iterated))
+    if giver is None or giver.name[:1].isupper():
+        return False
+    names = (words(one.name) for one in (giver, iterated))
+    return giver.path[:2] == ("client", "get") or any(map(_SELECTS.search, names))
 
 
 def _is_resource(iterated: Term, test: Facts) -> bool:

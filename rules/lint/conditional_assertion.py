@@ -261,8 +261,7 @@ RULE = Rule(
                         item.ship()
 
             def test_each_frame():
-                decoder = find("tea")
-                for frame in decoder.frames(3):
+                for frame in find("tea").get_frames(3):
                     assert frame.size == 3
 
             def test_codec():
@@ -322,6 +321,9 @@ RULE = Rule(
             });
             it('has a dialect', () => { if (load.isPostgres()) expect(load.sql).toBe('$1'); });
             it('fails first', () => load(-1).then(never).catch((e) => expect(e.code).toBe(4)));
+            it('picks an event', (done) => {
+              load(3).on('sale', (n) => { if (n.paid) expect(n.sum).toBe(3); }).on('end', done);
+            });
             it('rises', () => {
               let last;
               load(3).on('sale', (sale) => {

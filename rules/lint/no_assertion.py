@@ -91,9 +91,9 @@ def _steps(block: Term) -> Iterator[Term]:
 
 def _is_out_of_sight(call: Term, test: Facts) -> bool:
     """Such a call may assert."""
-    made = test.scope.value(call.links[0])
-    origin = test.scope.origin(made if made.kind == "attribute" else call)
-    return origin == "unknown" and call.path[0] not in _DRIVES_A_PAGE
+    held = [test.scope.value(call.links[0]), *test.scope.values(call.links[0])]
+    origins = map(test.scope.origin, [call, *(one for one in held if one.kind == "attribute")])
+    return "unknown" in origins and call.path[0] not in _DRIVES_A_PAGE
 
 
 def _drives_a_page(call: Term, test: Facts) -> bool:
@@ -295,6 +295,9 @@ RULE = Rule(
             it('calls back', (done) => { load(done); });
             it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
             it('is to be written');
+            let same = null;
+            same = CartPage.same;
+            it('returns the sum', () => { same('3 + 4', 7); });
             it('does nothing the second time', () => { total([3]); total([3]); });
             it('takes a blank', () => { const page = new Cart().pages[0]; page.extract(); });
             it('returns rows', () => load().sql((tester) => { tester('select 1'); }));
