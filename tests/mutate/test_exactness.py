@@ -97,6 +97,20 @@ def test_tests_that_share_a_port_do_not_kill_each_others_mutants(decide, fast):
     assert findings.one_at_a_time or not fast
 
 
+def test_hypothesis_does_not_make_every_mutant_need_an_import(decide, monkeypatch):
+    """It would read the project's source for constants, and draw other examples for each edit."""
+    monkeypatch.setenv("PYTEST_PLUGINS", "_hypothesis_pytestplugin")
+    tests = """
+        import lib
+        from hypothesis import given, strategies
+        @given(strategies.integers())
+        def test_gap(n):
+            assert lib.gap(n + 5, n) == 5
+    """
+    decisions, _ = decide(LIB | {"test_lib.py": tests}, EDITS[1:2])
+    assert [(d.status, d.route) for d in decisions.values()] == [("killed", "fork")]
+
+
 def test_a_kill_stands_when_the_confirming_run_dies(decide, tmp_path):
     tests = f"""
         import os, lib

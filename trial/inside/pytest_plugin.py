@@ -69,8 +69,13 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, None, None]:
     yield
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Hypothesis draws the same examples each time, has no deadline, and does not shrink."""
+    # It takes some from constants in the project's source, which differ with each edit.
+    providers = sys.modules.get("hypothesis.internal.conjecture.providers")
+    if providers and hasattr(providers, "is_local_module_file"):
+        vars(providers)["is_local_module_file"] = lambda _: False
     for item in items if "hypothesis" in sys.modules else ():
         test = getattr(item, "obj", None)
         test = getattr(test, "__func__", test)
