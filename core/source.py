@@ -5,7 +5,7 @@ import difflib
 import re
 import tokenize
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress, count
@@ -127,7 +127,7 @@ def patch(before: Source, after: Source, context: int = 3) -> str:
     )
 
 
-def shared_start(old: list[str], new: list[str]) -> int:
+def shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     """How many items the two start with alike."""
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 

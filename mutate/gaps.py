@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from tree_sitter import Node
 
 from ..core.model.mutation import MISSED, Gap
-from ..core.source import Source
+from ..core.source import Source, shared_start
 from ..core.syntax import ancestors, text
 from ..rules.operators.table import BOUNDARY
 from .mutant import Decision, Mutant
@@ -79,9 +79,18 @@ def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) ->
         source.slice(around.start_byte, edit.start),
         source.slice(edit.end, around.end_byte),
     )
-    if len(before + after) > _QUOTED_LENGTH:
-        before, after = "..." + before[-16:], after[:16] + "..."
-    return 5, f"no test tells {_quoted(before + old + after)} from {_quoted(before + new + after)}"
+    return 5, "no test tells {} from {}".format(
+        *_contrasted(before + old + after, before + new + after)
+    )
+
+
+def _contrasted(*versions: str) -> list[str]:
+    """Two versions of some code, quoted from a little before where they part."""
+    one, other = (" ".join(code.split()) for code in versions)
+    parting = shared_start(one, other)
+    if max(len(one), len(other)) <= _QUOTED_LENGTH or parting <= _QUOTED_LENGTH // 2:
+        return [_quoted(one), _quoted(other)]
+    return [_quoted("..." + code[parting - _QUOTED_LENGTH // 3 :]) for code in (one, other)]
 
 
 def _node(root: Node, mutant: Mutant) -> Node:

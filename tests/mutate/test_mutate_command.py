@@ -172,3 +172,19 @@ def test_bad_input_gets_its_cause_and_its_exit_code(root, files, options, code, 
     ran = deadload("mutate", write(write(root, PROJECT), files), *options)
     assert ran.code == code
     assert message in ran.out + ran.err
+
+
+def test_advice_on_a_long_expression_shows_the_part_that_changes(root):
+    code = """
+        def share(hits, tries):
+            return hits / tries / 100 + hits % tries if tries else 0
+    """
+    tests = """
+        from shop import share
+        def test_it():
+            assert share(700, 400) == 300.0175 and share(1, 0) >= 0
+    """
+    section = deadload("mutate", write(root, {"shop.py": code, "test_shop.py": tests})).report
+    assert [gap["advice"] for gap in section["mutation"]["gaps"]] == [
+        "no test tells `...s if tries else 0` from `...s if tries else 1`"
+    ]
