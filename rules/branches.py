@@ -11,6 +11,7 @@ _CAPABILITY = re.compile(
     r"|\bis (postgres|pg|my ?sql|sq ?lite|mssql|oracle|node|browser|linux|mac|darwin|ci)"
     r"|\b(attribute|import|not implemented|not found|os|permission) error"
 )
+_NOT_OFFERED = frozenset({"AttributeError", "ImportError", "NotImplementedError", "TypeError"})
 _TABLES = frozenset({"parametrize", "each"})
 
 
@@ -20,6 +21,7 @@ def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
         _asks_for_a_capability(guard)
         or _is_precondition(guard, check, test)
         or _chooses_among_cases(guard, test)
+        or _is_a_probe(guard, check, test)
         or _asks_for_a_method(guard)
         or _picks_an_event(guard, test)
         or _filters_a_table(guard, test)
@@ -56,6 +58,15 @@ def _asks_for_a_capability(guard: Guard) -> bool:
         for term in part.find("name", "attribute", "string")
     )
     return bool(_CAPABILITY.search(" ".join(map(words, said))))
+
+
+def _is_a_probe(guard: Guard, check: Check, test: Facts) -> bool:
+    """One call is tried only to see whether it is offered, and another is what is checked."""
+    if guard.site.kind != "try" or [step.kind for step in guard.on.parts] != ["call"]:
+        return False
+    caught = {handler.parts[0].name for handler in guard.site.parts[1].parts}
+    others = calls_behind(check.claim, test) - calls_behind(guard.on, test)
+    return caught <= _NOT_OFFERED and bool(others)
 
 
 def _asks_for_a_method(guard: Guard) -> bool:

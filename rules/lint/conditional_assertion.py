@@ -108,6 +108,14 @@ RULE = Rule(
                     return
                 assert item.name == "tea"
 
+            def test_gives_up():
+                item = find(3)
+                try:
+                    item.load()
+                except Exception:
+                    return
+                assert item.price() == 3
+
             def test_chosen_cases():
                 for price in [3, 4]:
                     item = find(price)
@@ -179,6 +187,14 @@ RULE = Rule(
                     if line.startswith("#"):
                         continue
                     assert line == PRICES[at]
+
+            def test_where_it_is_offered():
+                codec = find("codec")
+                try:
+                    codec.backend.dumps(None, sort_keys=True)
+                except TypeError:
+                    return
+                assert codec.dumps({}) == "{}"
 
             def test_absence():
                 for item in find(3):

@@ -168,3 +168,15 @@ def test_a_rule_is_explained_and_a_wrong_name_corrected():
     assert "or True" in deadload("rules", "tautology", report=False).out
     wrong = deadload("rules", "tautologie", report=False)
     assert (wrong.code, "Did you mean 'tautology'?" in wrong.err) == (2, True)
+
+
+def test_a_test_that_is_switched_off_takes_no_other_with_it(root):
+    tests = """
+        def test_hollow():
+            assert True
+        def test_runner():
+            assert True
+        test_runner.__test__ = False
+    """
+    findings = deadload("lint", write(root, {"test_a.py": tests})).report["lint"]["findings"]
+    assert [finding["test"] for finding in findings] == ["test_hollow"]

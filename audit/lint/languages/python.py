@@ -31,15 +31,15 @@ def _cases(
 ) -> Iterator[Case]:
     for term in block.parts:
         if term.kind == "function":
-            marks = term.parts[0].parts
+            marks = (*term.parts[0].parts, *_marks_after(term, block))
             if term.text.startswith("test") and _NO_TEST.isdisjoint(m.name for m in marks):
                 suite = tuple(outer.text for outer in around[1:])
                 yield Case(source, suite, term.text, term, term, marks, inherited, around)
         elif term.kind == "class":
             bases = {base.name for base in term.parts[1].parts} - {"object"}
             if _HOLDS_TESTS.search(term.text) or any(map(_is_test_base, bases)):
-                marks = (*inherited, *term.parts[0].parts, *_file_marks(term.body))
-                yield from _cases(source, term.body, (*around, term), marks)
+                own = (*term.parts[0].parts, *_marks_after(term, block), *_file_marks(term.body))
+                yield from _cases(source, term.body, (*around, term), (*inherited, *own))
         elif term.kind in ("block", "if", "try", "with"):
             yield from _cases(source, term, around, inherited)
 
@@ -51,12 +51,17 @@ def _is_test_base(name: str) -> bool:
 def _file_marks(block: Term) -> Iterator[Term]:
     """What `pytestmark`, `__test__` or a skip outside any function says of all tests there."""
     for term in block.parts:
-        target = term.parts[0].text if term.kind == "assign" else None
+        target = term.parts[0].dotted if term.kind == "assign" else None
         if target == "pytestmark":
             value = term.parts[1]
             yield from value.parts if value.kind == "sequence" else [value]
         elif target == "__test__" or term.dotted == "pytest.skip":
             yield term
+
+
+def _marks_after(definition: Term, block: Term) -> Iterator[Term]:
+    target = f"{definition.text}.__test__"
+    return (t for t in block.parts if t.kind == "assign" and t.parts[0].dotted == target)
 
 
 def _block(lower: Lowering, node: Node) -> Term:
