@@ -1,6 +1,5 @@
 """Workers that are costly to set up, such as a workspace with a warm build."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -19,32 +18,37 @@ class GaveUp(Exception):
 
 
 class Benches(Generic[_Bench]):
-    """They are set up when one is first taken, so a run that the cache answers pays nothing.
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._idle: LifoQueue[_Bench] = LifoQueue()
+        self._cleanup = ExitStack()
+        self._failure: BaseException | None = None
 
-    All go through each of `phases` at once, which shows if tests share a port or a path.
-    """
-
-    def __init__(
+    def set_up(
         self,
-        lab: Lab,
         mutants: int,
         make: Callable[[Workspace], AbstractContextManager[_Bench]],
         phases: Sequence[Callable[[_Bench], None]],
     ) -> None:
-        self._lab, self._make, self._phases = lab, make, phases
-        self._wanted = min(lab.jobs, mutants // _MUTANTS_WORTH_A_BENCH + 1)
-        self._idle: LifoQueue[_Bench] = LifoQueue()
-        self._cleanup = ExitStack()
-        self._lock = threading.Lock()
-        self._ready = False
-        self._failure: BaseException | None = None
+        """All go through each phase at once, which shows if tests share a port or a path."""
+        enter, wanted = self._cleanup.enter_context, mutants // _MUTANTS_WORTH_A_BENCH + 1
+        count = min(self._lab.jobs, wanted)
+        benches = [enter(make(enter(self._lab.workspace()))) for _ in range(count)]
+        pool = ThreadPoolExecutor(count)
+        try:
+            for phase in phases:
+                errors = [job.exception() for job in [pool.submit(phase, b) for b in benches]]
+                if failure := next(filter(None, errors), None):
+                    self._failure = failure
+                    return self.close()
+        finally:
+            pool.shutdown(wait=False)  # An interruption must not wait for a build.
+        for bench in benches:
+            self._idle.put(bench)
 
     @contextmanager
     def take(self) -> Iterator[_Bench]:
-        """Raises what setting up raised, such as GaveUp."""
-        with self._lock:
-            if not self._ready and not self._failure:
-                self._set_up()
+        """Raises what a phase raised, such as GaveUp."""
         if self._failure:
             raise self._failure
         bench = self._idle.get()
@@ -55,17 +59,3 @@ class Benches(Generic[_Bench]):
 
     def close(self) -> None:
         self._cleanup.close()
-
-    def _set_up(self) -> None:
-        enter = self._cleanup.enter_context
-        benches = [enter(self._make(enter(self._lab.workspace()))) for _ in range(self._wanted)]
-        for phase in self._phases:
-            with ThreadPoolExecutor(len(benches)) as pool:
-                jobs = [pool.submit(phase, bench) for bench in benches]
-            self._failure = next(filter(None, (job.exception() for job in jobs)), None)
-            if self._failure:
-                self.close()
-                return
-        for bench in benches:
-            self._idle.put(bench)
-        self._ready = True

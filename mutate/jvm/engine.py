@@ -28,22 +28,19 @@ class JvmEngine:
     def __init__(self, lab: Lab, maven: Maven) -> None:
         self._lab, self._maven = lab, maven
         self._findings = Findings()
-        self._benches: Benches[Bench] | None = None
+        self._benches = Benches[Bench](lab)
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         self._findings = findings
         findings.flaky |= self._lab.flaky
         findings.tests = self._lab.baseline.tests("passed")
-        self._benches = Benches(
-            self._lab,
+        self._benches.set_up(
             len(mutants),
             lambda workspace: closing(Bench(self._lab, self._maven, workspace)),
             [Bench.build, Bench.control],
         )
 
     def decide(self, mutant: Mutant) -> Decision | None:
-        if not self._benches:
-            return None
         try:
             with self._benches.take() as bench:
                 return self._decide(bench, mutant)
@@ -55,8 +52,7 @@ class JvmEngine:
         return None
 
     def close(self) -> None:
-        if self._benches:
-            self._benches.close()
+        self._benches.close()
 
     def _decide(self, bench: Bench, mutant: Mutant) -> Decision | None:
         source = self._lab.project.source(mutant.file)

@@ -21,7 +21,7 @@ class SwitchedEngine:
         self._lab, self._language = lab, language
         self._findings = Findings()
         self._batches: dict[str, Batch] = {}
-        self._benches: Benches[Bench] | None = None
+        self._benches = Benches[Bench](lab)
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         lab, self._findings = self._lab, findings
@@ -29,16 +29,16 @@ class SwitchedEngine:
         findings.tests = lab.baseline.tests("passed")
         planned = list(batches(lab.project, self._language, mutants))
         self._batches = {mutant: batch for batch in planned for mutant in batch.places}
-        self._benches = Benches(
-            lab,
-            len(self._batches),
-            lambda workspace: nullcontext(Bench(lab, self._language, workspace)),
-            [lambda bench: bench.load(planned[0]), Bench.control],
-        )
+        if planned:
+            self._benches.set_up(
+                len(self._batches),
+                lambda workspace: nullcontext(Bench(lab, self._language, workspace)),
+                [lambda bench: bench.load(planned[0]), Bench.control],
+            )
 
     def decide(self, mutant: Mutant) -> Decision | None:
         batch = self._batches.get(mutant.id)
-        if not self._benches or not batch or batch.abandoned:
+        if not batch or batch.abandoned:
             return None
         try:
             with self._benches.take() as bench:
@@ -55,8 +55,7 @@ class SwitchedEngine:
         return None
 
     def close(self) -> None:
-        if self._benches:
-            self._benches.close()
+        self._benches.close()
 
     def _decide(self, bench: Bench, host: int, copy: int) -> Decision | None:
         if host not in bench.sieve.hosts or host in bench.run_by_the_build:
