@@ -11,7 +11,7 @@ _NEEDS_SOMETHING = re.compile(
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if test.skip:
+    if test.skip and not any(mark.name == "Override" for mark in test.case.marks):
         reasons = (words(text.text) for text in test.skip.find("string"))
         if not any(map(_NEEDS_SOMETHING.search, (test.stated, test.suite_words, *reasons))):
             site = test.skip if test.case.whole.holds(test.skip) else test.case.whole
@@ -22,7 +22,7 @@ RULE = Rule(
     name="ignored-test",
     summary="A test in Java, Rust or Go is always ignored.",
     fine="A skip on a condition; one whose reason is that the test is slow or needs something, "
-    "since such a test is run on request.",
+    "since such a test is run on request; an override that opts out of an inherited test.",
     find=_find,
     languages=("java", "rust", "go"),
     judges_skipped=True,
@@ -40,6 +40,7 @@ RULE = Rule(
     honest={
         ".java": """
             class ShopTest {
+              @Override @Ignore("not for this shop") @Test public void rounds() {}
               @DisabledOnOs(WINDOWS) @Test void adds() { assertEquals(7, Shop.total(3, 4)); }
             }
             """,
