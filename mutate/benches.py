@@ -40,7 +40,8 @@ class Benches(Generic[_Bench]):
                 errors = [job.exception() for job in [pool.submit(phase, b) for b in benches]]
                 if failure := next(filter(None, errors), None):
                     self._failure = failure
-                    return self.close()
+                    self.close()
+                    return
         finally:
             pool.shutdown(wait=False)  # An interruption must not wait for a build.
         for bench in benches:
