@@ -40,6 +40,27 @@ def test_here():
 )
 
 situation(
+    "a child process that watches imports",
+    "def one():\n    return 1\n",
+    """
+def test_here():
+    assert lib.one() == 1
+def test_child():
+    subprocess.run([sys.executable, "watch.py"], check=True)
+""",
+    {"1 => 2": ("killed", "swap")},
+    watch__py="""
+import builtins
+plain = builtins.__import__
+def watching(name, scope=None, *rest):
+    scope and scope["__name__"]
+    return plain(name, scope, *rest)
+builtins.__import__ = watching
+import lib
+""",
+)
+
+situation(
     "a child process that reads no source",
     "def used():\n    return 1\ndef unused():\n    return 2\n",
     "def test_it():\n    assert subprocess.call(['true']) == 0 and lib.used() == 1\n",

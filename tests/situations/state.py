@@ -43,6 +43,39 @@ def test_both_sides_change_together():
 )
 
 situation(
+    "results that are kept in a weak table",
+    """
+from weakref import WeakKeyDictionary
+class Page:
+    size = 3
+HOME, _kept = Page(), WeakKeyDictionary()
+def kept(page, measure):
+    if page not in _kept:
+        _kept[page] = [page, measure(page)]
+    return _kept[page][1]
+def width(page):
+    return page.size + 4
+def height(page):
+    return page.size * 5
+def depth(page):
+    return page.size - 1
+""",
+    """
+def test_own_page():
+    assert lib.kept(lib.Page(), lib.width) == 7
+def test_warms_up():
+    lib.kept(lib.HOME, lib.height), lib.kept(lib.Page, lib.depth)
+def test_shared_keys():
+    assert (lib.kept(lib.HOME, lib.height), lib.kept(lib.Page, lib.depth)) == (15, 2)
+""",
+    {
+        "+ 4 => - 4": ("killed", "swap"),
+        "* 5 => * 6": ("killed", "fork"),
+        "- 1 => + 1": ("killed", "fork"),
+    },
+)
+
+situation(
     "a mutant that leaks into a test that never runs it",
     """
 import os

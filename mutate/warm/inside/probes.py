@@ -21,6 +21,9 @@ from .readers import Readers
 from .sources import FUNCTIONS, File, blocks, has_docstring
 
 
+_PROLOGUE_SCOPE = {"__name__": "_deadload"}  # A test may hook imports, and ask who is importing.
+
+
 class Probes:
     """`hits` counts runs by site. A look at the defaults of the function at site n is site `~n`."""
 
@@ -106,7 +109,8 @@ def _probed(file: File, infection: Infection | None, prologue: str = "") -> Code
             i for i, statement in enumerate(tree.body) if isinstance(statement, ast.AugAssign)
         )
         tree.body.insert(
-            next(counters, len(tree.body)), ast.parse(f"exec({prologue!r}, {{}})").body[0]
+            next(counters, len(tree.body)),
+            ast.parse(f"exec({prologue!r}, {_PROLOGUE_SCOPE})").body[0],
         )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

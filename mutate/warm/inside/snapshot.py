@@ -14,6 +14,7 @@ from contextlib import suppress
 from operator import is_
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 _MOST_OBJECTS = 100_000
 _ATOMS = frozenset({str, bytes, int, float, complex, bool, type(None), CodeType, FrameType})
@@ -48,7 +49,8 @@ class Snapshot:
         own: frozenset[str],
         namespaces: Iterable[dict[str, Any]] = (),
     ) -> None:
-        self._own = own
+        self._own, self._known = own, known
+        self._tables: list[Any] = []
         self._holders: list[object] = []
         self._namespaces: list[dict[str, Any]] = []
         self._caches: list[Any] = []
@@ -61,6 +63,13 @@ class Snapshot:
             if type(thing) not in _ATOMS and id(thing) not in known:
                 known.add(id(thing))
                 pending += self._enter(thing)
+            if not pending:
+                pending += (
+                    part
+                    for part in self._lasting_entries()
+                    if type(part) not in _ATOMS and id(part) not in known
+                )
+        self._entries = self._lasting_entries()
         self._held, self._measures = gc.get_referents(*self._holders), self._measure()
         self._named, self._meant = gc.get_referents(*self._namespaces), self._meaningful()
 
@@ -71,7 +80,19 @@ class Snapshot:
             if not _same(self._meaningful(), self._meant):
                 return True
             self._named = named
-        return self._measure() != self._measures
+        return self._measure() != self._measures or not _same(
+            self._lasting_entries(), self._entries
+        )
+
+    def _lasting_entries(self) -> list[object]:
+        """A weak table's entry for an object of one test's own is of no use to any other test."""
+        entries = ((key(), value) for table in self._tables for key, value in [*table.data.items()])
+        return [
+            part
+            for key, value in entries
+            if key is not None and (id(key) in self._known or not _is_mere_instance(key))
+            for part in (key, value)
+        ]
 
     def _meaningful(self) -> list[object]:
         entries = (entry for namespace in self._namespaces for entry in namespace.items())
@@ -96,6 +117,9 @@ class Snapshot:
             return self._enter_namespace(attributes) if _module_of(thing) in self._own else []
         if issubclass(kind, ModuleType) or _module_of(kind).partition(".")[0] in _BOOKKEEPERS:
             return []
+        if kind is WeakKeyDictionary:
+            self._tables.append(thing)
+            return []
         if kind is _CACHE:  # A hit reorders it, which is no change.
             self._caches.append(thing)
         elif kind is bytearray:
@@ -105,6 +129,13 @@ class Snapshot:
                 object.__getattribute__(thing, "__dict__")
             self._holders += (thing, _SEPARATOR)
         return gc.get_referents(thing)
+
+
+def _is_mere_instance(thing: object) -> bool:
+    """Nothing else is equal to it, and it cannot be imported."""
+    kind: Any = type(thing)
+    importable = issubclass(kind, (type, FunctionType, ModuleType))
+    return kind.__eq__ is object.__eq__ and not importable
 
 
 def _same(now: list[object], before: list[object]) -> bool:
