@@ -20,7 +20,6 @@ from .outside import Outside
 from .readers import Readers
 from .sources import FUNCTIONS, File, blocks, has_docstring
 
-
 _PROLOGUE_SCOPE = {"__name__": "_deadload"}  # A test may hook imports, and ask who is importing.
 
 
