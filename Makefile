@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests wait on time limits and browsers, so it takes a worker more than there are cores to fill them.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+PYTEST := $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 PARTS := __init__.py py.typed ablate audit cli core grade mutate report rules trial
 
 .PHONY: demo test test-toolchains lint
@@ -9,10 +12,10 @@ demo: .venv/ready
 	@$(BIN)/deadload check fixtures/partly-dead-library --python $(BIN)/python; test $$? -eq 1
 
 test: .venv/ready
-	$(BIN)/pytest -q -n auto -m "not toolchain"
+	$(PYTEST) -m "not toolchain"
 
 test-toolchains: .venv/ready
-	$(BIN)/pytest -q -n auto -m toolchain
+	$(PYTEST) -m toolchain
 
 lint: .venv/ready .venv/source
 	$(BIN)/ruff check .
