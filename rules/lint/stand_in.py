@@ -54,9 +54,11 @@ def _converts_to_the_project(test: Facts) -> bool:
 
 def _imports_for_effect(test: Facts) -> bool:
     """A whole module that is imported and never named has registered something, such as a codec."""
+    if test.language != "python":
+        return False
     file = test.case.around[0]
     named = Counter(name.text for name in file.find("name"))
-    return test.language == "python" and any(
+    return any(
         step.parts[1].kind == "import"
         and named[step.parts[0].text] == 1
         and test.scope.origin(step.parts[1]) == "project"
