@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from ..core.errors import NotEvaluated
-from ..core.layout import layout_of
 from ..core.model.audit import Audit
+from ..project.layout import layout_of
 from ..trial.baseline import some_of
 from ..trial.lab import FORCED_FAILURE
 from ..trial.runner import Trial

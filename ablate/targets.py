@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from ..audit.owners import Owner
 from ..audit.run import Examination
 from ..core.errors import UsageError
-from ..core.layout import layout_of
 from ..core.model.ablation import Emptied
 from ..core.model.audit import Verdict
 from ..core.project import Project
 from ..core.settings import suggestion
 from ..core.source import Source, Unreadable, patch
+from ..project.layout import layout_of
 from .noops.function import Function
 from .noops.rewrite import emptied, functions
 

@@ -4,8 +4,8 @@ import re
 
 from ..core.change import Change
 from ..core.facts import Kind
-from ..core.layout import is_test
 from ..core.syntax import language_of
+from ..project.layout import is_test
 from .cells import Finding, copy_places, library_places
 from .discounts import named_parts
 from .program import Program

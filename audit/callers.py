@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..core.facts import Kind, Symbol
-from ..core.layout import layout_of
 from ..core.project import Project
+from ..project.layout import layout_of
 from .link.flow import Flow
 from .link.modules import Modules
 from .room import without_collection

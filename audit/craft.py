@@ -4,9 +4,9 @@ import configparser
 import re
 from collections.abc import Iterable
 
-from ..core.manifests import files_named, manifest, table
 from ..core.model.audit import Craft
 from ..core.project import Project
+from ..project.manifests import files_named, manifest, table
 from .link.script_paths import compiler_options
 
 _UNIT_TEST = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$|\.(test|spec)\.\w+$|(^|/)tests?\.\w+$")

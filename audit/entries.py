@@ -19,7 +19,7 @@ from ..core.facts import (
     walk,
 )
 from ..core.files import matcher
-from ..core.manifests import files_named, manifest, strings, table
+from ..project.manifests import files_named, manifest, strings, table
 from ..rules.frameworks.catalogue import KNOWN, Framework, frameworks, merged
 from .extract.builder import reference
 from .link.flow import Flow

@@ -17,10 +17,10 @@ from ..core.facts import (
     walk,
 )
 from ..core.files import matcher
-from ..core.layout import Layout
 from ..core.model.audit import Place
 from ..core.project import Project
 from ..core.source import Unreadable
+from ..project.layout import Layout
 from .entries import (
     applicable,
     entry_points,

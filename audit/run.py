@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from ..core.layout import Layout, layout_of
 from ..core.model.audit import Audit, Cell
 from ..core.project import Project
 from ..core.syntax import language_of
+from ..project.layout import Layout, layout_of
 from ..rules.packs.catalogue import named_subsystems
 from .application import private_files, shape_of
 from .blame import is_touched

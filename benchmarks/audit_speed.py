@@ -18,9 +18,9 @@ import time
 from pathlib import Path
 
 from deadload.audit.run import audit, readable
-from deadload.core.layout import layout_of
 from deadload.core.project import open_project
 from deadload.core.syntax import parse
+from deadload.project.layout import layout_of
 
 PYTHON = ("sqlalchemy==2.0.36",)
 SCRIPT = ("three@0.170.0", "rxjs@7.8.1")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from ..core.base import default_base, why_no_change
 from ..core.errors import NotEvaluated, UsageError
-from ..core.layout import layout_of
 from ..core.project import Project
 from ..core.settings import Settings
 from ..core.temporary import locked_folder
+from ..project.layout import layout_of
 from ..trial.baseline import last_words
 from ..trial.detect import runner_for
 from ..trial.runners.pytest import Pytest

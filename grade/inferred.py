@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 
 from ..audit.run import audit
 from ..core.errors import NotEvaluated, UsageError
-from ..core.layout import Layout, layout_of
 from ..core.model.audit import Audit
 from ..core.project import Project, open_project
 from ..core.settings import Settings
 from ..core.syntax import language_of
+from ..project.layout import Layout, layout_of
 from ..trial.detect import runner_for
 
 SETTINGS_FILE = "deadload.toml"

@@ -11,10 +11,10 @@ from tree_sitter import Node
 
 from ..core.editable import editable
 from ..core.errors import UsageError
-from ..core.layout import is_test
 from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..core.syntax import language_of, parse, syntax_errors
+from ..project.layout import is_test
 from ..rules.operators.table import Table, table_for
 from .mutant import Mutant
 from .mutmut.adapter import mutmut_candidates

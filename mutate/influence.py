@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ..core.layout import is_test
 from ..core.project import Project
 from ..core.source import Source
 from ..core.syntax import parse, text
+from ..project.layout import is_test
 from .inputs import digest
 
 _WORD = re.compile(r"\w+")

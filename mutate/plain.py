@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from ..core.errors import NotEvaluated
-from ..core.layout import layout_of
 from ..core.project import Project
 from ..core.syntax import language_of
+from ..project.layout import layout_of
 from ..rules.operators.table import Table, table_for
 from ..trial.baseline import last_words, some_of
 from ..trial.lab import Lab

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..core.errors import NotEvaluated, UsageError
 from ..core.files import matcher
-from ..core.layout import is_test, layout_of
 from ..core.project import Project
 from ..core.syntax import language_of
+from ..project.layout import is_test, layout_of
 from ..trial.detect import languages_tested
 from ..trial.lab import Lab
 from .mutmut.settings import mutmut_sources

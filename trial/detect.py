@@ -12,9 +12,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..core.errors import NotEvaluated
-from ..core.layout import is_test
 from ..core.project import Project
 from ..core.syntax import language_of
+from ..project.layout import is_test
 from . import runners
 from .command import parse_command
 from .junit import JUnitCommand

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from ..core.manifests import manifest
 from ..core.project import Project
+from ..project.manifests import manifest
 from .workspace import Workspace
 
 _INJECTED = Path(__file__).with_name("inside") / "path"

@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 
 from ...core.change import Change, ChangedFile
 from ...core.files import matcher
-from ...core.layout import is_support, is_test
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
+from ...project.layout import is_support, is_test
 from ...rules.file_roles import HELPER, ILLUSTRATION, MANIFEST, TEST_SUPPORT
 from .behaviour import behaviour
 from .dialect import Stubbed, dialect_of

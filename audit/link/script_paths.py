@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from ...core.manifests import files_named, manifest, strings, table
 from ...core.project import Project
+from ...project.manifests import files_named, manifest, strings, table
 
 _ENDINGS = ("", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")

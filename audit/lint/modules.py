@@ -7,9 +7,9 @@ import sys
 from contextlib import suppress
 from functools import cached_property
 
-from ...core.layout import is_test
 from ...core.project import Project
 from ...core.scope import Origin
+from ...project.layout import is_test
 from ...rules.testing import PLAIN_MODULES
 
 _ALIASES = ("@/", "~/", "#", "src/", "$lib")

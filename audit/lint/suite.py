@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 
-from ...core.layout import is_support, is_test
 from ...core.project import Project
 from ...core.scope import Origin, Scope
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term, words
+from ...project.layout import is_support, is_test
 from ...rules.testing import PLAIN_METHODS, PLAIN_NAMES, may_look_outside
 from .cases import may_hold_tests, reader_for, terms_of
 from .checks import CheckReader

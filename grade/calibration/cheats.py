@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ...core.layout import is_test
 from ...core.syntax import language_of
+from ...project.layout import is_test
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File

@@ -7,10 +7,10 @@ from functools import cached_property
 from ...ablate.relevance.observe import Seen, lacking_package, rerun
 from ...ablate.relevance.written import files_with_tests
 from ...core.errors import NotEvaluated
-from ...core.layout import is_test
 from ...core.model.claims import Claim, Claims, Verdict
 from ...core.model.report import Report
 from ...core.model.section import Certainty
+from ...project.layout import is_test
 from ...trial.baseline import some_of
 from ...trial.lab import Lab
 from .handoff import Handoff

@@ -1,8 +1,8 @@
 import pytest
 
-from deadload.core.layout import is_test, layout_of
 from deadload.core.project import Project
 from deadload.core.settings import Settings
+from deadload.project.layout import is_test, layout_of
 from harness import write
 
 MAIN = "if __name__ == '__main__': pass"

@@ -14,7 +14,6 @@ from deadload.audit.lint.run import lint
 from deadload.audit.run import audit
 from deadload.core.errors import NotEvaluated, UsageError
 from deadload.core.files import matcher
-from deadload.core.layout import layout_of
 from deadload.core.model.report import load_report
 from deadload.core.project import Project
 from deadload.core.settings import load_settings
@@ -24,6 +23,7 @@ from deadload.grade.gate.protocol import read_event
 from deadload.grade.statistics.observations import read_observations
 from deadload.grade.study.manifest import read_manifests
 from deadload.mutate.catalogue import list_mutants
+from deadload.project.layout import layout_of
 from deadload.trial.command import parse_command
 from deadload.trial.junit import read_junit
 from deadload.trial.python import import_roots

@@ -13,7 +13,6 @@ from deadload.core.bounds import DEEPEST_SYNTAX, LARGEST_INPUT, LARGEST_SOURCE, 
 from deadload.core.disk import read_input
 from deadload.core.editable import editable
 from deadload.core.errors import NotEvaluated, UsageError
-from deadload.core.layout import layout_of
 from deadload.core.model.report import load_report
 from deadload.core.project import Project, open_project
 from deadload.core.settings import load_settings
@@ -23,6 +22,7 @@ from deadload.grade.grading.patches import read_delivery
 from deadload.grade.statistics.compare import compare
 from deadload.grade.study.manifest import read_manifests
 from deadload.mutate.catalogue import list_mutants
+from deadload.project.layout import layout_of
 from deadload.trial.baseline import require_tests
 from deadload.trial.lab import Lab
 from deadload.trial.limits import Limits

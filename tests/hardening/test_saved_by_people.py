@@ -3,10 +3,10 @@
 import pytest
 
 from deadload.core.errors import UsageError
-from deadload.core.manifests import manifest
 from deadload.core.project import Project, open_project
 from deadload.grade.statistics.observations import read_observations
 from deadload.grade.study.manifest import read_manifests
+from deadload.project.manifests import manifest
 from deadload.trial.command import parse_command
 from deadload.trial.python import import_roots
 from harness import write

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ...core.layout import is_test
 from ...core.project import Project
 from ...core.syntax import language_of
+from ...project.layout import is_test
 from ..command import Command
 from .packages import Package, packages_of
 

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from .files import matcher
-from .project import Project
+from ..core.files import matcher
+from ..core.project import Project
+from ..core.rust import test_modules
+from ..core.syntax import language_of
 from .roles import infer_roles
-from .rust import test_modules
-from .syntax import language_of
 
 _TEST = re.compile(
     r"(^|/)(tests?|__tests__|__mocks__|__snapshots__|e2e|parity|cypress|specs?|testdata)/"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .disk import decoded
-from .documents import json_document, toml_document
-from .project import Project
+from ..core.disk import decoded
+from ..core.documents import json_document, toml_document
+from ..core.project import Project
 
 # A string or comment that is never closed matches too, or each later one would search to the end.
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*+"?)|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)

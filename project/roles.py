@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..core.project import Project
+from ..core.source import Unreadable
 from .manifests import files_named, manifest, strings, table
-from .project import Project
-from .source import Unreadable
 
 _WORD = r"(demos?|examples?|stories|storybook|playground|showcase|samples?|sandbox|gallery)"
 _DEMO = re.compile(
