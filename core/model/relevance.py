@@ -10,6 +10,11 @@ Verdict = Literal[
     "relevant", "irrelevant", "needs_symbol", "failing", "flaky", "skipped", "not_evaluated"
 ]
 
+Exemption = Literal["refactoring", "types", "messages", "untestable", "undecided"]
+"""`refactoring`: old tests pin the changed lines down. `types`: only types changed. `messages`:
+only logging or the text of messages did. `untestable`: no suite of the project builds or loads such
+code. `undecided`: old tests run it, and the runs that would tell more were not completed."""
+
 
 class JudgedTest(Struct, frozen=True, kw_only=True):
     id: str
@@ -39,6 +44,33 @@ class ChangedLines(Struct, frozen=True, kw_only=True):
     end_line: int
 
 
+class Untested(ChangedLines, frozen=True, kw_only=True):
+    """New behaviour that no test would notice."""
+
+    why: str = ""
+    """The evidence, as a clause: "no test runs line 12"."""
+    mutant: str | None = None
+    """The id of the surviving mutant that shows it, where one does."""
+
+
+class Exempt(ChangedLines, frozen=True, kw_only=True):
+    """A change with no relevant test, which is a note and no finding."""
+
+    kind: Exemption
+    why: str
+    """As a clause: "old tests run every changed line and kill its 4 mutants"."""
+
+
+class LoadError(Struct, frozen=True, kw_only=True):
+    """One compile or import error that the change brought, however many tests it stops."""
+
+    file: str | None = None
+    line: int | None = None
+    message: str
+    tests: tuple[str, ...] = ()
+    """The ids that are in `broken`, or are `failing`, for this cause alone."""
+
+
 class Neighbour(Struct, frozen=True, kw_only=True):
     """An unchanged function that calls a changed one, and can raise with no test failing."""
 
@@ -50,11 +82,14 @@ class Neighbour(Struct, frozen=True, kw_only=True):
 
 class Relevance(Section, frozen=True, kw_only=True):
     tests: tuple[JudgedTest, ...] = ()
-    untested: tuple[ChangedLines, ...] = ()
-    """The first change in each source file, where no test is relevant."""
+    untested: tuple[Untested, ...] = ()
+    """At most one place in each source file, and only where no test is relevant."""
     certainty: Certainty = "proven"
     """Of `untested`. It is suspected where the change brings no test, and the suite did not run."""
+    exempt: tuple[Exempt, ...] = ()
+    """At most one place in each source file that is not in `untested`."""
     broken: tuple[BrokenTest, ...] = ()
+    load_errors: tuple[LoadError, ...] = ()
     unnoticed: tuple[ChangedLines, ...] = ()
     """Hunks that can each be reverted with no test failing."""
     neighbours: tuple[Neighbour, ...] = ()
