@@ -1,4 +1,4 @@
-"""TOML and JSON that others wrote. Whatever is wrong with one, the error is a ValueError."""
+"""TOML, JSON and YAML that others wrote. Whatever is wrong with one, the error is a ValueError."""
 
 import json
 import tomllib
@@ -19,5 +19,17 @@ def toml_document(raw: bytes) -> dict[str, Any]:
 def json_document(text: str | bytes, **options: Any) -> Any:
     try:
         return json.loads(text, **options)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+
+
+def yaml_document(text: str) -> Any:
+    """Every scalar is a string, so `on`, `3.10` and a tag such as `!reference` stay as written."""
+    import yaml  # It is slow to import, and few commands need it.
+
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from None
     except RecursionError:
         raise ValueError(TOO_DEEP) from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.disk import decoded
-from ..core.documents import json_document, toml_document
+from ..core.documents import json_document, toml_document, yaml_document
 from ..core.project import Project
 
 # A string or comment that is never closed matches too, or each later one would search to the end.
@@ -14,12 +14,15 @@ _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*[\]}])')
 
 
 def manifest(project: Project, path: str) -> dict[str, Any]:
-    """A TOML file, or a JSON file that may have comments and trailing commas."""
+    """A TOML or YAML file, or a JSON file that may have comments and trailing commas."""
     text = decoded(project.read(path) or b"", "replace")
     try:
         if path.endswith(".toml"):
             return toml_document(text.encode())
-        found = json_document(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text)))
+        if path.endswith((".yml", ".yaml")):
+            found = yaml_document(text) if text else None
+        else:
+            found = json_document(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text)))
     except ValueError:
         return {}
     return found if isinstance(found, dict) else {}

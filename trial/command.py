@@ -2,7 +2,9 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ..core.errors import UsageError
 
@@ -10,6 +12,9 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\$`])*"|\\.""")
 _SHELL_SYNTAX = re.compile(r"[;&|<>$`()*?\n]|(^|\s)[~#]")
 _ANY_QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
+_SIMPLE_COMMAND = re.compile(rf"(?:{_ANY_QUOTED}|\$\([^)]*\)|[<>]&|[^;&|()\n])+")
+_COMMENT = re.compile(rf"({_ANY_QUOTED})|(?<!\S)#.*")
+_REDIRECTION = re.compile(rf"({_ANY_QUOTED})|(?:(?<!\S)\d)?[<>]+&?\s*(?:{_ANY_QUOTED}|\S)+")
 _SHELL = ("sh", "-c")
 
 
@@ -50,14 +55,28 @@ def parse_command(written: str) -> Command:
         raise UsageError(f"The test command cannot be read ({error}). Check its quotes.") from None
     if _SHELL_SYNTAX.search(_QUOTED.sub("", written)):
         return Command((*_SHELL, written), {})
-    env = {}
-    while words and _ASSIGNMENT.match(words[0]):
-        name, _, value = words.pop(0).partition("=")
-        env[name] = value
-    if not words or not words[0]:
+    command = _assigning(words)
+    if not command.words or not command.words[0]:
         raise UsageError(
             "The test command is empty. Give one, or leave it out to have it detected."
         )
-    if "\xa0" in words[0]:
+    if "\xa0" in command.words[0]:
         raise UsageError("The test command holds a no-break space, as pasted text may. Retype it.")
-    return Command(tuple(words), env)
+    return command
+
+
+def simple_commands(script: str) -> Iterator[Command]:
+    """Each program that a shell script starts, without its redirections. Nothing is expanded."""
+    for part in _SIMPLE_COMMAND.findall(_COMMENT.sub(r"\1", script.replace("\\\n", " "))):
+        try:
+            command = _assigning(shlex.split(_REDIRECTION.sub(r"\1", part)))
+        except ValueError:
+            continue
+        if command.words or command.env:
+            yield command
+
+
+def _assigning(words: list[str]) -> Command:
+    assignments = list(takewhile(_ASSIGNMENT.match, words))
+    env = dict(assignment.split("=", 1) for assignment in assignments)
+    return Command(tuple(words[len(assignments) :]), env)

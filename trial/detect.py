@@ -1,46 +1,75 @@
-"""Choosing the runner for a project.
+"""Choosing the runners for a project.
 
-Each module in `runners/` has `recognise(project, command) -> Runner | None`. With a command it says
-whether that starts its runner; with None, whether the project's own files call for it. It also has
-`LANGUAGES`, those that its runner tests.
+Each module in `runners/` has `LANGUAGES`, those that its runner tests, and two functions:
+
+    recognise(project, command) -> Runner | None, for a command that the user gave
+    discover(project, packages) -> Iterable[Runner], for the suites that test these packages
 """
 
 import importlib
 import pkgutil
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from types import ModuleType
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..core.syntax import language_of
-from ..project.layout import is_test
+from ..project.packages import Package, affected_by, judged_packages, packages_of
 from . import runners
+from .combined import Combined, parts_of
 from .command import parse_command
 from .junit import JUnitCommand
 from .runner import Runner
 
 
-def languages_tested(runner: Runner) -> Sequence[str] | None:
-    """None where that is unknown, as it is for any command that writes JUnit XML."""
-    return getattr(sys.modules[type(runner).__module__], "LANGUAGES", None)
-
-
 def runner_for(project: Project) -> Runner:
-    written = project.settings.test
-    command = None if written is None else parse_command(written)
+    """The user's command, or else every suite of the packages that are judged."""
+    if project.settings.test is not None:
+        command = parse_command(project.settings.test)
+        recognised = (module.recognise(project, command) for module in _modules())
+        return next(filter(None, recognised), None) or JUnitCommand(project, command)
+    # Tests in one language may drive a program in another, which no manifest shows.
+    found = _discover(project, judged_packages(project)) or _discover(project, packages_of(project))
+    if not found:
+        raise NotEvaluated("No test suite was found. Give the test command with --test.")
+    return found[0] if len(found) == 1 else Combined(tuple(found))
+
+
+def languages_tested(runner: Runner) -> Collection[str] | None:
+    """None where that is unknown, as it is for any command that writes JUnit XML."""
+    modules = [sys.modules[type(part).__module__] for part in parts_of(runner)]
+    if not all(hasattr(module, "LANGUAGES") for module in modules):
+        return None
+    return {language for module in modules for language in module.LANGUAGES}
+
+
+def may_run(project: Project, runner: Runner, path: str) -> bool:
+    """Whether a runner's tests can run a source file, by its language and the manifests."""
+    languages = languages_tested(runner)
+    if languages is not None and language_of(path) not in languages:
+        return False
+    folders = {package.folder for package in affected_by(project, [path])}
+    return runner.folder in folders or all(runner.folder != p.folder for p in packages_of(project))
+
+
+def _discover(project: Project, packages: Sequence[Package]) -> list[Runner]:
+    found = [r for m in _modules() if hasattr(m, "discover") for r in m.discover(project, packages)]
+    return found or _legacy(project)
+
+
+def _legacy(project: Project) -> list[Runner]:
+    from collections import Counter
+
+    from ..project.layout import is_test
+
     tests = Counter(language_of(path) for path in project.files if is_test(path))
     code = Counter(map(language_of, project.files))
-    modules = [
-        importlib.import_module(f"{runners.__name__}.{module.name}")
-        for module in pkgutil.iter_modules(runners.__path__)
-    ]
-    # In a project of several languages, the one with the most test files comes first.
+    modules = [module for module in _modules() if not hasattr(module, "discover")]
     modules.sort(key=lambda m: [-sum(n[name] for name in m.LANGUAGES) for n in (tests, code)])
-    for module in modules:
-        runner: Runner | None = module.recognise(project, command)
-        if runner:
-            return runner
-    if command:
-        return JUnitCommand(project, command)
-    raise NotEvaluated("No test runner was recognised. Give the test command with --test.")
+    return list(filter(None, (module.recognise(project, None) for module in modules)))[:1]
+
+
+def _modules() -> list[ModuleType]:
+    names = (module.name for module in pkgutil.iter_modules(runners.__path__))
+    return [importlib.import_module(f"{runners.__name__}.{name}") for name in names]

@@ -1,6 +1,6 @@
 """A trial, its result, and the protocol by which a test runner turns one into the other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -51,6 +51,8 @@ class Run:
     errors: Mapping[str, str] = field(default_factory=dict)
     """What did not build or import, by file where the runner says which."""
     output: str = ""
+    running: Sequence[str] = ()
+    """The tests that were under way, where the run was ended at a limit."""
 
     def tests(self, outcome: Outcome) -> list[str]:
         return [test for test, result in self.results.items() if result.outcome == outcome]
@@ -65,6 +67,17 @@ class Runner(Protocol):
     name: str
     kept: frozenset[str]
     """Names of folders that a workspace keeps from trial to trial, such as a build cache."""
+
+    @property
+    def folder(self) -> str:
+        """The folder whose tests it runs, from the project's root, which is `.`."""
+
+    @property
+    def advice(self) -> str:
+        """A sentence on what to try when the suite does not start."""
+
+    def without(self, tests: Collection[str], files: Collection[str]) -> "Runner":
+        """The same runner, which neither runs nor reports these tests and test files."""
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         """Run the tests of a trial whose edits are in place. Raise NotEvaluated if it cannot."""

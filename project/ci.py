@@ -1,0 +1,57 @@
+"""The shell steps of a project's continuous integration, on GitHub or GitLab."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.project import Project
+from .manifests import manifest, strings, table
+from .memo import once_per_project
+
+_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_EXPRESSION = "${{"
+
+
+@dataclass(frozen=True)
+class CiStep:
+    folder: str
+    """Where it runs, from the project's root, which is `.`."""
+    script: str
+    """It may have several lines, and expressions such as `${{ matrix.os }}`."""
+    env: dict[str, str]
+    """The variables that the file sets for it, but for those that only the CI service can fill."""
+
+
+@once_per_project
+def ci_steps(project: Project) -> tuple[CiStep, ...]:
+    workflows = (manifest(project, path) for path in project.files if _WORKFLOW.fullmatch(path))
+    github = [step for workflow in workflows for step in _github_steps(workflow)]
+    return (*github, *_gitlab_steps(manifest(project, ".gitlab-ci.yml")))
+
+
+def _github_steps(workflow: dict[str, Any]) -> Iterator[CiStep]:
+    for job in map(table, table(workflow, "jobs").values()):
+        steps = job.get("steps")
+        for step in map(table, steps if isinstance(steps, list) else ()):
+            if isinstance(script := step.get("run"), str):
+                places = (step, table(job, "defaults", "run"), table(workflow, "defaults", "run"))
+                folder = next(strings([place.get("working-directory") for place in places]), ".")
+                env = table(workflow, "env") | table(job, "env") | table(step, "env")
+                yield CiStep(posixpath.normpath(folder), script, _variables(env))
+
+
+def _gitlab_steps(pipeline: dict[str, Any]) -> Iterator[CiStep]:
+    for job in map(table, pipeline.values()):
+        if script := "\n".join(strings(job.get("script"))):
+            env = table(pipeline, "variables") | table(job, "variables")
+            yield CiStep(".", script, _variables(env))
+
+
+def _variables(env: dict[str, Any]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in env.items()
+        if isinstance(value, str) and _EXPRESSION not in value
+    }

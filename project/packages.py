@@ -1,0 +1,185 @@
+"""The packages of a repository, how they depend on each other, and which of them a change affects.
+
+A package is a folder with a manifest. One folder may hold packages of several kinds.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ..core.files import matcher
+from ..core.project import Project
+from ..core.syntax import language_of
+from .dependencies import declared_name, required_names
+from .manifests import manifest, strings
+from .memo import once_per_project
+
+Kind = Literal["python", "node", "cargo", "go", "maven", "gradle"]
+
+_MANIFESTS: dict[str, Kind] = {
+    "pyproject.toml": "python",
+    "setup.py": "python",
+    "package.json": "node",
+    "Cargo.toml": "cargo",
+    "go.mod": "go",
+    "go.work": "go",
+    "pom.xml": "maven",
+    "build.gradle": "gradle",
+    "build.gradle.kts": "gradle",
+    "settings.gradle": "gradle",
+    "settings.gradle.kts": "gradle",
+}
+# A Python program needs no manifest. These show its root, where no manifest above them does.
+_PYTHON_ROOTS = ("requirements.txt", "Pipfile", "manage.py", "pytest.ini", "tox.ini", "setup.cfg")
+_KINDS: dict[str | None, tuple[Kind, ...]] = {
+    "python": ("python",),
+    "javascript": ("node",),
+    "typescript": ("node",),
+    "rust": ("cargo",),
+    "go": ("go",),
+    "java": ("maven", "gradle"),
+}
+_INPUTS = re.compile(
+    r"(^|/)((tests?|__tests__|specs?)/[^/]+|_*fixtures?_*|test[-_]?data|templates?|vendor"
+    r"|third_party)/"
+)
+
+
+@dataclass(frozen=True)
+class Package:
+    folder: str
+    """From the project's root, which is `.`."""
+    kind: Kind
+    name: str = ""
+    manifest: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """Its pyproject.toml, package.json or Cargo.toml. Other manifests are not documents."""
+    depends_on: frozenset[str] = frozenset()
+    """The folders of the repository's other packages that its manifest requires."""
+
+    def path(self, relative: str) -> str:
+        """A path inside the package, from the project's root."""
+        return posixpath.normpath(posixpath.join(self.folder, relative))
+
+    def holds(self, path: str) -> bool:
+        return lies_in(path, self.folder)
+
+
+def lies_in(path: str, folder: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder}/")
+
+
+@once_per_project
+def packages_of(project: Project) -> tuple[Package, ...]:
+    """Outermost first. Python or JavaScript that no manifest covers is a package at the root."""
+    files: dict[tuple[str, Kind], list[str]] = {}
+    for path in project.files:
+        if kind := _MANIFESTS.get(posixpath.basename(path)):
+            files.setdefault((_folder_of(path), kind), []).append(path)
+    found = [_declared(project, folder, kind, paths) for (folder, kind), paths in files.items()]
+    members = workspace_members(project, found)
+    found = [one for one in found if one in members or not _INPUTS.search(f"{one.folder}/")]
+    found += _without_manifest(project, found)
+    linked = []
+    for package in found:
+        required = required_names(project, files.get((package.folder, package.kind), ()))
+        others = (one for one in found if one.kind == package.kind and one is not package)
+        folders = frozenset(one.folder for one in others if one.name and one.name in required)
+        linked.append(replace(package, depends_on=folders))
+    return tuple(sorted(linked, key=lambda package: (_depth(package.folder), package.folder)))
+
+
+def package_of(project: Project, path: str) -> Package | None:
+    """The innermost package that holds a file: for source, the innermost of its language."""
+    holding = [package for package in packages_of(project) if package.holds(path)]
+    fitting = [package for package in holding if package.kind in _KINDS.get(language_of(path), ())]
+    return max(fitting or holding, key=lambda package: _depth(package.folder), default=None)
+
+
+def judged_packages(project: Project) -> tuple[Package, ...]:
+    """Those that the change can affect, or all where there is no change."""
+    if project.change is None:
+        return packages_of(project)
+    paths = {path for file in project.change.files for path in (file.path, file.old_path) if path}
+    # A note beside a change to one package does not bring in every other.
+    code = [path for path in paths if not path.endswith((".md", ".rst"))]
+    return affected_by(project, code or paths) or packages_of(project)
+
+
+def affected_by(project: Project, paths: Iterable[str]) -> tuple[Package, ...]:
+    """The packages that hold these files, and those whose tests may run them.
+
+    Those are the ones that depend on them, and the ones of their kind that enclose them.
+    """
+    packages = packages_of(project)
+    pending = [owner for path in paths for owner in _owners(project, path)]
+    affected: set[Package] = set()
+    while pending:
+        if (package := pending.pop()) not in affected:
+            affected.add(package)
+            pending += [
+                other
+                for other in packages
+                if other.kind == package.kind
+                and (package.folder in other.depends_on or other.holds(package.folder))
+            ]
+    return tuple(package for package in packages if package in affected)
+
+
+def workspace_members(project: Project, packages: Iterable[Package]) -> set[Package]:
+    """The Node.js packages that an npm, Yarn, Bun or pnpm workspace lists."""
+    node = [package for package in packages if package.kind == "node"]
+    members: set[Package] = set()
+    for root in node:
+        listed = manifest(project, root.path("pnpm-workspace.yaml")).get("packages")
+        globs = strings([root.manifest.get("workspaces"), listed])
+        is_member = matcher(
+            "!" * glob.startswith("!") + root.path(f"{glob.lstrip('!')}/package.json")
+            for glob in globs
+        )
+        members.update(one for one in node if is_member(one.path("package.json")))
+    return members
+
+
+def _owners(project: Project, path: str) -> list[Package]:
+    """Data, and a script in another language's package, may serve any package around it."""
+    owner = package_of(project, path)
+    if owner is None:
+        return []
+    if language_of(path) and owner.name:
+        return [owner]
+    holding = [package for package in packages_of(project) if package.holds(path)]
+    innermost = max(_depth(package.folder) for package in holding)
+    return [owner, *(package for package in holding if _depth(package.folder) == innermost)]
+
+
+def _declared(project: Project, folder: str, kind: Kind, paths: list[str]) -> Package:
+    documents = (manifest(project, path) for path in paths if path.endswith((".toml", ".json")))
+    names = (declared_name(project, path) for path in paths)
+    return Package(folder, kind, next(filter(None, names), ""), next(documents, {}))
+
+
+def _without_manifest(project: Project, declared: list[Package]) -> Iterator[Package]:
+    def uncovered(kind: Kind) -> list[str]:
+        around = [package for package in declared if package.kind == kind]
+        code = (path for path in project.files if kind in _KINDS.get(language_of(path), ()))
+        return [path for path in code if not any(package.holds(path) for package in around)]
+
+    loose = uncovered("python")
+    marked = {_folder_of(path) for path in project.files if path.split("/")[-1] in _PYTHON_ROOTS}
+    for folder in [*sorted(marked, key=lambda folder: (_depth(folder), folder)), "."]:
+        is_input = _INPUTS.search(f"{folder}/") or folder.split("/")[-1] in ("test", "tests")
+        if not is_input and any(lies_in(path, folder) for path in loose):
+            loose = [path for path in loose if not lies_in(path, folder)]
+            yield Package(folder, "python")
+    if uncovered("node"):
+        yield Package(".", "node")
+
+
+def _folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def _depth(folder: str) -> int:
+    return 0 if folder == "." else folder.count("/") + 1

@@ -1,0 +1,85 @@
+"""Several runners as one suite: the packages of a workspace, or two languages in a repository."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from .limits import Limits, Usage
+from .runner import Ending, Result, Run, Runner, Trial
+from .workspace import Workspace
+
+_WORST_FIRST: tuple[Ending, ...] = ("timeout", "memory", "crashed", "broken", "finished")
+
+
+class Combined:
+    """It learns which part runs a test from their runs, and starts only those that a trial needs."""
+
+    folder = "."
+
+    def __init__(self, parts: Sequence[Runner], owners: dict[str, int] | None = None) -> None:
+        self.parts = parts
+        self.name = " and ".join(dict.fromkeys(part.name for part in parts))
+        self.kept = frozenset(name for part in parts for name in part.kept)
+        self._owners = owners or {}
+
+    @property
+    def advice(self) -> str:
+        return " ".join(dict.fromkeys(part.advice for part in self.parts))
+
+    def without(self, tests: Collection[str], files: Collection[str]) -> "Combined":
+        parts = [part.without(self._share(tests, n), files) for n, part in enumerate(self.parts)]
+        return Combined(parts, self._owners)
+
+    def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
+        runs: list[Run] = []
+        for number, part in enumerate(self.parts):
+            tests = None if trial.tests is None else self._share(trial.tests, number)
+            if tests == []:
+                continue
+            runs.append(run := part.run(workspace, replace(trial, tests=tests), limits))
+            self.learn(number, run)
+            if trial.fail_fast and run.tests("failed"):
+                break
+        joined = join(runs)
+        unreached = {
+            test: Result("missing") for test in trial.tests or () if test not in joined.results
+        }
+        return replace(joined, results={**joined.results, **unreached})
+
+    def learn(self, number: int, run: Run) -> None:
+        reported = (test for test, result in run.results.items() if result.outcome != "missing")
+        self._owners.update(dict.fromkeys([*reported, *run.running], number))
+
+    def _share(self, tests: Collection[str], number: int) -> list[str]:
+        """A test that no part has reported yet may be any part's."""
+        return [test for test in tests if self._owners.get(test, number) == number]
+
+
+def parts_of(runner: Runner) -> Sequence[Runner]:
+    return runner.parts if isinstance(runner, Combined) else (runner,)
+
+
+def join(runs: Sequence[Run]) -> Run:
+    """The runs of several suites, one after the other, as one run."""
+    if len(runs) == 1:
+        return runs[0]
+    results: dict[str, Result] = {}
+    for run in runs:
+        for test, result in run.results.items():
+            if test not in results or results[test].outcome not in ("passed", "failed"):
+                results[test] = result
+            elif result.outcome == "failed":
+                results[test] = result
+    usages = [run.usage for run in runs]
+    return Run(
+        min((run.ending for run in runs), key=_WORST_FIRST.index, default="finished"),
+        results,
+        Usage(
+            sum(usage.seconds for usage in usages),
+            max((usage.memory for usage in usages), default=0),
+            sum(usage.cpu for usage in usages),
+        ),
+        {file: error for run in runs for file, error in run.errors.items()},
+        # The last words of the output are quoted, so those of a run that went wrong come last.
+        "\n".join(run.output for run in sorted(runs, key=lambda run: not run.green)),
+        [test for run in runs for test in run.running],
+    )
