@@ -44,11 +44,9 @@ class Sandbox:
         env: Mapping[str, str],
         readable: Sequence[Path],
         writable: Sequence[Path],
+        cwd: Path,
     ) -> list[str | Path]:
-        """The first of `writable` is the working folder.
-
-        `env` is set only inside: LD_PRELOAD, say, must not reach bubblewrap itself.
-        """
+        """`env` is set only inside: LD_PRELOAD, say, must not reach bubblewrap itself."""
         program, sized = _bubblewrap()
         size = ("--size", str(self.memory)) * sized
         mounts: dict[Path, tuple[str | Path, ...]] = {}
@@ -60,7 +58,7 @@ class Sandbox:
         return [
             *(program, *_ISOLATION),
             *(word for path in sorted(mounts) for word in mounts[path]),  # Outer ones first.
-            *("--remount-ro", "/", "--chdir", writable[0]),
+            *("--remount-ro", "/", "--chdir", cwd),
             *(word for pair in env.items() for word in ("--setenv", *pair)),
             *("--", *_WARDEN, *command),
         ]

@@ -45,32 +45,39 @@ class Workspace:
         command: Sequence[str | Path],
         env: Mapping[str, str],
         pass_fds: Sequence[int] = (),
+        folder: str = ".",
     ) -> Process:
-        """Start a command at the root, with `env` laid over deadload's own environment.
+        """Start a command in a folder of the copy, with `env` laid over our own environment.
 
         In a sandbox, the ids by which its processes know themselves are not the machine's.
         """
-        env = {"PWD": str(self.root), "TMPDIR": str(self.temporary), **env}
+        cwd = self.root / folder
+        env = {"PWD": str(cwd), "TMPDIR": str(self.temporary), **env}
         if self.sandbox:
             self._harmless = traps(self._folder) if self._harmless is None else self._harmless
             readable = (Path(self.mirror.pristine), self.root.parent)
             writable = (self.root, self.private, self.temporary)
-            command, env = self.sandbox.wrap(command, env, readable, writable), clean_environment()
+            command = self.sandbox.wrap(command, env, readable, writable, cwd)
+            env = clean_environment()
         else:
             # A git hook's variables would lead a test's git commands to the audited repository.
             env = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES} | env
         with self._lock:
             self.raise_if_cancelled()
-            process = Process(command, self.root, env, pass_fds)
+            process = Process(command, cwd, env, pass_fds)
             self._processes.add(process)
         return process
 
     def run(
-        self, command: Sequence[str | Path], env: Mapping[str, str], limits: Limits
+        self,
+        command: Sequence[str | Path],
+        env: Mapping[str, str],
+        limits: Limits,
+        folder: str = ".",
     ) -> Finished:
         if self.sandbox and limits.memory is None:
             limits = Limits(limits.seconds, self.sandbox.memory)
-        finished = self.start(command, env).wait(limits)
+        finished = self.start(command, env, folder=folder).wait(limits)
         self._disarm()
         self.raise_if_cancelled()
         return finished
