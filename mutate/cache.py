@@ -1,7 +1,7 @@
 """Statuses from earlier runs, each kept only while nothing that could change it has changed."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -46,16 +46,25 @@ class Cache:
 
     def __init__(self, project: Project, files: Sequence[str], mode: object) -> None:
         self._project, self._files = project, files
-        self._surroundings = digest(surroundings(project, files), mode)
-        self._whole = digest(self._surroundings, [(f, project.read(f)) for f in files])
-        changed = project.change and [sorted(project.change.lines(file)) for file in files]
-        self._request = digest(self._whole, changed)
+        self._key(digest(surroundings(project, files), mode))
         folder = cache_folder("mutation", digest(project.root, project.settings.operators, mode))
         self._journal = Journal[_Decided | _Learned](folder / "decisions", _Decided | _Learned)
         self._last_run = Journal[_Finished](folder / "section", _Finished)
         self._lock = threading.Lock()
         self._narrow: dict[int, tuple[Lines, str | None]] = {}
         self._recorded: tuple[int, int] | None = None
+
+    def leave_out(self, tests: Collection[str]) -> None:
+        """A status that was decided without some tests holds only while those are left out."""
+        if tests:
+            self._key(digest(self._surroundings, sorted(tests)))
+
+    def _key(self, surroundings: str) -> None:
+        project, files = self._project, self._files
+        self._surroundings = surroundings
+        self._whole = digest(surroundings, [(file, project.read(file)) for file in files])
+        changed = project.change and [sorted(project.change.lines(file)) for file in files]
+        self._request = digest(self._whole, changed)
 
     def section(self) -> Mutation | None:
         """The last run's answer, if it was complete and was to the same question."""

@@ -1,18 +1,23 @@
-"""Deciding mutants with the quickest engine that is exact for each."""
+"""Deciding a list of mutants on all workers, within a budget and from the cache."""
 
-import importlib
-import pkgutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
+from weakref import WeakKeyDictionary
 
+from ..core.errors import NotEvaluated
 from ..core.progress import Progress, silent
+from ..trial.baseline import some_of
+from ..trial.combined import Combined
 from ..trial.lab import Lab
-from . import engines
+from ..trial.workspace import Cancelled
 from .cache import Cache
-from .mutant import Decision, Engine, Findings, Mutant
-from .plain import PlainEngine
+from .judges import Judges
+from .mutant import Decision, Findings, Mutant
 from .schedule import decide_all
+
+# Several checks may ask about one mutant, and a lab's copy of the project never changes.
+_KNOWN: WeakKeyDictionary[Lab, tuple[Findings, dict[Mutant, Decision]]] = WeakKeyDictionary()
 
 
 class Decider:
@@ -21,18 +26,25 @@ class Decider:
     def __init__(
         self, lab: Lab, files: Sequence[str], fast: bool = True, exhaustive: bool = False
     ) -> None:
-        self.findings = Findings()
+        nothing: tuple[Findings, dict[Mutant, Decision]] = Findings(), {}
+        is_usual = fast and not exhaustive
+        self.findings, self._known = _KNOWN.setdefault(lab, nothing) if is_usual else nothing
         self.reused: set[str] = set()
+        self.cancelled: Cancelled | None = None
+        """What ended `decide` early, if anything did."""
         self._lab, self._started = lab, time.monotonic()
-        self._fast = _fast_engine(lab, files, exhaustive) if fast and files else None
-        self._plain = PlainEngine(lab, files, self.findings, exhaustive)
+        self._files, self._fast, self._exhaustive = files, fast, exhaustive
+        # A fast engine has a baseline of its own, so the lab's is spared while all is green.
+        is_needed = files and (lab.has_baseline or isinstance(lab.runner, Combined))
+        self._judges = self._judges_in(lab.judges if is_needed else [lab])
+        if not self._known:
+            self._judges.start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._fast:
-            self._fast.close()
+        self._judges.close()
 
     def decide(
         self,
@@ -40,67 +52,89 @@ class Decider:
         progress: Progress = silent,
         budget: float | None = None,
         cache: Cache | None = None,
+        wanted: Callable[[Mutant, Mapping[str, Decision]], bool] = lambda *_: True,
     ) -> dict[str, Decision]:
-        """With a budget, the mutants are started in the given order until it is spent."""
-        decisions: dict[str, Decision] = {}
+        """With a budget, the mutants are started in the given order until it is spent.
+
+        `wanted` is asked before each, with the decisions so far. If the lab is cancelled, the
+        result has those that were decided until then.
+        """
         flaky = self.findings.flaky
+        decisions = {m.id: self._known[m] for m in mutants if m in self._known}
+        waiting = [m for m in mutants if m.id not in decisions or _by_chance(self._known[m], flaky)]
 
         def decide(mutant: Mutant) -> None:
-            lines = self._lines_run(mutant) if cache else None
+            if mutant.id not in decisions and not wanted(mutant, dict(decisions)):
+                return
+            lines = self._judges.lines_run(mutant) if cache else None
             decision = cache.decision(mutant, lines) if cache else None
             if decision and flaky.isdisjoint(decision.killers):
                 self.reused.add(mutant.id)
             else:
                 self.reused.discard(mutant.id)
-                decision = (self._fast and self._fast.decide(mutant)) or self._plain.decide(mutant)
+                decision = self._judges.decide(mutant)
                 if cache:
                     cache.add(mutant, lines, decision, self.findings)
-            decisions[mutant.id] = decision
+            decisions[mutant.id] = self._known[mutant] = decision
             progress("mutants", len(decisions), len(mutants))
 
-        if not mutants:
+        if waiting:
+            progress("baseline", 0, len(mutants))
+            self._prepare(mutants)
+        if cache and mutants:
+            cache.leave_out(self._lab.left_out if self._lab.has_baseline else ())
+            flaky |= cache.flaky
+        if not waiting:
             return decisions
-        progress("baseline", 0, len(mutants))
-        if self._fast:
-            self._fast.prepare(mutants, self.findings)
-        else:
-            self._plain.prepare()
-        flaky |= cache.flaky if cache else set()
         jobs = 1 if self.findings.one_at_a_time else self._lab.jobs
         if budget is None:
-            mutants = sorted(mutants, key=lambda mutant: mutant.id not in self.findings.slow)
-        decide_all(mutants, decide, jobs, budget and self._deadline(budget))
-        # A test may have killed before it was found to be flaky.
-        while doubtful := [m for m in mutants if _by_chance(decisions.get(m.id), flaky)]:
-            decide_all(doubtful, decide, jobs, None)
-        return decisions
+            waiting.sort(key=lambda mutant: mutant.id not in self.findings.slow)
+        try:
+            decide_all(waiting, decide, jobs, budget and self._deadline(budget))
+            # A test may have killed before it was found to be flaky.
+            while doubtful := [m for m in mutants if _by_chance(decisions.get(m.id), flaky)]:
+                decide_all(doubtful, decide, jobs, None)
+        except Cancelled as cancelled:
+            self.cancelled = cancelled
+        self._judges.collect()
+        return {key: one for key, one in dict(decisions).items() if not _by_chance(one, flaky)}
+
+    def _judges_in(self, labs: Sequence[Lab]) -> Judges:
+        if not labs:
+            raise NotEvaluated(
+                f"No test passes, with the change or without it: {some_of(self._lab.left_out)}. "
+                "See that the tests have the services and settings that they need."
+            )
+        return Judges(labs, self._files, self.findings, self._fast, self._exhaustive)
+
+    def _prepare(self, mutants: Sequence[Mutant]) -> None:
+        lab, knew = self._lab, self._lab.has_baseline
+        try:
+            self._judges.prepare(mutants)
+        except NotEvaluated as refusal:
+            if knew or isinstance(refusal, Cancelled) or not (lab.project.change and lab.left_out):
+                raise
+            self._judges.close()
+            self._judges = self._judges_in(lab.judges)
+            self._judges.prepare(mutants)
 
     def _deadline(self, budget: float) -> float:
         """However long the baseline took, a quarter of the budget is left for mutants."""
         return max(self._started + budget, time.monotonic() + budget / 4)
 
-    def _lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
-        return self._fast.lines_run(mutant) if self._fast else None
-
 
 def decide_edits(
     lab: Lab, mutants: Sequence[Mutant], progress: Progress = silent
 ) -> dict[str, Decision]:
-    """For edits that come from no catalogue. Raises NotEvaluated on a red baseline."""
+    """For edits that come from no catalogue. Raises NotEvaluated unless it decides them all."""
     with Decider(lab, sorted({mutant.file for mutant in mutants})) as decider:
-        return decider.decide(mutants, progress)
+        decisions = decider.decide(mutants, progress)
+    if decider.cancelled:
+        raise decider.cancelled
+    return decisions
 
 
 def _by_chance(decision: Decision | None, flaky: set[str]) -> bool:
     if not decision or decision.status != "killed" or decision.reason:
         return False
     return not flaky.isdisjoint(decision.killers)
-
-
-def _fast_engine(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
-    for module in pkgutil.iter_modules(engines.__path__):
-        make = importlib.import_module(f"{engines.__name__}.{module.name}").engine_for
-        engine: Engine | None = make(lab, files, exhaustive)
-        if engine:
-            return engine
-    return None

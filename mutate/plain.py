@@ -32,8 +32,12 @@ def files_to_break(project: Project, files: Sequence[str]) -> list[str]:
     )
 
 
-def not_loaded(files: Sequence[str]) -> NotEvaluated:
-    return NotEvaluated(
+class NotLoaded(NotEvaluated):
+    """A suite runs none of the code in the copy."""
+
+
+def not_loaded(files: Sequence[str]) -> NotLoaded:
+    return NotLoaded(
         f"The tests pass even with {some_of(files)} broken on purpose, so they load another copy "
         "or none. Check --source, and how the tests import the project."
     )

@@ -59,6 +59,8 @@ def _run(
         if options.only is not None:
             order = [mutant for mutant in order if mutant.id in options.only]
         decisions = fair_sample(order, decider.decide(order, progress, options.budget, cache))
+        if decider.cancelled and not decisions:
+            raise decider.cancelled
     section = mutation_section(lab.project, catalogue, decisions, decider.findings, options.matrix)
     if cache:
         cache.finish(section, decider.findings)

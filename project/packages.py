@@ -118,13 +118,13 @@ def affected_by(project: Project, paths: Iterable[str]) -> tuple[Package, ...]:
     while pending:
         if (package := pending.pop()) not in affected:
             affected.add(package)
-            pending += [
-                other
-                for other in packages
-                if other.kind == package.kind
-                and (package.folder in other.depends_on or other.holds(package.folder))
-            ]
-    return tuple(package for package in packages if package in affected)
+            kin = (other for other in packages if other.kind == package.kind)
+            pending += [other for other in kin if package.folder in other.depends_on]
+    return tuple(
+        package
+        for package in packages
+        if any(one.kind == package.kind and package.holds(one.folder) for one in affected)
+    )
 
 
 def workspace_members(project: Project, packages: Iterable[Package]) -> set[Package]:

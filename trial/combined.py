@@ -4,14 +4,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from .limits import Limits, Usage
-from .runner import Ending, Result, Run, Runner, Trial
+from .runner import Ending, Outcome, Result, Run, Runner, Trial
 from .workspace import Workspace
 
 _WORST_FIRST: tuple[Ending, ...] = ("timeout", "memory", "crashed", "broken", "finished")
+_TELLING_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "missing")
 
 
 class Combined:
-    """It learns which part runs a test from their runs, and starts only those that a trial needs."""
+    """It learns from each run which part has which test, and starts only the parts needed."""
 
     folder = "."
 
@@ -37,7 +38,7 @@ class Combined:
                 continue
             runs.append(run := part.run(workspace, replace(trial, tests=tests), limits))
             self.learn(number, run)
-            if trial.fail_fast and run.tests("failed"):
+            if trial.fail_fast and (run.tests("failed") or run.errors):
                 break
         joined = join(runs)
         unreached = {
@@ -65,10 +66,8 @@ def join(runs: Sequence[Run]) -> Run:
     results: dict[str, Result] = {}
     for run in runs:
         for test, result in run.results.items():
-            if test not in results or results[test].outcome not in ("passed", "failed"):
-                results[test] = result
-            elif result.outcome == "failed":
-                results[test] = result
+            known = results.get(test, result)
+            results[test] = min(known, result, key=lambda one: _TELLING_FIRST.index(one.outcome))
     usages = [run.usage for run in runs]
     return Run(
         min((run.ending for run in runs), key=_WORST_FIRST.index, default="finished"),

@@ -1,27 +1,31 @@
-"""Where every dynamic check runs its trials: one runner, a workspace per worker, one baseline."""
+"""Where every dynamic check runs its trials: one suite, a workspace per worker, one baseline."""
 
+import copy
 import os
+import sys
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import cached_property
-from pathlib import Path
-from typing import Self
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any, Self, TypeVar
 
-from ..core.bounds import LEAST_ROOM, in_mebibytes
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from ..core.temporary import temporary_home
-from .baseline import require_green, require_tests
+from .baseline import base_files, not_loading, require_green
 from .detect import runner_for
 from .limits import Limits
+from .pool import Pool, require_room
 from .runner import Run, Runner, Trial
-from .sandbox import Sandbox, sandbox_for, sandbox_remark
-from .scratch import has_room, scratch_folder, sweep
-from .workspace import Cancelled, Workspace, copy_tree
+from .sandbox import Sandbox, sandbox_remark
+from .scratch import has_room, sweep
+from .stall import Stall
+from .suites import Suites, start_suites
+from .workspace import Cancelled, Workspace
 
 FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
+
+_Answer = TypeVar("_Answer")
 
 
 class Lab:
@@ -36,13 +40,11 @@ class Lab:
         self.project = project
         self.jobs = jobs or cores()
         self._cleanup = ExitStack()
-        self._lock = threading.Lock()
-        self._baseline_lock = threading.Lock()
-        self._baseline: Run | None = None
-        self._workspaces: list[Workspace] = []
-        self._idle: list[Workspace] = []
+        self._pool = Pool(project)
+        self._cleanup.callback(self._pool.close)
         self._others: list[Lab] = []
-        self._cancelled: str | None = None
+        self._answers: dict[str, Any] = {}
+        self._locks: dict[str, threading.Lock] = {}
         if seconds is not None:
             timer = threading.Timer(seconds, self.cancel, [f"The {seconds:g} s allowed ran out."])
             timer.daemon = True
@@ -61,52 +63,88 @@ class Lab:
         """A lab for another test command, which is cancelled and closed with this one."""
         other = self._cleanup.enter_context(Lab(project, self.jobs))
         self._others.append(other)
-        if self._cancelled:
-            other.cancel(self._cancelled)
+        if self.cancelled:
+            other.cancel(self.cancelled)
         return other
 
     def cancel(self, reason: str) -> None:
-        with self._lock:
-            self._cancelled = self._cancelled or reason
-        for workspace in self._workspaces:
-            workspace.cancel(reason)
+        self._pool.cancel(reason)
         for other in self._others:
             other.cancel(reason)
 
-    @cached_property
-    def runner(self) -> Runner:
-        return runner_for(self.project)
+    @property
+    def cancelled(self) -> str | None:
+        """Why trials raise Cancelled, if they do."""
+        return self._pool.cancelled
 
-    @cached_property
+    @contextmanager
+    def within(self, seconds: float, reason: str) -> Iterator[None]:
+        """Trials raise Cancelled once the seconds are spent, until the block is left."""
+
+        def labs() -> list[Lab]:
+            return [self, *self._others]
+
+        def pause() -> None:
+            for lab in labs():
+                lab._pool.pause(reason)
+
+        timer = threading.Timer(seconds, pause)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+            for lab in labs():
+                lab._pool.resume()
+
+    @property
+    def runner(self) -> Runner:
+        """Once the baseline has run, it leaves out tests that hang and suites that do not start."""
+        return self._suites.runner if self.has_baseline else self._discovered
+
+    @property
     def sandbox(self) -> Sandbox | None:
-        return sandbox_for(self.project) if self.project.sandbox else None
+        return self._pool.sandbox
+
+    @property
+    def has_baseline(self) -> bool:
+        return isinstance(self._answers.get("suites"), Suites)
 
     @property
     def baseline(self) -> Run:
         """The whole suite on the unedited tree. It has tests, but they may fail."""
-        with self._baseline_lock:
-            if self._baseline is None:
-                self._baseline = self.run(Trial(), Limits(self.project.settings.timeout))
-        with self._blaming_the_sandbox(self._baseline):
-            require_tests(self._baseline, self.runner.name)
-        return self._baseline
+        return self._suites.run
 
-    @cached_property
+    @property
+    def at_base(self) -> Run:
+        """The whole suite on the base of the change."""
+        return self._once("base", lambda: self.run(Trial(base_files(self.project))))
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """What cannot judge a change, and why, through no fault of that change.
+
+        That is a test that fails or hangs at the base too, a file that does not load there either,
+        and one of several suites that does not start. It costs a run if the baseline is red.
+        """
+        tests, files = self._red_at_base()
+        return {
+            **self._suites.left_out,
+            **dict.fromkeys(files, "It does not load at the base either."),
+            **dict.fromkeys(tests, "It fails at the base too."),
+        }
+
+    @property
+    def judges(self) -> list["Lab"]:
+        """A lab for each suite, without what is `left_out`. They share this one's workspaces."""
+        return self._once("judges", self._judges)
+
+    @property
     def flaky(self) -> frozenset[str]:
         """The tests that failed in the baseline only by chance. Raises unless it is else green."""
-        first = self.baseline
-        second = self.run(Trial()) if first.tests("failed") else first
-        with self._blaming_the_sandbox(first):
-            return require_green(first, second)
-
-    @contextmanager
-    def _blaming_the_sandbox(self, run: Run) -> Iterator[None]:
-        try:
-            yield
-        except NotEvaluated as error:
-            if not self.sandbox:
-                raise
-            raise NotEvaluated(f"{error} {remark_on(run)}") from None
+        return self._once("flaky", self._flaky)
 
     @property
     def limits(self) -> Limits:
@@ -115,24 +153,11 @@ class Lab:
     def run(self, trial: Trial, limits: Limits | None = None) -> Run:
         limits = limits or self.limits
         with self.workspace() as workspace:
-            for path, data in trial.files.items():
-                try:
-                    workspace.mirror.write(path, data)
-                except ValueError as error:
-                    raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
-            run = self.runner.run(workspace, trial, limits)
-            if not has_room(workspace.private):
-                workspace.restore()  # A trial that filled the disk itself keeps its outcome.
-                self.require_room()
-            return run
+            return _run_in(workspace, self.runner, trial, limits)
 
     def require_room(self) -> None:
         """Call this before trusting a failure: on a full disk, tests fail whatever the edit."""
-        if not has_room(home := temporary_home()):
-            raise NotEvaluated(
-                f"The disk that holds {home} is full: trials need {in_mebibytes(LEAST_ROOM)} "
-                "beside the copies of the project. Free some space, or set TMPDIR."
-            )
+        require_room()
 
     def run_all(self, trials: Iterable[Trial]) -> Iterator[Run]:
         """Run trials on all workers, and give their runs in the same order."""
@@ -150,43 +175,91 @@ class Lab:
         run = self.run(Trial(dict.fromkeys(files, FORCED_FAILURE), fail_fast=not red))
         return not set(passed) <= set(run.tests("passed"))
 
-    @contextmanager
-    def workspace(self) -> Iterator[Workspace]:
+    def workspace(self) -> AbstractContextManager[Workspace]:
         """A workspace that equals the project, for the caller alone."""
+        return self._pool.workspace(self._discovered.kept)
+
+    @property
+    def _discovered(self) -> Runner:
+        return self._once("runner", lambda: runner_for(self.project))
+
+    @property
+    def _suites(self) -> Suites:
+        return self._once("suites", self._start)
+
+    def _once(self, question: str, answer: Callable[[], _Answer]) -> _Answer:
+        """A refusal is remembered too, so that a suite which does not start is tried only once."""
+        with self._locks.setdefault(question, threading.Lock()):
+            if question not in self._answers:
+                try:
+                    self._answers[question] = answer()
+                except Cancelled:
+                    raise
+                except NotEvaluated as refusal:
+                    self._answers[question] = refusal
+        known: _Answer | NotEvaluated = self._answers[question]
+        if isinstance(known, NotEvaluated):
+            raise known
+        return known
+
+    def _start(self) -> Suites:
+        runs: list[Run] = []
+
+        def attempt(runner: Runner, trial: Trial, patience: float | None) -> Run:
+            with self.workspace() as workspace:
+                stall = Stall(workspace.private, patience) if patience else None
+                limits = Limits(self.project.settings.timeout, stall=stall, output=sys.maxsize)
+                run = _run_in(workspace, runner, trial, limits)
+            runs.append(run)
+            return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
+
+        with self._blaming_the_sandbox(runs):
+            return start_suites(self.project, self._discovered, attempt)
+
+    def _red_at_base(self) -> tuple[list[str], list[str]]:
+        baseline = self.baseline
+        if not self.project.change or not (baseline.tests("failed") or baseline.errors):
+            return [], []
+        failed = set(self.at_base.tests("failed"))
+        tests = [test for test in baseline.tests("failed") if test in failed]
+        return tests, [file for file in baseline.errors if file in self.at_base.errors]
+
+    def _judges(self) -> list["Lab"]:
+        labs = []
+        for suites in self._suites.apart(*self._red_at_base()):
+            labs.append(lab := copy.copy(self))
+            lab._answers, lab._locks = {"runner": self._discovered, "suites": suites}, {}
+        return labs
+
+    def _flaky(self) -> frozenset[str]:
+        first = self.baseline
+        with self._blaming_the_sandbox([first]):
+            if first.errors:
+                raise not_loading(self.project, self.runner, first)
+            return require_green(first, self.run(Trial()) if first.tests("failed") else first)
+
+    @contextmanager
+    def _blaming_the_sandbox(self, runs: list[Run]) -> Iterator[None]:
         try:
-            workspace = self._take()
-            workspace.restore()
-            self.require_room()
-            try:
-                yield workspace
-            finally:
-                self._idle.append(workspace)
-        except OSError as error:
-            if self._cancelled:
-                raise Cancelled(self._cancelled) from None
-            raise NotEvaluated(
-                f"Cannot work in a copy of the project: {error}. Free some space, or set TMPDIR."
-            ) from error
+            yield
+        except NotEvaluated as error:
+            if isinstance(error, Cancelled) or not runs or not self.sandbox:
+                raise
+            problem, *log = str(error).split("\n")
+            raise NotEvaluated("\n".join([f"{problem} {remark_on(runs[-1])}", *log])) from None
 
-    def _take(self) -> Workspace:
-        with self._lock:
-            if self._cancelled:
-                raise Cancelled(self._cancelled)
-            if self._idle:
-                return self._idle.pop()
-            folder = self._pristine.parent.with_name(str(len(self._workspaces)))
-            workspace = Workspace(self._pristine, folder, self.runner.kept, self.sandbox)
-            self._workspaces.append(workspace)
-            return workspace
 
-    @cached_property
-    def _pristine(self) -> Path:
-        """A copy that nothing runs in, so that the user can go on editing during a run."""
-        folder = self._cleanup.enter_context(scratch_folder()) / "pristine"
-        folder.mkdir()
-        pristine = folder / (self.project.root.name or "project")
-        copy_tree(self.project.root, pristine)
-        return pristine
+def _run_in(workspace: Workspace, runner: Runner, trial: Trial, limits: Limits) -> Run:
+    for path, data in trial.files.items():
+        try:
+            workspace.mirror.write(path, data)
+        except ValueError as error:
+            raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
+    run = runner.run(workspace, trial, limits)
+    if not has_room(workspace.private):
+        workspace.restore()  # A trial that filled the disk itself keeps its outcome.
+        require_room()
+    return run
 
 
 def remark_on(run: Run) -> str:

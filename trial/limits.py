@@ -3,6 +3,7 @@
 import glob
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,10 @@ class Limits:
     seconds: float
     memory: int | None = None
     cpu: float = math.inf
+    stall: Callable[[Usage], bool] | None = None
+    """Says that the run has stopped making progress."""
+    output: int = 64 * 1024
+    """How many bytes are kept, from the end of the output."""
 
     @classmethod
     def over(cls, baseline: Usage, mebibytes: int) -> "Limits":
@@ -44,7 +49,8 @@ class Limits:
     def excess(self, usage: Usage) -> Excess | None:
         if self.memory is not None and usage.memory > self.memory:
             return "memory"
-        return "timeout" if usage.seconds > self.seconds or usage.cpu > self.cpu else None
+        is_late = usage.seconds > self.seconds or usage.cpu > self.cpu
+        return "timeout" if is_late or (self.stall and self.stall(usage)) else None
 
 
 class Meter:

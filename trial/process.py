@@ -16,7 +16,6 @@ from .strays import MARK, end_strays, new_mark
 
 POLL_SECONDS = 0.1
 _SUPERVISOR = Path(__file__).with_name("inside") / "supervisor.py"
-_OUTPUT_KEPT = 64 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +81,7 @@ class Process:
             with open(self._result, "rb") as result, self._output as output:
                 code, peak, cpu = result.read().split() or (b"-9", b"0", b"0")
                 size = output.seek(0, os.SEEK_END)
-                output.seek(max(0, size - _OUTPUT_KEPT))
+                output.seek(max(0, size - min(limits.output, MOST_OUTPUT)))
                 tail = output.read().decode(errors="replace")
         # A spike between two readings counts too, or the verdict would depend on when we looked.
         usage = Usage(max(usage.seconds, float(cpu)), max(usage.memory, int(peak)))

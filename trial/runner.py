@@ -53,6 +53,8 @@ class Run:
     output: str = ""
     running: Sequence[str] = ()
     """The tests that were under way, where the run was ended at a limit."""
+    stalled: bool = False
+    """Whether it was ended because it had stopped reporting. Only a baseline is watched so."""
 
     def tests(self, outcome: Outcome) -> list[str]:
         return [test for test, result in self.results.items() if result.outcome == outcome]

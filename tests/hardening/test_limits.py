@@ -134,7 +134,7 @@ def test_a_suite_may_print_up_to_the_limit(root):
         assert lab.run(Trial(), Limits(60)).ending == "finished"
         flooded = lab.run(Trial({"more": b"1"}), Limits(60))
     with pytest.raises(NotEvaluated, match=r"limit on output \(256 MiB\)"):
-        require_tests(flooded, "the suite")
+        require_tests(lab.project, lab.runner, flooded)
 
 
 def test_a_fault_of_our_own_is_not_taken_for_findings(root):

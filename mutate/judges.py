@@ -1,0 +1,174 @@
+"""Deciding a mutant by every suite that can run it, each with its quickest exact engine."""
+
+import importlib
+import pkgutil
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+
+from msgspec.structs import replace
+
+from ..core.errors import NotEvaluated
+from ..project.packages import lies_in
+from ..trial.baseline import title
+from ..trial.detect import may_run
+from ..trial.lab import Lab
+from ..trial.workspace import Cancelled
+from . import engines
+from .mutant import Decision, Engine, Findings, Mutant
+from .plain import NotLoaded, PlainEngine
+
+_NO_SUITE = Decision("not_evaluated", "", reason="no suite that started runs this file")
+
+
+class _Judge:
+    """One suite. It starts when it is first needed, since most mutants die in their own package."""
+
+    def __init__(
+        self, lab: Lab, files: Sequence[str], shared: Findings, fast: bool, exhaustive: bool
+    ) -> None:
+        self.lab, self.files = lab, files
+        self.findings = Findings(flaky=shared.flaky, slow=shared.slow, notes=shared.notes)
+        self._wants_fast, self._exhaustive = fast and bool(files), exhaustive
+        self._fast: Engine | None = None
+        self._plain = PlainEngine(lab, files, self.findings, exhaustive)
+        self._lock, self._turn = threading.Lock(), threading.Lock()
+        self._prepared = False
+        self.refusal: NotEvaluated | None = None
+
+    def start(self) -> None:
+        if self._wants_fast:
+            self._wants_fast = False
+            self._fast = _fast_engine(self.lab, self.files, self._exhaustive)
+
+    def prepare(self, mutants: Sequence[Mutant]) -> None:
+        with self._lock:
+            if not self._prepared:
+                self.start()
+                if self._fast:
+                    own = set(self.files)
+                    self._fast.prepare([m for m in mutants if m.file in own], self.findings)
+                else:
+                    self._plain.prepare()
+                self._prepared = True
+
+    def decide(self, mutant: Mutant) -> Decision:
+        with self._turn if self.findings.one_at_a_time else nullcontext():
+            return (self._fast and self._fast.decide(mutant)) or self._plain.decide(mutant)
+
+    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
+        return self._fast.lines_run(mutant) if self._fast else None
+
+    def close(self) -> None:
+        if self._fast:
+            self._fast.close()
+
+
+class Judges:
+    """A mutant is killed if any suite kills it. What the suites learn is added to `findings`."""
+
+    def __init__(
+        self,
+        labs: Sequence[Lab],
+        files: Sequence[str],
+        findings: Findings,
+        fast: bool,
+        exhaustive: bool,
+    ) -> None:
+        self._findings, self._exhaustive = findings, exhaustive
+        self._mutants: Sequence[Mutant] = ()
+        self._judges = []
+        for lab in labs:
+            own = [f for f in files if len(labs) == 1 or may_run(lab.project, lab.runner, f)]
+            self._judges.append(_Judge(lab, own, findings, fast, exhaustive))
+        self._by_file = {file: _nearest_first(self._judges, file) for file in files}
+
+    def start(self) -> None:
+        for judges in filter(None, self._by_file.values()):
+            judges[0].start()
+
+    def prepare(self, mutants: Sequence[Mutant]) -> None:
+        """Raises if no suite can judge any of the mutants."""
+        self._mutants = mutants
+        queues = [self._by_file[file] for file in dict.fromkeys(m.file for m in mutants)]
+        ready = [next(filter(self._is_ready, judges), None) for judges in queues]
+        if not any(ready):
+            refusals = (judge.refusal for judge in self._judges if judge.refusal)
+            raise next(refusals, NotEvaluated(f"No test suite runs {mutants[0].file}."))
+        self.collect()
+
+    def decide(self, mutant: Mutant) -> Decision:
+        decisions = []
+        for judge in filter(self._is_ready, self._by_file[mutant.file]):
+            decisions.append(decision := judge.decide(mutant))
+            goes_on = self._exhaustive and decision.status == "killed"
+            if decision.status not in ("survived", "no_coverage") and not goes_on:
+                break
+        return _joined(decisions) if decisions else _NO_SUITE
+
+    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
+        judges = self._by_file[mutant.file]
+        return judges[0].lines_run(mutant) if len(judges) == 1 else None
+
+    def collect(self) -> None:
+        parts, whole = [judge.findings for judge in self._judges], self._findings
+        whole.tests = [test for part in parts for test in part.tests]
+        whole.imported = [path for part in parts for path in part.imported]
+        whole.one_at_a_time = any(part.one_at_a_time for part in parts)
+        for part in parts:
+            for file, lines in part.coverage.items():
+                known = whole.coverage.setdefault(file, {})
+                known |= {line: ran or known.get(line, False) for line, ran in lines.items()}
+
+    def close(self) -> None:
+        for judge in self._judges:
+            judge.close()
+
+    def _is_ready(self, judge: _Judge) -> bool:
+        if judge.refusal:
+            return False
+        try:
+            judge.prepare(self._mutants)
+        except Cancelled:
+            raise
+        except NotEvaluated as refusal:
+            judge.refusal = refusal
+            if len(self._judges) > 1 and not isinstance(refusal, NotLoaded):
+                self._findings.notes.append(f"{title(judge.lab.runner)} was left out. {refusal}")
+        return not judge.refusal
+
+
+def _nearest_first(judges: Sequence[_Judge], file: str) -> list[_Judge]:
+    def distance(judge: _Judge) -> tuple[bool, int]:
+        folder = judge.lab.runner.folder
+        return not lies_in(file, folder), -len(folder.removeprefix("."))
+
+    own = [judge for judge in judges if file in judge.files]
+    return sorted(own, key=distance) if len(own) > 1 else own
+
+
+def _joined(decisions: Sequence[Decision]) -> Decision:
+    if len(decisions) == 1:
+        return decisions[0]
+    if kills := [decision for decision in decisions if decision.status == "killed"]:
+        return replace(kills[0], killers=tuple(test for kill in kills for test in kill.killers))
+    if decisions[-1].status not in ("survived", "no_coverage"):
+        return decisions[-1]
+    survivals = [decision for decision in decisions if decision.status == "survived"]
+    if len(survivals) < 2:
+        return (survivals or decisions)[0]
+    counts = [decision.covering for decision in survivals]
+    covering = None if None in counts else sum(filter(None, counts))
+    differs = {decision.differs for decision in survivals}
+    return replace(
+        survivals[0], covering=covering, differs=differs.pop() if len(differs) == 1 else None
+    )
+
+
+def _fast_engine(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
+    for module in pkgutil.iter_modules(engines.__path__):
+        make = importlib.import_module(f"{engines.__name__}.{module.name}").engine_for
+        engine: Engine | None = make(lab, files, exhaustive)
+        if engine:
+            return engine
+    return None

@@ -1,0 +1,43 @@
+"""What is said of a suite that does not start: the lines that matter, and where the rest is."""
+
+import hashlib
+import re
+
+from ..core.cache import cache_folder
+from ..core.disk import write_whole
+from ..core.project import Project
+from .runner import Run, Runner
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_ERROR = re.compile(r"^E  |error\b|exception\b|\b(ERR|fatal|panic)|not found|cannot find", re.I)
+_STACK_FRAME = re.compile(r"\s*(at |File \"|raise |throw |except |> ?\d+ ?\|)")
+_ERRORS_SHOWN, _LAST_SHOWN, _WIDTH = 3, 2, 240
+
+
+def with_log(problem: str, project: Project, runner: Runner, run: Run) -> str:
+    """The problem, what to try, the telling lines of the output, and the path of all of it."""
+    output = _COLOUR.sub("", run.output)
+    errors = [f"{file}: {error}" for file, error in run.errors.items() if error != run.output]
+    log = "\n\n".join([output, *errors]).strip()
+    lines = [
+        f"{problem} {getattr(runner, 'advice', '')}",
+        *(f"  | {line}" for line in telling_lines(log)),
+    ]
+    digest = hashlib.sha256(
+        repr((project.root, getattr(runner, "folder", "."), runner.name)).encode()
+    ).hexdigest()
+    path = cache_folder("logs", f"{digest[:12]}.log")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, log.encode(errors="backslashreplace") + b"\n")
+    except OSError as error:
+        return "\n".join([*lines, f"The full log cannot be saved as {path}: {error.strerror}."])
+    return "\n".join([*lines, f"Full log: {path}"])
+
+
+def telling_lines(log: str) -> list[str]:
+    """The first errors, since later ones often follow from them, and the end."""
+    written = (line for line in log.splitlines() if not _STACK_FRAME.match(line))
+    lines = list(dict.fromkeys(line.strip() for line in written if re.search(r"\w", line)))
+    chosen = {*list(filter(_ERROR.search, lines))[:_ERRORS_SHOWN], *lines[-_LAST_SHOWN:]}
+    return [line[:_WIDTH] for line in lines if line in chosen]

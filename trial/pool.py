@@ -1,0 +1,108 @@
+"""The workspaces of one run, which are made when they are first needed and then reused."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from ..core.bounds import LEAST_ROOM, in_mebibytes
+from ..core.errors import NotEvaluated
+from ..core.project import Project
+from ..core.temporary import temporary_home
+from .sandbox import Sandbox, sandbox_for
+from .scratch import has_room, scratch_folder
+from .workspace import Cancelled, Workspace, copy_tree
+
+
+class Pool:
+    """Any thread may use it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._cleanup = ExitStack()
+        self._lock = threading.Lock()
+        self._workspaces: list[Workspace] = []
+        self._idle: list[Workspace] = []
+        self._made = 0
+        self._ended: str | None = None
+        self._paused: str | None = None
+
+    @property
+    def cancelled(self) -> str | None:
+        return self._ended or self._paused
+
+    @cached_property
+    def sandbox(self) -> Sandbox | None:
+        return sandbox_for(self._project) if self._project.sandbox else None
+
+    def cancel(self, reason: str) -> None:
+        self._ended = self._ended or reason
+        self.pause(reason)
+
+    def pause(self, reason: str) -> None:
+        """End every trial, and start none until `resume`."""
+        self._paused = reason
+        for workspace in list(self._workspaces):
+            workspace.cancel(reason)
+
+    def resume(self) -> None:
+        """The old workspaces stay cancelled, since a thread may not have left one yet."""
+        with self._lock:
+            if self._paused and not self._ended:
+                self._workspaces, self._idle, self._paused = [], [], None
+
+    def close(self) -> None:
+        with self._lock:
+            self._cleanup.close()
+
+    @contextmanager
+    def workspace(self, kept: frozenset[str]) -> Iterator[Workspace]:
+        """A workspace that equals the project, for the caller alone."""
+        try:
+            workspace = self._take(kept)
+            workspace.restore()
+            require_room()
+            try:
+                yield workspace
+            finally:
+                if workspace in self._workspaces:
+                    self._idle.append(workspace)
+        except OSError as error:
+            self._raise_if_cancelled()
+            raise NotEvaluated(
+                f"Cannot work in a copy of the project: {error}. Free some space, or set TMPDIR."
+            ) from error
+
+    def _take(self, kept: frozenset[str]) -> Workspace:
+        with self._lock:
+            self._raise_if_cancelled()
+            if self._idle:
+                return self._idle.pop()
+            folder = self._pristine.parent.with_name(str(self._made))
+            self._made += 1
+            workspace = Workspace(self._pristine, folder, kept, self.sandbox)
+            self._workspaces.append(workspace)
+            self._raise_if_cancelled()
+            return workspace
+
+    def _raise_if_cancelled(self) -> None:
+        if reason := self.cancelled:
+            raise Cancelled(reason) from None
+
+    @cached_property
+    def _pristine(self) -> Path:
+        """A copy that nothing runs in, so that the user can go on editing during a run."""
+        folder = self._cleanup.enter_context(scratch_folder()) / "pristine"
+        folder.mkdir()
+        pristine = folder / (self._project.root.name or "project")
+        copy_tree(self._project.root, pristine)
+        return pristine
+
+
+def require_room() -> None:
+    if not has_room(home := temporary_home()):
+        raise NotEvaluated(
+            f"The disk that holds {home} is full: trials need {in_mebibytes(LEAST_ROOM)} "
+            "beside the copies of the project. Free some space, or set TMPDIR."
+        )
