@@ -12,6 +12,7 @@ from .memo import once_per_project
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _EXPRESSION = "${{"
+_WORKSPACE = re.compile(r"\$\{\{\s*github\.workspace\s*\}\}")
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class CiStep:
     folder: str
     """Where it runs, from the project's root, which is `.`."""
     script: str
-    """It may have several lines, and expressions such as `${{ matrix.os }}`."""
+    """It may have lines, `$GITHUB_WORKSPACE`, and expressions such as `${{ matrix.os }}`."""
     env: dict[str, str]
     """The variables that the file sets for it, but for those that only the CI service can fill."""
 
@@ -33,25 +34,34 @@ def ci_steps(project: Project) -> tuple[CiStep, ...]:
 
 def _github_steps(workflow: dict[str, Any]) -> Iterator[CiStep]:
     for job in map(table, table(workflow, "jobs").values()):
-        steps = job.get("steps")
+        steps = None if str(job.get("runs-on")).startswith("windows") else job.get("steps")
         for step in map(table, steps if isinstance(steps, list) else ()):
             if isinstance(script := step.get("run"), str):
                 places = (step, table(job, "defaults", "run"), table(workflow, "defaults", "run"))
                 folder = next(strings([place.get("working-directory") for place in places]), ".")
                 env = table(workflow, "env") | table(job, "env") | table(step, "env")
-                yield CiStep(posixpath.normpath(folder), script, _variables(env))
+                yield CiStep(posixpath.normpath(folder), _plain(script), _variables(env, job))
 
 
 def _gitlab_steps(pipeline: dict[str, Any]) -> Iterator[CiStep]:
     for job in map(table, pipeline.values()):
         if script := "\n".join(strings(job.get("script"))):
             env = table(pipeline, "variables") | table(job, "variables")
-            yield CiStep(".", script, _variables(env))
+            yield CiStep(".", script, _variables(env, job))
 
 
-def _variables(env: dict[str, Any]) -> dict[str, str]:
+def _variables(env: dict[str, Any], job: dict[str, Any]) -> dict[str, str]:
+    """A variable that points at one of the job's services would lead nowhere outside the job."""
+    variables = {name: _plain(value) for name, value in env.items() if isinstance(value, str)}
+    services = [*table(job, "services"), *strings(job.get("services"))]
+    hosts = {"localhost", "127.0.0.1", *(name.partition(":")[0] for name in services)}
     return {
         name: value
-        for name, value in env.items()
-        if isinstance(value, str) and _EXPRESSION not in value
+        for name, value in variables.items()
+        if _EXPRESSION not in value
+        and (not services or hosts.isdisjoint(re.findall(r"[\w.-]+", value)))
     }
+
+
+def _plain(text: str) -> str:
+    return _WORKSPACE.sub("$GITHUB_WORKSPACE", text)
