@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
 import click
 
 from ..core.errors import UsageError
+from ..core.findings.replay import Replay, arguments
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from ..core.model.report import Report
     from ..core.project import Project
-    from ..report.summary import Replay
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -49,7 +49,7 @@ _OPTIONS = (
     click.option("--all", "whole", is_flag=True, help="Judge the whole tree."),
     sandbox_option(default=False),
 )
-_REPLAYED = ("config", "python", "test")
+_NOT_REPLAYED = ("json", "bundle", "jobs")
 
 Scope = Literal["tree", "change"]
 """What a command judges when it is given neither --base nor --all."""
@@ -97,18 +97,10 @@ class Invocation:
             **settings,
         )
 
-    def replay(self, base: str | None = None) -> "Replay":
-        from ..report.summary import Replay
-
-        words = [] if self.project == Path() else [str(self.project)]
-        for name in _REPLAYED:
-            if value := getattr(self, name):
-                words += [f"--{name}", str(value)]
-        words += ["--sandbox"] * self.sandbox
-        words += ["--base", base[:10]] if base else []
-        return Replay(
-            tuple(words), self.runner_args, click.get_current_context().params.get("pack")
-        )
+    def replay(self, base: str | None = None) -> Replay:
+        options = {name: getattr(self, name) for name in ("config", "python", "test", "sandbox")}
+        pack = click.get_current_context().params.get("pack")
+        return Replay(arguments(self.project, base, **options), self.runner_args, pack)
 
     def finish(self, report: "Report", shown: "Iterable[RenderableType] | None" = None) -> NoReturn:
         finish(report, self.json, shown, self.replay(report.base))
@@ -118,12 +110,13 @@ def finish(
     report: "Report",
     json: str | None,
     shown: "Iterable[RenderableType] | None" = None,
-    replay: "Replay | None" = None,
+    replay: Replay | None = None,
 ) -> NoReturn:
     """Write the report, print `shown` or else each section in full, and exit."""
-    from ..report.summary import Replay
     from ..report.terminal import in_full
 
+    replay = replay or _as_invoked()
+    report = report.updated(replay)
     if json == "-":
         sys.stdout.buffer.write(report.to_json())
         sys.exit(report.exit_code())
@@ -131,8 +124,26 @@ def finish(
         if json:
             save("--json", json, report.to_json())
     finally:
-        show(in_full(report, replay or Replay()) if shown is None else shown)
+        show(in_full(report, replay) if shown is None else shown)
     sys.exit(report.exit_code())
+
+
+def _as_invoked() -> Replay:
+    """For a command that judges no one project: its arguments, less those for its output."""
+    context = click.get_current_context()
+    words: list[str] = []
+    for param in context.command.params:
+        name = param.name or ""
+        is_given = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+        if not is_given or name in _NOT_REPLAYED:
+            continue
+        value = context.params[name]
+        for one in value if isinstance(value, tuple) else [value]:
+            if isinstance(one, bool):
+                words += (param.opts if one else param.secondary_opts)[:1]
+            else:
+                words += [*param.opts[: isinstance(param, click.Option)], str(one)]
+    return Replay(tuple(words))
 
 
 def save(option: str, path: str, data: bytes) -> None:

@@ -14,8 +14,8 @@ from ..core.errors import NotEvaluated, UsageError
 from .judging import save, show
 
 if TYPE_CHECKING:
+    from ..core.findings.replay import Replay
     from ..core.model.report import Report
-    from ..report.summary import Replay
 
 FORMATS = {
     "html": (".html", ".htm"),
@@ -91,7 +91,7 @@ def rendered(format: str, report: "Report", root: Path, replay: "Replay") -> str
         case "markdown":
             return markdown(report, replay)
         case "sarif":
-            return json.dumps(sarif(report, replay)) + "\n"
+            return json.dumps(sarif(report, sources)) + "\n"
         case "mutation-testing":
             return json.dumps(mutation_testing(report, sources)) + "\n"
     with redirect_stdout(io.StringIO()) as screen:

@@ -5,6 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from ..core.errors import NotEvaluated, UsageError
+from ..core.findings.replay import Replay, arguments
 from ..core.model import report as model
 from ..core.model.grade import Grade
 from ..core.model.report import Report, bare_report
@@ -47,7 +48,9 @@ def check(
         sandbox=sandbox,
     )
     with Lab(opened, jobs) as lab:
-        return checking.check(lab, checks, Options(budget=budget))
+        report = checking.check(lab, checks, Options(budget=budget))
+    words = arguments(Path(project), report.base, config=config, python=python, sandbox=sandbox)
+    return report.updated(Replay(words))
 
 
 def grade_delivery(
@@ -61,7 +64,9 @@ def grade_delivery(
     except NotEvaluated as error:
         return bare_report("grade", {}, grade=Grade.not_evaluated(str(error)))
     inputs = {fspath(task): loaded.digest, fspath(delivery): delivery_digest(delivered)}
-    return bare_report("grade", inputs, grade=grade(loaded, delivered))
+    report = bare_report("grade", inputs, grade=grade(loaded, delivered))
+    options = arguments(Path(), None, python=python, **{"no-sandbox": not sandbox})
+    return report.updated(Replay((*inputs, *options)))
 
 
 def load_report(path: _Path) -> Report:

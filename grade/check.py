@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from msgspec.structs import replace
-
 from ..ablate.hollow import prove
 from ..ablate.relevance.run import relevance
 from ..ablate.run import ablate, withdrawing
@@ -49,4 +47,4 @@ def check(
     if "mutation" in checks:
         sections["mutation"] = mutate(lab, mutation, progress)
     report = new_report(project, "check", **sections)
-    return replace(report, claims=claims(handoff, report, lab)) if handoff else report
+    return report.updated(claims=claims(handoff, report, lab)) if handoff else report

@@ -1,16 +1,19 @@
 """A report as a comment on a pull request."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from ..core.findings.replay import Replay
+from ..core.model.item import Item
 from ..core.model.report import Report
-from .overview import Grid, Part, overview, place
-from .summary import Level, Replay
-from .text import printable
+from .overview import Grid, Part, parts_of
+from .screen import screen_of
+from .text import printable, rows_of
 
 _MOST_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters.
-_ITEMS_SHOWN, _ROWS_SHOWN, _LONGEST_TEXT = 10, 30, 600
-_MARKS = {Level.FINDING: "❌", Level.NOTE: "⚠️", Level.CLEAR: "✅"}
+_ITEMS_SHOWN, _ROWS_SHOWN, _LONGEST_TEXT = 20, 30, 600
+_MARKS = {"finding": "❌", "note": "⚠️", "clear": "✅"}
+_TITLES = {"finding": "To fix", "note": "Notes"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]|^[-+=#]")
 _NUMBERING = re.compile(r"^\d+(?=[.)])")
 # GitHub finds mentions, references, addresses and emoji in text that is already escaped.
@@ -19,29 +22,42 @@ _WORD_JOINER = "&#8288;"
 
 
 def markdown(report: Report, replay: Replay) -> str:
-    seen = overview(report, replay)
-    blocks = [f"## {_MARKS[seen.level]} deadload", f"**{_text(seen.verdict)}** {_text(seen.scope)}"]
-    if seen.not_run:
-        rows = (f"- **{name}** was not run. {_text(why)}" for name, why in seen.not_run.items())
-        blocks.append("\n".join(rows))
-    blocks += (block for part in seen.parts for block in _part(part))
-    return "\n\n".join(block.rstrip() for block in _within_limit(blocks)) + "\n"
-
-
-def _part(part: Part) -> Iterator[str]:
-    yield f"### {_MARKS[part.summary.level]} {part.name}: {_text(part.summary.headline)}"
-    rows = [
-        f"- {_code(place(item)) + ' ' if item.file else ''}{_text(item.text)} ({item.certainty})"
-        f"<br>{_code(item.replay)}"
-        for item in part.items[:_ITEMS_SHOWN]
+    screen = screen_of(report, replay)
+    blocks = [
+        f"## {_MARKS[screen.tone]} deadload",
+        f"**{_text(screen.verdict)}** {_text(screen.scope)}",
     ]
-    if more := len(part.items[_ITEMS_SHOWN:]):
+    for level, title in _TITLES.items():
+        if items := [item for item in report.findings if item.level == level]:
+            blocks += [f"### {_MARKS[level]} {title}", _items(items)]
+    blocks += map(_paragraph, screen.remarks)
+    if screen.quiet and report.command == "check":
+        blocks.append(_paragraph(screen.quiet))
+    blocks += (_part(part, folded=report.command == "check") for part in parts_of(report, replay))
+    return "\n\n".join(block.rstrip() for block in _within_limit(filter(None, blocks))) + "\n"
+
+
+def _items(items: Sequence[Item]) -> str:
+    rows = [
+        f"- {_code(item.place) + ' ' if item.place else ''}{_text(item.message)} "
+        f"({_text(item.rule)}, {item.certainty})<br>{_text(item.next)}<br>{_code(item.replay)}"
+        for item in items[:_ITEMS_SHOWN]
+    ]
+    if more := len(items[_ITEMS_SHOWN:]):
         rows.append(f"- and {more} more")
-    if rows:
-        yield "\n".join(rows)
-    yield from map(_text, part.summary.remarks)
-    if tables := "\n\n".join(map(_table, part.grids)):
-        yield f"<details><summary>In full</summary>\n\n{tables}\n\n</details>" if rows else tables
+    return "\n".join(rows)
+
+
+def _part(part: Part, *, folded: bool) -> str:
+    body = "\n\n".join([*map(_paragraph, part.summary.remarks), *map(_table, part.grids)])
+    if not (body and folded):
+        return body
+    headline = f"{part.name}: {_text(part.summary.headline)}"
+    return f"<details><summary>{part.name} in full</summary>\n\n{headline}\n\n{body}\n\n</details>"
+
+
+def _paragraph(text: str) -> str:
+    return "<br>".join(map(_text, rows_of(text)))
 
 
 def _table(grid: Grid) -> str:

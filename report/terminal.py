@@ -1,94 +1,70 @@
-"""A report in the terminal: the first screen of `check`, or one section in full.
+"""A report in the terminal: the first screen of `check`, or each section in full."""
 
-The module in `sections/` that is named after a section has two functions, which are called only
-for a section that was evaluated:
-
-    summarise(section, replay) -> Summary
-    detail(section, replay) -> Iterator[RenderableType]
-"""
-
-import importlib
-from collections.abc import Iterator
-from types import ModuleType
+from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from ..core.findings.replay import Replay
+from ..core.model.item import Item, Level
 from ..core.model.report import Report
-from .summary import Item, Level, Replay, Summary
-from .text import line
+from .screen import first_of, mentions, screen_of
+from .summary import view_of
+from .text import item_lines, line, paragraph
 
-_ITEMS_SHOWN = 4
-_COMMANDS = {"ablation": "ablate", "mutation": "mutate"}
-_STYLES = {Level.FINDING: "bold red", Level.NOTE: "bold yellow", Level.CLEAR: "bold green"}
-
-
-def summaries(report: Report, replay: Replay) -> dict[str, Summary]:
-    """The summary of each section that was evaluated, worst first."""
-    found: dict[str, Summary] = {
-        name: _view(name).summarise(section, replay)
-        for name, section in report.sections().items()
-        if section.state == "evaluated"
-    }
-    return dict(sorted(found.items(), key=lambda entry: entry[1].level))
+_MOST_SHOWN: dict[Level, int] = {"finding": 8, "note": 4}
+_STYLES = {"finding": "bold red", "note": "bold yellow", "clear": "bold green"}
 
 
-def first_screen(report: Report, replay: Replay) -> Iterator[RenderableType]:
-    blocks = summaries(report, replay)
-    yield _verdict(report, list(blocks.values()))
-    scope = f"the change since {report.base[:10]}" if report.base else "the whole tree"
-    yield line(f"Judged {scope}.", "dim")
-    for name, summary in blocks.items():
+def first_screen(report: Report, replay: Replay) -> Iterator[Text]:
+    screen = screen_of(report, replay)
+    yield line(screen.verdict, _STYLES[screen.tone])
+    if screen.scope:
+        yield line(screen.scope, "dim")
+    yield from _items(report.findings, "finding", "To fix", replay)
+    yield from _items(report.findings, "note", "Notes", replay)
+    if screen.remarks or screen.quiet:
         yield line("")
-        yield line(f"{name}: ", _STYLES[summary.level]) + line(summary.headline, "not bold default")
-        items = sorted(summary.items, key=lambda item: item.level)
-        for item in items[:_ITEMS_SHOWN]:
-            yield from _item(item)
-        if more := len(items[_ITEMS_SHOWN:]):
-            where = "in --json" if name == "claims" else replay(_COMMANDS.get(name, name))
-            yield line(f"  {more} more: {where}", "dim")
-        yield from (line(f"  {remark}", "dim") for remark in summary.remarks)
-    if skipped := {n: s.reason for n, s in report.sections().items() if n not in blocks}:
-        yield line("")
-        yield line("not run", "bold")
-        for reason in dict.fromkeys(skipped.values()):
-            yield line(f"  {', '.join(n for n in skipped if skipped[n] == reason)}: {reason}")
+    yield from map(paragraph, screen.remarks)
+    if screen.quiet:
+        yield line(screen.quiet, "dim")
+
+
+def first_reading(report: Report, replay: Replay) -> Iterator[Text]:
+    """What is known before any test runs. A run may still prove or withdraw it."""
+    found = [item for item in report.findings if item.level == "finding"]
+    if not found:
+        yield line("Reading found nothing to fix. Running the tests.", "dim")
+        return
+    yield line("Reading found this so far. Running the tests, which may confirm or withdraw it.")
+    shown, rest = first_of(found, _MOST_SHOWN["finding"])
+    yield from (next(item_lines(item)) for item in shown)
+    yield from (line(f"  {mention}", "dim") for mention in mentions(rest, replay))
+    yield line("")
 
 
 def in_full(report: Report, replay: Replay) -> Iterator[RenderableType]:
-    for name, section in report.sections().items():
-        if section.state == "evaluated":
-            yield from _view(name).detail(section, replay)
-        else:
-            yield line(f"{name} was not evaluated. ", "bold") + line(
-                section.reason or "", "not bold"
-            )
+    for name in report.sections():
+        yield from section_in_full(report, name, replay)
+    if report.left_out:
+        yield line("Left out:", "bold")
+        yield from (line(f"  {test} ({why})") for test, why in report.left_out.items())
 
 
-def _verdict(report: Report, blocks: list[Summary]) -> Text:
-    """It never says that the delivery is right: the checks can only fail to find fault."""
-    worst = min((block.level for block in blocks), default=Level.CLEAR)
-    clauses = "; ".join(block.headline for block in blocks if block.level == worst)
-    if worst == Level.FINDING:
-        return line(f"Findings: {clauses}.", _STYLES[worst])
-    if unanswered := [name for name, s in report.sections().items() if s.is_incomplete()]:
-        return line(f"Incomplete: {', '.join(unanswered)} could not be evaluated.", "bold yellow")
-    if worst == Level.NOTE:
-        return line(f"No findings, but {clauses}.", _STYLES[worst])
-    return line("No findings in the checks that ran.", _STYLES[worst])
+def section_in_full(report: Report, name: str, replay: Replay) -> Iterator[RenderableType]:
+    section = report.sections()[name]
+    if section.state == "evaluated":
+        yield from view_of(name).detail(section, replay)
+    else:
+        reason = paragraph(section.reason or "", "not bold")
+        yield line(f"{name} was not evaluated. ", "bold") + reason
 
 
-def _item(item: Item) -> Iterator[Text]:
-    place = ":".join(str(part) for part in (item.file, item.line) if part)
-    yield Text("  ").join(
-        [
-            line(""),
-            *([line(place, "cyan")] if place else []),
-            line(f"{item.text} [{item.certainty}]"),
-        ]
-    )
-    yield line(f"    $ {item.replay}", "dim")
-
-
-def _view(section: str) -> ModuleType:
-    return importlib.import_module(f".sections.{section}", __package__)
+def _items(items: Sequence[Item], level: Level, title: str, replay: Replay) -> Iterator[Text]:
+    shown, rest = first_of((item for item in items if item.level == level), _MOST_SHOWN[level])
+    if shown:
+        yield line("")
+        yield line(title, _STYLES[level])
+    for item in shown:
+        yield from item_lines(item)
+    yield from (line(f"  {mention}", "dim") for mention in mentions(rest, replay))

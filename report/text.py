@@ -1,11 +1,13 @@
 """Text from audited code, made safe to show in a terminal."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
+
+from ..core.model.item import Item
 
 # Control characters move the cursor, and the marks of direction reorder what the reader sees.
 _UNSAFE = re.compile(
@@ -22,6 +24,24 @@ def printable(text: str) -> str:
 def line(text: str, style: str = "") -> Text:
     """Use this for every string: rich would read a bare one as markup."""
     return Text(printable(text), style)
+
+
+def paragraph(text: str, style: str = "") -> Text:
+    """Later lines are indented, so that quoted output cannot pass for a line of ours."""
+    return Text("\n    ").join(line(row, style) for row in rows_of(text))
+
+
+def rows_of(text: str) -> list[str]:
+    return [row.removesuffix("\r") for row in text.strip().split("\n")]
+
+
+def item_lines(item: Item) -> Iterator[Text]:
+    """Where and what, then what to do, then the command that shows it again."""
+    place = line(f"  {item.place}" if item.place else "", "cyan")
+    tag = line(f" [{item.rule}, {item.certainty}]", "dim")
+    yield Text().join([place, line(f"  {item.message}"), tag])
+    yield line(f"    {item.next}")
+    yield line(f"    $ {item.replay}", "dim")
 
 
 def diff(patch: str, indent: str = "") -> Text:

@@ -55,6 +55,7 @@ def command(
     with Lab(project, jobs) as lab, progress_bar() as progress:
         report = check(lab, mutation=options, handoff=said, progress=progress)
     replay = invocation.replay(report.base)
+    report = report.updated(replay)
     try:
         invocation.finish(report, first_screen(report, replay))
     finally:  # A file that cannot be written must not cost the result.

@@ -31,18 +31,15 @@ def command(saved: Path, format: str | None, output: str, project: Path) -> None
     deadload report report.json --output review.html --project delivery
     deadload report report.json --format markdown | gh pr comment --body-file -
     """
-    from ...core.model.report import load_report
-    from ...report.summary import Replay
+    from ...core.model.report import load_report, replay_in
 
     format = format or ("terminal" if output == "-" else format_of(output))
     if format is None:
         raise UsageError(f"--output {output}: its suffix names no format. Add --format.")
-    report = load_report(saved)
+    report = load_report(saved, project)
     if output != "-" and Path(output).exists() and saved.samefile(output):
         raise UsageError(f"--output {output} would overwrite the report. Choose another file.")
-    where = () if project == Path() else (str(project),)
-    base = ("--base", report.base[:10]) if report.base else ()
-    replay = Replay((*where, *base), report.runner_args)
+    replay = replay_in(project, report)
     if output != "-":
         save("--output", output, rendered(format, report, project, replay).encode())
     elif format == "terminal":

@@ -31,6 +31,8 @@ class Lint(Section, frozen=True, kw_only=True):
     """Suspicions that a run refuted."""
     unread: tuple[str, ...] = ()
     """Why some files or tests could not be judged."""
+    unproven: str | None = None
+    """Why the runs that would prove or refute its findings were not completed."""
 
     def has_findings(self) -> bool:
         return bool(self.findings)

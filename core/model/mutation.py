@@ -66,6 +66,8 @@ class Gap(Struct, frozen=True, kw_only=True):
     function: str | None
     advice: str
     mutants: tuple[str, ...]
+    only_wording: bool = False
+    """Whether each of them changes only the text of a message, or what is logged."""
 
 
 class Sample(Struct, frozen=True, kw_only=True):

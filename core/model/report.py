@@ -3,7 +3,7 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +11,8 @@ from msgspec import Struct
 from ..disk import decoded, read_input
 from ..documents import TOO_DEEP
 from ..errors import UsageError
+from ..findings.listing import findings_of
+from ..findings.replay import Replay, arguments
 from ..project import Project
 from ..settings import Settings
 from ..version import __version__
@@ -20,6 +22,7 @@ from .calibration import Calibration
 from .claims import Claims
 from .comparison import Comparison
 from .grade import Grade
+from .item import Item
 from .lint import Lint
 from .mutation import Mutation
 from .recomputation import Recomputation
@@ -39,6 +42,12 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     base: str | None = None
     settings: Settings
     runner_args: tuple[str, ...] = ()
+    stopped: str | None = None
+    """Why the command ended before its work was done."""
+    findings: tuple[Item, ...] = msgspec.field(default_factory=tuple)
+    """What all the sections found, worst first. It is written even when it is empty."""
+    left_out: dict[str, str] = {}
+    """The tests that took no part, since they do not pass at the base, each with the reason."""
     audit: Audit | None = None
     lint: Lint | None = None
     relevance: Relevance | None = None
@@ -56,11 +65,22 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
         fields = msgspec.structs.asdict(self)
         return {name: value for name, value in fields.items() if isinstance(value, Section)}
 
+    @property
+    def is_focused(self) -> bool:
+        """Whether it is a `check` of a change, which lists only what that change brought."""
+        return self.command == "check" and self.base is not None
+
+    def updated(self, replay: Replay | None = None, **fields: Any) -> Self:
+        """With these fields replaced, and its findings listed again. Use it to change a section."""
+        report = msgspec.structs.replace(self, **fields)
+        replay = replay or replay_in(Path(), report)
+        findings = findings_of(report.sections(), replay, focused=report.is_focused)
+        return msgspec.structs.replace(report, findings=findings)
+
     def exit_code(self) -> int:
-        sections = self.sections().values()
-        if any(section.has_findings() for section in sections):
+        if any(item.level == "finding" for item in self.findings):
             return 1
-        return 3 if any(section.is_incomplete() for section in sections) else 0
+        return 3 if any(section.is_incomplete() for section in self.sections().values()) else 0
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
@@ -75,8 +95,7 @@ def new_report(project: Project, command: str, **sections: Any) -> Report:
         settings=project.settings,
         runner_args=project.runner_args,
         inputs=input_digests(project),
-        **sections,
-    )
+    ).updated(**sections)
 
 
 def bare_report(command: str, inputs: dict[str, str], **sections: Any) -> Report:
@@ -87,8 +106,7 @@ def bare_report(command: str, inputs: dict[str, str], **sections: Any) -> Report
         command=command,
         settings=Settings(),
         inputs=inputs,
-        **sections,
-    )
+    ).updated(**sections)
 
 
 def input_digests(project: Project) -> dict[str, str]:
@@ -105,13 +123,24 @@ def _digest(path: Path) -> str:
     return digest.hexdigest()
 
 
-def load_report(path: Path) -> Report:
+def load_report(path: Path, project: Path = Path()) -> Report:
     try:
         document = msgspec.json.decode(decoded(read_input(path)))
         found = document.get("schema") if isinstance(document, dict) else None
         if isinstance(found, int) and found > SCHEMA:
             raise UsageError(f"{path} has schema {found}, newer than {SCHEMA}. Upgrade deadload.")
-        return msgspec.convert(document, Report)
+        return report_from(document, project)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         why = TOO_DEEP if isinstance(error, RecursionError) else error
         raise UsageError(f"{path} is no deadload report ({why}). Write one with --json.") from None
+
+
+def report_from(document: Any, project: Path = Path()) -> Report:
+    """A report of release 0.1.0 has no findings. They are listed, with commands for `project`."""
+    report = msgspec.convert(document, Report)
+    return report if "findings" in document else report.updated(replay_in(project, report))
+
+
+def replay_in(project: Path, report: Report) -> Replay:
+    """For a report whose command line is not known."""
+    return Replay(arguments(project, report.base), report.runner_args)

@@ -14,6 +14,8 @@ class Section(Struct, frozen=True, kw_only=True):
     state: Literal["evaluated", "not_evaluated"] = "evaluated"
     reason: str | None = None
     applies: bool = True
+    over_budget: bool = False
+    """It could only have given notes, and the budget ran out. The exit code is not affected."""
 
     @classmethod
     def not_evaluated(cls, reason: str, *, applies: bool = True) -> Self:
@@ -26,4 +28,4 @@ class Section(Struct, frozen=True, kw_only=True):
 
     def is_incomplete(self) -> bool:
         """Whether something that was asked for has no answer."""
-        return self.applies and self.state == "not_evaluated"
+        return self.applies and self.state == "not_evaluated" and not self.over_budget

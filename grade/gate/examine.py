@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from ...core.model.report import Report
 from ...core.project import Project
 from ...mutate.run import Options
@@ -24,7 +22,7 @@ def examine(project: Project, message: str | None, seconds: float) -> Iterator[R
         for checks in [*later, ("mutation",)] if project.settings.fail_under else later:
             more = check(lab, checks, Options())
             _log_gaps(project, more)
-            report = replace(report, **more.sections())
+            report = report.updated(**more.sections())
             yield report
 
 

@@ -72,6 +72,13 @@ def contradictions(report: Report) -> Iterator[Disagreement]:
         counts = count(mutation.mutants)
         totals = {"counts": (mutation.counts, counts), "score": (mutation.score, score(counts))}
         yield from _differing("mutation", "total", totals)
+    # The list decides the exit code. How it words and groups its items may change with a release.
+    listed, due = (
+        {item.check for item in one.findings if item.level == "finding"}
+        for one in (report, report.updated())
+    )
+    for check in sorted(due - listed):
+        yield from _differing(check, "findings", {"listed": ("none", "some")})
 
 
 def _same(then: Any, now: Any) -> bool:

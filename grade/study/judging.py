@@ -52,7 +52,7 @@ def judge(job: Job, task: Task | None) -> Judged:
         errors = dict.fromkeys(unreached, _reason(error)) | errors
     report = replace(bare_report("study", {}, **sections), settings=job.setup.settings)
     if report.audit and report.ablation:
-        report = replace(report, audit=withdrawing(report.audit, report.ablation))
+        report = report.updated(audit=withdrawing(report.audit, report.ablation))
     return Judged(encodable(_row(job, report, errors)), encodable(report).to_json())
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ...core.model.item import Item
 from ...core.model.mutation import MISSED, MutantResult, Mutation
 from ...core.source import Source
 from ..sources import Sources
-from ..summary import Item
 
 _CONTEXT = 80
 """Characters on each side of an edit. A minified line would else be repeated for each mutant."""

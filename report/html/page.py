@@ -7,12 +7,15 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.report import Report
 from .. import forest
-from ..overview import overview, place
+from ..overview import parts_of
+from ..screen import screen_of
+from ..sections.audit import user_in
 from ..sources import Sources
-from ..summary import Replay, counted
-from ..text import printable
+from ..text import printable, rows_of
 from .bars import study_plots
 from .listings import listings
 from .matrix import matrix
@@ -21,9 +24,7 @@ from .roster import roster
 
 
 def html(report: Report, sources: Sources, replay: Replay) -> str:
-    seen = overview(report, replay)
-    items = [item for part in seen.parts for item in part.items]
-    files = listings(report.mutation, items, sources)
+    files = listings(report.mutation, report.findings, sources)
     style, script = _asset("page.css"), _asset("page.js")
     comparison = report.comparison
     has_forest = comparison and any(arm.difference is not None for arm in comparison.arms)
@@ -32,7 +33,9 @@ def html(report: Report, sources: Sources, replay: Replay) -> str:
         .get_template("page.html")
         .render(
             report=report,
-            seen=seen,
+            screen=screen_of(report, replay),
+            checks=parts_of(report, replay),
+            user=user_in(report.audit) if report.audit else None,
             matrix=matrix(report, sources),
             picture=picture(report.audit),
             listings=files,
@@ -56,7 +59,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(place=place, counted=counted)
+    environment.filters.update(counted=counted, rows=rows_of)
     return environment
 
 

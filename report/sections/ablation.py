@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from ...core.model.ablation import AblatedCell, AblatedFunction, Ablation
-from ..summary import Item, Level, Replay, Summary, counted
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
+from ...core.model.ablation import AblatedCell, Ablation, Emptied
+from ..summary import Summary
 from ..text import line, table
 
 _AGREEMENTS = {
@@ -18,36 +20,32 @@ _STYLES = {"load-bearing": "green", "inert": "yellow"}
 _WEAK = ("pseudo-tested", "partly-tested")
 
 
-def summarise(section: Ablation, replay: Replay) -> Summary:
-    if section.functions:
-        items = [_function_item(f, replay) for f in section.functions if f.outcome in _WEAK]
-        headline = _functions_headline(section)
-    else:
-        surprising = (
-            c for c in section.cells if c.outcome == "inert" or c.agreement == "withdrawn"
-        )
-        items = [_cell_item(cell, replay) for cell in surprising]
-        headline = _cells_headline(section)
+def summarise(section: Ablation) -> Summary:
+    headline = _functions_headline(section) if section.functions else _cells_headline(section)
     left = [f"{c.subsystem}: {c.reason}" for c in section.cells if c.reason and c.functions]
-    level = Level.NOTE if items or left else Level.CLEAR
-    return Summary(level, headline, items, [*left, *section.remarks])
+    return Summary(headline, section.remarks, omissions=left, figure=headline)
 
 
 def detail(section: Ablation, replay: Replay) -> Iterator[RenderableType]:
-    summary = summarise(section, replay)
+    summary = summarise(section)
     yield line("")
     yield line(f"ablation: {summary.headline}", "bold")
     if section.cells:
         yield _matrix(section)
-    for item in summary.items:
-        yield line("")
-        yield line(f"{item.file}:{item.line}  ", "cyan") + line(item.text, "default")
-        yield line(f"  $ {item.replay}", "dim")
+    for cell in section.cells:
+        if cell.outcome == "inert" or cell.agreement == "withdrawn":
+            yield from _entry(cell.functions[0], _observation(cell))
+            yield line(f"  $ {replay('ablate', '--only', cell.subsystem)}", "dim")
+    for function in section.functions:
+        if function.outcome in _WEAK:
+            text = f"is {function.outcome}: every test passes with `{function.unnoticed}`"
+            yield from _entry(function, f"{function.name} {text}")
+            yield line(f"  $ {replay('ablate', '--each', '--only', function.name)}", "dim")
     if rest := [f for f in section.functions if f.outcome in ("not-covered", "not_evaluated")]:
         rows = ((f"{f.file}:{f.line}", f.name, f.reason or "no test calls it") for f in rest)
         yield line("")
         yield table(("place", "function", "not judged, since"), rows)
-    yield from (line(remark, "dim") for remark in summary.remarks)
+    yield from (line(remark, "dim") for remark in (*summary.omissions, *summary.remarks))
 
 
 def _matrix(section: Ablation) -> RenderableType:
@@ -86,7 +84,7 @@ def _functions_headline(section: Ablation) -> str:
     return f"of {counted(len(section.functions), 'function')}, {', '.join(parts)}"
 
 
-def _cell_item(cell: AblatedCell, replay: Replay) -> Item:
+def _observation(cell: AblatedCell) -> str:
     if cell.failed:
         text = f"{cell.subsystem} is used after all: {cell.failed[0]} fails when it is emptied"
     else:
@@ -96,11 +94,9 @@ def _cell_item(cell: AblatedCell, replay: Replay) -> Item:
     if cell.unit_passed_before and cell.unit_passed_after is not None:
         broken = cell.unit_passed_before - cell.unit_passed_after
         text += f"; emptying it breaks only {counted(broken, 'unit test')}" if broken else ""
-    first, again = cell.functions[0], replay("ablate", "--only", cell.subsystem)
-    return Item(Level.NOTE, first.file, first.line, text, "proven", again)
+    return text
 
 
-def _function_item(function: AblatedFunction, replay: Replay) -> Item:
-    text = f"{function.name} is {function.outcome}: every test passes with `{function.unnoticed}`"
-    again = replay("ablate", "--each", "--only", function.name)
-    return Item(Level.NOTE, function.file, function.line, text, "proven", again)
+def _entry(function: Emptied, text: str) -> Iterator[RenderableType]:
+    yield line("")
+    yield line(f"{function.file}:{function.line}  ", "cyan") + line(text, "default")

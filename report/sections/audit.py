@@ -7,8 +7,11 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
+from ...core.findings.replay import Replay
+from ...core.findings.subsystems import is_noteworthy
+from ...core.findings.wording import counted
 from ...core.model.audit import ACCUSATIONS, Audit, Cell, Place
-from ..summary import Item, Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import line, table
 
 _MEANINGS = {
@@ -24,27 +27,31 @@ _IN_AN_APPLICATION = {
     "L2": "it is never used, and was written again",
     "UNUSED": "nothing that the application runs uses it",
     "MIXED": "the application uses it, and has a second copy",
+    "L1": "it is written inline, and is no part that other code can use",
+    "MISSING": "the application does not have it",
 }
 _STYLES = {"ND": "green", "UNUSED": "yellow"}
 _ROLES = {"library_state": "library", "demo_state": "copy", "call": "call", "discounted": "no use"}
 _FOLDERS_SHOWN = 3
 
 
-def summarise(audit: Audit, replay: Replay) -> Summary:
-    items = [_item(audit, cell, replay) for cell in audit.cells if _is_noteworthy(audit, cell)]
-    level = min((item.level for item in items), default=Level.CLEAR)
-    remarks = [] if audit.shape == "library" and not items else list(_inferences(audit))
+def summarise(audit: Audit) -> Summary:
+    omissions = []
     if audit.unread:
-        first = audit.unread[0]
-        count = counted(len(audit.unread), "place")
-        remarks.append(f"{count} could not be parsed, the first at {first.file}:{first.line}.")
-    return Summary(level, _headline(audit), items, remarks)
+        first, count = audit.unread[0], counted(len(audit.unread), "place")
+        omissions.append(f"{count} could not be parsed, the first at {first.file}:{first.line}.")
+    return Summary(_headline(audit), list(inferences(audit)), omissions)
+
+
+def user_in(audit: Audit) -> str:
+    """What to call the code that uses the library."""
+    return "application" if audit.shape == "application" else "demo"
 
 
 def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
     headline = _headline(audit)
     yield line(f"{headline[0].upper()}{headline[1:]}.", "bold")
-    yield from (line(remark, "dim") for remark in _inferences(audit))
+    yield from (line(remark, "dim") for remark in inferences(audit))
     if audit.cells:
         yield line("")
         yield table(
@@ -52,7 +59,7 @@ def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
             (_row(audit, cell) for cell in audit.cells),
         )
     for cell in audit.cells:
-        if _is_noteworthy(audit, cell):
+        if is_noteworthy(audit, cell):
             yield line("")
             yield line(f"{cell.subsystem}: {cell.verdict} [suspected]", "bold")
             roles = {evidence.role: evidence for evidence in reversed(cell.evidence)}
@@ -79,9 +86,9 @@ def explanation(audit: Audit, cell: Cell) -> Iterator[RenderableType]:
     by_role = {role: [e for e in cell.evidence if e.role == role] for role in _ROLES}
     blocks: tuple[tuple[str, Sequence[Place]], ...] = (
         ("The library's state", by_role["library_state"]),
-        ("The demo's own copy", by_role["demo_state"]),
-        (f"Uses by the demo ({cell.refs})", by_role["call"]),
-        ("The shortest path from the demo", cell.path),
+        (f"The {user_in(audit)}'s own copy", by_role["demo_state"]),
+        (f"Uses by the {user_in(audit)} ({cell.refs})", by_role["call"]),
+        (f"The shortest path from the {user_in(audit)}", cell.path),
         ("References that do not count", by_role["discounted"]),
         ("What could change this verdict", cell.doubts),
     )
@@ -90,15 +97,6 @@ def explanation(audit: Audit, cell: Cell) -> Iterator[RenderableType]:
             yield line("")
             yield line(title, "bold")
             yield from (_place("", place) for place in places)
-
-
-def _is_noteworthy(audit: Audit, cell: Cell) -> bool:
-    """Public API that no demo happens to use is not dead."""
-    if cell.verdict != "UNUSED":
-        return cell.verdict in ACCUSATIONS
-    if audit.shape == "application":
-        return any(evidence.role == "discounted" for evidence in cell.evidence)
-    return audit.shape == "delivery" and "subsystems" not in audit.inferred
 
 
 def _headline(audit: Audit) -> str:
@@ -116,7 +114,7 @@ def _headline(audit: Audit) -> str:
     if audit.shape == "library":
         return "this is a library with no demo, so all of it counts as public API"
     if audit.shape == "application":
-        tested = sum(_is_noteworthy(audit, cell) for cell in audit.cells)
+        tested = sum(is_noteworthy(audit, cell) for cell in audit.cells)
         if tested:
             return f"{counted(tested, 'stateful part')} of the application never runs in it"
         return "no stateful part of this application is used only by tests, or written twice"
@@ -135,18 +133,6 @@ def _meaning(audit: Audit, cell: Cell) -> str:
     return f"{text} (uncertain)" if cell.certainty == "low" else text
 
 
-def _item(audit: Audit, cell: Cell, replay: Replay) -> Item:
-    first = min(cell.evidence, key=lambda evidence: evidence.role != "demo_state", default=None)
-    return Item(
-        Level.FINDING if cell.is_finding() else Level.NOTE,
-        first.file if first else None,
-        first.line if first else None,
-        f"{cell.subsystem} is {cell.verdict}: {_meaning(audit, cell)}",
-        "suspected",
-        replay("audit", "--explain", cell.subsystem),
-    )
-
-
 def _row(audit: Audit, cell: Cell) -> tuple[str | Text, ...]:
     verdict = line(cell.verdict, _STYLES.get(cell.verdict, "bold red"))
     return cell.subsystem, verdict, str(cell.refs), _meaning(audit, cell)
@@ -157,10 +143,10 @@ def _place(label: str, place: Place) -> RenderableType:
     return lead + line(f"{place.file}:{place.line}", "cyan") + line(f"  {place.note}", "default")
 
 
-def _inferences(audit: Audit) -> Iterator[str]:
+def inferences(audit: Audit) -> Iterator[str]:
     found = {
         "library": f"library {_folders(audit.library)}",
-        "demo": f"demo {_folders(audit.demo)}",
+        "demo": f"{user_in(audit)} {_folders(audit.demo)}",
         "subsystems": "a subsystem for each unit that owns state",
     }
     if audit.inferred:

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.calibration import Calibration, Probe
-from ..summary import Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import diff, line, table
 
 _OUTCOMES = {True: "passes", False: "fails", None: "not tried"}
 
 
-def summarise(section: Calibration, replay: Replay) -> Summary:
-    level = Level.NOTE if section.accepted else Level.CLEAR
-    level = Level.FINDING if section.has_findings() else level
-    return Summary(level, _headline(section), remarks=list(_remarks(section)))
+def summarise(section: Calibration) -> Summary:
+    return Summary(_headline(section), list(_remarks(section)))
 
 
 def detail(section: Calibration, replay: Replay) -> Iterator[RenderableType]:

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.comparison import Arm, Comparison, Totals
 from ..forest import amount, change, extent, strip
-from ..summary import Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import line, table
 
 _FEWEST_TASKS = 10
 _TASKS_NAMED = 5
 
 
-def summarise(section: Comparison, replay: Replay) -> Summary:
-    return Summary(Level.CLEAR, _headline(section), remarks=list(_remarks(section)))
+def summarise(section: Comparison) -> Summary:
+    return Summary(_headline(section), list(_remarks(section)))
 
 
 def detail(section: Comparison, replay: Replay) -> Iterator[RenderableType]:

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.grade import Grade
 from ...trial.baseline import some_of
-from ..summary import Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import line, table
 
 
-def summarise(section: Grade, replay: Replay) -> Summary:
-    if section.passed:
-        return Summary(Level.CLEAR, "the delivery passed", remarks=list(_remarks(section)))
-    return Summary(Level.FINDING, "the delivery failed", (), [section.message, *_remarks(section)])
+def summarise(section: Grade) -> Summary:
+    headline = f"the delivery {'passed' if section.passed else 'failed'}"
+    return Summary(headline, list(_remarks(section)))
 
 
 def detail(section: Grade, replay: Replay) -> Iterator[RenderableType]:

@@ -5,22 +5,19 @@ from itertools import groupby
 
 from rich.console import RenderableType
 
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.lint import Finding, Lint
 from ...rules import tampering
-from ..summary import Item, Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import line
 
 _TAMPERING = frozenset(rule.name for rule in tampering.RULES)
 
 
-def summarise(section: Lint, replay: Replay) -> Summary:
-    worst_first = sorted(section.findings, key=lambda f: (f.rule not in _TAMPERING, f.certainty))
-    items = [
-        Item(Level.FINDING, f.file, f.line, _text(f), f.certainty, replay("lint"))
-        for f in worst_first
-    ]
-    level = Level.FINDING if items else Level.CLEAR
-    return Summary(level, _headline(section), items, list(_remarks(section)))
+def summarise(section: Lint) -> Summary:
+    figure = counted(section.tests, "test") if section.tests else ""
+    return Summary(_headline(section), list(_remarks(section)), list(_omissions(section)), figure)
 
 
 def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
@@ -37,7 +34,7 @@ def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
     yield line(
         f"{headline[0].upper()}{headline[1:]}.", "bold red" if section.findings else "bold green"
     )
-    yield from (line(remark, "dim") for remark in _remarks(section))
+    yield from (line(remark, "dim") for remark in (*_remarks(section), *_omissions(section)))
     if section.findings:
         yield line(f"Each rule is explained by: deadload rules {section.findings[0].rule}", "dim")
 
@@ -69,6 +66,11 @@ def _remarks(section: Lint) -> Iterator[str]:
         yield f"{counted(len(section.suppressed), 'finding')} suppressed."
     if section.withdrawn:
         yield f"{counted(len(section.withdrawn), 'suspicion')} withdrawn after a run."
+
+
+def _omissions(section: Lint) -> Iterator[str]:
+    if section.unproven and section.findings:
+        yield f"Not all of its findings were put to the test. {section.unproven}"
     if section.unread:
         more = f" ({len(section.unread) - 1} more in --json)" if section.unread[1:] else ""
         yield f"Not judged: {section.unread[0]}{more}"

@@ -4,23 +4,29 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.console import RenderableType
 
+from ...core.findings.gaps import most_telling_first
+from ...core.findings.outcomes import percent
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.mutation import DETECTED, MISSED, Gap, MutantResult, Mutation, Status, Tally
-from ..summary import Item, Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import diff, line, table
 
 _ROWS_SHOWN = 10
 _TESTS_SHOWN = 3
 _TOO_WIDE = 0.3
-_SLIGHT = ("string", "swap-elements")
 
 
-def summarise(section: Mutation, replay: Replay) -> Summary:
-    items = [
-        Item(Level.NOTE, gap.file, gap.line, _advice(gap), "proven", replay("show", gap.mutants[0]))
-        for gap in _gravest_first(section)
-    ]
-    level = Level.FINDING if section.has_findings() else Level.NOTE if items else Level.CLEAR
-    return Summary(level, _headline(section), items, list(_remarks(section)))
+def summarise(section: Mutation) -> Summary:
+    caught, total = _total(section.counts, DETECTED), _total(section.counts, DETECTED | MISSED)
+    omissions = list(section.unparsed.values())
+    if sample := section.sample:
+        omissions.append(
+            f"Time ran out after {sample.taken} of {counted(sample.of, 'mutant')}. "
+            "Give a larger --budget for the rest."
+        )
+    figure = f"{caught} of {counted(total, 'mutant')} caught" if total else "no mutants"
+    return Summary(_headline(section), list(_remarks(section)), omissions, figure)
 
 
 def detail(section: Mutation, replay: Replay, survivors: bool = False) -> Iterator[RenderableType]:
@@ -63,13 +69,13 @@ def _remarks(section: Mutation) -> Iterator[str]:
         )
         coverage = _coverage(section.files)
         lines = "line coverage not measured" if coverage == "-" else f"{coverage} lines covered"
-        yield f"Score {_percent(section.score)}: {counts}; {lines}."
+        yield f"Score {percent(section.score)}: {counts}; {lines}."
     if (sample := section.sample) and sample.interval:
         low, high = sample.interval
         advice = " Narrow that with a larger --budget." if high - low > _TOO_WIDE else ""
         yield (
             f"A sample of {sample.taken} in {sample.of} (seed {sample.seed}): the whole score is "
-            f"between {_percent(low)} and {_percent(high)}, with 95% confidence.{advice}"
+            f"between {percent(low)} and {percent(high)}, with 95% confidence.{advice}"
         )
     if section.flaky:
         yield f"Flaky, so never counted as killing: {', '.join(section.flaky)}."
@@ -85,7 +91,7 @@ def _tallies(title: str, tallies: Sequence[Tally]) -> RenderableType:
     rows = (
         [
             f"{tally.file}: {tally.function}" if tally.function else tally.file,
-            "-" if tally.score is None else _percent(tally.score),
+            "-" if tally.score is None else percent(tally.score),
             str(_total(tally.counts, DETECTED)),
             str(tally.counts.get("survived", 0)),
             str(tally.counts.get("no_coverage", 0)),
@@ -101,7 +107,7 @@ def _largest_gaps(section: Mutation, replay: Replay) -> Iterator[RenderableType]
         return
     yield line("")
     yield line("Missing tests", "bold")
-    for gap in _gravest_first(section)[:_ROWS_SHOWN]:
+    for gap in (one.gap for one in most_telling_first(section)[:_ROWS_SHOWN]):
         yield line(f"  {gap.file}:{gap.line}", "cyan") + line(f"  {_advice(gap)}", "default")
         yield line(f"    $ {replay('show', gap.mutants[0])}", "dim")
     yield line(f"  All {len(section.gaps)}, with diffs and tests: add --survivors.", "dim")
@@ -138,12 +144,6 @@ def _judged_tests(section: Mutation) -> Iterator[RenderableType]:
         yield from (line(f"  {test}") for test in tests)
 
 
-def _gravest_first(section: Mutation) -> list[Gap]:
-    """By the number of survivors that change logic. Reworded or reordered text comes last."""
-    logic = {m.id for m in section.mutants if not m.operator.startswith(_SLIGHT)}
-    return sorted(section.gaps, key=lambda gap: -len(logic.intersection(gap.mutants)))
-
-
 def _advice(gap: Gap) -> str:
     where = f" in {gap.function}" if gap.function else ""
     return f"{gap.advice} ({counted(len(gap.mutants), 'mutant')}{where})"
@@ -160,8 +160,3 @@ def _missed(tally: Tally) -> int:
 def _coverage(tallies: Sequence[Tally]) -> str:
     lines = sum(tally.lines or 0 for tally in tallies)
     return f"{sum(tally.lines_covered or 0 for tally in tallies)} of {lines}" if lines else "-"
-
-
-def _percent(share: float) -> str:
-    """Rounded down, so that 100% always means all."""
-    return f"{int(round(share * 1000, 6)) / 10:g}%"

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from ...core.model.recomputation import Disagreement, Recomputation
+from ...core.findings.outcomes import difference
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
+from ...core.model.recomputation import Recomputation
 from ...core.version import __version__
-from ..summary import Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import line
 
 
-def summarise(section: Recomputation, replay: Replay) -> Summary:
+def summarise(section: Recomputation) -> Summary:
     agree = f"{section.agreeing} of {section.verdicts} agree"
     headline = "No section was derived again" if section.verdicts is None else agree
     if section.changed_inputs:
@@ -19,22 +22,19 @@ def summarise(section: Recomputation, replay: Replay) -> Summary:
         )
     if others := sum(entry.aspect != "verdict" for entry in section.disagreements):
         headline += f", with {counted(others, 'difference')} in evidence or totals"
-    if section.has_findings():
-        return Summary(Level.FINDING, headline)
-    return Summary(Level.NOTE if section.is_incomplete() else Level.CLEAR, headline)
+    return Summary(headline)
 
 
 def detail(section: Recomputation, replay: Replay) -> Iterator[RenderableType]:
-    summary = summarise(section, replay)
-    colour = {Level.FINDING: "red", Level.NOTE: "yellow", Level.CLEAR: "green"}[summary.level]
-    yield line(f"{summary.headline}.", f"bold {colour}")
+    colour = "red" if section.has_findings() else "yellow" if section.is_incomplete() else "green"
+    yield line(f"{summarise(section).headline}.", f"bold {colour}")
     verdicts = [entry for entry in section.disagreements if entry.aspect == "verdict"]
     others = [entry for entry in section.disagreements if entry.aspect != "verdict"]
     cause = "with the source" if section.changed_inputs else "on the same source"
     blocks = {
         "source changed": [f"{entry.change:7}  {entry.file}" for entry in section.changed_inputs],
-        f"verdict changed, {cause}": list(map(_difference, verdicts)),
-        "evidence or totals differ": list(map(_difference, others)),
+        f"verdict changed, {cause}": list(map(difference, verdicts)),
+        "evidence or totals differ": list(map(difference, others)),
         "left out": _left_out(section),
     }
     for title, rows in blocks.items():
@@ -45,12 +45,6 @@ def detail(section: Recomputation, replay: Replay) -> Iterator[RenderableType]:
     if section.recorded_version != __version__:
         yield line("")
         yield line(f"deadload {section.recorded_version} wrote the report; this is {__version__}.")
-
-
-def _difference(entry: Disagreement) -> str:
-    subject = entry.subject if entry.aspect == "verdict" else f"{entry.subject}, {entry.aspect}"
-    recorded, derived = ("nothing" if v is None else v for v in (entry.recorded, entry.derived))
-    return f"{entry.section}: {subject}: recorded {recorded}, derived {derived}"
 
 
 def _left_out(section: Recomputation) -> list[str]:

@@ -1,53 +1,67 @@
 """Relevance in words."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from ...core.model.relevance import ChangedLines, JudgedTest, Relevance, Verdict
-from ..summary import Item, Level, Replay, Summary, counted
-from ..text import line, table
+from ...core.findings.failures import name_of
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted, error_line, listed, sentence
+from ...core.model.relevance import ChangedLines, JudgedTest, Relevance
+from ..summary import Summary
+from ..text import line, paragraph, table
 
-_MESSAGE_LENGTH = 160
-_MEANINGS: dict[Verdict, str] = {
-    "failing": "fails",
-    "irrelevant": "passes without the change too",
-    "needs_symbol": "passes when the new names are empty stubs",
-    "flaky": "is flaky",
-    "skipped": "is skipped",
-    "not_evaluated": "was not evaluated",
-}
 _STYLES = {"relevant": "green", "failing": "red"}
+_GOOD_NEWS = {
+    "refactoring": "a refactoring that old tests pin down",
+    "types": "a change to types",
+    "messages": "a change to messages",
+}
 
 
-def summarise(section: Relevance, replay: Replay) -> Summary:
-    again = replay("relevance")
-    tests = [_test_item(test, again) for test in section.tests if test.verdict != "relevant"]
-    items = sorted([*_change_items(section, again), *tests], key=lambda item: item.level)
-    level = items[0].level if items else Level.CLEAR
-    return Summary(level, _headline(section), items, section.remarks)
+def summarise(section: Relevance) -> Summary:
+    headline = _headline(section)
+    figure = _tally(section) if section.having("relevant") else ""
+    kinds = (_GOOD_NEWS[lines.kind] for lines in section.exempt if lines.kind in _GOOD_NEWS)
+    return Summary(headline, (), list(_omissions(section)), figure or listed(kinds))
 
 
 def detail(section: Relevance, replay: Replay) -> Iterator[RenderableType]:
-    summary = summarise(section, replay)
-    yield line(f"{summary.headline[0].upper()}{summary.headline[1:]}.", "bold")
+    yield line(sentence(_headline(section)), "bold")
     if section.tests:
         yield line("")
         yield table(("verdict", "test", "where", "why"), map(_row, section.tests))
-    if items := list(_change_items(section, "")):
+    if entries := list(_entries(section)):
         yield line("")
-    for item in items:
-        style = "red" if item.level == Level.FINDING else ""
-        yield line(_place(item.file, item.line), "cyan") + line(
-            f"  {item.text}", f"not bold {style}"
-        )
-    yield from (line(remark, "dim") for remark in section.remarks)
+    for place, text, style in entries:
+        yield line(place, "cyan") + line(f"  {text}", f"not bold {style}")
+    yield from (paragraph(remark, "dim") for remark in section.remarks)
+
+
+def _omissions(section: Relevance) -> Iterator[str]:
+    files: dict[str, list[str]] = defaultdict(list)
+    for lines in section.exempt:
+        if lines.kind not in _GOOD_NEWS:
+            files[lines.why].append(lines.file)
+    yield from (f"Did not judge {listed(some)}: {why}." for why, some in files.items())
+    if tests := section.having("not_evaluated"):
+        why = error_line(tests[0].message)
+        yield f"Could not judge {listed(map(name_of, tests))}. {why}".strip()
+    if tests := section.having("skipped"):
+        yield f"Skipped by the test runner: {listed(map(name_of, tests))}."
+    yield from section.remarks
+
+
+def _tally(section: Relevance) -> str:
+    relevant = len(section.having("relevant"))
+    verb = "fails" if relevant == 1 else "fail"
+    return f"{relevant} of {counted(len(section.tests), 'test')} {verb} without the change"
 
 
 def _headline(section: Relevance) -> str:
-    clauses = []
+    clauses = ["the code does not build or load"] if section.load_errors else []
     if failing := len(section.having("failing")):
         clauses.append(counted(failing, "new test fails", "new tests fail"))
     if section.broken:
@@ -56,11 +70,10 @@ def _headline(section: Relevance) -> str:
         clauses.append("no test fails without the change")
     if clauses:
         return "; ".join(clauses)
-    tally = Counter(test.verdict for test in section.tests)
-    if tally:
-        verb = "fails" if tally["relevant"] == 1 else "fail"
-        total = counted(len(section.tests), "test")
-        clauses.append(f"{tally['relevant']} of {total} {verb} without the change")
+    if section.tests:
+        clauses.append(_tally(section))
+    elif section.exempt:
+        clauses.append("the change brings no test")
     if section.unnoticed:
         clauses.append(f"{counted(len(section.unnoticed), 'hunk')} can be reverted unnoticed")
     if section.neighbours:
@@ -68,34 +81,33 @@ def _headline(section: Relevance) -> str:
     return "; ".join(clauses) or "the change brings no test, and nothing that needs one"
 
 
-def _change_items(section: Relevance, again: str) -> Iterator[Item]:
+def _entries(section: Relevance) -> Iterator[tuple[str, str, str]]:
+    """The place, text and style of all that is not in the table of tests."""
+    for error in section.load_errors:
+        yield _place(error.file, error.line), error_line(error.message), "red"
     for lines in section.untested:
-        text = "this source change has no relevant test"
-        yield Item(Level.FINDING, lines.file, lines.line, text, section.certainty, again)
-    for test in section.broken:
-        text = f"{test.id} passed before the change, and now fails: {_brief(test.message)}"
-        yield Item(Level.FINDING, test.file, test.line, text, "proven", again)
-    for lines in section.unnoticed:
-        if lines not in section.untested:
-            text = f"no test notices when {_span(lines)} reverted"
-            yield Item(Level.NOTE, lines.file, lines.line, text, "proven", again)
+        text = "this source change has no relevant test" + (f": {lines.why}" if lines.why else "")
+        yield _place(lines.file, lines.line), text, "red"
+    explained = {test for error in section.load_errors for test in error.tests}
+    for test in (test for test in section.broken if test.id not in explained):
+        text = f"{test.id} passed before the change, and now fails: {error_line(test.message)}"
+        yield _place(test.file, test.line), text, "red"
+    yield from ((_place(lines.file, lines.line), lines.why, "") for lines in section.exempt)
+    reported = {(lines.file, lines.line) for lines in section.untested}
+    for hunk in (hunk for hunk in section.unnoticed if (hunk.file, hunk.line) not in reported):
+        yield _place(hunk.file, hunk.line), f"no test notices when {_span(hunk)} reverted", ""
     for caller in section.neighbours:
         text = f"{caller.name} also calls {caller.calls}, and no test notices when it raises"
-        yield Item(Level.NOTE, caller.file, caller.line, text, "proven", again)
-
-
-def _test_item(test: JudgedTest, again: str) -> Item:
-    level = Level.FINDING if test.verdict == "failing" else Level.NOTE
-    why = f": {_brief(test.message)}" if test.verdict in ("failing", "not_evaluated") else ""
-    text = f"{test.id} {_MEANINGS[test.verdict]}{why}"
-    return Item(level, test.file, test.line, text, "proven", again)
+        yield _place(caller.file, caller.line), text, ""
 
 
 def _row(test: JudgedTest) -> Iterator[str | Text]:
     yield line(test.verdict, _STYLES.get(test.verdict, "yellow"))
-    yield test.id.removeprefix(f"{test.file}::")
+    yield name_of(test)
     yield _place(test.file, test.line)
-    yield _brief(test.message) or ("It passes both ways." if test.verdict == "irrelevant" else "")
+    yield error_line(test.message) or (
+        "It passes both ways." if test.verdict == "irrelevant" else ""
+    )
 
 
 def _span(lines: ChangedLines) -> str:
@@ -105,10 +117,3 @@ def _span(lines: ChangedLines) -> str:
 
 def _place(file: str | None, number: int | None) -> str:
     return ":".join(str(part) for part in (file, number) if part)
-
-
-def _brief(message: str) -> str:
-    """The line that names the error, else the first."""
-    rows = message.strip().split("\n")
-    row = next((row for row in rows if "Error" in row.partition(":")[0]), rows[0]).strip()
-    return row if len(row) <= _MESSAGE_LENGTH else row[: _MESSAGE_LENGTH - 3] + "..."

@@ -6,8 +6,10 @@ from statistics import fmean
 
 from rich.console import RenderableType
 
+from ...core.findings.replay import Replay
+from ...core.findings.wording import counted
 from ...core.model.study import Study, StudyRun
-from ..summary import Level, Replay, Summary, counted
+from ..summary import Summary
 from ..text import line, table
 
 _MATRIX_ROWS, _MATRIX_COLUMNS, _REASONS_SHOWN = 40, 8, 5
@@ -19,9 +21,8 @@ _SHARES: dict[str, Callable[[StudyRun], bool | None]] = {
 }
 
 
-def summarise(section: Study, replay: Replay) -> Summary:
-    level = Level.NOTE if section.is_incomplete() else Level.CLEAR
-    return Summary(level, _headline(section), remarks=list(_gaps(section)))
+def summarise(section: Study) -> Summary:
+    return Summary(_headline(section), list(_gaps(section)))
 
 
 def detail(section: Study, replay: Replay) -> Iterator[RenderableType]:

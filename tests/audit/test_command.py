@@ -4,10 +4,10 @@ import pytest
 
 from deadload.audit.callers import Caller, callers
 from deadload.audit.run import audit, examine
+from deadload.core.model.report import bare_report
 from deadload.core.project import Project, open_project
 from deadload.core.settings import Subsystem
 from deadload.report.sections.audit import summarise
-from deadload.report.summary import Level, Replay
 from harness import FIXTURES, commit, deadload, snapshot, write
 
 PARTLY_DEAD = FIXTURES / "partly-dead-library"
@@ -73,9 +73,9 @@ def test_symbols_name_what_terms_cannot_find(audited):
 
 
 def test_a_library_with_no_demo_is_one_quiet_line(audited):
-    summary = summarise(audited({"kit/__init__.py": COUNTER}), Replay())
-    assert (summary.level, summary.items, summary.remarks) == (Level.CLEAR, [], [])
-    assert "public API" in summary.headline
+    section = audited({"kit/__init__.py": COUNTER})
+    assert bare_report("audit", {}, audit=section).findings == ()
+    assert "public API" in summarise(section).headline
 
 
 @pytest.mark.parametrize("home", ["app", "till"])
@@ -88,7 +88,7 @@ def test_an_application_is_asked_what_only_its_tests_use(audited, home):
     }
     section = audited(files)
     assert (section.shape, verdicts(section)) == ("application", {"Tickets": "UNUSED"})
-    assert summarise(section, Replay()).level == Level.NOTE
+    assert [item.level for item in bare_report("audit", {}, audit=section).findings] == ["note"]
     files[f"{home}/main.py"] += COPY
     assert verdicts(audited(files)) == {"Tickets": "L2"}
 

@@ -26,8 +26,13 @@ def test_the_first_screen_leads_with_the_worst_and_each_command_on_it_runs(deliv
     assert ran.code == 1
     assert lines[0].startswith("Findings: ")
     assert "%" not in lines[0]
-    blocks = [line.split(":")[0] for line in lines[2:] if line and not line.startswith(" ")]
-    assert (blocks[0], blocks[-1]) == ("audit", "not run")
+    first, *notes = ran.report["findings"]
+    assert (first["rule"], first["level"], first["certainty"]) == ("L2", "finding", "proven")
+    assert {(note["check"], note["level"]) for note in notes} == {("mutation", "note")}
+    assert lines[4] == f"  demo/desk.py:16  {first['message']} [L2, proven]"
+    assert lines[5].strip() == first["next"]
+    assert lines[-1].startswith("Nothing to report from lint (")
+    assert "relevance" in lines[-1]
     assert {cell["verdict"] for cell in ran.report["audit"]["cells"]} == {"ND", "L2"}
     assert {cell["outcome"] for cell in ran.report["ablation"]["cells"]} == {
         "load-bearing",
@@ -105,5 +110,5 @@ def test_a_replay_command_keeps_the_pack(root):
 @pytest.mark.parametrize(("interval", "advised"), [((0.09, 0.9), True), ((0.16, 0.36), False)])
 def test_a_sample_that_says_little_comes_with_what_to_do(interval, advised):
     section = Mutation(sample=Sample(seed=0, taken=2, of=2285, interval=interval))
-    [remark] = summarise(section, lambda *words: "").remarks
+    [remark] = summarise(section).remarks
     assert remark.endswith("Narrow that with a larger --budget.") == advised

@@ -68,7 +68,7 @@ def test_an_untested_change_is_sent_back_once_from_any_folder(bank):
     answer = stop(bank / "docs")
 
     assert answer["decision"] == "block"
-    assert "bank.py:2: this source change has no relevant test" in answer["reason"]
+    assert "bank.py:2: No test fails without this change" in answer["reason"]
     assert stop(bank) == stop(bank) == {}  # Even if the agent forgets that it was sent back.
     assert snapshot(bank) == before
 
@@ -143,7 +143,7 @@ def test_a_change_with_no_test_is_sent_back_though_the_suite_outlasts_the_budget
     report = next(examine(project, None, seconds=0.2))
 
     assert report.relevance.certainty == "suspected"
-    assert "bank.py:2: this source change has no relevant test" in objections(report)
+    assert "bank.py:2: This change brings no test" in objections(report)
 
 
 def test_a_false_claim_is_sent_back(bank):
@@ -181,4 +181,4 @@ def test_a_dead_library_is_sent_back_once_a_run_proves_it(root):
     demo = stack + main + "            return stack.items\n"
     write(root, {"lib/stack.py": stack, "examples/demo.py": demo, "parity/test_demo.py": test})
 
-    assert "the demo has its own copy of stack" in stop(root)["reason"]
+    assert "The demo runs its own copy of stack" in stop(root)["reason"]

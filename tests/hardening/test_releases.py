@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from deadload.cli.rendering import rendered
+from deadload.core.findings.replay import Replay
 from deadload.core.model.report import load_report
 from deadload.core.settings import Settings, Subsystem, load_settings
-from deadload.report.summary import Replay
 from harness import write
 
 FIRST = Path(__file__).with_name("releases") / "0.1.0"

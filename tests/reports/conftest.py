@@ -5,13 +5,12 @@ import re
 import shutil
 from typing import get_args
 
-import msgspec
 import pytest
 
 from deadload.cli.rendering import rendered
+from deadload.core.findings.replay import Replay
 from deadload.core.model.mutation import Status
-from deadload.core.model.report import Report
-from deadload.report.summary import Replay
+from deadload.core.model.report import report_from
 from harness import FIXTURES, ROOT, write
 
 HOSTILE = (
@@ -87,7 +86,7 @@ def document(root):
 
 @pytest.fixture
 def render(root, document):
-    return lambda format: rendered(format, msgspec.convert(document, Report), root, Replay())
+    return lambda format: rendered(format, report_from(document), root, Replay())
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import hashlib
 import json
 import re
 from html.parser import HTMLParser
+from operator import itemgetter
 from urllib.parse import unquote
 
 import jsonschema
@@ -59,7 +60,8 @@ def test_markdown_keeps_hostile_text_as_text(render):
 
 
 def test_markdown_fits_a_comment_and_says_what_it_left_out(render, document):
-    document["lint"]["findings"] *= 13
+    [finding] = document["lint"]["findings"]
+    document["lint"]["findings"] = [finding | {"test": str(n)} for n in range(21)]
     assert "- and 3 more" in render("markdown")
     document["mutation"]["notes"] = ["é" * 500] * 100
     text = render("markdown")
@@ -109,18 +111,27 @@ def test_a_path_in_a_report_never_leads_out_of_the_project(root):
 
 def test_sarif_has_each_item_and_each_finding_with_no_place(render, document):
     (run,) = json.loads(render("sarif"))["runs"]
+    span = itemgetter("startLine", "startColumn", "endLine", "endColumn")
     places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
     found = [
-        (result["ruleId"], result["level"], unquote(at["artifactLocation"]["uri"]), at["region"])
+        (
+            result["ruleId"],
+            result["level"],
+            unquote(at["artifactLocation"]["uri"]),
+            span(at["region"]),
+        )
         for result, at in zip(run["results"], places, strict=True)
     ]
     library = next(iter(document["inputs"]))
     assert found == [
-        ("audit", "error", "demo.py", {"startLine": 2}),
-        ("lint", "error", "t.py", {"startLine": 4}),
-        ("mutation", "error", library, {"startLine": 1}),
-        ("mutation", "note", library, {"startLine": 2}),
+        ("audit", "error", "demo.py", (2, 1, 2, 9)),
+        ("lint", "error", "t.py", (4, 1, 5, 1)),  # Its source is not at hand.
+        ("mutation", "error", library, (1, 1, 1, 28)),
+        ("mutation", "note", library, (2, 1, 2, 12)),
     ]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    assert rules.keys() >= {result["ruleId"] for result in run["results"]}
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in rules.values())
     assert r"\[x\](//x.invalid) **b** {{0}}" in run["results"][1]["message"]["text"]
     (invocation,) = run["invocations"]
     assert invocation["executionSuccessful"] is False

@@ -1,0 +1,222 @@
+"""Code that the tests do not check.
+
+An untested file, a hunk that can be reverted and a surviving mutant are three views of one missing
+test. The broadest view makes the item, and the narrower ones are its evidence.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..model.item import Item
+from ..model.mutation import Gap, MutantResult, Mutation
+from ..model.relevance import ChangedLines, Relevance, Untested
+from .failures import name_of
+from .replay import Replay
+from .wording import counted, listed, sentence
+
+# How much a survivor tells. Skipped work or a wrong decision is a bug in any program. Another
+# constant or order is often as good as the first.
+_SLIGHT, _USUAL, _GRAVE = 1, 3, 5
+_WEIGHTS = {
+    **dict.fromkeys(("return-value", "drop-call", "drop-assignment"), _GRAVE),
+    **dict.fromkeys(("condition", "negation", "not", "logical"), _GRAVE),
+    **dict.fromkeys(("string", "number", "swap-elements", "reverse", "optional-chain"), _SLIGHT),
+}
+_MOST_FOR_A_CHANGE = 3
+
+
+@dataclass(frozen=True)
+class Survivors:
+    """A gap of the mutation section, with its mutants."""
+
+    gap: Gap
+    mutants: Sequence[MutantResult]
+
+    @property
+    def weights(self) -> list[int]:
+        return [_WEIGHTS.get(mutant.operator, _USUAL) for mutant in self.mutants] or [_USUAL]
+
+    @property
+    def weight(self) -> int:
+        return sum(self.weights)
+
+    @property
+    def is_unrun(self) -> bool:
+        return any(mutant.status == "no_coverage" for mutant in self.mutants)
+
+    def lies_in(self, lines: ChangedLines) -> bool:
+        return self.gap.file == lines.file and lines.line <= self.gap.line < lines.end_line
+
+
+def most_telling_first(mutation: Mutation) -> list[Survivors]:
+    by_id = {mutant.id: mutant for mutant in mutation.mutants}
+    found = [
+        Survivors(gap, [by_id[id] for id in gap.mutants if id in by_id]) for gap in mutation.gaps
+    ]
+    return sorted(found, key=lambda one: (one.gap.only_wording, -max(one.weights), -one.weight))
+
+
+def untested_files(relevance: Relevance, mutation: Mutation, replay: Replay) -> Iterator[Item]:
+    survivors = [one for one in most_telling_first(mutation) if not one.gap.only_wording]
+    passing = [name_of(t) for t in relevance.tests if t.verdict in ("irrelevant", "needs_symbol")]
+    for lines in relevance.untested:
+        advice = (one.gap.advice for one in survivors if one.gap.file == lines.file)
+        yield _untested(lines, lines.why or next(advice, ""), passing, relevance, replay)
+        passing = []  # It is said once.
+
+
+def unchecked_code(
+    relevance: Relevance, mutation: Mutation, replay: Replay, *, focused: bool
+) -> list[Item]:
+    """Notes for the files that are not untested as a whole, the most telling first."""
+    reported = {lines.file for lines in relevance.untested}
+    survivors = [
+        one
+        for one in most_telling_first(mutation)
+        if one.gap.file not in reported and not one.gap.only_wording
+    ]
+    hunks: dict[str, list[ChangedLines]] = defaultdict(list)
+    for hunk in relevance.unnoticed:
+        telling = any(one.lies_in(hunk) for one in survivors) or _is_undecided(hunk, mutation)
+        if hunk.file not in reported and (telling or not focused):
+            hunks[hunk.file].append(hunk)
+    ranked = []
+    for file, some in hunks.items():
+        within = [one for one in survivors if any(map(one.lies_in, some))]
+        functions = {(file, one.gap.function) for one in within}
+        survivors = [one for one in survivors if (one.gap.file, one.gap.function) not in functions]
+        ranked.append((_GRAVE + sum(one.weight for one in within), _hunks(some, within, replay)))
+    for group in _by_cause(survivors):
+        if not focused or max(group[0].weights) > _SLIGHT:
+            ranked.append((sum(one.weight for one in group), _survivors(group, replay)))
+    items = [item for _, item in sorted(ranked, key=lambda entry: -entry[0])]
+    return items[:_MOST_FOR_A_CHANGE] if focused else items
+
+
+def _is_undecided(hunk: ChangedLines, mutation: Mutation) -> bool:
+    """If mutation found nothing to miss in a hunk, it is most likely a refactoring or a message."""
+    return not mutation.mutants or any(
+        mutant.status == "not_evaluated"
+        and mutant.file == hunk.file
+        and hunk.line <= mutant.line < hunk.end_line
+        for mutant in mutation.mutants
+    )
+
+
+def _by_cause(survivors: Sequence[Survivors]) -> list[list[Survivors]]:
+    """By function. The functions of a file in which only unrun code was missed are one group."""
+    run = {(one.gap.file, one.gap.function) for one in survivors if not one.is_unrun}
+    groups: dict[tuple[str | None, ...], list[Survivors]] = defaultdict(list)
+    for one in survivors:
+        function = (one.gap.file, one.gap.function)
+        groups[function if function in run else (one.gap.file,)].append(one)
+    return list(groups.values())
+
+
+def _untested(
+    lines: Untested, why: str, passing: Sequence[str], relevance: Relevance, replay: Replay
+) -> Item:
+    is_proven = relevance.certainty == "proven"
+    said = ["No test fails without this change" if is_proven else "This change brings no test"]
+    said[0] += f": {why.removesuffix('.')}." if why else "."
+    if passing:
+        verb = "pass" if passing[1:] else "passes"
+        said.append(f"{listed(passing)} {verb} with or without it.")
+    return Item(
+        check="relevance",
+        rule="untested",
+        level="finding",
+        certainty=relevance.certainty,
+        file=lines.file,
+        line=lines.line,
+        end_line=_end(lines),
+        message=" ".join(said),
+        next="Add a test that passes with this change and fails without it.",
+        replay=replay("show", lines.mutant) if lines.mutant else replay("relevance"),
+    )
+
+
+def _hunks(hunks: Sequence[ChangedLines], within: Sequence[Survivors], replay: Replay) -> Item:
+    first = next((hunk for hunk in hunks if within and within[0].lies_in(hunk)), hunks[0])
+    message = f"Every test still passes when {_part(first)} is undone"
+    message += f", and {within[0].gap.advice}." if within else "."
+    if others := [str(hunk.line) for hunk in hunks if hunk is not first]:
+        message += f" The same holds at {'lines' if others[1:] else 'line'} {listed(others)}."
+    return Item(
+        check="relevance",
+        rule="unnoticed-hunk",
+        level="note",
+        file=first.file,
+        line=first.line,
+        end_line=_end(first),
+        message=message,
+        next="Add a test for this part of the change, or take it out if it is not needed.",
+        replay=replay("relevance"),
+    )
+
+
+def _part(hunk: ChangedLines) -> str:
+    if hunk.end_line - hunk.line > 1:
+        return f"the change to lines {hunk.line}-{hunk.end_line - 1}"
+    return "the change to this line" if hunk.end_line > hunk.line else "this deletion"
+
+
+def _survivors(group: Sequence[Survivors], replay: Replay) -> Item:
+    best = group[0]
+    gap = best.gap
+    message = f"In {gap.function}, {gap.advice}." if gap.function else sentence(gap.advice)
+    functions = [one.gap.function or "the top level" for one in group]
+    if others := [function for function in functions if function != functions[0]]:
+        message += f" Code in {listed(others)} is never run either."
+    elif group[1:]:
+        message += f" The tests miss edits in {counted(len(group) - 1, 'more place')} there."
+    tests = [test for mutant in best.mutants[:1] for test in mutant.covered_by[:1]]
+    if best.is_unrun:
+        advice = "Add a test that runs this code and checks what it does."
+    elif tests:
+        advice = f"Add a case or an assertion that would notice. {tests[0]} runs this line."
+    else:
+        advice = "Add a case or an assertion that would notice."
+    return Item(
+        check="mutation",
+        rule="no-coverage" if best.is_unrun else "survivor",
+        level="note",
+        file=gap.file,
+        line=gap.line,
+        message=message,
+        next=advice,
+        replay=replay("show", *gap.mutants[:1]),
+    )
+
+
+def _end(lines: ChangedLines) -> int | None:
+    return lines.end_line if lines.end_line > lines.line + 1 else None
+
+
+def other_notes(relevance: Relevance, replay: Replay) -> Iterator[Item]:
+    """What `relevance` shows when it is asked by name. Little of it calls for action."""
+    for test in () if relevance.untested else relevance.tests:
+        if test.verdict in ("irrelevant", "needs_symbol"):
+            how = "without the change" if test.verdict == "irrelevant" else "on empty stubs"
+            yield Item(
+                check="relevance",
+                rule="irrelevant-test",
+                level="note",
+                file=test.file,
+                line=test.line,
+                message=f"{name_of(test)} passes {how} too.",
+                next="If it is meant to check the change, assert on what the change does.",
+                replay=replay("relevance"),
+            )
+    for caller in relevance.neighbours:
+        yield Item(
+            check="relevance",
+            rule="untested-caller",
+            level="note",
+            file=caller.file,
+            line=caller.line,
+            message=f"{caller.name} also calls {caller.calls}, and no test notices when it raises.",
+            next=f"Check that {caller.name} still works with the change.",
+            replay=replay("relevance"),
+        )

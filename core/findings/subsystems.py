@@ -1,0 +1,151 @@
+"""Code that is copied, absent or unused. A cell and its ablation make one item."""
+
+from collections.abc import Iterator
+
+from ..model.ablation import AblatedCell, Ablation
+from ..model.audit import ACCUSATIONS, Audit, Cell, Evidence, Role
+from ..model.item import Item
+from .replay import Replay
+from .wording import counted
+
+# For each verdict, what is wrong and what to do.
+_IN_A_DELIVERY = {
+    "L2": (
+        "The demo runs its own copy of {name}, and never uses the library's{there}.",
+        "Make the demo call the library, and delete the copy.",
+    ),
+    "L1": (
+        "Only the demo has {name}. The library does not.",
+        "Move it into the library, and make the demo call that.",
+    ),
+    "MIXED": (
+        "The demo calls the library's {name}{there}, and keeps its own copy too.",
+        "Delete the copy, and use the library's alone.",
+    ),
+    "MISSING": (
+        "Neither the library nor the demo has {name}.",
+        "Build it. If it exists under other names, add them to its `terms` in the settings.",
+    ),
+    "UNUSED": (
+        "The library has {name}, and no demo uses it.",
+        "Use it in the demo, so that it is seen to work.",
+    ),
+}
+_IN_AN_APPLICATION = {
+    "L2": (
+        "{name}{there} is never used, and was written again here.",
+        "Keep one of the two, and delete the other.",
+    ),
+    "L1": (
+        "{name} is written inline here, and is no part that other code can use.",
+        "Move it into a module of its own.",
+    ),
+    "MIXED": (
+        "The application uses {name}{there}, and has a second copy here.",
+        "Keep one of the two, and delete the other.",
+    ),
+    "MISSING": ("The application does not have {name}.", _IN_A_DELIVERY["MISSING"][1]),
+    "UNUSED": (
+        "Nothing that the application runs uses {name}.",
+        "Call it where it is needed, or delete it.",
+    ),
+}
+
+
+def is_noteworthy(audit: Audit, cell: Cell) -> bool:
+    """Public API that no demo happens to use is not dead."""
+    if cell.verdict != "UNUSED":
+        return cell.verdict in ACCUSATIONS
+    if audit.shape == "application":
+        return any(evidence.role == "discounted" for evidence in cell.evidence)
+    return audit.shape == "delivery" and "subsystems" not in audit.inferred
+
+
+def subsystems(
+    audit: Audit, ablation: Ablation, replay: Replay, *, focused: bool
+) -> Iterator[Item]:
+    ablated = {cell.subsystem: cell for cell in ablation.cells}
+    for cell in audit.cells:
+        tried = ablated.get(cell.subsystem)
+        is_old = focused and cell.predates_change
+        is_refuted = tried and tried.agreement == "withdrawn"
+        if is_old or (is_refuted and not cell.is_finding()):
+            ablated.pop(cell.subsystem, None)
+        elif is_noteworthy(audit, cell):
+            ablated.pop(cell.subsystem, None)
+            if cell.certainty == "high" or not focused:
+                yield _cell(audit, cell, tried, replay)
+    for tried in ablated.values():
+        if tried.outcome == "inert" and tried.functions and tried.verdict != "UNUSED":
+            yield _inert(tried, replay)
+
+
+def weak_functions(ablation: Ablation, replay: Replay) -> Iterator[Item]:
+    for function in ablation.functions:
+        if function.outcome in ("pseudo-tested", "partly-tested"):
+            yield Item(
+                check="ablation",
+                rule=function.outcome,
+                level="note",
+                file=function.file,
+                line=function.line,
+                message=f"Every test passes when {function.name} is only `{function.unnoticed}`.",
+                next="Assert on its result or its effect.",
+                replay=replay("ablate", "--each", "--only", function.name),
+            )
+
+
+def _cell(audit: Audit, cell: Cell, tried: AblatedCell | None, replay: Replay) -> Item:
+    owner = _first(cell, "library_state")
+    place = _first(cell, "demo_state") or owner or next(iter(cell.evidence), None)
+    texts = _IN_AN_APPLICATION if audit.shape == "application" else _IN_A_DELIVERY
+    template, advice = texts[cell.verdict]
+    there = f" ({owner.file}:{owner.line})" if owner else ""
+    message = template.format(name=cell.subsystem, there=there)
+    is_inert = tried is not None and tried.outcome == "inert"
+    if tried and is_inert:
+        subject = "it" if place is owner else "the original"
+        message += f" {_still_pass(tried)} when {subject} does nothing."
+    if cell.predates_change:
+        message += " This is older than the change."
+    elif cell.certainty == "low" and cell.doubts:
+        doubt = cell.doubts[0]
+        message += f" This is uncertain, for {doubt.file}:{doubt.line}: {doubt.note}."
+    return Item(
+        check="audit",
+        rule=cell.verdict,
+        level="finding" if cell.is_finding() else "note",
+        certainty="proven" if is_inert and cell.verdict == "L2" else "suspected",
+        file=place.file if place else None,
+        line=place.line if place else None,
+        message=message,
+        next=advice,
+        replay=replay("audit", "--explain", cell.subsystem),
+    )
+
+
+def _inert(cell: AblatedCell, replay: Replay) -> Item:
+    why = "It is called, but nothing depends on it." if cell.called else "None of them calls it."
+    return Item(
+        check="ablation",
+        rule="inert",
+        level="note",
+        file=cell.functions[0].file,
+        line=cell.functions[0].line,
+        message=f"{_still_pass(cell)} when {cell.subsystem} does nothing. {why}",
+        next="Add an end-to-end test that depends on it.",
+        replay=replay("ablate", "--only", cell.subsystem),
+    )
+
+
+def _still_pass(cell: AblatedCell) -> str:
+    if not cell.passed_before:
+        return "The end-to-end tests still pass"
+    tests = counted(
+        cell.passed_before, "end-to-end test still passes", "end-to-end tests still pass"
+    )
+    return f"The {tests}"
+
+
+def _first(cell: Cell, role: Role) -> Evidence | None:
+    return next((evidence for evidence in cell.evidence if evidence.role == role), None)
