@@ -49,7 +49,10 @@ def _items(items: Sequence[Item]) -> str:
 
 
 def _part(part: Part, *, folded: bool) -> str:
-    body = "\n\n".join([*map(_paragraph, part.summary.remarks), *map(_table, part.grids)])
+    remarks = list(map(_paragraph, part.summary.remarks[:_ITEMS_SHOWN]))
+    if more := len(part.summary.remarks[_ITEMS_SHOWN:]):
+        remarks.append(f"and {more} more")
+    body = "\n\n".join([*remarks, *map(_table, part.grids)])
     if not (body and folded):
         return body
     headline = f"{part.name}: {_text(part.summary.headline)}"

@@ -106,7 +106,7 @@ def _remarks(
     for test, why in report.left_out.items():
         by_reason[why].append(test)
     if by_reason:
-        groups = (f"{listed(tests)} ({why})" for why, tests in by_reason.items())
+        groups = (f"{listed(tests)} ({_first_clause(why)})" for why, tests in by_reason.items())
         yield f"Left out {counted(len(report.left_out), 'test')}: {'; '.join(groups)}.", None
     for name, summary in found.items():
         for omission in summary.omissions:

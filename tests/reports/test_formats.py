@@ -63,7 +63,7 @@ def test_markdown_fits_a_comment_and_says_what_it_left_out(render, document):
     [finding] = document["lint"]["findings"]
     document["lint"]["findings"] = [finding | {"test": str(n)} for n in range(21)]
     assert "- and 3 more" in render("markdown")
-    document["mutation"]["notes"] = ["é" * 500] * 100
+    document["relevance"]["remarks"] = [f"{n} {'é' * 500}" for n in range(100)]
     text = render("markdown")
     assert 60_000 < len(text.encode()) < 65_536
     assert text.endswith("It is in the HTML report.\n")
