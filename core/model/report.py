@@ -44,8 +44,9 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     runner_args: tuple[str, ...] = ()
     stopped: str | None = None
     """Why the command ended before its work was done."""
-    findings: tuple[Item, ...] = msgspec.field(default_factory=tuple)
-    """What all the sections found, worst first. It is written even when it is empty."""
+    # msgspec omits no default that a function of ours makes, so an empty list is written too.
+    findings: tuple[Item, ...] = msgspec.field(default_factory=lambda: ())
+    """What all the sections found, worst first."""
     left_out: dict[str, str] = {}
     """The tests that took no part, since they do not pass at the base, each with the reason."""
     audit: Audit | None = None
