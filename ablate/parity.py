@@ -11,14 +11,12 @@ import msgspec
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..core.syntax import language_of
+from ..project.testfiles import tests_of
 from ..trial.baseline import last_words, some_of
 from ..trial.lab import Lab
 from ..trial.node.launch import command_for
 from ..trial.runner import Run
 from ..trial.workspace import Cancelled
-
-_SUITE = re.compile(r"(^|/)test_[^/]*\.py$|[._](test|spec|e2e)\.\w+$")
-"""Tells a file of tests from their helpers."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def _parity(lab: Lab, files: Collection[str] | None) -> Parity:
     red = [test for test in baseline.tests("failed") if test in driving]
     if tests := [test for test in passed if test in driving]:
         units = [test for test in passed if test not in driving]
-        suites = filter(_SUITE.search, files or ())
+        suites = filter(tests_of(lab.project).holds_tests, files or ())
         unrun = [file for file in suites if not any(_is_in(t, baseline, [file]) for t in driving)]
         return Parity(lab, tests, red, units, unrun)
     if baseline.errors:

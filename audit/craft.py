@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ..core.model.audit import Craft
 from ..core.project import Project
 from ..project.manifests import files_named, manifest, table
-from .link.script_paths import compiler_options
+from ..project.script_paths import compiler_options
 
 _UNIT_TEST = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$|\.(test|spec)\.\w+$|(^|/)tests?\.\w+$")
 _SCRIPT_TEST = re.compile(r"(^|/)(__tests__|test)/[^/]+\.[cm]?[jt]sx?$")

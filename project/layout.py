@@ -5,15 +5,12 @@ from dataclasses import dataclass
 
 from ..core.files import matcher
 from ..core.project import Project
-from ..core.rust import test_modules
 from ..core.syntax import language_of
 from .roles import infer_roles
+from .testfiles import is_test, tests_of
 
-_TEST = re.compile(
-    r"(^|/)(tests?|__tests__|__mocks__|__snapshots__|e2e|parity|cypress|specs?|testdata)/"
-    r"|(^|/)(test_[^/]*|tests?|conftest)\.py$|_test\.(py|go)$|(^|/)tests?\.rs$"
-    r"|(^|/)src/(\w+Test|it)/|(^|/|[.-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$"
-)
+__all__ = ["Layout", "is_support", "is_test", "layout_of"]
+
 _JAVA_PACKAGE = re.compile(r"(?<=src/main/java/).*/")
 _SUPPORT = re.compile(
     r"(^|/)(\.[^/]+|__fixtures__|_?vendor(ed)?|third_party|generated|migrations|site-packages"
@@ -35,11 +32,6 @@ class Layout:
     tests: tuple[str, ...]
 
 
-def is_test(path: str) -> bool:
-    """Whether a file belongs to the tests: a test, or their helper, snapshot or data."""
-    return bool(_TEST.search(_JAVA_PACKAGE.sub("", path)))
-
-
 def is_support(path: str) -> bool:
     """Whether a file is documentation, a script, a tool's settings, generated or vendored."""
     return bool(_SUPPORT.search(_JAVA_PACKAGE.sub("", path)))
@@ -50,8 +42,7 @@ def layout_of(project: Project) -> Layout:
     settings = project.settings
     code = [path for path in project.files if language_of(path)]
     parity = matcher(settings.parity or ())
-    in_test_module = test_modules(code, project.read)
-    tests = tuple(path for path in code if is_test(path) or parity(path) or in_test_module(path))
+    tests = tuple(path for path in code if tests_of(project).includes(path) or parity(path))
     rest = sorted(set(code).difference(tests))
     own = [path for path in rest if not is_support(path) and not _is_template(path, project)]
     library = set(filter(matcher(settings.library or ()), rest))

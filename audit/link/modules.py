@@ -10,9 +10,8 @@ from ...core.facts import FileFacts, Imported, Kind, Symbol
 from ...core.project import Project
 from ...core.source import Source
 from ...core.syntax import parse
+from ...project.imports import imports_of, is_source
 from ..extract.files import facts_of
-from .python_paths import PythonPaths
-from .script_paths import ScriptPaths
 
 
 class Modules:
@@ -25,8 +24,8 @@ class Modules:
         self.project = project
         self._trees: dict[str, Node | None] = dict.fromkeys(kept_trees)
         self._paths = frozenset(files)
-        self.python = PythonPaths(path for path in self._paths if is_python(path))
-        self.script = ScriptPaths(project, (p for p in self._paths if not is_python(p)))
+        self._imports = imports_of(project)
+        self.python, self.script = self._imports.python, self._imports.script
         self._facts: dict[str, FileFacts] = {}
         self._found = cache(self._find)
         self.origin = cache(self._origin)
@@ -75,10 +74,11 @@ class Modules:
         return root.walk().node or root  # A node keeps each child that it has been asked for.
 
     def _find(self, name: str, importer: str) -> list[str]:
-        if not is_python(importer):
-            return self.script.find(name, importer)
-        found = self.python.find(name, importer)
-        return list(dict.fromkeys((*found, *self._plugins(importer)))) if name == "*" else found
+        found = self._imports.resolve(name, importer)
+        if name == "*" and is_python(importer):
+            found = list(dict.fromkeys((*found, *self._plugins(importer))))
+        # A file that is not to be read is like a dependency: it may do anything with its arguments.
+        return [path for path in found if path in self._paths or not is_source(path)]
 
     def _plugins(self, importer: str) -> Iterator[str]:
         """A computed name may be made from a package's own, as in `f"{rules.__name__}.{name}"`."""

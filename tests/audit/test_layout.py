@@ -2,7 +2,7 @@ import pytest
 
 from deadload.core.project import Project
 from deadload.core.settings import Settings
-from deadload.project.layout import is_test, layout_of
+from deadload.project.layout import layout_of
 from harness import write
 
 MAIN = "if __name__ == '__main__': pass"
@@ -94,8 +94,3 @@ def test_the_narrower_glob_wins(root, library, demo):
     write(root, {"src/kit/a.js": "", "src/play/b.js": ""})
     layout = layout_of(Project(root, Settings(library=library, demo=demo)))
     assert (layout.library, layout.demo) == (("src/kit/a.js",), ("src/play/b.js",))
-
-
-def test_a_name_that_only_contains_test_is_no_test():
-    assert all(map(is_test, ["a/test_b.py", "a.spec.ts", "e2e/a.js", "a_test.go", "test.js"]))
-    assert not any(map(is_test, ["latest.py", "contest/a.py", "attest.js", "spec.py"]))

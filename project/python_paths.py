@@ -3,7 +3,7 @@
 import posixpath
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 
@@ -48,6 +48,12 @@ class PythonPaths:
     def child(self, package: str, name: str) -> str | None:
         module = posixpath.join(_module(package), name)
         return self._files.get(module, module) if module in self._known else None
+
+    def packages_above(self, path: str, importer: str) -> Iterator[str]:
+        """The `__init__.py` files that run before a module, but those that ran for the importer."""
+        while (path := posixpath.dirname(path)) and not importer.startswith(f"{path}/"):
+            if path in self._packages:
+                yield self._files[path]
 
 
 def _module(file: str) -> str:

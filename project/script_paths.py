@@ -7,17 +7,19 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from ...core.project import Project
-from ...project.manifests import files_named, manifest, strings, table
+from ..core.project import Project
+from .manifests import files_named, manifest, strings, table
 
-_ENDINGS = ("", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+_ENDINGS = ("", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue")
 _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
-_OUTPUT = re.compile(r"(?:^|(?<=/))(?:dist|build|out|lib)(?:/(?:f?esm\w*|cjs|es|types))?(?=/|$)")
+_OUTPUT = re.compile(
+    r"(?:^|(?<=/))(?:dist|build|out|lib|esm|cjs)(?:/(?:f?esm\w*|cjs|es|types))?(?=/|$)"
+)
 _ENTRY_FILES = ("index", "src/index", "src/public-api", "public-api", "src/public_api", "lib/index")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
 _PLATFORM = ("@angular/", "node:", "events", "http", "path", "react", "rxjs", "stream", "util")
 _CONFIG = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
-_BUNDLER_CONFIG = re.compile(r"(^|/)(vite|vitest|webpack)\.config\.\w+$")
+_BUNDLER_CONFIG = re.compile(r"(^|/)(vite|vitest|webpack)\.config\.[\w.]+$")
 _BUNDLER_ALIAS = re.compile(
     r"""(?:['"]([@~\w][^'"]*)['"]|(\w+))\s*(?::|,\s*replacement:)[^'"\n:{]*['"]((?:\.{1,2}/|/?src)[^'"]*)"""
 )
@@ -43,10 +45,15 @@ class ScriptPaths:
             for path in project.files
             if _CONFIG.search(path) or _BUNDLER_CONFIG.search(path)
         ]
+        self._outputs = list(_outputs(project))
+        listed = (
+            table(package, key) for package in self._packages.values() for key in _DEPENDENCIES
+        )
+        self._dependencies = {name for names in listed for name in names}
 
     def find(self, name: str, importer: str) -> list[str]:
         """Several files, where the name ends in `*`."""
-        folder = posixpath.dirname(importer)
+        folder, name = posixpath.dirname(importer), name.partition("?")[0]
         if name.endswith("*"):
             start = _joined(folder, name)[:-1]
             return sorted(f for f in self._files if name[0] == "." and f.startswith(start))
@@ -58,12 +65,22 @@ class ScriptPaths:
 
     def _file_at(self, path: str) -> str | None:
         """The source file for a path, which may name a folder, or output that is not built yet."""
-        for place in _sources_of(path):
+        for place in self._sources_of(path):
             for candidate in (place, *self._entries(place)):
-                for source in _sources_of(candidate):
+                for source in self._sources_of(candidate):
                     if found := self._with_ending(source):
                         return found
         return None
+
+    def _sources_of(self, path: str) -> Iterator[str]:
+        """The path, and where its source would lie if it is the output of a build."""
+        yield path
+        for output, source in self._outputs:
+            if path.startswith(output):
+                yield _joined(source, path.removeprefix(output))
+        if _OUTPUT.search(path):
+            for folder in ("src", "source", "projects", "packages", "libs", "lib", "."):
+                yield _joined("", _OUTPUT.sub(folder, path, count=1))
 
     def _with_ending(self, path: str) -> str | None:
         bare = _COMPILED.sub("", path)
@@ -91,18 +108,24 @@ class ScriptPaths:
             inner = "/".join([".", *parts[size:]])
             exported = _mapped(table(self._packages[home], "exports"), inner)
             yield from (_joined(home, path) for path in (*exported, inner, f"src/{inner}"))
-        if name.startswith(("@/", "~/")):
-            yield f"src/{name[2:]}"
+        if name.startswith(("@/", "~/", "$lib")):
+            inner = name[1:] if name[0] == "$" else name[2:]
+            for above in map(str, PurePosixPath(importer).parents):
+                yield from (_joined(above, f"{root}/{inner}") for root in ("src", "app", "."))
         elif not self.is_dependency(name):
             # An alias that no readable file declares most likely names its folder.
             tail = "/" + "/".join(parts[size - 1 :] or parts).lstrip("@#~$")
             yield from (folder for folder in self._folders if f"/{folder}".endswith(tail))
 
     def is_dependency(self, name: str) -> bool:
-        listed = (table(p, key) for p in self._packages.values() for key in _DEPENDENCIES)
-        return name.startswith(_PLATFORM) or any(
-            f"{name}/".startswith(f"{n}/") for names in listed for n in names
-        )
+        package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+        return name.startswith(_PLATFORM) or package in self._dependencies
+
+    def aliased_files(self) -> Iterator[str]:
+        """The files that a tsconfig or a bundler gives a package's name, with no wildcard."""
+        for _, aliases in self._aliases:
+            targets = (t for name, found in aliases.items() if "*" not in name for t in found)
+            yield from filter(None, map(self._with_ending, targets))
 
     def _read_aliases(self, path: str) -> Aliases:
         folder = posixpath.dirname(path)
@@ -133,8 +156,33 @@ def compiler_options(project: Project, path: str) -> dict[str, tuple[str, Any]]:
         for key, value in table(config, "compilerOptions").items():
             options.setdefault(key, (folder, value))
         bases = strings(config.get("extends"))
-        pending += [_joined(folder, base.removesuffix(".json") + ".json") for base in bases]
+        pending += [found for base in bases for found in _extended(project, folder, base)]
     return options
+
+
+def _extended(project: Project, folder: str, base: str) -> list[str]:
+    """The file that `extends` names: by a path, in a workspace's member, or in node_modules."""
+    places = [_joined(folder, base)]
+    if not base.startswith("."):
+        for path in files_named(project, "package.json"):
+            name = manifest(project, path).get("name")
+            if f"{base}/".startswith(f"{name}/"):
+                places.append(_joined(posixpath.dirname(path), base.removeprefix(str(name))))
+        above = PurePosixPath(folder, "tsconfig.json").parents
+        places += [_joined(str(home), f"node_modules/{base}") for home in above]
+    files = (place + ending for place in places for ending in ("", ".json", "/tsconfig.json"))
+    return [file for file in files if project.read(file) is not None][:1]
+
+
+def _outputs(project: Project) -> Iterator[tuple[str, str]]:
+    """Each folder that a tsconfig compiles into, with one that its sources may lie in."""
+    for path in filter(_CONFIG.search, project.files):
+        options, folder = compiler_options(project, path), posixpath.dirname(path)
+        if "outDir" in options:
+            home, output = options["outDir"]
+            base, root = options.get("rootDir", (folder, None))
+            for source in [str(root)] if root else ["src", "."]:
+                yield f"{_joined(home, str(output))}/", _joined(base, source)
 
 
 def _mapped(patterns: dict[str, Any], name: str) -> Iterator[str]:
@@ -143,13 +191,6 @@ def _mapped(patterns: dict[str, Any], name: str) -> Iterator[str]:
         if name == pattern or (star and name.startswith(head) and name.endswith(tail)):
             middle = name[len(head) : len(name) - len(tail)]
             yield from (target.replace("*", middle) for target in strings(patterns[pattern]))
-
-
-def _sources_of(path: str) -> Iterator[str]:
-    yield path
-    if _OUTPUT.search(path):
-        for folder in ("src", "source", "projects", "packages", "libs", "lib", "."):
-            yield _joined("", _OUTPUT.sub(folder, path, count=1))
 
 
 def _joined(folder: str, path: str) -> str:

@@ -1,0 +1,163 @@
+"""Which files import which, in Python, TypeScript, JavaScript, their components, and HTML.
+
+Imports are found by scanning the text, which is many times faster than parsing it. The scan may
+see an import in a sample of code, and so errs toward a file being used.
+"""
+
+import copy
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from ..core.project import Project
+from ..core.source import Unreadable
+from .memo import once_per_project
+from .python_paths import PythonPaths
+from .script_paths import ScriptPaths
+
+_SOURCE = re.compile(r"\.(py|[cm]?[jt]s|[jt]sx|vue|svelte|astro|html?)$")
+# Comments and strings are matched so that what they hold is passed over.
+_PYTHON = re.compile(
+    r"""\#[^\n]*+
+    |\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")? | '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
+    |"((?:[^"\\\n]++|\\.)*+)"? | '((?:[^'\\\n]++|\\.)*+)'?
+    |[\n;:][ \t]*+(?:from[ \t]*+([\w.]++)[ \t]*+)?import\b[ \t]*+
+        (\((?:[^)\#]++|\#[^\n]*+)*+|(?:[^\n\\\#;]++|\\\r?\n)*+)""",
+    re.VERBOSE | re.DOTALL,
+)
+_PYTHON_NAME = re.compile(r"#[^\n]*|\bas\s+\w+|([\w.]+|\*)")
+_SCRIPT_COMMENT = re.compile(r"\n[ \t]*+(?://[^\n]*+|/\*(?:[^*]++|\*(?!/))*+)")
+_SCRIPT = re.compile(
+    r"""(?:from|import|require)\s*+\(?\s*+(?:/\*[^*]*+\*/\s*+)?['"`]([^'"`\n$]*+)(\$\{|\$\w[^'"`\n]*+)?"""
+)
+_FOLDER_IMPORT = re.compile(
+    r"""(?:import\.meta\.glob\w*+(?:<[^(]{0,200})?|require\.context)\(\s*+(\[[^\]]*+|['"`][^'"`]*+)"""
+)
+_BEFORE_WILDCARD = re.compile(r"""['"`]([./@~][^'"`*{]*+)[^'"`]*+['"`]?""")
+_SCRIPT_STRING = re.compile(r"""['"`}]([\w@./:-]{3,200}+)(?=['"`?])""")
+_SCRIPT_TAG = re.compile(r"""<script\b[^>]{0,400}?\bsrc\s*=\s*['"]?([^'"\s>]+)""", re.IGNORECASE)
+
+
+class Import(NamedTuple):
+    module: str
+    """As it is written. One that ends in `*` stands for every module that starts so."""
+    names: tuple[str, ...] = ()
+    """What Python's `from` takes."""
+
+
+class Scan(NamedTuple):
+    imports: tuple[Import, ...]
+    strings: tuple[str, ...]
+    """Those that might be a path or a dotted name."""
+
+
+def is_source(path: str) -> bool:
+    """Whether a file is of a kind that imports others, or that others import."""
+    return _SOURCE.search(path) is not None
+
+
+def scan(path: str, text: str) -> Scan:
+    """What a file imports and names, from its text alone."""
+    return _scan_python(text) if path.endswith(".py") else _scan_script(text)
+
+
+def imported_modules(path: str, text: str) -> set[str]:
+    return {found.module for found in scan(path, text).imports}
+
+
+class Imports:
+    """A file is read when it is first asked about."""
+
+    def __init__(self, project: Project) -> None:
+        self.files = list(filter(is_source, project.files))
+        self._known = frozenset(self.files)
+        self._project = copy.copy(project)  # The project itself must be free to be collected.
+        self.scan = cache(self._scan)
+        self.of = cache(self._files_imported_by)
+        self._in_folder = cache(self._resolve_script)
+
+    @cached_property
+    def python(self) -> PythonPaths:
+        return PythonPaths(path for path in self.files if path.endswith(".py"))
+
+    @cached_property
+    def script(self) -> ScriptPaths:
+        return ScriptPaths(self._project, (p for p in self.files if not p.endswith(".py")))
+
+    def text(self, path: str) -> str:
+        """Even of a file that cannot be decoded, since that may use whatever it names."""
+        try:
+            return self._project.source(path).data.decode()
+        except Unreadable:
+            return (self._project.read(path) or b"").decode(errors="replace")
+
+    def resolve(self, module: str, importer: str) -> list[str]:
+        """The files that a module's name means there. A Python package may be only a folder."""
+        if importer.endswith(".py"):
+            return self.python.find(module, importer)
+        return self._in_folder(module, importer[: importer.rfind("/") + 1])
+
+    def closure(self, paths: Iterable[str]) -> set[str]:
+        """These files, and all that they import, directly or not."""
+        found = set(paths)
+        pending = list(found)
+        while pending:
+            fresh = self.of(pending.pop()) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def importers(self, among: Iterable[str]) -> dict[str, set[str]]:
+        """For each file, those of `among` that import it."""
+        found = defaultdict(set)
+        for importer in among:
+            for path in self.of(importer):
+                found[path].add(importer)
+        return found
+
+    def _scan(self, path: str) -> Scan:
+        return scan(path, self.text(path)) if path in self._known else Scan((), ())
+
+    def _resolve_script(self, module: str, folder: str) -> list[str]:
+        return self.script.find(module, f"{folder}index")
+
+    def _files_imported_by(self, path: str) -> frozenset[str]:
+        found = {file for one in self.scan(path).imports for file in self._loaded_by(one, path)}
+        return self._known.intersection(found) - {path}
+
+    def _loaded_by(self, imported: Import, importer: str) -> Iterator[str]:
+        for path in self.resolve(imported.module, importer):
+            yield path
+            yield from filter(None, (self.python.child(path, name) for name in imported.names))
+            if importer.endswith(".py"):
+                yield from self.python.packages_above(path, importer)
+
+
+imports_of = once_per_project(Imports)
+
+
+def _scan_python(text: str) -> Scan:
+    imports, strings = [], []
+    for double, single, module, taken in _PYTHON.findall(f"\n{text}"):
+        if taken:
+            names = tuple(filter(None, _PYTHON_NAME.findall(taken)))
+            imports += [Import(module, names)] if module else map(Import, names)
+        elif "." in (string := double or single) or ":" in string:
+            strings.append(string)
+    return Scan(tuple(dict.fromkeys(imports)), tuple(dict.fromkeys(strings)))
+
+
+def _scan_script(text: str) -> Scan:
+    text = _SCRIPT_COMMENT.sub("", f"\n{text}")
+    modules = [start + ("*" if rest == "${" else rest) for start, rest in _SCRIPT.findall(text)]
+    globs = " ".join(_FOLDER_IMPORT.findall(text))
+    modules += [f"{start}*" for start in _BEFORE_WILDCARD.findall(globs)]
+    sources = (source for source in _SCRIPT_TAG.findall(text) if "//" not in source)
+    modules += [source if source[0] in "./" else f"./{source}" for source in sources]
+    strings = (string for string in _SCRIPT_STRING.findall(text) if "." in string)
+    return Scan(
+        tuple(Import(module) for module in dict.fromkeys(modules) if module.strip("*")),
+        tuple(dict.fromkeys(strings)),
+    )

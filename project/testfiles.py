@@ -1,0 +1,195 @@
+"""Which files are tests.
+
+A test is what the runner collects. Where nothing may run, that is a file which the runner's
+patterns match, its configured ones or its default ones, and which declares a test. The helpers,
+data and snapshots of tests belong to the tests too, unless the rest of the project imports them.
+"""
+
+import copy
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from fnmatch import translate
+from functools import cache, cached_property
+
+from ..core.project import Project
+from ..core.rust import test_modules
+from .globs import javascript_globs
+from .imports import imports_of, is_source
+from .manifests import files_named, manifest, strings, table
+from .memo import once_per_project
+
+_TEST_NAME = re.compile(
+    r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$|_test\.go$|(^|/)tests?\.rs$"
+    r"|(^|/|[._-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$|(^|/)test-[^/]*\.[cm]?[jt]sx?$"
+)
+_DISCOVERED_NAME = re.compile(r"(^|/)test[^/]*\.py$")
+"""What unittest also collects, though a module such as `testing.py` is seldom a test."""
+_TEST_FOLDER = re.compile(
+    r"(^|/)(tests?|__(tests|mocks|snapshots|image_snapshots|fixtures)__|e2e|parity|cypress|specs?"
+    r"|test[-_]?data|(e2e|integration|unit)[-_]tests?|src/(\w+Test|testFixtures|it))/"
+)
+_TEST_AID = re.compile(
+    r"(^|/)([^/]+-snapshots|cassettes|test[-_]?(utils?|helpers?|support))/|(^|/)conftest\.py$"
+    r"|\.(snap|ambr|golden|approved\.\w+|(test|spec)-d\.[cm]?tsx?)$"
+    r"|(^|[/._-])(test(ing)?[-_.]?(utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$",
+    re.IGNORECASE,
+)
+_MAYBE_AN_AID = re.compile(
+    r"(^|[/._-])(testing|test-?data|fakes?|mocks?|stubs?|fixtures?)([/._-].*)?\.[cm]?[jt]sx?$"
+)
+"""These count only where tests alone import the file. A Python package offers all its modules."""
+_DOTTED_NAME = re.compile(r"\.(test|spec|e2e|cy)\.\w+$")
+_BORROWER = re.compile(
+    r"(^|/)(\.|(scripts|tools|docs?|examples?|_*bench\w*)/)|\.(config|setup|stories|bench)\."
+)
+"""What may import a helper of the tests without making it a part of the product."""
+_JAVA_PACKAGE = re.compile(r"(?<=src/main/java/).*/")
+_PYTHON_TEST = re.compile(
+    r"^[ \t]*+(?:(?:async +)?def +test|class +\w+ *\([^)]{0,200}(?:Test|Case))", re.MULTILINE
+)
+_SCRIPT_TEST = re.compile(
+    r"(?<![\w$./])(?:(?:Deno|QUnit|tap)\.)?[xf]?(?:it|test|describe|suite|specify)(?:\.\w+)*"
+    r"\s*(?:\(\s*['\"`\[]|`)|['\"](?:node:)?assert(?:/strict)?['\"]"
+)
+_RUNNER_SETTINGS = re.compile(r"(^|/)((vitest|jest|playwright)\.config\.[\w.]+|\.mocharc\.\w+)$")
+_SCRIPT_PATTERNS = re.compile(
+    r"""\b(?:include|testMatch|spec)['"]?\s*:\s*(\[[^\]]*\]|['"][^'"]*['"])"""
+)
+_COVERAGE = re.compile(r"\bcoverage['\"]?\s*:\s*\{[^}]*")
+_QUOTED = re.compile(r"""['"`]([^'"`\n]+)['"`]""")
+_PYTEST_PATTERNS = re.compile(r"^python_files\s*[=:](.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+
+
+def is_test(path: str) -> bool:
+    """By its name alone, whether a file belongs to the tests. With a tree, ask `tests_of`."""
+    path = _JAVA_PACKAGE.sub("", path)
+    return any(pattern.search(path) for pattern in (_TEST_NAME, _TEST_FOLDER, _TEST_AID))
+
+
+def is_named_as_test(path: str) -> bool:
+    """Whether a runner with no settings would look for tests in a file of this name."""
+    return _TEST_NAME.search(path) is not None
+
+
+class TestFiles:
+    __test__ = False
+
+    def __init__(self, project: Project) -> None:
+        self._imports = imports_of(project)
+        self._project = copy.copy(project)  # The project itself must be free to be collected.
+        self._present = frozenset(project.files)
+        self._is_suite = cache(self._is_collected_by_name)
+        self._declares_a_test = cache(self._has_declaration)
+
+    def holds_tests(self, path: str, collected: Collection[str] = ()) -> bool:
+        """Whether there are tests in a file. `collected` has the files where a run found some."""
+        if path in collected:
+            return True
+        if path not in self._present or not is_source(path):
+            return is_named_as_test(path) or (
+                path.endswith((".java", ".rs")) and self.includes(path)
+            )
+        if self._is_suite(path):
+            return True
+        # A runner fails a file of this name that has no test, so it gets its tests somehow.
+        may_hold = _DOTTED_NAME.search(path) or (is_test(path) and self._declares_a_test(path))
+        return bool(may_hold) and self.includes(path)
+
+    def includes(self, path: str, collected: Collection[str] = ()) -> bool:
+        """Whether a file is a test, or a helper, snapshot or data of tests.
+
+        One that is not in the tree, such as a deleted one, goes by its name. Source with tests
+        inside it, as Rust and doctests have, is not included.
+        """
+        if path not in self._present or not is_source(path):
+            return is_test(path) or (path.endswith(".rs") and self._in_rust_tests(path))
+        if self._is_suite(path):
+            return True
+        by_run = path in collected and self._declares_a_test(path)
+        if not (by_run or _may_be_the_tests(path)) or path in self._used_by_product:
+            return False
+        if by_run or any(name.search(path) for name in (_TEST_FOLDER, _TEST_AID, _DOTTED_NAME)):
+            return True
+        return path in self._used_by_tests
+
+    def _is_collected_by_name(self, path: str) -> bool:
+        if is_named_as_test(path) or self._is_configured(path):
+            return self._declares_a_test(path)
+        named = _DISCOVERED_NAME.search(path) and "TestCase" in self._imports.text(path)
+        return bool(named) and self._declares_a_test(path)
+
+    def _has_declaration(self, path: str) -> bool:
+        pattern = _PYTHON_TEST if path.endswith(".py") else _SCRIPT_TEST
+        return pattern.search(self._imports.text(path)) is not None
+
+    @cached_property
+    def _doubtful(self) -> set[str]:
+        """The files that are named like a part of the tests, and declare none."""
+        named = filter(_may_be_the_tests, self._imports.files)
+        return {path for path in named if not self._is_suite(path)}
+
+    @cached_property
+    def _used_by_product(self) -> set[str]:
+        others = (path for path in self._imports.files if path not in self._doubtful)
+        return self._imported_by(
+            p for p in others if not (self._is_suite(p) or _BORROWER.search(p))
+        )
+
+    @cached_property
+    def _used_by_tests(self) -> set[str]:
+        files = self._imports.files
+        return self._imported_by(p for p in files if _TEST_FOLDER.search(p) or self._is_suite(p))
+
+    def _imported_by(self, paths: Iterable[str]) -> set[str]:
+        """The doubtful files that these import, directly or by way of other doubtful files."""
+        pending, used = list(paths), set[str]()
+        while pending:
+            fresh = (self._imports.of(pending.pop()) & self._doubtful) - used
+            used |= fresh
+            pending += fresh
+        return used
+
+    @cached_property
+    def _is_configured(self) -> Callable[[str], bool]:
+        patterns = [*_pytest_patterns(self._project), *_script_patterns(self._project)]
+        return lambda path: any(pattern.match(path) for pattern in patterns)
+
+    @cached_property
+    def _in_rust_tests(self) -> Callable[[str], bool]:
+        return test_modules(self._project.files, self._project.read)
+
+
+tests_of = once_per_project(TestFiles)
+
+
+def _may_be_the_tests(path: str) -> bool:
+    return is_test(path) or _MAYBE_AN_AID.search(path) is not None
+
+
+def _pytest_patterns(project: Project) -> Iterator[re.Pattern[str]]:
+    for path in files_named(project, "pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg"):
+        if path.endswith(".toml"):
+            settings = table(manifest(project, path), "tool", "pytest")
+            values = list(strings((table(settings, "ini_options") or settings).get("python_files")))
+        else:
+            values = _PYTEST_PATTERNS.findall((project.read(path) or b"").decode(errors="replace"))
+        home = re.escape(path[: path.rfind("/") + 1])
+        for glob in " ".join(values).split():
+            only_the_name = "" if "/" in glob else "(?=[^/]*$)"
+            yield re.compile(f"{home}(.*/)?{only_the_name}{translate(glob)}")
+
+
+def _script_patterns(project: Project) -> Iterator[re.Pattern[str]]:
+    for path in project.files:
+        if path.endswith("package.json"):
+            package = manifest(project, path)
+            listed = [table(package, "jest").get("testMatch"), table(package, "mocha").get("spec")]
+            globs = list(strings(listed))
+        elif _RUNNER_SETTINGS.search(path):
+            text = _COVERAGE.sub("", (project.read(path) or b"").decode(errors="replace"))
+            globs = _QUOTED.findall(" ".join(_SCRIPT_PATTERNS.findall(text)))
+        else:
+            continue
+        globs = [glob.replace("<rootDir>/", "") for glob in globs]
+        yield from javascript_globs(posixpath.dirname(path), globs)
