@@ -14,7 +14,7 @@ from ..core.errors import UsageError
 from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..core.syntax import language_of, parse, syntax_errors
-from ..project.layout import is_test
+from ..project.testfiles import tests_of
 from ..rules.operators.table import Table, table_for
 from .mutant import Mutant
 from .mutmut.adapter import mutmut_candidates
@@ -86,6 +86,7 @@ def _identified(
 def find_mutant(project: Project, prefix: str) -> Mutant:
     """Look in every source file and in both catalogues, whichever settings the run had."""
     code = [path for path in project.files if table_for(language_of(path))]
+    is_test = tests_of(project).includes
     python = [path for path in code if language_of(path) == "python" and not is_test(path)]
     searches = {"native": code, "mutmut": python} if find_spec("mutmut") else {"native": code}
     for operators, files in searches.items():

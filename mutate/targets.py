@@ -1,13 +1,14 @@
 """Which files are mutated."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from ..core.errors import NotEvaluated, UsageError
 from ..core.files import matcher
 from ..core.project import Project
 from ..core.syntax import language_of
-from ..project.layout import is_test, layout_of
+from ..project.layout import layout_of
 from ..trial.detect import languages_tested
 from ..trial.lab import Lab
 from .mutmut.settings import mutmut_sources
@@ -26,6 +27,16 @@ def files_to_mutate(lab: Lab) -> list[str]:
     else:
         chosen = _inferred(lab, code)
     return sorted(path for path in chosen if not project.change or project.change.lines(path))
+
+
+def unmutated(lab: Lab, files: Collection[str]) -> list[str]:
+    """The source that a change touched, and that was left out for want of a suite that runs it."""
+    project, settings = lab.project, lab.project.settings
+    if not project.change or settings.source or settings.operators != "native":
+        return []
+    layout = layout_of(project)
+    changed = filter(project.change.lines, {*layout.library, *layout.demo})
+    return sorted(set(changed).difference(files))
 
 
 def _inferred(lab: Lab, code: set[str]) -> set[str]:
@@ -47,7 +58,7 @@ def _files_at(project: Project, path: str, code: set[str]) -> list[str]:
     if Path(path).is_absolute() or (Path(path).exists() and not (project.root / path).exists()):
         path = os.path.relpath(Path(path).resolve(), project.root)
     inside, tests = matcher([path]), set(layout_of(project).tests)
-    found = [f for f in code if f == path or (inside(f) and not is_test(f) and f not in tests)]
+    found = [f for f in code if f == path or (inside(f) and f not in tests)]
     if not found:
         raise UsageError(
             f"There is no source to mutate at '{path}'. Give --source a file or a folder of the "

@@ -61,7 +61,7 @@ def _discover(project: Project, packages: Sequence[Package]) -> list[Runner]:
 def _legacy(project: Project) -> list[Runner]:
     from collections import Counter
 
-    from ..project.layout import is_test
+    from ..project.testfiles import is_test
 
     tests = Counter(language_of(path) for path in project.files if is_test(path))
     code = Counter(map(language_of, project.files))

@@ -58,7 +58,10 @@ def start_suites(project: Project, runner: Runner, attempt: Attempt) -> Suites:
     refusals: list[tuple[Runner, NotEvaluated]] = []
     for part in parts_of(runner):
         try:
-            started.append(_start(project, part, attempt))
+            suite = measure(project, part, attempt)
+            if not _was_run_before(suite, started):
+                _require_start(project, suite, attempt)
+                started.append(suite)
         except Cancelled:
             raise
         except NotEvaluated as refusal:
@@ -72,14 +75,22 @@ def start_suites(project: Project, runner: Runner, attempt: Attempt) -> Suites:
     return Suites(started, {title(part): str(refusal) for part, refusal in refusals})
 
 
-def _start(project: Project, runner: Runner, attempt: Attempt) -> Baseline:
-    suite = measure(project, runner, attempt)
+def _was_run_before(suite: Baseline, earlier: Sequence[Baseline]) -> bool:
+    """A root's suite may take in a member's tests, and the member's runner then has none left."""
+    run, folder = suite.run, suite.runner.folder
+    if run.ending != "finished" or run.results or run.errors:
+        return False
+    files = (result.file for other in earlier for result in other.run.results.values())
+    return any(file and lies_in(file, folder) for file in files)
+
+
+def _require_start(project: Project, suite: Baseline, attempt: Attempt) -> None:
+    runner = suite.runner
     require_tests(project, runner, suite.run)
     # If nothing loads at the base either, the environment is at fault and not the change.
     nothing_loads = project.change and _loads_nothing(suite.run)
     if nothing_loads and _loads_nothing(attempt(runner, Trial(base_files(project)), None)):
         raise not_loading(project, runner, suite.run)
-    return suite
 
 
 def _loads_nothing(run: Run) -> bool:
