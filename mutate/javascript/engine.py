@@ -5,24 +5,38 @@ failure, so caches, hooks and state that its tests share behave as on the plain 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from queue import LifoQueue
 
 from ...core.model.mutation import Status
 from ...core.syntax import language_of
 from ...trial.lab import Lab
-from ...trial.node.launch import LANGUAGES
+from ...trial.node.arguments import file_of
+from ...trial.node.launch import LANGUAGES, checks_types
 from ...trial.node.runner import NodeRunner
 from ..mutant import Decision, Findings, Mutant
 from ..plain import files_to_break, not_loaded
+from .compiling import accepts
 from .judge import ROUTE, Judge
 from .session import Session, Undecided
 from .survey import Survey, survey
 from .weave import Switch, weave
 
 _COVERING_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class _Excused:
+    """The tests whose failures say nothing. More may prove flaky while mutants are decided."""
+
+    flaky: Collection[str]
+    left_out: Collection[str]
+
+    def __contains__(self, test: object) -> bool:
+        return test in self.flaky or test in self.left_out
 
 
 class SwitchEngine:
@@ -42,14 +56,15 @@ class SwitchEngine:
         lab = self._lab
         findings.flaky |= lab.flaky
         findings.tests = lab.baseline.tests("passed")
-        self._judge = Judge(findings.flaky, lab.limits, self._exhaustive)
+        self._excused = _Excused(findings.flaky, self._runner.left_out.tests)
+        self._judge = Judge(self._excused, lab.limits, self._exhaustive)
         woven = weave(lab.project, [m for m in mutants if language_of(m.file) in LANGUAGES])
         try:
-            if self._runner.launch.before or self._runner.needs_build:
-                raise Undecided("the tests need a step before them, such as a build")
+            if not all(map(checks_types, self._runner.launch.before)):
+                raise Undecided("the test script has a step before the tests, such as a build")
             for _ in range(min(lab.jobs, len(mutants))):
                 self._sessions.append(Session(lab, self._runner, woven, self._cleanup))
-            self._surveys = self._survey(findings)
+            self._surveys = self._survey()
             self._switches = woven.switches
         except Undecided as reason:
             self.close()
@@ -68,6 +83,8 @@ class SwitchEngine:
         switch = self._switches.get(mutant.id)
         if not switch or self._ran_outside(switch) or (self._doubts and self._exhaustive):
             return None
+        if not accepts(self._lab, self._runner, mutant, self._runner.launch.before):
+            return None
         reaching = [each for each in self._surveys if switch.site in each.reach]
         try:
             kills = self._kills_of(mutant, switch, reaching)
@@ -78,7 +95,11 @@ class SwitchEngine:
         if kills:
             killers = tuple(test for kill in kills for test in kill.killers)
             return Decision("killed", kills[0].route, killers, kills[0].reason)
-        covering = [test for each in reaching for test in each.covering(switch.site)]
+        after = self._runner.launch.after
+        if after and not accepts(self._lab, self._runner, mutant, after):
+            return None
+        reached = (test for each in reaching for test in each.covering(switch.site))
+        covering = [test for test in reached if test not in self._runner.left_out]
         shown = tuple(covering[:_COVERING_SHOWN])
         status: Status = "survived" if reaching else "no_coverage"
         return Decision(status, ROUTE, covered_by=shown, covering=len(covering))
@@ -89,15 +110,15 @@ class SwitchEngine:
     def close(self) -> None:
         self._cleanup.close()
 
-    def _survey(self, findings: Findings) -> list[Survey]:
-        tests: dict[str | None, list[str]] = defaultdict(list)
-        for test, result in self._lab.baseline.results.items():
-            tests[result.file].append(test)
+    def _survey(self) -> list[Survey]:
+        tests: dict[str, list[str]] = defaultdict(list)
+        for test in self._runner.tests:
+            tests[file_of(test)].append(test)
 
         def one(file: str) -> Survey | None:
             try:
                 with self._session() as session:
-                    return survey(session, file, tests[file], findings.flaky, self._lab.limits)
+                    return survey(session, file, tests[file], self._excused, self._lab.limits)
             except Undecided as reason:
                 self._doubts.append(f"{reason}, in {file}")
                 return None

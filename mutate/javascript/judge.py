@@ -1,6 +1,6 @@
 """Whether one test file kills one mutant, as it would in a new process."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ ROUTE = "switch"
 
 @dataclass(frozen=True)
 class Judge:
-    flaky: Collection[str]
+    flaky: Container[str]
     limits: Limits
     exhaustive: bool
     _unrepeatable: set[str] = field(default_factory=set)

@@ -16,7 +16,8 @@ from ...trial.limits import Limits, Meter
 from ...trial.node.runner import NodeRunner
 from ...trial.process import POLL_SECONDS, Process, readable
 from ...trial.runner import Outcome, Trial
-from ...trial.runners.vitest import reporter_option
+from ...trial.runners.vitest import reporter_stub
+from .compiling import compiles, is_compiled
 from .weave import Weave
 
 _INSIDE = Path(__file__).with_name("inside")
@@ -83,7 +84,7 @@ class Session:
         self.workspace = cleanup.enter_context(lab.workspace())
         cleanup.callback(self.stop)
         self._outside = Path(tempfile.mkdtemp(dir=self.workspace.private))
-        self._files = woven.files(self._outside)
+        self._files = woven.files(self._outside, lambda path: is_compiled(runner, path))
         self._running = ExitStack()
         self._process: Process | None = None
         self.written: list[str] = []
@@ -96,6 +97,8 @@ class Session:
         workspace.restore()
         for path, data in self._files.items():
             workspace.mirror.write(path, data)
+        if not compiles(self._runner, workspace, self._files, self._lab.limits):
+            raise Undecided("the build refuses the code with its switches")
         self._orders, self._replies = self._pipe("orders"), self._pipe("replies")
         env = {
             "DEADLOAD_ORDERS": str(workspace.private / "orders"),
@@ -104,7 +107,7 @@ class Session:
         }
         option = f"--runner={_INSIDE / 'jest-runner.cjs'}"
         if self._runner.tool == "vitest":
-            option = reporter_option(workspace, _INSIDE / "vitest-main.mjs")
+            option = f"--reporter={reporter_stub(workspace, _INSIDE / 'vitest-main.mjs')}"
             env |= {"TMPDIR": str(workspace.private), "DEADLOAD_TMPDIR": str(workspace.temporary)}
         command, usual = self._runner.command(workspace, Trial(), [option])
         self._process = workspace.start(command, usual | env)

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import ChainMap
-from collections.abc import Collection, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from ...trial.baseline import last_words
@@ -45,7 +45,7 @@ class Survey:
         ran = [i for i, outcome in enumerate(self.reply.outcomes) if outcome != "skipped"]
         return [self.tests[i] for i in (ran if min(indexes) < 0 else sorted(indexes))]
 
-    def failures(self, reply: Reply, flaky: Collection[str]) -> list[int]:
+    def failures(self, reply: Reply, flaky: Container[str]) -> list[int]:
         if reply.error is not None:
             return [NOT_LOADED]
         if reply.names != self.reply.names and _timeless(reply.names) != _timeless(
@@ -57,7 +57,7 @@ class Survey:
 
 
 def survey(
-    session: Session, file: str, tests: Sequence[str], flaky: Collection[str], limits: Limits
+    session: Session, file: str, tests: Sequence[str], flaky: Container[str], limits: Limits
 ) -> Survey:
     """`tests` are the file's ids in the plain baseline."""
     started = time.monotonic()

@@ -1,8 +1,9 @@
 """Putting all the mutants of a project into its source at once, each behind a switch."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -30,6 +31,7 @@ function __deadload(site) {
   return __deadloadHere(site);
 }
 """
+_AFTER_SHEBANG = re.compile(rb"\A(#![^\n]*\n)?(\s*/\*.*?\*/)?", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +49,19 @@ class Weave:
     switches: dict[str, Switch] = field(default_factory=dict)
     """By mutant. One that cannot go behind a switch has none."""
 
-    def files(self, outside: Path) -> dict[str, bytes]:
-        """`outside` is the folder for the sites that run out of the switch's reach."""
+    def files(self, outside: Path, is_compiled: Callable[[str], bool]) -> dict[str, bytes]:
+        """`outside` is the folder for the sites that run out of the switch's reach.
+
+        A file that a step of the suite compiles has its types checked for each mutant apart.
+        """
         footer = (_FOOTER % json.dumps(f"{outside}/")).encode()
-        return {s.path: replace(s, data=s.data + footer).encode() for s in self.sources}
+        files = {}
+        for source in self.sources:
+            data = source.data + footer
+            if is_compiled(source.path):
+                data = _AFTER_SHEBANG.sub(rb"\g<0>// @ts-nocheck\n", data)
+            files[source.path] = replace(source, data=data).encode()
+        return files
 
 
 def weave(project: Project, mutants: Sequence[Mutant]) -> Weave:

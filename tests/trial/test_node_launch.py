@@ -8,7 +8,8 @@ from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.detect import runner_for
 from deadload.trial.node.arguments import Arguments
-from deadload.trial.node.packages import build_output, built_packages, packages_of
+from deadload.trial.node.builds import Builds
+from deadload.trial.node.packages import build_output, node_packages
 from harness import write
 
 SCRIPTS = {
@@ -34,6 +35,11 @@ def runner(root, command=None, files=None, **manifest):
         ("yarn jest", "Jest", "jest", ""),
         ("yarn unit --ci", "Jest", "jest", "'a b'"),
         ("node --expose-gc ./bin/jest.js", "Jest", "node --expose-gc ./bin/jest.js", ""),
+        ("nyc --all mocha -r tsx", "Mocha", "mocha", "-r tsx"),
+        ("bun test --smol", "bun test", "bun test", "--smol"),
+        ("bun run unit", "Jest", "jest", "'a b'"),
+        ("node --run unit", "Jest", "jest", "'a b'"),
+        ("npx ng test shop", "ng test", "ng test", "shop"),
         ("react-scripts test", "Jest", "react-scripts test", ""),
         ("npm run e2e", "Playwright", "playwright test", "-c e2e"),
         ("node --import tsx --test t/*.ts", "node --test", "node", "--import tsx --test t/*.ts"),
@@ -60,7 +66,7 @@ def test_a_package_in_a_folder_runs_there(root, command):
 
 
 @pytest.mark.parametrize(
-    "command", ["npm run loop", "mocha", "node run.js", "jest | tee log", "npm test --workspaces"]
+    "command", ["npm run loop", "mocha -R xunit -O output={junit}", "node run.js", "jest | tee log"]
 )
 def test_any_other_command_must_write_junit(root, command):
     assert runner(root, command, scripts=SCRIPTS).name == "the test command"
@@ -72,6 +78,7 @@ def test_any_other_command_must_write_junit(root, command):
         ("import { it } from 'vitest'", "Vitest"),
         ("require('node:test')", "node --test"),
         ('import { test } from "@playwright/test"', "Playwright"),
+        ('import { test } from "bun:test"', "bun test"),
         ("test('uses globals')", "Jest"),
     ],
 )
@@ -81,7 +88,7 @@ def test_with_no_script_the_tests_imports_decide(root, text, name):
 
 
 def test_a_manifest_of_the_wrong_shape_has_no_runner(root):
-    with pytest.raises(NotEvaluated, match="No test runner"):
+    with pytest.raises(NotEvaluated, match="No test suite"):
         runner(root, files={"lib/package.json": "{"}, scripts=["jest"], workspaces=7)
 
 
@@ -95,19 +102,26 @@ def test_an_options_value_is_no_path():
 
 def test_only_what_a_build_made_is_output(root):
     files = dict.fromkeys(["lib/a.js", "gen/a.js", "dist/a.js", "js/a.js", "build/make.js"], "")
-    write(root, {**files, ".gitignore": "gen", "tsconfig.json": '{"outDir": "./js"}'})
+    write(
+        root,
+        {**files, ".gitignore": "gen", "tsconfig.json": '{"compilerOptions": {"outDir": "./js"}}'},
+    )
     write(root, {"package.json": '{"main": "lib/a.js", "exports": {".": "./gen/a.js"}}'})
     project = open_project(root)
-    assert build_output(project, packages_of(project)["."]) == ["dist", "gen", "js"]
+    assert build_output(project, node_packages(project)["."]) == ["dist", "gen", "js"]
 
 
 def test_a_package_is_built_after_those_that_it_uses(root):
     build = {"scripts": {"build": "tsc"}}
     manifests = {
         "package.json": {"workspaces": ["p/*"]},
-        "p/a/package.json": {"name": "a", "dependencies": {"b": "*"}, **build},
+        "p/a/package.json": {"name": "a", "main": "dist/a.js", "dependencies": {"b": "*"}, **build},
         "p/b/package.json": {"name": "b", **build},
+        "p/app/package.json": {"name": "app", "dependencies": {"a": "*"}, **build},
         "samples/c/package.json": {"name": "c", **build},
     }
     write(root, {path: json.dumps(manifest) for path, manifest in manifests.items()})
-    assert [p.name for p in built_packages(packages_of(open_project(root)), ".")] == ["b", "a"]
+    project = open_project(root)
+    assert [p.name for p in Builds(project, ".").all] == ["b", "a"]
+    assert [p.name for p in Builds(project, "p/app").all] == ["b", "a", "app"]
+    assert [p.name for p in Builds(project, "p/b").all] == ["b"]

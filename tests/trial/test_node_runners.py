@@ -1,4 +1,4 @@
-"""Vitest, Jest and `node --test`, each through the real program."""
+"""Vitest, Jest, Mocha, `bun test` and `node --test`, each through the real program."""
 
 import json
 
@@ -7,6 +7,7 @@ import pytest
 from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
+from deadload.trial.limits import Limits
 from deadload.trial.runner import Trial
 from harness import FIXTURES, snapshot, write
 
@@ -17,6 +18,10 @@ HEADERS = {
     "import assert from 'node:assert'; import lib from '../lib.cjs';\n",
     "jest": "const before = beforeAll;\n"
     "const assert = require('node:assert'), lib = require('../lib.cjs');\n",
+    "mocha": "const test = it;\n"
+    "const assert = require('node:assert'), lib = require('../lib.cjs');\n",
+    "bun test": "import { describe, test, beforeAll as before } from 'bun:test';\n"
+    "import assert from 'node:assert'; import lib from '../lib.cjs';\n",
     "node --test": "const { describe, test, before } = require('node:test');\n"
     "const assert = require('node:assert'), lib = require('../lib.cjs');\n",
 }
@@ -66,7 +71,8 @@ def test_each_test_has_an_id_a_place_and_an_outcome(lab):
     assert outcomes(lab.baseline) == {**passed, LATER: "skipped"}
     assert lab.baseline.green
     doubles = lab.baseline.results[DOUBLES]
-    assert (doubles.file, doubles.line) == ("test/cart.test.js", 4)
+    assert doubles.file == "test/cart.test.js"
+    assert doubles.line == (None if lab.runner.name == "Mocha" else 4)
 
 
 def test_only_chosen_tests_run_and_a_failure_says_why(lab):
@@ -78,6 +84,7 @@ def test_only_chosen_tests_run_and_a_failure_says_why(lab):
 
 
 def test_a_failing_hook_fails_its_tests(lab):
+    assert lab.baseline.green
     run = lab.run(Trial(library("prepare() { throw new Error('no'); }"), [READY, DOUBLES]))
     assert outcomes(run) == {READY: "failed", DOUBLES: "passed"}
     assert run.ending == "finished"
@@ -98,6 +105,37 @@ def test_a_module_that_does_not_load_is_broken(lab):
 
 def test_leaving_with_exit_code_zero_is_not_green(lab):
     assert not lab.run(Trial(library("other() { process.reallyExit(0); }"))).green
+
+
+def run_without(lab, tests, files, edit, limits=None, **trial):
+    assert lab.baseline.green
+    with lab.workspace() as workspace:
+        workspace.mirror.write("lib.cjs", library(edit)["lib.cjs"])
+        runner = lab.runner.without(tests, files)
+        return runner.run(workspace, Trial(library(edit), **trial), limits or lab.limits)
+
+
+def test_what_is_left_out_neither_runs_nor_stops_the_rest(lab):
+    """The second twin fails. It has to run, since no pattern tells it from the first."""
+    edit = "double(n) { while (n === 2); throw new Error('red'); }, prepare() { for (;;); }"
+    run = run_without(lab, [DOUBLES, f"{TWIN} (2)"], ["test/other.test.js"], edit, fail_fast=True)
+    assert outcomes(run) == {TWIN: "passed", LATER: "skipped"}
+    assert run.green
+
+
+def test_a_run_that_is_ended_says_what_was_under_way(lab, tmp_path):
+    mark = tmp_path / "hangs"
+    edit = f"other() {{ require('node:fs').writeFileSync('{mark}', ''); for (;;); }}"
+    readings = []
+
+    def stall(_):
+        """A parent process needs a moment to hear that its child has begun."""
+        readings.append(mark.exists())
+        return sum(readings) > 5
+
+    run = run_without(lab, [], [], edit, Limits(60, stall=stall))
+    by_test = lab.runner.name in ("Jest", "Mocha")
+    assert (run.ending, run.running) == ("timeout", [READY if by_test else "test/other.test.js"])
 
 
 def node_test(body):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 SEPARATOR = " > "
 """Between the names of a test's groups and its own, in an id such as `a.test.js::cart > adds`."""
+ANYTHING = r"[\s\S]*"
 
-_LONGEST_PATTERN = 60_000  # Linux allows one argument 128 KiB.
+_LONGEST_PATTERN = 60_000  # Linux allows one argument 128 KiB, and it may hold two patterns.
 _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|/]")
 _COPY = re.compile(r" \(\d+\)$")
 
@@ -39,9 +40,12 @@ class Arguments:
             if _name(option) not in names:
                 yield from option
 
-    def value(self, *names: str) -> str | None:
+    def values(self, *names: str) -> list[str]:
         given = ("=".join(option) for option in self.options if _name(option) in names)
-        return next((option.partition("=")[2].strip("'\"") for option in given), None)
+        return [option.partition("=")[2].strip("'\"") for option in given]
+
+    def value(self, *names: str) -> str | None:
+        return next(iter(self.values(*names)), None)
 
 
 def _name(option: Sequence[str]) -> str:
@@ -59,14 +63,14 @@ def names_of(test: str) -> list[str]:
 def escaped(name: str) -> str:
     """A JavaScript pattern for a name, which may end in the number that tells namesakes apart."""
     plain = _COPY.sub("", name)
-    pattern = _SPECIAL.sub(r"\\\g<0>", plain).replace("\0", ".")
+    pattern = _SPECIAL.sub(r"\\\g<0>", plain).replace("\0", ".").replace("\n", r"\n")
     return pattern + (r"(?: \(\d+\))?" if plain != name else "")
 
 
 def any_of(patterns: Iterable[str]) -> str:
     """It matches everything where it would be too long: more tests run, and none is lost."""
     joined = "|".join(dict.fromkeys(patterns))
-    return f"(?:{joined})" if len(joined.encode()) < _LONGEST_PATTERN else r"[\s\S]*"
+    return f"(?:{joined})" if len(joined.encode()) < _LONGEST_PATTERN else ANYTHING
 
 
 def full_name_pattern(tests: Iterable[str]) -> str:

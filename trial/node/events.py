@@ -1,38 +1,65 @@
 """Reading what the reporters in `inside/node` wrote."""
 
-import json
 import os
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from ..process import Finished
-from ..runner import Ending, Result, Run, Trial
+from ..runner import Ending, Outcome, Result, Run, Trial
 from .arguments import SEPARATOR, file_of
 
+WHOLE_SUITE = "the suite"
 _ERROR = re.compile(r"^.*(Error:|\berror TS\d).*", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_LONE_SURROGATE = re.compile(rb"(\\\\)|\\(ud[89a-f]..)")
+
+
+class Event(msgspec.Struct, frozen=True):
+    """`started` and `ended` are about a test, or with no names about a file."""
+
+    kind: Literal["test", "broken", "started", "ended", "done"]
+    file: str | None = None
+    names: list[str] = []
+    outcome: Outcome = "missing"
+    seconds: float = 0
+    line: int | None = None
+    message: str = ""
+
+
+def read_events(path: Path) -> list[Event]:
+    """A last line with no end was cut short. JSON escapes only halves of surrogate pairs."""
+    text = _LONE_SURROGATE.sub(lambda found: found[1] or b"\\\\" + found[2], path.read_bytes())
+    return [msgspec.json.decode(line, type=Event) for line in text.split(b"\n")[:-1]]
 
 
 def read_run(
-    events: bytes, done: Finished, trial: Trial, root: Path, expected: Collection[str]
+    events: Iterable[Event], done: Finished, trial: Trial, root: Path, expected: Collection[str]
 ) -> Run:
     """`expected` are the tests that are `missing` unless an event accounts for them."""
     results: dict[str, Result] = {}
     errors: dict[str, str] = {}
+    running: dict[str, None] = {}
     whole = False
-    for event in map(json.loads, events.split(b"\n")[:-1]):
-        file = os.path.relpath(event["file"], root) if event.get("file") else None
-        message = plain(event.get("message", ""), root)
-        if event["kind"] == "done":
+    for event in events:
+        file = os.path.relpath(event.file, root) if event.file else None
+        name = plain(f"{file}::{SEPARATOR.join(event.names)}", root) if event.names else str(file)
+        message = plain(event.message, root)
+        if event.kind == "done":
             whole = True
-        elif event["kind"] == "broken":
-            errors.setdefault(file or "the suite", message)
+        elif event.kind == "started":
+            running[name] = None
+        elif event.kind == "broken":
+            errors.setdefault(file or WHOLE_SUITE, message)
         else:
-            test = _unused(plain(f"{file}::{SEPARATOR.join(event['names'])}", root), results)
-            line = event.get("line")
-            results[test] = Result(event["outcome"], event["seconds"], file, line, message)
+            running.pop(name, None)
+        if event.kind == "test":
+            result = Result(event.outcome, event.seconds, file, event.line, message)
+            results[_unused(name if event.names else f"{name}::", results)] = result
     failed = any(result.outcome == "failed" for result in results.values())
     lost = [test for test in expected if test not in results]
     if trial.tests is None:  # A title may hold the time, so a file need only have as many tests.
@@ -42,18 +69,26 @@ def read_run(
     explained = failed or not done.code
     ending: Ending = "broken" if errors else "finished" if accounted and explained else "crashed"
     results |= dict.fromkeys(lost, Result("missing"))
-    if trial.tests is not None:
-        results = {test: result for test, result in results.items() if test in expected}
     output = plain(done.output, root)
     # The last line is quoted as the cause, and Node ends with a stack or its own version.
     if not whole and (cause := _ERROR.search(output)):
         output = f"{output.rstrip()}\n{cause[0]}"
-    return Run(done.excess or ending, results, done.usage, errors, output)
+    under_way = _innermost(running) if done.excess else ()
+    return Run(done.excess or ending, results, done.usage, errors, output, under_way)
 
 
 def plain(text: str, root: Path) -> str:
-    """Without colours, the workspace's own path, and halves of surrogate pairs."""
-    return _COLOUR.sub("", text).replace(f"{root}/", "").encode(errors="backslashreplace").decode()
+    """Without colours and the workspace's own path."""
+    return _COLOUR.sub("", text).replace(f"{root}/", "")
+
+
+def _innermost(running: Collection[str]) -> list[str]:
+    """A file or a group stands for itself only where no test in it is known to run."""
+    return [
+        name
+        for name in running
+        if not any(other.startswith((f"{name}::", name + SEPARATOR)) for other in running)
+    ]
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

@@ -1,175 +1,117 @@
-"""Finding the test runner in a command, behind package managers and the scripts of a package."""
+"""Finding the test runners in a command, behind package managers and the scripts of packages."""
 
 import posixpath
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from ...core.project import Project
 from ...core.syntax import language_of
-from ...project.layout import is_test
+from ...project.packages import Package
 from ..command import Command
-from .packages import Package, packages_of
+from .packages import dependencies_of, package_around, scripts_of
+from .steps import Step, script_steps, steps_of, words_in
 
 LANGUAGES = ("javascript", "typescript")
 
-_WORD = re.compile(r"""&&|;|(?:'[^']*'|"(?:\\.|[^"\\])*"|\$?\([^)]*\)|\\.|&(?!&)|[^\s;&])+""")
-_OPERATOR = re.compile(r"\d?[&|<>]")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
-_LAUNCHERS = frozenset({"npx", "pnpx", "bunx", "cross-env", "env"})
-_COVERAGE = frozenset({"c8", "nyc"})
-_FOLDER_OPTIONS = frozenset({"--prefix", "--dir", "-C", "--cwd"})
-# These steps judge the style of an edit, or fetch packages. Neither is part of a trial.
-_LEFT_OUT = re.compile(
-    r"(eslint|prettier|biome|oxlint|xo|standard|stylelint|tslint|ng lint|playwright install"
-    r"|ci|install)( |$)"
-)
 _PROGRAMS = {
-    "vitest": re.compile(r"(^|[ /])vitest(\.mjs)?( run| watch| dev)?(?= |$)"),
+    "vitest": re.compile(r"(^|[ /])vitest(\.mjs)?( run| watch| dev)?(?= |$)(?! bench)"),
     "jest": re.compile(r"(^|[ /])(jest(\.js)?|(react-scripts|craco) test)(?= |$)"),
     "playwright": re.compile(r"(^|[ /])playwright test(?= |$)"),
+    "mocha": re.compile(r"(^|[ /])(_|ts-)?mocha(\.js)?(?= |$)"),
+    "bun": re.compile(r"(^|[ /])bun test(?= |$)"),
+    "angular": re.compile(r"(^|[ /])ng(\.js)? (test|t)(?= |$)"),
     "node": re.compile(r"(^|[ /])(node|tsx)(?=( .*)? --test( |$))"),
 }
+_TYPE_CHECKER = re.compile(r"(.*/)?(tsc|vue-tsc|tsgo)")
 _IMPORTS = {
     "playwright": re.compile(rb"""['"](@playwright/test|playwright/test)['"]"""),
     "vitest": re.compile(rb"""['"]vitest['"]"""),
     "jest": re.compile(rb"""['"]@jest/globals['"]"""),
+    "mocha": re.compile(rb"""['"]mocha['"]"""),
+    "bun": re.compile(rb"""['"]bun:test['"]"""),
     "node": re.compile(rb"""['"]node:test['"]"""),
 }
-_NESTING = 8
-
-
-@dataclass(frozen=True)
-class Step:
-    """One command of a shell line. Its words keep their quotes."""
-
-    folder: str
-    assignments: tuple[str, ...]
-    words: tuple[str, ...]
+_WITH_GLOBALS = ("vitest", "jest", "mocha")
+_BARE = {"playwright": "playwright test", "bun": "bun test"}
 
 
 @dataclass(frozen=True)
 class Launch:
     tool: str
-    before: tuple[Step, ...]
-    """What prepares the tests, such as a build."""
     program: Step
     arguments: tuple[str, ...]
+    before: tuple[Step, ...] = ()
+    """What prepares or checks the code first, such as a build."""
+    after: tuple[Step, ...] = ()
+    """The type checks that follow."""
+
+    @property
+    def folder(self) -> str:
+        return self.program.member or self.program.folder
 
 
-def launch_of(project: Project, command: Command | None) -> Launch | None:
-    packages = packages_of(project)
-    if command is None:
-        folder = next(iter(packages), ".")
-        tests = [path for path in project.files if is_test(path)]
-        scripted = _launch(_steps("npm test", packages, Step(folder, (), ())))
-        line = None if scripted else command_for(project, tests)
-        return _launch(_steps(line, packages, Step(".", (), ()))) if line else scripted
+def checks_types(step: Step) -> bool:
+    return step.is_simple and bool(_TYPE_CHECKER.fullmatch(step.words[0]))
+
+
+def launches_of(project: Project, command: Command) -> list[Launch]:
     shell = command.words[:2] == ("sh", "-c") and command.words[2:]
     line = command.words[2].removesuffix(' "$@"') if shell else shlex.join(command.words)
     assignments = tuple(f"{name}={shlex.quote(value)}" for name, value in command.env.items())
-    return _launch(_steps(line, packages, Step(".", assignments, ())))
+    return launches_in(steps_of(project, line, Step(".", assignments)))
+
+
+def launches_in(steps: Iterable[Step]) -> list[Launch]:
+    found = [_launch(step) or step for step in steps]
+    launches = []
+    for place, launch in enumerate(found):
+        if isinstance(launch, Launch):
+            after = filter(checks_types, _serving(launch, found[place + 1 :]))
+            before = _serving(launch, found[:place])
+            launches.append(replace(launch, before=before, after=tuple(after)))
+    return launches
 
 
 def command_for(project: Project, tests: Iterable[str]) -> str | None:
-    """A command that runs these test files, by what they import or the package depends on."""
-    packages = packages_of(project)
-    package = next(iter(packages.values()), Package(".", {}))
+    """A command that runs these test files, by what they import or their package depends on."""
     texts = {path: project.read(path) or b"" for path in tests if language_of(path) in LANGUAGES}
+    homes = Counter(package_around(project, path) for path in texts)
+    package = max(homes, key=homes.__getitem__, default=None) or Package(".", "node")
     users = {tool: [p for p in texts if sign.search(texts[p])] for tool, sign in _IMPORTS.items()}
     votes = Counter({tool: len(paths) for tool, paths in users.items()})
-    votes.update(tool for tool in ("vitest", "jest") if texts and tool in package.dependencies)
+    votes.update(tool for tool in _WITH_GLOBALS if texts and tool in dependencies_of(package))
     tool, count = votes.most_common(1)[0]
     if not count:
         return None
-    start = Step(package.folder, (), ())
     enter = f"cd {shlex.quote(package.folder)} && "
-    lines = [f"npm run {shlex.quote(name)}" for name in package.scripts]
-    launches = {line: _launch(_steps(line, packages, start)) for line in lines}
-    scripted = {line: launch for line, launch in launches.items() if launch and launch.tool == tool}
-    if tool == "playwright":
-        plainest = min(scripted, key=lambda line: len(scripted[line].arguments), default=None)
-        return enter + (plainest or "playwright test")
+    scripted = {
+        name: launch
+        for name in scripts_of(package)
+        for launch in launches_in(script_steps(project, package.folder, name))[:1]
+        if launch.tool == tool
+    }
+    if scripted and tool in ("playwright", "mocha"):  # Their options often are in the script alone.
+        plainest = min(scripted, key=lambda name: len(scripted[name].arguments))
+        return f"{enter}npm run {shlex.quote(plainest)}"
     files = [posixpath.relpath(path, package.folder) for path in users[tool]]
-    return enter + (shlex.join(["node", "--test", *files]) if tool == "node" else tool)
+    return enter + (
+        shlex.join(["node", "--test", *files]) if tool == "node" else _BARE.get(tool, tool)
+    )
 
 
-def _launch(steps: Iterable[Step]) -> Launch | None:
-    before: list[Step] = []
-    for step in steps:
-        for tool, sign in _PROGRAMS.items():
-            found = sign.search(" ".join(step.words))
-            if found and not any(map(_OPERATOR.match, step.words)):
-                length = len(_WORD.findall(found.string[: found.end()]))
-                program = Step(step.folder, step.assignments, step.words[:length])
-                return Launch(tool, tuple(before), program, step.words[length:])
-        if not _LEFT_OUT.match(" ".join(step.words)):
-            before.append(step)
+def _launch(step: Step) -> Launch | None:
+    for tool, sign in _PROGRAMS.items() if step.is_simple and step.words[0] != "sh" else ():
+        if found := sign.search(" ".join(step.words)):
+            length = len(words_in(found.string[: found.end()]))
+            return Launch(tool, replace(step, words=step.words[:length]), step.words[length:])
     return None
 
 
-def _steps(line: str, packages: Mapping[str, Package], at: Step, depth: int = 0) -> Iterator[Step]:
-    """The commands that a line comes to, once each script in it is replaced by its own."""
-    folder = at.folder
-    for words in _commands(line):
-        if words[0] == "cd" and len(words) == 2:
-            folder = _entered(folder, words[1])
-            continue
-        step = _unwrapped(Step(folder, at.assignments, words))
-        if not step.words or step.words[0] not in _MANAGERS:
-            yield step
-        elif depth < _NESTING:
-            yield from _managed(step, packages, depth + 1)
-
-
-def _managed(step: Step, packages: Mapping[str, Package], depth: int) -> Iterator[Step]:
-    """What `npm run x`, `pnpm exec x` or `yarn x` comes to."""
-    folder, words = step.folder, list(step.words[1:])
-    for option in _FOLDER_OPTIONS.intersection(words[:-1]):
-        folder = _entered(folder, words.pop(words.index(option) + 1))
-        words.remove(option)
-    words = [word for word in words if word not in ("--", "--silent", "-s")]
-    executes = words[:1] in (["exec"], ["dlx"], ["x"])
-    if executes or words[:1] in (["run"], ["run-script"]):
-        del words[0]
-    name = "test" if words[:1] == ["t"] else "".join(words[:1])
-    package, inner = packages.get(folder), Step(folder, step.assignments, ())
-    if any(re.match(r"--workspaces?\b|-ws?$|-r$|--filter\b", word) for word in words):
-        yield step  # It runs the scripts of other packages, which only the manager knows.
-    elif package and name in package.scripts and not executes:
-        yield from _steps(package.script(name, " ".join(words[1:])), packages, inner, depth)
-    elif name != "test":
-        yield from _steps(" ".join(words), packages, inner, depth)
-
-
-def _commands(line: str) -> Iterator[tuple[str, ...]]:
-    words: list[str] = []
-    for word in [*_WORD.findall(line), ";"]:
-        if word not in ("&&", ";"):
-            words.append(word)
-        elif words:
-            yield tuple(words)
-            words = []
-
-
-def _unwrapped(step: Step) -> Step:
-    """Without launchers: `npx` would download a missing tool, and coverage is not wanted."""
-    assignments, words = list(step.assignments), list(step.words)
-    while words:
-        if _ASSIGNMENT.match(words[0]):
-            assignments.append(words[0])
-        elif words[0] in _COVERAGE:
-            programs = (*_PROGRAMS, *_MANAGERS, "tsx")
-            start = next((i for i, word in enumerate(words) if word in programs), 1)
-            del words[1:start]
-        elif words[0] not in _LAUNCHERS and not words[0].startswith("-"):
-            break
-        del words[0]
-    return Step(step.folder, tuple(assignments), tuple(words))
-
-
-def _entered(folder: str, word: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, *shlex.split(word)))
+def _serving(launch: Launch, others: Iterable[Launch | Step]) -> tuple[Step, ...]:
+    """The steps that are no runners, less those that run for another member of a workspace."""
+    own = launch.program.member
+    steps = (step for step in others if isinstance(step, Step))
+    return tuple(step for step in steps if own is None or step.member in (None, own))

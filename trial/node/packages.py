@@ -1,109 +1,97 @@
-"""The packages of a project: their scripts, their links to each other, and their build output."""
+"""What the runners need to know of Node.js packages: scripts, links to each other, build output."""
 
 import posixpath
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
-from ...core.documents import json_document
-from ...core.files import matcher
 from ...core.project import Project
+from ...project.manifests import manifest, strings, table
+from ...project.memo import once_per_project
+from ...project.packages import Package, lies_in, packages_of, workspace_members
 
-_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+MODULES = "node_modules"
+DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _ENTRIES = ("main", "module", "browser", "exports", "bin")
-_ALWAYS_OUTPUT = frozenset({"dist", "storybook-static"})
+_ALWAYS_OUTPUT = ("dist", "storybook-static")
 _OUTPUT_IF_IGNORED = frozenset({"build", "out", "lib", "esm", "cjs"})
-_OUT_DIR = re.compile(rb'"outDir"\s*:\s*"([\w./-]+)"')
 
 
-@dataclass(frozen=True)
-class Package:
-    folder: str
-    """From the project's root, which is `.`."""
-    manifest: dict[str, Any]
-
-    @property
-    def name(self) -> str:
-        return str(self.manifest.get("name", ""))
-
-    @property
-    def scripts(self) -> dict[str, str]:
-        return self._table("scripts")
-
-    @property
-    def dependencies(self) -> dict[str, str]:
-        return {name: spec for key in _DEPENDENCIES for name, spec in self._table(key).items()}
-
-    def script(self, name: str, arguments: str = "") -> str:
-        """The shell line that `npm run` would run, with its `pre` step."""
-        steps = (self.scripts.get(f"pre{name}"), f"{self.scripts[name]} {arguments}")
-        return " && ".join(filter(None, steps))
-
-    def path(self, relative: str) -> str:
-        return posixpath.normpath(posixpath.join(self.folder, relative))
-
-    def _table(self, key: str) -> dict[str, str]:
-        table = self.manifest.get(key)
-        return (
-            {name: str(value) for name, value in table.items()} if isinstance(table, dict) else {}
-        )
-
-
-def packages_of(project: Project) -> dict[str, Package]:
+@once_per_project
+def node_packages(project: Project) -> dict[str, Package]:
     """By folder, outermost first."""
-    found = {}
-    manifests = (path for path in project.files if posixpath.basename(path) == "package.json")
-    for path in sorted(manifests, key=lambda path: path.count("/")):
-        with suppress(ValueError):
-            if isinstance(manifest := json_document(project.read(path) or b""), dict):
-                folder = posixpath.dirname(path) or "."
-                found[folder] = Package(folder, manifest)
-    return found
+    return {package.folder: package for package in packages_of(project) if package.kind == "node"}
 
 
-def linked_packages(packages: dict[str, Package]) -> dict[str, str]:
+def package_around(project: Project, path: str) -> Package | None:
+    """The innermost Node.js package that holds a file or folder."""
+    packages = reversed(node_packages(project).values())
+    return next((package for package in packages if package.holds(path)), None)
+
+
+@once_per_project
+def members_of(project: Project) -> list[Package]:
+    """The packages that a workspace lists, each after those that it uses."""
+    return in_order(project, workspace_members(project, node_packages(project).values()))
+
+
+def scripts_of(package: Package) -> dict[str, str]:
+    return {name: str(line) for name, line in table(package.manifest, "scripts").items()}
+
+
+def dependencies_of(package: Package) -> dict[str, str]:
+    tables = (table(package.manifest, key) for key in DEPENDENCIES)
+    return {name: str(version) for each in tables for name, version in each.items()}
+
+
+@once_per_project
+def linked_packages(project: Project) -> dict[str, str]:
     """The folder of each package that the project imports by name and holds itself."""
-    by_name = {package.name: package.folder for package in packages.values() if package.name}
-    links: dict[str, str] = {}
+    packages = node_packages(project)
+    by_name = {package.name: package.folder for package in packages.values()}
+    links = {each.name: each.folder for each in workspace_members(project, packages.values())}
     for package in packages.values():
-        globs = _strings(package.manifest.get("workspaces"))
-        member = matcher(package.path(f"{glob}/package.json") for glob in globs)
-        links |= {name: at for name, at in by_name.items() if member(f"{at}/package.json")}
-        for name, spec in package.dependencies.items():
-            protocol, _, target = spec.partition(":")
+        for name, version in dependencies_of(package).items():
+            protocol, _, target = version.partition(":")
+            is_path = protocol in ("file", "link", "portal")
             if protocol == "workspace" and name in by_name:
-                links[name] = by_name[name]
-            elif protocol in ("file", "link") and package.path(target) in packages:
+                links.setdefault(name, by_name[name])
+            elif is_path and package.path(f"{target}/package.json") in project.files:
                 links[name] = package.path(target)
     return {name: folder for name, folder in links.items() if _is_inside(name)}
 
 
-def built_packages(packages: dict[str, Package], folder: str) -> list[Package]:
-    """Those with a build script that tests in `folder` may need, each after those that it uses."""
-    links = linked_packages(packages)
-    members = [at for at in packages if at in links.values() and at != folder]
-    needs = {at: {links.get(name) for name in packages[at].dependencies} for at in members}
-    graph = {at: sorted(set(members) & needs[at]) for at in members}
+def used_by(project: Project, packages: Iterable[Package]) -> set[Package]:
+    """These packages, and the project's own that they depend on at any distance."""
+    pending, found = list(packages), set()
+    while pending:
+        if (package := pending.pop()) not in found:
+            found.add(package)
+            pending += _used(project, package)
+    return found
+
+
+def in_order(project: Project, packages: Iterable[Package]) -> list[Package]:
+    """Each after those that it uses, unless they form a cycle."""
+    listed = sorted(packages, key=lambda package: package.folder)
     with suppress(CycleError):
-        members = list(TopologicalSorter(graph).static_order())
-    ordered = [packages[at] for at in (*members, folder) if at in packages]
-    return [package for package in ordered if "build" in package.scripts]
+        graph = {package: _used(project, package) for package in listed}
+        return [each for each in TopologicalSorter(graph).static_order() if each in graph]
+    return listed
+
+
+def has_built_entry(project: Project, package: Package) -> bool:
+    """Whether a file that the manifest offers to others is one that a build makes."""
+    tops = _entry_tops(package)
+    return any(top in _ALWAYS_OUTPUT or not _has_files(project, package.path(top)) for top in tops)
 
 
 def build_output(project: Project, package: Package) -> list[str]:
     """The folders, and the compiler's notes on them, that an earlier build left in a package."""
-    declared = _OUT_DIR.findall(project.read(package.path("tsconfig.json")) or b"")
-    certain = {package.path(name) for name in (*_ALWAYS_OUTPUT, *map(bytes.decode, declared))}
-    entries = _strings([package.manifest.get(key) for key in _ENTRIES])
-    tops = {posixpath.normpath(entry).split("/")[0] for entry in entries} | _OUTPUT_IF_IGNORED
-    ignored = {
-        folder
-        for folder in map(package.path, tops)
-        if not any(path.startswith(f"{folder}/") for path in project.files)
-    }
+    options = table(manifest(project, package.path("tsconfig.json")), "compilerOptions")
+    certain = set(map(package.path, (*_ALWAYS_OUTPUT, *strings(options.get("outDir")))))
+    possible = map(package.path, _entry_tops(package) | _OUTPUT_IF_IGNORED)
+    ignored = {folder for folder in possible if not _has_files(project, folder)}
     folders = [
         folder
         for folder in sorted(certain | ignored)
@@ -113,13 +101,21 @@ def build_output(project: Project, package: Package) -> list[str]:
     return [*folders, *(package.path(note.name) for note in notes)]
 
 
+def _used(project: Project, package: Package) -> list[Package]:
+    links, packages = linked_packages(project), node_packages(project)
+    folders = (links.get(name) for name in dependencies_of(package))
+    return [packages[at] for at in folders if at in packages and at != package.folder]
+
+
+def _entry_tops(package: Package) -> set[str]:
+    entries = strings([package.manifest.get(key) for key in _ENTRIES])
+    tops = {posixpath.normpath(entry).split("/")[0] for entry in entries}
+    return {top for top in tops if "*" not in top}
+
+
+def _has_files(project: Project, folder: str) -> bool:
+    return any(lies_in(path, folder) for path in project.files)
+
+
 def _is_inside(path: str) -> bool:
-    return not {"", ".", "..", "node_modules"} & set(path.split("/"))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
+    return not {"", ".", "..", MODULES} & set(path.split("/"))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ..node import launch
-from ..node.arguments import full_name_pattern
 from ..node.runner import REPORTERS, NodeRunner
 from ..runner import Trial
 from ..workspace import Workspace
@@ -16,6 +15,7 @@ class Jest(NodeRunner):
     _SPOILERS = (
         *("--watch", "--watchAll", "--coverage", "--collectCoverage", "--json", "--bail", "-b"),
         *("--runInBand", "-i", "--passWithNoTests", "--onlyChanged", "-o", "-u"),
+        *("--updateSnapshot", "--update-snapshot", "--u", "--watch-all", "--run-in-band"),
     )
     switches = (*_SPOILERS, "--ci", "--verbose", "--silent", "--forceExit", "--detectOpenHandles")
     replaced = (*_SPOILERS, "--reporters", "--outputFile", "--maxWorkers", "-w", "--cacheDirectory")
@@ -27,8 +27,10 @@ class Jest(NodeRunner):
         yield f"--cacheDirectory={workspace.private / 'jest'}"
         yield from ("--watchAll=false", "--watchman=false", "--coverage=false", "--runInBand")
         yield from ("--bail=0", "--testLocationInResults", "--passWithNoTests")
+        if pattern := self.pattern(trial):
+            yield f"--testNamePattern={pattern}"
         if trial.tests is not None:
-            yield from (f"--testNamePattern={full_name_pattern(trial.tests)}", "--runTestsByPath")
+            yield "--runTestsByPath"
 
 
-recognise = Jest.recognise
+recognise, discover = Jest.recognise, Jest.discover

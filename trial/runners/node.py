@@ -1,9 +1,10 @@
 """`node --test`, from Node.js 20.10 on."""
 
+import json
 from collections.abc import Iterator
 
 from ..node import launch
-from ..node.arguments import SEPARATOR, any_of, escaped, names_of
+from ..node.arguments import SEPARATOR, any_of, escaped, file_of, names_of
 from ..node.runner import REPORTERS, NodeRunner
 from ..runner import Trial
 from ..workspace import Workspace
@@ -25,6 +26,8 @@ class NodeTest(NodeRunner):
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
         yield from ("--test", "--test-concurrency=1", f"--test-reporter={REPORTERS / 'node.cjs'}")
+        if self.left_out.tests:
+            yield f"--require={REPORTERS / 'node-left-out.cjs'}"
         if trial.tests is not None:
             # A subtest runs only if its parent does. A name may itself hold the separator.
             outermost = (
@@ -34,5 +37,15 @@ class NodeTest(NodeRunner):
             )
             yield f"--test-name-pattern=^{any_of(map(escaped, outermost))}$"
 
+    def pattern(self, trial: Trial) -> None:
+        """Node.js 20 matches each name of a test by itself, so no pattern can leave one out."""
 
-recognise = NodeTest.recognise
+    def variables(self, workspace: Workspace, trial: Trial) -> dict[str, str]:
+        tests = self.left_out.tests - self.left_out.unnamed
+        named = [(str(workspace.root / file_of(test)), test.partition("::")[2]) for test in tests]
+        listing = workspace.private / "left-out.json"
+        listing.write_text(json.dumps(named))
+        return {"DEADLOAD_LEFT_OUT": str(listing)}
+
+
+recognise, discover = NodeTest.recognise, NodeTest.discover

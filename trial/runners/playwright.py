@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ..limits import Limits
 from ..node import launch
 from ..node.arguments import any_of, escaped, names_of
 from ..node.network import own_ports
+from ..node.packages import MODULES
 from ..node.runner import REPORTERS, NodeRunner
 from ..process import Finished
 from ..runner import Run, Trial
@@ -37,8 +38,10 @@ class Playwright(NodeRunner):
     )
     filters = ("--grep", "-g")
 
-    def __init__(self, project: Project, launch: launch.Launch) -> None:
-        super().__init__(project, launch)
+    def __init__(
+        self, project: Project, launch: launch.Launch, owners: dict[str, launch.Launch]
+    ) -> None:
+        super().__init__(project, launch, owners)
         given = self.arguments.value("--config", "-c") or "."
         path = posixpath.normpath(posixpath.join(launch.program.folder, given))
         candidates = [path, *(f"{path}/playwright.config{suffix}" for suffix in _SUFFIXES)]
@@ -47,15 +50,18 @@ class Playwright(NodeRunner):
         # To learn this by trying, as other runners do, would wait for every test to time out.
         settings = project.read(self._config or "") or b""
         if _SERVES_OUTPUT.search(settings) and not _BUILDS.search(settings):
-            self.needs_build = True
+            self.builds.needed = self.builds.all
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
         yield f"--config={self._write_config(workspace)}"
         yield f"--reporter={REPORTERS / 'playwright.cjs'}"
         yield from ("--retries=0", "--pass-with-no-tests", f"--max-failures={trial.fail_fast:d}")
-        if trial.tests is not None:
-            titles = (_BETWEEN_NAMES.join(map(escaped, _titles(test))) for test in trial.tests)
-            yield f"--grep={any_of(titles)}(?: @\\S+)*$"
+        if pattern := self.pattern(trial):
+            yield f"--grep={pattern}"
+
+    def names_pattern(self, tests: Iterable[str]) -> str:
+        titles = (_BETWEEN_NAMES.join(map(escaped, _titles(test))) for test in tests)
+        return f"{any_of(titles)}(?: @\\S+)*$"
 
     def selector(self, file: Path) -> str:
         return f"{escaped(str(file))}$"
@@ -82,8 +88,12 @@ class Playwright(NodeRunner):
         """Paths in the settings start from their file, so ours goes beside the project's."""
         name = posixpath.basename(self._config or "")
         path = posixpath.join(self._folder, f"deadload.config.{'mts' if '.m' in name else 'ts'}")
+        home = self.project.root / self._folder
+        scoped = any(
+            (each / MODULES / "@playwright/test").exists() for each in (home, *home.parents)
+        )
         lines = [
-            "import { chromium } from '@playwright/test';",
+            f"import {{ chromium }} from '{'@' * scoped}playwright/test';",
             f"import adapt from {json.dumps(str(REPORTERS / 'playwright-config.cjs'))};",
             f"import given from {json.dumps(f'./{name}')};" if name else "const given = {};",
             "export default adapt(given, chromium);",
@@ -101,4 +111,4 @@ def _titles(test: str) -> list[str]:
     return rest if rest and first.startswith("[") else [first, *rest]
 
 
-recognise = Playwright.recognise
+recognise, discover = Playwright.recognise, Playwright.discover

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ...core.documents import json_document
 from ..node import launch
-from ..node.arguments import full_name_pattern
-from ..node.modules import MODULES
+from ..node.packages import MODULES
 from ..node.runner import REPORTERS, NodeRunner
 from ..runner import Trial
 from ..workspace import Workspace
@@ -27,11 +26,11 @@ class Vitest(NodeRunner):
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
         yield from ("--run", "--passWithNoTests", "--no-file-parallelism", "--retry=0")
         yield from ("--coverage.enabled=false", f"--bail={trial.fail_fast:d}")
-        yield reporter_option(workspace, REPORTERS / "vitest.mjs")
+        yield f"--reporter={reporter_stub(workspace, REPORTERS / 'vitest.mjs')}"
         if self._major_version() >= _FIRST_WITH_LOCATIONS:
             yield "--includeTaskLocation"
-        if trial.tests is not None:
-            yield f"--testNamePattern={full_name_pattern(trial.tests)}"
+        if pattern := self.pattern(trial):
+            yield f"--testNamePattern={pattern}"
 
     def _major_version(self) -> int:
         start = self.project.root / self.launch.program.folder
@@ -42,12 +41,12 @@ class Vitest(NodeRunner):
         return 0
 
 
-def reporter_option(workspace: Workspace, module: Path) -> str:
+def reporter_stub(workspace: Workspace, module: Path) -> Path:
     """Vitest 3 loads a reporter through Vite, which refuses any outside file but a package's."""
     stub = workspace.private / MODULES / module.name
     stub.parent.mkdir(exist_ok=True)
     stub.write_text(f"export {{ default }} from {json.dumps(module.as_uri())};")
-    return f"--reporter={stub}"
+    return stub
 
 
-recognise = Vitest.recognise
+recognise, discover = Vitest.recognise, Vitest.discover

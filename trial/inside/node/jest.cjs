@@ -16,8 +16,17 @@ function report(file, test) {
 module.exports = class {
   #sofar = [];
 
+  onTestFileStart({ path }) {
+    events.started(path);
+  }
+
+  onTestCaseStart({ path }, { ancestorTitles, title, mode }) {
+    if (mode !== 'skip' && mode !== 'todo') events.started(path, [...ancestorTitles, title]);
+  }
+
   // Jest's own --bail waits for the end of the file, and a later test may never end.
   onTestCaseResult({ path }, test) {
+    events.ended(path, [...test.ancestorTitles, test.title]);
     this.#sofar.push(test);
     if (test.status !== 'failed' || !events.failsFast) return;
     for (const each of this.#sofar) report(path, each);
@@ -28,6 +37,7 @@ module.exports = class {
     this.#sofar = [];
     if (testExecError) events.broken(file, testExecError.message ? testExecError : failureMessage);
     for (const test of testResults) report(file, test);
+    events.ended(file);
   }
 
   onRunComplete() {

@@ -2,6 +2,7 @@
 const path = require('node:path');
 const events = require('./events.cjs');
 
+const LEFT_OUT = 'left out by deadload';
 const isFile = (data) => data.nesting === 0 && path.resolve(data.name) === data.file;
 
 /** Node prints the failing line, then the error, then its stack. */
@@ -15,7 +16,11 @@ module.exports = async function* (source) {
   let stderr = '';
   let explained = false; // Whether a test of this file has failed.
   for await (const { type, data } of source) {
-    if (type === 'test:dequeue' && isFile(data)) [file, stderr, explained] = [data.file, '', false];
+    if (type === 'test:dequeue' && isFile(data)) {
+      if (file) events.ended(file);
+      [file, stderr, explained] = [data.file, '', false];
+      events.started(file);
+    }
     if (type === 'test:stderr') stderr += data.message;
     if (type === 'test:start') names.splice(data.nesting, Infinity, data.name);
     if (type !== 'test:pass' && type !== 'test:fail') continue;
@@ -37,7 +42,7 @@ module.exports = async function* (source) {
         error: failed ? (error.cause ?? error) : undefined,
       });
       explained ||= failed;
-      if (failed && events.failsFast) events.stop();
+      if (failed && events.failsFast && !(error.cause ?? error).message?.includes(LEFT_OUT)) events.stop();
     }
   }
   events.done();

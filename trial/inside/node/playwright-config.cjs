@@ -1,13 +1,6 @@
 // Adapts a project's Playwright settings to a trial.
 const fs = require('node:fs');
-const path = require('node:path');
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-
-function systemBrowser() {
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  return NAMES.flatMap((name) => folders.map((each) => path.join(each, name))).find(fs.existsSync);
-}
+const { systemBrowser } = require('./browser.cjs');
 
 /** A server that is already running would serve the unedited code. */
 function withOwnServer(settings) {

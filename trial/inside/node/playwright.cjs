@@ -2,11 +2,27 @@ const events = require('./events.cjs');
 
 const OUTCOMES = { expected: 'passed', skipped: 'skipped' };
 
+/** The file that was run, and the names. Suites nest as root, project, file, groups. */
+function placeOf(test) {
+  let file = test.parent;
+  while (file.parent.parent.parent) file = file.parent;
+  const [, project, , ...titles] = test.titlePath();
+  return [file.location.file, [project && `[${project}]`, ...titles].filter(Boolean)];
+}
+
 module.exports = class {
   #suite;
 
   onBegin(_, suite) {
     this.#suite = suite;
+  }
+
+  onTestBegin(test) {
+    events.started(...placeOf(test));
+  }
+
+  onTestEnd(test) {
+    events.ended(...placeOf(test));
   }
 
   onStdErr(chunk) {
@@ -19,21 +35,17 @@ module.exports = class {
   }
 
   onEnd() {
-    for (const project of this.#suite?.suites ?? []) {
-      for (const file of project.suites) {
-        for (const test of file.allTests()) {
-          const names = test.titlePath().slice(3).filter(Boolean);
-          const result = test.results[0];
-          events.test({
-            file: file.location.file,
-            names: project.title ? [`[${project.title}]`, ...names] : names,
-            outcome: OUTCOMES[test.outcome()] ?? 'failed',
-            milliseconds: result?.duration,
-            line: test.location.file === file.location.file ? test.location.line : undefined,
-            error: result?.error?.message ?? result?.error?.value,
-          });
-        }
-      }
+    for (const test of this.#suite?.allTests() ?? []) {
+      const [file, names] = placeOf(test);
+      const result = test.results[0];
+      events.test({
+        file,
+        names,
+        outcome: OUTCOMES[test.outcome()] ?? 'failed',
+        milliseconds: result?.duration,
+        line: test.location.file === file ? test.location.line : undefined,
+        error: result?.error?.message ?? result?.error?.value,
+      });
     }
     events.done();
   }

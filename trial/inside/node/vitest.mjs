@@ -22,8 +22,42 @@ function report(task, file, names, inherited) {
   });
 }
 
+function testsOf(task) {
+  return task.tasks ? task.tasks.flatMap(testsOf) : [task];
+}
+
+/** An error outside any test fails the run. It is charged to the test that last ran before it. */
+function charge(error, files) {
+  const message = `Unhandled error: ${events.describe(error)}`;
+  const file = files.find((each) => each.filepath === error?.VITEST_TEST_PATH);
+  const ran = (file ? testsOf(file) : []).filter((test) => /pass|fail/.test(test.result?.state));
+  const test = ran.find((each) => each.name === error.VITEST_TEST_NAME) ?? ran.at(-1);
+  if (!test) events.broken(file?.filepath, message);
+  else if (test.result.state === 'pass') Object.assign(test.result, { state: 'fail', errors: [message] });
+}
+
 export default class {
   #finished = false;
+  #vitest;
+
+  onInit(vitest) {
+    this.#vitest = vitest;
+    if (events.pattern) vitest.setGlobalTestNamePattern(events.pattern);
+  }
+
+  // Vitest tells of single tests too late to show which one hangs, and before version 3 of nothing.
+  onTestModuleQueued(module) {
+    events.started(module.moduleId);
+  }
+
+  onTestModuleEnd(module) {
+    events.ended(module.moduleId);
+  }
+
+  // It shows that the run is alive.
+  onTaskUpdate() {
+    events.ended();
+  }
 
   onTestRunEnd(modules, errors) {
     this.onFinished(modules.map((module) => module.task), errors);
@@ -33,9 +67,10 @@ export default class {
   onFinished(files = [], errors = []) {
     if (this.#finished) return;
     this.#finished = true;
+    if (!this.#vitest.config.dangerouslyIgnoreUnhandledErrors) {
+      for (const error of errors) charge(error, files);
+    }
     for (const file of files) report(file, file.filepath, []);
-    // An error outside any test fails the run, and nothing else would say why.
-    for (const error of errors) console.error(`Unhandled error: ${error?.message ?? error}`);
     events.done();
   }
 }
