@@ -109,7 +109,8 @@ def _remarks(
         groups = (f"{listed(tests)} ({_first_clause(why)})" for why, tests in by_reason.items())
         yield f"Left out {counted(len(report.left_out), 'test')}: {'; '.join(groups)}.", None
     for name, summary in found.items():
-        for omission in summary.omissions:
+        is_old = name == "audit" and report.is_focused  # Its figure counts them.
+        for omission in () if is_old else summary.omissions:
             for reason in not_run:  # It stands above, and may be long.
                 omission = omission.removesuffix(f" {reason}")
             yield f"{name}: {omission}", name

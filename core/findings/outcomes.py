@@ -73,7 +73,7 @@ def of_claims(claims: Claims, replay: Replay) -> Iterator[Item]:
             rule="untested-edit",
             level="note",
             certainty="suspected",
-            message="The agent ran no test after its last edit.",
+            message="The transcript shows that no test ran after the last edit.",
             next="Run the tests.",
             replay=replay("relevance"),
         )

@@ -13,7 +13,7 @@ from ...core.model.report import Report
 from .. import forest
 from ..overview import parts_of
 from ..screen import screen_of
-from ..sections.audit import user_in
+from ..sections.audit import terms_of
 from ..sources import Sources
 from ..text import printable, rows_of
 from .bars import study_plots
@@ -35,7 +35,7 @@ def html(report: Report, sources: Sources, replay: Replay) -> str:
             report=report,
             screen=screen_of(report, replay),
             checks=parts_of(report, replay),
-            user=user_in(report.audit) if report.audit else None,
+            terms=terms_of(report.audit) if report.audit else None,
             matrix=matrix(report, sources),
             picture=picture(report.audit),
             listings=files,

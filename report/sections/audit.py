@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -35,17 +36,29 @@ _ROLES = {"library_state": "library", "demo_state": "copy", "call": "call", "dis
 _FOLDERS_SHOWN = 3
 
 
+@dataclass(frozen=True)
+class Terms:
+    """What to call the two sides. An application has no demo, and no library."""
+
+    user: str
+    owner: str
+    original: str
+    copy: str
+
+
 def summarise(audit: Audit) -> Summary:
-    omissions = []
+    omissions, figures = [], []
     if audit.unread:
         first, count = audit.unread[0], counted(len(audit.unread), "place")
         omissions.append(f"{count} could not be parsed, the first at {first.file}:{first.line}.")
-    return Summary(_headline(audit), list(inferences(audit)), omissions)
+        figures.append(f"{count} not parsed")
+    return Summary(_headline(audit), list(inferences(audit)), omissions, ", ".join(figures))
 
 
-def user_in(audit: Audit) -> str:
-    """What to call the code that uses the library."""
-    return "application" if audit.shape == "application" else "demo"
+def terms_of(audit: Audit) -> Terms:
+    if audit.shape == "application":
+        return Terms("application", "parts", "The original", "The second copy")
+    return Terms("demo", "library", "The library's state", "The demo's own copy")
 
 
 def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
@@ -58,12 +71,13 @@ def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
             ("subsystem", "verdict", ">refs", "meaning"),
             (_row(audit, cell) for cell in audit.cells),
         )
+    labels = _ROLES | ({"library_state": "first"} if audit.shape == "application" else {})
     for cell in audit.cells:
         if is_noteworthy(audit, cell):
             yield line("")
             yield line(f"{cell.subsystem}: {cell.verdict} [suspected]", "bold")
             roles = {evidence.role: evidence for evidence in reversed(cell.evidence)}
-            yield from (_place(_ROLES[role], roles[role]) for role in _ROLES if role in roles)
+            yield from (_place(labels[role], roles[role]) for role in _ROLES if role in roles)
             yield from (_place("doubt", doubt) for doubt in cell.doubts[:1])
             yield line(f"  $ {replay('audit', '--explain', cell.subsystem)}", "dim")
     if audit.unread:
@@ -83,12 +97,13 @@ def explanation(audit: Audit, cell: Cell) -> Iterator[RenderableType]:
     """All the evidence, and the call path that makes the subsystem live."""
     yield line(f"{cell.subsystem}: {cell.verdict}, {_meaning(audit, cell)}.", "bold")
     yield line(f"Terms: {', '.join(cell.terms) or 'none'}.", "dim")
+    terms = terms_of(audit)
     by_role = {role: [e for e in cell.evidence if e.role == role] for role in _ROLES}
     blocks: tuple[tuple[str, Sequence[Place]], ...] = (
-        ("The library's state", by_role["library_state"]),
-        (f"The {user_in(audit)}'s own copy", by_role["demo_state"]),
-        (f"Uses by the {user_in(audit)} ({cell.refs})", by_role["call"]),
-        (f"The shortest path from the {user_in(audit)}", cell.path),
+        (terms.original, by_role["library_state"]),
+        (terms.copy, by_role["demo_state"]),
+        (f"Uses by the {terms.user} ({cell.refs})", by_role["call"]),
+        (f"The shortest path from the {terms.user}", cell.path),
         ("References that do not count", by_role["discounted"]),
         ("What could change this verdict", cell.doubts),
     )
@@ -102,26 +117,36 @@ def explanation(audit: Audit, cell: Cell) -> Iterator[RenderableType]:
 def _headline(audit: Audit) -> str:
     total = counted(len(audit.cells), "subsystem")
     verdicts = Counter(cell.verdict for cell in audit.cells if cell.is_finding())
+    kinds = ", ".join(f"{verdicts[v]} {v}" for v in ACCUSATIONS if verdicts[v])
+    excused = [cell for cell in audit.cells if cell.verdict in ACCUSATIONS]
+    if audit.shape == "application":
+        return _headline_of_an_application(audit, verdicts.total(), kinds, excused)
     if verdicts:
-        kinds = ", ".join(f"{verdicts[v]} {v}" for v in ACCUSATIONS if verdicts[v])
-        if audit.shape == "application" and "subsystems" in audit.inferred:
-            return f"{counted(verdicts.total(), 'part')} of the application exists twice ({kinds})"
         return f"the library does not carry {verdicts.total()} of {total} ({kinds})"
-    if excused := [cell for cell in audit.cells if cell.verdict in ACCUSATIONS]:
-        if all(cell.predates_change for cell in excused):
-            return f"before the change, the library did not carry {len(excused)} of {total}"
+    if excused and all(cell.predates_change for cell in excused):
+        return f"before the change, the library did not carry {len(excused)} of {total}"
+    if excused:
         return f"the library may not carry {len(excused)} of {total}"
     if audit.shape == "library":
         return "this is a library with no demo, so all of it counts as public API"
-    if audit.shape == "application":
-        tested = sum(is_noteworthy(audit, cell) for cell in audit.cells)
-        if tested:
-            return f"{counted(tested, 'stateful part')} of the application never runs in it"
-        return "no stateful part of this application is used only by tests, or written twice"
     if not audit.cells:
         return "the library keeps no state, so the demo has nothing to copy"
     used = sum(cell.verdict == "ND" for cell in audit.cells)
     return f"the demo uses {used} of {total}, and no copy was found"
+
+
+def _headline_of_an_application(
+    audit: Audit, findings: int, kinds: str, excused: Sequence[Cell]
+) -> str:
+    fault = "twice" if "subsystems" in audit.inferred else "twice, inline or not at all"
+    if findings:
+        return f"the application has {counted(findings, 'part')} {fault} ({kinds})"
+    if excused:
+        had = "already had" if all(cell.predates_change for cell in excused) else "may have"
+        return f"the application {had} {counted(len(excused), 'part')} {fault}"
+    if unused := sum(is_noteworthy(audit, cell) for cell in audit.cells):
+        return f"the application never runs {counted(unused, 'stateful part')} of its own"
+    return "no stateful part of this application is unused, or written twice"
 
 
 def _meaning(audit: Audit, cell: Cell) -> str:
@@ -144,9 +169,13 @@ def _place(label: str, place: Place) -> RenderableType:
 
 
 def inferences(audit: Audit) -> Iterator[str]:
+    if audit.shape == "application":
+        if audit.inferred:
+            yield f"Inferred: an application in {_folders([*audit.library, *audit.demo])}."
+        return
     found = {
         "library": f"library {_folders(audit.library)}",
-        "demo": f"{user_in(audit)} {_folders(audit.demo)}",
+        "demo": f"demo {_folders(audit.demo)}",
         "subsystems": "a subsystem for each unit that owns state",
     }
     if audit.inferred:

@@ -1,6 +1,7 @@
 """The flat list: one item for each cause, and what the first screen makes of it."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -164,7 +165,7 @@ def test_an_application_has_no_demo(root, verdict):
     for command in ("check", "audit"):
         found = report(audit=audit, base=None, command=command)
         for format in FORMATS.keys() - {"mutation-testing"}:
-            assert "demo" not in rendered(format, found, root, Replay()).lower()
+            assert not re.search("demo|library", rendered(format, found, root, Replay()), re.I)
 
 
 def test_a_test_is_one_item_and_tampering_comes_first_with_one_for_each_file():
