@@ -6,6 +6,7 @@ import pytest
 
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
+from deadload.trial.limits import Limits
 from deadload.trial.runner import Trial
 from harness import FIXTURES, commit, snapshot, write
 
@@ -198,8 +199,10 @@ ANGULAR = {
 def test_ng_test_compiles_templates_and_gives_each_test_an_outcome(root):
     shows = "src/badge.spec.ts::badge > shows the count"
     with installed(root, "ng test", ANGULAR) as lab:
-        assert lab.baseline.tests("passed") == [shows, "src/badge.spec.ts::badge > is known"]
-        assert lab.run(Trial({"src/badge.ts": (BADGE % 4).encode()}, [shows])).tests("failed")
-        run = lab.run(Trial({"src/badge.ts": (BADGE % "nothing").encode()}))
+        edited = lab.run(Trial({"src/badge.ts": (BADGE % 4).encode()}), Limits(300))
+        run = lab.run(Trial({"src/badge.ts": (BADGE % "nothing").encode()}), Limits(300))
+    assert edited.tests("failed") == [shows]
+    assert edited.tests("passed") == ["src/badge.spec.ts::badge > is known"]
+    assert "expected '4' to be '3'" in edited.results[shows].message
     assert run.ending == "broken"
     assert run.errors["src/badge.ts"].startswith("TS2304")

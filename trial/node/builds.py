@@ -6,8 +6,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
 from ...core.project import Project
+from ...project.imports import imports_of
 from ...project.memo import once_per_project
 from ...project.packages import Package, judged_packages, lies_in
+from ...project.testfiles import tests_of
 from ..runner import Run, Trial
 from ..workspace import Workspace
 from .packages import (
@@ -32,7 +34,7 @@ class Builds:
     """Those of the package in `folder`, and of the project's own packages that it uses."""
 
     def __init__(self, project: Project, folder: str) -> None:
-        self._project = project
+        self._project, self._folder = project, folder
         self._home = home = package_around(project, folder)
         inner = (one for one in members_of(project) if lies_in(one.folder, folder))
         users = [*filter(None, [home]), *(one for one in inner if has_built_entry(project, one))]
@@ -49,11 +51,23 @@ class Builds:
     def all(self) -> list[Package]:
         return [package for package in self._old if package not in self._current]
 
+    @property
+    def used(self) -> list[Package]:
+        return [package for package in self.all if package != self._home]
+
+    def probe(self) -> str | None:
+        """A test file that imports one of the `used` packages, and so may show the need of them."""
+        project, used = self._project, self.used
+        for path in project.files if used else ():
+            if lies_in(path, self._folder) and tests_of(project).holds_tests(path):
+                homes = {package_around(project, p) for p in imports_of(project).closure([path])}
+                if package_around(project, path) not in used and not homes.isdisjoint(used):
+                    return path
+        return None
+
     def to_try(self, run: Run) -> Iterator[list[Package]]:
         """The builds that may mend a red run: those of the packages that it uses, then its own."""
-        used = [package for package in self.all if package != self._home]
-        if used:
-            yield used
+        yield self.used
         if self._home in self.all and self._may_use_own_output(self._home, run):
             yield self.all
 

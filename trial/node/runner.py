@@ -12,8 +12,8 @@ from typing import ClassVar, Self
 
 from ...core.errors import NotEvaluated
 from ...core.project import Project
-from ...project.layout import is_test
 from ...project.packages import Package, lies_in
+from ...project.testfiles import is_test
 from ..combined import Combined, join
 from ..command import Command
 from ..limits import Limits, Usage
@@ -32,6 +32,7 @@ from .suites import suites_of
 from .typecheck import with_diagnostics
 
 REPORTERS = Path(__file__).parents[1] / "inside/node"
+_AT_A_LIMIT = ("timeout", "memory")
 _UNHANDLED = "Unhandled error: "
 _ASKS_FOR_JUNIT = re.compile("junit|xunit", re.IGNORECASE)
 
@@ -143,10 +144,11 @@ class NodeRunner(ABC):
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         if self._is_run_by_another() or self._chooses_nothing(trial):
             return Run("finished", {}, Usage())
-        run = self._attempt(workspace, trial, limits, self.builds.needed or ())
-        if trial == Trial() and run.ending not in ("timeout", "memory"):
-            if self.builds.needed is None:
-                run = self._with_needed_builds(workspace, run, limits)
+        if trial == Trial() and self.builds.needed is None:
+            run = self._first_run(workspace, limits)
+        else:
+            run = self._attempt(workspace, trial, limits, self.builds.needed or ())
+        if trial == Trial() and run.ending not in _AT_A_LIMIT:
             self._learn(run)
         return self._reported(run, trial)
 
@@ -203,16 +205,25 @@ class NodeRunner(ABC):
         run = join([*ready.runs, self._without_excused_errors(run)])
         return with_diagnostics(run, ready.diagnostics, workspace.root)
 
-    def _with_needed_builds(self, workspace: Workspace, run: Run, limits: Limits) -> Run:
+    def _first_run(self, workspace: Workspace, limits: Limits) -> Run:
         """Old output is gone, so tests that use it fail. That shows which builds they need."""
-        needed: Sequence[Package] = ()
-        for built in () if run.green else self.builds.to_try(run):
+        needed: Sequence[Package] = []
+        if probe := self.builds.probe():  # One file tells sooner than the whole suite.
+            is_broken = self._attempt(workspace, Trial(tests=[f"{probe}::"]), limits, ()).errors
+            needed = self.builds.used if is_broken else []
             workspace.restore()
-            again = self._attempt(workspace, Trial(), limits, built)
-            if _progress(again) > _progress(run):
-                run, needed = again, built
-            if run.green:
-                break
+        run = self._attempt(workspace, Trial(), limits, needed)
+        if run.ending in _AT_A_LIMIT:
+            return run
+        unbuilt: list[list[Package]] = [] if run.tests("passed") else [[]]
+        tried = [needed]
+        for built in () if run.green else (*unbuilt, *self.builds.to_try(run)):
+            if built not in tried and not run.green:
+                tried.append(built)
+                workspace.restore()
+                again = self._attempt(workspace, Trial(), limits, built)
+                if _progress(again) > _progress(run):
+                    run, needed = again, built
         self.builds.needed = needed
         return run
 

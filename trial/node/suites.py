@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from ...core.project import Project
 from ...core.syntax import language_of
 from ...project.ci import ci_steps
-from ...project.layout import is_test
 from ...project.memo import once_per_project
 from ...project.packages import Package, lies_in
+from ...project.testfiles import is_test, tests_of
 from .launch import LANGUAGES, Launch, command_for, launches_in
 from .packages import MODULES, members_of, node_packages, package_around, scripts_of
 from .steps import Step, script_steps, steps_of
@@ -43,7 +43,7 @@ def _suites(project: Project) -> list[Launch]:
             found += scripted
         own = scripted or _without_script(project, package, guess=not around)
         others = [one for one in _in_ci(project, package) if one.tool not in {o.tool for o in own}]
-        for launch in (*own, *others) if _has_tests(project, package) else ():
+        for launch in (*own, *others) if _tests_in(project, package.folder) else ():
             if launch not in found:
                 (end_to_end if _is_end_to_end(launch) else found).append(launch)
     # A runner that is pointed at no tests would only add its start to each trial.
@@ -61,13 +61,10 @@ def _stands_alone(project: Project, package: Package) -> bool:
     return package in members_of(project) or (project.root / package.folder / MODULES).is_dir()
 
 
-def _has_tests(project: Project, package: Package) -> bool:
-    return bool(_tests_in(project, package.folder))
-
-
 def _tests_in(project: Project, folder: str) -> list[str]:
-    inside = (path for path in project.files if lies_in(path, folder))
-    return [path for path in inside if language_of(path) in LANGUAGES and is_test(path)]
+    """Whatever may be a test, since a run will tell."""
+    inside = (p for p in project.files if lies_in(p, folder) and language_of(p) in LANGUAGES)
+    return [path for path in inside if is_test(path) or tests_of(project).holds_tests(path)]
 
 
 def _of_script(project: Project, package: Package, name: str) -> list[Launch]:

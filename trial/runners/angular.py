@@ -7,9 +7,9 @@ from functools import cached_property
 
 from msgspec import structs
 
-from ...project.layout import is_test
 from ...project.manifests import manifest, table
 from ...project.packages import lies_in
+from ...project.testfiles import is_test
 from ..node import launch
 from ..node.events import Event, plain
 from ..node.runner import REPORTERS, NodeRunner
