@@ -19,6 +19,10 @@ Attempt = Callable[[Runner, Trial, float | None], Run]
 """Runs a trial, and ends it when it has reported nothing for so many seconds."""
 
 
+class NoTests(NotEvaluated):
+    """A runner started, and had nothing to run."""
+
+
 @dataclass(frozen=True)
 class Baseline:
     runner: Runner
@@ -89,9 +93,7 @@ def require_tests(project: Project, runner: Runner, run: Run) -> None:
         problem = f"With no edit, {title(runner)} ended without a report of every test."
         raise NotEvaluated(with_log(problem, project, runner, run))
     if not run.results and not run.errors:
-        raise NotEvaluated(
-            f"{title(runner)} found no tests. Add some, or give the command with --test."
-        )
+        raise NoTests(f"{title(runner)} found no tests. Add some, or give the command with --test.")
 
 
 def not_loading(project: Project, runner: Runner, run: Run) -> NotEvaluated:

@@ -8,7 +8,16 @@ from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..core.syntax import language_of
 from ..project.packages import lies_in
-from .baseline import Attempt, Baseline, base_files, measure, not_loading, require_tests, title
+from .baseline import (
+    Attempt,
+    Baseline,
+    NoTests,
+    base_files,
+    measure,
+    not_loading,
+    require_tests,
+    title,
+)
 from .combined import Combined, join, parts_of
 from .detect import languages_tested
 from .runner import Run, Runner, Trial
@@ -66,8 +75,9 @@ def start_suites(project: Project, runner: Runner, attempt: Attempt) -> Suites:
             raise
         except NotEvaluated as refusal:
             refusals.append((part, refusal))
+    empty = [part for part, refusal in refusals if isinstance(refusal, NoTests)]
     for file in project.change.files if project.change and refusals else ():
-        nearest = _nearest(parts_of(runner), file.name)
+        nearest = _nearest([part for part in parts_of(runner) if part not in empty], file.name)
         if nearest and len(own := [why for p, why in refusals if p in nearest]) == len(nearest):
             raise own[0]
     if not started:
@@ -77,11 +87,11 @@ def start_suites(project: Project, runner: Runner, attempt: Attempt) -> Suites:
 
 def _was_run_before(suite: Baseline, earlier: Sequence[Baseline]) -> bool:
     """A root's suite may take in a member's tests, and the member's runner then has none left."""
-    run, folder = suite.run, suite.runner.folder
+    run = suite.run
     if run.ending != "finished" or run.results or run.errors:
         return False
     files = (result.file for other in earlier for result in other.run.results.values())
-    return any(file and lies_in(file, folder) for file in files)
+    return any(file and lies_in(file, suite.runner.folder) for file in files)
 
 
 def _require_start(project: Project, suite: Baseline, attempt: Attempt) -> None:
