@@ -12,6 +12,10 @@ LARGEST_INPUT = 256 * MEBIBYTE
 MOST_OUTPUT = 256 * MEBIBYTE
 LEAST_ROOM = 8 * MEBIBYTE
 """With less free space, a test that fails may have failed for that."""
+MOST_COPIED = 16 * MEBIBYTE
+"""What each worker copies beside the source. Larger files are shared, and copied when opened."""
+MOST_AROUND = 10_000
+"""The files and folders outside a project, but in its repository, that a copy holds."""
 
 
 def in_mebibytes(size: int) -> str:

@@ -11,33 +11,31 @@ from .errors import UsageError
 from .git import answer
 from .ignore import Rule, is_ignored, read_rules
 
-_TOOL_FOLDERS = frozenset(
-    {
-        ".angular",
-        ".git",
-        ".hg",
-        ".hypothesis",
-        ".mypy_cache",
-        ".nox",
-        ".pytest_cache",
-        ".ruff_cache",
-        ".svn",
-        ".tox",
-        "__pycache__",
-        "node_modules",
-    }
+_CACHES = frozenset(
+    {".angular", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__"}
 )
-_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_TOOL_FOLDERS = _CACHES | {".git", ".hg", ".nox", ".svn", ".tox", "node_modules"}
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _IGNORE_FILES = "--exclude-per-directory=.gitignore"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def belongs_to_a_tool(path: str) -> bool:
     """Whether a path is version control, a cache, or installed packages: no part of a delivery."""
+    return os.path.basename(path) in _TOOL_FOLDERS or _is_environment(path) or is_a_cache(path)
+
+
+def is_a_cache(path: str) -> bool:
+    """Whether a tool would make this folder again by itself."""
     folder, name = os.path.split(path)
-    if name in _TOOL_FOLDERS or (name == "target" and os.path.exists(f"{folder}/pom.xml")):
+    if name in _CACHES or (name == "target" and os.path.exists(f"{folder}/pom.xml")):
         return True
-    return os.path.isdir(path) and any(os.path.exists(f"{path}/{marker}") for marker in _MARKERS)
+    is_tagged = name not in _TOOL_FOLDERS and os.path.exists(f"{path}/CACHEDIR.TAG")
+    return is_tagged and not _is_environment(path)
+
+
+def _is_environment(path: str) -> bool:
+    return any(os.path.exists(f"{path}/{marker}") for marker in _ENVIRONMENT_MARKERS)
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:

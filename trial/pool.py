@@ -4,15 +4,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from pathlib import Path
 
 from ..core.bounds import LEAST_ROOM, in_mebibytes
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..core.temporary import temporary_home
+from .control import ControlWorkspace
+from .inside.mirror import remove
 from .sandbox import Sandbox, sandbox_for
 from .scratch import has_room, scratch_folder
-from .workspace import Cancelled, Workspace, copy_tree
+from .snapshot import Snapshot
+from .workspace import Cancelled, Workspace
 
 
 class Pool:
@@ -59,8 +61,10 @@ class Pool:
     @contextmanager
     def workspace(self, kept: frozenset[str]) -> Iterator[Workspace]:
         """A workspace that equals the project, for the caller alone."""
-        try:
-            workspace = self._take(kept)
+        with self._explaining_errors():
+            with self._lock:
+                self._raise_if_cancelled()
+                workspace = self._idle.pop() if self._idle else self._make(Workspace, kept)
             workspace.restore()
             require_room()
             try:
@@ -68,36 +72,50 @@ class Pool:
             finally:
                 if workspace in self._workspaces:
                     self._idle.append(workspace)
+
+    @contextmanager
+    def control(self, kept: frozenset[str]) -> Iterator[Workspace]:
+        """A workspace for one run, which is as like the project's own folder as it can be."""
+        with self._explaining_errors():
+            with self._lock:
+                workspace = self._make(ControlWorkspace, kept)
+            require_room()
+            yield workspace
+            remove(str(workspace.top))
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             self._raise_if_cancelled()
             raise NotEvaluated(
                 f"Cannot work in a copy of the project: {error}. Free some space, or set TMPDIR."
             ) from error
 
-    def _take(self, kept: frozenset[str]) -> Workspace:
-        with self._lock:
-            self._raise_if_cancelled()
-            if self._idle:
-                return self._idle.pop()
-            folder = self._pristine.parent.with_name(str(self._made))
-            self._made += 1
-            workspace = Workspace(self._pristine, folder, kept, self.sandbox)
-            self._workspaces.append(workspace)
-            self._raise_if_cancelled()
-            return workspace
+    def _make(self, kind: type[Workspace], kept: frozenset[str]) -> Workspace:
+        self._raise_if_cancelled()
+        snapshot = self._snapshot
+        self._made += 1
+        workspace = kind(snapshot, snapshot.folder.with_name(str(self._made)), kept, self.sandbox)
+        self._workspaces.append(workspace)
+        self._raise_if_cancelled()
+        return workspace
 
     def _raise_if_cancelled(self) -> None:
         if reason := self.cancelled:
             raise Cancelled(reason) from None
 
     @cached_property
-    def _pristine(self) -> Path:
-        """A copy that nothing runs in, so that the user can go on editing during a run."""
-        folder = self._cleanup.enter_context(scratch_folder()) / "pristine"
-        folder.mkdir()
-        pristine = folder / (self._project.root.name or "project")
-        copy_tree(self._project.root, pristine)
-        return pristine
+    def _snapshot(self) -> Snapshot:
+        """With it, the user can go on editing during a run. An unfinished one is removed."""
+        with ExitStack() as unfinished:
+            scratch = unfinished.enter_context(scratch_folder())
+            snapshot = Snapshot(self._project, scratch, self._raise_if_cancelled)
+            unfinished.callback(snapshot.placeholders.close)
+            snapshot.take()
+            self._cleanup.push(unfinished.pop_all())
+        return snapshot
 
 
 def require_room() -> None:

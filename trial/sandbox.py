@@ -30,6 +30,9 @@ _SIGNS = {
     TOO_MANY: "limits the number of processes",
 }
 
+Mounts = Mapping[Path, tuple[str | Path, ...]]
+"""The options of bubblewrap that put something at each path."""
+
 
 @dataclass(frozen=True)
 class Sandbox:
@@ -39,12 +42,7 @@ class Sandbox:
     """The cap in bytes on a run that has no baseline to go by, and on each temporary folder."""
 
     def wrap(
-        self,
-        command: Sequence[str | Path],
-        env: Mapping[str, str],
-        readable: Sequence[Path],
-        writable: Sequence[Path],
-        cwd: Path,
+        self, command: Sequence[str | Path], env: Mapping[str, str], own: Mounts, cwd: Path
     ) -> list[str | Path]:
         """`env` is set only inside: LD_PRELOAD, say, must not reach bubblewrap itself."""
         program, sized = _bubblewrap()
@@ -53,15 +51,17 @@ class Sandbox:
         for path in {Path("/tmp"), Path("/dev/shm"), Path.home(), *self.masked} - {Path("/")}:
             is_file = os.path.isfile(path)
             mounts[path] = ("--ro-bind", os.devnull, path) if is_file else (*size, "--tmpfs", path)
-        mounts |= {path: ("--ro-bind", path, path) for path in (*self.readable, *readable)}
-        mounts |= {path: ("--bind", path, path) for path in writable}
+        mounts |= {path: ("--ro-bind", path, path) for path in self.readable}
         return [
-            *(program, *_ISOLATION),
-            *(word for path in sorted(mounts) for word in mounts[path]),  # Outer ones first.
+            *(program, *_ISOLATION, *mount_options({**mounts, **own})),
             *("--remount-ro", "/", "--chdir", cwd),
             *(word for pair in env.items() for word in ("--setenv", *pair)),
             *("--", *_WARDEN, *command),
         ]
+
+
+def mount_options(mounts: Mounts) -> list[str | Path]:
+    return [word for path in sorted(mounts) for word in mounts[path]]  # Outer ones first.
 
 
 def sandbox_for(project: Project) -> Sandbox:
@@ -116,7 +116,7 @@ def _bubblewrap() -> tuple[str, bool]:
     if (done := subprocess.run(probe, capture_output=True, text=True)).returncode:
         raise NotEvaluated(
             f"bubblewrap cannot make a sandbox here ({done.stderr.strip()}). "
-            f"Allow unprivileged user namespaces, {way_out}"
+            f"Allow unprivileged user namespaces (on Ubuntu, see docs/sandbox.md), {way_out}"
         )
     usage = subprocess.run([program, "--help"], capture_output=True, text=True).stdout
     return os.path.abspath(program), "--size" in usage

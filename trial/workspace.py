@@ -4,16 +4,25 @@ import os
 import threading
 import weakref
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import NotEvaluated
-from ..core.files import belongs_to_a_tool
-from .inside.mirror import Mirror, copy_entry, remove
+from .inside.mirror import remove
 from .limits import Limits
 from .process import Finished, Process
-from .sandbox import Sandbox
+from .sandbox import Mounts, Sandbox
+from .snapshot import Snapshot
 from .toolchains import clean_environment
 from .traps import Traps, disarm, traps
+
+Words = Sequence[str | Path]
+
+# A git hook sets these, and they would lead a test's git commands to the audited repository.
+_REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE"),
+)
 
 
 class Cancelled(NotEvaluated):
@@ -21,28 +30,31 @@ class Cancelled(NotEvaluated):
 
 
 class Workspace:
-    """`root` is the copy. `private` is a folder beside it for reports and tools' caches."""
+    """`root` is the copy of the project, and `top` that of its repository, which may be the same.
+
+    `private` is a folder beside them for reports and tools' caches.
+    """
 
     def __init__(
-        self, pristine: Path, folder: Path, kept: frozenset[str], sandbox: Sandbox | None = None
+        self, snapshot: Snapshot, folder: Path, kept: frozenset[str], sandbox: Sandbox | None = None
     ) -> None:
         self.sandbox = sandbox
-        self._folder = folder
+        self._snapshot, self._folder = snapshot, folder
         self._harmless: Traps | None = None
-        self.root = folder / "tree" / pristine.name
+        self.top = folder / "tree" / snapshot.top.name
+        self.root = self.top / snapshot.prefix
         self.private = folder / "private"
         self.temporary = folder / "tmp"
-        for made in (self.root.parent, self.private, self.temporary):
+        for made in (self.private, self.temporary):
             made.mkdir(parents=True)
-        copy_tree(pristine, self.root)
-        self.mirror = Mirror(str(pristine), str(self.root), kept)
+        self.mirror = snapshot.mirror_at(self.top, kept)
         self._processes: weakref.WeakSet[Process] = weakref.WeakSet()
         self._lock = threading.Lock()
         self._cancelled: str | None = None
 
     def start(
         self,
-        command: Sequence[str | Path],
+        command: Words,
         env: Mapping[str, str],
         pass_fds: Sequence[int] = (),
         folder: str = ".",
@@ -52,31 +64,41 @@ class Workspace:
         In a sandbox, the ids by which its processes know themselves are not the machine's.
         """
         cwd = self.root / folder
-        env = {"PWD": str(cwd), "TMPDIR": str(self.temporary), **env}
-        if self.sandbox:
-            self._harmless = traps(self._folder) if self._harmless is None else self._harmless
-            readable = (Path(self.mirror.pristine), self.root.parent)
-            writable = (self.root, self.private, self.temporary)
-            command = self.sandbox.wrap(command, env, readable, writable, cwd)
-            env = clean_environment()
-        else:
-            # A git hook's variables would lead a test's git commands to the audited repository.
-            env = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES} | env
+        usual = {
+            "PWD": str(cwd),
+            "TMPDIR": str(self.temporary),
+            # The temporary folder, and with it this copy, may lie in the audited repository.
+            "GIT_CEILING_DIRECTORIES": str(self._folder),
+        }
+        if self._snapshot.has_environment:  # Its packages are the audited tree's.
+            usual["PYTHONDONTWRITEBYTECODE"] = "1"
+        command, env = self._launch(command, {**usual, **env}, cwd, {})
         with self._lock:
             self.raise_if_cancelled()
             process = Process(command, cwd, env, pass_fds)
             self._processes.add(process)
         return process
 
+    def _launch(
+        self, command: Words, env: Mapping[str, str], cwd: Path, mounts: Mounts
+    ) -> tuple[Words, Mapping[str, str]]:
+        """The whole command line and environment. A sandbox gets `mounts` besides its own."""
+        if not self.sandbox:
+            inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+            return command, {**inherited, **env}
+        self._harmless = traps(self._folder) if self._harmless is None else self._harmless
+        readable = (self._snapshot.folder, self.top.parent)
+        outer_git = [self.top / ".git"] if self.top != self.root else []
+        writable = (self.root, self.private, self.temporary, *outer_git)
+        own = {path: ("--ro-bind", path, path) for path in readable}
+        own |= {path: ("--bind", path, path) for path in writable}
+        return self.sandbox.wrap(command, env, {**own, **mounts}, cwd), clean_environment()
+
     def run(
-        self,
-        command: Sequence[str | Path],
-        env: Mapping[str, str],
-        limits: Limits,
-        folder: str = ".",
+        self, command: Words, env: Mapping[str, str], limits: Limits, folder: str = "."
     ) -> Finished:
         if self.sandbox and limits.memory is None:
-            limits = Limits(limits.seconds, self.sandbox.memory)
+            limits = replace(limits, memory=self.sandbox.memory)
         finished = self.start(command, env, folder=folder).wait(limits)
         self._disarm()
         self.raise_if_cancelled()
@@ -110,33 +132,4 @@ class Workspace:
     def raise_if_cancelled(self) -> None:
         if self._cancelled:
             raise Cancelled(self._cancelled)
-
-
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-
-
-def copy_tree(origin: Path, target: Path) -> None:
-    """Copy a project, with the files that git ignores, since tests may need generated ones."""
-    target.mkdir()
-    pending = [""]
-    while pending:
-        folder = pending.pop()
-        for entry in os.scandir(origin / folder):
-            path = folder + entry.name
-            if belongs_to_a_tool(entry.path) or Path(entry.path) in target.parents:
-                continue
-            if entry.is_symlink():
-                (target / path).symlink_to(_link_target(origin, Path(entry.path)))
-            elif os.access(entry.path, os.R_OK):
-                copy_entry(entry.path, str(target / path))
-                if entry.is_dir():
-                    pending.append(path + "/")
-
-
-def _link_target(root: Path, link: Path) -> str:
-    """A link into the tree must lead into the copy, and one that leaves it must still arrive."""
-    written = os.readlink(link)
-    for end in (os.path.normpath(link.parent / written), os.path.realpath(link)):
-        if Path(end).is_relative_to(root):
-            return os.path.relpath(end, link.parent)
-    return os.path.realpath(link)
+        self._snapshot.placeholders.raise_if_failed()

@@ -7,7 +7,7 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 _Signature = tuple[int, int, int, int]
@@ -16,23 +16,39 @@ _FOLDER = (stat.S_IFDIR, 0, 0, 0)
 
 
 class Mirror:
-    """`root` starts as a copy of `pristine`. Entries with a name in `kept` are left to tools."""
+    """`root` starts as a copy of `pristine`. Entries with a name in `kept` are left to tools.
 
-    def __init__(self, pristine: str, root: str, kept: frozenset[str]) -> None:
+    The copy may begin `levels` folders above the root. A path out there starts with `../`.
+    `place` puts an entry of the pristine tree back, and by default copies it.
+    """
+
+    def __init__(
+        self,
+        pristine: str,
+        root: str,
+        kept: frozenset[str],
+        levels: int = 0,
+        place: Callable[[str, str], None] | None = None,
+    ) -> None:
         self.pristine, self.root, self.kept = pristine, root, kept | {"__pycache__"}
-        self._known = dict(self._scan(""))
+        self._levels, self._place = levels, place or copy_entry
+        self._known = self._survey()
         self._stamp = 0
+
+    def as_it_is(self) -> Mirror:
+        """A mirror that takes the edits made so far as no difference."""
+        return Mirror(self.pristine, self.root, self.kept, self._levels, self._place)
 
     def changed(self) -> list[str]:
         """The paths that were added, altered or removed, parents first."""
-        found = dict(self._scan(""))
+        found = self._survey()
         if found == self._known:
             return []
         return sorted({path for path, _ in found.items() ^ self._known.items()})
 
     def folders(self) -> list[str]:
         inner = (path for path, signature in self._known.items() if signature == _FOLDER)
-        return [self.root, *(os.path.join(self.root, path) for path in inner)]
+        return [self.root, *(_joined(self.root, path) for path in inner)]
 
     def write(self, path: str, data: bytes | None) -> None:
         """Replace a file, or with None delete it. A link is replaced, never written through."""
@@ -54,14 +70,17 @@ class Mirror:
         """Undo every difference, or those at `paths`. Return whether there was one."""
         paths = self.changed() if paths is None else paths
         for path in paths:
-            origin, target = os.path.join(self.pristine, path), os.path.join(self.root, path)
+            origin, target = _joined(self.pristine, path), _joined(self.root, path)
             remove(target)
             forget_bytecode(target)
             if path in self._known:
-                copy_entry(origin, target)
-                if os.path.isfile(target) and not os.path.islink(target):
+                self._place(origin, target)
+                status = os.lstat(target)
+                # A shared file is others' too, and git compares each file's time with its index's.
+                is_own = status.st_nlink == 1 and not target.endswith("/.git/index")
+                if stat.S_ISREG(status.st_mode) and is_own:
                     self._renew(target)
-                self._known[path] = _signature(os.lstat(target))
+                self._known[path] = signature_of(target)
         return bool(paths)
 
     def _renew(self, target: str) -> None:
@@ -69,23 +88,35 @@ class Mirror:
         self._stamp = max(time.time_ns(), self._stamp + 1_000_000)
         os.utime(target, ns=(self._stamp, self._stamp))
 
-    def _scan(self, folder: str) -> Iterator[tuple[str, _Signature]]:
-        path = os.path.join(self.root, folder)
+    def _survey(self) -> dict[str, _Signature]:
+        found = dict(self._scan(""))
+        if self._levels:
+            found.update(self._scan("../" * self._levels))
+        return found
+
+    def _scan(self, folder: str, in_kept: bool = False) -> Iterator[tuple[str, _Signature]]:
+        """In a kept folder, only what the pristine tree has counts."""
+        path = _joined(self.root, folder)
         try:
             if os.stat(path).st_mode & stat.S_IRWXU != stat.S_IRWXU:  # A test has locked it.
                 os.chmod(path, 0o755)
         except FileNotFoundError:
             os.makedirs(path)
         for entry in list(os.scandir(path)):
-            if entry.name in self.kept:
+            is_kept = in_kept or entry.name in self.kept
+            if is_kept and not os.path.lexists(_joined(self.pristine, folder + entry.name)):
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                yield folder + entry.name, _FOLDER
-                if folder.count("/") < _DEEPEST:
-                    yield from self._scan(folder + entry.name + "/")
-            else:
+            if not entry.is_dir(follow_symlinks=False):
                 with suppress(FileNotFoundError):
                     yield folder + entry.name, _signature(entry.stat(follow_symlinks=False))
+            elif entry.path != self.root:
+                yield folder + entry.name, _FOLDER
+                if folder.count("/") < _DEEPEST:
+                    yield from self._scan(folder + entry.name + "/", is_kept)
+
+
+def _joined(folder: str, path: str) -> str:
+    return os.path.normpath(os.path.join(folder, path))
 
 
 def copy_entry(origin: str, target: str) -> None:
@@ -129,10 +160,17 @@ def _is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
+def signature_of(path: str) -> _Signature:
+    """A file's mode, size and time, and then what changes even if a test puts that time back."""
+    return _signature(os.lstat(path))
+
+
 def _signature(status: os.stat_result) -> _Signature:
     if stat.S_ISDIR(status.st_mode):
         return _FOLDER
-    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    # The time of the last change to a shared file moves whenever another copy links to it.
+    identity = status.st_ino if status.st_nlink > 1 else status.st_ctime_ns
+    return status.st_mode, status.st_size, status.st_mtime_ns, identity
 
 
 def forget_bytecode(path: str) -> None:
