@@ -54,14 +54,18 @@ class _Outcome:
 def prove(lab: Lab, lint: Lint) -> Lint:
     """A finding stays suspected where no run decides it, or where the lab's time runs out."""
     outcomes: dict[Finding, _Outcome] = {}
-    with suppress(NotEvaluated):
+    unproven = None
+    try:
         for outcome in _outcomes(lab, lint):
             outcomes[outcome.before] = outcome
+    except NotEvaluated as error:
+        unproven = str(error)
     every = [outcomes.get(finding) or _Outcome(finding, finding) for finding in lint.findings]
     return replace(
         lint,
         findings=tuple(outcome.after for outcome in every if not outcome.refuted),
         withdrawn=tuple(outcome.after for outcome in every if outcome.refuted),
+        unproven=unproven,
     )
 
 

@@ -117,15 +117,21 @@ def finish(
 
     replay = replay or _as_invoked()
     report = report.updated(replay)
+    publish(report, json, in_full(report, replay) if shown is None else shown)
+    sys.exit(report.exit_code())
+
+
+def publish(report: "Report", json: str | None, shown: "Iterable[RenderableType]") -> None:
+    """With `--json -`, the report takes the place of `shown`."""
     if json == "-":
         sys.stdout.buffer.write(report.to_json())
-        sys.exit(report.exit_code())
+        sys.stdout.buffer.flush()
+        return
     try:
         if json:
             save("--json", json, report.to_json())
     finally:
-        show(in_full(report, replay) if shown is None else shown)
-    sys.exit(report.exit_code())
+        show(shown)
 
 
 def _as_invoked() -> Replay:

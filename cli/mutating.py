@@ -1,7 +1,8 @@
 """The options of the commands that mutate."""
 
+import math
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -33,14 +34,26 @@ _VERIFY = click.option(
 )
 
 
-def mutation_options(budget: float | None) -> Callable[[_Function], _Function]:
+class Seconds(click.FloatRange):
+    def __init__(self) -> None:
+        super().__init__(0, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(seconds := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number of seconds.", param, ctx)
+        return seconds
+
+
+def mutation_options(
+    budget: float | None, meaning: str = "Decide a sample of the mutants, if all would take longer."
+) -> Callable[[_Function], _Function]:
     budget_option = click.option(
         "--budget",
-        type=click.FloatRange(0, min_open=True),
+        type=Seconds(),
         default=budget,
         show_default=True,
         metavar="SECONDS",
-        help="Decide a sample of the mutants, if all would take longer.",
+        help=meaning,
     )
 
     def decorate(function: _Function) -> _Function:

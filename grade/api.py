@@ -1,6 +1,7 @@
 """The functions that the root package exports. Their signatures are a promise."""
 
 from collections.abc import Collection
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -11,9 +12,8 @@ from ..core.model.grade import Grade
 from ..core.model.report import Report, bare_report
 from ..core.project import find_interpreter, open_project
 from ..core.settings import suggestion
-from ..mutate.run import Options
-from ..trial.lab import Lab
 from . import check as checking
+from .deadline import TimedCheck
 from .grading.grade import grade
 from .grading.patches import delivery_digest, read_delivery
 from .grading.task import load_task
@@ -31,6 +31,7 @@ def check(
     sandbox: bool = False,
     budget: float | None = checking.BUDGET_SECONDS,
     jobs: int | None = None,
+    deadline: float | None = None,
 ) -> Report:
     """Judge the change from `base` to the working tree, or with no base the whole tree."""
     if isinstance(checks, str) or not checks:
@@ -38,17 +39,20 @@ def check(
     for name in checks:
         if name not in checking.CHECKS:
             raise UsageError(f"There is no check '{name}'. {suggestion(name, checking.CHECKS)}")
-    if any(limit is not None and limit <= 0 for limit in (budget, jobs)):
-        raise UsageError("`budget` and `jobs` must be above 0. Give None for no limit.")
-    opened = open_project(
+    if any(limit is not None and not limit > 0 for limit in (budget, jobs, deadline)):
+        raise UsageError("`budget`, `jobs` and `deadline` must be above 0. Give None for no limit.")
+    opening = partial(
+        open_project,
         Path(project),
         config=Path(config) if config else None,
         python=fspath(python) if python else None,
         base=base,
         sandbox=sandbox,
     )
-    with Lab(opened, jobs) as lab:
-        report = checking.check(lab, checks, Options(budget=budget))
+    with TimedCheck(opening, checking.Plan(checks, budget), jobs, deadline) as run:
+        while run.wait():
+            pass
+    report = run.report
     words = arguments(Path(project), report.base, config=config, python=python, sandbox=sandbox)
     return report.updated(Replay(words))
 

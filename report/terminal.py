@@ -30,17 +30,12 @@ def first_screen(report: Report, replay: Replay) -> Iterator[Text]:
         yield line(screen.quiet, "dim")
 
 
-def first_reading(report: Report, replay: Replay) -> Iterator[Text]:
-    """What is known before any test runs. A run may still prove or withdraw it."""
-    found = [item for item in report.findings if item.level == "finding"]
-    if not found:
-        yield line("Reading found nothing to fix. Running the tests.", "dim")
-        return
-    yield line("Reading found this so far. Running the tests, which may confirm or withdraw it.")
-    shown, rest = first_of(found, _MOST_SHOWN["finding"])
+def found_so_far(items: Sequence[Item], replay: Replay) -> Iterator[Text]:
+    """One line for each, while the checks go on. A run may still prove or withdraw it."""
+    yield line("Found so far:", _STYLES["finding"])
+    shown, rest = first_of(items, _MOST_SHOWN["finding"])
     yield from (next(item_lines(item)) for item in shown)
     yield from (line(f"  {mention}", "dim") for mention in mentions(rest, replay))
-    yield line("")
 
 
 def in_full(report: Report, replay: Replay) -> Iterator[RenderableType]:

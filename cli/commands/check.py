@@ -1,10 +1,13 @@
+import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import click
 
-from ..judging import Invocation, jobs_option, judging
-from ..mutating import mutation_options
+from ..judging import Invocation, jobs_option, judging, publish
+from ..mutating import Seconds, mutation_options
 from ..rendering import Output, report_option, write_outputs
 
 
@@ -17,7 +20,13 @@ from ..rendering import Output, report_option, write_outputs
 )
 @click.option("--pack", metavar="NAME", help="A ready set of subsystems, such as data-table.")
 @report_option
-@mutation_options(budget=120)
+@mutation_options(120, "The time for all work that can only give notes, such as mutation.")
+@click.option(
+    "--deadline",
+    type=Seconds(),
+    metavar="SECONDS",
+    help="End the whole command by then, with what is known.",
+)
 @jobs_option
 def command(
     invocation: Invocation,
@@ -31,6 +40,7 @@ def command(
     fail_under: float | None,
     budget: float,
     verify: int,
+    deadline: float | None,
     jobs: int | None,
 ) -> None:
     """Run every check that applies, on the change since the default branch or the whole tree.
@@ -38,25 +48,33 @@ def command(
     \b
     deadload check
     deadload check path/to/delivery --all --json report.json --report review.html
-    deadload check --base HEAD~3 --handoff last-message.txt
+    deadload check --base HEAD~3 --handoff last-message.txt --deadline 300
     """
-    from ...grade.check import check
+    started = time.monotonic()
+    from ...grade.check import Plan
     from ...grade.claims.handoff import read_handoff
+    from ...grade.deadline import TimedCheck
     from ...mutate.run import Options
     from ...report.terminal import first_screen
-    from ...trial.lab import Lab
     from ..progress import progress_bar
+    from ..watching import Watcher
 
-    project = invocation.open(
-        "change", pack=pack, source=source or None, operators=operators, fail_under=fail_under
+    settings = {"source": source or None, "operators": operators, "fail_under": fail_under}
+    opening = partial(invocation.open, "change", pack=pack, **settings)
+    plan = Plan(
+        budget=budget,
+        mutation=Options(engine, cache=not no_cache, verify=verify),
+        handoff=read_handoff(handoff) if handoff else None,
     )
-    said = read_handoff(handoff) if handoff else None
-    options = Options(engine, budget, cache=not no_cache, verify=verify)
-    with Lab(project, jobs) as lab, progress_bar() as progress:
-        report = check(lab, mutation=options, handoff=said, progress=progress)
-    replay = invocation.replay(report.base)
-    report = report.updated(replay)
-    try:
-        invocation.finish(report, first_screen(report, replay))
-    finally:  # A file that cannot be written must not cost the result.
-        write_outputs(outputs, report, project.root, replay)
+    with ExitStack() as drawing:
+        watcher = Watcher(drawing.enter_context(progress_bar()), invocation.replay)
+        with TimedCheck(opening, plan, jobs, deadline, started, watcher.progress) as run:
+            interruption = watcher.follow(run)
+            drawing.close()
+            replay = invocation.replay(run.report.base)
+            report = run.report.updated(replay)
+            try:
+                publish(report, invocation.json, first_screen(report, replay))
+            finally:  # A file that cannot be written must not cost the result.
+                write_outputs(outputs, report, invocation.project, replay)
+    raise interruption or SystemExit(report.exit_code())

@@ -10,7 +10,7 @@ from ...core.findings.wording import counted
 from ...core.model.lint import Finding, Lint
 from ...rules import tampering
 from ..summary import Summary
-from ..text import line
+from ..text import line, paragraph
 
 _TAMPERING = frozenset(rule.name for rule in tampering.RULES)
 
@@ -34,7 +34,7 @@ def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
     yield line(
         f"{headline[0].upper()}{headline[1:]}.", "bold red" if section.findings else "bold green"
     )
-    yield from (line(remark, "dim") for remark in (*_remarks(section), *_omissions(section)))
+    yield from (paragraph(remark, "dim") for remark in (*_remarks(section), *_omissions(section)))
     if section.findings:
         yield line(f"Each rule is explained by: deadload rules {section.findings[0].rule}", "dim")
 

@@ -53,8 +53,9 @@ def test_a_signal_at_any_moment_leaves_nothing_and_the_next_run_finishes(
             if run.poll() is None:
                 (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
             said = run.communicate(timeout=60)[1].decode()
-        assert said in ("", "deadload: interrupted. The project is unchanged.\n")
-        assert run.returncode in ((130,) if said else (0, -number))
+        interrupted = said.endswith("deadload: interrupted. The project is unchanged.\n")
+        assert "Traceback" not in said
+        assert run.returncode in ((130,) if interrupted else (0, -number))
         assert eventually(lambda: not working_in(temporary))
         assert snapshot(delivery) == before
     found = verdicts(deadload("check", delivery).report)

@@ -49,7 +49,7 @@ def test_each_other_command_of_the_readme(root, words):
     elif words[0] == "deadload":
         write(root / "path/to/project", {"test_sum.py": "def test_sum():\n    assert True\n"})
         ran = deadload(*words[1:], cwd=root, report=False)
-        assert (ran.code, ran.err) == (1, "")
+        assert ran.code == 1
         assert "test_sum.py:" in ran.out
     else:
         assert words == ["pip", "install", "."]

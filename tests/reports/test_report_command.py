@@ -11,7 +11,8 @@ def test_check_writes_what_report_renders_from_the_saved_json(delivery, tmp_path
     before = snapshot(delivery)
     ran = deadload("check", delivery, "-j1", *options, cwd=tmp_path)
     assert ran.code == 1
-    assert ("\x1b" in ran.out, ran.err) == (False, ""), "piped output has no colour or progress"
+    assert "\x1b" not in ran.out + ran.err, "piped output has no colour, and no progress bar"
+    assert ran.err.startswith("Found so far:\n  demo/desk.py:16  The demo runs its own copy")
     assert (tmp_path / "a.txt").read_text() == ran.out
     assert "self.waiting = {}" in (tmp_path / "a.html").read_text()
     (tmp_path / "saved.json").write_text(json.dumps(ran.report))
