@@ -15,7 +15,7 @@ from tree_sitter import Node
 from ..core.project import Project
 from ..core.source import Source
 from ..core.syntax import parse, text
-from ..project.layout import is_test
+from ..project.testfiles import tests_of
 from .inputs import digest
 
 _WORD = re.compile(r"\w+")
@@ -49,7 +49,9 @@ class Influence:
         """Of the mutated files, without the bodies of their functions."""
         unwatched = (p for p in project.files if p.endswith(".py") and p not in self._functions)
         others = [
-            (project.read(p) or b"").decode(errors="replace") for p in unwatched if not is_test(p)
+            (project.read(p) or b"").decode(errors="replace")
+            for p in unwatched
+            if not tests_of(project).includes(p)
         ]
         uses = re.sub(r"\bdef \w+", "", _NOT_A_USE.sub(_aliases, "\n".join([*outlines, *others])))
         words = set(_WORD.findall(uses))

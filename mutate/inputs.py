@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -13,6 +12,8 @@ from msgspec import structs
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
 from ..core.version import __version__
+from ..project.environments import interpreter, site_folders
+from ..project.packages import packages_of
 
 # Other variables count only where a file of the project names them.
 _VARIABLES = re.compile(
@@ -78,8 +79,10 @@ def _is_report(folder: str, name: str) -> bool:
 def _installed(project: Project, mutated: Collection[str]) -> Iterator[object]:
     folders = [str(folder / "node_modules") for folder in (project.root, *project.root.parents)]
     if any(path.endswith(".py") for path in mutated):
-        yield str(project.interpreter), stamp(project.interpreter)
-        folders += _python_path(project)
+        homes = [package.folder for package in packages_of(project) if package.kind == "python"]
+        for python in sorted({interpreter(project, home) for home in homes}):
+            yield str(python), stamp(python)
+            folders += [str(at) for at in site_folders(project, python) if "-packages" in at.name]
     else:
         yield [stamp(shutil.which(tool) or "") for tool in _TOOLCHAINS]
     for folder in filter(os.path.isdir, folders):
@@ -87,14 +90,3 @@ def _installed(project: Project, mutated: Collection[str]) -> Iterator[object]:
         # Importing a package adds bytecode to its folder, so only its manifests have their times.
         dated = (".dist-info", ".pth", ".py", ".json", ".egg-link", ".yaml")
         yield [(name, name.endswith(dated) and stamp(os.path.join(folder, name))) for name in names]
-
-
-def _python_path(project: Project) -> list[str]:
-    script = "import sys; print(*(p for p in sys.path if p.endswith('-packages')), sep='\\n')"
-    try:
-        done = subprocess.run(
-            [project.interpreter, "-B", "-c", script], cwd="/", capture_output=True, timeout=60
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    return os.fsdecode(done.stdout).splitlines()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import NotEvaluated
+from ...project.environments import interpreter
 from ...trial.baseline import last_words
 from ...trial.command import parse_command
 from ...trial.lab import Lab
@@ -44,7 +45,7 @@ def _by_command(task: Task, written: str, tree: Tree) -> tuple[bool, str]:
         words = [_direct(word) for word in command.words]
         named = [Path(word) for word in words if os.path.isabs(word) and os.path.isfile(word)]
         project = replace(project, secrets=(), readable=(*task.setup.secrets, patch, *named))
-        tools = os.pathsep.join([str(project.interpreter.parent), *os.get_exec_path()])
+        tools = os.pathsep.join([str(interpreter(project).parent), *os.get_exec_path()])
         limits = Limits(task.file.timeout or project.settings.timeout)
         with Lab(project, 1) as lab, lab.workspace() as workspace:
             done = workspace.run(words, {"PATH": tools, **command.env}, limits)

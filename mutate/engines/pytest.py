@@ -14,6 +14,8 @@ def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | Non
     # On macOS a fork is unsafe once any system framework has been used.
     if not python or not isinstance(lab.runner, Pytest) or sys.platform != "linux":
         return None
+    if lab.runner.launch.before or lab.runner.launch.after:
+        return None  # The command's other steps must run for each mutant too.
     from ..warm.engine import WarmEngine
 
     return WarmEngine(lab, lab.runner, python, exhaustive)

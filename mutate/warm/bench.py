@@ -39,10 +39,9 @@ class Bench:
         ours, theirs = socket.socketpair()
         with theirs:
             # Rewritten assertions only explain a failure, which nobody reads here.
-            options = ["-p", _SERVER, *runner.arguments(workspace), "--assert=plain"]
+            command = [*runner.command(workspace, "-p", _SERVER), "--assert=plain"]
             env = {**runner.environment(workspace), "DEADLOAD_SOCKET": str(theirs.fileno())}
-            command = [*runner.python, "-m", "pytest", *options]
-            self.process = workspace.start(command, env, [theirs.fileno()])
+            self.process = workspace.start(command, env, [theirs.fileno()], runner.folder)
         self.origin = Remote(ours, self.process.pid)
         self._sources = sources
 

@@ -49,6 +49,7 @@ class WarmEngine:
             self._known = self._survey(findings)
         except (ServerFault, Ended, OSError, psutil.Error) as fault:
             self._backward.exception()
+            _ = self._lab.flaky  # It raises if the suite is red with no probes too.
             why = last_words(str(fault)) if not isinstance(fault, Ended) else "pytest ended early."
             findings.notes.append(f"Every mutant took the plain engine, because {why}")
 
@@ -84,7 +85,7 @@ class WarmEngine:
 
     def _run_forward(self) -> Baseline:
         self._surveyed = self._new_bench()
-        return run_forward(self._surveyed, self._lab.project, self._edits.result())
+        return run_forward(self._surveyed, self._lab, self._edits.result())
 
     def _run_backward(self) -> tuple[list[str], Pass] | None:
         patience = Limits(self._lab.project.settings.timeout)
@@ -101,7 +102,7 @@ class WarmEngine:
             findings.notes.append(f"The tests {baseline.run.outside}, so one mutant ran at a time.")
             # The two runs may have got in each other's way.
             reversed_run = run_backward(self._surveyed, self._forward, baseline.limits)
-            baseline = run_forward(self._surveyed, self._lab.project, self._edits.result())
+            baseline = run_forward(self._surveyed, self._lab, self._edits.result())
         return baseline, reversed_run
 
     def _survey(self, findings: Findings) -> Knowledge:

@@ -10,6 +10,7 @@ import psutil
 
 from ...core.errors import NotEvaluated
 from ...core.project import Project
+from ...trial.lab import Lab
 from ...trial.limits import Limits, Meter, Usage
 from .bench import Bench
 from .observations import Collection, Pass, Place
@@ -30,14 +31,16 @@ class Baseline:
     native_threads: bool
 
 
-def run_forward(bench: Bench, project: Project, edits: Edits) -> Baseline:
+def run_forward(bench: Bench, lab: Lab, edits: Edits) -> Baseline:
     """Raises ServerFault unless the suite is green here. The plain engine then says why."""
-    failures: list[set[str]] = []
+    project, failures = lab.project, list[set[str]]()
     while True:
         # A test that fails twice with the comparisons may be one that they disturb.
         compare = len(failures) < _RUNS_WITH_COMPARISONS
         baseline = _forward_once(bench, project, edits, compare)
         failed, run = baseline.flaky, baseline.run
+        if failed and project.change:
+            _ = lab.flaky  # It raises at once if the tests are red with no probes too.
         steady = failed.intersection(*failures) if failures else set()
         if not run.finished or all(t.skipped for t in run.tests) or (steady and not compare):
             raise ServerFault("the suite does not pass with probes in place")

@@ -4,6 +4,7 @@ from deadload.core.errors import NotEvaluated, UsageError
 from deadload.core.project import open_project
 from deadload.core.settings import Settings, Subsystem
 from deadload.core.source import Unreadable
+from deadload.project.environments import interpreter
 from harness import commit, write
 
 WRITTEN = 'library = ["bibliothèque/**"]\n[subsystems.sort]\nterms = ["sort"]\n'
@@ -77,7 +78,7 @@ def test_no_interpreter_is_explained(root, monkeypatch):
     monkeypatch.delenv("VIRTUAL_ENV")
     monkeypatch.delenv("CONDA_PREFIX", raising=False)
     with pytest.raises(NotEvaluated, match=r"No Python interpreter.*--python"):
-        _ = open_project(root).interpreter
+        interpreter(open_project(root))
 
 
 def test_excluded_files_are_left_out_and_an_absent_one_is_unreadable(root):

@@ -26,7 +26,7 @@ from deadload.mutate.catalogue import list_mutants
 from deadload.project.layout import layout_of
 from deadload.trial.command import parse_command
 from deadload.trial.junit import read_junit
-from deadload.trial.python import import_roots
+from deadload.trial.python.environment import import_roots
 from harness import FIXTURES, ROOT, write
 
 ROUNDS = int(os.environ.get("DEADLOAD_TEST_ROUNDS", "1"))

@@ -8,7 +8,7 @@ from deadload.grade.statistics.observations import read_observations
 from deadload.grade.study.manifest import read_manifests
 from deadload.project.manifests import manifest
 from deadload.trial.command import parse_command
-from deadload.trial.python import import_roots
+from deadload.trial.python.environment import import_roots
 from harness import write
 
 

@@ -1,7 +1,4 @@
-import subprocess
-import sys
 import sysconfig
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +7,7 @@ from deadload.core.project import open_project
 from deadload.trial.lab import Lab
 from deadload.trial.runner import Trial
 from harness import snapshot, write
+from pythons import bare_environment
 
 SUITE = {
     "fees.py": "def fee(n):\n    return n + 2\n",
@@ -82,11 +80,6 @@ def test_a_baseline_that_carries_no_verdict_is_explained(root, files, reason):
     with Lab(open_project(write(root, SUITE | files))) as lab, pytest.raises(NotEvaluated) as error:
         _ = lab.flaky
     assert reason in str(error.value)
-
-
-def bare_environment(home):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
-    return next(Path(home).glob("lib/*/site-packages"))
 
 
 def test_an_interpreter_without_pytest_is_named(root):

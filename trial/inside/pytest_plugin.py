@@ -1,18 +1,19 @@
 """Makes pytest run in one process, in a repeatable way, and say what happened to each test.
 
-It writes one JSON event a line, as things happen, so that a run which dies still tells how far it
-came. PYTEST_DONT_REWRITE
+PYTEST_DONT_REWRITE
 """
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from collections.abc import Generator
+from pathlib import Path
 from typing import Any
 
 import pytest
+
+from .events import MESSAGE_LENGTH, Events, Selection, describe, file_of, from_root
 
 # Options that spread tests over processes, stop early, retry, or fail a run that has no failure.
 _NEUTRAL: dict[str, object] = {
@@ -38,19 +39,25 @@ _NEUTRAL: dict[str, object] = {
 }
 _SEEDS = {"randomly_seed": 0, "random_order_seed": "0"}
 _HYPOTHESIS_SETTINGS = "_hypothesis_internal_use_settings"
-_MESSAGE_LENGTH = 2000
+_RETRYING = ("pytest_rerunfailures", "pytest_retry.retry_plugin", "flaky.flaky_pytest_plugin")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--deadload-events", help="file to write events to")
-    parser.addoption("--deadload-tests", help="JSON file with the ids of the tests to run")
-    parser.addoption("--deadload-fail-fast", action="store_true")
+    parser.addoption("--deadload-selection", help="JSON file that says which tests to run")
+    parser.addoption("--deadload-optional", action="append", help="drop this option if unknown")
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None, None, None]:
     early_config.known_args_namespace.cov_source = []  # pytest-cov starts its tracer here.
     yield
+    # The project's CI may have plugins that this environment lacks.
+    if optional := early_config.known_args_namespace.deadload_optional:
+        unknown = set(parser.parse_known_and_unknown_args(args)[1]).intersection(optional)
+        args[:] = [word for word in args if word not in unknown]
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -62,11 +69,22 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, None, None]:
     for name, seed in _SEEDS.items():
         if str(getattr(option, name, "")).startswith(("None", "default")):
             setattr(option, name, seed)
-    option.continue_on_collection_errors = not option.deadload_fail_fast
-    option.maxfail = int(option.deadload_fail_fast)
+    selection = Selection(option.deadload_selection)
+    option.continue_on_collection_errors = not selection.fail_fast
+    option.maxfail = int(selection.fail_fast)
+    config.pluginmanager.register(_Selector(selection))
     if option.deadload_events:
         config.pluginmanager.register(_Recorder(config))
     yield
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """A plugin that retries has by now declared its options and its markers, which must stay."""
+    plugins = session.config.pluginmanager
+    for plugin in plugins.get_plugins():
+        if getattr(plugin, "__name__", None) in _RETRYING:
+            plugins.unregister(plugin)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -89,60 +107,93 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 def collection_error(report: pytest.CollectReport) -> str:
     marked = [line[1:].strip() for line in report.longreprtext.split("\n") if line[:2] == "E "]
-    return ("\n".join(marked) or report.longreprtext)[-_MESSAGE_LENGTH:]
+    return ("\n".join(marked) or report.longreprtext)[-MESSAGE_LENGTH:]
 
 
-def describe(error: BaseException) -> str:
-    try:
-        return f"{type(error).__name__}: {error}"[:_MESSAGE_LENGTH]
-    except Exception:  # An exception's own __str__ is audited code.
-        return type(error).__name__
+def id_of(node: pytest.Item | pytest.Collector) -> str:
+    """pytest's own id, but from the project's root, wherever pytest's rootdir is."""
+    _, separator, name = node.nodeid.partition("::")
+    file = from_root(node.path)
+    return node.nodeid if file.startswith("../") else file + separator + name
+
+
+class _Selector:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        """pytest never ignores a path that its command names."""
+        named = {word: os.path.abspath(word.partition("::")[0]) for word in session.config.args}
+        session.config.args[:] = [
+            word
+            for word, path in named.items()
+            if not os.path.exists(path) or self._selection.collects(from_root(path))
+        ]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        path = from_root(collection_path)
+        is_own = not path.startswith("../") and collection_path.name != "__init__.py"
+        return (is_own and not self._selection.collects(path)) or None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        is_file = isinstance(collector, pytest.File) and collector.path.name != "__init__.py"
+        if report.failed and is_file and not self._selection.reports(id_of(collector)):
+            report.outcome, report.longrepr = "passed", None
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items[:] = [item for item in items if self._selection.runs(id_of(item))]
 
 
 class _Recorder:
     def __init__(self, config: pytest.Config) -> None:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        self._events = os.open(config.option.deadload_events, flags)
-        self._pid = os.getpid()
-        self._root = os.getcwd()
-        self._wanted: set[str] | None = None
+        self._events = Events(config.option.deadload_events)
+        self._emit = self._events.emit
+        self._ids: dict[str, str] = {}
         self._error = ""
-        if config.option.deadload_tests:
-            with open(config.option.deadload_tests, encoding="utf-8") as file:
-                self._wanted = set(json.load(file))
 
-    def _emit(self, *event: object) -> None:
-        if os.getpid() == self._pid:
-            os.write(self._events, json.dumps(event).encode() + b"\n")
-
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self._wanted is not None:
-            items[:] = [item for item in items if item.nodeid in self._wanted]
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        self._ids[collector.nodeid] = "" if collector is collector.session else id_of(collector)
+        if not isinstance(collector, pytest.Module):
+            yield
+            return
+        with self._events.importing(id_of(collector)):
+            yield
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
-            line = item.location[1]
-            file = os.path.relpath(item.path, self._root)
-            self._emit("collected", item.nodeid, file, None if line is None else line + 1)
+            line = None if item.location[1] is None else item.location[1] + 1
+            self._emit("collected", id_of(item), from_root(item.path), line)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._emit("broken", report.nodeid, collection_error(report))
+            culprit = self._ids.get(report.nodeid, report.nodeid)
+            self._emit("broken", file_of(culprit), collection_error(report))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
+        self._ids[item.nodeid] = id_of(item)
+        self._emit("started", id_of(item))
+        yield
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> None:
         self._error = describe(call.excinfo.value) if call.excinfo else ""
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        test = self._ids.get(report.nodeid, report.nodeid)
         # A subtest has a report of its own, under its parent's id.
         if report.failed or (report.skipped and not hasattr(report, "context")):
-            message = self._error or report.longreprtext[-_MESSAGE_LENGTH:]
-            self._emit(report.outcome, report.nodeid, message)
-        self._emit("took", report.nodeid, report.duration)
+            self._emit(report.outcome, test, self._error or report.longreprtext[-MESSAGE_LENGTH:])
+        self._emit("took", test, report.duration)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        self._emit("ran", nodeid)
+        self._emit("ran", self._ids.get(nodeid, nodeid))
 
     def pytest_unconfigure(self) -> None:
         self._emit("done")

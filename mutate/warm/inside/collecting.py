@@ -6,6 +6,7 @@ from collections.abc import Generator, Mapping
 
 import pytest
 
+from ....trial.inside.events import from_root
 from .probes import Probes
 from .sources import File
 from .state import SharedState, modules_under
@@ -35,5 +36,5 @@ class CollectionWatch:
         if not self._probes.hits or not isinstance(collector, (pytest.Module, pytest.Class)):
             return
         if len(modules_under(self._root)) <= modules + 1 and not self._sources.changed():
-            file = collector.nodeid.partition("::")[0]
+            file = from_root(collector.path)
             self.by_file.setdefault(file, set()).update(self._probes.take_hits())

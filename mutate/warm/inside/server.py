@@ -25,7 +25,8 @@ from typing import Any, NoReturn
 
 import pytest
 
-from ....trial.inside.pytest_plugin import collection_error, describe
+from ....trial.inside.events import describe
+from ....trial.inside.pytest_plugin import collection_error, id_of
 from .collecting import CollectionWatch
 from .compiling import Examiner
 from .execution import Executor
@@ -51,7 +52,7 @@ class _Server:
     def __init__(self, config: pytest.Config, descriptor: int) -> None:
         self._socket = socket.socket(fileno=descriptor)
         self._socket.set_inheritable(False)
-        self._config, self._root = config, os.getcwd() + os.sep
+        self._config, self._root = config, os.environ["DEADLOAD_WORKSPACE"] + os.sep
         self._pid = os.getpid()
         self._forks: list[int] = []
         self._files: dict[str, File] = {}
@@ -147,7 +148,7 @@ class _Server:
         return Infection(sum(len(file.sites) for file in self._files.values()))
 
     def _prepare_collection(self, probed: bool, without: Sequence[str]) -> None:
-        self._unwanted = {str(self._config.rootpath / file) for file in without}
+        self._unwanted = {self._root + file for file in without}
         self._before = set(sys.modules), random.getstate(), dict(os.environ)
         gc.disable()  # Collection makes a great many objects, and little garbage.
         if probed:
@@ -165,7 +166,7 @@ class _Server:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         self._seeded = random.getstate() != self._before[1]
-        reply: dict[str, Any] = {"tests": [item.nodeid for item in session.items]}
+        reply: dict[str, Any] = {"tests": [id_of(item) for item in session.items]}
         gc.enable()
         executor = Executor(session)
         state = partial(SharedState, self._root, executor.shared, self._seeded)

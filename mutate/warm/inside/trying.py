@@ -13,6 +13,7 @@ from itertools import groupby
 from types import CodeType, FrameType
 from typing import Any
 
+from ....trial.inside.pytest_plugin import id_of
 from .compiling import Examiner, function_named
 from .execution import Executor, now, peak_memory
 from .sources import Edit, constant_default
@@ -80,7 +81,7 @@ class Trier:
 
         Given the `writers` among them, say whether any other test changes the shared state.
         """
-        names, wanted = [item.nodeid for item in self._executor.items], set(tests or ())
+        names, wanted = [id_of(item) for item in self._executor.items], set(tests or ())
         order = [i for i, name in enumerate(names[:most]) if tests is None or name in wanted]
         excused = {index for index in order if names[index] in tolerated}
         if writers is None:

@@ -1,26 +1,35 @@
 """Makes each Python process of a trial import the workspace's copy of the project.
 
 An editable install leads to the audited tree, through a `.pth` file or through a finder. Python
-imports this module after it has set up both, in child processes too.
+imports this module after it has set up both, in child processes too. It also keeps bytecode out of
+the audited tree.
 """
 
 import importlib.machinery
 import importlib.util
 import os
+import site
 import sys
 from typing import Any
 
-_ORIGINAL = os.environ.get("DEADLOAD_ORIGINAL", "")
+
+def _listed(variable: str) -> "list[str]":
+    return [entry for entry in os.environ.get(variable, "").split(os.pathsep) if entry]
+
+
+# A worktree comes before its main checkout, which may hold it.
+_ORIGINALS = tuple(original + os.sep for original in _listed("DEADLOAD_ORIGINAL"))
 _WORKSPACE = os.environ.get("DEADLOAD_WORKSPACE", "")
+_BYTECODE = os.environ.get("DEADLOAD_BYTECODE", "")
 
 
 def _moved(path: str) -> str:
     """The same place in the workspace, unless it was not copied, as a `.venv` is not."""
     real = os.path.realpath(path) + os.sep
     # The workspace itself lies in the audited tree if the temporary folder does.
-    if not real.startswith(_ORIGINAL + os.sep) or real.startswith(_WORKSPACE + os.sep):
+    if not real.startswith(_ORIGINALS) or real.startswith(_WORKSPACE + os.sep):
         return path
-    inner = real[len(_ORIGINAL) :]
+    inner = real[len(next(filter(real.startswith, _ORIGINALS))) - 1 :]
     installed = real.startswith(_ENVIRONMENT) or "site-packages" in inner
     return path if installed else os.path.normpath(_WORKSPACE + inner)
 
@@ -54,20 +63,90 @@ def _redirect_folder(path: str) -> Any:
     return pkgutil.get_importer(_moved(path))
 
 
-def _run_the_shadowed_module() -> None:
+def _bytecode_folder(folder: str) -> str:
+    """Our own cache stands in for a `__pycache__` that must not or cannot be written."""
+    if folder not in _bytecode_folders:
+        real = os.path.realpath(folder)
+        audited = real.startswith(_ORIGINALS) and not real.startswith(_WORKSPACE + os.sep)
+        usable = not audited and os.access(os.path.dirname(real), os.W_OK)
+        _bytecode_folders[folder] = folder if usable else _BYTECODE + real
+    return _bytecode_folders[folder]
+
+
+def _cached(path: str) -> str:
+    folder, name = os.path.split(path)
+    is_bytecode = name.endswith(".pyc") and folder.endswith("__pycache__")
+    return os.path.join(_bytecode_folder(folder), name) if is_bytecode else path
+
+
+def _keep_bytecode_apart() -> None:
+    loader: Any = importlib.machinery.SourceFileLoader
+    read, write = loader.get_data, loader.set_data
+
+    def get_data(self: object, path: str) -> object:
+        ours = _cached(path) if isinstance(path, str) else path
+        return read(self, ours if ours != path and os.path.exists(ours) else path)
+
+    def set_data(self: object, path: str, data: bytes, **options: object) -> None:
+        write(self, _cached(path), data, **options)
+
+    loader.get_data, loader.set_data = get_data, set_data
+    sys.meta_path.insert(0, _RewriterFinder())
+    sys.dont_write_bytecode = False
+
+
+class _RewriterFinder:
+    """pytest writes the bytecode of its plugins by itself, so it must be told where."""
+
+    def find_spec(self, name: str, path: Any, *_: object) -> Any:
+        if name != "_pytest.assertion.rewrite":
+            return None
+        spec: Any = importlib.machinery.PathFinder.find_spec(name, path)
+        execute = spec.loader.exec_module
+
+        def exec_module(module: Any) -> None:
+            execute(module)
+            if usual := getattr(module, "get_cache_dir", None):
+                module.get_cache_dir = lambda file: type(file)(_bytecode_folder(str(usual(file))))
+            else:
+                sys.dont_write_bytecode = True
+
+        spec.loader.exec_module = exec_module
+        return spec
+
+
+def _run_the_shadowed_modules() -> None:
+    """Those that the plain command would find, before any more folders join the path."""
     here = os.path.dirname(__file__)
     spec = importlib.machinery.PathFinder.find_spec(__name__, [p for p in sys.path if p != here])
     if spec and spec.loader:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
+    if site.ENABLE_USER_SITE and not importlib.util.find_spec("usercustomize"):
+        sys.modules["usercustomize"] = type(sys)("usercustomize")
 
 
+def _add_import_roots() -> None:
+    """They go where an install would put them: after Python's own library, before another copy."""
+    roots = [os.path.join(_WORKSPACE, root) for root in _listed("DEADLOAD_IMPORT_ROOTS")]
+    given = set(_listed("PYTHONPATH"))
+    installed = (i for i, p in enumerate(sys.path) if p.endswith("-packages") and p not in given)
+    first = next(installed, len(sys.path))
+    sys.path[first:first] = map(os.path.normpath, roots)
+
+
+_bytecode_folders: "dict[str, str]" = {}
 _prefix = os.path.realpath(sys.prefix) + os.sep
-_ENVIRONMENT = (_prefix,) if _prefix.startswith(_ORIGINAL + os.sep) else ()
-if _ORIGINAL and _WORKSPACE:
+_ENVIRONMENT = (_prefix,) if _prefix.startswith(_ORIGINALS) else ()
+if _ORIGINALS and _WORKSPACE:
     sys.path[:] = map(_moved, sys.path)
     sys.path_hooks.insert(0, _redirect_folder)
     sys.meta_path[:] = [
         _Redirect(finder) if "editable" in getattr(finder, "__module__", "") else finder
         for finder in sys.meta_path
     ]
-_run_the_shadowed_module()
+    if _BYTECODE:
+        _keep_bytecode_apart()
+try:
+    _run_the_shadowed_modules()
+finally:
+    _add_import_roots()

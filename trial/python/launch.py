@@ -1,0 +1,111 @@
+"""A command that starts pytest, unittest or Django's tests, taken apart."""
+
+import glob
+import os
+import posixpath
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ...core.project import Project
+from ..command import Command
+from .steps import Step, is_python, steps_of_command
+
+Tool = Literal["pytest", "unittest", "Django"]
+
+_MODULES: dict[str, Tool] = {"pytest": "pytest", "unittest": "unittest", "django": "Django"}
+# These install, judge style, report or prepare a shell. None of that is part of a trial.
+_LEFT_OUT = re.compile(
+    r"(\S*python[\d.]* -m |\S*/)?(echo|printf|true|:|set|tee|tail|head|cat|pip[\d.]*|coverage"
+    r"|codecov|ruff|flake8|pylint|black|isort|pre-commit"
+    r"|(uv|poetry|pdm|pipenv) (sync|install|pip|lock)|(source|\.) \S*/activate)( |$)"
+)
+
+
+@dataclass(frozen=True)
+class Launch:
+    tool: Tool
+    folder: str
+    """Where it starts, from the project's root."""
+    program: tuple[str, ...]
+    """`-m` and a module, the path of `manage.py`, or the name of an installed script."""
+    arguments: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    python: str | None = None
+    """The path of the interpreter, where the command gives one."""
+    python_options: tuple[str, ...] = ()
+    before: tuple[Step, ...] = ()
+    after: tuple[Step, ...] = ()
+    """The other steps of a command that the user gave."""
+    ignored: tuple[str, ...] = ()
+    """Files and folders whose tests are another suite's."""
+    source: str = ""
+    """Where the project wrote the command down. Empty for the user's, and for a usual one."""
+
+
+def launch_of(step: Step) -> Launch | None:
+    first, *words = step.words
+    launch = Launch("pytest", step.folder, (), env=step.env)
+    if is_python(first):
+        options, words = _python_options(words)
+        launch = replace(launch, python=first if "/" in first else None, python_options=options)
+        program = tuple(words[: 1 + (words[:1] == ["-m"])])
+        words = words[len(program) :]
+    else:
+        program = (first,)
+    name = posixpath.basename("".join(program[-1:]))
+    if program[:1] == ("-m",):
+        tool = _MODULES.get(name)
+    elif name in ("pytest", "py.test"):
+        tool, program = "pytest", ("pytest",)
+    elif name == "django-admin":
+        tool, program = "Django", ("-m", "django")
+    else:
+        tool = "Django" if name == "manage.py" else None
+    if not tool or (tool == "Django" and words[:1] != ["test"]):
+        return None
+    return replace(launch, tool=tool, program=program, arguments=tuple(words[tool == "Django" :]))
+
+
+def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
+    """Those before the module or script, and the rest. Isolation would shut out our own code."""
+    options: list[str] = []
+    while words and words[0].startswith("-") and words[0] not in ("-m", "-c"):
+        option, *words = words
+        if re.fullmatch(r"-[bBEIOPsSu]{1,9}[bBEIOPsSum]", option):
+            words = [*(f"-{letter}" for letter in option[1:]), *words]
+        elif option in ("-W", "-X"):
+            options, words = [*options, option, *words[:1]], words[1:]
+        elif option not in ("-E", "-I", "-S"):
+            options.append(option)
+    return tuple(options), words
+
+
+def given_launch(project: Project, command: Command) -> Launch | None:
+    """None for a command that starts none of the tools, or that only a shell can run."""
+    steps = steps_of_command(project, command)
+    found = ((at, launch) for at, launch in enumerate(map(launch_of, steps)) if launch)
+    at, launch = next(found, (0, None))
+    if launch is None or not os.path.isdir(project.root / launch.folder):
+        return None
+    before, after = (
+        tuple(step for step in part if not _LEFT_OUT.match(" ".join(step.words)))
+        for part in (steps[:at], steps[at + 1 :])
+    )
+    if any(step.needs_shell or step.words[0] in ("source", ".") for step in (*before, *after)):
+        return None
+    if (before or after) and any("junit" in word for step in steps for word in step.words):
+        return None  # Its report covers the other steps too.
+    arguments = with_globs_expanded(project, launch) if steps[at].needs_shell else launch.arguments
+    return replace(launch, arguments=arguments, before=before, after=after)
+
+
+def with_globs_expanded(project: Project, launch: Launch) -> tuple[str, ...]:
+    """Only in what has a folder: a bare `test_*.py` is more often the value of an option."""
+    folder = project.root / launch.folder
+    matches = (
+        sorted(glob.glob(word, root_dir=folder)) if "*" in word and "/" in word else []
+        for word in launch.arguments
+    )
+    pairs = zip(launch.arguments, matches, strict=True)
+    return tuple(path for word, paths in pairs for path in paths or [word])
