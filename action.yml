@@ -45,7 +45,20 @@ runs:
         PROJECT: ${{ inputs.project }}
         BASE: ${{ inputs.base }}
         ARGS: ${{ inputs.args }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
+        # The event's base can lag the merge that was checked out, or be ahead of the branch.
+        # Either way other people's commits would count as part of the change.
+        if [ -n "$BASE" ] && [ "$BASE" = "$PULL_REQUEST_BASE" ]; then
+          parents=$(git -C "$PROJECT" cat-file commit HEAD | sed -n '1,/^$/s/^parent //p') || true
+          if [[ "$parents" == *$'\n'"$PULL_REQUEST_HEAD" ]]; then
+            BASE=${parents%%$'\n'*}
+          else
+            BASE=$(git -C "$PROJECT" merge-base "$BASE" HEAD) || BASE=$PULL_REQUEST_BASE
+          fi
+        fi
+
         reports=$(mktemp -d "$RUNNER_TEMP/deadload-reports.XXXXXX")
         echo "reports=$reports" >> "$GITHUB_OUTPUT"
         words=(--json "$reports/report.json")

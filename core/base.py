@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .errors import UsageError
-from .git import answer, commit_named, is_shallow, why_no_history
+from .git import answer, commit_named, is_shallow, top_of, why_no_history
 from .worktree import differences
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
@@ -13,9 +13,9 @@ def default_base(root: Path, started_at: str | None = None) -> str | None:
     """The merge base with the default branch, or None where there is no change since then.
 
     Work on the default branch itself begins at `started_at`, else where it left the upstream
-    branch, else at the last commit.
+    branch, else at the last commit. Raises GitError where git refuses to read the repository.
     """
-    if not commit_named(root, "HEAD"):
+    if not top_of(root) or not commit_named(root, "HEAD"):
         return None
     current = answer(root, "symbolic-ref", "--quiet", "HEAD")
     branches = _default_branches(root)
@@ -33,6 +33,10 @@ def default_base(root: Path, started_at: str | None = None) -> str | None:
             "This shallow clone does not reach back to where the work left the default branch. "
             "Run `git fetch --unshallow`, or give --base REV or --all."
         )
+    # While the default branch is being merged in, the work begins at what that brings.
+    merged = answer(root, "merge-base", "MERGE_HEAD", *branches)
+    if base and merged and answer(root, "merge-base", base, merged) == base:
+        base = merged
     base = base or commit_named(root, "HEAD")
     return base if base and differences(root, base) else None
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .bounds import LARGEST_SOURCE
 from .errors import UsageError
-from .git import GitError, commit_named, git, is_shallow, why_no_history
+from .git import GitError, answer, commit_named, git, is_shallow, why_no_history
 from .temporary import locked_folder
 from .worktree import differences
 
@@ -21,6 +21,8 @@ _DIFF = (
 )
 _FILE_HEADER = re.compile(rb"^diff --git a/(old|new)/(\d+) b/(old|new)/(\d+)$", re.MULTILINE)
 _HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+# Without these, a conflict has both sides' lines. The second form also holds the ancestor's.
+_CONFLICT_MARK = re.compile(rb"(?m)^(?:<{7} .*|>{7} .*|(?:\|{7} (?s:.*?)^)?={7}\r?)\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +59,15 @@ class Change:
     submodules: tuple[str, ...] = ()
     """Those that differ from the base. Their files are no part of the change."""
     _old: Mapping[str, bytes] = field(default_factory=dict, repr=False, compare=False)
+    _merged: str | None = None
+    """The tree that stands for the base while a merge is being concluded."""
 
     def before(self, path: str) -> bytes | None:
         """A file as the base has it."""
         if path in self._old or path in self._hunks:
             return self._old.get(path)
         try:
-            return git(self.root, "cat-file", "blob", f"{self.base}:./{path}")
+            return git(self.root, "cat-file", "blob", f"{self._merged or self.base}:./{path}")
         except GitError:
             return None
 
@@ -80,9 +84,24 @@ def change_since(root: Path, revision: str) -> Change:
     base = commit_named(root, revision)
     if base is None:
         raise UsageError(f"--base {revision}: {why_no_history(root) or _why_unknown(root)}")
-    found = differences(root, base)
-    files = sorted(_compare(root, found.old, found.new), key=lambda file: file.name)
-    return Change(root, base, tuple(files), tuple(found.submodules), found.old)
+    merged = _automatic_merge(root, base)
+    found = differences(root, merged or base)
+    old = found.old
+    if merged:
+        conflicts = {path: text for path, text in old.items() if b"\n>>>>>>> " in text}
+        old = old | {path: _CONFLICT_MARK.sub(b"", text) for path, text in conflicts.items()}
+    files = sorted(_compare(root, old, found.new), key=lambda file: file.name)
+    return Change(root, base, tuple(files), tuple(found.submodules), old, merged)
+
+
+def _automatic_merge(root: Path, base: str) -> str | None:
+    """What git made of a merge into `base` that is not yet committed.
+
+    The other branch's work is no part of the change. Only what was done to that result is.
+    """
+    if not commit_named(root, "MERGE_HEAD") or commit_named(root, "HEAD") != base:
+        return None
+    return answer(root, "rev-parse", "--quiet", "--verify", "AUTO_MERGE^{tree}")
 
 
 def _why_unknown(root: Path) -> str:

@@ -57,15 +57,16 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 
 
 def project_files(root: Path) -> list[str]:
-    """The files to read, sorted: no links, and no untracked file that a `.gitignore` leaves out.
+    """The files to read, sorted: no links, and no untracked file that git would ignore.
 
     A name that is not UTF-8 is left out too, since no report could hold it.
     """
-    found = {*_walk(root, "", ()), *_tracked_but_ignored(root)}
+    found = {*_walk(root, "", (), _ignored_by_git(root)), *_tracked_but_ignored(root)}
     return sorted(path for path in found if not _UNDECODED.search(path))
 
 
-def _walk(root: Path, folder: str, rules: tuple[Rule, ...]) -> Iterator[str]:
+def _walk(root: Path, folder: str, rules: tuple[Rule, ...], ignored: set[str]) -> Iterator[str]:
+    """Each `.gitignore` is read here too, since a project need not be in a repository."""
     try:
         entries = list(os.scandir(root / folder))
     except OSError:
@@ -74,12 +75,28 @@ def _walk(root: Path, folder: str, rules: tuple[Rule, ...]) -> Iterator[str]:
         rules = (*rules, *read_rules(root, folder))
     for entry in entries:
         path, is_folder = folder + entry.name, entry.is_dir(follow_symlinks=False)
-        if entry.name == ".git" or is_ignored(path, is_folder, rules):
+        if entry.name == ".git" or path in ignored or is_ignored(path, is_folder, rules):
             continue
         if is_folder and not belongs_to_a_tool(entry.path):
-            yield from _walk(root, path + "/", rules)
+            yield from _walk(root, path + "/", rules, ignored)
         elif entry.is_file(follow_symlinks=False):
             yield path
+
+
+def is_ignored_as_a_whole(root: Path) -> bool:
+    """Whether a project only happens to lie in a repository, which has no say in it."""
+    is_top = os.path.lexists(root / ".git")
+    return not is_top and bool(answer(root, "check-ignore", str(root.resolve())))
+
+
+def _ignored_by_git(root: Path) -> set[str]:
+    """This also knows `.git/info/exclude`, the user's own patterns, and those above the project."""
+    if is_ignored_as_a_whole(root):
+        return set()
+    listed = answer(
+        root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    return {path.removesuffix("/") for path in (listed or "").split("\0")}
 
 
 def _tracked_but_ignored(root: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Asking git about a tree, without writing to it or running a program that its settings name."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ _ENVIRONMENT = {
 }
 # A git hook sets variables that lead to its own repository and index. These others are the user's.
 _INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY", "GIT_EXEC_PATH")
+_NO_CHECKOUT = re.compile(r"not a git repository \(or any|must be run in a work tree")
 
 
 class GitError(UsageError):
@@ -54,8 +56,10 @@ def git(
         raise GitError("git is not installed. Install it, or judge the tree with --all.") from None
     if done.returncode not in accept:
         lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
-        cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
-        raise GitError(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
+        first = next((at for at, line in enumerate(lines) if line.startswith("fatal: ")), -1)
+        cause, *advice = filter(None, map(str.strip, lines[first:]))
+        cause = cause.removeprefix("fatal: ").rstrip(".")
+        raise GitError(" ".join([f"git {arguments[0]} failed: {cause}.", *advice]))
     return done.stdout
 
 
@@ -88,15 +92,25 @@ def is_shallow(root: Path) -> bool:
     return answer(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
+def top_of(folder: Path) -> Path | None:
+    """The top of the checkout that holds a folder. Raises GitError if git refuses to read it."""
+    try:
+        return Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
+    except GitError as error:
+        homes = (folder.resolve(), *folder.resolve().parents)
+        is_there = any(os.path.lexists(home / ".git") for home in homes)
+        if is_there and not _NO_CHECKOUT.search(str(error)):
+            raise
+    return None
+
+
 def why_no_history(root: Path) -> str | None:
     """Why a folder has no commit that it could be compared with, if it has none."""
     try:
-        inside = git(root, "rev-parse", "--is-inside-work-tree").strip() == b"true"
+        top = top_of(root)
     except GitError as error:
-        if "not a git repository" not in str(error):
-            return str(error)
-        inside = False
-    if not inside:
+        return str(error)
+    if top is None:
         return "The project is not in a git repository. Run `git init` and commit the base."
     if not commit_named(root, "HEAD"):
         return "The repository has no first commit. Commit the base, then make the change."

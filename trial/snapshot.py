@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.bounds import LARGEST_SOURCE, MEBIBYTE, MOST_COPIED
-from ..core.git import answer
+from ..core.files import is_ignored_as_a_whole
 from ..core.project import Project
 from .inside.mirror import Mirror, copy_entry, signature_of
 from .inventory import Extent, Inventory, take_inventory
@@ -156,7 +156,7 @@ def _enclosing_repository(project: Project) -> Repository | None:
     if repository is None or repository.top == project.root:
         return repository
     is_inside = project.root.is_relative_to(repository.top)
-    if project.secrets or not is_inside or answer(project.root, "check-ignore", "."):
+    if project.secrets or not is_inside or is_ignored_as_a_whole(project.root):
         return None
     return repository
 

@@ -43,6 +43,15 @@ def test_a_committed_file_is_read_even_if_a_pattern_ignores_it(root):
     assert project_files(root / "app") == [".gitignore", "lib/sort.py"]
 
 
+def test_patterns_that_only_git_knows_of_count_too(root):
+    commit(root, {"app/kept.tmp": "", "app/a.py": ""})
+    untracked = ["app/b.tmp", "app/notes/c.py", "app/d.log", "app/e.py", "aside/f.log"]
+    write(root, dict.fromkeys(untracked, "") | {".gitignore": "*.log\naside/"})
+    write(root, {".git/info/exclude": "*.tmp\nnotes/"})
+    assert project_files(root / "app") == ["a.py", "e.py", "kept.tmp"]
+    assert project_files(root / "aside") == ["f.log"]
+
+
 def test_links_tools_and_special_files_are_no_part_of_a_project(root):
     tools = ["env/pyvenv.cfg", "env/a.py", "web/node_modules/a.js", "__pycache__/a.pyc"]
     write(root, dict.fromkeys(["b.py", "pkg/a.py", *tools], "") | {".git": "gitdir: /elsewhere"})
