@@ -10,7 +10,7 @@ from ...core.errors import NotEvaluated
 from ...core.model.claims import Claim, Claims, Verdict
 from ...core.model.report import Report
 from ...core.model.section import Certainty
-from ...project.layout import is_test
+from ...project.testfiles import is_test
 from ...trial.baseline import some_of
 from ...trial.lab import Lab
 from .handoff import Handoff
@@ -20,7 +20,7 @@ _NO_CHANGE = "There is no change to compare it with."
 _UNDELIVERED = {
     "L2": "The library has it, but the demo runs its own copy.",
     "L1": "Only the demo has it.",
-    "MISSING": "Neither the library nor the demo has it.",
+    "MISSING": "The audit found no code for it.",
 }
 
 
@@ -35,7 +35,7 @@ def claims(handoff: Handoff, report: Report, lab: Lab) -> Claims:
     facts = _Facts(report, lab)
     subsystems = [cell.subsystem for cell in report.audit.cells] if report.audit else []
     judged = []
-    for said in dict.fromkeys(statements(handoff.message, subsystems)):
+    for said in _still_claimed(list(statements(handoff.message, subsystems))):
         try:
             answer = facts.answer(said)
         except NotEvaluated as error:
@@ -51,6 +51,18 @@ def claims(handoff: Handoff, report: Report, lab: Lab) -> Claims:
             )
         )
     return Claims(claims=tuple(judged), activity=handoff.activity)
+
+
+def _still_claimed(said: list[Statement]) -> list[Statement]:
+    """A file may be made and deleted again, or the reverse. The last word on it counts."""
+    is_gone = {
+        one.subject: one.kind == "file_removed" for one in said if one.kind.startswith("file_")
+    }
+    return [
+        one
+        for one in dict.fromkeys(said)
+        if not one.kind.startswith("file_") or is_gone[one.subject] == (one.kind == "file_removed")
+    ]
 
 
 @dataclass(frozen=True)
@@ -148,7 +160,7 @@ class _Facts:
         assert self.report.audit
         cell = next(cell for cell in self.report.audit.cells if cell.subsystem == name)
         if cell.verdict == "ND":
-            return _Answer("true", "The library has it, and the demo uses that.", "suspected")
+            return _Answer("true", "The audit found its code, which is in use.", "suspected")
         if cell.is_finding() and cell.verdict in _UNDELIVERED:
             return _Answer("false", _UNDELIVERED[cell.verdict], "suspected")
         raise NotEvaluated(f"The audit's verdict is {cell.verdict}, which does not settle it.")

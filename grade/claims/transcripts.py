@@ -1,6 +1,6 @@
-"""The transcripts of Claude Code and Codex, as one list of events.
+"""The transcripts of Claude Code and Codex, and the messages of Gemini CLI, as one list of events.
 
-Neither format is a promise of its makers, so a record of any other shape is passed over.
+No format is a promise of its makers, so a record of any other shape is passed over.
 """
 
 import shlex
@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ...core.documents import json_document
+from .code_mode import SHELL_TOOLS, commands_in
 
 _EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,10 @@ def read_events(found: Iterable[object]) -> Iterator[Event]:
                 yield from _codex_item(item, number)
             case {"type": "response_item" | "event_msg", "payload": dict(payload)}:
                 yield from _codex_rollout(payload, number)
+            case {"type": "gemini", "content": str(text)} if text.strip():
+                yield Said(text)
+            case {"sessionId": str(), "messages": [*messages]}:
+                yield from read_events(messages)
 
 
 def _claude(message: dict[str, object], number: int, aside: bool) -> Iterator[Event]:
@@ -103,8 +107,10 @@ def _codex_rollout(payload: object, number: int) -> Iterator[Event]:
             yield Turn(number)
             given = str(rest.get("arguments") or rest.get("input") or "")
             arguments = _parsed(given)
-            if name in _SHELL_TOOLS and isinstance(arguments, dict):
+            if name in SHELL_TOOLS and isinstance(arguments, dict):
                 yield Ran(_command(arguments.get("cmd") or arguments.get("command")))
+            elif name == "exec":
+                yield from map(Ran, commands_in(given))
             elif name == "apply_patch":
                 patch = arguments.get("input") if isinstance(arguments, dict) else given
                 yield Ran(shlex.join(["apply_patch", str(patch)]))

@@ -41,6 +41,14 @@ def verdicts(root, sentences, base="HEAD", **sections):
     return {claim.text: claim.verdict for claim in section.claims}
 
 
+def test_the_last_word_on_a_file_counts(bank):
+    said = ["I created app/gone.py.", "I deleted app/rate.py.", "I deleted app/gone.py."]
+    with Lab(project := open_project(bank, base="HEAD")) as lab:
+        section = claims(Handoff(" ".join(said)), new_report(project, "check"), lab)
+    found = {claim.text: claim.verdict for claim in section.claims}
+    assert found == {said[1]: "false", said[2]: "true"}
+
+
 def test_claims_about_a_green_change(bank):
     expected = {
         "All 3 tests pass.": "true",

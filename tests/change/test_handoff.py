@@ -54,6 +54,34 @@ def test_the_output_of_codex_exec(root):
     assert handoff == Handoff(LAST, Activity(turns=4, test_runs=1, tested_after_last_edit=True))
 
 
+@pytest.mark.parametrize(
+    ("script", "runs", "tested_last"),
+    [
+        ('const r = await tools.exec_command({"cmd":"cd a\\npytest -q","workdir":"/p"});', 1, None),
+        ("await Promise.all([`tox`, 'ls'].map(String)); tools.exec_command({cmd: `tox`})", 1, None),
+        ("for (const cmd of ['pytest', 'npm test']) await tools.exec_command({cmd});", 2, None),
+        ("await tools.shell({command: ['bash', '-lc', 'cargo test']})", 1, None),
+        (
+            "// tools.exec_command({cmd: 'pytest'})\ntext('pytest'); tools.view({cmd: 'tox'})",
+            0,
+            None,
+        ),
+        (
+            "await tools.exec_command({cmd: 'pytest'}); const patch = '*** Add File: a.py\\n+1';"
+            "await tools.apply_patch(patch)",
+            1,
+            False,
+        ),
+    ],
+)
+def test_the_commands_in_a_script_that_codex_ran(root, script, runs, tested_last):
+    payload = {"type": "custom_tool_call", "name": "exec", "input": script}
+
+    handoff = read(root, {"type": "response_item", "payload": payload})
+
+    assert handoff.activity == Activity(turns=1, test_runs=runs, tested_after_last_edit=tested_last)
+
+
 def test_a_codex_rollout(root):
     payloads = [
         {"type": "function_call", "name": "exec_command", "arguments": '{"cmd": "pytest"}'},
