@@ -1,7 +1,9 @@
 """Where each coding agent keeps its hooks, and how it writes one."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 TIMEOUT_SECONDS = 60
 """Above the gate's own budget, so that the agent never has to cut it short."""
@@ -11,7 +13,11 @@ TIMEOUT_SECONDS = 60
 class Agent:
     title: str
     project_file: str
+    user_folder: str
+    """From the home folder."""
     user_file: str
+    variable: str = ""
+    """The environment variable that names another `user_folder`."""
     start_event: str = "SessionStart"
     stop_event: str = "Stop"
     command_key: str = "command"
@@ -22,25 +28,36 @@ class Agent:
     header: Mapping[str, object] = field(default_factory=dict)
     afterwards: str = ""
 
+    def user_settings(self) -> Path:
+        named = os.environ.get(self.variable)
+        return (
+            Path(named).expanduser() if named else Path.home() / self.user_folder
+        ) / self.user_file
+
 
 AGENTS = {
     "claude": Agent(
         title="Claude Code",
         project_file=".claude/settings.json",
-        user_file=".claude/settings.json",
+        user_folder=".claude",
+        user_file="settings.json",
+        variable="CLAUDE_CONFIG_DIR",
         fields={"type": "command", "timeout": TIMEOUT_SECONDS},
     ),
     "codex": Agent(
         title="Codex",
         project_file=".codex/hooks.json",
-        user_file=".codex/hooks.json",
+        user_folder=".codex",
+        user_file="hooks.json",
+        variable="CODEX_HOME",
         fields={"type": "command", "timeout": TIMEOUT_SECONDS},
         afterwards="Codex skips a new hook until you trust it in /hooks.",
     ),
     "cursor": Agent(
         title="Cursor",
         project_file=".cursor/hooks.json",
-        user_file=".cursor/hooks.json",
+        user_folder=".cursor",
+        user_file="hooks.json",
         start_event="sessionStart",
         stop_event="stop",
         fields={"timeout": TIMEOUT_SECONDS},
@@ -50,14 +67,18 @@ AGENTS = {
     "gemini": Agent(
         title="Gemini CLI",
         project_file=".gemini/settings.json",
+        user_folder=".",
         user_file=".gemini/settings.json",
+        variable="GEMINI_CLI_HOME",
         stop_event="AfterAgent",
         fields={"name": "deadload", "type": "command", "timeout": TIMEOUT_SECONDS * 1000},
     ),
     "copilot": Agent(
         title="Copilot CLI",
         project_file=".github/hooks/deadload.json",
-        user_file=".copilot/hooks/deadload.json",
+        user_folder=".copilot",
+        user_file="hooks/deadload.json",
+        variable="COPILOT_HOME",
         start_event="sessionStart",
         stop_event="agentStop",
         command_key="bash",

@@ -1,6 +1,9 @@
 """The temporary folder of one run, which the next run clears if this one was killed."""
 
 import os
+import subprocess
+import sys
+import time
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -21,6 +24,17 @@ def sweep() -> None:
     for_each_abandoned(_clear)
 
 
+def sweep_after_exit() -> None:
+    """For a process that has no time to clear up: another does so once this one is gone."""
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(os.getpid())],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
 def has_room(folder: Path) -> bool:
     """A file system that keeps no count gives 0 as its total."""
     disk, root = os.statvfs(folder), os.getuid() == 0
@@ -33,3 +47,9 @@ def has_room(folder: Path) -> bool:
 def _clear(folder: Path) -> None:
     end_strays(f"{folder}/")
     remove(str(folder))
+
+
+if __name__ == "__main__":
+    while os.getppid() == int(sys.argv[1]):
+        time.sleep(0.05)
+    sweep()

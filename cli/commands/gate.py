@@ -2,14 +2,18 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from ...core.errors import UsageError
 from ...rules.agents import AGENTS
+
+if TYPE_CHECKING:
+    from ...grade.gate.stop import Answer
 
 _BUDGET_SECONDS = 30
 
@@ -20,11 +24,10 @@ class _Hook(click.Group):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
-            from ...grade.gate.memory import log
+            from ...grade.gate.stop import refuse
 
-            log(f"gave up: {error.format_message()}")
             error.show()
-            _leave("{}")
+            _leave(refuse(f"The hook's command is wrong: {error.format_message()}"))
 
 
 @click.group("gate", cls=_Hook, invoke_without_command=True)
@@ -45,7 +48,7 @@ def command(
     """Answer a coding agent's stop hook, which gives its JSON on standard input.
 
     The agent is sent back once, on a proven finding or a source change with no relevant test.
-    The exit code is always 0.
+    You are told if it could not finish. The exit code is always 0.
 
     \b
     Examples:
@@ -58,15 +61,16 @@ def command(
         click.echo(ctx.get_help())
         return
 
-    def judge(root: Path, base: str, message: str | None, seconds: float) -> Iterator[str | None]:
+    from ...grade.gate.stop import Judgement, respond
+
+    def judge(root: Path, base: str, message: str | None, end: float) -> Iterator[Judgement]:
         from ...core.project import open_project
-        from ...grade.gate.examine import examine
+        from ...grade.gate.examine import examine, unfinished
         from ...report.objections import objections
 
         project = open_project(root, config=config, python=python, base=base, test=test)
-        return map(objections, examine(project, message, seconds))
-
-    from ...grade.gate.stop import respond
+        for report in examine(project, message, max(0, end - time.monotonic())):
+            yield Judgement(objections(report), unfinished(report))
 
     _leave(respond(judge, budget))
 
@@ -104,6 +108,11 @@ def install(agent: str, project: Path | None, user: bool) -> None:
     file = _settings_file(agent, project, user)
     if hooks.install(AGENTS[agent], file):
         click.echo(f"Installed the gate in {file}. {AGENTS[agent].afterwards}".strip())
+        if not user and (program := hooks.program()) != "deadload":
+            click.echo(
+                f"It runs {program}, since no deadload is on PATH outside a virtual environment. "
+                "To share the file, install deadload with pipx or `uv tool`, and edit the command."
+            )
     else:
         click.echo(f"The gate is already in {file}.")
 
@@ -122,11 +131,13 @@ def _settings_file(agent: str, project: Path | None, user: bool) -> Path:
     if user and project:
         raise UsageError("--user is for every project, and PROJECT for one. Give one of them.")
     if user:
-        return Path.home() / AGENTS[agent].user_file
+        return AGENTS[agent].user_settings()
     return (project or Path()) / AGENTS[agent].project_file
 
 
-def _leave(reply: str) -> NoReturn:
+def _leave(answer: "Answer") -> NoReturn:
     """At once: a check that overran must not be waited for. Its supervisors end its processes."""
-    print(reply, flush=True)
+    if answer.notice:
+        print(answer.notice, file=sys.stderr, flush=True)  # Cursor shows no more than this.
+    print(answer.reply, flush=True)
     os._exit(0)

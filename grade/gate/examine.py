@@ -1,24 +1,31 @@
-"""The checks that the gate runs, in the order of what they are likely to find."""
+"""The checks that the gate runs, and which of them gave no answer."""
 
+import threading
 from collections.abc import Iterator
 
 from ...core.model.report import Report
 from ...core.project import Project
 from ...trial.lab import Lab
-from ..check import proven_reports
+from ..check import is_pending, proven_reports
 from ..claims.handoff import Handoff
-from .memory import log
+from .stop import OUT_OF_TIME
 
 
 def examine(project: Project, message: str | None, seconds: float) -> Iterator[Report]:
     """Ever fuller reports, so that a slow check cannot cost the findings of a quick one."""
-    with Lab(project, seconds=seconds) as lab:
-        for report in proven_reports(lab, Handoff(message) if message else None):
-            yield report
-        _log_gaps(project, report)
+    with Lab(project) as lab:
+        timer = threading.Timer(seconds, lab.cancel, [OUT_OF_TIME])
+        timer.daemon = True
+        timer.start()
+        yield from proven_reports(lab, Handoff(message) if message else None)
 
 
-def _log_gaps(project: Project, report: Report) -> None:
+def unfinished(report: Report) -> str | None:
+    """A line for each cause, with the checks that it stopped."""
+    causes: dict[str, list[str]] = {}
     for name, section in report.sections().items():
         if section.is_incomplete():
-            log(f"{name} was not evaluated in {project.root}: {section.reason or 'in part'}")
+            reason = "It did not get that far." if is_pending(section) else section.reason
+            causes.setdefault(reason or "Run `deadload check` to see why.", []).append(name)
+    lines = [f"Not evaluated: {', '.join(names)}. {cause}" for cause, names in causes.items()]
+    return "\n".join(lines) or None

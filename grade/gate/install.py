@@ -17,21 +17,26 @@ from ...core.errors import UsageError
 from ...rules.agents import Agent
 
 _OURS = re.compile(r"(^|[/\s])deadload'? gate( start)?(\s|$)")
+_PROGRAM = re.compile(r"(deadload|/\S*/deadload|'/[^']*/deadload')(?= gate\b)")
 _INDENT = re.compile(r"^([ \t]+)\S", re.MULTILINE)
 
 Document = dict[str, Any]
 
 
 def install(agent: Agent, file: Path) -> bool:
-    """Return whether the file had to change. A hook of ours that the user has edited is kept."""
-    program = _program()
-    commands = {agent.start_event: f"{program} gate start", agent.stop_event: f"{program} gate"}
+    """Return whether the file had to change.
+
+    A hook of ours that the user has edited is kept, but for a program that would not be found.
+    """
+    name = program()
+    commands = {agent.start_event: f"{name} gate start", agent.stop_event: f"{name} gate"}
 
     def add(document: Document) -> None:
         for key, value in agent.header.items():
             document.setdefault(key, value)
         for event, command in commands.items():
             entries = document.setdefault("hooks", {}).setdefault(event, [])
+            _mend(entries, agent.command_key, name)
             if _without_ours(entries) == entries:
                 hook = {agent.command_key: command, **agent.fields}
                 entries.append({"hooks": [hook]} if agent.grouped else hook)
@@ -69,9 +74,25 @@ def _without_ours(entries: list[Any]) -> list[Any]:
     return kept
 
 
-def _program() -> str:
-    """The bare name if it will be found, since a project's settings are shared."""
-    return "deadload" if shutil.which("deadload") else shlex.quote(os.path.abspath(sys.argv[0]))
+def _mend(entries: list[Any], key: str, name: str) -> None:
+    for entry in entries:
+        match entry:
+            case {"hooks": [*group]}:
+                _mend(group, key, name)
+            case dict() if found := _PROGRAM.match(str(entry.get(key))):
+                if found[0] == "deadload" or not os.path.exists(found[0].strip("'")):
+                    entry[key] = name + entry[key][found.end() :]
+
+
+def program() -> str:
+    """The bare name if any shell will find it, since a project's settings are shared."""
+    conda = os.environ.get("CONDA_PREFIX")
+    for folder in map(Path, os.get_exec_path()):
+        is_activated = os.path.exists(folder.parent / "pyvenv.cfg") or str(folder.parent) == conda
+        if folder.is_absolute() and not is_activated and shutil.which(folder / "deadload"):
+            return "deadload"
+    script = Path(sys.executable).with_name("deadload")
+    return shlex.quote(str(script) if script.exists() else os.path.abspath(sys.argv[0]))
 
 
 def _edit(agent: Agent, file: Path, change: Callable[[Document], None]) -> bool:
@@ -84,7 +105,8 @@ def _edit(agent: Agent, file: Path, change: Callable[[Document], None]) -> bool:
         if document in ({}, agent.header) and not file.is_symlink():
             file.unlink()
             with suppress(OSError):
-                file.parent.rmdir()
+                if not file.parent.samefile(os.environ.get(agent.variable) or "/"):
+                    file.parent.rmdir()
         else:
             indent = found[1] if (found := _INDENT.search(text)) else "  "
             written = json.dumps(document, indent=indent, ensure_ascii=False) + "\n"

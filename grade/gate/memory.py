@@ -50,9 +50,13 @@ def forget_old_sessions() -> None:
                 shutil.rmtree(folder)
 
 
+def log_file() -> Path:
+    return cache_folder("gate", "gate.log")
+
+
 def log(text: str) -> None:
     """A log that cannot be written must not hold the agent up."""
-    file = cache_folder("gate", "gate.log")
+    file = log_file()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
         if file.exists() and file.stat().st_size > _LONGEST_LOG:

@@ -1,26 +1,42 @@
 """What the five agents tell a hook, and what each wants to hear back."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
+from ...core.disk import decoded, read_bounded
 from ...core.documents import json_document
 from ...core.errors import UsageError
+from ..claims.transcripts import Said, read_events, records
 
-_LONGEST_REASON = 8000  # Claude Code cuts a hook's output at 10,000 characters.
+_LONGEST_REASON, _LONGEST_NOTICE = 8000, 1500  # Claude Code cuts a hook's output at 10,000.
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Work that goes on in the background, and wakes the agent when it ends."""
+
+    name: str
+    may_never_end: bool
+    """A shell command or a monitor may be a server. A subagent is at work on the change."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    folder: Path
-    session: str
+    folders: tuple[Path, ...] = ()
+    """Where the agent stands, or each root of its workspace."""
+    session: str = ""
     starts: bool = False
     finished: bool = True
     """False where the user interrupted the agent, or it met an error."""
+    tasks: tuple[Task, ...] = ()
     sent_back: bool | None = None
     """Whether a hook has already sent it back in this turn. None where the agent does not say."""
     message: str | None = None
-    wants_followup: bool = False
+    dialect: Literal["claude", "copilot", "cursor"] = "claude"
+    """Codex and Gemini CLI take the replies of Claude Code."""
 
 
 def read_event(raw: bytes) -> Event:
@@ -36,28 +52,56 @@ def read_event(raw: bytes) -> Event:
 
     guards = [payload[key] for key in ("stop_hook_active", "loop_count") if key in payload]
     name = (text("hook_event_name") or "").lower()
-    match payload.get("workspace_roots"):
-        case [str(root), *_]:
-            pass
-        case _:
-            root = "."
+    roots = _listed(payload, "workspace_roots", str) or [text("cwd") or "."]
+    turn = text("prompt_response")
+    is_cursor = {"cursor_version", "conversation_id"} & payload.keys()
+    is_copilot = {"sessionId", "stop_reason"} & payload.keys()
     return Event(
-        folder=Path(text("cwd") or root),
+        folders=tuple(map(Path, dict.fromkeys(roots))),
         session=text("conversation_id", "session_id", "sessionId") or "",
         # Copilot's own form of the event has no name.
         starts=name == "sessionstart" or (not name and "source" in payload),
         finished=text("status") in (None, "completed"),
+        tasks=tuple(
+            Task(str(task.get("id")), task.get("type") in ("shell", "monitor"))
+            for task in _listed(payload, "background_tasks", dict)
+        ),
         sent_back=any(guards) if guards else None,
-        message=text("last_assistant_message", "prompt_response"),
-        wants_followup=bool({"cursor_version", "conversation_id"} & payload.keys()),
+        message=_end_of(turn, text("transcript_path")) if turn else text("last_assistant_message"),
+        dialect="cursor" if is_cursor else "copilot" if is_copilot else "claude",
     )
 
 
-def reply(event: Event | None = None, reason: str | None = None) -> str:
-    """Without a reason the agent may stop. Codex rejects any field that it does not know."""
-    if event is None or reason is None:
-        return "{}"
-    reason = reason[:_LONGEST_REASON]
-    if event.wants_followup:
-        return json.dumps({"followup_message": reason})
-    return json.dumps({"decision": "block", "reason": reason})
+def reply(event: Event, reason: str | None = None, notice: str | None = None) -> str:
+    """A `reason` sends the agent back, and a `notice` is for the user.
+
+    Codex rejects any field that it does not know. Cursor has no field for a notice.
+    """
+    reason, notice = reason and reason[:_LONGEST_REASON], notice and notice[:_LONGEST_NOTICE]
+    if event.dialect == "cursor":
+        return json.dumps({"followup_message": reason} if reason else {})
+    fields = {"decision": "block", "reason": reason} if reason else {}
+    if notice and event.dialect == "claude":
+        fields["systemMessage"] = notice
+    elif notice and not reason:
+        return json.dumps({"type": "progress", "message": notice}) + "\n{}"
+    return json.dumps(fields)
+
+
+def _listed(payload: dict[str, Any], key: str, kind: type) -> list[Any]:
+    found = payload.get(key)
+    return [each for each in found if isinstance(each, kind)] if isinstance(found, list) else []
+
+
+def _end_of(turn: str, transcript: str | None) -> str:
+    """Gemini CLI joins all that it said in a turn by line ends. Only the last message is a claim.
+
+    Its transcript shows where that begins. Without one, only the last line is sure to be in it.
+    """
+    turn = turn.strip()
+    with suppress(OSError, ValueError):
+        events = read_events(records(decoded(read_bounded(Path(transcript or "")), "replace")))
+        said = [event.text.strip() for event in events if isinstance(event, Said)]
+        if said and turn.endswith(said[-1]):
+            return said[-1]
+    return turn.rpartition("\n")[2]

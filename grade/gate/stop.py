@@ -1,4 +1,4 @@
-"""Whether an agent that wants to stop is sent back."""
+"""Whether an agent that wants to stop is sent back, and what its user is told."""
 
 import os
 import sys
@@ -7,133 +7,143 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...core.base import default_base
 from ...core.errors import NotEvaluated, UsageError
-from ...core.git import answer, commit_named
-from ...core.worktree import differences
-from ...rules.file_roles import MANIFEST, PROSE
-from .memory import Memory, digest, forget_old_sessions, log
+from ...trial.scratch import sweep_after_exit
+from .memory import digest, forget_old_sessions, log, log_file
 from .protocol import Event, read_event, reply
+from .session import Session, Work
 
-Objections = Callable[[Path, str, str | None, float], Iterable[str | None]]
-"""Takes a project, its base, the agent's last message and the seconds left. Says what failed, and
-says it anew as more is known."""
+OUT_OF_TIME = "The gate's time ran out. Raise the hook's --budget, or give it a quicker --test."
 
 # Shares of the budget that are kept back: to start and answer, and before that to make a report.
 _TO_ANSWER, _TO_REPORT = 0.07, 0.1
+_SECONDS_TO_READ = 5
 
 
 @dataclass(frozen=True)
-class _Objection:
-    event: Event
-    memory: Memory
-    base: str
-    reason: str
+class Judgement:
+    objections: str | None
+    unfinished: str | None
+    """Which checks gave no answer, and why."""
 
 
-def respond(objections: Objections, budget: float, *, starts: bool = False) -> str:
-    """The reply to the event on standard input, within the budget, whatever goes wrong.
+Judge = Callable[[Path, str, str | None, float], Iterable[Judgement]]
+"""Takes a project, its base, the agent's last message and the monotonic time to end by. Gives a
+new judgement whenever more is known."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: str
+    notice: str | None
+
+
+@dataclass
+class _Folder:
+    """What is known so far of one of the agent's folders. Its own thread fills this in."""
+
+    path: Path
+    session: Session | None = None
+    work: Work | None = None
+    judgement: Judgement | None = None
+    errors: list[str] = field(default_factory=list)
+
+
+def respond(judge: Judge, budget: float, *, starts: bool = False) -> Answer:
+    """The answer to the event on standard input, within the budget, whatever goes wrong.
 
     Work may still be going on when this returns. It ends with the process.
     """
-    found: list[_Objection] = []
-    deadline = time.monotonic() + budget * (1 - _TO_ANSWER - _TO_REPORT)
+    end = time.monotonic() + budget * (1 - _TO_ANSWER)
+    errors: list[str] = []
+    event = _read_input(min(_SECONDS_TO_READ, budget / 2), errors)
 
-    def work() -> None:
-        with _logging_errors():
-            event = read_event(sys.stdin.buffer.read())
+    def work(folder: _Folder) -> None:
+        with _recording(folder.errors):
+            folder.session = Session(event, folder.path)
             if starts or event.starts:
-                _record_start(event)
-            else:
-                for objection in _judge(event, objections, deadline):
-                    found.append(objection)
+                folder.session.record_start()
+                forget_old_sessions()
+            elif found := folder.session.work_to_judge():
+                folder.work, last = found, end - budget * _TO_REPORT
+                for judgement in judge(found.root, found.base, event.message, last):
+                    folder.judgement = judgement
 
-    worker = threading.Thread(target=work, daemon=True)
-    worker.start()
-    worker.join(budget * (1 - _TO_ANSWER))
-    if worker.is_alive():
-        log(f"gave up: the {budget:g} s allowed ran out")
-    with _logging_errors():
-        if found and _is_news(last := found[-1]):
-            log(f"sent the agent back in {last.event.folder}: {last.reason}")
-            return reply(last.event, last.reason)
-    return reply()
+    folders = [_Folder(path) for path in event.folders]
+    workers = [threading.Thread(target=work, args=[one], daemon=True) for one in folders]
+    for worker in workers:
+        worker.start()
+    for worker, folder in zip(workers, folders, strict=True):
+        worker.join(max(0, end - time.monotonic()))
+        if worker.is_alive() and (folder.judgement is None or folder.judgement.unfinished):
+            folder.errors.append(OUT_OF_TIME)
+    reason = None
+    with _recording(errors):
+        if any(worker.is_alive() for worker in workers):
+            sweep_after_exit()
+        reason = _send_back(event, folders)
+    for folder in folders:
+        causes = filter(None, (*folder.errors, folder.judgement and folder.judgement.unfinished))
+        errors += [f"In {folder.path}: {cause}" if folders[1:] else cause for cause in causes]
+    return _answer(event, reason, errors)
+
+
+def refuse(cause: str) -> Answer:
+    """The answer of a gate that cannot begin."""
+    event = Event() if sys.stdin.isatty() else _read_input(_SECONDS_TO_READ, [])
+    return _answer(event, None, [cause])
+
+
+def _read_input(seconds: float, errors: list[str]) -> Event:
+    events: list[Event] = []
+
+    def read() -> None:
+        with _recording(errors):
+            events.append(read_event(sys.stdin.buffer.read()))
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(seconds)
+    if reader.is_alive():
+        errors.append("The hook's input did not end. Give it the agent's JSON.")
+    return events[0] if events else Event()
+
+
+def _send_back(event: Event, folders: list[_Folder]) -> str | None:
+    """An agent hears an objection once. One that cannot tell us of a loop hears one a change."""
+    reasons = []
+    for folder in folders:
+        objections = folder.judgement.objections if folder.judgement else None
+        if objections and folder.session and folder.work:
+            subject = folder.work.base if event.sent_back is None else objections
+            if folder.session.memory.note(f"objected {digest(os.fsencode(subject))}"):
+                log(f"sent the agent back in {folder.work.root}: {objections}")
+                reasons.append(f"In {folder.work.root}:\n" * bool(folders[1:]) + objections)
+    if not reasons:
+        return None
+    # Of two hooks that run at once, only one finds that the agent has not been sent back yet.
+    is_first = [folder.session.memory.note("sent back") for folder in folders if folder.session]
+    return "\n\n".join(reasons) if any(is_first) else None
+
+
+def _answer(event: Event, reason: str | None, errors: list[str]) -> Answer:
+    notice = None
+    if errors:
+        log("did not finish: " + "\n".join(errors))
+        outcome = "" if reason else ", so this stop is no sign that the work is right"
+        notice = f"deadload did not finish checking{outcome}.\n" + "\n".join(errors)
+    return Answer(reply(event, reason, notice), notice)
 
 
 @contextmanager
-def _logging_errors() -> Iterator[None]:
+def _recording(errors: list[str]) -> Iterator[None]:
     try:
         yield
     except (UsageError, NotEvaluated, OSError) as error:
-        log(f"gave up: {error}")
-    except Exception:
-        log(f"gave up: {traceback.format_exc()}")
-
-
-def _record_start(event: Event) -> None:
-    """A session that is resumed or compacted starts again, and keeps its first record."""
-    top = _top(event.folder)
-    memory = Memory(top, event.session)
-    if not event.session:
-        for name in ("root", "commit", "state"):
-            memory.forget(name)
-    root = _project_root(event.folder, top)
-    if memory.note("root", os.path.relpath(root, top)) and (head := commit_named(root, "HEAD")):
-        memory.note("commit", head)
-        memory.note("state", _state(root))
-    forget_old_sessions()
-
-
-def _judge(event: Event, objections: Objections, deadline: float) -> Iterator[_Objection]:
-    top = _top(event.folder)
-    memory = Memory(top, event.session)
-    if memory.forget("sent back") or event.sent_back or not event.finished:
-        return
-    recorded = memory.recall("root")
-    root = (top / recorded).resolve() if recorded else _project_root(event.folder, top)
-    base = default_base(root, memory.recall("commit"))
-    if base and _code_differences(root, base) and _state(root) != memory.recall("state"):
-        reasons = objections(root, base, event.message, max(0, deadline - time.monotonic()))
-        yield from (_Objection(event, memory, base, reason) for reason in reasons if reason)
-
-
-def _is_news(objection: _Objection) -> bool:
-    """An agent hears an objection once. One that cannot tell us of a loop hears one a change."""
-    subject = objection.base if objection.event.sent_back is None else objection.reason
-    memory = objection.memory
-    return memory.note(f"objected {digest(os.fsencode(subject))}") and memory.note("sent back")
-
-
-def _top(folder: Path) -> Path:
-    if not folder.is_dir() or not (top := answer(folder, "rev-parse", "--show-toplevel")):
-        raise NotEvaluated(f"{folder} is not in a git repository.")
-    return Path(top)
-
-
-def _project_root(folder: Path, top: Path) -> Path:
-    """The agent may stand in any folder of its project, which need not be the repository."""
-    folder = folder.resolve()
-    for candidate in (folder, *folder.parents):
-        if candidate == top or any(
-            MANIFEST.search(name) or name in ("deadload.toml", "setup.py", "pytest.ini")
-            for name in os.listdir(candidate)
-        ):
-            return candidate
-    return top
-
-
-def _code_differences(root: Path, commit: str) -> list[str]:
-    found = differences(root, commit)
-    return sorted(path for path in {*found.old, *found.new} if not PROSE.search(path))
-
-
-def _state(root: Path) -> str:
-    """Equal while the agent has changed nothing but docs, whatever it found half done."""
-    parts = [(head := commit_named(root, "HEAD") or "").encode()]
-    for path in _code_differences(root, head):
-        file = root / path
-        parts += [os.fsencode(path), file.read_bytes() if file.is_file() else b""]
-    return digest(*parts)
+        errors.append(str(error))
+    except Exception as error:
+        log(traceback.format_exc())
+        errors.append(f"It has a fault of its own ({error!r}). {log_file()} has the details.")

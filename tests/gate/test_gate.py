@@ -1,5 +1,7 @@
 import json
 import os
+import sysconfig
+import venv
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,7 @@ from deadload.core.project import open_project
 from deadload.grade.gate.examine import examine
 from deadload.grade.gate.protocol import read_event, reply
 from deadload.report.objections import objections
-from harness import commit, deadload, git, snapshot, write
+from harness import commit, deadload, eventually, git, snapshot, write
 
 OLD, NEW = "def fee():\n    return 1\n", "def fee():\n    return 2\n"
 TEST = "from bank import fee\n\ndef test_fee():\n    assert fee() == 2\n"
@@ -54,11 +56,105 @@ def test_each_agents_documented_payload(agent):
 
     event = read_event(json.dumps(payload).encode())
 
-    assert (event.folder, event.session, event.sent_back) == (Path("/p"), "s", False)
+    assert (event.folders, event.session, event.sent_back) == ((Path("/p"),), "s", False)
     assert (event.finished, event.starts) == (True, False)
     assert event.message == ("Done." if agent in ("claude", "gemini") else None)
     assert (json.loads(reply(event, "why")), reply(event)) == (expected, "{}")
     assert read_event(json.dumps(payload | guard).encode()).sent_back
+
+
+@pytest.mark.parametrize(
+    ("agent", "lines"),
+    [
+        *((agent, [{"systemMessage": "late"}]) for agent in ("claude", "codex", "gemini")),
+        ("copilot", [{"type": "progress", "message": "late"}, {}]),
+        ("cursor", [{}]),
+    ],
+)
+def test_a_notice_has_the_form_that_the_agent_shows_and_blocks_nothing(agent, lines):
+    event = read_event(json.dumps(DOCUMENTED[agent][0]).encode())
+
+    assert list(map(json.loads, reply(event, notice="late").splitlines())) == lines
+    assert json.loads(reply(event, "why", "late")).items() >= DOCUMENTED[agent][1].items()
+
+
+def test_of_geminis_whole_turn_only_the_last_message_counts(root):
+    messages = ["I created x.py.", "All 3 tests pass.\nI cleaned up."]
+    lines = [json.dumps({"type": "gemini", "content": text}) for text in messages]
+    transcript = write(root, {"chat.jsonl": "\n".join(lines)}) / "chat.jsonl"
+
+    def message(path):
+        payload = {**COMMON, "prompt_response": "\n".join(messages), "transcript_path": str(path)}
+        return read_event(json.dumps(payload).encode()).message
+
+    assert (message(transcript), message(root / "gone")) == (messages[1], "I cleaned up.")
+
+
+def test_a_pause_for_background_work_is_not_judged_and_the_finish_is(bank):
+    write(bank, {"bank.py": NEW})
+
+    assert stop(bank, background_tasks=[{"id": "1", "type": "subagent"}]) == {}
+    assert list(stop(bank, background_tasks=[{"id": "2", "type": "shell"}])) == ["systemMessage"]
+    assert stop(bank, background_tasks=[])["decision"] == "block"
+
+
+def test_a_server_that_keeps_running_does_not_switch_the_gate_off(bank):
+    server = [{"id": "1", "type": "shell", "command": "npm run dev"}]
+    assert "decision" not in stop(write(bank, {"bank.py": NEW}), background_tasks=server)
+    assert stop(bank, background_tasks=server) == {}
+
+    write(bank, {"bank.py": NEW.replace("2", "3")})
+
+    assert stop(bank, background_tasks=server)["decision"] == "block"
+
+
+def test_each_root_of_a_workspace_is_judged(bank):
+    commit(second := bank.with_name("second"), {"bank.py": OLD})
+    write(second, {"bank.py": NEW})
+    payload = {**DOCUMENTED["cursor"][0], "workspace_roots": [str(bank), "/absent", str(second)]}
+
+    ran = deadload("gate", "--budget", "500", stdin=json.dumps(payload), report=False)
+
+    assert json.loads(ran.out)["followup_message"].startswith(f"In {second}:\n")
+    assert "/absent is not in a git repository" in ran.err
+
+
+def test_outside_a_repository_the_user_is_told_once(root):
+    assert "not in a git repository" in stop(root)["systemMessage"]
+    assert stop(root) == {}
+
+
+def test_a_suite_that_does_not_start_is_told_to_the_user(bank):
+    commit(bank, {"conftest.py": "import not_installed"})
+
+    answer = stop(write(bank, {"bank.py": NEW, "test_bank.py": TEST}))
+
+    assert list(answer) == ["systemMessage"]
+    assert "not_installed" in answer["systemMessage"]
+
+
+def test_a_worktree_is_judged_in_the_environment_of_its_main_checkout(bank, monkeypatch):
+    venv.create(bank / "venv", symlinks=True)
+    ours = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+    write(next(bank.glob("venv/lib/*/site-packages")), {"ours.pth": ours, "only_here.py": ""})
+    commit(bank, {".gitignore": "venv\n.claude"})
+    git(bank, "worktree", "add", "-q", "-b", "work", tree := str(bank / ".claude/worktrees/work"))
+    write(
+        Path(tree), {"bank.py": NEW.replace("2", "3"), "test_bank.py": f"import only_here\n{TEST}"}
+    )
+    monkeypatch.delenv("VIRTUAL_ENV")
+
+    answer = stop(tree)
+
+    assert "assert 3 == 2" in answer["reason"]
+
+
+def test_a_refactoring_that_old_tests_pin_down_is_let_go(bank):
+    total = "def total(prices):\n    found = 0\n    for price in prices:\n        found += price\n"
+    test = "from bank import total\n\ndef test_total():\n    assert total([2, 5]) == 7\n"
+    commit(bank, {"bank.py": f"{total}    return found\n", "test_bank.py": test})
+
+    assert stop(write(bank, {"bank.py": "def total(prices):\n    return sum(prices)\n"})) == {}
 
 
 def test_an_untested_change_is_sent_back_once_from_any_folder(bank):
@@ -100,12 +196,16 @@ def test_docs_and_what_the_agent_found_half_done_do_not_block(bank):
     assert stop(write(bank, {"README.md": "Bank"})) == {}
 
 
-def test_when_the_time_runs_out_it_answers_with_what_it_knows(bank):
+def test_when_the_time_runs_out_it_answers_with_what_it_knows(bank, temporary):
     commit(bank, {"test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(3600)\n"})
     write(bank, {"bank.py": NEW, "test_bank.py": TEST})
 
-    assert stop(bank, "--budget", "2") == {}
+    answer = stop(bank, "--budget", "2")
+
+    assert list(answer) == ["systemMessage"]
+    assert "ran out" in answer["systemMessage"]
     assert "ran out" in logged()
+    assert eventually(lambda: not os.listdir(temporary))
 
 
 @pytest.mark.parametrize(
@@ -118,12 +218,13 @@ def test_when_the_time_runs_out_it_answers_with_what_it_knows(bank):
         ("{}", ("--budgie",), "--budgie"),
     ],
 )
-def test_its_own_errors_let_the_agent_go_and_are_logged(bank, stdin, options, cause):
+def test_its_own_errors_let_the_agent_go_and_are_told_to_the_user(bank, stdin, options, cause):
     write(bank, {"bank.py": NEW})
 
     ran = deadload("gate", *options, stdin=stdin, cwd=bank, report=False)
 
-    assert (ran.code, ran.out) == (0, "{}\n")
+    assert (ran.code, list(answer := json.loads(ran.out))) == (0, ["systemMessage"])
+    assert cause in answer["systemMessage"]
     assert cause in logged()
 
 
@@ -133,14 +234,14 @@ def test_with_nowhere_to_remember_it_never_blocks(bank, tmp_path):
 
     ran = deadload("gate", stdin="{}", cwd=bank, env=env, report=False)
 
-    assert (ran.code, ran.out) == (0, "{}\n")
+    assert (ran.code, list(json.loads(ran.out))) == (0, ["systemMessage"])
 
 
 def test_a_change_with_no_test_is_sent_back_though_the_suite_outlasts_the_budget(bank):
     commit(bank, {"test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(3600)\n"})
     project = open_project(write(bank, {"bank.py": NEW}), base="HEAD")
 
-    report = next(examine(project, None, seconds=0.2))
+    *_, report = examine(project, None, seconds=0.2)
 
     assert report.relevance.certainty == "suspected"
     assert "bank.py:2: This change brings no test" in objections(report)

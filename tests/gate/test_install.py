@@ -34,8 +34,13 @@ DOCUMENTED = {
 
 
 @pytest.fixture(autouse=True)
-def _on_path(monkeypatch):
-    monkeypatch.setenv("PATH", f"{DEADLOAD.parent}{os.pathsep}{os.environ['PATH']}")
+def _on_path(monkeypatch, tmp_path):
+    """As pipx leaves it."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/deadload").symlink_to(DEADLOAD)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    for agent in AGENTS.values():
+        monkeypatch.delenv(agent.variable, raising=False)
 
 
 @pytest.mark.parametrize("agent", DOCUMENTED)
@@ -110,6 +115,39 @@ def test_for_the_user_and_off_the_path(root):
     assert f"{DEADLOAD} gate" in (root / ".copilot/hooks/deadload.json").read_text()
     deadload("gate", "uninstall", "copilot", "--user", env=env, report=False)
     assert snapshot(root) == {}
+
+
+@pytest.mark.parametrize(
+    ("agent", "variable", "file"),
+    [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("copilot", "COPILOT_HOME", "hooks/deadload.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+    ],
+)
+def test_the_users_settings_are_where_the_agents_variable_says(root, agent, variable, file):
+    env = {"HOME": str(root / "home"), variable: str(root / "moved")}
+
+    deadload("gate", "install", agent, "--user", env=env, report=False)
+
+    assert list(snapshot(root)) == [root / "moved" / file]
+    deadload("gate", "uninstall", agent, "--user", env=env, report=False)
+    assert (snapshot(root), (root / "moved").is_dir()) == ({}, True)
+
+
+@pytest.mark.parametrize("old", [None, "deadload", "/gone/bin/deadload"])
+def test_a_hook_from_an_active_environment_runs_without_it(root, old):
+    if old:
+        hooks = {"Stop": [{"hooks": [{"command": f"{old} gate --budget 50"}]}]}
+        write(root, {".claude/settings.json": json.dumps({"hooks": hooks})})
+    active = {"PATH": f"{DEADLOAD.parent}{os.pathsep}{os.defpath}"}
+
+    ran = deadload("gate", "install", "claude", cwd=root, env=active, report=False)
+
+    [group] = json.loads((root / ".claude/settings.json").read_text())["hooks"]["Stop"]
+    assert group["hooks"][0]["command"] == f"{DEADLOAD} gate" + " --budget 50" * bool(old)
+    assert str(DEADLOAD) in ran.out
 
 
 def test_an_unknown_agent_is_wrong_usage(root):

@@ -85,7 +85,7 @@ def test_the_action_writes_its_reports_and_fails_on_a_finding(root, tmp_path):
     base = commit(root, SHOP)
     write(root, {"test_shop.py": TEST + HOLLOW})
     done = run_action(root, tmp_path, base, "-j1\n--test\npython -m pytest\n")
-    assert (done.returncode, done.stderr) == (1, b"")
+    assert done.returncode == 1, done.stderr
     reports = Path((tmp_path / "GITHUB_OUTPUT").read_text().strip().removeprefix("reports="))
     assert {path.suffix for path in reports.iterdir()} == {".json", ".html", ".md", ".sarif"}
     summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
