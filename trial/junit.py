@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,6 +11,8 @@ from ..core.disk import decoded, read_bounded
 from ..core.project import Project
 from ..core.syntax import language_of
 from .command import Command
+from .compiled.diagnostics import load_errors_in
+from .compiled.outcome import Exclusion, accounting_for, numbered
 from .limits import Limits
 from .node.modules import KEPT, node_environment
 from .python import python_environment
@@ -29,38 +32,48 @@ _NOT_XML = re.compile(
 _NOT_RUN = ("notrun", "disabled", "skipped")
 
 
+@dataclass(frozen=True)
 class JUnitCommand:
     """The report is at `{junit}`, at `$DEADLOAD_JUNIT`, or any that the run leaves in the tree."""
 
-    name = "the test command"
-    kept = KEPT
+    project: Project
+    command: Command
+    exclusion: Exclusion = field(default_factory=Exclusion)
+    name: str = "the test command"
+    kept: frozenset[str] = KEPT
+    folder = "."
+    advice = f"See that it runs in the project's folder, and writes JUnit XML to {_PLACEHOLDER}."
 
-    def __init__(self, project: Project, command: Command) -> None:
-        self._project, self._command = project, command.followed_by(project.runner_args)
+    def without(self, tests: Collection[str], files: Collection[str]) -> "JUnitCommand":
+        """There is no way to tell any command what to run, so they are only not reported."""
+        return replace(self, exclusion=self.exclusion.extended(tests, files))
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         report = workspace.temporary / "junit.xml"
-        command = self._command.replace(_PLACEHOLDER, str(report))
+        command = self.command.followed_by(self.project.runner_args)
+        command = command.replace(_PLACEHOLDER, str(report))
         env = {**command.env, "DEADLOAD_JUNIT": str(report)}
-        languages = set(map(language_of, self._project.files))
+        languages = set(map(language_of, self.project.files))
         if "python" in languages:
-            env = python_environment(self._project, workspace, env)
+            env = python_environment(self.project, workspace, env)
         if languages & {"javascript", "typescript"}:
-            env = node_environment(self._project, workspace, env)
+            env = node_environment(self.project, workspace, env)
         done = workspace.run(self._words(command, workspace), env, limits)
         results = read_junit([report] if report.exists() else _fresh_xml(workspace, trial))
+        outcomes = {result.outcome for result in (results or {}).values()}
+        unbuilt = done.code and not done.excess and "passed" not in outcomes
+        if unbuilt and (errors := load_errors_in(done.output, workspace.root, bool(results))):
+            return accounting_for(trial, Run("broken", {}, done.usage, errors, done.output))
         if results is None:
             output = done.output if done.code else _NO_REPORT
             return Run(done.excess or "crashed", {}, done.usage, output=output)
-        for test in trial.tests or ():
-            results.setdefault(test, Result("missing"))
-        explained = not done.code or any(r.outcome == "failed" for r in results.values())
-        ending: Ending = "finished" if explained else "crashed"
-        return Run(done.excess or ending, results, done.usage, output=done.output)
+        ending: Ending = "finished" if not done.code or "failed" in outcomes else "crashed"
+        run = Run(done.excess or ending, results, done.usage, output=done.output)
+        return self.exclusion.applied(accounting_for(trial, run))
 
     def _words(self, command: Command, workspace: Workspace) -> list[str]:
         """A path into the audited tree leads into the copy, unless only the original has it."""
-        root, (program, *arguments) = self._project.root, command.words
+        root, (program, *arguments) = self.project.root, command.words
 
         def moved(word: str) -> str:
             if not Path(word).is_relative_to(root):
@@ -69,7 +82,7 @@ class JUnitCommand:
             return word if os.path.lexists(word) and not os.path.lexists(copy) else str(copy)
 
         if program == "python":
-            program = str(self._project.interpreter)
+            program = str(self.project.interpreter)
         elif "/" in program:  # It may lie in an environment, which is not copied.
             program = str(root / program)
         return [moved(word) for word in (program, *arguments)]
@@ -82,14 +95,7 @@ def read_junit(reports: Iterable[Path]) -> dict[str, Result] | None:
         cases = [case for document in documents for case in _cases(document)]
     except ElementTree.ParseError:
         return None
-    results: dict[str, Result] = {}
-    for name, result in cases:
-        test, copy = name, 1
-        while test in results:  # Runners allow two tests of one name.
-            copy += 1
-            test = f"{name} ({copy})"
-        results[test] = result
-    return results if documents else None
+    return numbered(cases) if documents else None
 
 
 def _fresh_xml(workspace: Workspace, trial: Trial) -> list[Path]:

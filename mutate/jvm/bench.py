@@ -46,7 +46,7 @@ class Bench:
 
     def build(self) -> None:
         workspace, patient = self._workspace, Limits(self._lab.project.settings.timeout)
-        run = self._maven.run(workspace, Trial(), patient, ["-X"])
+        run = self._maven.run_from(workspace, Trial(), patient, ["-X"])
         log = log_of(workspace).read_text(errors="replace")
         if not run.green or not (planned := list(suites(log))):
             raise GaveUp("Maven's own run failed, or did not say how it starts the tests")

@@ -12,11 +12,12 @@ from tree_sitter import Node
 from ...core.source import Edit, Source
 from ...core.syntax import ancestors, captures, descendants, text
 from ...rules.noops.go import declared
+from ...trial.compiled.gotest import owner_of, places_of_tests
 from ...trial.compiled.outcome import Diagnostic
 from ...trial.compiled.tool import Signs
 from ...trial.limits import Limits
 from ...trial.runner import Trial
-from ...trial.runners.go import Go, diagnostics, places_of_tests
+from ...trial.runners.go import Go
 from ...trial.workspace import Workspace
 from ..benches import GaveUp
 from .language import Host, Reading, Switch
@@ -48,8 +49,8 @@ _QUALIFIERS = """
 (import_declaration) @import
 """
 _NOT_COPIED = re.compile(rb'runtime\.Caller|^\s*(import )?\. "', re.MULTILINE)
-_FAILED = re.compile(r"\x16--- FAIL: ([^\s/]+) ")
-_RUNNING = re.compile(r"\x16=== (?:RUN|CONT) +([^\s/]+)")
+_FAILED = re.compile(r"\x16 *--- FAIL: (\S+) ")
+_RUNNING = re.compile(r"\x16=== (?:RUN|CONT) +(\S+)")
 _CLOSED = re.compile(r"\x16(PASS|FAIL)$", re.MULTILINE)
 
 
@@ -86,8 +87,8 @@ class Golang:
         return source.edited([*edits, Edit(end, end, "".join([reader, *copies]))])
 
     def build(self, workspace: Workspace) -> list[Diagnostic] | None:
-        built = self._go.build(workspace, ["-gcflags=-e"])
-        return list(diagnostics(built)) if built.code else None
+        built = self._go.build(workspace, Trial(), ["-gcflags=-e"])
+        return self._go.diagnostics(workspace, built) if built.code else None
 
     def record(self, workspace: Workspace, recorder: Path, limits: Limits) -> Mapping[str, str]:
         options = ["-gcflags=-e", f"-exec=sh '{recorder}'"]
@@ -99,8 +100,9 @@ class Golang:
         self, workspace: Workspace, step: Step, output: str, names: Mapping[str, str]
     ) -> Reading:
         def named(found: list[str]) -> str | None:
-            place = found and places_of_tests(workspace.root, Path(step.cwd)).get(found[0])
-            return f"{place[0]}::{found[0]}" if place else None
+            places = places_of_tests(workspace.root, Path(step.cwd)) if found else {}
+            name = owner_of(found[0], places) if found else None
+            return f"{places[name][0]}::{name}" if name in places else None
 
         whole = bool(_CLOSED.search(output)) or not _RUNNING.search(output)
         running = [] if whole else _RUNNING.findall(output)[-1:]

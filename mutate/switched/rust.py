@@ -17,7 +17,7 @@ from ...trial.compiled.outcome import Diagnostic
 from ...trial.compiled.tool import Signs
 from ...trial.limits import Limits
 from ...trial.runner import Trial
-from ...trial.runners.cargo import Build, Cargo, doctest_id
+from ...trial.runners.cargo import Build, Cargo
 from ...trial.workspace import Workspace
 from ..benches import GaveUp
 from .language import Host, Reading, Switch
@@ -108,12 +108,12 @@ class Rust:
     ) -> Reading:
         root = names.get(Path(step.command[0]).name)
         if not libtest.has_harness(output):
-            test = root or doctest_id(step.announced.removeprefix("test "))
+            test = root or self._cargo.doctest_id(step.announced.removeprefix("test "))
             return Reading(failed=None, running=test, whole=True, single=True)
         first: dict[str, str] = {}
         for line in libtest.lines_of(output):
             first.setdefault(
-                line.outcome, f"{root}::{line.name}" if root else doctest_id(line.name)
+                line.outcome, f"{root}::{line.name}" if root else self._cargo.doctest_id(line.name)
             )
         return Reading(first.get("failed"), first.get("missing"), libtest.is_whole(output))
 

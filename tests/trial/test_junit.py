@@ -74,6 +74,30 @@ def test_a_run_without_a_fresh_and_whole_report_is_never_green(root, command):
     assert run(root, command, {"stale.xml": GREEN}).ending == "crashed"
 
 
+@pytest.mark.parametrize(
+    ("output", "errors"),
+    [
+        (
+            "error[E0425]: cannot find value `x`\n --> src/lib.rs:3:5\n",
+            {"src/lib.rs": "does not compile: cannot find value `x` (src/lib.rs:3)"},
+        ),
+        ("./a.go:7:2: undefined: x\n", {"a.go": "does not compile: undefined: x (a.go:7)"}),
+        ("ImportError: no x\n", {"the code under test": "ImportError: no x"}),
+        ("    a_test.go:7: got 3\nSegmentation fault\n", {}),
+    ],
+)
+def test_a_build_that_fails_before_any_report_is_broken_and_no_crash(root, output, errors):
+    ran = run(root, "cat said.txt; exit 1", {"said.txt": output.encode()})
+    assert (ran.ending, ran.errors) == ("broken" if errors else "crashed", errors)
+
+
+def test_a_red_test_that_is_left_out_leaves_the_run_green(root):
+    command = "cp green.txt a.xml; cp red.txt b.xml; exit 1"
+    with Lab(open_project(write(root, CANNED), test=command)) as lab, lab.workspace() as workspace:
+        ran = lab.runner.without(["b"], ()).run(workspace, Trial(), Limits(60))
+    assert (ran.green, list(ran.results)) == (True, ["s::a"])
+
+
 def test_the_report_of_one_trial_is_not_read_in_the_next(root):
     script = "cp green.txt $DEADLOAD_JUNIT; cp green.txt left.xml"
     project = open_project(write(root, CANNED | {"run.sh": script}), test="sh run.sh")

@@ -1,7 +1,7 @@
 """From what a build tool reported to a Run."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.errors import NotEvaluated
 from ..baseline import last_words
@@ -10,6 +10,7 @@ from ..process import Finished
 from ..runner import Ending, Result, Run, Trial
 
 BUILD = "the build"
+DOES_NOT_COMPILE = "does not compile"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,21 +21,74 @@ class Diagnostic:
     line: int
     message: str
 
+    def __str__(self) -> str:
+        return f"{DOES_NOT_COMPILE}: {self.message} ({self.file}:{self.line})"
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """The tests and test files that a runner was told to do without."""
+
+    tests: frozenset[str] = frozenset()
+    files: frozenset[str] = frozenset()
+
+    def extended(self, tests: Iterable[str], files: Iterable[str]) -> "Exclusion":
+        return Exclusion(self.tests.union(tests), self.files.union(files))
+
+    def covers(self, test: str, file: str | None = None) -> bool:
+        """A Java class stands for its methods."""
+        return test in self.tests or test.partition("::")[0] in self.tests or file in self.files
+
+    def narrowed(self, trial: Trial) -> Trial:
+        tests = trial.tests and [test for test in trial.tests if not self.covers(test)]
+        return replace(trial, tests=tests)
+
+    def applied(self, run: Run) -> Run:
+        """For tests that the runner could not keep from running."""
+        results = {t: r for t, r in run.results.items() if not self.covers(t, r.file)}
+        return replace(run, results=results)
+
+
+def first_errors(diagnostics: Iterable[Diagnostic]) -> dict[str, str]:
+    errors: dict[str, str] = {}
+    for error in diagnostics:
+        errors.setdefault(error.file, str(error))
+    return errors
+
 
 def not_built(done: Finished, diagnostics: Iterable[Diagnostic], trial: Trial) -> Run:
     if done.excess:
         raise NotEvaluated("The build ran past its limit. Raise 'timeout' in the settings.")
-    errors: dict[str, str] = {}
-    for error in diagnostics:
-        errors.setdefault(error.file, f"does not compile: {error.message}")
+    errors = first_errors(diagnostics) or {BUILD: last_words(done.output)}
     results = dict.fromkeys(trial.tests or (), Result("missing"))
-    return Run("broken", results, Usage(), errors or {BUILD: last_words(done.output)}, done.output)
+    return Run("broken", results, Usage(), errors, done.output)
 
 
 def tested(done: Finished, results: Mapping[str, Result], whole: bool, trial: Trial) -> Run:
-    """`whole`: each test process that started also gave its closing summary."""
+    """`whole`: each test process that started also gave its closing summary.
+
+    A result that is `missing` is that of a test which started and did not end.
+    """
     failed = any(result.outcome == "failed" for result in results.values())
     accounted = (trial.fail_fast and failed) or (whole and (failed or not done.code))
     ending: Ending = "finished" if accounted else "crashed"
-    absent = {test: Result("missing") for test in trial.tests or () if test not in results}
-    return Run(done.excess or ending, {**results, **absent}, done.usage, output=done.output)
+    running = [test for test in results if results[test].outcome == "missing" and done.excess]
+    run = Run(done.excess or ending, results, done.usage, output=done.output, running=running)
+    return accounting_for(trial, run)
+
+
+def accounting_for(trial: Trial, run: Run) -> Run:
+    absent = {test: Result("missing") for test in trial.tests or () if test not in run.results}
+    return replace(run, results={**run.results, **absent})
+
+
+def numbered(results: Iterable[tuple[str, Result]]) -> dict[str, Result]:
+    """Runners allow two tests of one name."""
+    found: dict[str, Result] = {}
+    for name, result in results:
+        test, copy = name, 1
+        while test in found:
+            copy += 1
+            test = f"{name} ({copy})"
+        found[test] = result
+    return found

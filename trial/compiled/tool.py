@@ -51,6 +51,7 @@ def watched(
     env: Mapping[str, str],
     limits: Limits,
     signs: Signs | None = None,
+    folder: str = ".",
 ) -> Finished:
     """The result has the whole output, with paths relative to the project, and the tests' time."""
     if workspace.sandbox and limits.memory is None:
@@ -59,7 +60,7 @@ def watched(
     with log_of(workspace).open("w+b", buffering=0) as log:
         watch = _Watch(log, limits, signs or Signs())
         judged = _Judged(limits.seconds, limits.memory, judge=watch.excess)
-        done = workspace.run(logged, env, judged)
+        done = workspace.run(logged, env, judged, folder)
         log.seek(0)
         output = log.readall().decode(errors="replace").replace(f"{workspace.root}/", "")
     usage = watch.of_the_tests(done.usage)
