@@ -8,15 +8,31 @@ import pkgutil
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from tree_sitter import Node
 
 from ...audit.lint.cases import cases_in
 from ...core.source import Source
-from ...core.syntax import language_of
+from ...core.syntax import ancestors, language_of, text
+from ...rules.operators.table import table_for
 from . import languages
 
 _NEVER = re.compile(r"(?!)")
+_STRING = re.compile(r"(\w+_)?string(_literal)?")
+_LITERAL = re.compile(
+    r"(\w+_)?string(_literal)?(_content|_fragment|_start|_end)?|regex_pattern|true|false"
+    r"|integer|float|number|\w*(int|integer|float|point|char|character|boolean)_literal"
+)
+_PROSE = re.compile(r"(?<![^\s\"'`])[A-Za-z][a-z]* [a-z]+ [a-z]{2,}\b(?![-=/(])")
+_QUERY = re.compile(
+    r"""^\w*["'`]*\s*(select\s.*\sfrom|insert into|update\s+\S+\s+set|delete from)\s""",
+    re.IGNORECASE | re.DOTALL,
+)
+_VERSION = re.compile(r"""(["'`])v?\d+\.\d+\.\d+([-+.]?[a-z][\w.+-]*)?\1""")
+
+Aside = Literal["types", "messages", "version"]
+"""What a change may alter with no test: see `Dialect.aside`."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +45,7 @@ class Stubbed:
 class Dialect:
     """The defaults fit a language of which nothing is known."""
 
+    title = "this language"
     languages: tuple[str, ...] = ()
     compiled = False
     """Whether one bad call keeps every test from building, and names are in scope unimported."""
@@ -38,6 +55,22 @@ class Dialect:
     """Finds that a package is not installed. Group 1 is its name."""
     containers: frozenset[str] = frozenset()
     """Types of node, such as a class and its body, whose children come and go one by one."""
+    types: frozenset[str] = frozenset()
+    """Types of node that only a compiler or a type checker reads."""
+    reporting = _NEVER
+    """Matches the start of a node, such as a `raise`, whose sentences are meant for people."""
+    logging = _NEVER
+    """Matches a statement that sets up a logger, or writes to standard error."""
+    sizing = _NEVER
+    """Matches the start of a call whose last argument only reserves memory."""
+
+    # Templates of the probes that show whether a test gives some code anything to do.
+    raises_before = "{0}"
+    raises_if_true = "{0}"
+    raises_if_false = "{0}"
+    raises_if_unequal = ""
+    """Has the value of `{0}` if that equals `{1}`. Empty if it cannot be said without a type."""
+    null = "null"
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
         """`old`, with an empty stub for each name that only `new` declares.
@@ -55,8 +88,61 @@ class Dialect:
         return bool(cases_in(source))
 
     def is_inert(self, node: Node) -> bool:
-        """Whether no test could be asked to check a node: a comment, import, type or test."""
+        """Whether no test could be asked to check a node: a comment, an import or a test."""
         return "comment" in node.type
+
+    def aside(self, node: Node) -> Aside | None:
+        """Why a node needs no test, though a change to it is worth a note."""
+        if self.is_type(node):
+            return "types"
+        if self.is_logging(node):
+            return "messages"
+        if not node.is_named or not _STRING.fullmatch(node.type):
+            return None
+        if _VERSION.fullmatch(text(node)):
+            return "version"
+        is_reported = " " in text(node) and self._is_reported(node)
+        return "messages" if is_reported or _is_prose(node) else None
+
+    def is_type(self, node: Node) -> bool:
+        return node.type in self.types
+
+    def is_logging(self, node: Node) -> bool:
+        """The operators know a call of a logger, since they do not mutate one."""
+        if node.type != "expression_statement" or not self.languages:
+            return False
+        table = table_for(self.languages[0])
+        return bool(self.logging.match(text(node)) or (table and table.left_alone(node)))
+
+    def is_tuning(self, node: Node) -> bool:
+        """Whether a node can only change the time or the memory that the code takes."""
+        listed = node.parent
+        if not listed or not listed.parent or not listed.type.startswith("argument"):
+            return False
+        return node == listed.named_children[-1] and bool(self.sizing.match(text(listed.parent)))
+
+    def without_cast(self, node: Node) -> Node | None:
+        """The expression inside a node that only tells the type checker something."""
+        return None
+
+    def _is_reported(self, string: Node) -> bool:
+        for node in ancestors(string):
+            if node.type.endswith(("block", "body", "statement_list")) or not node.parent:
+                break
+            if self.reporting.match(text(node)):
+                return True
+        return False
+
+
+def _is_prose(string: Node) -> bool:
+    """Three plain words in a row, outside of any code in the string: a prompt, a label, a hint."""
+    pieces = [part for part in string.named_children if is_literal(part)] or [string]
+    return any(_PROSE.search(text(piece)) for piece in pieces) and not _QUERY.search(text(string))
+
+
+def is_literal(node: Node) -> bool:
+    """A string, a part of one, a number or a truth value."""
+    return node.is_named and bool(_LITERAL.fullmatch(node.type))
 
 
 def dialect_of(path: str) -> Dialect:

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from msgspec.structs import asdict
-
 from ...core.change import ChangedFile, Hunk
-from ...core.model.relevance import ChangedLines, Untested
+from ...core.model.relevance import ChangedLines
 from ...core.source import Source
 from .behaviour import behaviour
 from .sides import Files, Sides
@@ -31,12 +29,6 @@ def reversals(sides: Sides, file: ChangedFile) -> Iterator[Reversal]:
         # A hunk that only removes definitions leaves nothing that a test could call.
         if behaviour(new) - behaviour(reverted):
             yield Reversal(_place(new, hunk.new), {new.path: reverted.encode()})
-
-
-def first_changes(sides: Sides) -> tuple[Untested, ...]:
-    """Where each file with new behaviour first has some."""
-    firsts = (next(reversals(sides, file), None) for file in sides.with_new_behaviour())
-    return tuple(Untested(**asdict(first.lines)) for first in firsts if first)
 
 
 def _reverted(old: Source, new: Source, hunk: Hunk) -> Source:

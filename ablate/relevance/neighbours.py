@@ -7,7 +7,7 @@ from ...core.model.relevance import ChangedLines, Neighbour
 from ...core.source import Source, Unreadable
 from ..noops.function import Function
 from ..noops.rewrite import functions, raising
-from .sides import Files, Sides, is_product_code
+from .sides import Files, Sides
 
 
 def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, Files]:
@@ -20,7 +20,7 @@ def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, F
     for place, calls in callers(sides.project, changed).items():
         for call in calls:
             source = sides.project.source(call.file)
-            caller = _innermost(source, call.line) if is_product_code(call.file) else None
+            caller = _innermost(source, call.line) if sides.is_product_code(call.file) else None
             if caller and sides.change.lines(call.file).isdisjoint(_lines(source, caller)):
                 neighbour = Neighbour(
                     name=caller.name, file=call.file, line=call.line, calls=changed[place]

@@ -1,6 +1,7 @@
-"""The hunks that can be reverted, and the callers that can raise, with no test noticing."""
+"""What can only inform: hunks and callers that no test notices, and old tests that were fixed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -12,8 +13,10 @@ from ...core.progress import Progress
 from ...trial.lab import Lab
 from ...trial.runner import Trial
 from .hunks import reversals
+from .judge import fixed_tests
 from .neighbours import neighbours
-from .sides import Files, Sides
+from .sides import Files
+from .suite import Suite
 
 _MOST_TRIALS = 40
 _QUICK_SECONDS = 2
@@ -21,9 +24,9 @@ _QUICK_SECONDS = 2
 Subject = TypeVar("Subject")
 
 
-def survey(
-    lab: Lab, sides: Sides, section: Relevance, flaky: frozenset[str], progress: Progress
-) -> Relevance:
+def survey(suite: Suite, section: Relevance, progress: Progress) -> Relevance:
+    lab, sides = suite.lab, suite.sides
+    flaky = {test.id for test in section.having("flaky")}
     steady = [test for test in lab.baseline.tests("passed") if test not in flaky]
     if not steady:
         return section
@@ -52,7 +55,13 @@ def survey(
         return tuple(subject for subject in edits if known.get(subject) is False)
 
     hunks = {one.lines: one.edit for file in sides.code for one in reversals(sides, file)}
-    section = replace(section, unnoticed=unnoticed("hunks", hunks, rounds))
+    # Where no test tells a file from its old version, none does for any hunk of it.
+    answered = {lines.file for lines in (*section.untested, *section.exempt)}
+    unknown = {lines: edit for lines, edit in hunks.items() if lines.file not in answered}
+    section = replace(section, unnoticed=unnoticed("hunks", unknown, rounds))
+    if sides.reverted and not answered and all(t.origin != "existing" for t in section.tests):
+        with suppress(NotEvaluated):
+            section = replace(section, tests=(*section.tests, *fixed_tests(suite)))
     unrun = unnoticed("callers", neighbours(sides, hunks), [steady])
     return replace(section, neighbours=unrun, remarks=tuple(remarks))
 

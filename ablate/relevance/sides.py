@@ -1,7 +1,6 @@
 """A change as its two sides, the tests and what they test, and the trees made from them."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,18 +12,12 @@ from ...core.files import matcher
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
-from ...project.layout import is_support, is_test
+from ...project.layout import is_support
+from ...project.testfiles import tests_of
 from ...rules.file_roles import HELPER, ILLUSTRATION, MANIFEST, TEST_SUPPORT
-from .behaviour import behaviour
 from .dialect import Stubbed, dialect_of
 
 Files = dict[str, bytes | None]
-
-
-def is_product_code(path: str) -> bool:
-    place = _before_packages(path)
-    auxiliary = is_support(place) or ILLUSTRATION.search(place)
-    return bool(language_of(path)) and not (_supports_tests(path) or auxiliary)
 
 
 @dataclass(frozen=True)
@@ -42,7 +35,7 @@ class Sides:
         rest = {file.name for file in files} - sure
         likely = {path for path in rest if MANIFEST.search(path) or self._only_tests_name(path)}
         # With no other code, a manifest or a data file is the very thing that was changed.
-        laid_over = sure | likely if any(map(is_product_code, rest - likely)) else sure
+        laid_over = sure | likely if any(map(self.is_product_code, rest - likely)) else sure
         return [file for file in files if file.name in laid_over]
 
     @cached_property
@@ -54,15 +47,12 @@ class Sides:
     def code(self) -> list[ChangedFile]:
         """The reverted files that someone could be asked to test."""
         judged = set(self.project.files)
-        return [f for f in self.reverted if f.path in judged and is_product_code(f.name)]
+        return [f for f in self.reverted if f.path in judged and self.is_product_code(f.name)]
 
-    def with_new_behaviour(self) -> list[ChangedFile]:
-        """Moving or removing a whole definition brings none, and no test could show it."""
-        known: Counter[tuple[str, ...]] = Counter()
-        for file in self.reverted:
-            if old := self.old(file):
-                known += behaviour(old)
-        return [f for f in self.code if (new := self.new(f)) and behaviour(new) - known]
+    def is_product_code(self, path: str) -> bool:
+        place = _before_packages(path)
+        auxiliary = is_support(place) or ILLUSTRATION.search(place)
+        return bool(language_of(path)) and not (self._supports_tests(path) or auxiliary)
 
     def old(self, file: ChangedFile) -> Source | None:
         """The base's version of a file of code, if it has one that can be read."""
@@ -106,8 +96,12 @@ class Sides:
         removed: Files = {file.path: None for file in files if file.path}
         return removed | {f.old_path: self.change.before(f.old_path) for f in files if f.old_path}
 
+    def _supports_tests(self, path: str) -> bool:
+        is_aid = TEST_SUPPORT.search(_before_packages(path))
+        return bool(is_aid) or tests_of(self.project).includes(path, self.collected)
+
     def _belongs_to_tests(self, path: str) -> bool:
-        if _supports_tests(path) or self._is_parity(path):
+        if self._supports_tests(path) or self._is_parity(path):
             return True
         if path not in self.collected:
             return False
@@ -127,16 +121,11 @@ class Sides:
             return False
         name = os.fsencode(file.stem if language_of(path) else file.name)
         readers = [p for p, text in self._code.items() if name in text and p != path]
-        return bool(readers) and all(map(_supports_tests, readers))
+        return bool(readers) and all(map(self._supports_tests, readers))
 
     @cached_property
     def _code(self) -> dict[str, bytes]:
         return {p: self.project.read(p) or b"" for p in self.project.files if language_of(p)}
-
-
-def _supports_tests(path: str) -> bool:
-    path = _before_packages(path)
-    return is_test(path) or bool(TEST_SUPPORT.search(path))
 
 
 def _before_packages(path: str) -> str:

@@ -11,9 +11,11 @@ from ...audit.lint.cases import may_hold_tests
 from ...core.change import ChangedFile
 from ...core.model.relevance import BrokenTest, JudgedTest
 from ...core.testcases import Case
+from ...rules.file_roles import MANIFEST
 from ...trial.lab import Lab
 from ...trial.runner import Run, Trial
-from .observe import lacking_package, load_error
+from .causes import gist, is_assertion, lacking, same_cause
+from .observe import load_error
 from .sides import Sides
 from .verdicts import Decision
 from .written import Written, locate, written_tests
@@ -49,11 +51,23 @@ class Suite:
             message=decision.message,
         )
 
-    def failure(self, message: str) -> Decision:
-        """A test cannot be blamed for a package that this environment lacks."""
-        if advice := lacking_package(self.sides.project, message):
-            return Decision("not_evaluated", advice)
-        return Decision("failing", message)
+    def excuse(self, test: str) -> str | None:
+        """Why a test that fails with the change is not the change's fault, if it is not."""
+        message, before = self.lab.baseline.results[test].message, self.lab.at_base
+        failures = {other: before.results[other].message for other in before.tests("failed")}
+        former = failures.get(self._former_id(test))
+        if test not in self.brought:
+            return None if former is None else "It fails at the base too."
+        if former is not None and same_cause(message, former):
+            return f"It fails in the same way at the base: {gist(message)}"
+        # Two assertions may fail in the same words for different reasons.
+        if not is_assertion(message) and any(same_cause(message, m) for m in failures.values()):
+            return f"Other tests fail in the same way at the base: {gist(message)}"
+        return lacking(self.sides.project, message)
+
+    def is_new_error(self, file: str, error: str) -> bool:
+        """Whether it is the change's doing that a file does not build or import."""
+        return file not in self.lab.at_base.errors and not self._excuse_for_error(error)
 
     def not_run(self) -> Iterator[JudgedTest]:
         """New tests for which the run has no result."""
@@ -66,7 +80,7 @@ class Suite:
                 if one.former or one in self._runs or path in unsure:
                     continue
                 if error is not None:
-                    decision = self.failure(error)
+                    decision = self._unloaded(error)
                 elif any(map(one.by_name.search, self.brought)):
                     continue  # It runs under a class that inherits it.
                 else:
@@ -82,8 +96,8 @@ class Suite:
         for path, error in baseline.errors.items():
             file, tests = self._changed.get(path), self._written.get(path, [])
             arrived = file and file.old_path != path and may_hold_tests(path)
-            if arrived and all(one.former for one in tests) and not self._before.errors:
-                decision = self.failure(error)
+            if arrived and all(one.former for one in tests) and not self.lab.at_base.errors:
+                decision = self._unloaded(error)
                 yield JudgedTest(id=path, verdict=decision.verdict, file=path, message=error)
 
     def broken(self, failing: list[str]) -> Iterator[BrokenTest]:
@@ -91,7 +105,7 @@ class Suite:
         baseline = self.lab.baseline
         if not failing and not baseline.errors:
             return
-        passed = set(self._before.tests("passed"))
+        passed = set(self.lab.at_base.tests("passed"))
         for test in failing:
             if self._former_id(test) in passed:
                 result = baseline.results[test]
@@ -99,18 +113,36 @@ class Suite:
                     id=test, file=result.file, line=result.line, message=result.message
                 )
         present = set(self.sides.project.files)
-        for test, result in self._before.results.items():
+        for test, result in self.lab.at_base.results.items():
             gone = test in passed and test not in baseline.results and result.file in present
             if gone and (error := load_error(baseline, result.file)) is not None:
                 yield BrokenTest(id=test, file=result.file, message=error)
 
+    def _unloaded(self, error: str) -> Decision:
+        why = self._excuse_for_error(error)
+        return Decision("not_evaluated", why) if why else Decision("failing", error)
+
+    def _excuse_for_error(self, error: str) -> str | None:
+        if any(same_cause(error, old) for old in self.lab.at_base.errors.values()):
+            return f"The base does not load either: {gist(error)}"
+        return lacking(self.sides.project, error)
+
     def _origin(self, test: str) -> Origin | None:
         written = self._located[test]
-        # A row that joins a table leaves the other rows as they were.
-        is_row = written and written.keeps_its_body and self._runs[written] > 1
-        if written and not written.former and not is_row:
+        if written and not written.former and not self._is_row(test):
             return "changed" if written.namesake else "added"
-        return "added" if (is_row or self._may_be_fed(test)) and self._is_new(test) else None
+        return "added" if test in self._doubtful and self._is_new(test) else None
+
+    def _is_row(self, test: str) -> bool:
+        """A row that joins a table leaves the other rows as they were."""
+        written = self._located[test]
+        return bool(written and written.keeps_its_body and self._runs[written] > 1)
+
+    @cached_property
+    def _doubtful(self) -> dict[str, None]:
+        """The tests of which only a run at the base can tell whether they are new."""
+        old = (t for t, one in self._located.items() if not one or one.former or self._is_row(t))
+        return dict.fromkeys(test for test in old if self._is_row(test) or self._may_be_fed(test))
 
     def _may_be_fed(self, test: str) -> bool:
         """Old text can give a new test: by a row of a table, a data file or a subclass."""
@@ -123,7 +155,8 @@ class Suite:
         before, file = self._before, self.lab.baseline.results[test].file
         if before.ending not in ("finished", "broken") or load_error(before, file) is not None:
             return False
-        return not {test, self._former_id(test)} & before.results.keys()
+        known = (before.results.get(name) for name in (test, self._former_id(test)))
+        return all(result is None or result.outcome == "missing" for result in known)
 
     @cached_property
     def _edited_around_tests(self) -> set[str]:
@@ -139,7 +172,8 @@ class Suite:
 
     @cached_property
     def _has_new_support(self) -> bool:
-        return any(file.name not in self.sides.collected for file in self.sides.tests)
+        names = {file.name for file in self.sides.tests} - self.sides.collected
+        return not all(map(MANIFEST.search, names))
 
     @cached_property
     def _runs(self) -> Counter[Written | None]:
@@ -155,7 +189,11 @@ class Suite:
 
     @cached_property
     def _before(self) -> Run:
-        return self.lab.run(Trial(self.sides.base()))
+        """A run at the base with the doubtful tests in it. A red baseline needs a whole one."""
+        if self._has_new_support or not self.lab.baseline.green:
+            return self.lab.at_base
+        tests = dict.fromkeys(name for t in self._doubtful for name in (t, self._former_id(t)))
+        return self.lab.run(Trial(self.sides.base(), list(tests)))
 
     @cached_property
     def _written(self) -> dict[str, list[Written]]:

@@ -10,10 +10,13 @@ Verdict = Literal[
     "relevant", "irrelevant", "needs_symbol", "failing", "flaky", "skipped", "not_evaluated"
 ]
 
-Exemption = Literal["refactoring", "types", "messages", "untestable", "undecided"]
+Exemption = Literal[
+    "refactoring", "types", "messages", "settings", "removal", "untestable", "undecided"
+]
 """`refactoring`: old tests pin the changed lines down. `types`: only types changed. `messages`:
-only logging or the text of messages did. `untestable`: no suite of the project builds or loads such
-code. `undecided`: old tests run it, and the runs that would tell more were not completed."""
+only logging, messages or a version number did. `settings`: only a file of values did. `removal`:
+code was only cut or rearranged. `untestable`: no suite of the project builds or runs such code.
+`undecided`: the runs that would tell were not completed."""
 
 
 class JudgedTest(Struct, frozen=True, kw_only=True):
@@ -100,8 +103,9 @@ class Relevance(Section, frozen=True, kw_only=True):
         return [test for test in self.tests if test.verdict == verdict]
 
     def has_findings(self) -> bool:
-        return bool(self.untested or self.broken or self.having("failing"))
+        return bool(self.untested or self.broken or self.load_errors or self.having("failing"))
 
     def is_incomplete(self) -> bool:
         undecided = self.having("not_evaluated") and not self.having("relevant")
-        return bool(undecided) or super().is_incomplete()
+        untried = any(exempt.kind == "undecided" for exempt in self.exempt)
+        return bool(undecided) or untried or super().is_incomplete()

@@ -109,7 +109,7 @@ def test_a_change_whose_only_test_passes_both_ways_is_untested(shop):
     ran = judge(shop)
 
     assert (ran.code, ran.verdicts) == (1, {"test_floor": "irrelevant"})
-    assert ran.section["untested"] == [{"file": "shop.py", "line": 2, "end_line": 3}]
+    assert [(one["file"], one["line"]) for one in ran.section["untested"]] == [("shop.py", 2)]
 
 
 def test_only_old_tests_that_the_change_broke_are_blamed(shop):

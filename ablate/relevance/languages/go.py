@@ -22,9 +22,17 @@ _QUALIFIERS = (
 
 
 class Go(Declarations):
+    title = "Go"
     languages = ("go",)
     missing_package = re.compile(r"no required module provides package ([^\s;]+)")
     containers = frozenset({"source_file"})
+    types = frozenset({"type_declaration"})
+    reporting = re.compile(r"(errors\.\w+|fmt\.Errorf|panic|log\.Fatal\w*)\(|(Usage|Short|Long):")
+    logging = re.compile(r"fmt\.Fprint\w*\(os\.Stderr")
+    sizing = re.compile(r"make\((map\[|\[\][^,]*,[^,]*,)")
+    raises_before = "if true {{ panic(0) }}; {0}"
+    raises_if_true = "(({0}) && func() bool {{ panic(0) }}())"
+    raises_if_false = "(({0}) || func() bool {{ panic(0) }}())"
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
         stubbed = super().stubbed(old, new)

@@ -12,13 +12,26 @@ from ...noops.compiled import java_values
 from ..declarations import Declarations, at_end
 
 _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_THROWS = "1 / Integer.signum(0) > 0"
 _SETS_UP = ("explicit_constructor_invocation", "local_variable_declaration")
 
 
 class Java(Declarations):
+    title = "Java"
     languages = ("java",)
     missing_package = re.compile(r"Could not (?:find|transfer) artifact ([\w.:-]+)")
     containers = frozenset({"program", "class_body", "interface_body", *_TYPES})
+    types = frozenset(
+        {"annotation", "marker_annotation", "annotation_type_declaration", "type_arguments"}
+        | {"type_parameters", "throws", "final"}
+    )
+    reporting = re.compile(r"throw |new [\w.]*(Error|Exception)\(|(Objects\.)?requireNonNull\(")
+    logging = re.compile(r"System\.err\.print|\w+\.printStackTrace\(")
+    sizing = re.compile(r"new (ArrayList|ArrayDeque|HashMap|HashSet|StringBuilder)\b[^(]*\(\d")
+    raises_before = "if (true) throw new Error(); {0}"
+    raises_if_true = f"(({{0}}) && {_THROWS})"
+    raises_if_false = f"(({{0}}) || {_THROWS})"
+    raises_if_unequal = f"(java.util.Objects.equals({{0}}, {{1}}) || {_THROWS} ? {{0}} : {{0}})"
 
     def declared(self, scope: Node) -> Iterator[tuple[str, Node]]:
         for node in operands(scope):
@@ -59,6 +72,15 @@ class Java(Declarations):
 
     def is_inert(self, node: Node) -> bool:
         return node.is_extra or node.type in ("import_declaration", "package_declaration")
+
+    def is_type(self, node: Node) -> bool:
+        signature = node.type == "method_declaration" and not node.child_by_field_name("body")
+        return signature or super().is_type(node)
+
+    def is_logging(self, node: Node) -> bool:
+        field = node.type == "field_declaration"
+        declares = field and text(node.child_by_field_name("type")).endswith("Logger")
+        return declares or super().is_logging(node)
 
 
 def _sets_up(statement: Node) -> bool:

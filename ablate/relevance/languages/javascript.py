@@ -10,14 +10,19 @@ from tree_sitter import Node
 
 from ....core.source import Source
 from ....core.syntax import descendants, language_of, parse, text
-from ..dialect import Dialect, Stubbed
+from ..dialect import Aside, Dialect, Stubbed
 
 _CLASSES = ("class", "class_declaration", "abstract_class_declaration")
 _TYPES = (
     *("interface_declaration", "type_alias_declaration", "ambient_declaration"),
     *("type_annotation", "type_arguments", "type_parameters", "function_signature"),
     *("accessibility_modifier", "implements_clause", "readonly"),
+    *("abstract_method_signature", "method_signature", "index_signature", "override_modifier"),
+    *("type_predicate_annotation", "asserts_annotation"),
 )
+_CASTS = ("as_expression", "satisfies_expression", "non_null_expression")
+_STYLING = ("className", "class", "style")
+_THROWS = "(() => {{ throw new Error(); }})()"
 _COMMON_JS = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
 _WHOLE = "module.exports"
 _STATEMENTS = ("expression_statement", "lexical_declaration", "variable_declaration")
@@ -29,9 +34,11 @@ _PREAMBLE = re.compile(rb"(#![^\n]*\n)?(\s*/\*.*?\*/)?", re.DOTALL)
 
 
 class JavaScript(Dialect):
+    title = "JavaScript or TypeScript"
     languages = ("javascript", "typescript")
     missing_name = re.compile(
-        r"is not (a function|a constructor|defined|iterable)|Cannot read propert|\bTS\d{4}\b"
+        r"is not (a function|a constructor|defined|iterable)|Cannot read propert"
+        r"|\bTS(2304|2305|2307|2339|2353|2551|2561|2614|2694|2724)\b"
         r"|Cannot find (module|package)|does not (exist|provide an export)|not a spy|ERR_MODULE"
         r"|Failed to (resolve|load)|is not exported|No matching export|(?i:\bundefined\b)"
         r"|to have property|toHaveProperty|Named export"
@@ -40,14 +47,21 @@ class JavaScript(Dialect):
         r"""(?:Cannot find (?:module|package)|Failed to resolve import) ['"]@?([a-z][\w.-]*)"""
     )
     containers = frozenset({"program", "export_statement", "class_body", *_CLASSES})
+    types = frozenset({*_TYPES, "enum_declaration"})
+    reporting = re.compile(r"throw |new [\w.]*(Error|Exception)\(|description:")
+    raises_before = _THROWS + "; {0}"
+    raises_if_true = f"(({{0}}) && {_THROWS})"
+    raises_if_false = f"(({{0}}) || {_THROWS})"
+    raises_if_unequal = f"(Object.is({{0}}, {{1}}) ? {{0}} : {_THROWS})"
+    null = "undefined"
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
         before = _exports(parse(old)) if old else {}
-        after = _exports(parse(new))
+        after, typed = _exports(parse(new)), language_of(new.path) == "typescript"
         stubs, names = [], set() if old else {_module_name(new.path)}
         for number, (name, export) in enumerate(after.items()):
             if name not in before:
-                stubs.append(export.stub(name, f"deadloadStub{number}"))
+                stubs.append(export.stub(name, f"deadloadStub{number}", typed))
                 names.add(name)
                 continue
             known = dict(_members(before[name].value))
@@ -57,17 +71,30 @@ class JavaScript(Dialect):
                     names.add(member)
         old = old or Source(new.path, b"")
         data = old.data + "".join(f"\n;{stub}\n" for stub in stubs).encode()
-        if language_of(new.path) == "typescript":  # Stubs have no types. ts-jest would object.
+        if typed:  # Stubs have no types. ts-jest would object.
             data = _PREAMBLE.sub(rb"\g<0>// @ts-nocheck\n", data, count=1)
         return Stubbed(Source(new.path, data, old.encoding), frozenset(names))
 
     def is_inert(self, node: Node) -> bool:
         if node.type == "export_statement":
             inner = node.child_by_field_name("declaration") or node.child_by_field_name("value")
-            return inner is None or inner.type in _TYPES
+            return inner is None
         if node.type in _STATEMENTS and _WIRING.fullmatch(text(node)):
             return True
-        return node.type in ("comment", "import_statement", "empty_statement", *_TYPES)
+        return node.type in ("comment", "import_statement", "empty_statement")
+
+    def aside(self, node: Node) -> Aside | None:
+        styles = node.type == "jsx_attribute" and text(node.children[0]) in _STYLING
+        return "messages" if styles else super().aside(node)
+
+    def is_type(self, node: Node) -> bool:
+        if node.type == "export_statement":
+            node = node.child_by_field_name("declaration") or node
+        field = node.type == "public_field_definition" and not node.child_by_field_name("value")
+        return field or super().is_type(node)
+
+    def without_cast(self, node: Node) -> Node | None:
+        return node.named_children[0] if node.type in _CASTS else None
 
 
 @dataclass(frozen=True)
@@ -79,11 +106,12 @@ class _Export:
     """For a re-export, the statement that makes it."""
     common: bool = False
 
-    def stub(self, name: str, alias: str) -> str:
+    def stub(self, name: str, alias: str, typed: bool) -> str:
         if self.origin:
             return self.origin
         if not self.common:
-            return f"const {alias} = {_stub(self.value)}; export {{ {alias} as {name} }};"
+            declared = f"{alias}: any" if typed else alias
+            return f"const {declared} = {_stub(self.value)}; export {{ {alias} as {name} }};"
         target = _WHOLE if name == _WHOLE else f"{_WHOLE}[{json.dumps(name)}]"
         return f"{target} = {_stub(self.value)};"
 

@@ -8,7 +8,8 @@ from textwrap import indent
 from tree_sitter import Node
 
 from ....core.source import Edit, Source
-from ....core.syntax import captures, parse, text
+from ....core.syntax import ancestors, captures, parse, text
+from ....rules.operators.table import operands
 from ..dialect import Dialect, Stubbed
 
 _DEFINITIONS = ("function_definition", "class_definition")
@@ -17,6 +18,16 @@ _KEPT_DECORATORS = re.compile(r"@(?:functools\.)?(staticmethod|classmethod|(?:ca
 _READ_BY_IMPORT = ("__all__", "__getattr__", "__dir__", "__path__")
 _EXCEPTION = re.compile(r"(Error|Exception|Warning)\b")
 _METADATA = re.compile(r"__(all|version|version_info|author|email|license|copyright)__\b")
+_TYPE_BASES = re.compile(r"\b(TypedDict|Protocol)\b")
+_ENUMERATION = re.compile(r"\b(Int|Str)?(Enum|Flag)\b")
+_TYPE_VALUE = re.compile(
+    r"(\w+\.)?((Literal|Union|Optional|Callable|Annotated|[Dd]ict|[Ll]ist|[Tt]uple|Mapping|Sequence)"
+    r"\[|(TypeVar|ParamSpec|TypeVarTuple|NewType|TypedDict)\()"
+)
+_SIGNATURE_ONLY = re.compile(r"@(\w+\.)?(overload|abstractmethod)")
+_FOR_THE_CHECKER = re.compile(r"@(\w+\.)?(override|final|runtime_checkable|no_type_check)")
+_MEMOISING = re.compile(r"@(functools\.)?(lru_cache|cache|cached_property)\b")
+_ENTRY = re.compile(r"""__name__ == ["']__main__["']""")
 _ATTRIBUTES = """
 (assignment left: (attribute object: (identifier) @owner attribute: (identifier) @name)
   (#eq? @owner "self"))
@@ -35,6 +46,7 @@ for _deadload_name in {names!r}:
 
 
 class Python(Dialect):
+    title = "Python"
     languages = ("python",)
     missing_name = re.compile(
         r"\b(ImportError|ModuleNotFoundError|NameError|AttributeError)\b|\bhasattr\(|\bgetattr\("
@@ -42,6 +54,20 @@ class Python(Dialect):
     )
     missing_package = re.compile(r"No module named '(\w+)")
     containers = frozenset({"module", "class_definition", "block"})
+    types = frozenset({"type", "->", "type_alias_statement", "type_parameter"})
+    reporting = re.compile(
+        r"raise |assert |print\(|(help|description)=|[\w.]*(Error|Exception|\bwarn)\("
+    )
+    logging = re.compile(
+        r"([\w.]+ = )?(logging|structlog)\.(getLogger|get_logger|basicConfig)\("
+        r"|print\(.*\bfile=sys\.stderr|warnings\.warn\(",
+        re.DOTALL,
+    )
+    raises_before = "raise BaseException"
+    raises_if_true = "(({0}) and 1 / 0)"
+    raises_if_false = "(({0}) or 1 / 0)"
+    raises_if_unequal = "(({0}) if ({0}) == ({1}) else 1 / 0)"
+    null = "None"
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
         before = _declared(parse(old)) if old else {}
@@ -82,10 +108,43 @@ class Python(Dialect):
 
     def is_inert(self, node: Node) -> bool:
         if node.type == "expression_statement":
-            return node.children[0].type == "string" or bool(_METADATA.match(text(node)))
+            wordy = node.children[0].type in ("string", "concatenated_string", "ellipsis")
+            return wordy or bool(_METADATA.match(text(node)))
         if node.type == "if_statement":
-            return text(node.child_by_field_name("condition")).endswith("TYPE_CHECKING")
-        return node.type in ("comment", "line_continuation", "type", "->", *_IMPORTS)
+            return bool(_ENTRY.fullmatch(text(node.child_by_field_name("condition"))))
+        return node.type in ("comment", "line_continuation", *_IMPORTS)
+
+    def is_type(self, node: Node) -> bool:
+        field = node.child_by_field_name
+        match node.type:
+            case "if_statement":
+                return text(field("condition")).endswith("TYPE_CHECKING")
+            case "class_definition":
+                return bool(_TYPE_BASES.search(text(field("superclasses"))))
+            case "decorated_definition":
+                return any(_SIGNATURE_ONLY.fullmatch(text(each)) for each in node.named_children)
+            case "decorator":
+                return bool(_FOR_THE_CHECKER.fullmatch(text(node)))
+            case "expression_statement" if node.children[0].type == "assignment":
+                return _declares_a_type(node.children[0])
+        return super().is_type(node)
+
+    def is_tuning(self, node: Node) -> bool:
+        return node.type == "decorator" and bool(_MEMOISING.match(text(node)))
+
+    def without_cast(self, node: Node) -> Node | None:
+        if node.type == "call" and text(node.children[0]) in ("cast", "typing.cast"):
+            return next(reversed(operands(node.children[-1])), None)
+        return None
+
+
+def _declares_a_type(assignment: Node) -> bool:
+    """A field with no value, an alias, or a member of an enumeration."""
+    value, kind = (assignment.child_by_field_name(name) for name in ("right", "type"))
+    if value is None or text(kind).endswith("TypeAlias") or _TYPE_VALUE.match(text(value)):
+        return True
+    owner = next((node for node in ancestors(assignment) if node.type in _DEFINITIONS), None)
+    return bool(owner and _ENUMERATION.search(text(owner.child_by_field_name("superclasses"))))
 
 
 def _module_name(path: str) -> str:

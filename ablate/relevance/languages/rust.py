@@ -17,9 +17,23 @@ _SCOPES = ("mod_item", "impl_item", "trait_item")
 
 
 class Rust(Declarations):
+    title = "Rust"
     languages = ("rust",)
     missing_package = re.compile(r"no matching package named `([\w-]+)`")
     containers = frozenset({"source_file", "declaration_list", *_SCOPES})
+    types = frozenset(
+        {"struct_item", "enum_item", "type_item", "function_signature_item", "attribute_item"}
+        | {"inner_attribute_item", "visibility_modifier", "type_parameters", "where_clause"}
+    )
+    reporting = re.compile(
+        r"(panic|unreachable|bail|anyhow|ensure|(debug_)?assert\w*)!|Err\(|.*\.(expect|context)\(",
+        re.DOTALL,
+    )
+    logging = re.compile(r"((log|tracing)::)?(trace|debug|info|warn|error|eprintln|eprint)!")
+    sizing = re.compile(r"[\w:<>]+::with_capacity\(|[\w.]+\.reserve\(")
+    raises_before = "if true {{ panic!() }}; {0}"
+    raises_if_true = "(({0}) && panic!())"
+    raises_if_false = "(({0}) || panic!())"
 
     def declared(self, scope: Node) -> Iterator[tuple[str, Node]]:
         for node in operands(scope):

@@ -1,0 +1,98 @@
+"""Failures that are not the change's fault, and one error that stops many tests."""
+
+import pytest
+
+from deadload.ablate.relevance.causes import lacking
+from deadload.core.project import open_project
+from harness import commit, deadload, write
+
+SHOP = "def total(prices):\n    return sum(prices)\n"
+FIXED = SHOP.replace("sum(prices)", "max(0, sum(prices))")
+OLD = "from shop import total\ndef test_{}():\n    assert total([1, 2]) == 3\n"
+
+
+def judge(root):
+    ran = deadload("relevance", root, "--quick", "--jobs", "1")
+    return ran.code, ran.report["relevance"]
+
+
+def test_a_changed_test_is_not_blamed_for_what_was_red_at_the_base(root):
+    old = """
+        from shop import total
+
+        def printer():
+            raise RuntimeError("no printer")
+
+        def test_prints():
+            printer()
+
+        def test_edited():
+            assert total([1]) == 5
+
+        def test_worsened():
+            assert total([1]) == 6
+    """
+    added = """
+        def test_prints_twice():
+            printer()
+
+        def test_wrong():
+            assert total([2, -1]) == 5
+
+        def test_floor():
+            assert total([-5, 2]) == 0
+    """
+    commit(root, {"shop.py": SHOP, "test_shop.py": old})
+    edited = old.replace("[1]) == 5", "[1, 0]) == 5").replace("== 6", "== 7")
+    _, section = judge(write(root, {"shop.py": FIXED, "test_shop.py": edited + added}))
+
+    assert {
+        test["id"].partition("test_shop.py::test_")[2]: test["verdict"] for test in section["tests"]
+    } == {
+        "edited": "not_evaluated",
+        "worsened": "failing",
+        "prints_twice": "not_evaluated",
+        "wrong": "failing",
+        "floor": "relevant",
+    }
+    assert section["broken"] == []
+    assert section["remarks"] == ["Left out: test_shop.py::test_prints. It fails at the base too."]
+
+
+def test_an_error_that_stops_several_files_is_one_load_error_where_it_arises(root):
+    commit(root, {"shop.py": SHOP, "test_a.py": OLD.format("a"), "test_b.py": OLD.format("b")})
+
+    code, section = judge(write(root, {"shop.py": SHOP + "RATE = BASE * 2\n"}))
+
+    assert (code, section["untested"]) == (1, [])
+    assert section["load_errors"] == [
+        {
+            "file": "shop.py",
+            "line": 3,
+            "message": "NameError: name 'BASE' is not defined",
+            "tests": ["test_a.py::test_a", "test_b.py::test_b"],
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    ("message", "named"),
+    [
+        ("ConnectionRefusedError: [Errno 111] Connection refused", "a service"),
+        ("Error: getaddrinfo ENOTFOUND db.invalid", "a service"),
+        ("KeyError: 'TILL_ACCOUNT'", "TILL_ACCOUNT"),
+        ("TillError: set the TILL_API_KEY environment variable", "TILL_API_KEY"),
+        ('exec: "zsh": executable file not found in $PATH', "zsh is not installed"),
+        ("KeyError: 'TILL_COLOUR'", None),
+        ("KeyError: 'TILL_PRESENT_KEY'", None),
+        ("NameError: name 'TILL_API_KEY' is not defined", None),
+        ("AssertionError: expected 'ECONNREFUSED' to be 'timeout'", None),
+    ],
+)
+def test_a_failure_for_want_of_a_service_key_or_program(root, monkeypatch, message, named):
+    monkeypatch.setenv("TILL_PRESENT_KEY", "1")
+    project = open_project(write(root, {"till.py": "import os\nos.environ['TILL_ACCOUNT']\n"}))
+
+    advice = lacking(project, message)
+
+    assert named in advice if named else advice is None
