@@ -7,8 +7,9 @@ from functools import cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range
 
+from .components import embeds_scripts, is_component, scripts_in
 from .source import Source
 
 _GRAMMARS = {
@@ -26,23 +27,49 @@ _GRAMMARS = {
     ".go": "go",
 }
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
-
-
-def grammar_of(path: str) -> str | None:
-    return _GRAMMARS.get(PurePosixPath(path).suffix)
+_SERVER_TAG = re.compile(rb"\{%.*?%\}|\{#.*?#\}|(\{\{[^{}\n]*\}\}|<%.*?%>)")
+"""What a server's template engine fills in before a page's script runs."""
+_UNKNOWN_TO_GRAMMAR = re.compile(
+    rb"(?<=\bexport )type(?= \*)|(?<=\bstatic )accessor(?= [\w#])"
+    rb"|(?<=<)(\s*typeof import\([^()]*\))(?=\s*>)"
+)
 
 
 def language_of(path: str) -> str | None:
-    """The programming language of a file, or None. TSX is a grammar, but not a language."""
-    grammar = grammar_of(path)
+    """The programming language of a file, or None. TSX is a grammar, but not a language.
+
+    A component counts as JavaScript. `language_in` tells whether its script is TypeScript.
+    """
+    grammar = "javascript" if is_component(path) else _GRAMMARS.get(PurePosixPath(path).suffix)
     return "typescript" if grammar == "tsx" else grammar
 
 
+def language_in(source: Source) -> str | None:
+    """Like `language_of`, but for a component or a page it is the language of the scripts."""
+    if not embeds_scripts(source.path) or not scripts_in(source):
+        return language_of(source.path)
+    return "javascript" if _grammar_of_scripts(source) == "javascript" else "typescript"
+
+
 def parse(source: Source, grammar: str | None = None) -> Node:
-    """The root of the syntax tree. Take lines from `Source.line_at(node.start_byte)`."""
-    grammar = grammar or _GRAMMARS[PurePosixPath(source.path).suffix]
+    """The root of the syntax tree. Take lines from `Source.line_at(node.start_byte)`.
+
+    The tree of a component or a page has its scripts alone, at their offsets in the file.
+    """
     data = _LONE_RETURN.sub(b"\n", source.data) if b"\r" in source.data else source.data
-    return Parser(_language(grammar)).parse(data).root_node
+    ranges = None
+    if not grammar and embeds_scripts(source.path):
+        grammar = _grammar_of_scripts(source)
+        spans = [(script.start, script.end) for script in scripts_in(source)] or [(0, 0)]
+        ranges = [Range(_point(data, start), _point(data, end), start, end) for start, end in spans]
+        if not is_component(source.path):
+            data = _SERVER_TAG.sub(_placeholder, data)
+    grammar = grammar or _GRAMMARS[PurePosixPath(source.path).suffix]
+    parser = Parser(_language(grammar), included_ranges=ranges)
+    root = parser.parse(data).root_node
+    if root.has_error and grammar in ("javascript", "typescript", "tsx"):
+        return parser.parse(_respelled(parser, data)).root_node
+    return root
 
 
 def text(node: Node | None) -> str:
@@ -95,6 +122,39 @@ def syntax_errors(root: Node) -> Iterator[Node]:
                 (b for a, b in pairs if a.end_point.row == b.start_point.row and not b.is_extra),
                 node,
             )
+
+
+def _grammar_of_scripts(source: Source) -> str:
+    used = {script.grammar for script in scripts_in(source)}
+    return next((grammar for grammar in ("tsx", "typescript") if grammar in used), "javascript")
+
+
+def _point(data: bytes, offset: int) -> tuple[int, int]:
+    return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1
+
+
+def _placeholder(found: re.Match[bytes]) -> bytes:
+    """As many bytes: a name for a match with a group, and otherwise spaces."""
+    return (b"_" if found.lastindex else b"").ljust(len(found[0]))
+
+
+def _respelled(parser: Parser, data: bytes) -> bytes:
+    """Valid code that the grammar rejects, in a spelling of the same length that it accepts.
+
+    One such thing is a bare `&` in JSX. A `|` is valid wherever `&` is, so a parse with that in
+    its place shows which of them are text.
+    """
+    data = _UNKNOWN_TO_GRAMMAR.sub(_placeholder, data)
+    if b"&" not in data:
+        return data
+    root, respelled = parser.parse(data.replace(b"&", b"|")).root_node, bytearray(data)
+    for found in re.finditer(b"&", data):
+        node = root.descendant_for_byte_range(*found.span())
+        string = node and node.parent
+        in_attribute = string and string.parent and string.parent.type == "jsx_attribute"
+        if node and (node.type == "jsx_text" or (in_attribute and node.type == "string_fragment")):
+            respelled[found.start()] = ord("|")
+    return bytes(respelled)
 
 
 @cache

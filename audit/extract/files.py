@@ -4,15 +4,21 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from ...core.components import embeds_scripts
 from ...core.facts import FileFacts
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of, syntax_errors
 from .builder import Builder
+from .components import component_facts
 from .python import python_facts
 from .script import script_facts
 
 LANGUAGES = ("python", "typescript", "javascript")
+
+
+def can_read(path: str) -> bool:
+    return language_of(path) in LANGUAGES or embeds_scripts(path)
 
 
 def facts_of(project: Project, path: str, parse: Callable[[Source], Node]) -> FileFacts:
@@ -32,6 +38,8 @@ def facts_of(project: Project, path: str, parse: Callable[[Source], Node]) -> Fi
     root = parse(source)
     if language_of(path) == "python":
         facts = python_facts(source, root)
+    elif embeds_scripts(path):
+        facts = component_facts(source, root, template)
     else:
         facts = script_facts(source, root, template)
     facts.gaps += [(path, node.start_byte, node.end_byte) for node in syntax_errors(root)]

@@ -38,12 +38,12 @@ _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 
 def script_facts(source: Source, root: Node, read: Callable[[str], Source]) -> FileFacts:
     """`read` gives the other files that belong to this one, which are its templates."""
-    reader = _Statements(source, read)
+    reader = ScriptStatements(source, read)
     reader.statements(root)
     return reader.finish()
 
 
-class _Statements(ScriptClasses):
+class ScriptStatements(ScriptClasses):
     def statement(self, node: Node) -> None:
         kind = node.type
         if read := _READERS.get(kind):
@@ -229,23 +229,23 @@ class _Statements(ScriptClasses):
 
 
 _READERS: dict[str, Callable[[Any, Node], None]] = {
-    "abstract_class_declaration": _Statements._declaration,
-    "catch_clause": _Statements._catch,
-    "class_declaration": _Statements._declaration,
-    "do_statement": _Statements._loop,
-    "export_statement": _Statements._export_statement,
-    "expression_statement": _Statements._expression_statement,
-    "for_in_statement": _Statements._loop,
-    "for_statement": _Statements._loop,
-    "function_declaration": _Statements._declaration,
-    "generator_function_declaration": _Statements._declaration,
-    "if_statement": _Statements._if,
-    "import_statement": _Statements._import,
-    "internal_module": _Statements._namespace,
-    "lexical_declaration": _Statements._variables,
-    "return_statement": _Statements._return,
-    "statement_block": _Statements._block,
-    "switch_statement": _Statements._switch,
-    "variable_declaration": _Statements._variables,
-    "while_statement": _Statements._loop,
+    "abstract_class_declaration": ScriptStatements._declaration,
+    "catch_clause": ScriptStatements._catch,
+    "class_declaration": ScriptStatements._declaration,
+    "do_statement": ScriptStatements._loop,
+    "export_statement": ScriptStatements._export_statement,
+    "expression_statement": ScriptStatements._expression_statement,
+    "for_in_statement": ScriptStatements._loop,
+    "for_statement": ScriptStatements._loop,
+    "function_declaration": ScriptStatements._declaration,
+    "generator_function_declaration": ScriptStatements._declaration,
+    "if_statement": ScriptStatements._if,
+    "import_statement": ScriptStatements._import,
+    "internal_module": ScriptStatements._namespace,
+    "lexical_declaration": ScriptStatements._variables,
+    "return_statement": ScriptStatements._return,
+    "statement_block": ScriptStatements._block,
+    "switch_statement": ScriptStatements._switch,
+    "variable_declaration": ScriptStatements._variables,
+    "while_statement": ScriptStatements._loop,
 }

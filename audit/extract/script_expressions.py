@@ -1,5 +1,6 @@
 """The expressions of TypeScript and JavaScript, with JSX."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -23,6 +24,7 @@ from ...core.facts import (
     Trait,
     Typed,
     last_name,
+    walk,
 )
 from ...rules.frameworks.catalogue import KNOWN
 from .builder import ends, name_pattern, reference
@@ -41,6 +43,9 @@ _CONSTANTS = frozenset(
 _EITHER = frozenset({"&&", "||", "??"})
 _COMPARISONS = frozenset({"!", "!=", "!==", "<", "<=", "==", "===", ">", ">=", "in", "instanceof"})
 _LOOPS = frozenset({"every", "filter", "flatMap", "forEach", "map", "reduce", "some"})
+_FOLDER_IMPORTS = ("import.meta.glob", "import.meta.globEager", "require.context", "Astro.glob")
+_FOLDER_CALLS = frozenset(name.rpartition(".")[2] for name in _FOLDER_IMPORTS)
+_WILDCARD = re.compile(r"[*?{[(]")
 _ACCESSORS = {"get": Trait.GETTER, "set": Trait.SETTER}
 
 
@@ -152,7 +157,12 @@ class ScriptExpressions(ScriptBindings):
         kind = first.type
         if arguments and (kind == "import" or (name == "require" and type(callee) is Name)):
             return self.imported(name_pattern(arguments[0]), None, at)
-        if kind == "super":
+        if arguments and name in _FOLDER_CALLS and self.text(first) in _FOLDER_IMPORTS:
+            return self._folder_import(arguments[0], "/*" if name == "context" else "", at)
+        if name == "computed" and b"@angular/" not in self.data:
+            # Angular's gives back a function. Vue's and MobX's call it when their value is read.
+            callee = Compound(Form.EITHER, (callee,))
+        elif kind == "super":
             callee = Member(callee, "constructor", at)
         elif type(callee) is Index:
             computed = Member(callee.owner, name_pattern(callee.key), at)
@@ -164,6 +174,13 @@ class ScriptExpressions(ScriptBindings):
         elif name in ("assign", "inherits", "setPrototypeOf") and arguments:
             self._mix_in(arguments, at)
         return Call(callee, arguments, at, (), node.type == "new_expression")
+
+    def _folder_import(self, patterns: Expression, ending: str, at: int) -> Expression:
+        """Every module whose path starts as one of the globs does. Any export may be used."""
+        globs = [p.text.rstrip("/") + ending for p in walk(patterns) if type(p) is Constant]
+        starts = [_WILDCARD.split(glob)[0] for glob in globs if glob and glob[0] != "!"]
+        modules = [self.imported(f"{start}*", None, at) for start in starts]
+        return Call(NOTHING, modules, at)
 
     def _mix_in(self, arguments: Sequence[Expression], at: int) -> None:
         heir = self.lookup(last_name(arguments[0]))

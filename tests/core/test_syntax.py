@@ -52,3 +52,35 @@ def test_a_syntax_error_is_found_on_its_line(path, code):
 def test_nesting_deeper_than_pythons_stack_is_walked():
     root = parse(Source("a.js", b"[" * 3000 + b"]" * 3000))
     assert sum(node.type == "array" for node in descendants(root)) == 3000
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "position"),
+    [
+        ("a.vue", "<p>é {{ b }}</p>\r\n<i>é</i><script setup lang='ts'>a as 1</script>", (2, 33)),
+        ("a.svelte", "<!-- <script>b</script> -->\n<script>\n a</script>{b}", (3, 2)),
+        ("a.astro", "---\na as 1\n---\n<script is:inline src='b' /><p>{b}</p>", (2, 1)),
+        ("a.html", "<script type='text/x-template'>b</script>\n<SCRIPT>a</SCRIPT>", (2, 9)),
+    ],
+)
+def test_the_tree_of_markup_has_its_scripts_alone(path, code, position):
+    source = Source(path, code.encode())
+    root = parse(source)
+    names = [node for node in descendants(root) if node.type == "identifier"]
+    assert [(text(n), source.position(n.start_byte)) for n in names] == [("a", position)]
+    assert not root.has_error
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "export type * from './a';",
+        "const a = await importOriginal<typeof import('./a')>();",
+        "class A { static accessor b = 1; }",
+        "const a = <a href='?b=1&c_d=2'>Drag & drop</a>;",
+    ],
+)
+def test_valid_code_that_the_grammar_rejects_is_read(code):
+    root = parse(Source("a.tsx", f"{code}\nb & c".encode()))
+    assert not root.has_error
+    assert text(root.children[-1]) == "b & c"

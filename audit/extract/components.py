@@ -1,0 +1,195 @@
+"""A Vue, Svelte or Astro component, read as the function that a React component is.
+
+The function is the file's default export. Its body is the script that runs for each instance, and
+then the template, which hands each of its expressions to the framework.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+
+from tree_sitter import Node
+
+from ...core.components import is_component, scripts_in
+from ...core.facts import (
+    NOTHING,
+    Action,
+    Call,
+    Compound,
+    Definition,
+    Expression,
+    FileFacts,
+    Form,
+    Kind,
+    Member,
+    Selected,
+    Symbol,
+)
+from ...core.source import Source
+from ...core.syntax import parse, syntax_errors
+from .builder import reference
+from .script import ScriptStatements
+from .templates import Template, template_of
+
+
+def component_facts(source: Source, root: Node, read: Callable[[str], Source]) -> FileFacts:
+    """Of a page too, whose scripts and event attributes run when it is loaded."""
+    reader = _Component(source, read)
+    if is_component(source.path):
+        reader.component(source, root)
+    else:
+        reader.statements(root)
+        reader.template(template_of(source))
+    return reader.finish()
+
+
+class _Component(ScriptStatements):
+    _options: Symbol | None = None
+    """What the plain script of a Vue component exports."""
+    _stores: frozenset[str] = frozenset()
+    """In Svelte, `$count` is the content of the store `count`."""
+
+    def component(self, source: Source, root: Node) -> None:
+        spans = [range(s.start, s.end) for s in scripts_in(source) if s.per_instance]
+        own, shared = list[Node](), list[Node]()
+        for node in root.named_children:
+            inside = any(node.start_byte in span for span in spans)
+            (own if inside and not self._is_hoisted(node) else shared).append(node)
+        self.each(shared, self._shared)
+        name = _pascal(PurePosixPath(self.file).stem)
+        function = self.define(name, Kind.FUNCTION, 0, len(self.data))
+        exported = Symbol(name, Kind.VARIABLE, self.file, 0, 0, self.module, defines=function)
+        self.facts.exports["default"] = exported
+        self.facts.selectors.append((", ".join(_registered_names(self.file)), function))
+        self._guarded(root, lambda: self._body(function, own, template_of(source)))
+
+    def template(self, template: Template) -> None:
+        program = bytes(template.program)
+        root = parse(Source(self.file, program), "typescript")
+        unread = [(node.start_byte, node.end_byte) for node in syntax_errors(root)]
+        last = len(self.data)
+        self.facts.gaps += [(self.file, min(a, last), min(b, last)) for a, b in unread]
+        self.facts.gaps += [(self.file, *span) for span in template.unread]
+        known = len(self._unbound)
+        for at, names in template.loops.items():
+            for name in (name for name in names if not self.lookup(name)):
+                self.declare(name, at)
+        saved, self.data = self.data, program
+        for node in _items(root):
+            self._use(node, template)
+        self.data = saved
+        for name, at in template.names:
+            if self.lookup(name := _camel(name)):
+                self._hand_on(self.named(name, at), at)
+        for tag, at in template.tags:
+            self._render(tag, at)
+        if self._options:
+            for used, _ in self._unbound[known:]:
+                if not self.lookup(used.name):
+                    self._declare_option(self._options, used.name, used.at)
+
+    def finish(self) -> FileFacts:
+        for name, _ in self._unbound:
+            if name.name in self._stores:
+                name.name = name.name[1:]
+        return super().finish()
+
+    def _is_hoisted(self, node: Node) -> bool:
+        exported = node.type == "export_statement" and not self.file.endswith(".svelte")
+        return exported or node.type == "import_statement"
+
+    def _shared(self, node: Node) -> None:
+        value = node.child_by_field_name("value") if node.type == "export_statement" else None
+        if not value:
+            self.statement(node)
+            return
+        options = self.expression(value)
+        given = options.arguments if isinstance(options, Call) else ()  # As to `defineComponent`.
+        self._options = self.hidden(self.module, node.start_byte)
+        self.initialise(self._options, Compound(Form.EITHER, (options, *given)), node.start_byte)
+
+    def _body(self, function: Symbol, statements: Sequence[Node], template: Template) -> None:
+        with self.inside(function, self.scope):
+            self.each(statements, self._own)
+            if self.file.endswith(".svelte"):
+                self._stores = frozenset(f"${name}" for name in self.top.names | self.scope.names)
+            if self._options:
+                self._hand_on(reference(self._options), self._options.start)
+            self.template(template)
+
+    def _own(self, node: Node) -> None:
+        """What a Svelte instance exports is for its parent to set or to call."""
+        known = len(self.scope.names)
+        self.statement(node)
+        for variable in list(self.scope.names.values())[known:]:
+            if node.type == "export_statement":
+                self._hand_on(reference(variable), node.start_byte)
+
+    def _use(self, node: Node, template: Template) -> None:
+        at, value = node.start_byte, self.expression(node)
+        self._hand_on(value, at)
+        for variable in filter(None, map(self.lookup, template.loops.get(at, ()))):
+            if variable.start in template.loops:
+                items = Compound(Form.SPREAD, (value,))
+                self.emit(Action.DECLARE, reference(variable), items, at)
+        if at in template.written and node.type != "arrow_function":
+            setter = self.define("", Kind.FUNCTION, at, node.end_byte)
+            with self.inside(setter, self.scope):
+                setter.parameters = [self.hidden(setter, at, Kind.PARAMETER)]
+                self.assign(node, reference(setter.parameters[0]), Action.ASSIGN)
+            self._hand_on(Definition(setter), at)
+
+    def _hand_on(self, value: Expression, at: int) -> None:
+        shown = Compound(Form.MARKUP, (Call(NOTHING, (), at, [("", value)]), value))
+        self.emit(Action.RETURN, None, shown, at)
+
+    def _render(self, tag: str, at: int) -> None:
+        first, *members = tag.split(".")
+        spellings = (
+            (first, _camel(first), _pascal(first)) if self.file.endswith(".vue") else [first]
+        )
+        name = next(filter(self.lookup, spellings), None)
+        callee: Expression
+        if name and (members or not tag.isalnum() or not tag.islower() or name != tag):
+            callee = self.named(name, at)
+            for member in members:
+                callee = Member(callee, member, at)
+        elif self.file.endswith(".vue") and tag.isascii():
+            callee = Selected(_pascal(tag), frozenset(), at)
+        else:
+            return
+        shown = Compound(Form.MARKUP, (Call(callee, (), at, renders=True),))
+        self.emit(Action.RETURN, None, shown, at)
+
+    def _declare_option(self, options: Symbol, name: str, at: int) -> None:
+        """With Vue's Options API, a name of the template is a member of one of the options."""
+
+        def option(key: str) -> Member:
+            return Member(reference(options), key, at)
+
+        holders = (option("methods"), Call(option("setup"), (), at), Call(option("data"), (), at))
+        found = [Member(holder, name, at) for holder in holders]
+        self.initialise(self.declare(name, at), Compound(Form.EITHER, found), at)
+
+
+def _items(root: Node) -> list[Node]:
+    """The template's expressions. Where its array did not parse, whatever did."""
+    nodes = root.named_children
+    while len(nodes) == 1 and nodes[0].start_byte == 0:
+        nodes = nodes[0].named_children
+    return [node for node in nodes if node.type != "comment"]
+
+
+def _registered_names(path: str) -> list[str]:
+    """What Vue's and Nuxt's automatic imports call a component: with its folders, or without."""
+    inside = re.split("(?:^|/)components/", path.removesuffix(".vue"))[-1].removesuffix("/index")
+    names = {_pascal(inside), _pascal(inside.rpartition("/")[2])}
+    return sorted(names) if path.endswith(".vue") else []
+
+
+def _pascal(name: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", name))
+
+
+def _camel(name: str) -> str:
+    return re.sub(r"-(\w)", lambda found: found[1].upper(), name)
