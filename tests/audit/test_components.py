@@ -83,17 +83,17 @@ def test_a_component_runs_where_a_tag_names_it(judged, script, tag, verdict):
 
 
 @pytest.mark.parametrize(
-    ("call", "verdict"),
+    ("call", "modules"),
     [
-        ("import.meta.glob('./parts/**/*.js', { eager: true })", "ND"),
-        ("import.meta.glob(['./other/*.js', './parts/*.js'])", "ND"),
-        ("require.context('./parts', true, /js$/)", "ND"),
-        ("require.context('./other')", "UNUSED"),
+        ("import.meta.glob('./parts/**/*.js', { as: 'raw' })", ["./parts/*"]),
+        ("import.meta.glob<A>(['./a/b-*.js', '/c/{d,e}.js', '!./a/b-f.js'])", ["./a/b-*", "/c/*"]),
+        ("require.context('./parts', true, /js$/)", ["./parts/*"]),
+        ("files.glob('./parts/*.js')", []),
     ],
 )
-def test_a_folder_import_uses_the_modules_in_it(judged, call, verdict):
-    part = IMPORT.replace("../", "../../") + "export default () => new Basket().add(3);"
-    assert judged({"parts/a.js": part}, f"const parts = {call}; start(parts);") == verdict
+def test_a_folder_import_takes_every_module_that_starts_so(tmp_path, call, modules):
+    project = Project(write(tmp_path, {"a.ts": f"const parts = {call};"}))
+    assert [found.module for found in facts_of(project, "a.ts", parse).imports] == modules
 
 
 @pytest.mark.parametrize(
