@@ -105,7 +105,7 @@ def _remarks(
     by_reason: dict[str, list[str]] = defaultdict(list)
     for test, why in report.left_out.items():
         by_reason[why].append(test)
-    if by_reason:
+    if by_reason and "relevance" not in found:  # Its own remarks name them.
         groups = (f"{listed(tests)} ({_first_clause(why)})" for why, tests in by_reason.items())
         yield f"Left out {counted(len(report.left_out), 'test')}: {'; '.join(groups)}.", None
     for name, summary in found.items():
