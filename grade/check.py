@@ -16,8 +16,9 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from ..ablate.hollow import prove
-from ..ablate.relevance.run import relevance
+from ..ablate.relevance.run import relevance, with_notes
 from ..ablate.run import ablate, withdrawing
+from ..ablate.wording import with_wording_marked
 from ..audit.lint.run import lint
 from ..audit.run import Examination, examine
 from ..core.errors import NotEvaluated
@@ -70,7 +71,7 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     steps = _Steps(lab, plan, progress)
     return steps.run(
         *(steps.lint, steps.audit, steps.relevance, steps.claims, steps.score, steps.baseline),
-        *(steps.proofs, steps.ablation, steps.survivors),
+        *(steps.proofs, steps.ablation, steps.survivors, steps.hunks),
     )
 
 
@@ -192,6 +193,11 @@ class _Steps:
         seconds = self._budget.left(2 / 3 if self._project.change else 9 / 10)
         return {"mutation": self._budget.spend(lambda: self._mutate(seconds))}
 
+    def hunks(self) -> _Fields:
+        if not (found := self._report.relevance) or found.state != "evaluated":
+            return {}
+        return {"relevance": with_notes(self._lab, found, self._budget.left(), self._progress)}
+
     @cached_property
     def _budget(self) -> _Budget:
         return _Budget(self._lab, self._plan.budget)
@@ -208,7 +214,7 @@ class _Steps:
     def _mutate(self, seconds: float | None) -> Mutation:
         self._progress("listing the mutants", 0, 0)
         options = dataclasses.replace(self._plan.mutation, budget=seconds)
-        return mutate(self._lab, options, self._progress)
+        return with_wording_marked(self._project, mutate(self._lab, options, self._progress))
 
     def _claims_in(self, report: Report) -> _Fields:
         handoff = self._plan.handoff

@@ -32,6 +32,7 @@ def command(
     deadload mutate --base main --survivors
     deadload mutate --source src/billing --fail-under 80 -- -m "not slow"
     """
+    from ...ablate.wording import with_wording_marked
     from ...core.model.report import new_report
     from ...mutate.mutmut.settings import mutmut_test_arguments
     from ...mutate.run import Options, mutate
@@ -46,7 +47,9 @@ def command(
     options = Options(engine, budget, not no_cache, matrix, verify)
     with Lab(project, jobs) as lab, progress_bar() as progress:
         section = mutate(lab, options, progress)
-    report = new_report(project, "mutate", mutation=section)
+        left_out = lab.left_out if section.state == "evaluated" and lab.has_baseline else {}
+    section = with_wording_marked(project, section)
+    report = new_report(project, "mutate", mutation=section, left_out=left_out)
     if survivors and section.state == "evaluated":
         from ...report.sections.mutation import detail
 

@@ -110,6 +110,7 @@ def test_the_budget_cuts_only_what_gives_notes_and_says_so(root):
     assert [test["verdict"] for test in ran.report["relevance"]["tests"]] == ["relevant"]
     assert (ran.code, ran.report["mutation"]["over_budget"]) == (0, True)
     assert "Not evaluated: mutation. The --budget of 0.001 s did not suffice." in ran.out
+    assert "hunks were not tried" in ran.out
     scored = deadload("check", root, "-j1", "--budget", "0.001", "--fail-under", "1").report
     assert scored["mutation"]["score"] == 1
 
