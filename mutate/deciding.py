@@ -14,6 +14,7 @@ from ..trial.workspace import Cancelled
 from .cache import Cache
 from .judges import Judges
 from .mutant import Decision, Findings, Mutant
+from .plain import NotLoaded
 from .schedule import decide_all
 
 # Several checks may ask about one mutant, and a lab's copy of the project never changes.
@@ -112,7 +113,7 @@ class Decider:
         try:
             self._judges.prepare(mutants)
         except NotEvaluated as refusal:
-            if knew or isinstance(refusal, Cancelled) or not (lab.project.change and lab.left_out):
+            if knew or isinstance(refusal, Cancelled | NotLoaded) or not lab.left_out:
                 raise
             self._judges.close()
             self._judges = self._judges_in(lab.judges)

@@ -127,13 +127,15 @@ class Lab:
         """What cannot judge a change, and why, through no fault of that change.
 
         That is a test that fails or hangs at the base too, a file that does not load there either,
-        and one of several suites that does not start. It costs a run if the baseline is red.
+        a test that fails only in our copy, and one of several suites that does not start. It costs
+        runs if the baseline is red.
         """
         tests, files = self._red_at_base()
         return {
             **self._suites.left_out,
             **dict.fromkeys(files, "It does not load at the base either."),
             **dict.fromkeys(tests, "It fails at the base too."),
+            **dict.fromkeys(self._red_in_a_copy, "It fails only in a copy of the project."),
         }
 
     @property
@@ -153,6 +155,12 @@ class Lab:
     def run(self, trial: Trial, limits: Limits | None = None) -> Run:
         limits = limits or self.limits
         with self.workspace() as workspace:
+            return _run_in(workspace, self.runner, trial, limits)
+
+    def control(self, trial: Trial) -> Run:
+        """A run as like the user's own as can be. Ask it before blaming the project."""
+        limits = self.limits
+        with self._pool.control(self._discovered.kept) as workspace:
             return _run_in(workspace, self.runner, trial, limits)
 
     def require_room(self) -> None:
@@ -224,9 +232,23 @@ class Lab:
         tests = [test for test in baseline.tests("failed") if test in failed]
         return tests, [file for file in baseline.errors if file in self.at_base.errors]
 
+    @property
+    def _red_in_a_copy(self) -> list[str]:
+        def find() -> list[str]:
+            old = set(self._red_at_base()[0])
+            failed = [test for test in self.baseline.tests("failed") if test not in old]
+            # Each is run alone first, which is quick, and then in its place in the whole suite.
+            for tests in (failed, None):
+                passed = set(self.control(Trial(tests=tests)).tests("passed") if failed else ())
+                failed = [test for test in failed if test in passed]
+            again = set(self.run(Trial()).tests("failed") if failed else ())
+            return [test for test in failed if test in again]  # The others are flaky.
+
+        return self._once("copy", find)
+
     def _judges(self) -> list["Lab"]:
-        labs = []
-        for suites in self._suites.apart(*self._red_at_base()):
+        labs, (tests, files) = [], self._red_at_base()
+        for suites in self._suites.apart([*tests, *self._red_in_a_copy], files):
             labs.append(lab := copy.copy(self))
             lab._answers, lab._locks = {"runner": self._discovered, "suites": suites}, {}
         return labs

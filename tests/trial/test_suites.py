@@ -133,3 +133,20 @@ def test_trials_are_cancelled_within_a_budget_and_run_again_after_it(root):
         with pytest.raises(Cancelled, match="spent"), lab.within(0.2, "The budget is spent."):
             lab.run(Trial({"fees.py": b"import time; time.sleep(600)"}), Limits(600))
         assert lab.baseline.green
+
+
+@pytest.mark.toolchain
+def test_a_failure_that_the_copy_causes_is_left_out_and_a_real_one_is_not(root):
+    tests = f"""
+        import os
+        def test_at_home():
+            assert os.getcwd() == {str(root)!r}
+        def test_wrong():
+            assert os.getcwd() == "elsewhere"
+    """
+    base = commit(root, {"fees.py": CAPPED, "test_cap.py": TEST_CAP})
+    write(root, {"test_place.py": tests})
+    with Lab(open_project(root, base=base), 1) as lab:
+        assert lab.left_out == {
+            "test_place.py::test_at_home": "It fails only in a copy of the project."
+        }
