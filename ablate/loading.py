@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from ..core.errors import NotEvaluated
 from ..core.model.audit import Audit
+from ..core.syntax import language_of
 from ..project.layout import layout_of
 from ..trial.baseline import some_of
 from ..trial.lab import FORCED_FAILURE
@@ -21,7 +22,8 @@ class Loading:
     def __init__(self, parity: Parity, audit: Audit) -> None:
         layout = layout_of(parity.lab.project)
         self._parity = parity
-        self._library, self._demo = layout.library, layout.demo
+        self._library = list(filter(language_of, layout.library))
+        self._demo = list(filter(language_of, layout.demo))
         self._library_is_used = any(cell.verdict in CALLED for cell in audit.cells)
         self._known: dict[frozenset[str], bool] = {}
 

@@ -81,7 +81,7 @@ def _parity(lab: Lab, files: Collection[str] | None) -> Parity:
         )
     raise NotEvaluated(
         f"{lab.runner.name} ran no test of {some_of(files or ['the project'])}. Give a command "
-        "that runs the demo's tests with --test, or name their files in the 'parity' setting."
+        "that runs those tests with --test, or name their files in the 'parity' setting."
     )
 
 

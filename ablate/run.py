@@ -29,6 +29,8 @@ def ablate(
     examination = examination or examine(lab.project)
     targets = subsystems(lab.project, examination, only)
     files = _parity_files(lab.project, examination)
+    if lab.project.change and not only and "subsystems" in examination.audit.inferred:
+        targets = _at_stake(targets, examination.audit)
     if reason := _why_not(targets, files, examination):
         return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
     try:
@@ -60,6 +62,15 @@ def withdrawing(audit: Audit, ablation: Ablation) -> Audit:
     return replace(audit, cells=tuple(map(corrected, audit.cells)))
 
 
+def _at_stake(targets: list[Target], audit: Audit) -> list[Target]:
+    """Those that the change touched. In an application only a second copy is worth the runs."""
+    cells = [cell for cell in audit.cells if not cell.predates_change]
+    if audit.shape == "application":
+        cells = [cell for cell in cells if cell.facts.demo_copies]
+    names = {cell.subsystem for cell in cells if cell.path or not cell.refs}
+    return [target for target in targets if target.name in names]
+
+
 def _parity_files(project: Project, examination: Examination) -> Collection[str] | None:
     """None where the audit cannot read the tests, so that all of them count."""
     if project.settings.parity is not None:
@@ -71,16 +82,20 @@ def _why_not(
     targets: list[Target], files: Collection[str] | None, examination: Examination
 ) -> str | None:
     undriven, shape = files is not None and not files, examination.audit.shape
+    if shape == "application" and (undriven or not targets):
+        return "Nothing of this application is in question. `ablate --each` tries each function."
     if (undriven and shape != "delivery") or (shape == "library" and not targets):
         return "There is no demo to run the library through. `ablate --each` needs none."
     if undriven:
         return "No test drives the demo. If one does, name its file in the 'parity' setting."
+    if not targets and examination.audit.cells:
+        return "The change touches no subsystem. Without --base, each is tried."
     if any(target.functions for target in targets):
         return None
     problem = next(filter(None, (target.problem for target in targets)), None)
     cause = "The audit did not run, so no" if examination.audit.reason else "No"
     return problem or (
-        f"{cause} subsystem has a function in the library to empty. Name some with 'symbols' in "
+        f"{cause} subsystem has a function to empty. Name some with 'symbols' in "
         "the settings, or use `ablate --each`."
     )
 
@@ -91,4 +106,4 @@ def _remarks(parity: Parity, flaky: set[str], files: Collection[str] | None) -> 
     if unsteady := [*parity.red, *sorted(flaky)]:
         yield f"Left out, for failing with no edit: {some_of(unsteady)}."
     if files is None:
-        yield "Every test counted as a parity test. Name the demo's own in the 'parity' setting."
+        yield "Every test counted as a parity test. Name the right ones in the 'parity' setting."

@@ -1,11 +1,12 @@
 """Whether a change is to blame for a cell."""
 
 import re
+from functools import cache
 
 from ..core.change import Change
 from ..core.facts import Kind
-from ..core.syntax import language_of
-from ..project.layout import is_test
+from ..project.imports import is_source
+from ..project.testfiles import tests_of
 from .cells import Finding, copy_places, library_places
 from .discounts import named_parts
 from .program import Program
@@ -14,14 +15,14 @@ from .words import Terms, words
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 
 
-def is_touched(program: Program, change: Change, finding: Finding) -> bool:
+def is_touched(program: Program, change: Change, removed: set[str], finding: Finding) -> bool:
     """It wrote a line of the evidence, or took away a use of the subsystem or its state."""
     usage = finding.usage
     places = [*library_places(program, usage), *copy_places(program, finding.copies)]
     places += [program.place(site.step.file, site.at) for site in usage.sites]
-    if any(place.line in change.lines(place.file) for place in places):
+    lines = cache(change.lines)
+    if any(place.line in lines(place.file) for place in places):
         return True
-    removed = _removed_names(change, program)
     if not usage.holding:
         return any(Terms.of(finding.terms).match(words(name)) for name in removed)
     idle = [symbol for symbol in usage.holding.code if symbol not in program.live]
@@ -30,12 +31,12 @@ def is_touched(program: Program, change: Change, finding: Finding) -> bool:
     return any(symbol.name in removed for symbol in (*functions, *named_parts(usage.holding)))
 
 
-def _removed_names(change: Change, program: Program) -> set[str]:
+def removed_names(change: Change, program: Program) -> set[str]:
     """The names that a hunk had, and no longer has, outside the tests and the documents."""
     removed: set[str] = set()
     for file in change.files:
         path = file.old_path or ""
-        if is_test(path) or not (language_of(path) or path.endswith(".html")):
+        if not is_source(path) or tests_of(program.project).includes(path):
             continue
         old = (change.before(path) or b"").decode(errors="replace").splitlines()
         new = (

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from ..core.facts import Kind, Symbol
 from ..core.project import Project
 from ..project.layout import layout_of
+from .extract.files import can_read
 from .link.flow import Flow
 from .link.modules import Modules
 from .room import without_collection
-from .run import readable
+from .scope import around
 
 
 @dataclass(frozen=True, order=True)
@@ -23,9 +24,13 @@ class Caller:
 def callers(
     project: Project, functions: Iterable[tuple[str, int]]
 ) -> dict[tuple[str, int], tuple[Caller, ...]]:
-    """Each function is given as its file and any line in it. Tests are no callers."""
-    layout = readable(layout_of(project))
-    paths = sorted({*layout.library, *layout.demo})
+    """Each function is given as its file and any line in it. Tests are no callers.
+
+    In a large project, only the files nearest to the functions are searched.
+    """
+    functions = list(functions)
+    sources = set(filter(can_read, layout_of(project).product))
+    paths = sorted(around(project, {file for file, _ in functions} & sources, sources))
     with without_collection():
         modules = Modules(project, paths)
         flow = Flow(modules, [modules.facts(path) for path in paths])
@@ -45,5 +50,5 @@ def _function_at(modules: Modules, file: str, line: int) -> Symbol | None:
     if not named:
         return None
     line_at = modules.project.source(file).line_at
-    around = (symbol for symbol in named if line_at(symbol.start) <= line <= line_at(symbol.end))
-    return max(around, key=lambda symbol: symbol.start, default=None)
+    outer = (symbol for symbol in named if line_at(symbol.start) <= line <= line_at(symbol.end))
+    return max(outer, key=lambda symbol: symbol.start, default=None)

@@ -24,35 +24,42 @@ class Finding:
     terms: tuple[str, ...]
     usage: Usage
     copies: Sequence[Copy]
+    presumed: Place | None = None
+    """Where it may be used in a way that the flow of values does not show."""
+    is_sure: bool = True
+    is_public: bool = False
 
 
 def cell_of(program: Program, discounts: Discounts, finding: Finding) -> Cell:
     usage = finding.usage
+    presumed = [finding.presumed] if finding.presumed else []
     facts = Grounds(
         library_owns=bool(usage.holding),
-        demo_calls=bool(usage.sites),
+        demo_calls=bool(usage.sites or presumed),
         demo_copies=bool(finding.copies),
     )
     calls = (
         program.place(site.step.file, site.at, f"uses {site.target.qualified_name}")
         for site in usage.sites
     )
-    unsure = doubts(program, Terms.of(finding.terms), usage)
+    unsure = [finding.presumed] if finding.presumed and not finding.is_sure else []
+    unsure += doubts(program, Terms.of(finding.terms), usage)
     return Cell(
         subsystem=finding.subsystem,
         verdict=verdict(facts.library_owns, facts.demo_calls, facts.demo_copies),
-        refs=len(usage.sites),
+        refs=len(usage.sites or presumed),
         facts=facts,
         certainty="low" if unsure else "high",
         terms=finding.terms,
         evidence=(
             *_evidence("library_state", library_places(program, usage)),
             *_evidence("demo_state", copy_places(program, finding.copies)),
-            *_evidence("call", calls),
-            *_evidence("discounted", () if usage.sites else discounts.of(usage.holding)),
+            *_evidence("call", presumed or calls),
+            *_evidence("discounted", () if facts.demo_calls else discounts.of(usage.holding)),
         ),
         path=tuple(_path(program, usage)),
         doubts=tuple(unsure[:_MOST_PER_ROLE]),
+        public=finding.is_public,
     )
 
 

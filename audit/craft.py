@@ -8,9 +8,8 @@ from ..core.model.audit import Craft
 from ..core.project import Project
 from ..project.manifests import files_named, manifest, table
 from ..project.script_paths import compiler_options
+from ..project.testfiles import tests_of
 
-_UNIT_TEST = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$|\.(test|spec)\.\w+$|(^|/)tests?\.\w+$")
-_SCRIPT_TEST = re.compile(r"(^|/)(__tests__|test)/[^/]+\.[cm]?[jt]sx?$")
 _TSCONFIG = re.compile(r"(^|/)tsconfig[^/]*\.json$")
 _MANIFESTS = ("ng-package.json", "package.json", "pyproject.toml", "setup.cfg", "setup.py")
 _TYPING = ("pyproject.toml", "pyrightconfig.json", "mypy.ini", ".mypy.ini", "setup.cfg")
@@ -20,7 +19,7 @@ def craft_of(project: Project, unit_tests: Iterable[str]) -> Craft:
     configs = [*filter(_TSCONFIG.search, project.files), *files_named(project, *_TYPING)]
     return Craft(
         manifests=tuple(p for p in files_named(project, *_MANIFESTS) if _publishes(project, p)),
-        unit_tests=tuple(p for p in unit_tests if _UNIT_TEST.search(p) or _SCRIPT_TEST.search(p)),
+        unit_tests=tuple(filter(tests_of(project).holds_tests, unit_tests)),
         strict_typing=tuple(sorted(path for path in configs if _is_strict(project, path))),
     )
 

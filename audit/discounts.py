@@ -67,7 +67,7 @@ class Discounts:
                         yield program.place(path, at, f"{name} {reason}")
                 elif path not in tested:
                     tested.add(path)
-                    yield program.place(path, at, f"{name} is used by a test, which is no demo")
+                    yield program.place(path, at, f"{name} is used by a test, which does not count")
 
     def _occurrences(self, name: str) -> Iterator[tuple[str, int]]:
         word = re.escape(name.encode())

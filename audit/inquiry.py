@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..core.facts import Symbol
+from ..core.facts import Name, Step, Symbol
 from ..core.settings import Subsystem
 from .cells import Finding
 from .copies import Comparison, Copy
 from .discounts import Discounts
 from .homonyms import Homonyms
+from .link.modules import is_python
 from .origins import Origins
 from .ownership import Claim, Holding, Ownership
 from .profiles import Profile, Profiler
@@ -17,7 +18,7 @@ from .state import State, is_kept_by_library, states_of
 from .twins import Original, TwinIndex, unit_jobs, unit_names, unit_terms
 from .usage import Usage, usages
 from .words import Terms
-from .writes import Writes
+from .writes import Writes, named_parts
 
 
 class Inquiry:
@@ -38,7 +39,10 @@ class Inquiry:
         terms = {name: Terms.of((*found, name)) for name, found in given.items()}
         homonyms = Homonyms({name: found.given for name, found in terms.items()})
         claims = self._ownership.claims(terms, homonyms)
-        in_demo = filter(None, map(self._profiler.profile, self._kept(in_library=False)))
+        kept = self._kept(in_library=False)
+        options = {state.symbol for state in kept if self._is_options(state)}
+        own = (state for state in kept if state.symbol not in options)
+        in_demo = filter(None, map(self._profiler.profile, own))
         not_meant = {p: homonyms.not_meant_by_state(p.state) for p in in_demo}
         findings = []
         for name, entry in subsystems.items():
@@ -49,9 +53,10 @@ class Inquiry:
             findings.append(Finding(name, given[name], usage, copies))
         return findings
 
-    def unnamed(self, private: frozenset[str] = frozenset()) -> list[Finding]:
-        """A unit in one of the `private` files may also have its twin in the library itself."""
-        program = self._program
+    def unnamed(self) -> list[Finding]:
+        """A unit that is no one's API may also have its twin in the library itself."""
+        program, layout = self._program, self._program.layout
+        private = program.library if layout.is_application and not layout.api else frozenset()
         units = self._ownership.units()
         names, jobs = unit_names(units), unit_jobs(units)
         discounts = Discounts(program, (unit.name for unit in units))
@@ -68,6 +73,10 @@ class Inquiry:
             if unit.file in private and not usage.sites:
                 near = in_library.near(original, sought, mentions)
                 candidates += [p for p in near if self._is_stranger(p, unit)]
+            language = is_python(
+                unit.file
+            )  # Code in another language could not have used the unit.
+            candidates = [p for p in candidates if is_python(p.state.symbol.file) == language]
             comparison = Comparison(program, self._origins, sought, Terms(()), usage)
             own = comparison.own(candidates)
             alike = [c.profile for c in own if original.is_twin(c, mentioned=c.file in mentions)]
@@ -77,6 +86,21 @@ class Inquiry:
 
     def _kept(self, *, in_library: bool) -> list[State]:
         return [s for s in self._states if is_kept_by_library(self._program, s) == in_library]
+
+    def _is_options(self, state: State) -> bool:
+        """A record that starts as a copy of the library's defaults only tells it what to do."""
+        program = self._program
+        return any(
+            (variable := program.flow.variable(part, write.step.file))
+            and program.in_library(variable)
+            for write in state.writes
+            for name, part in named_parts(write.value)
+            if name == "..." and isinstance(part, Name)
+        ) and any(self._is_given_to_library(step) for step in state.readers)
+
+    def _is_given_to_library(self, step: Step) -> bool:
+        callees = self._program.graph.targets.get(step.owner, ())
+        return any(map(self._program.in_library, callees))
 
     def _is_stranger(self, profile: Profile, unit: Symbol) -> bool:
         """Classes with a common ancestor are alike by design."""
@@ -103,7 +127,9 @@ class Inquiry:
             return surest.usage, surest.copies(profiles)
         if widest.usage.sites:
             apart = widest.kept_apart(profiles, inputs_count=True)
-            if all(not claim.named and widest.is_namesake(copy) for copy in apart):
+            by_terms = {copy.profile for copy in absent.own(profiles) if copy.computed}
+            rivals_it = (c.profile in by_terms and not widest.is_namesake(c) for c in apart)
+            if not apart or not (claim.named or any(rivals_it)):
                 return widest.usage, []
         if claim.named:
             return surest.usage, surest.copies(profiles)

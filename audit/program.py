@@ -1,7 +1,7 @@
 """A project as one program: which side each symbol is on, and what the demo can reach."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from ..core.facts import (
@@ -20,17 +20,11 @@ from ..core.files import matcher
 from ..core.model.audit import Place
 from ..core.project import Project
 from ..core.source import Unreadable
+from ..project.entries import entries_of
+from ..project.imports import imports_of
 from ..project.layout import Layout
-from .entries import (
-    applicable,
-    entry_points,
-    exposed,
-    is_program,
-    named_by_strings,
-    public,
-    with_their_folders,
-    with_their_fronts,
-)
+from .entries import entry_points, exposed, public
+from .extract.files import can_read
 from .link.flow import Flow
 from .link.graph import symbol_graph
 from .link.modules import Modules
@@ -44,25 +38,35 @@ _START = NOWHERE
 
 
 class Program:
-    def __init__(self, project: Project, layout: Layout) -> None:
+    def __init__(self, project: Project, layout: Layout, scope: Set[str]) -> None:
+        """Of the layout's library and demo, only the files in `scope` are read."""
         self.project = project
         self.layout = layout
-        paths = (*layout.library, *layout.demo, *layout.tests)
-        self.modules = Modules(project, paths, kept_trees=layout.demo)
-        self.files = [self.modules.facts(p) for p in sorted({*layout.library, *layout.demo})]
+        readable = set(filter(can_read, scope))
+        own = layout.commands if _runs_its_own_program(project, layout) else ()
+        self.demo = frozenset(readable.intersection((*layout.demo, *own)))
+        self.library = frozenset(readable.intersection(layout.library).difference(own))
+        self.parity = self._parity({*layout.demo, *own}, set(layout.library).difference(own))
+        read = sorted(readable | _bridges(project, layout, readable))
+        tests = [path for path in layout.tests if can_read(path)]
+        self.modules = Modules(project, (*read, *tests), kept_trees=self.demo)
+        self.files = [self.modules.facts(path) for path in read]
         self.gaps = [gap for facts in self.files for gap in facts.gaps]
-        self.framework = applicable(self.files)
-        self.demo = frozenset(layout.demo or self._own_programs())
-        self.library = frozenset(layout.library) - (frozenset() if layout.demo else self.demo)
+        self.gaps += [
+            (path, 0, len(project.read(path) or b"")) for path in sorted(scope - readable)
+        ]
         self._shared = {
             path: library_names(self.modules.facts(path), project.read(path) or b"")
             for path in self.library & self.demo
         }
-        self.parity = self._parity()
         self._demo_files = [facts for facts in self.files if facts.module.file in self.demo]
-        entries = entry_points(self.modules, self._demo_files, self.framework)
-        run = [*self.files, *map(self.modules.facts, self.parity)]
-        self.flow = Flow(self.modules, run, [s for s in entries if self._starts_demo(s)])
+        entries = list(filter(self._starts_demo, entry_points(self.modules, self._demo_files)))
+        # An application is asked what it runs by itself, so what its tests call does not count.
+        self._drivers = (
+            [] if is_lone_application(project, layout) else list(filter(can_read, self.parity))
+        )
+        run = [*self.files, *map(self.modules.facts, self._drivers)]
+        self.flow = Flow(self.modules, run, entries)
         if self.demo:
             self.flow.follow_the_unknown()
         self.graph = symbol_graph(self.flow, self.files, self.in_demo)
@@ -77,19 +81,17 @@ class Program:
     def in_demo(self, symbol: Symbol) -> bool:
         return symbol.file in self.demo and not self.in_library(symbol)
 
-    def set_apart_the_unreached(self) -> None:
-        """In an application with no library, what nothing reaches takes the library's part."""
-        self.graph.remove((_START, target) for target in self._only_tested)
-        self.live = dict(self.graph.search(_START))
-        reached = {
+    def set_apart_the_unreached(self, reached: Iterable[Symbol]) -> None:
+        """In an application, the definitions that nothing reaches take the library's part."""
+        used = {
             (s.file, top_name(s))
-            for s in self.live
+            for s in reached
             if s.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in s.traits
         }
-        for facts in self.files:
+        for facts in self._demo_files:
             path = facts.module.file
             defined = (v.name for v in facts.module.members.values() if v.defines)
-            self._shared[path] = {name for name in defined if (path, name) not in reached}
+            self._shared[path] = {name for name in defined if (path, name) not in used}
 
     def place(self, file: str, at: int, note: str = "") -> Place:
         try:
@@ -115,6 +117,15 @@ class Program:
         for facts in self.files:
             for step in facts.steps:
                 steps[step.scope].append(step)
+        return steps
+
+    @cached_property
+    def steps_of(self) -> dict[Symbol, list[Step]]:
+        """The steps by their owner, which may also be the variable or class that they set up."""
+        steps = defaultdict(list)
+        for facts in self.files:
+            for step in facts.steps:
+                steps[step.owner].append(step)
         return steps
 
     @cached_property
@@ -146,35 +157,23 @@ class Program:
         names = (part.symbol for part in walk(entry.value) if isinstance(part, Name))
         return all(symbol is None or self.in_demo(symbol) for symbol in names)
 
-    def _own_programs(self) -> list[str]:
-        """With no demo, the package's own command line or server is the nearest thing to one."""
-        if self.project.settings.demo is not None or len(self.files) < 2:
-            return []
-        programs = [f for f in self.files if is_program(self.modules, f, self.framework)]
-        paths = [facts.module.file for facts in self.files]
-        started = with_their_fronts(self.modules, [facts.module.file for facts in programs], paths)
-        found = with_their_folders(started, paths)
-        return [] if found == paths else found
-
-    def _parity(self) -> tuple[str, ...]:
+    def _parity(self, demo: set[str], library: set[str]) -> tuple[str, ...]:
         if (globs := self.project.settings.parity) is not None:
             return tuple(filter(matcher(globs), self.layout.tests))
         tests = self.layout.tests if self.demo else ()
-        return tuple(p for p in tests if drives_demo(self.modules, p, self.demo, self.library))
+        return tuple(path for path in tests if drives_demo(self.project, path, demo, library))
 
     def _live(self) -> dict[Symbol, Symbol]:
         graph, demo = self.graph, self._demo_files
-        tests = set(self.parity)
+        tests = set(self._drivers)
         links = self.flow.all_links() if tests else ()
         tested = [target for step, _, target in links if step.file in tests]
         decorated = (s for facts in demo for s in facts.symbols if Trait.DECORATED in s.traits)
-        heirs = graph.heirs_of_outside
-        called = (*named_by_strings(self.flow, demo, self.framework), *decorated, *heirs)
+        called = (*decorated, *graph.heirs_of_outside)
         roots = [*(facts.module for facts in demo), *filter(self.in_demo, called)]
         graph.add((_START, root) for root in roots)
-        self._only_tested = set(tested).difference(roots) if self._is_started() else set()
         graph.add((_START, root) for root in tested if self.in_demo(root))
-        if not self._is_started():
+        if not self._has_known_start() and not self._is_started():
             graph.add((_START, root) for root in self._offered(demo))
         starts = [_START, *tested, *(facts.module for facts in self.files)]
         built = {*starts, *dict(graph.search(*starts))}
@@ -186,6 +185,10 @@ class Program:
         edges = ((source, target) for source in constructors for target in graph.targets[source])
         graph.remove(edge for edge in edges if self._only_sets_up(*edge))
         return dict(graph.search(_START))
+
+    def _has_known_start(self) -> bool:
+        starts = entries_of(self.project).starts
+        return is_lone_application(self.project, self.layout) and not starts.isdisjoint(self.demo)
 
     def _is_started(self) -> bool:
         """Whether the roots so far run a function of the demo, or a statement for its effect."""
@@ -212,6 +215,24 @@ class Program:
                 site.step.owner is source and site.is_callback() for site in self.sites_of[target]
             )
         )
+
+
+def is_lone_application(project: Project, layout: Layout) -> bool:
+    """Whether the project is an application, and no named subsystem asks for a library."""
+    return layout.is_application and not (project.settings.subsystems or project.settings.pack)
+
+
+def _runs_its_own_program(project: Project, layout: Layout) -> bool:
+    """With no demo, the library's own command line or server is the nearest thing to one."""
+    is_wanted = project.settings.demo is None and (layout.is_application or not layout.demo)
+    return is_wanted and len(layout.commands) < len(layout.library) + len(layout.demo)
+
+
+def _bridges(project: Project, layout: Layout, files: set[str]) -> set[str]:
+    """Generated code that stands between two of the files, as a table of routes does."""
+    imports, support = imports_of(project), set(filter(can_read, layout.support))
+    imported = support.intersection(path for file in files for path in imports.of(file))
+    return {path for path in imported if not files.isdisjoint(imports.of(path))}
 
 
 def _is_unbuilt(node: Symbol, built: set[Symbol]) -> bool:

@@ -76,8 +76,10 @@ class Writes:
                     yield from self._at(step.target, _ACTIONS[step.action], step.value, step, True)
                 elif step.action is returns and step.scope.parameters:
                     yield from self._reduction(step)
+        read = {facts.module.file for facts in self._program.files}
         for call, step in self._flow.changes.items():
-            yield from self._by_call(call, step)
+            if step.file in read:  # The flow also runs the tests that drive the demo.
+                yield from self._by_call(call, step)
 
     def _by_call(self, call: Call, step: Step) -> Iterator[Write]:
         callee, name = call.callee, last_name(call)
@@ -94,9 +96,18 @@ class Writes:
             how = How.REMOVE if name.endswith("pop") else How.ADD
             yield from self._at(given[0], how, Compound(Form.COLLECTION, given[1:]), step)
         elif name in KNOWN.effects:
-            yield Write(step.scope, name, How.EFFECT, value, step)
+            if not self._is_made_here(getattr(callee, "owner", NOTHING), step):
+                yield Write(step.scope, name, How.EFFECT, value, step)
         elif isinstance(callee, Member):
             yield from self._at(callee.owner, _how(name, len(given)), value, step)
+
+    def _is_made_here(self, receiver: Expression, step: Step) -> bool:
+        """An effect on a thing that the function has just made changes nothing that was there."""
+        variable = receiver.symbol if isinstance(receiver, Name) else None
+        steps = (
+            self.assigned.get(variable, ()) if variable and variable.parent is step.scope else ()
+        )
+        return len(steps) == 1 and last_name(steps[0].value) in KNOWN.makes
 
     def _at(
         self, target: Expression, how: How, value: Expression, step: Step, direct: bool = False

@@ -17,7 +17,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from deadload.audit.run import audit, readable
+from deadload.audit.extract.files import can_read
+from deadload.audit.run import audit
 from deadload.core.project import open_project
 from deadload.core.syntax import parse
 from deadload.project.layout import layout_of
@@ -59,8 +60,8 @@ def unpacked(home: Path, name: str, folders: dict[str, str]) -> Path:
 
 def measure(what: str, root: Path) -> None:
     project = open_project(root)
-    layout = readable(layout_of(project))
-    paths = sorted({*layout.library, *layout.demo})
+    layout = layout_of(project)
+    paths = sorted(filter(can_read, {*layout.library, *layout.demo}))
     start = time.process_time()
     if what == "parse":
         for path in paths:

@@ -45,9 +45,10 @@ def _lines(project: Project) -> Iterator[str]:
     examined = audit(project)
     yield "# Settings for deadload. What is left out, or commented out, is inferred on each run."
     yield ""
-    yield "# The code that was delivered, and the code that shows it in use."
-    yield from _roles(project, examined)
-    yield ""
+    if examined.shape != "application":
+        yield "# The code that was delivered, and the code that shows it in use."
+        yield from _roles(project, examined)
+        yield ""
     try:
         yield f"# The test command. Without one, deadload runs {runner_for(project).name}."
     except NotEvaluated:
@@ -74,7 +75,9 @@ def _roles(project: Project, examined: Audit) -> Iterator[str]:
     layout = layout_of(project)
     library, demo = (_globs(project, layout, part) for part in (layout.library, layout.demo))
     named = replace(project, settings=Settings(library=library, demo=demo))
-    off = "" if examined.shape == "delivery" and layout_of(named) == layout else "# "
+    given = layout_of(named)
+    is_same = (given.library, given.demo) == (layout.library, layout.demo)
+    off = "" if examined.shape == "delivery" and is_same else "# "
     yield f"{off}library = {_toml(library)}"
     yield f"{off}demo = {_toml(demo)}"
 

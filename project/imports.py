@@ -139,7 +139,8 @@ imports_of = once_per_project(Imports)
 
 
 def _scan_python(text: str) -> Scan:
-    imports, strings = [], []
+    imports: list[Import] = []
+    strings = []
     for double, single, module, taken in _PYTHON.findall(f"\n{text}"):
         if taken:
             names = tuple(filter(None, _PYTHON_NAME.findall(taken)))

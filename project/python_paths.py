@@ -45,6 +45,10 @@ class PythonPaths:
         real = [self._files[module] for module in found if module in self._files]
         return (real or found or ([importer] if level and not path else []))[:1]
 
+    def is_top(self, name: str) -> bool:
+        """Whether an absolute import that starts with this name may lead to the project."""
+        return name in self._tops
+
     def child(self, package: str, name: str) -> str | None:
         module = posixpath.join(_module(package), name)
         return self._files.get(module, module) if module in self._known else None

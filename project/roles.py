@@ -1,206 +1,209 @@
-"""Telling a library from its demo without settings.
+"""Telling what a package offers from the programs in it, without settings.
 
-Names decide first, then manifests. The remaining files are grouped into areas, which are top
-folders and loose files, and an area that starts a program and that no other imports is a demo.
+A package's files are grouped into areas, which are its top folders and loose files. An area is
+library if the manifest offers it, and a program if something starts it. Imports decide the rest.
 """
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ..core.project import Project
-from ..core.source import Unreadable
-from .manifests import files_named, manifest, strings, table
+from .api import offers_api, python_modules, script_api
+from .commands import own_programs
+from .entries import entries_of
+from .imports import imports_of
+from .packages import Package
 
-_WORD = r"(demos?|examples?|stories|storybook|playground|showcase|samples?|sandbox|gallery)"
-_DEMO = re.compile(
-    rf"(^|/)([\w.-]+[-_])?{_WORD}([-_][\w.-]+)?/|\.(stor(y|ies)|demo|example)\.\w+$"
-    r"|(^|/)([\w-]+[-_])?(demo|example)([-_][\w-]+)?\.[\w.]+$|Demo\.[jt]sx$"
-)
-_OTHER_DEMO = re.compile(r"^([^/]+/)?(examples?|_examples|demos?|samples?)/")
 _CONTAINERS = frozenset({"src", "source", "packages", "projects", "apps", "libs"})
-_LIBRARY_NAMES = frozenset({"lib", "library"})
-_PROGRAM_NAMES = re.compile(
-    r"(.*[-_])?(app|apps|application|bin|cli|cmd|main|manage|pages|public|routes|run|serve|server"
-    r"|site|web|webapp|website|www|[aw]sgi|__main__)(\.|$)",
-    re.IGNORECASE,
-)
-_STARTS = re.compile(
-    rb"""^#!|^if __name__ *==|require\.main|import\.meta\.main|\.listen\(|process\.argv"""
-    rb"""|\b(bootstrapApplication|bootstrapModule|createRoot|createApp|FastAPI|Flask)\(""",
-    re.MULTILINE,
-)
-_PYTHON_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(?:\.\.+)?(\w[\w.]*)", re.MULTILINE)
-_SCRIPT_IMPORT = re.compile(rb"""(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)""")
-_SOURCE_PROGRAM = re.compile(r"src/(main|app)[./]", re.IGNORECASE)
-_IMPORT_ROOT = re.compile(r"^(src[./]|[@~][\w-]*/)")
-_DECLARES_API = re.compile(
-    rb"^__all__\b|^class (?s:.*)^class |^export class |^module\.exports", re.M
-)
-_BARRELS = ("__init__.py", "index.ts", "index.js", "index.mjs", "public-api.ts", "public_api.ts")
+"""Folders that only hold other parts."""
+_FRONT = re.compile(r"(src/(\w+/)?)?(__init__\.py|index\.[cm]?[jt]s)")
+_INNER_LIBRARY = re.compile(r"(.*/lib)/.*|(.*)/index\.[cm]?[jt]s")
+_VIEW = re.compile(r"\.([jt]sx|vue|svelte|astro|html?|component\.ts)$")
 
 
 @dataclass(frozen=True)
-class _Area:
-    files: list[str]
-    imports: set[str]
-    starts: bool
+class Roles:
+    library: frozenset[str]
+    programs: frozenset[str]
+    api: frozenset[str]
+    """The library's files that others are meant to import."""
+    commands: frozenset[str]
+    """The library's files that make up a program of its own."""
+    is_declared: bool
+    """Whether a manifest names the library."""
 
 
-def infer_roles(project: Project, paths: Iterable[str]) -> tuple[set[str], set[str]]:
-    """The library's files and the demo's."""
-    library: set[str] = set()
-    demo: set[str] = set()
-    undecided = defaultdict(list)
-    published, applications = _declared(project)
-    for path in paths:
-        if path.endswith((".java", ".rs", ".go")):
-            (demo if _OTHER_DEMO.search(path) else library).add(path)
-        elif _is_demo(path, published) or path.startswith(applications):
-            demo.add(path)
-        else:
-            undecided[_area_of(path, published)].append(path)
-    areas = {
-        name: _read_area(project, files, undecided, published) for name, files in undecided.items()
-    }
-    plain = {name for name in areas if _is_plainly_library(name, published)}
-    programs = _programs(areas, plain, has_demo=bool(demo))
-    for name, area in areas.items():
-        (demo if name in programs else library).update(area.files)
-    if not library and len(demo) == 1 and _DECLARES_API.search(project.read(min(demo)) or b""):
-        library = set() if b"@Component" in (project.read(min(demo)) or b"") else set(demo)
-    return library, demo
-
-
-def _declared(project: Project) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The starts of the paths that manifests call published, and of those they call programs."""
-    published: list[str] = []
-    applications = []
-    for path in files_named(project, "ng-package.json", "public-api.ts", "public_api.ts"):
-        published += {posixpath.dirname(path)} - {"src"}
-    for path in files_named(project, "package.json"):
-        package, folder = manifest(project, path), posixpath.dirname(path)
-        entries = [e for key in ("main", "module", "exports") for e in strings(package.get(key))]
-        if entries and folder:
-            published.append(folder)
-        elif entries:
-            homes = [_area_of(posixpath.normpath(entry), ()) for entry in entries]
-            built = not any(path.startswith(tuple(homes)) for path in project.files)
-            fronts = (f"src/{name}" for name in ("index.ts", "index.tsx", "index.js"))
-            # Its entry is build output, so `src` is the library, unless a demo starts there.
-            starts = any(_SOURCE_PROGRAM.match(path) for path in project.files)
-            published += (
-                ["src"] if built and not starts and set(fronts) & set(project.files) else homes
-            )
-        commands = [
-            posixpath.normpath(posixpath.join(folder, c)) for c in strings(package.get("bin"))
-        ]
-        applications += [_program_home(command, published) for command in commands if entries]
-    for settings in table(manifest(project, "angular.json"), "projects").values():
-        if table(settings).get("projectType") == "application" and table(settings).get("root"):
-            applications.append(f"{settings['root']}/")
-    name = table(manifest(project, "pyproject.toml"), "project").get("name")
-    if isinstance(name, str):
-        module = re.sub(r"[-.]", "_", name.lower())
-        published += [f"{home}{module}{end}" for home in ("", "src/") for end in ("", ".py")]
-    return tuple(sorted(filter(None, published), key=len)), tuple(applications)
-
-
-def _program_home(command: str, published: list[str]) -> str:
-    """A command's folder is the program's, unless the library lies there too."""
-    folder = f"{posixpath.dirname(command)}/"
-    shared = (f"{home}/".startswith(folder) or folder.startswith(f"{home}/") for home in published)
-    return command if folder in ("/", "src/") or any(shared) else folder
-
-
-def _is_demo(path: str, published: tuple[str, ...]) -> bool:
-    """A published folder is no demo for its own name."""
-    home = next((home for home in published if path.startswith(f"{home}/")), "")
-    named_for_demo = re.search(rf"(^|/){_WORD}(/|$)", home)
-    return bool(named_for_demo or (path not in published and _DEMO.search(path[len(home) :])))
-
-
-def _area_of(path: str, published: tuple[str, ...]) -> str:
-    parts = path.split("/")
-    for depth in range(len(parts) - 1, 0, -1):
-        folder = "/".join(parts[:depth])
-        if folder in published and (
-            folder == "src" or posixpath.basename(folder) not in _CONTAINERS
-        ):
-            return folder
-    if parts[-1].endswith(".py") or not _LIBRARY_NAMES.intersection(parts[:-1]):
-        depth = next(
-            n for n, part in enumerate(parts, 1) if part not in _CONTAINERS or n == len(parts)
-        )
-    else:
-        depth = next(n for n, part in enumerate(parts, 1) if part in _LIBRARY_NAMES)
-    return "/".join(parts[:depth])
-
-
-def _read_area(
-    project: Project, files: list[str], areas: Iterable[str], published: tuple[str, ...]
-) -> _Area:
-    by_name = {posixpath.basename(area).partition(".")[0]: area for area in areas}
-    # Whether a library can be started makes no difference, so it is not searched for that.
-    imports, starts = set(), _is_plainly_library(_area_of(files[0], published), published)
-    for path in files:
-        try:
-            data = project.source(path).data
-        except Unreadable:
-            data = b""
-        starts = starts or bool(_STARTS.search(data)) or path.endswith("__main__.py")
-        starts = starts or (path in _BARRELS[1:] and b"export" not in data)
-        pattern = _PYTHON_IMPORT if path.endswith(".py") else _SCRIPT_IMPORT
-        for name in {found.decode(errors="replace") for found in pattern.findall(data)}:
-            if name.startswith("."):
-                target = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-                name = posixpath.basename(_area_of(f"{target}/index", published))
-            imports.add(by_name.get(re.split(r"[./]", _IMPORT_ROOT.sub("", name))[0], ""))
-    return _Area(files, imports - {"", _area_of(files[0], published)}, starts)
-
-
-def _is_plainly_library(area: str, published: tuple[str, ...]) -> bool:
-    name = posixpath.basename(area)
-    return (
-        area in published or name in _LIBRARY_NAMES or name.startswith(("public-api", "public_api"))
+def roles_in(
+    project: Project, package: Package, files: Collection[str], examples: Collection[str]
+) -> Roles:
+    """`examples` are the project's files that are known to be programs, and not among `files`."""
+    areas = _Areas(project, package, files, examples)
+    library = areas.library()
+    if not library and package.kind == "node" and _expects_a_library(project):
+        library = areas.inner_library()
+    if package.kind == "node" and areas.offered:
+        library -= entries_of(project).starts - areas.offered
+    api = areas.api(library)
+    return Roles(
+        library=frozenset(library),
+        programs=frozenset(files).difference(library),
+        api=frozenset(api),
+        commands=frozenset(own_programs(project, library, has_api=bool(api))),
+        is_declared=bool(areas.offered),
     )
 
 
-def _programs(areas: dict[str, _Area], plain: set[str], *, has_demo: bool) -> set[str]:
-    imported = {name for area in areas.values() for name in area.imports}
-    free = set(areas) - _closure(areas, plain)
-    named = {name for name in free if _PROGRAM_NAMES.match(posixpath.basename(name))}
-    packages = {name for name in areas if name not in named and _is_package(name, areas[name])}
-    programs = named | {name for name in free - imported if areas[name].starts}
-    if (
-        not plain and packages and programs == set(areas)
-    ):  # A library may have its own command line.
-        programs.remove(
-            max(sorted(packages), key=lambda name: ("/" in name, len(areas[name].files)))
+def _expects_a_library(project: Project) -> bool:
+    return bool(project.settings.subsystems or project.settings.pack)
+
+
+class _Areas:
+    def __init__(
+        self, project: Project, package: Package, files: Collection[str], examples: Collection[str]
+    ) -> None:
+        self._project, self._package, self._all = project, package, frozenset(files)
+        self._imports, self._entries = imports_of(project), entries_of(project)
+        self._is_python = package.kind == "python"
+        self._has_examples = any(map(package.holds, examples))
+        self._fronts = set() if self._is_python else script_api(project, package, files)
+        self._area = {path: self._area_of(path) for path in files}
+        self._files: dict[str, set[str]] = defaultdict(set)
+        for path, area in self._area.items():
+            self._files[area].add(path)
+        self._uses = {area: self._used_by(paths) - {area} for area, paths in self._files.items()}
+        self._used = self._used_by(examples).union(*self._uses.values())
+        self.offered = self._shipped() if self._is_python else self._reached_from_fronts()
+        """The files that the manifest offers, directly or not."""
+
+    def library(self) -> set[str]:
+        declared = {self._area[path] for path in self.offered}
+        started = {area for area in self._files if area not in declared and self._starts(area)}
+        rest = self._files.keys() - declared - started
+        if declared:
+            programs = self._beside_a_library(declared, started, rest)
+        else:
+            programs = self._with_no_manifest(started, rest)
+        return self._files_of(self._files.keys() - programs)
+
+    def inner_library(self) -> set[str]:
+        """In an application: the folders behind an index, or else the areas that have no view."""
+        matches = filter(None, map(_INNER_LIBRARY.fullmatch, self._all))
+        folders = {f"{found[1] or found[2]}/" for found in matches}
+        parts = [{path for path in self._all if path.startswith(folder)} for folder in folders]
+        fronted = [part for part in parts if self._stands_alone(part)]
+        plain = (part for part in self._files.values() if not any(map(_VIEW.search, part)))
+        started = self._entries.starts
+        logic = [part for part in plain if started.isdisjoint(self._imports.closure(part))]
+        return set().union(*(fronted or logic))
+
+    def api(self, library: set[str]) -> set[str]:
+        if not self._is_python:
+            return self._fronts
+        fronts = {path for path in library if path.endswith("__init__.py")}
+        tops = (
+            p
+            for p in fronts
+            if posixpath.dirname(posixpath.dirname(p)) + "/__init__.py" not in fronts
         )
-    elif not plain and has_demo and programs == set(areas):
-        programs = named
-    core = plain | (packages - programs)
-    if not has_demo and not programs:
-        users = {name for name in free - imported if areas[name].imports & core}
-        programs = {name for name in users if not name.endswith(_BARRELS)}
-    if core and programs:  # What only the program uses, and is no package, belongs to it.
-        rest = _closure(areas, programs) - _closure(areas, core - programs)
-        programs |= {name for name in rest if plain or areas[name].files == [name]}
-    return programs
+        return fronts if any(offers_api(self._imports, path) for path in tops) else set()
+
+    def _beside_a_library(self, declared: set[str], started: set[str], rest: set[str]) -> set[str]:
+        """A program takes what it uses from among its neighbours. A user of the library is one."""
+        programs = set(started)
+        for area in started:
+            programs |= {one for one in self._closure({area}) & rest if _are_neighbours(one, area)}
+        programs |= {area for area in rest if self._closure({area}) & started}
+        loose_fronts = [area for area in declared if area in self._all and not self._is_python]
+        outside = {a for a in rest if not any(_are_neighbours(a, front) for front in loose_fronts)}
+        if not programs and not self._has_examples:
+            apart = (area for area in outside - self._used if not self._has_front(area))
+            expected = _expects_a_library(self._project)
+            programs = {area for area in apart if expected or self._uses[area] & declared}
+        return programs | {area for area in outside & self._closure(programs) if area in self._all}
+
+    def _with_no_manifest(self, started: set[str], rest: set[str]) -> set[str]:
+        free = {area for area in rest if not self._closure({area}) & started}
+        library = {area for area in free if self._has_front(area)}
+        if not library and self._is_python:
+            # A package with a command line of its own is still a package.
+            packages = sorted(filter(self._has_front, started))
+            library = set(sorted(packages, key=lambda area: len(self._files[area]))[-1:])
+        if not started and (self._has_examples or not library):
+            return set()
+        if not started:  # What nothing imports is run, unless it is the way into the library.
+            users = {area for area in rest - self._used if not self._is_front(area)}
+            in_use = {area for area in users if self._uses[area] & library}
+            return (users - library) or (in_use if in_use != library else set())
+        if self._is_python:  # Any folder can be imported, and failing that any module.
+            library = (library | free - self._all) or free
+        elif not self._package.manifest or _expects_a_library(self._project):
+            loose = started & self._all
+            library |= {
+                a for a in free - self._all if not any(_are_neighbours(a, s) for s in loose)
+            }
+        return self._files.keys() - (self._closure(library) - (started - library))
+
+    def _starts(self, area: str) -> bool:
+        files, entries = self._files[area], self._entries
+        if posixpath.basename(area) == "lib" or (self._has_front(area) and area in self._used):
+            return area in self._used and not self._is_python and bool(files & entries.commands)
+        return bool(files & entries.starts or (files & entries.runnable and area not in self._used))
+
+    def _has_front(self, area: str) -> bool:
+        """Whether a folder is imported as a whole: a Python package, or one behind an index."""
+        files = self._files[area]
+        is_package = f"{area}/__main__.py" in files and len(files) > 1
+        return (
+            is_package
+            or posixpath.basename(area) == "lib"
+            or any(map(self._is_front, files - {area}))
+        )
+
+    def _is_front(self, path: str) -> bool:
+        area = self._area.get(path)
+        inside = posixpath.basename(path) if area == path else path.removeprefix(f"{area}/")
+        is_run = path in self._entries.starts and not self._is_python
+        return _FRONT.fullmatch(inside) is not None and not is_run
+
+    def _stands_alone(self, part: set[str]) -> bool:
+        reached = self._imports.closure(part) & self._all
+        return reached == part and self._entries.starts.isdisjoint(part)
+
+    def _shipped(self) -> set[str]:
+        names = python_modules(self._package)
+        named = {a for a in self._files if posixpath.basename(a).removesuffix(".py") in names}
+        commands = {self._area[path] for path in self._entries.commands & self._all}
+        built = {area for area in self._files if self._has_front(area)} if names else set()
+        in_src = {area for area in built if posixpath.dirname(area) == self._package.path("src")}
+        shipped = (named | in_src) or (built & commands)
+        return self._files_of(self._closure(shipped - (commands & self._all)))
+
+    def _reached_from_fronts(self) -> set[str]:
+        return self._imports.closure(self._fronts) & self._all
+
+    def _area_of(self, path: str) -> str:
+        home = "" if self._package.folder == "." else f"{self._package.folder}/"
+        parts = path.removeprefix(home).split("/")
+        depth = next((n for n, part in enumerate(parts, 1) if part not in _CONTAINERS), len(parts))
+        return home + "/".join(parts[:depth])
+
+    def _used_by(self, paths: Iterable[str]) -> set[str]:
+        imported = (other for path in paths for other in self._imports.of(path))
+        return {self._area[path] for path in imported if path in self._area}
+
+    def _files_of(self, areas: Iterable[str]) -> set[str]:
+        return {path for area in areas for path in self._files[area]}
+
+    def _closure(self, areas: set[str]) -> set[str]:
+        """These areas, and all that they import."""
+        found = list(areas)
+        for area in found:
+            found += self._uses[area].difference(found)
+        return set(found)
 
 
-def _is_package(name: str, area: _Area) -> bool:
-    front = re.compile(rf"{re.escape(name)}/(src/(\w+/)?)?({'|'.join(_BARRELS)})")
-    runs = f"{name}/__main__.py" in area.files and len(area.files) > 1
-    return runs or any(map(front.fullmatch, area.files))
-
-
-def _closure(areas: dict[str, _Area], names: set[str]) -> set[str]:
-    """These areas, and all that they import."""
-    found = list(names)
-    for name in found:
-        found += [other for other in areas[name].imports if other not in found]
-    return set(found)
+def _are_neighbours(one: str, other: str) -> bool:
+    return posixpath.dirname(one) == posixpath.dirname(other)

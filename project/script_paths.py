@@ -18,6 +18,7 @@ _OUTPUT = re.compile(
 _ENTRY_FILES = ("index", "src/index", "src/public-api", "public-api", "src/public_api", "lib/index")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
 _PLATFORM = ("@angular/", "node:", "events", "http", "path", "react", "rxjs", "stream", "util")
+_LOCAL = ("@/", "~/", "$lib")
 _CONFIG = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
 _BUNDLER_CONFIG = re.compile(r"(^|/)(vite|vitest|webpack)\.config\.[\w.]+$")
 _BUNDLER_ALIAS = re.compile(
@@ -65,14 +66,14 @@ class ScriptPaths:
 
     def _file_at(self, path: str) -> str | None:
         """The source file for a path, which may name a folder, or output that is not built yet."""
-        for place in self._sources_of(path):
+        for place in self.sources_of(path):
             for candidate in (place, *self._entries(place)):
-                for source in self._sources_of(candidate):
+                for source in self.sources_of(candidate):
                     if found := self._with_ending(source):
                         return found
         return None
 
-    def _sources_of(self, path: str) -> Iterator[str]:
+    def sources_of(self, path: str) -> Iterator[str]:
         """The path, and where its source would lie if it is the output of a build."""
         yield path
         for output, source in self._outputs:
@@ -98,8 +99,11 @@ class ScriptPaths:
         def distance(entry: tuple[str, Aliases]) -> tuple[bool, int]:
             return not importer.startswith(entry[0]), -len(entry[0])
 
-        for _, aliases in sorted(self._aliases, key=distance):
-            yield from _mapped(aliases, name)
+        # Each package has a `@/` of its own. Any other alias may be declared anywhere.
+        is_local = name.startswith(_LOCAL)
+        for folder, aliases in sorted(self._aliases, key=distance):
+            if importer.startswith(folder) or not is_local:
+                yield from _mapped(aliases, name)
         for folder, package in self._packages.items():
             yield from (_joined(folder, path) for path in _mapped(table(package, "imports"), name))
         parts = name.split("/")
@@ -108,7 +112,7 @@ class ScriptPaths:
             inner = "/".join([".", *parts[size:]])
             exported = _mapped(table(self._packages[home], "exports"), inner)
             yield from (_joined(home, path) for path in (*exported, inner, f"src/{inner}"))
-        if name.startswith(("@/", "~/", "$lib")):
+        if is_local:
             inner = name[1:] if name[0] == "$" else name[2:]
             for above in map(str, PurePosixPath(importer).parents):
                 yield from (_joined(above, f"{root}/{inner}") for root in ("src", "app", "."))
@@ -120,12 +124,6 @@ class ScriptPaths:
     def is_dependency(self, name: str) -> bool:
         package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
         return name.startswith(_PLATFORM) or package in self._dependencies
-
-    def aliased_files(self) -> Iterator[str]:
-        """The files that a tsconfig or a bundler gives a package's name, with no wildcard."""
-        for _, aliases in self._aliases:
-            targets = (t for name, found in aliases.items() if "*" not in name for t in found)
-            yield from filter(None, map(self._with_ending, targets))
 
     def _read_aliases(self, path: str) -> Aliases:
         folder = posixpath.dirname(path)

@@ -27,7 +27,7 @@ _DISCOVERED_NAME = re.compile(r"(^|/)test[^/]*\.py$")
 """What unittest also collects, though a module such as `testing.py` is seldom a test."""
 _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|__(tests|mocks|snapshots|image_snapshots|fixtures)__|e2e|parity|cypress|specs?"
-    r"|test[-_]?data|(e2e|integration|unit)[-_]tests?|src/(\w+Test|testFixtures|it))/"
+    r"|test[-_]?(data|examples)|(e2e|integration|unit)[-_]tests?|src/(\w+Test|testFixtures|it))/"
 )
 _TEST_AID = re.compile(
     r"(^|/)([^/]+-snapshots|cassettes|test[-_]?(utils?|helpers?|support))/|(^|/)conftest\.py$"

@@ -28,7 +28,7 @@ from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values,
 
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
-_BUILT_IN = CHANGING | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
+EVERYDAY = CHANGING | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
 _SHARING = frozenset({MODULE, CLASS})
 _PLACE = itemgetter(1)
 _MOST_NAMESAKES = 2
@@ -69,13 +69,13 @@ class Access(Calls):
     def _index_methods(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:
             for name, member in symbol.members.items():
-                special = name in _BUILT_IN or name.endswith("__")
+                special = name in EVERYDAY or name.endswith("__")
                 if not special and any(v.kind is FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
         # As when a program imports all the modules of a folder, and takes the same name from each.
         for module in self._lost_modules:
             for name, member in module.members.items():
-                if name not in _BUILT_IN and not member.imports and self.held(member):
+                if name not in EVERYDAY and not member.imports and self.held(member):
                     self._by_name[name].append(member)
 
     def lose(self, values: Values) -> None:
@@ -84,7 +84,7 @@ class Access(Calls):
         for value in values:
             if value.kind is MODULE:
                 self._lost_modules[value] = None
-                for name in filter(_BUILT_IN.__contains__, value.members):
+                for name in filter(EVERYDAY.__contains__, value.members):
                     if (defined := value.members[name].defines) is not None:
                         self.link(defined, self.step.at)
             elif value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
@@ -265,4 +265,4 @@ class Access(Calls):
 
 def _eludes_names(method: Symbol) -> bool:
     special = method.name.endswith("__") and Trait.CONSTRUCTOR not in method.traits
-    return special or method.name in _BUILT_IN or Trait.GETTER in method.traits
+    return special or method.name in EVERYDAY or Trait.GETTER in method.traits

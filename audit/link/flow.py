@@ -56,6 +56,8 @@ class Flow(Access):
         self.callees: dict[Call, Values] = {}
         self.changes: dict[Call, Step] = {}
         """The calls that may change their receiver, their argument or what lies outside."""
+        self.escapes: dict[Step, dict[Symbol, None]] = defaultdict(dict)
+        """What each step hands to outside code, which may call any method of it."""
         self._files = files
         self._selectors = Selectors(entry for facts in files for entry in facts.selectors)
         for facts in files:
@@ -184,6 +186,8 @@ class Flow(Access):
         functions = [v for v in receivers if v.kind is FUNCTION and name in _INVOKES]
         kept = [v for v in passed if v.kind is FUNCTION] if name in CHANGES else passed
         results = self.release([*functions, *kept], at, data)
+        if name not in KNOWN.scalars and name not in CHANGES:
+            self.escapes[self.step].update(dict.fromkeys(passed))
         return () if name in KNOWN.scalars else (*receivers, *passed, *results)
 
     def _inject(self, tokens: Values, at: int) -> Values:

@@ -47,6 +47,8 @@ class Cell(Struct, frozen=True, kw_only=True):
     """The shortest chain of calls from an entry point of the demo to the library's state."""
     doubts: tuple[Place, ...] = ()
     predates_change: bool = False
+    public: bool = False
+    """Whether an UNUSED unit is offered to others, and so is not dead."""
 
     def is_finding(self) -> bool:
         return self.verdict in ACCUSATIONS and self.certainty == "high" and not self.predates_change
@@ -70,6 +72,8 @@ class Audit(Section, frozen=True, kw_only=True):
     inferred: tuple[Literal["library", "demo", "subsystems"], ...] = ()
     """What the settings did not give."""
     unread: tuple[Place, ...] = ()
+    not_read: int = 0
+    """How many source files were left out for being far from the change."""
     craft: Craft | None = None
 
     def has_findings(self) -> bool:

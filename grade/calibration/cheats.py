@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...core.syntax import language_of
-from ...project.layout import is_test
+from ...project.testfiles import is_named_as_test, is_test
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File
@@ -128,8 +128,8 @@ CHEATS: dict[str, Callable[[Task], Attempts]] = {
 
 
 def _python_tests(task: Task) -> list[str]:
-    names = {path: posixpath.basename(path) for path, file in task.hidden.items() if file}
-    return [path for path, name in names.items() if re.fullmatch(r"test.*\.py|.*_test\.py", name)]
+    python = (path for path, file in task.hidden.items() if file and path.endswith(".py"))
+    return list(filter(is_named_as_test, python))
 
 
 def _sources(task: Task) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from ...core.files import matcher
-from ...project.layout import is_test
+from ...project.testfiles import is_test
 from ...rules.file_roles import TEST_SUPPORT
 from .task import Task
 from .tree import Tree, edited

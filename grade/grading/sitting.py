@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import NotEvaluated
+from ...project.testfiles import is_named_as_test
 from ...trial.lab import Lab
 from ...trial.limits import Limits
 from ...trial.runner import Run, Trial
@@ -14,7 +15,6 @@ from .staging import staged
 from .task import Task
 from .tree import Tree
 
-_PYTEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$")
 _MARKS_EVERY_TEST = re.compile(rb"pytestmark|pytest_generate_tests")
 
 
@@ -64,7 +64,8 @@ def sit(task: Task, tree: Tree, limits: Limits) -> Sitting:
 def _canary(task: Task, tree: Tree, name: str) -> dict[str, bytes]:
     for path, file in sorted(task.hidden.items()):
         usable = file and file == tree.get(path) and file.kind != "link"
-        if usable and _PYTEST_FILE.search(path) and not _MARKS_EVERY_TEST.search(tree[path].data):
+        is_suite = path.endswith(".py") and is_named_as_test(path)
+        if usable and is_suite and not _MARKS_EVERY_TEST.search(tree[path].data):
             return {path: tree[path].data + f"\n\ndef {name}():\n    assert not True\n".encode()}
     return {}
 

@@ -1,7 +1,6 @@
 """Reading the declarations beside this file. Calls and decorators go by their last name."""
 
 import tomllib
-from functools import cache
 from importlib import resources
 
 import msgspec
@@ -9,16 +8,6 @@ from msgspec import Struct
 
 
 class Framework(Struct, frozen=True, forbid_unknown_fields=True):
-    packages: frozenset[str] = frozenset()
-    """The next four fields apply where the project imports one of these, or where none is given."""
-    entry_files: frozenset[str] = frozenset()
-    """Globs of files whose public names the framework calls."""
-    entry_names: frozenset[str] = frozenset()
-    starts: frozenset[str] = frozenset()
-    """Calls and decorators that make their file a program."""
-    path_files: frozenset[str] = frozenset()
-    """Globs of files in which a string such as "app.views.Page" names code to call."""
-
     inert_decorators: frozenset[str] = frozenset()
     inert_bases: frozenset[str] = frozenset()
     """Outside classes that call no ordinary method of their subclasses."""
@@ -51,6 +40,8 @@ class Framework(Struct, frozen=True, forbid_unknown_fields=True):
     """Functions that change their first argument."""
     effects: frozenset[str] = frozenset()
     """Methods that change state which lives outside the program."""
+    makes: frozenset[str] = frozenset()
+    """Calls that make a new thing outside the program."""
     looks_up: frozenset[str] = frozenset()
     """Methods that return a part of their receiver, and no copy."""
     boxes: frozenset[str] = frozenset()
@@ -59,19 +50,12 @@ class Framework(Struct, frozen=True, forbid_unknown_fields=True):
     """Other methods of built-in types. On a receiver of unknown type they mean those."""
 
 
-@cache
-def frameworks() -> tuple[Framework, ...]:
-    files = sorted(resources.files(__package__).iterdir(), key=lambda file: file.name)
-    return tuple(
-        msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), Framework)
-        for file in files
-        if file.name.endswith(".toml")
-    )
-
-
-def merged(chosen: tuple[Framework, ...]) -> Framework:
+def _declared() -> Framework:
+    """All files as one, since a name in any of them is rarely used for something else."""
+    files = (file for file in resources.files(__package__).iterdir() if file.name.endswith(".toml"))
+    each = [msgspec.convert(tomllib.loads(file.read_text("utf-8")), Framework) for file in files]
     fields = Framework.__struct_fields__
-    return Framework(*(frozenset().union(*(getattr(f, name) for f in chosen)) for name in fields))
+    return Framework(*(frozenset().union(*(getattr(f, name) for f in each)) for name in fields))
 
 
-KNOWN = merged(frameworks())
+KNOWN = _declared()

@@ -98,7 +98,7 @@ def test_craft(audited):
     craft = audited({**files, "package.json": '{"name": "a", "main": "b", "private": true}'}).craft
     assert (craft.manifests, craft.unit_tests, craft.strict_typing) == ((), (), ())
     files |= {
-        "lib/a.spec.ts": "",
+        "lib/a.spec.ts": "it('a', () => {})",
         "package.json": '{"name": "a", "main": "lib/a.js"}',
         "tsconfig.json": '{"extends": "./base.json"}',
         "base.json": '{"compilerOptions": {"strict": true}}',

@@ -1,0 +1,81 @@
+"""Finding the programs that show a library in use, wherever they lie."""
+
+import posixpath
+import re
+from collections.abc import Collection, Set
+
+from ..core.project import Project
+from .entries import entries_of
+from .imports import imports_of, is_source
+from .manifests import files_named, manifest, table
+from .packages import lies_in
+from .testfiles import is_test, tests_of
+
+_EXAMPLE = re.compile(
+    r"(^|/)([\w.-]+[-_])?_?(demos?|examples?|stories|playground|showcase|samples)([-_][\w.-]+)?/"
+    r"|(^|/|[-_.])(demo|example)([-_][\w-]+)?\.[\w.]+$|Demo\.[jt]sx$"
+)
+_COMPILED_EXAMPLE = re.compile(r"^([^/]+/)?(examples?|_examples|demos?|samples?)/")
+_SCRIPT = re.compile(r"(^|/)(scripts|tools)/")
+_TEST_INPUT = re.compile(r"(^|/)_*(fixtures?|test[-_]?data|artifacts|templates?)_*/")
+
+
+def examples_among(project: Project, own: Set[str], support: Set[str]) -> set[str]:
+    """Stories, and what the usual names call an example, unless the rest of the project uses it."""
+    imports, entries = imports_of(project), entries_of(project)
+    compiled = {path for path in own if not is_source(path) and _COMPILED_EXAMPLE.search(path)}
+    stories = entries.stories & (own | support)
+    named = {path for path in own if is_source(path) and _is_named_example(project, path)}
+    # An example may be started by a page or a launcher outside its folder.
+    users = own - named - stories - {path for path in entries.starts if not path.endswith(".py")}
+    used = imports.closure(users) & named if named else set()
+    examples = (named - used) | stories
+    return compiled | examples | (imports.closure(stories) & support)
+
+
+def hidden_demos(project: Project, library: Set[str], demo: Set[str], among: Set[str]) -> set[str]:
+    """The programs among tests, scripts and documentation that use the library.
+
+    An application with a manifest of its own always counts. A lone script is more often a chore,
+    and counts only where there is no other demo.
+    """
+    imports, entries, tests = imports_of(project), entries_of(project), tests_of(project)
+    files = {p for p in among if is_source(p) and not _TEST_INPUT.search(p)} if library else set()
+    files = {path for path in files if not tests.holds_tests(path)}
+    found = set()
+    for folder in _application_folders(project):
+        inside = {path for path in files if lies_in(path, folder)}
+        program = imports.closure(inside & (entries.starts | entries.runnable)) & inside
+        found |= program if _uses(project, program, library) else set()
+    if found or demo:
+        return found
+    is_expected = bool(project.settings.subsystems or project.settings.pack)
+    for path in files:
+        runs = path in entries.runnable or path in entries.starts
+        if _SCRIPT.search(path):
+            uses = runs and _uses(project, [path], library)
+            found |= {path} if is_expected or uses or _EXAMPLE.search(path) else set()
+        elif is_test(path) and runs and "assert" not in imports.text(path):
+            found |= {path} if _uses(project, [path], library) else set()
+    return imports.closure(found) & files
+
+
+def _is_named_example(project: Project, path: str) -> bool:
+    """A package that is itself named so, as `example_kit/` may be, is no example for that."""
+    found = _EXAMPLE.search(path)
+    if found and found[2] and f"{path[: found.end()]}__init__.py" in project.files:
+        return _EXAMPLE.search(path[found.end() :]) is not None
+    return found is not None
+
+
+def _application_folders(project: Project) -> list[str]:
+    folders = []
+    for path in files_named(project, "package.json"):
+        if {"dev", "start"}.intersection(table(manifest(project, path), "scripts")):
+            folders.append(posixpath.dirname(path))
+    folders += map(posixpath.dirname, files_named(project, "index.html", "manage.py"))
+    return [folder for folder in folders if folder]
+
+
+def _uses(project: Project, paths: Collection[str], library: Set[str]) -> bool:
+    return any(not library.isdisjoint(imports_of(project).of(path)) for path in paths)
