@@ -14,9 +14,7 @@ from .components import component_facts
 from .python import python_facts
 from .script import script_facts
 
-
-def can_read(path: str) -> bool:
-    return language_of(path) in ("python", "typescript", "javascript")
+LANGUAGES = ("python", "typescript", "javascript")
 
 
 def can_read(path: str) -> bool:
