@@ -68,6 +68,11 @@ def test_a_change_is_judged_by_its_package_and_those_that_use_it(root, script):
     assert suites(root, {"p/core/new.js": None, "p/mail/new.js": ""}, base="HEAD") == [MAIL]
 
 
+def test_what_follows_a_programs_name_is_its_own(root):
+    project = open_project(write(root, workspace()), test="pnpm -F mail exec mocha --exclude a")
+    assert runner_for(project).launch.arguments == ("--exclude", "a")
+
+
 def test_a_members_type_check_serves_that_member_alone(root):
     runners = parts_of(runner_for(open_project(write(root, workspace("pnpm -r test")))))
     steps = {runner.folder: len(runner.launch.before + runner.launch.after) for runner in runners}

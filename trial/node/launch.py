@@ -18,7 +18,7 @@ LANGUAGES = ("javascript", "typescript")
 
 _PROGRAMS = {
     "vitest": re.compile(r"(^|[ /])vitest(\.mjs)?( run| watch| dev)?(?= |$)(?! bench)"),
-    "jest": re.compile(r"(^|[ /])(jest(\.js)?|(react-scripts|craco) test)(?= |$)"),
+    "jest": re.compile(r"(^|[ /])(jest(\.js)?|(react-scripts|craco) test)(?= |$)(?! --clearCache)"),
     "playwright": re.compile(r"(^|[ /])playwright test(?= |$)"),
     "mocha": re.compile(r"(^|[ /])(_|ts-)?mocha(\.js)?(?= |$)"),
     "bun": re.compile(r"(^|[ /])bun test(?= |$)"),
@@ -106,7 +106,10 @@ def _launch(step: Step) -> Launch | None:
     for tool, sign in _PROGRAMS.items() if step.is_simple and step.words[0] != "sh" else ():
         if found := sign.search(" ".join(step.words)):
             length = len(words_in(found.string[: found.end()]))
-            return Launch(tool, replace(step, words=step.words[:length]), step.words[length:])
+            program, rest = step.words[:length], step.words[length:]
+            if tool == "vitest":  # Its subcommand may follow options, and is no name of a file.
+                rest = tuple(word for word in rest if word != "run")
+            return Launch(tool, replace(step, words=program), rest)
     return None
 
 

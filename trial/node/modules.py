@@ -21,7 +21,8 @@ KEPT = frozenset({MODULES})
 _LAID = ".laid"
 # Every other hidden entry is some tool's cache, which may hold the unedited code.
 _INSTALLED = frozenset({".bin", ".pnpm", ".bun", ".prisma", ".store", _LAID})
-_LOCKS = {
+_INSTALLING = {
+    ".pnp.cjs": "YARN_NODE_LINKER=node-modules yarn",  # Plug'n'Play makes no node_modules.
     "pnpm-lock.yaml": "pnpm",
     "pnpm-workspace.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -66,7 +67,7 @@ def node_environment(
 def install_command(project: Project, folder: str) -> str:
     """That of the manager whose files lie nearest."""
     for home in (folder, *map(str, Path(folder).parents)):
-        for name, manager in _LOCKS.items():
+        for name, manager in _INSTALLING.items():
             if project.read(posixpath.join(home, name)) is not None:
                 return f"{manager} install"
     return "npm install"

@@ -159,8 +159,9 @@ class NodeRunner(ABC):
         if self.tool != "bun" and not shutil.which("node"):
             raise NotEvaluated("Node.js is not on PATH. Install it, to run this project's tests.")
         known = set(map(file_of, self._learned.tests))
-        for file in self.left_out.files - self._learned.only_mistyped:
-            if (file in known or is_test(file)) and (workspace.root / file).is_file():
+        for file in self.left_out.files:  # A helper or a source file with a type error must stay.
+            did_not_load = is_test(file) and file not in self._learned.only_mistyped
+            if (file in known or did_not_load) and (workspace.root / file).is_file():
                 workspace.mirror.write(file, None)
         ready = Preparation(self.project, workspace, limits, self.left_out.files)
         self.builds.run(workspace, trial, built, ready.build)
@@ -209,7 +210,7 @@ class NodeRunner(ABC):
         """Old output is gone, so tests that use it fail. That shows which builds they need."""
         needed: Sequence[Package] = []
         if probe := self.builds.probe():  # One file tells sooner than the whole suite.
-            is_broken = self._attempt(workspace, Trial(tests=[f"{probe}::"]), limits, ()).errors
+            is_broken = self._attempt(workspace, _of_files([probe]), limits, ()).errors
             needed = self.builds.used if is_broken else []
             workspace.restore()
         run = self._attempt(workspace, Trial(), limits, needed)
@@ -217,15 +218,29 @@ class NodeRunner(ABC):
             return run
         unbuilt: list[list[Package]] = [] if run.tests("passed") else [[]]
         tried = [needed]
-        for built in () if run.green else (*unbuilt, *self.builds.to_try(run)):
+        for built in (*unbuilt, *self.builds.to_try(run)):
             if built not in tried and not run.green:
                 tried.append(built)
-                workspace.restore()
-                again = self._attempt(workspace, Trial(), limits, built)
-                if _progress(again) > _progress(run):
-                    run, needed = again, built
+                if mended := self._mended(workspace, run, limits, built):
+                    run, needed = mended, built
         self.builds.needed = needed
         return run
+
+    def _mended(
+        self, workspace: Workspace, red: Run, limits: Limits, built: Collection[Package]
+    ) -> Run | None:
+        """The whole suite after these builds, if they help. The red files are tried first."""
+        failed = red.tests("failed")
+        if red.tests("passed") and (failed or red.errors):
+            files = dict.fromkeys([*map(file_of, failed), *red.errors])
+            workspace.restore()
+            part = self._attempt(workspace, _of_files(files), limits, built)
+            loads_more = not red.errors.keys() <= part.errors.keys() and part.tests("passed")
+            if not loads_more and set(failed).isdisjoint(part.tests("passed")):
+                return None
+        workspace.restore()
+        again = self._attempt(workspace, Trial(), limits, built)
+        return again if _progress(again) > _progress(red) else None
 
     def _learn(self, run: Run) -> None:
         for test, result in run.results.items():
@@ -296,6 +311,11 @@ class NodeRunner(ABC):
         ours = map(shlex.quote, [*self.options(workspace, trial), *options])
         words = (*self.launch.program.words, *self.arguments.without(dropped), *ours, *paths)
         return replace(self.launch.program, words=words)
+
+
+def _of_files(files: Iterable[str]) -> Trial:
+    """An empty name fits every test of its file."""
+    return Trial(tests=[f"{file}::" for file in files])
 
 
 def _progress(run: Run) -> tuple[int, int]:

@@ -24,6 +24,7 @@ _COVERAGE = frozenset({"c8", "nyc"})
 _COVERED = frozenset({"vitest", "jest", "playwright", "mocha", "ts-mocha", "node", "tsx"})
 _FOLDER_OPTIONS = frozenset({"--prefix", "--dir", "-C", "--cwd"})
 _QUIET = frozenset({"--", "--silent", "-s", "--if-present"})
+_VERBS = frozenset({"run", "run-script", "exec", "dlx", "x"})
 _CONCURRENTLY_VALUES = frozenset({"-n", "--names", "-c", "--prefix-colors", "-p", "-s", "-m"})
 # These steps judge the style of an edit, or fetch packages. Neither is part of a trial.
 _LEFT_OUT = re.compile(
@@ -96,13 +97,19 @@ def _managed(project: Project, step: Step, depth: int) -> Iterator[Step]:
         words.remove(option)
     package = package_around(project, step.folder)
     scripts = scripts_of(package) if package else {}
-    given = [word for word in words if word not in _QUIET and word != "--bun"]
-    executes = given[:1] in (["exec"], ["dlx"], ["x"])
-    given = given[1:] if executes or given[:1] in (["run"], ["run-script"]) else given
+    given = [word for word in words if word not in _QUIET]
+    verb = "".join(_VERBS.intersection(given[:1]))
+    given = given[1:] if verb else given
+    # The others hand on whatever follows the name of a script or a program.
+    reads_all = manager == "npm" or manager in _TASK_RUNNERS
+    is_for_it = reads_all or "".join(given[:1]).startswith(("-", "workspace", "recursive"))
+    tasks = tasks_of(project, step.folder, [manager, *words]) if is_for_it else None
+    if tasks is None and given and given[0].startswith("-"):
+        rest = (manager, *filter(None, [verb]), *given[1:])
+        yield from _managed(project, replace(step, words=rest), depth)
+        return
+    executes = verb in ("exec", "dlx", "x")
     name = "test" if given[:1] == ["t"] else "".join(given[:1]).strip("'\"")
-    # Only npm reads its own options after the name of a script or a program.
-    hands_on = manager != "npm" and manager in _MANAGERS and name in {*scripts, *_TASK_RUNNERS}
-    tasks = None if hands_on else tasks_of(project, step.folder, [manager, *words])
     if tasks is not None:
         for task in tasks:
             inner = replace(step, folder=task.folder, member=task.member)

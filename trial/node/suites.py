@@ -98,9 +98,9 @@ def _guesses(project: Project, package: Package) -> Iterator[str]:
     tests = _tests_in(project, package.folder)
     # Members that have a script of their own are tested by that.
     own = [path for path in tests if not _has_inner_script(project, package, path)]
-    if package.path("angular.json") in project.files and own:
-        yield f"{enter} ng test"
     usual = [path for path in own if not _END_TO_END.search(posixpath.dirname(path))]
+    if package.path("angular.json") in project.files and usual:
+        yield f"{enter} ng test"
     yield from filter(None, (command_for(project, usual), command_for(project, own)))
 
 

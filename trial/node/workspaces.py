@@ -22,6 +22,8 @@ _TAKING_A_VALUE = frozenset(
     | {"--base", "--head", "--configuration"}
 )
 _VERBS = frozenset({"run", "run-script", "workspaces", "foreach", "recursive"})
+_HANDING_ON = ("pnpm", "yarn", "bun")
+"""These give a script whatever follows its name."""
 _NX_TARGETS = re.compile(r"(?:^| )(?:-t|--targets?)[ =]((?:[^-\s]\S* ?)+)")
 _NX_PROJECTS = re.compile(r"(?:^| )(?:-p|--projects)[ =]((?:[^-\s]\S* ?)+)")
 _NX_RUNNERS = {"jest": r"jest\.config\.\w+", "vitest": r"vite(st)?\.config\.\w+"}
@@ -44,14 +46,15 @@ def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[Task] 
     own, passed = rest, []
     if "--" in rest:
         own, passed = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
-    if own[:1] == ["nx"]:
-        return None
     if program == "nx":
         return list(_nx_tasks(project, folder, own))
     if program == "yarn" and own[:1] == ["workspace"]:
         own[0] = "--workspace"
     if program == "npm":
         own = [re.sub(r"^-w(?==|$)", "--workspace", word) for word in own]
+    if program in _HANDING_ON:
+        end = _place_of_name(own) + 1
+        own, passed = own[:end], [*own[end:], *passed]
     arguments = Arguments.split(own, {word for word in own if word not in _TAKING_A_VALUE})
     chosen = arguments.values(*_CHOOSING)
     if not (program in ("turbo", "lerna") or chosen or {*_EVERY, "workspaces"} & set(own)):
@@ -67,6 +70,14 @@ def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[Task] 
     if names[:1] == ["exec"]:
         return [Task(one.folder, one.folder, " ".join(tail)) for one in members]
     return [task for name in names[:1] for task in _script_tasks(members, name, tail)]
+
+
+def _place_of_name(words: Sequence[str]) -> int:
+    for place, word in enumerate(words):
+        is_value = place > 0 and words[place - 1] in _TAKING_A_VALUE
+        if not (word.startswith("-") or word in _VERBS or is_value):
+            return place
+    return len(words)
 
 
 def _script_tasks(members: Iterable[Package], name: str, tail: Sequence[str]) -> Iterator[Task]:

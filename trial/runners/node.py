@@ -28,7 +28,7 @@ class NodeTest(NodeRunner):
         yield from ("--test", "--test-concurrency=1", f"--test-reporter={REPORTERS / 'node.cjs'}")
         if self.left_out.tests:
             yield f"--require={REPORTERS / 'node-left-out.cjs'}"
-        if trial.tests is not None:
+        if trial.tests is not None and all(test.partition("::")[2] for test in trial.tests):
             # A subtest runs only if its parent does. A name may itself hold the separator.
             outermost = (
                 SEPARATOR.join(names[: length + 1])
