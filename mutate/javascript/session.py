@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct, convert, to_builtins
 
 from ...core.bounds import MEBIBYTE
-from ...trial.inside.mirror import Mirror, remove
+from ...trial.inside.mirror import remove
 from ...trial.lab import Lab
 from ...trial.limits import Limits, Meter
 from ...trial.node.runner import NodeRunner
@@ -113,7 +113,7 @@ class Session:
         self._process = workspace.start(command, usual | env)
         self._running.callback(self._process.wait, Limits(0))
         self._running.callback(self._process.stop)
-        self._mirror = Mirror(workspace.mirror.pristine, str(workspace.root), self._runner.kept)
+        self._mirror = workspace.mirror.as_it_is()
         self._least_peak: int | None = None
         greeting = self._receive(self._lab.limits)
         if "refusal" in greeting:

@@ -25,7 +25,7 @@ class Arguments:
         options: list[tuple[str, ...]] = []
         paths, waiting = [], False
         for word in words:
-            if word.lstrip("'\"").startswith("-"):
+            if is_option(word):
                 options.append((word,))
                 waiting = "=" not in word and word not in switches and not word.startswith("--no-")
             elif waiting:
@@ -46,6 +46,10 @@ class Arguments:
 
     def value(self, *names: str) -> str | None:
         return next(iter(self.values(*names)), None)
+
+
+def is_option(word: str) -> bool:
+    return word.lstrip("'\"").startswith("-")
 
 
 def _name(option: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from ...core.project import Project
-from .arguments import Arguments
+from .arguments import Arguments, is_option
 from .packages import node_packages, package_around, scripts_of
 from .workspaces import tasks_of
 
@@ -100,16 +100,17 @@ def _managed(project: Project, step: Step, depth: int) -> Iterator[Step]:
     given = [word for word in words if word not in _QUIET]
     verb = "".join(_VERBS.intersection(given[:1]))
     given = given[1:] if verb else given
-    # The others hand on whatever follows the name of a script or a program.
+    first = "".join(given[:1])
+    # Only npm and the task runners read on. The others hand on what follows a name.
     reads_all = manager == "npm" or manager in _TASK_RUNNERS
-    is_for_it = reads_all or "".join(given[:1]).startswith(("-", "workspace", "recursive"))
+    is_for_it = reads_all or is_option(first) or first in ("workspace", "workspaces", "recursive")
     tasks = tasks_of(project, step.folder, [manager, *words]) if is_for_it else None
-    if tasks is None and given and given[0].startswith("-"):
+    if tasks is None and is_option(first):
         rest = (manager, *filter(None, [verb]), *given[1:])
         yield from _managed(project, replace(step, words=rest), depth)
         return
     executes = verb in ("exec", "dlx", "x")
-    name = "test" if given[:1] == ["t"] else "".join(given[:1]).strip("'\"")
+    name = "test" if first == "t" else first.strip("'\"")
     if tasks is not None:
         for task in tasks:
             inner = replace(step, folder=task.folder, member=task.member)

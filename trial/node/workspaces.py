@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from ...core.project import Project
 from ...project.manifests import files_named, manifest, strings, table
 from ...project.packages import Package
-from .arguments import Arguments
+from .arguments import Arguments, is_option
 from .packages import members_of, node_packages, scripts_of, used_by
 
 _EVERY = frozenset({"-r", "--recursive", "--workspaces", "-ws", "--ws"})
@@ -75,7 +75,7 @@ def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[Task] 
 def _place_of_name(words: Sequence[str]) -> int:
     for place, word in enumerate(words):
         is_value = place > 0 and words[place - 1] in _TAKING_A_VALUE
-        if not (word.startswith("-") or word in _VERBS or is_value):
+        if not (is_option(word) or word in _VERBS or is_value):
             return place
     return len(words)
 

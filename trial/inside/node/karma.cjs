@@ -14,17 +14,16 @@ function Reporter() {
   this.onBrowserError = (_, error) => events.broken(undefined, error.message ?? error);
   this.onRunComplete = () => events.done();
 }
+Reporter.$inject = [];
 
 function adapted(config) {
   process.env.CHROME_BIN ??= systemBrowser() ?? 'google-chrome';
-  // Chrome's own sandbox does not start as root, or in most containers.
-  const launcher = { base: 'ChromeHeadless', flags: ['--no-sandbox', '--disable-dev-shm-usage'] };
   const grep = events.pattern ? ['--grep', String(events.pattern)] : [];
   config.set({ client: { jasmine: { seed: '1' } } });
   config.client.args = [...(config.client.args ?? []), ...grep];
   config.plugins.push({
     'reporter:deadload': ['type', Reporter],
-    'launcher:deadload': ['factory', (injector) => browser(injector, launcher)],
+    'launcher:deadload': ['factory', browser],
   });
   const ofAngular = config.reporters.filter((name) => name.includes('angular'));
   return Object.assign(config, {
@@ -35,10 +34,13 @@ function adapted(config) {
   });
 }
 
-function browser(injector, { base, ...args }) {
-  const token = `launcher:${base}`;
+/** Chrome's own sandbox does not start as root, or in most containers. */
+function browser(injector) {
+  const args = { flags: ['--no-sandbox', '--disable-dev-shm-usage'] };
+  const token = 'launcher:ChromeHeadless';
   return injector.createChild([{ args: ['value', args] }], [token]).get(token);
 }
+browser.$inject = ['injector'];
 
 if (isMainThread && /\bng(\.js)?$/.test(process.argv[1])) {
   const { config } = createRequire(`${process.cwd()}/`)('karma');
