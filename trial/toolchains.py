@@ -10,6 +10,8 @@ from pathlib import Path
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
+from ..project.environments import interpreter
+from ..project.packages import packages_of
 
 _SYSTEM = ("bin", "etc", "lib", "lib32", "lib64", "nix/store", "opt", "sbin", "snap", "usr")
 # Not ~/.cargo or ~/.m2 whole: they hold the credentials for publishing.
@@ -22,7 +24,7 @@ _HOMES = (
     *("PYENV_ROOT", "NVM_DIR", "VOLTA_HOME", "PLAYWRIGHT_BROWSERS_PATH", "JAVA_HOME", "MAVEN_HOME"),
     *("RUSTUP_HOME", "GOROOT", "GOMODCACHE"),
 )
-_PROGRAMS = ("node", "java", "mvn", "go")
+_PROGRAMS = ("node", "java", "mvn", "gradle", "go")
 _VARIABLES = re.compile(
     "|".join(_HOMES) + "|PATH|HOME|USER|LANG|LANGUAGE|LC_.*|TZ|TERM|VIRTUAL_ENV|CONDA_PREFIX"
     "|PYENV_VERSION|PYTEST_DISABLE_PLUGIN_AUTOLOAD|CARGO_HOME|RUSTUP_TOOLCHAIN|GOPATH|GOFLAGS"
@@ -49,16 +51,17 @@ def toolchains(project: Project) -> set[Path]:
         *(part.parent for part in _PACKAGE.glob("*/__init__.py")),
         *_installed_packages(project),
     }
-    with suppress(NotEvaluated):
-        found |= set(_python_homes(project.interpreter))
+    for folder in {".", *(one.folder for one in packages_of(project) if one.kind == "python")}:
+        with suppress(NotEvaluated):
+            found |= set(_python_homes(interpreter(project, folder)))
     present = {path for path in found if path.is_absolute() and os.path.exists(path)}
     too_wide = {home / ".local", home, *home.parents, Path("/tmp")}
     return {path for path in present if not {path, path.resolve()} & too_wide}
 
 
-def _python_homes(interpreter: Path) -> Iterator[Path]:
+def _python_homes(python: Path) -> Iterator[Path]:
     """A virtual environment, and the installation that it was made from."""
-    homes = [interpreter.parent.parent, interpreter.resolve().parent.parent]
+    homes = [python.parent.parent, python.resolve().parent.parent]
     with suppress(OSError):
         settings = (homes[0] / "pyvenv.cfg").read_text(encoding="utf-8", errors="replace")
         homes += [Path(path).parent for path in re.findall(r"(?m)^home *= *(.+)$", settings)]
