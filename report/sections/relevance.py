@@ -18,6 +18,7 @@ _GOOD_NEWS = {
     "refactoring": "a refactoring that old tests pin down",
     "types": "a change to types",
     "messages": "a change to messages",
+    "settings": "a change to a file of values",
     "removal": "code that is only removed",
 }
 
