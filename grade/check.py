@@ -169,13 +169,8 @@ class _Steps:
         if not self._report.ablation:
             return {}
         audit = self._examination.audit
-        touched = [cell.subsystem for cell in audit.cells if not cell.predates_change]
-        if audit.cells and not touched:
-            reason = "The change touches no subsystem."
-            return {"ablation": Ablation.not_evaluated(reason, applies=False)}
-        only = touched if len(touched) < len(audit.cells) else ()
         ablation = self._budget.spend(
-            lambda: ablate(self._lab, self._examination, self._progress, only),
+            lambda: ablate(self._lab, self._examination, self._progress),
             share=1 if audit.has_findings() or not self._mutates else 1 / 2,
         )
         if not self._report.audit or (corrected := withdrawing(audit, ablation)) == audit:

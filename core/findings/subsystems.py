@@ -57,7 +57,7 @@ def is_noteworthy(audit: Audit, cell: Cell) -> bool:
     if cell.verdict != "UNUSED":
         return cell.verdict in ACCUSATIONS
     if audit.shape == "application":
-        return any(evidence.role == "discounted" for evidence in cell.evidence)
+        return not cell.public
     return audit.shape == "delivery" and "subsystems" not in audit.inferred
 
 

@@ -52,6 +52,8 @@ def summarise(audit: Audit) -> Summary:
         first, count = audit.unread[0], counted(len(audit.unread), "place")
         omissions.append(f"{count} could not be parsed, the first at {first.file}:{first.line}.")
         figures.append(f"{count} not parsed")
+    if audit.not_read:
+        figures.append(f"{counted(audit.not_read, 'file')} far from the change not read")
     return Summary(_headline(audit), list(inferences(audit)), omissions, ", ".join(figures))
 
 
@@ -65,6 +67,8 @@ def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
     headline = _headline(audit)
     yield line(f"{headline[0].upper()}{headline[1:]}.", "bold")
     yield from (line(remark, "dim") for remark in inferences(audit))
+    if audit.not_read:
+        yield line(f"Not read: {counted(audit.not_read, 'file')} far from the change.", "dim")
     if audit.cells:
         yield line("")
         yield table(
@@ -115,7 +119,7 @@ def explanation(audit: Audit, cell: Cell) -> Iterator[RenderableType]:
 
 
 def _headline(audit: Audit) -> str:
-    total = counted(len(audit.cells), "subsystem")
+    total = counted(len(audit.cells), "subsystem") + " near the change" * bool(audit.not_read)
     verdicts = Counter(cell.verdict for cell in audit.cells if cell.is_finding())
     kinds = ", ".join(f"{verdicts[v]} {v}" for v in ACCUSATIONS if verdicts[v])
     excused = [cell for cell in audit.cells if cell.verdict in ACCUSATIONS]
@@ -151,9 +155,14 @@ def _headline_of_an_application(
 
 def _meaning(audit: Audit, cell: Cell) -> str:
     meanings = _MEANINGS | (_IN_AN_APPLICATION if audit.shape == "application" else {})
-    public = audit.shape == "library" and cell.verdict == "UNUSED"
-    text = "public API, with no demo to use it" if public else meanings[cell.verdict]
-    if cell.predates_change:
+    text = meanings[cell.verdict]
+    if cell.verdict == "UNUSED" and audit.shape == "library":
+        text = "public API, with no demo to use it"
+    elif cell.public:
+        text = f"public API that the {terms_of(audit).user} does not use"
+    elif cell.verdict == "ND" and cell.certainty == "low":
+        text = "it may be used in a way that reading cannot follow"
+    if cell.predates_change and cell.verdict != "ND":
         return f"{text} (older than the change)"
     return f"{text} (uncertain)" if cell.certainty == "low" else text
 

@@ -18,7 +18,7 @@ _GOOD_NEWS = {
     "refactoring": "a refactoring that old tests pin down",
     "types": "a change to types",
     "messages": "a change to messages",
-    "settings": "a change to a file of values",
+    "settings": "a change to settings or constants",
     "removal": "code that is only removed",
 }
 
