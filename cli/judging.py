@@ -147,8 +147,10 @@ def _as_invoked() -> Replay:
         for one in value if isinstance(value, tuple) else [value]:
             if isinstance(one, bool):
                 words += (param.opts if one else param.secondary_opts)[:1]
+            elif isinstance(param, click.Option):
+                words += [param.opts[0], str(one)]
             else:
-                words += [*param.opts[: isinstance(param, click.Option)], str(one)]
+                words.append(str(one))
     return Replay(tuple(words))
 
 

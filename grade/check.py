@@ -131,7 +131,7 @@ class _Steps:
     def lint(self) -> _Fields:
         if not self._report.lint:
             return {}
-        self._progress("reading the tests", 0, 0)
+        self._progress("reading the tests", 0, 1)
         return {"lint": lint(self._project, suppressions=self._project.suppressions)}
 
     def audit(self) -> _Fields:
@@ -153,7 +153,7 @@ class _Steps:
     def baseline(self) -> _Fields:
         """A suite that does not run is more than a note. With a change, relevance has run it."""
         if self._mutates and not self._project.change:
-            self._progress("running the tests", 0, 0)
+            self._progress("running the tests", 0, 1)
             with suppress(NotEvaluated):  # Each check that needs it gives the reason.
                 _ = self._lab.baseline
         return {}
@@ -162,7 +162,7 @@ class _Steps:
         """These come first in the budget, since they can withdraw a false accusation."""
         if not (found := self._report.lint) or not found.findings:
             return {}
-        self._progress("running the tests that may check nothing", 0, 0)
+        self._progress("running the tests that may check nothing", 0, 1)
         return {"lint": self._budget.spend(lambda: prove(self._lab, found))}
 
     def ablation(self) -> _Fields:
@@ -199,7 +199,7 @@ class _Steps:
 
     @cached_property
     def _examination(self) -> Examination:
-        self._progress("reading the source", 0, 0)
+        self._progress("reading the source", 0, 1)
         return examine(self._project)
 
     @property
@@ -207,7 +207,7 @@ class _Steps:
         return is_pending(self._report.mutation)
 
     def _mutate(self, seconds: float | None) -> Mutation:
-        self._progress("listing the mutants", 0, 0)
+        self._progress("listing the mutants", 0, 1)
         options = dataclasses.replace(self._plan.mutation, budget=seconds)
         return with_wording_marked(self._project, mutate(self._lab, options, self._progress))
 

@@ -118,7 +118,7 @@ class TimedCheck:
                 self._news.set()
 
     def _check(self) -> None:
-        self._progress("reading the project", 0, 0)
+        self._progress("reading the project", 0, 1)
         self._lab = self._cleanup.enter_context(Lab(self._opening(), self._jobs))
         for report in reports(self._lab, self._plan, self._progress):
             with self._lock:

@@ -15,6 +15,7 @@ from .summary import Summary, summaries
 Tone = Literal["finding", "note", "clear"]
 
 _COMMANDS = {"ablation": "ablate", "mutation": "mutate"}
+_FAILURES = ("load-error", "broken-test", "failing-test")
 _MOST_OF_A_RULE = 3
 
 
@@ -80,7 +81,7 @@ def _verdict(report: Report, found: dict[str, Summary]) -> str:
     if levels["finding"]:
         return f"Findings: {levels['finding']} to fix{f', and {notes}' if levels['note'] else ''}."
     if unanswered := [name for name, section in sections.items() if section.is_incomplete()]:
-        return f"Incomplete: {', '.join(unanswered)} could not be evaluated."
+        return f"Incomplete: {listed(unanswered, len(unanswered))} could not be evaluated."
     return f"No findings, but {notes}." if levels else "No findings in the checks that ran."
 
 
@@ -97,7 +98,7 @@ def _remarks(
     not_run: dict[str, list[str]] = defaultdict(list)
     for name, section in report.sections().items():
         if name not in found and section.applies:
-            not_run[section.reason or ""].append(name)
+            not_run[_reason(report, name)].append(name)
     if report.stopped and report.stopped not in not_run:
         yield f"{report.stopped} This is what was known by then.", None
     for reason, names in not_run.items():
@@ -110,12 +111,30 @@ def _remarks(
         yield f"Left out {counted(len(report.left_out), 'test')}: {'; '.join(groups)}.", None
     for name, summary in found.items():
         is_old = name == "audit" and report.is_focused  # Its figure counts them.
-        for omission in () if is_old else summary.omissions:
+        for omission in () if is_old else _merged(summary.omissions):
             for reason in not_run:  # It stands above, and may be long.
                 omission = omission.removesuffix(f" {reason}")
             yield f"{name}: {omission}", name
     if report.command == "check":
         yield from _pointers(report, found, replay)
+
+
+def _reason(report: Report, name: str) -> str:
+    """Where an item says why the tests fail, the checks that need them do not say it again."""
+    reason = report.sections()[name].reason or ""
+    is_broken = any(item.rule in _FAILURES for item in report.findings)
+    if is_broken and name in ("ablation", "mutation") and reason != report.stopped:
+        return "The tests have to pass first."
+    return reason
+
+
+def _merged(omissions: Iterable[str]) -> Iterator[str]:
+    """Those that end in the same sentence, which is their reason, become one."""
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for omission in omissions:
+        what, stop, reason = omission.rpartition(". ")
+        by_reason[reason].append(what + stop)
+    return ("".join([*whats, reason]) for reason, whats in by_reason.items())
 
 
 def _pointers(

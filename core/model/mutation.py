@@ -105,6 +105,8 @@ class Mutation(Section, frozen=True, kw_only=True):
     flaky: tuple[str, ...] = ()
     unparsed: dict[str, str] = field(default_factory=dict)
     """The files that could not be read in full, each with the reason."""
+    omitted: tuple[str, ...] = ()
+    """A sentence for each other part of the source that got no mutants, with the reason."""
     notes: tuple[str, ...] = ()
     files: tuple[Tally, ...] = ()
     functions: tuple[Tally, ...] = ()

@@ -19,12 +19,10 @@ _TOO_WIDE = 0.3
 
 def summarise(section: Mutation) -> Summary:
     caught, total = _total(section.counts, DETECTED), _total(section.counts, DETECTED | MISSED)
-    omissions = list(section.unparsed.values())
+    omissions = [*section.unparsed.values(), *section.omitted]
     if sample := section.sample:
-        omissions.append(
-            f"Time ran out after {sample.taken} of {counted(sample.of, 'mutant')}. "
-            "Give a larger --budget for the rest."
-        )
+        tried = f"{sample.taken} of {counted(sample.of, 'mutant')}"
+        omissions.append(f"There was time for only {tried}. A larger --budget tries more.")
     figure = f"{caught} of {counted(total, 'mutant')} caught" if total else "no mutants"
     return Summary(_headline(section), list(_remarks(section)), omissions, figure)
 
@@ -83,6 +81,7 @@ def _remarks(section: Mutation) -> Iterator[str]:
         agreed = verification.replayed - len(verification.differences)
         yield f"{agreed} of {verification.replayed} statuses agree with the plain engine."
     yield from section.unparsed.values()
+    yield from section.omitted
     yield from section.notes
 
 

@@ -88,6 +88,16 @@ def test_what_could_not_run_is_listed_and_gives_exit_3(root):
     assert ran.report["mutation"]["score"] is None
 
 
+def test_an_import_error_is_one_item_and_is_said_once(root):
+    tests = "import shop\n\ndef test_fee():\n    assert shop.fee(1) == 3\n"
+    commit(root, {"shop.py": CHANGE["shop.py"], "test_a.py": tests, "test_b.py": tests})
+    ran = deadload("check", write(root, {"shop.py": CHANGE["shop.py"] + "RATE = absent\n"}), "-j1")
+    assert [(item["rule"], item["file"], item["line"]) for item in ran.report["findings"]] == [
+        ("load-error", "shop.py", 6)
+    ]
+    assert (ran.code, ran.out.count("'absent' is not defined")) == (1, 1)
+
+
 def test_no_interpreter_is_explained(root):
     env = {"PATH": "", "VIRTUAL_ENV": "", "CONDA_PREFIX": ""}
     ran = deadload("check", write(root, CHANGE), env=env)

@@ -195,6 +195,18 @@ def test_what_was_left_out_is_named_and_a_reason_keeps_its_lines(root):
     ]
 
 
+def test_what_the_budget_cut_is_said_once(root):
+    remarks = ["2 hunks were not tried. No time.", "1 caller was not tried. No time.", "Else."]
+    sample = {"seed": 0, "taken": 3, "of": 40, "interval": None}
+    found = report(relevance={"remarks": remarks}, mutation={"sample": sample, "omitted": ["a.c"]})
+    assert screen(found, root)[3:] == [
+        "relevance: 2 hunks were not tried. 1 caller was not tried. No time.",
+        "relevance: Else.",
+        "mutation: a.c",
+        "mutation: There was time for only 3 of 40 mutants. A larger --budget tries more.",
+    ]
+
+
 SECTIONS = {
     "audit": [
         {"cells": [cell(verdict, certainty=certainty, predates_change=old)]}
