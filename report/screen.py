@@ -121,10 +121,13 @@ def _remarks(
 
 def _reason(report: Report, name: str) -> str:
     """Where an item says why the tests fail, the checks that need them do not say it again."""
-    reason = report.sections()[name].reason or ""
+    section = report.sections()[name]
+    reason = section.reason or ""
     is_broken = any(item.rule in _FAILURES for item in report.findings)
-    if is_broken and name in ("ablation", "mutation") and reason != report.stopped:
-        return "The tests have to pass first."
+    is_cut = section.over_budget or reason == report.stopped
+    if is_broken and name in ("ablation", "mutation") and not is_cut:
+        log = reason.split("\n")[1:][-1:]  # A reason that quotes a log ends with its path.
+        return " ".join(["The tests have to pass first.", *log])
     return reason
 
 
