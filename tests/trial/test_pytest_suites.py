@@ -52,6 +52,22 @@ def test_files_that_are_not_chosen_or_are_left_out_are_not_imported(root, comman
     assert (rest.green, list(rest.results)) == (True, [SMALL])
 
 
+def test_a_script_among_the_tests_is_named_and_costs_no_other_test(root):
+    with Lab(open_project(write(root, BACKEND | {OTHER_FILE: "raise SystemExit(1)"})), 1) as lab:
+        assert lab.baseline.errors == {OTHER_FILE: "SystemExit: 1"}
+        assert lab.baseline.tests("passed") == [SMALL, LARGE]
+        assert list(lab.run(Trial({OTHER_FILE: EXITS})).running) == [OTHER_FILE]
+        with lab.workspace() as workspace:
+            assert lab.runner.without([OTHER_FILE], []).run(workspace, Trial(), Limits(60)).green
+
+
+def test_ids_start_at_the_project_even_if_pytests_settings_lie_above_it(root):
+    commit(root, BACKEND | {"backend/pyproject.toml": "", "pytest.ini": "[pytest]"})
+    with Lab(open_project(root / "backend"), jobs=1) as lab:
+        run = lab.run(Trial(tests=["tests/test_fees.py::test_large"]), Limits(60))
+    assert run.tests("passed") == ["tests/test_fees.py::test_large"]
+
+
 def test_a_file_that_sets_something_up_for_the_others_is_imported_with_them(root):
     files = {
         "test_a.py": "import sys\nsys.modules['cloud'] = 7\ndef test_a():\n    pass",

@@ -79,6 +79,10 @@ SCRIPT = '#!/bin/bash\nset -e\nexport A=1\ncd "$(dirname "$0")/.."\npytest "$@" 
         ({"Makefile": b"\xef\xbb\xbftest:\r\n\tpytest tests/unit\r\n"}, "pytest tests/unit"),
         ({"Makefile": "test:\n\tdocker compose run app pytest tests/unit"}, "pytest"),
         ({"Makefile": "A = $(A) x\ntest: test\n\t$(MAKE) test $(A)"}, "pytest"),
+        (
+            {"Makefile": "test:\n\tuv run --env-file a.env pytest", "a.env": "# a\nexport A='1 2'"},
+            "'A=1 2' pytest",
+        ),
         ({"tox.ini": TOX}, "MODE=quick pytest tests/unit"),
         ({"pyproject.toml": TOX_TOML}, "pytest tests/unit -k 'not slow'"),
         ({"pyproject.toml": POE}, "A=1 pytest tests/unit"),
@@ -182,6 +186,12 @@ def test_each_test_of_a_workspace_is_in_one_suite(root, files, commands):
 def test_a_shared_command_leaves_out_the_members_that_a_change_cannot_affect(root):
     base = commit(root, MEMBERS | {"Makefile": "test:\n\tpytest"})
     assert found(root, {"libs/web/web.py": "x = 1"}, base=base) == [".: pytest but libs/core"]
+
+
+def test_tests_start_beside_the_requirements_if_the_root_does_not_configure_them(root):
+    files = {"pyproject.toml": "", "api/requirements.txt": "", "api/tests/test_a.py": TEST}
+    assert found(root, files | {"api/tests/requirements.txt": ""}) == ["api: pytest"]
+    assert found(root, {"pytest.ini": ""}) == [".: pytest"]
 
 
 def test_a_helper_in_another_languages_project_is_a_suite_only_when_it_changes(root):

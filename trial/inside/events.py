@@ -28,7 +28,8 @@ class Events:
 
     @contextmanager
     def importing(self, file: str) -> Iterator[None]:
-        """Report a test file that sets up something on which the other files may rely."""
+        """Report a test file's import, and whether it sets up something that others may need."""
+        self.emit("started", file)
         path, variables, modules = set(sys.path), dict(os.environ), sys.modules.copy()
         try:
             yield
@@ -37,6 +38,7 @@ class Events:
             faked = any(_is_fake(one) for name, one in now if modules.get(name) is not one)
             if faked or set(sys.path) != path or os.environ != variables:
                 self.emit("prepares", file)
+            self.emit("imported", file)
 
 
 class Selection:
@@ -56,6 +58,8 @@ class Selection:
 
     def collects(self, path: str) -> bool:
         """Whether a file is to be imported, or a folder searched."""
+        if is_outside(path):
+            return True
         needed = self._collected is None or path in self._collected
         return needed and self._ignored.isdisjoint(_with_folders(path))
 
@@ -71,6 +75,10 @@ class Selection:
 
 def from_root(path: str | os.PathLike[str]) -> str:
     return os.path.relpath(path, _ROOT)
+
+
+def is_outside(path: str) -> bool:
+    return path.partition("/")[0] == ".."
 
 
 def file_of(test: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from .events import MESSAGE_LENGTH, Events, Selection, describe, file_of, from_root
+from .events import MESSAGE_LENGTH, Events, Selection, describe, file_of, from_root, is_outside
 
 # Options that spread tests over processes, stop early, retry, or fail a run that has no failure.
 _NEUTRAL: dict[str, object] = {
@@ -114,7 +114,7 @@ def id_of(node: pytest.Item | pytest.Collector) -> str:
     """pytest's own id, but from the project's root, wherever pytest's rootdir is."""
     _, separator, name = node.nodeid.partition("::")
     file = from_root(node.path)
-    return node.nodeid if file.startswith("../") else file + separator + name
+    return node.nodeid if is_outside(file) else file + separator + name
 
 
 class _Selector:
@@ -133,13 +133,20 @@ class _Selector:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        path = from_root(collection_path)
-        is_own = not path.startswith("../") and collection_path.name != "__init__.py"
-        return (is_own and not self._selection.collects(path)) or None
+        is_unwanted = not self._selection.collects(from_root(collection_path))
+        return (is_unwanted and collection_path.name != "__init__.py") or None
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
-        report = (yield).get_result()
+        outcome = yield
+        # A script among the tests may exit as it is imported, which would end the whole run.
+        if outcome.excinfo and isinstance(error := outcome.excinfo[1], SystemExit):
+            outcome.force_result(
+                pytest.CollectReport(collector.nodeid, "failed", describe(error), [])
+            )
+        if outcome.excinfo:
+            return
+        report = outcome.get_result()
         is_file = isinstance(collector, pytest.File) and collector.path.name != "__init__.py"
         if report.failed and is_file and not self._selection.reports(id_of(collector)):
             report.outcome, report.longrepr = "passed", None

@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from .events import MESSAGE_LENGTH, Events, Selection, describe, from_root
+from .events import MESSAGE_LENGTH, Events, Selection, describe, from_root, is_outside
 
 _FILE, _ID = "_deadload_file", "_deadload_id"
 _now = time.perf_counter  # A test may freeze the clock.
@@ -117,7 +117,7 @@ class _Session:
             return False
         home = from_root(getattr(sys.modules.get(kind.__module__), "__file__", None) or ".")
         file = getattr(test, _FILE, home)
-        if file.endswith("__init__.py") and not home.startswith("../"):
+        if file.endswith("__init__.py") and not is_outside(home):
             file = home
         is_plain = kind.id is unittest.TestCase.id
         name = f"{file}::{kind.__name__}::{test._testMethodName}"
@@ -237,7 +237,7 @@ def _file_named(dotted: str) -> str:
         for folder in sys.path:
             stem = os.path.join(folder, *parts[:end])
             for path in (os.path.join(stem, "__init__.py"), f"{stem}.py"):
-                if os.path.isfile(path) and not from_root(path).startswith("../"):
+                if os.path.isfile(path) and not is_outside(from_root(path)):
                     return from_root(path)
     return ""
 

@@ -34,8 +34,8 @@ def run_from(events: list[Event], done: Finished, trial: Trial, root: Path) -> R
             whole = True
         elif kind == "broken":
             errors[details[0] or WHOLE_SUITE] = details[1].replace(f"{root}/", "")
-        elif kind in ("started", "ran"):
-            running = [printable(details[0])] if kind == "started" else []
+        elif kind in ("started", "imported", "ran"):
+            running = [printable(details[0])] if kind == "started" and details[0] else []
         if kind in ("collected", "took", "failed", "skipped", "ran"):
             test = printable(details[0])
             results[test] = _updated(results.get(test, Result("missing")), kind, details[1:])

@@ -54,9 +54,10 @@ class PythonRunner(ABC):
         )
 
     def without(self, tests: Collection[str], files: Collection[str]) -> Self:
+        """A test with no `::` is a file, as `Run.running` names one whose import hangs."""
         other = copy.copy(self)
         other._without_tests = self._without_tests.union(tests)
-        other._without_paths = self._without_paths.union(files)
+        other._without_paths = self._without_paths.union(files, (t for t in tests if "::" not in t))
         return other
 
     def environment(self, workspace: Workspace) -> dict[str, str]:
@@ -136,8 +137,10 @@ class PythonRunner(ABC):
         events = list(read_events(written.read_bytes()))
         self._preparing.update(event[1] for event in events if event[0] == "prepares")
         run = run_from(events, done, trial, workspace.root)
-        is_silent = all(event[0] == "prepares" for event in events)
-        if is_silent and done.code and not done.excess and (errors := self._unstarted(run.output)):
+        is_silent = not done.excess and all(
+            event[0] in ("started", "prepares", "imported") for event in events
+        )
+        if is_silent and not run.running and done.code and (errors := self._unstarted(run.output)):
             return replace(run, ending="broken", errors=errors)
         return run
 

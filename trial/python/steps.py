@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from ...core.disk import decoded
 from ...core.project import Project
 from ..command import Command, simple_commands
 from .makefile import UNKNOWN
@@ -122,14 +123,23 @@ class _Reader:
         return None
 
     def _after_options(self, step: Step) -> Step:
-        folder, words = step.folder, list(step.words)
+        folder, words, env = step.folder, list(step.words), step.env
         while words and words[0].startswith("-") and words[0] != "-m":
             option, joined, value = words.pop(0).partition("=")
             if option in _VALUED_OPTIONS and not joined and words:
                 value = words.pop(0)
             if option in _FOLDER_OPTIONS:
                 folder = self._entered(folder, value) or UNKNOWN
-        return replace(step, folder=folder, words=tuple(words))
+            elif option == "--env-file":
+                env = self._variables_in(posixpath.join(folder, value)) | env
+        return replace(step, folder=folder, words=tuple(words), env=env)
+
+    def _variables_in(self, path: str) -> dict[str, str]:
+        text = decoded(self._project.read(posixpath.normpath(path)) or b"", "replace")
+        lines = simple_commands(
+            "\n".join(line.removeprefix("export ") for line in text.splitlines())
+        )
+        return {k: v for line in lines for k, v in line.env.items() if k not in os.environ}
 
     def _entered(self, folder: str, target: str) -> str | None:
         root = self._project.root

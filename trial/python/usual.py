@@ -9,6 +9,7 @@ from ...core.project import Project
 from ...project.environments import interpreter, is_installed
 from ...project.manifests import files_named
 from ...project.packages import lies_in
+from ...project.testfiles import is_test
 from .launch import Launch
 from .reach import SETTINGS_FILES, default_targets, folder_of, pytest_settings, reached
 
@@ -54,12 +55,24 @@ def _pytest(project: Project, folder: str, tests: Sequence[str]) -> Launch:
         if pytest_settings(project, place) is None:
             continue
         share = len(reached(project, launch, tests)) / len(tests)
-        is_inner = lies_in(place, folder) and not re.search(r"(^|/)tests?$", place)
+        is_inner = lies_in(place, folder) and not _is_tests(place)
         if place == folder or (is_inner and share > 0.5):
             return launch
         if share and lies_in(folder, place) and default_targets(project, place):
             return launch
+    # A manifest at the root may only configure tools, for a program that lies in `backend/`.
+    for place in map(folder_of, files_named(project, "requirements.txt")):
+        if (
+            lies_in(place, folder)
+            and not _is_tests(place)
+            and all(lies_in(p, place) for p in tests)
+        ):
+            folder = place
     return Launch("pytest", folder, ("-m", "pytest"))
+
+
+def _is_tests(folder: str) -> bool:
+    return is_test(f"{folder}/")
 
 
 def _django_sites(project: Project, folder: str, tests: Sequence[str]) -> list[Launch]:

@@ -68,7 +68,8 @@ def _bytecode_folder(folder: str) -> str:
     if folder not in _bytecode_folders:
         real = os.path.realpath(folder)
         audited = real.startswith(_ORIGINALS) and not real.startswith(_WORKSPACE + os.sep)
-        usable = not audited and os.access(os.path.dirname(real), os.W_OK)
+        usable = not audited and not real.startswith(_ENVIRONMENT)
+        usable = usable and os.access(os.path.dirname(real), os.W_OK)
         _bytecode_folders[folder] = folder if usable else _BYTECODE + real
     return _bytecode_folders[folder]
 
