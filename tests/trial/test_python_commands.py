@@ -83,6 +83,7 @@ SCRIPT = '#!/bin/bash\nset -e\nexport A=1\ncd "$(dirname "$0")/.."\npytest "$@" 
             {"Makefile": "test:\n\tuv run --env-file a.env pytest", "a.env": "# a\nexport A='1 2'"},
             "'A=1 2' pytest",
         ),
+        ({"tox.ini": "[testenv]\ncommands =\n a: pytest -p a\n b: pytest -p b"}, "pytest -p a"),
         ({"tox.ini": TOX}, "MODE=quick pytest tests/unit"),
         ({"pyproject.toml": TOX_TOML}, "pytest tests/unit -k 'not slow'"),
         ({"pyproject.toml": POE}, "A=1 pytest tests/unit"),

@@ -155,6 +155,19 @@ def test_a_test_that_another_file_loads_can_be_chosen(root):
         assert lab.run(Trial(tests=list(lab.baseline.results))).green
 
 
+def test_the_projects_own_script_runs_the_tests(root):
+    script = """
+        import sys, unittest
+        sys.path.insert(0, sys.argv[1])
+        tests = unittest.defaultTestLoader.discover("tests")
+        sys.exit(not unittest.TextTestRunner().run(tests).wasSuccessful())
+    """
+    files = {"api/run.py": script, "api/Makefile": "test:\n\tpython run.py lib"}
+    write(root, FEES | files | {"api/fees.py": "", "api/lib/fees.py": FEES["api/fees.py"]})
+    with Lab(open_project(root), jobs=1) as lab:
+        assert lab.baseline.tests("passed") == [LARGE, SMALL, OTHER]
+
+
 SITE = {
     "manage.py": """
         import os, sys

@@ -51,14 +51,19 @@ class _Base(Project):
 
 def _launches(project: Project, source: str, script: str, start: Step) -> Iterator[Launch]:
     for step in steps_of_script(project, script, start):
-        launch = launch_of(step)
+        launch = launch_of(project, step)
         if not launch or not os.path.isdir(project.root / launch.folder):
+            continue
+        env = {k: v for k, v in launch.env.items() if _is_known(v) and k not in _NOT_TAKEN}
+        if launch.is_own_script and _is_known(*step.words):
+            yield replace(
+                launch, env=env, python=None, source=source
+            )  # Only it knows its arguments.
             continue
         words = with_globs_expanded(project, launch)
         given = Arguments.parse(launch.tool, words, project.root / launch.folder)
         options = (one for one in given.without_noise(launch.tool).options if _is_known(*one))
         targets = (_from_folder(project, launch, one) for one in given.targets if _is_known(one))
-        env = {k: v for k, v in launch.env.items() if _is_known(v) and k not in _NOT_TAKEN}
         arguments = Arguments(tuple(options), tuple(targets)).words()
         yield replace(launch, arguments=arguments, env=env, python=None, source=source)
 

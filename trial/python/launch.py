@@ -14,6 +14,8 @@ from .steps import Step, is_python, steps_of_command
 Tool = Literal["pytest", "unittest", "Django"]
 
 _MODULES: dict[str, Tool] = {"pytest": "pytest", "unittest": "unittest", "django": "Django"}
+_RUNS_UNITTEST = re.compile(rb"\b(unittest\.main|TextTestRunner|DiscoverRunner|get_runner)\(")
+_RUNS_OTHERWISE = re.compile(rb"\bpytest\b|junit|xmlrunner", re.IGNORECASE)
 # These install, judge style, report or prepare a shell. None of that is part of a trial.
 _LEFT_OUT = re.compile(
     r"(\S*python[\d.]* -m |\S*/)?(echo|printf|true|:|set|tee|tail|head|cat|pip[\d.]*|coverage"
@@ -28,7 +30,7 @@ class Launch:
     folder: str
     """Where it starts, from the project's root."""
     program: tuple[str, ...]
-    """`-m` and a module, the path of `manage.py`, or the name of an installed script."""
+    """`-m` and a module, the path of a script such as `manage.py`, or `pytest`."""
     arguments: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     python: str | None = None
@@ -42,8 +44,13 @@ class Launch:
     source: str = ""
     """Where the project wrote the command down. Empty for the user's, and for a usual one."""
 
+    @property
+    def is_own_script(self) -> bool:
+        """Whether a script of the project's chooses the tests, and hands them to unittest."""
+        return self.tool == "unittest" and self.program[0] != "-m"
 
-def launch_of(step: Step) -> Launch | None:
+
+def launch_of(project: Project, step: Step) -> Launch | None:
     first, *words = step.words
     launch = Launch("pytest", step.folder, (), env=step.env)
     if is_python(first):
@@ -60,11 +67,20 @@ def launch_of(step: Step) -> Launch | None:
         tool, program = "pytest", ("pytest",)
     elif name == "django-admin":
         tool, program = "Django", ("-m", "django")
+    elif name == "manage.py":
+        tool = "Django"
     else:
-        tool = "Django" if name == "manage.py" else None
+        is_runner = name.endswith(".py") and runs_unittest(project, f"{step.folder}/{program[0]}")
+        tool = "unittest" if is_runner else None
     if not tool or (tool == "Django" and words[:1] != ["test"]):
         return None
     return replace(launch, tool=tool, program=program, arguments=tuple(words[tool == "Django" :]))
+
+
+def runs_unittest(project: Project, script: str) -> bool:
+    """Whether a script, such as a `runtests.py`, runs the tests in its own process."""
+    text = project.read(posixpath.normpath(script)) or b""
+    return bool(_RUNS_UNITTEST.search(text)) and not _RUNS_OTHERWISE.search(text)
 
 
 def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
@@ -84,7 +100,8 @@ def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
 def given_launch(project: Project, command: Command) -> Launch | None:
     """None for a command that starts none of the tools, or that only a shell can run."""
     steps = steps_of_command(project, command)
-    found = ((at, launch) for at, launch in enumerate(map(launch_of, steps)) if launch)
+    launches = (launch_of(project, step) for step in steps)
+    found = ((at, launch) for at, launch in enumerate(launches) if launch)
     at, launch = next(found, (0, None))
     if launch is None or not os.path.isdir(project.root / launch.folder):
         return None
@@ -94,8 +111,10 @@ def given_launch(project: Project, command: Command) -> Launch | None:
     )
     if any(step.needs_shell or step.words[0] in ("source", ".") for step in (*before, *after)):
         return None
-    if (before or after) and any("junit" in word for step in steps for word in step.words):
-        return None  # Its report covers the other steps too.
+    if (before or after or launch.is_own_script) and any(
+        "junit" in word for step in steps for word in step.words
+    ):
+        return None  # It writes a report of its own, which covers all that it runs.
     arguments = with_globs_expanded(project, launch) if steps[at].needs_shell else launch.arguments
     return replace(launch, arguments=arguments, before=before, after=after)
 

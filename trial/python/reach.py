@@ -45,6 +45,10 @@ def pytest_settings(project: Project, folder: str) -> dict[str, list[str]] | Non
 def reached(project: Project, launch: Launch, files: Iterable[str]) -> set[str]:
     """Those of the test files that the command would collect."""
     given = Arguments.parse(launch.tool, launch.arguments)
+    if launch.is_own_script:
+        script = place_of(project, launch, launch.program[0])
+        nearby = {file for file in files if lies_in(file, launch.folder)}
+        return nearby & {script} or nearby
     if launch.tool == "pytest":
         settings = _nearest_settings(project, launch.folder)
         patterns = settings.get("python_files") or list(_PYTEST_FILES)

@@ -19,7 +19,7 @@ USUAL_TASKS = (
     *("hatch run test", "tox"),
 )
 _TOX_SUBSTITUTION = re.compile(r"\{([^{}]*)\}")
-_TOX_FACTOR = re.compile(r"[\w!{},.-]+: ")
+_TOX_LINE = re.compile(r"^([\w!{},.-]+: +)?(.+)")
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,11 @@ def _tox_ini(text: str, name: str) -> tuple[list[str], dict[str, str], str]:
         places = ((section, key) for section in (f"testenv:{name}", "testenv") for key in keys)
         written = next((parser.get(*place) for place in places if parser.has_option(*place)), "")
         every = (line.strip() for line in written.replace("\\\n", " ").split("\n"))
-        return [line.lstrip("-! ") for line in every if line and not _TOX_FACTOR.match(line)]
+        by_factor: dict[str, list[str]] = {}
+        for factor, line in (found for one in every for found in _TOX_LINE.findall(one)):
+            by_factor.setdefault(factor, []).append(line.lstrip("-! "))
+        # Commands that are all conditional are taken for the first condition.
+        return by_factor.get("") or next(iter(by_factor.values()), []) * (keys == ("commands",))
 
     settings = (line.partition("=") for line in lines("setenv", "set_env") if "=" in line)
     env = {key.strip(): value.strip() for key, _, value in settings}

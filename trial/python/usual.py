@@ -10,7 +10,7 @@ from ...project.environments import interpreter, is_installed
 from ...project.manifests import files_named
 from ...project.packages import lies_in
 from ...project.testfiles import is_test
-from .launch import Launch
+from .launch import Launch, runs_unittest
 from .reach import SETTINGS_FILES, default_targets, folder_of, pytest_settings, reached
 
 _USES_PYTEST = re.compile(rb"^\s*(import|from) pytest\b|^(async )?def test_", re.MULTILINE)
@@ -21,7 +21,7 @@ _PATTERNS = ("test*.py", "*_test.py", "*_tests.py")
 def usual_launches(project: Project, folder: str, tests: Sequence[str]) -> list[Launch]:
     """For the test files of the package in `folder`."""
     pytest = _pytest(project, folder, tests)
-    sites = _django_sites(project, folder, tests)
+    sites = _django_sites(project, folder, tests) or _django_scripts(project, folder)
     settings = pytest_settings(project, pytest.folder) or {}
     if has_module(project, folder, "pytest"):
         prefers_pytest = "django_settings_module" in settings or _is_for_pytest(project, tests)
@@ -89,6 +89,13 @@ def _django_sites(project: Project, folder: str, tests: Sequence[str]) -> list[L
     if 2 * sum(map(len, covered)) <= len(tests):
         return []
     return [site for site, files in zip(sites, covered, strict=True) if files]
+
+
+def _django_scripts(project: Project, folder: str) -> list[Launch]:
+    """A reusable app has no site, and a script gives its tests their settings."""
+    script = posixpath.normpath(f"{folder}/runtests.py")
+    is_runner = b"django" in (project.read(script) or b"") and runs_unittest(project, script)
+    return [Launch("unittest", folder, ("runtests.py",))] if is_runner else []
 
 
 def _unittest(project: Project, folder: str, tests: Sequence[str]) -> list[Launch]:
