@@ -21,7 +21,7 @@ BACKEND = {
             assert fee(1) == 1 + int(Path("rate.txt").read_text())
 
         def test_large():
-            assert fee(5) > 5
+            assert fee(6) == 8
     """,
     "backend/tests/test_other.py": "def test_other():\n    pass\n",
 }
