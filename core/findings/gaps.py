@@ -35,7 +35,9 @@ class Survivors:
 
     @property
     def weights(self) -> list[int]:
-        return [_WEIGHTS.get(mutant.operator, _USUAL) for mutant in self.mutants] or [_USUAL]
+        """That no test runs a line is worth knowing whichever edit showed it."""
+        least = _USUAL if self.is_unrun else _SLIGHT
+        return [max(least, _WEIGHTS.get(one.operator, _USUAL)) for one in self.mutants] or [_USUAL]
 
     @property
     def weight(self) -> int:

@@ -122,7 +122,7 @@ def test_survivors_are_grouped_by_function_with_the_most_telling_first():
         ("a.py", 6, "save", "boundary"),
         ("a.py", 7, "save", "drop-call"),
         ("a.py", 9, "warn", "condition", "wording"),
-        ("b.py", 2, "load", "arithmetic", "unrun"),
+        ("b.py", 2, "load", "string", "unrun"),
         ("b.py", 5, "dump", "number", "unrun"),
     )
     telling = ["a.py:7", "b.py:2", "a.py:3"]
