@@ -120,8 +120,10 @@ def _untested(
     lines: Untested, why: str, passing: Sequence[str], relevance: Relevance, replay: Replay
 ) -> Item:
     is_proven = relevance.certainty == "proven"
-    said = ["No test fails without this change" if is_proven else "This change brings no test"]
-    said[0] += f": {why.removesuffix('.')}." if why else "."
+    said = ["This change brings no test."]
+    if is_proven:
+        evidence = f": {why.removesuffix('.')}" if why else ""
+        said = [f"No test fails without this change{evidence}."]
     if passing:
         verb = "pass" if passing[1:] else "passes"
         said.append(f"{listed(passing)} {verb} with or without it.")

@@ -31,6 +31,9 @@ _IN_A_DELIVERY = {
         "Use it in the demo, so that it is seen to work.",
     ),
 }
+_IN_A_LIBRARY = _IN_A_DELIVERY | {
+    "UNUSED": ("Nothing in the library's API leads to {name}.", "Use it, export it, or delete it."),
+}
 _IN_AN_APPLICATION = {
     "L2": (
         "{name}{there} is never used, and was written again here.",
@@ -56,7 +59,7 @@ def is_noteworthy(audit: Audit, cell: Cell) -> bool:
     """Public API that no demo happens to use is not dead."""
     if cell.verdict != "UNUSED":
         return cell.verdict in ACCUSATIONS
-    if audit.shape == "application":
+    if audit.shape in ("application", "library"):
         return not cell.public
     return audit.shape == "delivery" and "subsystems" not in audit.inferred
 
@@ -98,7 +101,9 @@ def weak_functions(ablation: Ablation, replay: Replay) -> Iterator[Item]:
 def _cell(audit: Audit, cell: Cell, tried: AblatedCell | None, replay: Replay) -> Item:
     owner = _first(cell, "library_state")
     place = _first(cell, "demo_state") or owner or next(iter(cell.evidence), None)
-    texts = _IN_AN_APPLICATION if audit.shape == "application" else _IN_A_DELIVERY
+    texts = {"application": _IN_AN_APPLICATION, "library": _IN_A_LIBRARY}.get(
+        audit.shape or "", _IN_A_DELIVERY
+    )
     template, advice = texts[cell.verdict]
     there = f" ({owner.file}:{owner.line})" if owner else ""
     message = template.format(name=cell.subsystem, there=there)

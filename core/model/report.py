@@ -139,7 +139,12 @@ def load_report(path: Path, project: Path = Path()) -> Report:
 def report_from(document: Any, project: Path = Path()) -> Report:
     """A report of release 0.1.0 has no findings. They are listed, with commands for `project`."""
     report = msgspec.convert(document, Report)
-    return report if "findings" in document else report.updated(replay_in(project, report))
+    if "findings" in document:
+        return report
+    if (audit := report.audit) and audit.shape == "library":  # All of it counted as public API.
+        cells = (msgspec.structs.replace(c, public=c.verdict == "UNUSED") for c in audit.cells)
+        audit = msgspec.structs.replace(audit, cells=tuple(cells))
+    return report.updated(replay_in(project, report), audit=audit)
 
 
 def replay_in(project: Path, report: Report) -> Replay:

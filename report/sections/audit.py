@@ -132,7 +132,9 @@ def _headline(audit: Audit) -> str:
     if excused:
         return f"the library may not carry {len(excused)} of {total}"
     if audit.shape == "library":
-        return "this is a library with no demo, so all of it counts as public API"
+        if unreached := sum(is_noteworthy(audit, cell) for cell in audit.cells):
+            return f"nothing in this library's API leads to {counted(unreached, 'stateful part')}"
+        return "this is a library with no demo, so what it offers counts as public API"
     if not audit.cells:
         return "the library keeps no state, so the demo has nothing to copy"
     used = sum(cell.verdict == "ND" for cell in audit.cells)
@@ -157,7 +159,8 @@ def _meaning(audit: Audit, cell: Cell) -> str:
     meanings = _MEANINGS | (_IN_AN_APPLICATION if audit.shape == "application" else {})
     text = meanings[cell.verdict]
     if cell.verdict == "UNUSED" and audit.shape == "library":
-        text = "public API, with no demo to use it"
+        unreached = "nothing in the library's API leads to it"
+        text = "public API, with no demo to use it" if cell.public else unreached
     elif cell.public:
         text = f"public API that the {terms_of(audit).user} does not use"
     elif cell.verdict == "ND" and cell.certainty == "low":

@@ -168,6 +168,13 @@ def test_an_application_has_no_demo(root, verdict):
             assert not re.search("demo|library", rendered(format, found, root, Replay()), re.I)
 
 
+def test_a_library_has_a_note_only_for_what_its_api_does_not_lead_to():
+    audit = {"cells": [cell("UNUSED"), cell("UNUSED", public=True)], "shape": "library"}
+    [item] = report(audit=audit, findings=[]).updated().findings
+    assert (item.level, item.message) == ("note", "Nothing in the library's API leads to sort.")
+    assert report(audit=audit).findings == (), "to release 0.1.0, all of a library was public"
+
+
 def test_a_test_is_one_item_and_tampering_comes_first_with_one_for_each_file():
     hollow = [flaw("tautology", "a", 2), flaw("missing-matcher", "a", 3), flaw("tautology", "b", 6)]
     removed = [flaw("test-removed", f"old{n}", n, "gone.py") for n in range(1, 6)]
