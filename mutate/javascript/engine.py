@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from queue import LifoQueue
 
+from ...core.components import is_component
 from ...core.model.mutation import Status
 from ...core.syntax import language_of
 from ...trial.lab import Lab
@@ -58,7 +59,11 @@ class SwitchEngine:
         findings.tests = lab.baseline.tests("passed")
         self._excused = _Excused(findings.flaky, self._runner.left_out.tests)
         self._judge = Judge(self._excused, lab.limits, self._exhaustive)
-        woven = weave(lab.project, [m for m in mutants if language_of(m.file) in LANGUAGES])
+        # The compilers of Vue and Svelte give some expressions a meaning by where they stand.
+        scripts = [m for m in mutants if not is_component(m.file)]
+        woven = weave(lab.project, [m for m in scripts if language_of(m.file) in LANGUAGES])
+        if not woven.switches:
+            return
         try:
             if not all(map(checks_types, self._runner.launch.before)):
                 raise Undecided("the test script has a step before the tests, such as a build")

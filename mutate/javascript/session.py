@@ -110,6 +110,7 @@ class Session:
             option = f"--reporter={reporter_stub(workspace, _INSIDE / 'vitest-main.mjs')}"
             env |= {"TMPDIR": str(workspace.private), "DEADLOAD_TMPDIR": str(workspace.temporary)}
         command, usual = self._runner.command(workspace, Trial(), [option])
+        self._prepared = frozenset(workspace.mirror.changed())
         self._process = workspace.start(command, usual | env)
         self._running.callback(self._process.wait, Limits(0))
         self._running.callback(self._process.stop)
@@ -149,11 +150,12 @@ class Session:
 
     def _tidy(self) -> None:
         self.written = self._mirror.changed()
+        if self._prepared.intersection(self.written):  # Only a new start brings these back.
+            self.stop()
+            return
         self._mirror.restore(self.written)
         for left in self.workspace.temporary.iterdir():
             remove(str(left))
-        if self._files.keys() & self.written:
-            self.stop()
 
     def _pipe(self, name: str) -> int:
         """Open at both ends, so that it lasts while workers come and go."""

@@ -57,6 +57,17 @@ def test_members_are_kept_warm_through_a_build_and_without_their_red_tests(root)
     }
 
 
+def test_a_component_is_left_to_the_plain_engine(root):
+    files = {
+        "package.json": '{"scripts": {"test": "jest"}}',
+        "Fee.vue": "<script>\nexports.fee = (n) => n + 1;\n</script>",
+        "fee.test.js": """const text = require('node:fs').readFileSync('Fee.vue', 'utf8');
+            test('t', () => expect(text).toContain('(n) => n + 1'));""",
+    }
+    found = decided(write(root, files), "Fee.vue", [("n + 1", "n - 1")])
+    assert found == {"n - 1": ("killed", "plain", "fee.test.js::t")}
+
+
 def test_a_mutant_that_the_type_check_refuses_is_invalid_though_a_test_would_kill_it(root):
     files = {
         "package.json": '{"scripts": {"test": "tsc --noEmit && vitest --globals"}}',

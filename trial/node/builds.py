@@ -121,7 +121,8 @@ class Builds:
 
     def _made(self, workspace: Workspace, package: Package, earlier: Collection[str]) -> _Files:
         def is_output(path: str) -> bool:
-            return path not in earlier or any(lies_in(path, old) for old in self._old[package])
+            is_new = path not in earlier and not lies_in(path, "..")
+            return is_new or any(lies_in(path, old) for old in self._old[package])
 
         paths = {
             path: workspace.root / path for path in filter(is_output, workspace.mirror.changed())
