@@ -104,3 +104,13 @@ def test_a_server_that_does_not_start_is_broken(lab):
     run = lab.run(Trial({"serve.js": b"throw new Error('no page')"}, [SERVED]), Limits(60))
     assert (run.ending, run.tests("missing")) == ("broken", [SERVED])
     assert "no page" in run.output
+
+
+def test_the_playwright_package_is_enough(root):
+    test = "require('playwright/test').test('adds', () => {});"
+    write(root, {"package.json": '{"scripts": {"test": "playwright test"}}', "a.spec.js": test})
+    (root / "node_modules/.bin").mkdir(parents=True)
+    (root / "node_modules/playwright").symlink_to(FIXTURES / "node/node_modules/playwright")
+    (root / "node_modules/.bin/playwright").symlink_to("../playwright/cli.js")
+    with Lab(open_project(root), jobs=1) as lab:
+        assert lab.baseline.tests("passed") == ["a.spec.js::adds"]
