@@ -107,15 +107,9 @@ def _copy_package(project: Project, workspace: Workspace, installed: Path) -> No
             target.unlink()
         if not target.exists():  # A folder of pnpm's store, on the way to the package.
             target.mkdir()
-            inside = (
-                _entries(origin)
-                if origin.name == MODULES
-                else {e.name: e for e in origin.iterdir()}
-            )
-            _link(
-                target,
-                {name: _in_copy(entry, project, workspace) for name, entry in inside.items()},
-            )
+            listed = {entry.name: entry for entry in origin.iterdir()}
+            inside = _entries(origin) if origin.name == MODULES else listed
+            _link(target, {name: _in_copy(at, project, workspace) for name, at in inside.items()})
         origin, target = origin / part, target / part
     shutil.copytree(
         origin, target, symlinks=True, ignore=shutil.ignore_patterns(MODULES), dirs_exist_ok=True
