@@ -9,9 +9,12 @@ from ..core.errors import NotEvaluated, UsageError
 from ..core.project import Project
 from ..core.settings import Settings
 from ..core.temporary import locked_folder
+from ..project.environments import interpreter
 from ..project.layout import layout_of
-from ..trial.baseline import last_words
+from ..trial.baseline import last_words, title
+from ..trial.combined import parts_of
 from ..trial.detect import runner_for
+from ..trial.runner import Runner
 from ..trial.runners.pytest import Pytest
 from ..trial.sandbox import require_sandbox
 
@@ -58,6 +61,8 @@ def _files(project: Project) -> str:
     layout = layout_of(project)
     if not (layout.library or layout.demo):
         raise NotEvaluated("No source was found. Check the path, or set `library` and `demo`.")
+    if layout.is_application:
+        return f"application {len(layout.product)}, tests {len(layout.tests)}"
     return f"library {len(layout.library)}, demo {len(layout.demo)}, tests {len(layout.tests)}"
 
 
@@ -68,22 +73,26 @@ def _change(project: Project) -> str:
 
 
 def _interpreter(project: Project) -> str:
-    python = str(project.interpreter)
+    python = str(interpreter(project))
     return f"{python}, {_answer(python, '--version')}"
 
 
 def _runner(project: Project) -> str:
-    runner = runner_for(project)
+    return ", ".join(map(_suite, parts_of(runner_for(project))))
+
+
+def _suite(runner: Runner) -> str:
     if not isinstance(runner, Pytest):
-        return runner.name
+        return title(runner)
     python = runner.python[0]
     try:
-        return f"pytest {_answer(python, '-c', 'import pytest; print(pytest.__version__)')}"
+        version = _answer(python, "-c", "import pytest; print(pytest.__version__)")
     except NotEvaluated:
         raise NotEvaluated(
             f"pytest does not load in {python}. Install it there, or name the project's "
             "interpreter with --python."
         ) from None
+    return title(runner).replace("pytest", f"pytest {version}", 1)
 
 
 def _sandbox(_: Project) -> str:

@@ -27,9 +27,7 @@ def breaks_import(message: str) -> str:
 def files_to_break(project: Project, files: Sequence[str]) -> list[str]:
     """For the forced failure. A new file that no test loads yet is no reason to give up."""
     layout, languages = layout_of(project), set(map(language_of, files))
-    return sorted(
-        {*files, *(f for f in layout.library + layout.demo if language_of(f) in languages)}
-    )
+    return sorted({*files, *(file for file in layout.product if language_of(file) in languages)})
 
 
 class NotLoaded(NotEvaluated):

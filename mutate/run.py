@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from ..core.errors import NotEvaluated
 from ..core.model.mutation import Mutation
 from ..core.progress import Progress, silent
-from ..trial.baseline import some_of
 from ..trial.lab import Lab
 from .cache import Cache
 from .targets import files_to_mutate, unmutated
@@ -40,10 +39,8 @@ def mutate(lab: Lab, options: Options, progress: Progress = silent) -> Mutation:
             section = replace(section, verification=verify(lab, section, options.verify, progress))
     except NotEvaluated as error:
         return Mutation.not_evaluated(str(error))
-    if left := unmutated(lab, files):
-        note = f"Not mutated, since no test suite runs that language: {some_of(left)}."
-        section = replace(section, notes=(*section.notes, note))
-    return replace(section, fail_under=project.settings.fail_under)
+    omitted = (*section.omitted, *unmutated(project, files))
+    return replace(section, omitted=omitted, fail_under=project.settings.fail_under)
 
 
 def _run(

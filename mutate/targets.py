@@ -1,14 +1,18 @@
 """Which files are mutated."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from ..core.change import Change
+from ..core.components import embeds_scripts, is_component, markup_of, scripts_in
 from ..core.errors import NotEvaluated, UsageError
 from ..core.files import matcher
 from ..core.project import Project
+from ..core.source import Unreadable
 from ..core.syntax import language_of
 from ..project.layout import layout_of
+from ..trial.baseline import some_of
 from ..trial.detect import languages_tested
 from ..trial.lab import Lab
 from .mutmut.settings import mutmut_sources
@@ -29,26 +33,42 @@ def files_to_mutate(lab: Lab) -> list[str]:
     return sorted(path for path in chosen if not project.change or project.change.lines(path))
 
 
-def unmutated(lab: Lab, files: Collection[str]) -> list[str]:
-    """The source that a change touched, and that was left out for want of a suite that runs it."""
-    project, settings = lab.project, lab.project.settings
-    if not project.change or settings.source or settings.operators != "native":
-        return []
-    layout = layout_of(project)
-    changed = filter(project.change.lines, {*layout.library, *layout.demo})
-    return sorted(set(changed).difference(files))
+def unmutated(project: Project, files: Collection[str]) -> Iterator[str]:
+    """A sentence for each kind of code that the change touched, and that gets no mutant."""
+    settings, change = project.settings, project.change
+    if not change or settings.source or settings.operators != "native":
+        return
+    changed = sorted(filter(change.lines, layout_of(project).product))
+    if unrun := [path for path in changed if language_of(path) and path not in files]:
+        yield f"Not mutated, since no test suite runs that language: {some_of(unrun)}."
+    pages = (file.path for file in change.files if file.path and embeds_scripts(file.path))
+    if marked_up := [path for path in pages if _changes_markup(project, change, path)]:
+        yield f"Templates, and scripts in HTML, are not mutated: {some_of(marked_up)}."
+
+
+def _changes_markup(project: Project, change: Change, path: str) -> bool:
+    try:
+        source = project.source(path)
+    except Unreadable:
+        return False
+    if not is_component(path):
+        return bool(scripts_in(source))
+    markup, changed = markup_of(source), change.lines(path)
+    starts = {line: source.offset(line, 1) for line in changed}
+    return any(markup[at : at + len(source.line(n).encode())].strip() for n, at in starts.items())
 
 
 def _inferred(lab: Lab, code: set[str]) -> set[str]:
     """The library, or the application if there is none, in the languages that the runner tests."""
     layout, change = layout_of(lab.project), lab.project.change
-    library, demo = code.intersection(layout.library), code.intersection(layout.demo)
-    if len({language_of(path) for path in library | demo}) > 1:
+    code = code.intersection(layout.product)
+    if len({language_of(path) for path in code}) > 1:
         tested = languages_tested(lab.runner)
         code = {path for path in code if tested is None or language_of(path) in tested}
     if change:
-        return (library | demo) & code
-    if not (found := library & code or demo & code):
+        return code
+    library = set() if layout.is_application else code.intersection(layout.library)
+    if not (found := library or code):
         raise NotEvaluated("No source to mutate was found. Name it with --source.")
     return found
 

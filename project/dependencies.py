@@ -14,6 +14,8 @@ _REQUIREMENT = re.compile(r"\s*([\w.-]*)")
 _SETUP_NAME = re.compile(r"""\bname\s*=\s*["']([\w.-]+)""")
 _GO_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _MAVEN_PARENT = re.compile(r"<parent>.*?</parent>", re.DOTALL)
+_MAVEN_VERSIONS = re.compile(r"<dependencyManagement>.*?</dependencyManagement>", re.DOTALL)
+_GRADLE_ACCESSOR = re.compile(r"\bprojects(?:\.\w+)*\.(\w+)")
 _ARTIFACT = re.compile(r"<artifactId>\s*([^<\s]+)")
 _GRADLE_PROJECT = re.compile(r"""\bproject\s*\([^)]*:([\w.-]+)["']""")
 
@@ -62,9 +64,17 @@ def _required(project: Project, path: str) -> Iterable[str]:
         case "go.mod":
             return _text(project, path).split()
         case "pom.xml":
-            return _ARTIFACT.findall(_text(project, path))
+            return _ARTIFACT.findall(_MAVEN_VERSIONS.sub("", _text(project, path)))
         case _:
-            return _GRADLE_PROJECT.findall(_text(project, path))
+            return _gradle_requirements(_text(project, path))
+
+
+def _gradle_requirements(script: str) -> Iterator[str]:
+    """`projects.fooBar` stands for a project named `foo-bar`, `foo_bar` or `fooBar`."""
+    yield from _GRADLE_PROJECT.findall(script)
+    for name in _GRADLE_ACCESSOR.findall(script):
+        words = re.sub("(?=[A-Z])", " ", name).lower().split()
+        yield from (name, "-".join(words), "_".join(words))
 
 
 def _cargo_requirements(document: object) -> Iterator[str]:

@@ -65,6 +65,12 @@ def test_a_change_is_judged_where_it_lies_and_in_what_depends_on_that(root, chan
             "a/pom.xml": "<parent><artifactId>up</artifactId></parent><artifactId>low</artifactId>",
             "b/pom.xml": "<artifactId>b</artifactId><dependency><artifactId>low</artifactId>",
         },
+        {
+            "a/pom.xml": "<artifactId>a</artifactId><dependencyManagement>"
+            "<artifactId>b</artifactId></dependencyManagement>",
+            "b/pom.xml": "<parent><artifactId>a</artifactId></parent><artifactId>b</artifactId>",
+        },
+        {"a/build.gradle": "", "b/build.gradle": "dependencies { api(projects.libs.a) }"},
         {"a/build.gradle": "", "b/build.gradle.kts": 'dependencies { api(project(":a")) }'},
         {
             "a/setup.py": "setup(name='Low.Level')",

@@ -150,3 +150,15 @@ def test_a_failure_that_the_copy_causes_is_left_out_and_a_real_one_is_not(root):
         assert lab.left_out == {
             "test_place.py::test_at_home": "It fails only in a copy of the project."
         }
+
+
+def test_changed_code_that_gets_no_mutant_is_named(root):
+    card = "<script>\nexport default {{ limit: {} }}\n</script>\n<template><b>{}</b></template>\n"
+    cards = {"ui/Script.vue": card.format(1, "a"), "ui/Markup.vue": card.format(1, "a")}
+    base = commit(root, {"fees.py": FEE, "test_cap.py": TEST_CAP, **cards})
+    edited = {"ui/Script.vue": card.format(2, "a"), "ui/Markup.vue": card.format(1, "b")}
+    write(root, {"fees.py": CAPPED, **edited})
+    assert deadload("mutate", root, "--base", base).report["mutation"]["omitted"] == [
+        "Not mutated, since no test suite runs that language: ui/Markup.vue, ui/Script.vue.",
+        "Templates, and scripts in HTML, are not mutated: ui/Markup.vue.",
+    ]
