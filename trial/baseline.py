@@ -119,7 +119,7 @@ def require_green(first: Run, second: Run) -> frozenset[str]:
 def title(runner: Runner) -> str:
     return (
         runner.name
-        if getattr(runner, "folder", ".") == "."
+        if runner.folder == "."
         else f"{runner.name} in {runner.folder}"
     )
 

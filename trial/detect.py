@@ -54,20 +54,7 @@ def may_run(project: Project, runner: Runner, path: str) -> bool:
 
 
 def _discover(project: Project, packages: Sequence[Package]) -> list[Runner]:
-    found = [r for m in _modules() if hasattr(m, "discover") for r in m.discover(project, packages)]
-    return found or _legacy(project)
-
-
-def _legacy(project: Project) -> list[Runner]:
-    from collections import Counter
-
-    from ..project.testfiles import is_test
-
-    tests = Counter(language_of(path) for path in project.files if is_test(path))
-    code = Counter(map(language_of, project.files))
-    modules = [module for module in _modules() if not hasattr(module, "discover")]
-    modules.sort(key=lambda m: [-sum(n[name] for name in m.LANGUAGES) for n in (tests, code)])
-    return list(filter(None, (module.recognise(project, None) for module in modules)))[:1]
+    return [runner for module in _modules() for runner in module.discover(project, packages)]
 
 
 def _modules() -> list[ModuleType]:

@@ -20,11 +20,11 @@ def with_log(problem: str, project: Project, runner: Runner, run: Run) -> str:
     errors = [f"{file}: {error}" for file, error in run.errors.items() if error != run.output]
     log = "\n\n".join([output, *errors]).strip()
     lines = [
-        f"{problem} {getattr(runner, 'advice', '')}",
+        f"{problem} {runner.advice}",
         *(f"  | {line}" for line in telling_lines(log)),
     ]
     digest = hashlib.sha256(
-        repr((project.root, getattr(runner, "folder", "."), runner.name)).encode()
+        repr((project.root, runner.folder, runner.name)).encode()
     ).hexdigest()
     path = cache_folder("logs", f"{digest[:12]}.log")
     try:
