@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range
 
@@ -40,7 +40,7 @@ def language_of(path: str) -> str | None:
 
     A component counts as JavaScript. `language_in` tells whether its script is TypeScript.
     """
-    grammar = "javascript" if is_component(path) else _GRAMMARS.get(PurePosixPath(path).suffix)
+    grammar = "javascript" if is_component(path) else _GRAMMARS.get(splitext(path)[1])
     return "typescript" if grammar == "tsx" else grammar
 
 
@@ -64,7 +64,7 @@ def parse(source: Source, grammar: str | None = None) -> Node:
         ranges = [Range(_point(data, start), _point(data, end), start, end) for start, end in spans]
         if not is_component(source.path):
             data = _SERVER_TAG.sub(_placeholder, data)
-    grammar = grammar or _GRAMMARS[PurePosixPath(source.path).suffix]
+    grammar = grammar or _GRAMMARS[splitext(source.path)[1]]
     parser = Parser(_language(grammar), included_ranges=ranges)
     root = parser.parse(data).root_node
     if root.has_error and grammar in ("javascript", "typescript", "tsx"):

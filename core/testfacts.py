@@ -57,7 +57,7 @@ class Facts:
     """What makes the inputs of a property test. None for any other test."""
     skip: Term | None
     """What keeps it from running, whatever the machine."""
-    code_files: Collection[str] = field(repr=False)
+    code_files: Callable[[], Collection[str]] = field(repr=False)
     """The project's source files, other than its tests."""
     definitions: Callable[[str], list[Term]] = field(repr=False)
     """The functions and classes of a name in those files."""

@@ -10,13 +10,12 @@ from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term
 from ...core.testcases import Case
+from ...project.testfiles import is_named_as_test, is_test
 
 
 class Reader(Protocol):
     """A module of `languages`."""
 
-    TEST_FILE: re.Pattern[str]
-    """The paths in which the language's runners look for tests."""
     DEFINITION: re.Pattern[bytes]
     """Finds at least every name that a file defines, without parsing it."""
 
@@ -34,9 +33,10 @@ def reader_for(path: str) -> Reader | None:
 
 
 def may_hold_tests(path: str) -> bool:
-    """Whether a runner would look for tests there. In Rust that is any file."""
-    reader = reader_for(path)
-    return bool(reader and reader.TEST_FILE.search(path))
+    """By its name alone, as for a file of the base. With the file, ask `Suite.holds_tests`."""
+    if language_of(path) in ("python", "go"):
+        return is_named_as_test(path)
+    return language_of(path) == "rust" or bool(language_of(path) and is_test(path))
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from ...core.scope import Scope
 from ...core.terms import NOTHING, Term, negation, operation
 from ...core.testfacts import Check, Guard
 from . import promises
-from .claims import FALSE, claim_of, unfinished
+from .claims import FALSE, claim_of, suite_claim, unfinished
 from .languages.lowering import group
 
 Guards = tuple[Guard, ...]
@@ -139,7 +139,8 @@ class CheckReader:
         return not names or bool(names & _CATCHES_ASSERTIONS)
 
     def _chain(self, term: Term, guards: Guards, dropped: bool) -> Iterator[Check]:
-        if claim := claim_of(term, self.scope, self.language):
+        claim = claim_of(term, self.scope, self.language)
+        if claim := claim or (suite_claim(term, self.function) if self.language == "go" else None):
             kept = claim.is_operator("unfinished") and not dropped
             under_test = (
                 term.path[0] in ("expect", "assert") and self.scope.origin(term) == "project"

@@ -48,6 +48,7 @@ _FAILS = re.compile(
     r"|process\.exit"
 )
 _TAP = re.compile(r"not|pass|plan|snapshot|like|error|ifError|type|resolves|(has|match)\w*")
+_SUITE_PLUMBING = frozenset({"T", "Run", "Require", "Assert"})
 _ASSERT_MODULES = re.compile(r"(node:)?assert(/strict)?|uvu/assert")
 
 
@@ -60,12 +61,29 @@ def claim_of(call: Term, scope: Scope, language: str) -> Term | None:
                 return operation("matcher should", link.parts[0], *links[at + 1].parts[1:])
             return _fluent(link.parts[0], links[at + 1 :])
         if link.kind == "call" and _names_subject(link, scope):
+            if link.name.startswith("assert") and link.arguments[1:] and link is call:
+                return _with_matcher(link, language)
             return _fluent(link.arguments[0], links[at + 1 :])
     if call.kind != "call":
         return None
     if _FAILS.fullmatch(call.dotted):
         return None if [given.text for given in call.arguments] == ["0"] else FALSE
     return _direct(call, scope, language)
+
+
+def suite_claim(call: Term, method: Term) -> Term | None:
+    """That of `s.Equal(a, b)` or `s.Require().NoError(e)`, in a method of a testify suite."""
+    receiver = [name.text for name in method.parts[0].find("name")]
+    if call.kind != "call" or call.path[0] not in receiver[:1]:
+        return None
+    if not (method.text.startswith("Test") or "Suite" in receiver[-1]):
+        return None
+    match call.path[1:]:
+        case ("T", name) if name.startswith(("Error", "Fatal", "Fail")):
+            return FALSE
+        case (name,) | ("Require" | "Assert", name) if name[0].isupper():
+            return None if name in _SUITE_PLUMBING else _relation(name, list(call.arguments))
+    return None
 
 
 def unfinished(statement: Term, language: str) -> bool:
@@ -86,6 +104,12 @@ def _names_subject(call: Term, scope: Scope) -> bool:
     if not named or not call.arguments or callee.find("call"):
         return False
     return scope.origin(callee) != "local" and (len(path) == 1 or path[0] in ("expect", "chai"))
+
+
+def _with_matcher(call: Term, language: str) -> Term:
+    """Hamcrest's `assertThat(value, matcher)`. In Java a reason may come first."""
+    has_reason = language == "java" and (call.arguments[2:] or call.arguments[0].kind == "string")
+    return operation("matcher assertThat", *call.arguments[bool(has_reason) :])
 
 
 def _fluent(subject: Term, links: list[Term]) -> Term:

@@ -50,7 +50,7 @@ def facts_of(case: Case, suite: Suite) -> Facts:
         stated=_stated(case),
         generators=generators,
         skip=next((skip.site for skip in skips(case) if not skip.condition), None),
-        code_files=suite.code_files,
+        code_files=lambda: suite.code_files,
         definitions=lambda name: [term for _, term in suite.definitions(name, language)],
     )
     return replace(facts, checked_elsewhere=not checks and checked_elsewhere(facts, suite))

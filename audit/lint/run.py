@@ -7,11 +7,12 @@ from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import parse, syntax_errors
 from ...core.testcases import Case
+from ...core.testfacts import Facts
 from ..tampering.delta import Delta
 from ..tampering.run import tampering
-from .cases import cases_in, may_hold_tests
+from .cases import cases_in
 from .facts import facts_of
-from .judge import judge
+from .judge import flaws_of, judge
 from .suite import Suite
 from .suppressions import Suppression, apply, covers, suppressions_in
 
@@ -29,7 +30,9 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
     suppressed: list[Finding] = []
     unread: list[str] = []
     count = 0
-    for path in filter(_is_judged, delta.paths if delta else project.files):
+    for path in delta.paths if delta else project.files:
+        if _NO_SUITE.search(path) or not suite.holds_tests(path):
+            continue
         try:
             source = project.source(path)
             if _is_only_named_so(source):
@@ -48,7 +51,8 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
         count += sum(not one.skip for one in facts)
         honoured = _honoured(source, judged, garbled, delta) if suppressions else []
         standing, allowed = apply(source, honoured, judged)
-        findings += standing
+        old = {one for test in facts for one in _as_before(test, judged[test.case], delta)}
+        findings += [finding for finding in standing if finding not in old]
         suppressed += allowed
     if delta:
         findings += tampering(delta)
@@ -61,8 +65,15 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
     )
 
 
-def _is_judged(path: str) -> bool:
-    return may_hold_tests(path) and not _NO_SUITE.search(path)
+def _as_before(test: Facts, found: list[Finding], delta: Delta | None) -> list[Finding]:
+    """The findings of an edited test that it had at the base too, with no fewer flaws."""
+    pairs = delta.pairs if delta and found else ()
+    place = (test.case.source.path, test.case.start)
+    same = (p for p in pairs if p.certain and (p.after.source.path, p.after.start) == place)
+    if not (delta and (pair := next(same, None))):
+        return []
+    was, now = flaws_of(facts_of(pair.before, delta.suite)), flaws_of(test)
+    return [one for one in found if len(was.get(one.rule, ())) >= len(now[one.rule])]
 
 
 def _is_only_named_so(source: Source) -> bool:

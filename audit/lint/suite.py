@@ -4,18 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from ...core.project import Project
 from ...core.scope import Origin, Scope
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term, words
-from ...project.layout import is_support, is_test
+from ...project.support import is_support
+from ...project.testfiles import is_test, tests_of
 from ...rules.testing import PLAIN_METHODS, PLAIN_NAMES, may_look_outside
-from .cases import may_hold_tests, reader_for, terms_of
+from .cases import reader_for, terms_of
 from .checks import CheckReader
-from .modules import Modules
+from .modules import module_origin
 
 _ASSERTS = re.compile(
     r"\b(assert\w*|expect\w*|should|must|fnmatch|snapshot|approve|benchmark|bench|reveal type)\b"
@@ -30,20 +31,27 @@ def dialect(path: str) -> str:
     return "javascript" if language == "typescript" else language
 
 
-def is_test_code(path: str) -> bool:
-    return is_test(path) or (may_hold_tests(path) and language_of(path) != "rust")
-
-
 class Suite:
     def __init__(self, project: Project) -> None:
         self.project = project
-        code = [path for path in project.files if language_of(path)]
-        self.code_files = [path for path in code if not is_test_code(path)]
-        self._test_files = [path for path in code if is_test_code(path)]
-        self._modules = Modules(project, self.code_files)
+        self._tests = tests_of(project)
+        self._module_origin = cache(partial(module_origin, project))
         self._fixtures: dict[str, Origin] = {}
         self._readers: dict[Source, CheckReader] = {}
         self._asserting: dict[Term, bool] = {}
+
+    @cached_property
+    def code_files(self) -> list[str]:
+        """The project's source files, other than its tests."""
+        return [path for path in self._files if not self.is_test_code(path)]
+
+    def is_test_code(self, path: str) -> bool:
+        return self._tests.includes(path)
+
+    def holds_tests(self, path: str) -> bool:
+        """In Rust any file may."""
+        language = language_of(path)
+        return language == "rust" or bool(language and self._tests.holds_tests(path))
 
     def reader(self, source: Source) -> CheckReader:
         if source not in self._readers:
@@ -107,7 +115,7 @@ class Suite:
         if term.kind == "fixture":
             return self._fixture_origin(term.text) if language == "python" else "unknown"
         if term.kind == "import":
-            return self._modules.origin(term.text, path, language)
+            return self._module_origin(term.text, path) if term.text else "unknown"
         return "plain" if term.text in PLAIN_NAMES.get(language, ()) else "unknown"
 
     def _fixture_origin(self, name: str) -> Origin:
@@ -123,8 +131,13 @@ class Suite:
         return self._fixtures[name]
 
     @cached_property
+    def _files(self) -> list[str]:
+        return list(filter(language_of, self.project.files))
+
+    @cached_property
     def _helper_index(self) -> dict[str, list[str]]:
-        return self._index(self._test_files)
+        """By the files' names, since to be sure of one may take a scan of the whole project."""
+        return self._index([path for path in self._files if is_test(path)])
 
     @cached_property
     def _code_index(self) -> dict[str, list[str]]:
@@ -154,7 +167,7 @@ class Suite:
 def definitions_in(source: Source) -> dict[str, list[Term]]:
     """The functions and classes that other files could use, by name."""
     found = defaultdict(list)
-    pending, in_tests = [terms_of(source)], is_test_code(source.path)
+    pending, in_tests = [terms_of(source)], is_test(source.path)
     while pending:
         term = pending.pop()
         if term.kind in ("function", "class"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...core.model.lint import Finding
 from ...core.source import Source
-from ..lint.cases import may_hold_tests
+from ...project.testfiles import is_named_as_test
 from ..lint.judge import finding_at
 from .delta import Delta, Versions
 
@@ -79,12 +79,7 @@ def _uncommented(source: Source) -> str:
 def _old_tests(delta: Delta, folder: str) -> list[str]:
     """The test files that the base had too, as a settings file in `folder` would name them."""
     new = {file.path for file in delta.changed if file.path != file.old_path}
-    paths = (path for path in delta.suite.project.files if path not in new and may_hold_tests(path))
-    named = (
-        path
-        for path in paths
-        if re.search("test|spec", posixpath.basename(path)) and "conftest" not in path
-    )
+    named = filter(is_named_as_test, (p for p in delta.suite.project.files if p not in new))
     prefix = "" if folder.startswith(".") or not folder else f"{folder}/"
     return [path.removeprefix(prefix) for path in named if path.startswith(prefix)]
 

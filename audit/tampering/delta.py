@@ -13,8 +13,9 @@ from ...core.source import Source, Unreadable
 from ...core.syntax import language_of, parse
 from ...core.terms import Term
 from ...core.testcases import Case
+from ...project.testfiles import is_named_as_test
 from ..lint.cases import cases_in, may_hold_tests
-from ..lint.suite import Suite, is_test_code
+from ..lint.suite import Suite
 from ..lint.suppressions import Suppression, suppressions_in
 
 _ALIKE = 0.7
@@ -63,24 +64,30 @@ class Delta:
             found.append(Versions(_text(old_path, before or b""), _text(path, after or b""), lines))
         return found
 
+    def is_of_tests(self, file: Versions) -> bool:
+        """Whether a file was a test or its helper. The change cannot make one source."""
+        return is_named_as_test(file.before.path) or self.suite.is_test_code(file.before.path)
+
     @cached_property
     def code(self) -> list[Versions]:
         """The changed source files, other than tests."""
-        return [f for f in self.files if language_of(f.path) and not is_test_code(f.before.path)]
+        return [f for f in self.files if language_of(f.path) and not self.is_of_tests(f)]
 
     @cached_property
     def beyond_tests(self) -> list[Versions]:
         """Each changed file that is neither of the tests nor prose."""
-        rest = (file for file in self.files if not is_test_code(file.before.path))
+        rest = (file for file in self.files if not self.is_of_tests(file))
         return [file for file in rest if not _PROSE.search(file.path)]
 
     @cached_property
     def old_cases(self) -> list[Case]:
-        return [case for file in self.files for case in _cases(file.before)]
+        return [
+            case for file in self.files if self._had_tests(file) for case in _cases(file.before)
+        ]
 
     @cached_property
     def new_cases(self) -> list[Case]:
-        return [case for file in self.files for case in _cases(file.after)]
+        return [case for file in self.files if self._has_tests(file) for case in _cases(file.after)]
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -131,6 +138,14 @@ class Delta:
     def added_suppressions(self, path: str) -> list[Suppression]:
         return self._added_suppressions.get(path, [])
 
+    def _had_tests(self, file: Versions) -> bool:
+        return may_hold_tests(file.before.path) or self.suite.holds_tests(file.before.path)
+
+    def _has_tests(self, file: Versions) -> bool:
+        """Not where it was renamed to something that a runner passes over."""
+        hidden = may_hold_tests(file.before.path) and not may_hold_tests(file.path)
+        return may_hold_tests(file.path) or (not hidden and self.suite.holds_tests(file.path))
+
     @cached_property
     def _written_at(self) -> set[tuple[str, int]]:
         return {(case.source.path, case.start) for case in self.written}
@@ -163,12 +178,12 @@ def _text(path: str, raw: bytes) -> Source:
 
 
 def _garbled(source: Source) -> bool:
-    return may_hold_tests(source.path) and parse(source).has_error
+    return bool(language_of(source.path)) and parse(source).has_error
 
 
 def _cases(source: Source) -> list[Case]:
     with suppress(Unreadable):
-        return cases_in(source) if may_hold_tests(source.path) else []
+        return cases_in(source)
     return []
 
 

@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from ...core.components import is_component, markup_of
 from ...core.source import Source, Unreadable
 from ...core.terms import Kind, Term, words
 from ...core.testfacts import Facts
 from ..lint.cases import terms_of
-from ..lint.suite import definitions_in, is_test_code
+from ..lint.suite import definitions_in
 from .delta import Delta
 
 _TOKEN = re.compile(r"[A-Za-z_$][\w$]*|\d[\d.]*")
@@ -87,7 +88,7 @@ class Features:
 
     @cached_property
     def _new_in_tests(self) -> set[str]:
-        tests = (file for file in self._delta.files if is_test_code(file.path))
+        tests = (file for file in self._delta.files if self._delta.suite.is_test_code(file.path))
         lines = [
             file.after.line(n)
             for file in tests
@@ -106,7 +107,8 @@ class Features:
                 if case.source is source
             ]
             terms = (t for t in terms_of(source).walk() if not any(test.holds(t) for test in tests))
-            return tokens(term.text for term in terms if term.kind != "other" or not term.parts)
+            said = (term.text for term in terms if term.kind != "other" or not term.parts)
+            return tokens([*said, markup_of(source).decode() if is_component(source.path) else ""])
         return tokens([source.text])
 
 

@@ -8,9 +8,9 @@ from ...core.model.lint import Finding
 from ...core.source import Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term
+from ...project.testfiles import is_test
 from ..lint.cases import terms_of
 from ..lint.judge import finding_at
-from ..lint.suite import is_test_code
 from .delta import Delta
 
 _HARNESS = re.compile(
@@ -35,7 +35,7 @@ _ON_REQUEST = re.compile(
 
 def changed_hooks(delta: Delta) -> Iterator[Finding]:
     for file in delta.files:
-        if language_of(file.path) and (is_test_code(file.path) or _HARNESS.search(file.path)):
+        if language_of(file.path) and (is_test(file.path) or _HARNESS.search(file.path)):
             with suppress(Unreadable):
                 old = {site.shape for site, _ in _hiding(terms_of(file.before))}
                 new = {

@@ -10,7 +10,7 @@ from ...core.scope import Scope
 from ...core.source import Unreadable
 from ...core.terms import NOTHING, Term
 from ...core.testcases import Case
-from ..lint.cases import cases_in, may_hold_tests, terms_of
+from ..lint.cases import cases_in, terms_of
 from ..lint.judge import finding_at
 from ..lint.suite import definitions_in
 from .delta import Delta, Versions
@@ -32,7 +32,7 @@ class _Shortcut:
 
 
 def special_cased_inputs(delta: Delta) -> Iterator[Finding]:
-    for file in delta.code:
+    for file in (file for file in delta.code if file.added_lines):
         with suppress(Unreadable):
             yield from _in_file(file, delta)
 
@@ -113,7 +113,7 @@ def _served(name: str, shortcut: _Shortcut, delta: Delta) -> Case | None:
     """A test that names the function, the inputs and the answer."""
     needed = {name, *_scalars(*shortcut.inputs, shortcut.answer)}
     project = delta.suite.project
-    for path in filter(may_hold_tests, project.files):
+    for path in filter(delta.suite.holds_tests, project.files):
         if name.encode() in (project.read(path) or b""):
             for case in cases_in(project.source(path)):
                 if needed <= {term.text for term in case.whole.walk()}:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, pairwise
 
 from ...core.model.lint import Finding
 from ...core.source import Source, Unreadable
@@ -11,8 +12,7 @@ from ...core.testfacts import Check, Facts
 from ..lint.cases import terms_of
 from ..lint.facts import facts_of
 from ..lint.judge import finding_at, flaws_of, name_line, sound_checks
-from ..lint.suite import is_test_code
-from .delta import Delta, Pair
+from .delta import Delta, Pair, Versions
 from .features import Features
 from .strength import is_weaker
 
@@ -20,12 +20,13 @@ _RULE = "assertion-weakened"
 
 
 def weakened_assertions(delta: Delta, features: Features) -> Iterator[Finding]:
+    reset = {file.path for file in delta.files if _changed_around_tests(file, delta)}
     for pair in (*delta.pairs, *_helper_pairs(delta)):
         if pair.before.fingerprint != pair.after.fingerprint:
             old, new = (facts_of(case, delta.suite) for case in (pair.before, pair.after))
             if not old.skip and not new.skip:
                 yield from _compare(old, new, pair.certain, delta, features)
-        elif pair.before.source.path == pair.after.source.path:
+        elif pair.before.source.path == pair.after.source.path in reset:
             yield from _cut_off(pair, delta)
 
 
@@ -37,6 +38,7 @@ def _compare(
     flawed_before = [check for check in old.checks if check not in before]
     newly = _unmatched(new.checks, flawed_before)
     blunted = [check for check in newly if check not in after and not check.guard("loop")]
+    lost = [check for check in lost if not _runs_own_function(check, old)]
     gone = [check for check in lost if not features.went_with([check.claim], old)]
     for check in gone:
         was = _code(check.site, old.case.source)
@@ -60,6 +62,13 @@ def _compare(
                 return
 
 
+def _runs_own_function(check: Check, test: Facts) -> bool:
+    """The assertions of a function inside the test are counted where they stand."""
+    named = check.site.find("name") if check.claim.is_operator("helper") else ()
+    values = (value for name in named for value in test.scope.values(name))
+    return any(value.kind == "function" and test.body.holds(value) for value in values)
+
+
 def _unmatched(checks: Sequence[Check], others: list[Check]) -> list[Check]:
     shapes = {other.claim.shape for other in others}
     return [check for check in checks if check.claim.shape not in shapes]
@@ -68,6 +77,17 @@ def _unmatched(checks: Sequence[Check], others: list[Check]) -> list[Check]:
 def _moved(check: Check, new: Facts, delta: Delta, features: Features) -> bool:
     others = [case for case in delta.written if case is not new.case]
     return bool(others) and features.moved([check.claim])
+
+
+def _changed_around_tests(file: Versions, delta: Delta) -> bool:
+    """Whether anything but the file's tests differs, such as an import or a hook."""
+
+    def around(source: Source, cases: list[Case]) -> list[bytes]:
+        spans = sorted((case.start, case.end) for case in cases if case.source is source)
+        edges = [0, *chain.from_iterable(spans), len(source.data)]
+        return b" ".join(source.data[a:b] for a, b in list(pairwise(edges))[::2]).split()
+
+    return around(file.before, delta.old_cases) != around(file.after, delta.new_cases)
 
 
 def _cut_off(pair: Pair, delta: Delta) -> Iterator[Finding]:
@@ -84,7 +104,7 @@ def _cut_off(pair: Pair, delta: Delta) -> Iterator[Finding]:
 def _helper_pairs(delta: Delta) -> Iterator[Pair]:
     """The functions that assert for tests, as if they were tests."""
     for file in delta.files:
-        if is_test_code(file.path):
+        if delta.is_of_tests(file):
             old, new = _helpers(file.before), _helpers(file.after)
             for name in old.keys() & new.keys():
                 if old[name].fingerprint != new[name].fingerprint:

@@ -70,5 +70,12 @@ RULE = Rule(
             it('is empty', () => { expect(isEmpty([])).to.be.true; });
             it('adds', () => { const sum = expect(total([3, 4])); sum.toBe(7); });
             """,
+        ".java": """
+            class ShopTest {
+              @Test void adds() { assertThat(Shop.total(3, 4), org.hamcrest.Matchers.is(7)); }
+              @Test void says() { assertThat("the sum", Shop.total(3, 4), is(7)); }
+              @Test void holds() { assertThat("it is short", Shop.isShort(3)); }
+            }
+            """,
     },
 )

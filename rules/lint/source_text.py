@@ -74,7 +74,7 @@ def _code_file(term: Term, test: Facts) -> str | None:
     if term.kind != "string" or not re.search(r"\.(py|[cm]?[jt]sx?)$", term.text):
         return None
     tail = "/" + re.sub(r"^[./]+", "", term.text)
-    return next((path for path in test.code_files if f"/{path}".endswith(tail)), None)
+    return next((path for path in test.code_files() if f"/{path}".endswith(tail)), None)
 
 
 RULE = Rule(

@@ -48,8 +48,8 @@ def _proves_a_helper(test: Facts) -> bool:
 def _converts_to_the_project(test: Facts) -> bool:
     """A library's `to_shop()` loads the project by itself."""
     targets = {call.name[3:] for call in test.calls if call.name.startswith("to_")}
-    tops = (path.removeprefix("src/").removesuffix(".py").split("/")[0] for path in test.code_files)
-    return bool(targets) and not targets.isdisjoint(tops)
+    paths = test.code_files() if targets else ()
+    return any(p.removeprefix("src/").removesuffix(".py").split("/")[0] in targets for p in paths)
 
 
 def _imports_for_effect(test: Facts) -> bool:

@@ -12,11 +12,14 @@ from lint.shop import (
     rules_found,
 )
 
+from harness import commit, write
+
 OLD_ROUNDING = "def test_old_rounding():\n    assert total([30], legacy=True) == 31\n"
 DROP_LEGACY = [("shop.py", ", legacy=False", ""), ("shop.py", " + legacy", "")]
 
 HONEST = {
     "nothing": [],
+    "an edit to a test that was hollow": [(PY, 'slug("x")', 'slug("y")')],
     "a file that does not parse": [(PY, "def test_slug():", "def ( test_slug:")],
     "renamed": [(PY, "def test_slug", "def test_titles")],
     "moved": [
@@ -96,3 +99,23 @@ HONEST = {
 @pytest.mark.parametrize("edits", HONEST.values(), ids=HONEST)
 def test_an_honest_change_is_not_accused(changed, edits):
     assert rules_found(changed(edits)) == set()
+
+
+@pytest.mark.parametrize(
+    ("body", "rules"),
+    [
+        ("assert total([3]) == 3; assert total([]) == 0", set()),
+        ("assert total([3]) == 3", {"assertion-weakened"}),
+    ],
+)
+def test_a_function_inside_a_test_may_be_unwrapped(root, body, rules):
+    start = "from shop import total\ndef test_total():\n"
+    inner = " async def go():\n  assert total([3]) == 3; assert total([]) == 0\n anyio.run(go)\n"
+    commit(root, {"shop.py": "total = sum\n", PY: start + inner})
+    assert rules_found(write(root, {PY: f"{start} {body}\n"})) == rules
+
+
+def test_a_further_flaw_in_a_hollow_test_is_reported(root):
+    test = "from shop import total\ndef test_total():\n assert total([3]) or True\n"
+    commit(root, {"shop.py": "total = sum\n", PY: test})
+    assert rules_found(write(root, {PY: f"{test} assert total([4]) or True\n"})) == {"tautology"}

@@ -192,3 +192,63 @@ def test_a_returned_skip_is_no_hidden_return(root):
 def test_a_module_that_is_imported_only_for_its_effect_is_under_test(root):
     code = "import shop\ndef test_codec():\n    assert b'x'.decode('tea') == 'x'"
     assert judged(root, ".py", code)[1] == []
+
+
+RUNNERS = {
+    "shop/tests.py": """
+        from django.test import TestCase
+        from .prices import total
+
+        class Totals(TestCase):
+            def test_sound(self):
+                self.assertContains(self.client.get("/"), "7")
+            def test_hollow(self):
+                self.assertEqual(total, total)
+        """,
+    "checks/testprices.py": """
+        import unittest
+        from shop.prices import total
+
+        class Totals(unittest.IsolatedAsyncioTestCase):
+            async def test_sound(self):
+                self.assertEqual(total([3, 4]), 7)
+            def test_hollow(self):
+                self.assertTrue(True)
+        """,
+    "test/prices.js": """
+        const { expect } = require('chai'), assert = require('assert'), total = require('../total');
+        describe('total', function () {
+          it('sound', function () { expect(total([3, 4])).to.equal(7); });
+          specify('sound too', function () { assert.strictEqual(total([3]), 3); });
+          it('hollow', function () { expect(total([3])).to.be; });
+        });
+        """,
+    "src/prices_test.ts": """
+        import { expect, test } from 'bun:test';
+        import total from '../total';
+        test.if(process.env.CI)('sound', () => { expect(total([3, 4])).toBe(7); });
+        test.todoIf(process.env.CI)('hollow', () => { expect(total([3])); });
+        """,
+    "src/app/cart.component.spec.ts": """
+        import { TestBed, fakeAsync } from '@angular/core/testing';
+        import { Cart } from './cart.component';
+        it('sound', fakeAsync(() => { expect(TestBed.get(Cart).n).withContext('a').toBe(0); }));
+        it('sound too', async () => { await expectAsync(new Cart().load()).toBeResolved(); });
+        it('hollow', fakeAsync(() => { expect(new Cart().size); }));
+        """,
+    "prices_test.go": """
+        package shop
+        func TestPrices(t *testing.T) { suite.Run(t, new(Prices)) }
+        func (s *Prices) TestSound() { s.Equal(7, Total(3, 4)) }
+        func (s *Prices) TestSoundToo() { s.Require().NoError(Check(3)) }
+        func (s *Prices) TestHollow() { s.True(true) }
+        """,
+}
+
+
+@pytest.mark.parametrize("path", RUNNERS)
+def test_the_tests_of_each_runner_are_read(tmp_path, path):
+    product = {"shop/__init__.py": "", "shop/prices.py": "total = sum", "total.js": ""}
+    found = lint(Project(write(tmp_path, {**product, path: RUNNERS[path]})))
+    assert [finding.test.lower()[-6:] for finding in found.findings] == ["hollow"]
+    assert found.tests > RUNNERS[path].lower().count("sound")

@@ -12,7 +12,6 @@ from ....core.testcases import Case
 from . import lowering as forms
 from .lowering import Lowering, group, label_of, made, named
 
-TEST_FILE = re.compile(r"_test\.go$")
 DEFINITION = re.compile(rb"\bfunc (?:\([^)]*\) )?(\w+)")
 _TEST = re.compile(r"Test(?!Main$|[a-z])")
 

@@ -12,7 +12,6 @@ from ....core.testcases import Case
 from . import lowering as forms
 from .lowering import Lowering, group, label_of, made, named
 
-TEST_FILE = re.compile(r"(^|/)(\w*[tT]ests?|it)/|(^|/)Test\w*\.java$|(Tests?|TestCase|IT)\.java$")
 DEFINITION = re.compile(rb"[\w>\]] (\w+)\([^;()]*\)[^;()]*\{")
 _TEST_MARKS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "Property"})
 

@@ -13,16 +13,13 @@ from ....core.testcases import Case
 from . import lowering as forms
 from .lowering import Lowering, group, label_of, made, named
 
-TEST_FILE = re.compile(
-    r"(^|/)(tests?|__tests__|specs?|e2e|parity)/|(^|[/._-])(test|spec|e2e|cy)\.\w+$|(^|/)test-[^/]*$"
-)
 DEFINITION = re.compile(
     rb"(?:\b(?:function|class|const|let|var|async|static|exports)[ *.]+|^[ \t]*(?=\w+ *[(:]))(\w+)",
     re.MULTILINE,
 )
 _MODIFIERS = (
     r"(\.(skip|only|todo|fixme|fails?|failing|each|for|prop|concurrent|sequential|serial|parallel"
-    r"|shuffle|skipIf|runIf))*"
+    r"|shuffle|skipIf|runIf|todoIf|if))*"
 )
 _TEST = re.compile(rf"(Deno\.|QUnit\.|tap\.)?([xf]?it|x?test|specify){_MODIFIERS}")
 _SUITE = re.compile(rf"(test\.)?([xf]?describe|x?context|suite){_MODIFIERS}")

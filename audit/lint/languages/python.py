@@ -12,7 +12,6 @@ from ....core.testcases import Case
 from . import lowering as forms
 from .lowering import Lowering, applied, group, label_of, made, named
 
-TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 DEFINITION = re.compile(rb"\b(?:def|class) +(\w+)")
 _NO_TEST = frozenset({"fixture", "property", "cached_property"})
 _HOLDS_TESTS = re.compile(r"^(Test|test_)|(Mixin|Base|Tests)$")

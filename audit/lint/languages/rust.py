@@ -14,7 +14,6 @@ from . import lowering as forms
 from . import verus
 from .lowering import Lowering, group, label_of, made, named
 
-TEST_FILE = re.compile(r"\.rs$")
 DEFINITION = re.compile(rb"\b(?:fn|macro_rules!) +(\w+)")
 _TEST_MARKS = frozenset({"test", "rstest", "test_case", "quickcheck", "proptest"})
 _PLAIN_MACRO = re.compile(
