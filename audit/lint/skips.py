@@ -11,8 +11,8 @@ _ALWAYS = re.compile(
     r"(.*\.)?(skip|todo|fixme|fails?|failing|xfail|expectedFailure|Disabled|Ignore)(\..*)?"
     r"|x(it|test|describe|context)(\..*)?|ignore"
 )
-_IF = re.compile(r"skip_?if|Disabled\w+", re.IGNORECASE)
-_UNLESS = re.compile(r"skipUnless|runIf|assumeTrue|Enabled\w+")
+_IF = re.compile(r"skip_?if|todoIf|Disabled\w+", re.IGNORECASE)
+_UNLESS = re.compile(r"skipUnless|runIf|if|assumeTrue|Enabled\w+")
 _CALLED = re.compile(
     r"(pytest\.)?(skip|xfail|importorskip)|\w+\.(skipTest|skip|fixme|todo|Skip|Skipf|SkipNow)"
     r"|(\w+\.)?assumeTrue"
