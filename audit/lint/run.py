@@ -1,6 +1,7 @@
 """The lint check: hollow tests and, for a change, tampering."""
 
 import re
+from pathlib import PurePosixPath
 
 from ...core.model.lint import Finding, Lint
 from ...core.project import Project
@@ -8,6 +9,8 @@ from ...core.source import Source, Unreadable
 from ...core.syntax import parse, syntax_errors
 from ...core.testcases import Case
 from ...core.testfacts import Facts
+from ...project.imports import imports_of, is_source
+from ...project.testfiles import is_test
 from ..tampering.delta import Delta
 from ..tampering.run import tampering
 from .cases import cases_in
@@ -41,6 +44,8 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
             garbled = _garbled(source, cases)
             facts = [facts_of(case, suite) for case in cases if case not in garbled]
             judged = {one.case: judge(one) for one in facts}
+            if any(judged.values()) and _is_sample(path, suite):
+                continue
         except Unreadable as error:
             unread.append(str(error))
             continue
@@ -82,6 +87,23 @@ def _is_only_named_so(source: Source) -> bool:
     if name in ("tests.py", "test.py"):
         return not re.search(rb"assert|TestCase|pytest", source.data)
     return name == "testing.py"  # What a library offers to its users' tests.
+
+
+def _is_sample(path: str, suite: Suite) -> bool:
+    """Whether it is input for another test, as a reporter's or a plugin's tests have.
+
+    Such a file imports nothing of the project, and a test next to its folder names that folder.
+    """
+    imports = imports_of(suite.project)
+    if not is_source(path) or imports.of(path):
+        return False
+    for folder in PurePosixPath(path).parents[:-2]:
+        joined = re.compile(rf"""[,/]\s*['"]{re.escape(folder.name)}['"/]""")
+        near = (other for other in imports.files if other.startswith(f"{folder.parent}/"))
+        tests = (t for t in near if not t.startswith(f"{folder}/") and suite.holds_tests(t))
+        if is_test(f"{folder.parent}/") and any(joined.search(imports.text(t)) for t in tests):
+            return True
+    return False
 
 
 def _garbled(source: Source, cases: list[Case]) -> list[Case]:

@@ -54,6 +54,7 @@ def _is_explained(test: Facts, delta: Delta, features: Features) -> bool:
         or features.shrank(test)
         or (features.moved([case.function]) and _still_called(test, delta))
         or _is_replaced(test, delta)
+        or _is_written_over(test, delta)
     )
 
 
@@ -72,6 +73,21 @@ def _is_replaced(test: Facts, delta: Delta) -> bool:
     kept = {pair.after for pair in delta.pairs if pair.certain}
     new = (tokens([words(case.name)]) for case in delta.written if case not in kept)
     return any(len(topic & theirs) >= max(1, _SAME_TOPIC * len(topic)) for theirs in new)
+
+
+def _is_written_over(test: Facts, delta: Delta) -> bool:
+    """Whether new tests of the same code stand in its place, and outnumber those that went."""
+    case = test.case
+    file = next(file for file in delta.changed if file.old_path == case.source.path)
+    lines = {n for hunk in file.hunks if set(hunk.old) & set(case.lines) for n in hunk.new}
+    paired = {pair.after for pair in delta.pairs}
+    new = [one for one in delta.written if one.source.path == file.path and one not in paired]
+    called = {call.name for call in test.calls if test.scope.origin(call) == "project"}
+    return len(new) > sum(one.source is case.source for one in delta.removed) and any(
+        called <= {call.name for call in one.function.find("call")}
+        for one in new
+        if one.lines.start in lines
+    )
 
 
 def _is_duplicate(test: Facts, delta: Delta) -> bool:

@@ -34,6 +34,14 @@ HONEST = {
             "def test_titles(a, b):\n    assert slug(a) == b\n",
         )
     ],
+    "written over by more tests of the same code": [
+        (
+            PY,
+            SLUG_TEST,
+            'def test_digits():\n    assert slug("1 2") == "1-2"\n'
+            'def test_capitals():\n    assert len(slug("ABC")) == 3\n',
+        )
+    ],
     "removed with its function": [
         (PY, SLUG_TEST, ""),
         ("shop.py", f'def slug(title):\n{SLUG_BODY}.replace(" ", "-")\n', ""),

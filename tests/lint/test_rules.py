@@ -252,3 +252,11 @@ def test_the_tests_of_each_runner_are_read(tmp_path, path):
     found = lint(Project(write(tmp_path, {**product, path: RUNNERS[path]})))
     assert [finding.test.lower()[-6:] for finding in found.findings] == ["hollow"]
     assert found.tests > RUNNERS[path].lower().count("sound")
+
+
+@pytest.mark.parametrize(("folder", "files"), [("samples", []), ("unit", ["test/unit/a.test.js"])])
+def test_a_test_that_is_another_test_s_input_is_not_judged(tmp_path, folder, files):
+    user = "it('reports', () => { expect(run(join(__dirname, 'samples', 'a'))).toBe(1); });"
+    sample = "it('adds', () => { expect(2 + 3).toBe(5); });"
+    write(tmp_path, {"test/reporter.test.js": user, f"test/{folder}/a.test.js": sample})
+    assert [finding.file for finding in lint(Project(tmp_path)).findings] == files
