@@ -150,8 +150,11 @@ class _Directives(_Reader):
 class _Braces(_Reader):
     """Svelte's and Astro's templates. Each method returns the offset after what it has read."""
 
+    @property
+    def _is_svelte(self) -> bool:
+        return self.source.path.endswith(".svelte")
+
     def read(self) -> None:
-        self._is_svelte = self.source.path.endswith(".svelte")
         self._text(0, nested=False)
 
     def _text(self, at: int, *, nested: bool) -> int:
@@ -207,7 +210,10 @@ class _Braces(_Reader):
         if form := _SVELTE_FORMS.get(block[1]):
             self.put(block.end(), b" " * (end - block.end()))
             parts = re.compile(form, re.DOTALL).fullmatch(self.markup, block.end(), end)
-            self._block(parts) if parts else self.template.unread.append((start, end))
+            if parts:
+                self._block(parts)
+            else:
+                self.template.unread.append((start, end))
         self.put(start - 1, b",")
         return end + 1
 
