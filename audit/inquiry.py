@@ -69,7 +69,9 @@ class Inquiry:
             original = Original(program, Terms.of(jobs[unit]), usage.holding)
             # Of course a file names what it uses.
             mentions = set() if usage.sites else discounts.files_that_mention(unit)
-            candidates = in_demo.near(original, sought, mentions)
+            # An application that uses a unit is free to keep state like it elsewhere.
+            is_cleared = layout.is_application and bool(usage.sites)
+            candidates = [] if is_cleared else in_demo.near(original, sought, mentions)
             if unit.file in private and not usage.sites:
                 near = in_library.near(original, sought, mentions)
                 candidates += [p for p in near if self._is_stranger(p, unit)]

@@ -2,8 +2,7 @@
 
 The flow sees a call only where it can follow a value to it. Before a unit is called unused, this
 coarser search must fail to reach it too. A function is reached where it is referred to. A method
-is reached where its class is referred to and its name is used on anything, or where an instance
-is handed to outside code.
+is reached where its class is referred to and its name is used on anything.
 """
 
 from collections import defaultdict
@@ -13,9 +12,7 @@ from typing import NamedTuple
 from ..core.facts import (
     Constant,
     Definition,
-    Expression,
     Imported,
-    Kind,
     Member,
     Name,
     Step,
@@ -24,10 +21,12 @@ from ..core.facts import (
     Typed,
     walk,
 )
+from ..project.imports import imports_of
 from ..rules.frameworks.catalogue import KNOWN
 from .entries import public
 from .link.access import EVERYDAY
-from .link.store import holder_of
+from .link.modules import is_python
+from .link.store import CLASS, FUNCTION, MODULE, OBJECT, holder_of
 from .program import Program
 
 _FINDS_SUBCLASSES = frozenset(
@@ -48,50 +47,62 @@ class Cause(NamedTuple):
 
 
 class References:
-    def __init__(self, program: Program, *, lenient: bool) -> None:
-        """Only a `lenient` search counts strings, operators, and names such as `get` or `join`."""
-        self.reached: dict[Symbol, Cause] = {}
-        self._program, self._flow, self._lenient = program, program.flow, lenient
+    """It first takes only plain references, and puts the doubtful ones aside until `relax`.
+
+    Those are strings, operators, names such as `get` or `join`, names that the flow has given to
+    another class. Outside an application they are also the methods of what is handed to outside
+    code, and those that only a constructor calls.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self._program, self._flow = program, program.flow
+        self._reached: dict[Symbol, Cause] = {}
         self._pending: list[Symbol] = []
-        self._member_names: dict[str, Cause] = {}
-        self._waiting: dict[str, list[Symbol]] = defaultdict(list)
-        self._heirs_of_outside = set(program.graph.heirs_of_outside)
         self._opened: set[Symbol] = set()
-        self._top_level: dict[str, list[Symbol]] = defaultdict(list)
+        self._names: dict[str, Cause] = {}
+        self._waiting: dict[str, list[Symbol]] = defaultdict(list)
+        """The members of reached classes and objects, until their name is used."""
+        self._is_relaxed = False
+        self._doubtful_names: dict[str, Cause] = {}
+        self._doubtful_strings: dict[str, Cause] = {}
+        self._doubtful_values: dict[Symbol, Cause] = {}
+        self._heirs_of_outside = set(program.graph.heirs_of_outside)
         self._heirs: dict[Symbol, list[Symbol]] = defaultdict(list)
+        self._top_level: dict[str, list[Symbol]] = defaultdict(list)
+        self._globals: dict[str, list[Symbol]] = defaultdict(list)
         for facts in program.files:
+            # Scripts that neither import nor export anything share one scope.
+            is_shared = not (facts.exports or facts.imports or facts.module.bases)
             for name, variable in (*facts.module.members.items(), *facts.exports.items()):
-                self._top_level[name] += [] if variable.imports else [variable]
-            for made in (s for s in facts.symbols if s.kind is Kind.CLASS and s.bases):
+                for index in (self._top_level, self._globals)[: 1 + is_shared]:
+                    index[name] += () if variable.imports else (variable,)
+            for made in (s for s in facts.symbols if s.kind is CLASS and s.bases):
                 for base in self._flow.ancestry(made)[1:]:
                     self._heirs[base].append(made)
 
     def add(self, symbols: Iterable[Symbol], cause: Cause | None = None) -> None:
         """With no cause, each symbol is its own."""
         for symbol in symbols:
-            if symbol not in self.reached:
-                self.reached[symbol] = cause or Cause(symbol.file, symbol.start)
+            if symbol not in self._reached:
+                self._reached[symbol] = cause or Cause(symbol.file, symbol.start)
                 self._pending.append(symbol)
 
     def add_whole(self, values: Iterable[Symbol], cause: Cause | None = None) -> None:
-        """Outside code has these, and may use any of their members."""
-        pending = list(values)
+        """Outside code has these, and may use any of their public members."""
+        flow, pending = self._flow, list(values)
         for value in pending:
-            holder = self._flow.modules.origin(value) if value.imports else holder_of(value)
+            holder = flow.modules.origin(value) if value.imports else holder_of(value)
             if holder in self._opened:
                 continue
             self._opened.add(holder)
             self.add([holder], cause)
-            pending += self._flow.held(holder)
-            if holder.kind is Kind.MODULE:
-                names = self._flow.modules.exported(holder)
-                pending += (m for n in names if n[:1] != "_" for m in self._flow.members(holder, n))
-                pending += public(self._flow.modules.facts(holder.file))
-            elif holder.kind in (Kind.CLASS, Kind.OBJECT):
-                members = (
-                    m for m in self._flow.members(holder, "*") if m.name not in KNOWN.inert_keys
-                )
-                pending += (m for m in members if m.name[:1] != "_" or m.name.endswith("__"))
+            pending += flow.held(holder)
+            if holder.kind is MODULE:
+                names = (name for name in flow.modules.exported(holder) if name[:1] != "_")
+                pending += (member for name in names for member in flow.members(holder, name))
+                pending += public(flow.modules.facts(holder.file))
+            elif holder.kind is CLASS or holder.kind is OBJECT:
+                pending += filter(_is_offered, flow.members(holder, "*"))
 
     def add_words(self, words: Iterable[str], cause: Cause) -> None:
         """A text that was not read as code may use whatever it names."""
@@ -99,105 +110,141 @@ class References:
             self._use_name(word, cause)
             self.add(self._top_level.get(word, ()), cause)
 
+    def relax(self) -> None:
+        self._is_relaxed = True
+
     def search(self) -> dict[Symbol, Cause]:
+        """All that is reached by now, each with a place that leads to it."""
+        self._follow_up()
         while self._pending:
             while self._pending:
                 self._visit(self._pending.pop())
-            for name in _FINDS_SUBCLASSES.intersection(self._member_names):
-                bases = [base for base in self._heirs if base in self.reached]
-                self.add((heir for b in bases for heir in self._heirs[b]), self._member_names[name])
-        return self.reached
+            self._follow_up()
+        return dict(self._reached)
+
+    def _follow_up(self) -> None:
+        for name in sorted(_FINDS_SUBCLASSES.intersection(self._names)):
+            bases = filter(self._reached.__contains__, list(self._heirs))
+            self.add([heir for base in bases for heir in self._heirs[base]], self._names[name])
+        while self._is_relaxed and self._doubtful_strings:
+            text, cause = self._doubtful_strings.popitem()
+            self._use_name(text, cause)
+            # A word in lower case is too common to be taken for the name of a definition.
+            is_word = text.isalpha() and text.islower()
+            self.add(() if is_word else self._top_level.get(text, ()), cause)
+        while self._is_relaxed and self._doubtful_names:
+            self._use_name(*self._doubtful_names.popitem())
+        while self._is_relaxed and self._doubtful_values:
+            value, cause = self._doubtful_values.popitem()
+            self.add_whole([value], cause)
 
     def _visit(self, symbol: Symbol) -> None:
-        program, cause = self._program, self.reached[symbol]
+        program, cause = self._program, self._reached[symbol]
         if symbol.imports:
             self.add([self._flow.modules.origin(symbol)], cause)
-        self.add([symbol.defines] if symbol.defines else (), cause)
+        if symbol.defines:
+            self.add([symbol.defines], cause)
         for step in program.steps_of.get(symbol, ()):
             self._read(step)
         self.add(program.graph.targets.get(symbol, ()), cause)
-        if symbol.kind in (Kind.CLASS, Kind.OBJECT):
+        if symbol.kind is CLASS or symbol.kind is OBJECT:
             self._wait_for_members(symbol, cause)
+        elif symbol.kind is MODULE:
+            self._load_by_computed_name(symbol)
 
     def _wait_for_members(self, holder: Symbol, cause: Cause) -> None:
-        if not self._heirs_of_outside.isdisjoint(self._flow.ancestry(holder)):
-            self.add(holder.members.values(), cause)
+        is_driven = not self._heirs_of_outside.isdisjoint(self._flow.ancestry(holder))
         for name, member in holder.members.items():
             traits = member.defines.traits if member.defines else ()
-            is_implicit = name.endswith("__") or name in ("<view>", "*") or not member.defines
-            if Trait.DECORATED in traits or Trait.CONSTRUCTOR in traits:
+            if is_driven or Trait.DECORATED in traits or Trait.CONSTRUCTOR in traits:
                 self.add([member], cause)
-            elif name in self._member_names:
-                self.add([member], self._member_names[name])
-            elif self._lenient and is_implicit and member.defines:
-                self.add([member], cause)
+            elif name in self._names:
+                self.add([member], self._names[name])
             else:
                 self._waiting[name].append(member)
+                if member.defines and (name.endswith("__") or name in ("<view>", "*")):
+                    self._doubtful_values.setdefault(member, cause)
 
     def _read(self, step: Step) -> None:
-        parts = walk(step.value)
+        parts, cause = walk(step.value), Cause(step.file, step.at)
         if step.target is not None and type(step.target) is not Name:
             parts += walk(step.target)
-        if Trait.CONSTRUCTOR in step.scope.traits:  # Setting itself up is no use of its state.
-            parts = [part for part in parts if not self._is_own_field(part, step)]
-        owners = {part.owner for part in parts if type(part) is Member}
         for part in parts:
-            self._refer(part, step, is_whole=part not in owners)
-        if self._lenient or self._program.layout.is_application:
-            self.add_whole(self._flow.escapes.get(step, ()), Cause(step.file, step.at))
+            if type(part) is Name:
+                if _may_lead_on(part.symbol):
+                    self._use_variable(part, parts, cause)
+            elif type(part) is Member:
+                self._use_member(part, step, cause)
+            elif type(part) is Constant:
+                if part.text and step.owner.name != "__all__":
+                    self._doubtful_strings.setdefault(part.text, cause)
+            elif type(part) is Definition:
+                self.add([part.symbol], cause)
+            elif type(part) is Imported:
+                self.add_whole(self._flow.modules.targets(part), cause)
+            elif type(part) is Typed:
+                parts += walk(part.annotation)
+        self._hand_out(self._flow.escapes.get(step, ()), cause)
 
-    def _is_own_field(self, part: Expression, step: Step) -> bool:
-        places = self._flow.places.get(part, ()) if type(part) is Member else ()
-        return bool(places) and all(place.parent is step.scope.parent for place in places)
+    def _load_by_computed_name(self, module: Symbol) -> None:
+        """An import whose whole name is computed may be of any file that nothing else imports."""
+        imports = self._flow.modules.facts(module.file).imports
+        if computed := next((one for one in imports if one.module == "*"), None):
+            cause = Cause(computed.file, computed.at)
+            modules = {facts.module.file: facts.module for facts in self._program.files}
+            used = imports_of(self._program.project).importers(modules)
+            alike = (path for path in modules if is_python(path) == is_python(module.file))
+            self._doubtful_values.update((modules[p], cause) for p in alike if p not in used)
 
-    def _refer(self, part: Expression, step: Step, *, is_whole: bool) -> None:
-        cause = Cause(step.file, getattr(part, "at", step.at))
-        if type(part) is Name:
-            self._use_variable(part, cause, is_whole=is_whole)
-        elif type(part) is Member:
-            places = self._flow.places.get(part, ())
-            self.add(places, cause)
-            if not places or (self._lenient and self._may_be_another(places)):
-                self._use_name(part.name, cause)
-        elif type(part) is Definition:
-            self.add([part.symbol], cause)
-        elif type(part) is Imported:
-            self.add_whole(self._flow.modules.targets(part), cause)
-        elif type(part) is Typed:
-            for inner in walk(part.annotation):
-                self._refer(inner, step, is_whole=False)
-        elif self._lenient and type(part) is Constant and step.owner.name != "__all__":
-            self._use_name(part.text, cause)
-            # A word in lower case is too common to be taken for the name of a definition.
-            self.add(
-                ()
-                if part.text.isalpha() and part.text.islower()
-                else self._top_level.get(part.text, ()),
-                cause,
-            )
-
-    def _may_be_another(self, places: Iterable[Symbol]) -> bool:
-        """The flow may know only some of the receivers. A demo's own members are its own."""
-        return self._program.layout.is_application or not all(map(self._program.in_demo, places))
-
-    def _use_variable(self, name: Name, cause: Cause, *, is_whole: bool) -> None:
-        variable = self._flow.variable(name, cause.file)
-        if variable is None or variable.imports:
-            self._use_name(name.name, cause, of_members=name.name in _FINDS_SUBCLASSES)
-        elif variable.kind is Kind.MODULE:
-            self.add_whole([variable] if is_whole else (), cause)
+    def _hand_out(self, values: Iterable[Symbol], cause: Cause) -> None:
+        if self._program.layout.is_application:
+            self.add_whole(values, cause)
         else:
+            self._doubtful_values.update(dict.fromkeys(values, cause))
+
+    def _use_member(self, member: Member, step: Step, cause: Cause) -> None:
+        program, scope = self._program, step.scope
+        if not (places := self._flow.places.get(member)):
+            self._use_name(member.name, cause)
+        elif (
+            scope.traits and Trait.CONSTRUCTOR in scope.traits and places[0].parent is scope.parent
+        ):
+            # Giving its fields their first values is no use of them, but a method may do real work.
+            self._hand_out((place for place in places if place.defines), cause)
+        else:
+            self.add(places, cause)
+            # The flow may know only some of the receivers. A demo's own members are its own.
+            if program.layout.is_application or not program.in_demo(places[0]):
+                self._doubtful_names.setdefault(member.name, cause)
+
+    def _use_variable(self, name: Name, parts: Iterable[object], cause: Cause) -> None:
+        variable = self._flow.variable(name, cause.file)
+        if name.name in _FINDS_SUBCLASSES:
+            self._use_name(name.name, cause)
+        elif variable is None:
+            # It is a built-in, another script's global, or imported by a build tool.
+            named = self._top_level.get(name.name, ())
+            self.add(() if is_python(cause.file) else named, cause)
+        elif variable.kind is not MODULE:
             self.add([variable], cause)
+        elif not any(type(part) is Member and part.owner is name for part in parts):
+            self.add_whole([variable], cause)
 
-    def _use_name(self, name: str, cause: Cause, *, of_members: bool = True) -> None:
-        """Scripts with no imports share one scope, so a name that is not bound may be theirs."""
-        shared = (v for v in self._top_level.get(name, ()) if self._is_global(v))
-        self.add(shared, cause)
-        if not of_members or name in self._member_names or (name in EVERYDAY and not self._lenient):
-            return
-        self._member_names[name] = cause
-        self.add(self._waiting.pop(name, ()), cause)
+    def _use_name(self, name: str, cause: Cause) -> None:
+        if name in EVERYDAY and not self._is_relaxed:
+            self._doubtful_names.setdefault(name, cause)
+        elif name not in self._names:
+            self._names[name] = cause
+            self.add((*self._waiting.pop(name, ()), *self._globals.get(name, ())), cause)
 
-    def _is_global(self, variable: Symbol) -> bool:
-        facts = self._flow.modules.facts(variable.file)
-        return not (facts.exports or facts.imports or facts.module.bases)
+
+def _may_lead_on(variable: Symbol | None) -> bool:
+    """Most names are of local variables, whose steps are their function's and are read anyway."""
+    if variable is None or variable.defines or variable.imports:
+        return True
+    return variable.parent is None or variable.parent.kind is not FUNCTION
+
+
+def _is_offered(member: Symbol) -> bool:
+    name = member.name
+    return (name[:1] != "_" or name.endswith("__")) and name not in KNOWN.inert_keys

@@ -33,6 +33,8 @@ class Examination:
     parity: tuple[str, ...] = ()
     """The test files that drive the demo."""
     unit_tests: tuple[str, ...] = ()
+    offered: tuple[Cell, ...] = ()
+    """The units that are public API, and that the report leaves out for want of a demo."""
 
 
 def audit(project: Project) -> Audit:
@@ -51,8 +53,13 @@ def examine(project: Project) -> Examination:
     findings = Inquiry(program).named(subsystems) if subsystems else unit_findings(program)
     cells = _cells(program, findings)
     shape = shape_of(program, cells, named=bool(subsystems), is_whole=scope == sources)
-    if shape == "application":  # What it offers to others is as good as used.
-        cells = tuple(cell for cell in cells if not cell.public)
+    # With no demo, that nothing here uses the API says nothing, unless the settings ask.
+    is_asked = shape == "delivery" or (project.settings.parity, project.settings.demo) != (
+        None,
+        None,
+    )
+    offered = () if is_asked else tuple(filter(_is_offered, cells))
+    cells = tuple(cell for cell in cells if is_asked or not _is_offered(cell))
     tests = filter(is_source, layout.tests)
     unit_tests = tuple(sorted(set(tests).difference(program.parity)))
     settings, own = project.settings, program.demo.intersection(layout.commands)
@@ -69,7 +76,11 @@ def examine(project: Project) -> Examination:
         craft=craft_of(project, unit_tests),
     )
     owners = {f.subsystem: owners_of(program, f.usage.holding) for f in findings}
-    return Examination(section, owners, program.parity, unit_tests)
+    return Examination(section, owners, program.parity, unit_tests, offered)
+
+
+def _is_offered(cell: Cell) -> bool:
+    return cell.public and cell.verdict == "UNUSED"
 
 
 def _obstacle(project: Project, layout: Layout) -> Audit | None:

@@ -8,7 +8,9 @@ from ..project.imports import imported_modules, imports_of, is_source
 from ..project.packages import judged_packages, package_of
 
 LARGEST_SCOPE = 1_500_000
-"""In bytes. About 40,000 lines, which take a second or two."""
+"""In characters. About 40,000 lines, which take a second or two."""
+SURROUNDINGS = 500_000
+"""How much is read around the changed files of a project that is larger than that."""
 
 
 def scope_of(project: Project, sources: Set[str]) -> set[str]:
@@ -27,8 +29,10 @@ def scope_of(project: Project, sources: Set[str]) -> set[str]:
 def around(project: Project, paths: Set[str], sources: Set[str]) -> set[str]:
     """The paths, and as many of the sources as fit, nearest by imports first."""
     imports = imports_of(project)
+    if _size(project, sources) <= LARGEST_SCOPE:
+        return set(sources)
     importers = imports.importers(sources)
-    found, room = sorted(paths), LARGEST_SCOPE - _size(project, paths)
+    found, room = sorted(paths), SURROUNDINGS
     seen = set(found)
     for path in found:
         for other in (*sorted(importers[path]), *sorted(imports.of(path))):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
-from ..core.facts import Action, Constant, Kind, Symbol, Trait
+from ..core.facts import Action, Call, Constant, Kind, Symbol, Trait
+from ..project.entries import entries_of
 from .copies import Copy
 from .ownership import Holding
 from .profiles import Profile, Profiler
@@ -101,6 +102,8 @@ class Original:
         holding = self._holding
         if state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2:
             return False
+        if _is_made_on_first_use(state):
+            return False
         if not (_alike(holding.states, state) or (holding.transitions and not holding.states)):
             return False
         likeness = self._likeness(state)
@@ -124,7 +127,22 @@ class Original:
             mentioned,
             mentioned and job.match(_own_words(profile.state)),
         )
-        return sum(signs) >= 2
+        return sum(signs) >= 2 and (mentioned or not self._is_a_relative(profile.state, likeness))
+
+    def _is_a_relative(self, state: State, likeness: "_Likeness") -> bool:
+        """An application has families of parts that are named for one topic, and are no copies.
+
+        A copy has the same state and an operation of the same name, or lies where a program starts.
+        """
+        program = self._program
+        if not program.layout.is_application:
+            return False
+        entries, file = entries_of(program.project), state.symbol.file
+        if file in program.layout.commands or file in entries.starts or file in entries.runnable:
+            return False
+        is_like = likeness.shares_a_writer and (likeness.by_state or not state.class_words)
+        kinds = {unit.kind for unit in self._holding.units}
+        return not is_like or (bool(state.class_words) and Kind.CLASS not in kinds)
 
     def _likeness(self, state: State) -> "_Likeness":
         job, own, alike = self._job, _own_words(state), _alike(self._holding.states, state)
@@ -153,6 +171,20 @@ class _Likeness(NamedTuple):
 
 def _own_words(state: State) -> Words:
     return frozenset(word for word in state.words - GENERIC if len(word) > 2)
+
+
+def _is_made_on_first_use(state: State) -> bool:
+    """`if (!log) log = makeLog()` only puts off setting a thing up."""
+    if len(state.writes) != 1:
+        return False
+    write = state.writes[0]
+    guard, is_made = write.step.guard, write.how is How.ASSIGN and isinstance(write.value, Call)
+    return (
+        is_made
+        and guard is not None
+        and guard.test in state.readers
+        and write.step not in state.readers
+    )
 
 
 def _is_result(program: Program, state: State) -> bool:

@@ -1,20 +1,25 @@
 """Judging each unit where no subsystem is named. Where reading cannot know, a unit is alive."""
 
 import re
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from functools import cached_property
 
-from ..core.facts import Kind, Symbol, Trait
+from ..core.facts import Imported, Kind, Symbol, Trait
 from ..project.entries import entries_of
-from ..project.imports import imports_of, is_source
+from ..project.imports import Import, imports_of, is_source, scan
+from ..project.packages import package_of
 from ..project.testfiles import is_test
 from .cells import Finding
 from .entries import entry_variables
 from .inquiry import Inquiry
 from .program import Program
 from .references import Cause, References
+from .sharing import top_name
+from .usage import drops_an_answer
 
 _TEMPLATE = re.compile(r"\.(html?|mdx|jinja2?|j2|ejs|hbs|njk|pug|liquid|ipynb)$")
+_MANUAL = re.compile(r"(^|/)README\.(md|rst)$")
 _ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
 
 
@@ -23,12 +28,23 @@ def unit_findings(program: Program) -> list[Finding]:
     uses = _Uses(program)
     if program.layout.is_application:
         program.set_apart_the_unreached(uses.likely)
-    findings = [uses.weighed(finding) for finding in Inquiry(program).unnamed()]
+    # A unit with no code is only the statements of a module, which run when it is loaded.
+    findings = [uses.weighed(f) for f in Inquiry(program).unnamed() if f.usage.holding.code]
     return [f for f in findings if not (f.presumed and _is_set_apart(program, f))]
 
 
 def _is_set_apart(program: Program, finding: Finding) -> bool:
     return all(unit.file not in program.library for unit in finding.usage.holding.units)
+
+
+def _exact_name(finding: Finding) -> str:
+    """A module may be much in use, though the one function of it that changes state is not."""
+    holding = finding.usage.holding
+    names = {top_name(symbol) for symbol in holding.code}
+    is_module = all(state.unit.kind is Kind.MODULE for state in holding.states)
+    if finding.copies or not (holding.states and is_module) or len(names) != 1:
+        return finding.subsystem
+    return ".".join(dict.fromkeys(filter(None, (finding.subsystem, *names))))
 
 
 class _Uses:
@@ -39,15 +55,16 @@ class _Uses:
     def weighed(self, finding: Finding) -> Finding:
         """The finding, with what the search by references adds to it."""
         program, code = self._program, finding.usage.holding.code
-        if finding.usage.sites or self._is_only_constructed(finding):
+        if finding.usage.sites:
             return finding
-        is_run = bool(self._layout.demo or self._layout.commands)
+        has_programs = bool(self._layout.demo or self._layout.commands)
+        is_run = has_programs and not self._is_only_constructed(finding)
         if is_run and (found := next((s for s in code if s in self.likely), None)):
             cause, is_sure = self.likely[found], self._layout.is_application
         elif is_run and not finding.copies and (found := self._first_possible(code)):
             cause, is_sure = self._possible[found], False
         else:
-            return replace(finding, is_public=self._is_public(code))
+            return replace(finding, subsystem=_exact_name(finding), is_public=self._is_public(code))
         note = f"{'uses' if is_sure else 'may use'} {found.qualified_name}"
         return replace(finding, copies=(), presumed=program.place(*cause, note), is_sure=is_sure)
 
@@ -57,18 +74,43 @@ class _Uses:
     @cached_property
     def likely(self) -> dict[Symbol, Cause]:
         """What the project's programs refer to, which is enough to clear a unit of being dead."""
-        return self._search(lenient=False)
+        references, is_application = self._references, self._layout.is_application
+        references.add(self._program.live)
+        self._add_programs(self_tests=is_application)
+        # A benchmark or a script that uses the library does not make the demo use it.
+        others = self._bystanders if is_application else set()
+        self._add_unread(references, self._far | self._gaps | others)
+        return references.search()
 
     @cached_property
     def _possible(self) -> dict[Symbol, Cause]:
-        return self._search(lenient=True)
+        """It goes on from `likely`, which must have been asked for."""
+        self._references.relax()
+        for path in filter(_MANUAL.search, self._program.project.files):
+            imported = scan("manual.py", self._imports.text(path)).imports
+            self._references.add_whole(self._documented(imported), Cause(path, 0))
+        if not self._layout.is_application:
+            self._add_programs(self_tests=True)
+            self._add_unread(self._references, self._bystanders)
+        return self._references.search()
+
+    def _documented(self, imports: Iterable[Import]) -> Iterator[Symbol]:
+        """What the manual of a Python package tells its users to import is API."""
+        for module, names in imports if self._layout.is_application else ():
+            for name in names:
+                yield from self._program.modules.targets(Imported(module, name, "manual.py", 0))
+
+    @cached_property
+    def _references(self) -> References:
+        return References(self._program)
 
     def _is_only_constructed(self, finding: Finding) -> bool:
         """The demo calls a hook or a factory, and takes nothing from it."""
         program = self._program
         makers = (unit for unit in finding.usage.holding.units if unit.kind is Kind.FUNCTION)
         sites = (site for unit in makers for site in program.sites_of[unit])
-        return any(program.in_demo(s.step.owner) and s.step.owner in program.live for s in sites)
+        calls = [s for s in sites if program.in_demo(s.step.owner) and s.step.owner in program.live]
+        return bool(calls) and all(drops_an_answer(program, call) for call in calls)
 
     def _is_public(self, code: list[Symbol]) -> bool:
         if not self._layout.api:
@@ -78,27 +120,19 @@ class _Uses:
     @cached_property
     def _offered(self) -> dict[Symbol, Cause]:
         """A Python library offers every module that is not named as private."""
-        references, library = References(self._program, lenient=True), self._program.library
+        references, library = References(self._program), self._program.library
+        references.relax()
         modules = (p for p in library if p.endswith(".py") and "/_" not in p)
         paths = {*self._layout.api, *(() if self._layout.is_application else modules)} & library
         references.add_whole(self._program.modules.facts(path).module for path in sorted(paths))
-        self._add_unread(references, self._far)
+        self._load(references, paths, eagerly=True)
+        self._add_unread(references, self._far | self._gaps | self._bystanders)
         return references.search()
 
-    def _search(self, *, lenient: bool) -> dict[Symbol, Cause]:
-        program, layout = self._program, self._layout
-        references = References(program, lenient=lenient)
-        references.add(program.live)
-        self._add_every_program(references)
-        # A benchmark or a script that uses the library does not make the demo use it.
-        others = self._bystanders if layout.is_application or lenient else set()
-        self._add_unread(references, self._far | self._gaps | others)
-        return references.search()
-
-    def _add_every_program(self, references: References) -> None:
-        """Importing a module runs it, and hands what it decorates to the decorator."""
-        program, layout = self._program, self._layout
-        started = {*layout.commands, *entries_of(program.project).starts}
+    def _add_programs(self, *, self_tests: bool) -> None:
+        program, layout, references = self._program, self._layout, self._references
+        entries = entries_of(program.project)
+        started = {*layout.commands, *entries.starts, *(entries.runnable if self_tests else ())}
         programs = program.demo | (program.library & started)
         if layout.is_application and not layout.api:
             programs |= program.library
@@ -106,26 +140,28 @@ class _Uses:
         namers = [facts for facts in program.files if facts.module.file in programs]
         variables = entry_variables(program.modules, named, namers)
         references.add_whole(variables)
-        loaded = self._imports.closure(programs.union(variable.file for variable in variables))
+        loaded = programs.union(variable.file for variable in variables)
+        self._load(references, loaded, eagerly=layout.is_application)
+
+    def _load(self, references: References, paths: Set[str], *, eagerly: bool) -> None:
+        """Importing a module runs it, and hands what it decorates to the decorator.
+
+        Unless it is `eagerly`, what a module or a class sets up counts only once it is referred to.
+        """
+        program, loaded = self._program, self._imports.closure(paths)
         for facts in (facts for facts in program.files if facts.module.file in loaded):
             references.add([facts.module])
             decorated = (s for s in facts.symbols if Trait.DECORATED in s.traits)
-            references.add(
-                s for s in decorated if layout.is_application or s.parent is facts.module
-            )
-            if layout.is_application:
-                references.add(filter(_is_computed, facts.module.members.values()))
-        if layout.is_application:
-            references.add(s for s in program.graph.heirs_of_outside if s.file in loaded)
+            references.add(s for s in decorated if eagerly or s.parent is facts.module)
+            references.add(filter(_is_computed, facts.module.members.values()) if eagerly else ())
+        references.add(s for s in program.graph.heirs_of_outside if eagerly and s.file in loaded)
 
     def _add_unread(self, references: References, paths: set[str]) -> None:
         program, seen = self._program, set[bytes]()
         for path in sorted(paths):
             data = self._imports.text(path).encode()
-            spans = [(s, e) for file, s, e in program.gaps if file == path and e] or [
-                (0, len(data))
-            ]
-            for start, end in spans:
+            gaps = [(start, end) for file, start, end in program.gaps if file == path and end]
+            for start, end in gaps or [(0, len(data))]:
                 words = set(data[start:end].translate(_ONLY_NAMES).split()) - seen
                 seen |= words
                 references.add_words(sorted(map(bytes.decode, words)), Cause(path, start))
@@ -140,9 +176,16 @@ class _Uses:
 
     @cached_property
     def _far(self) -> set[str]:
-        """The source that was left unread, for lying far from the change."""
-        read = {facts.module.file for facts in self._program.files} | self._gaps
-        return set(filter(is_source, (*self._layout.library, *self._layout.demo))) - read
+        """The source that was left unread for lying far from the change, and may use the rest."""
+        project, read = self._program.project, self._program.library | self._program.demo
+        far = (
+            set(filter(is_source, (*self._layout.library, *self._layout.demo))) - read - self._gaps
+        )
+        importers, users = self._imports.importers(far), list(read)
+        for path in users:
+            users += importers.pop(path, ())
+        packages = {package_of(project, path) for path in read} if far else set()
+        return far.intersection(users) | {p for p in far if package_of(project, p) in packages}
 
     @cached_property
     def _bystanders(self) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from ..audit.run import audit
+from ..audit.run import examine
 from ..core.errors import NotEvaluated, UsageError
 from ..core.model.audit import Audit
 from ..core.project import Project, open_project
@@ -42,7 +42,8 @@ def initialise(root: Path) -> Path:
 
 
 def _lines(project: Project) -> Iterator[str]:
-    examined = audit(project)
+    examination = examine(project)
+    examined, cells = examination.audit, (*examination.audit.cells, *examination.offered)
     yield "# Settings for deadload. What is left out, or commented out, is inferred on each run."
     yield ""
     if examined.shape != "application":
@@ -61,11 +62,11 @@ def _lines(project: Project) -> Iterator[str]:
     yield ""
     yield "# What the task asked for, each by a few plain words. Once you name subsystems, only"
     yield "# those are audited, and one that the library lacks is a finding."
-    for cell in examined.cells[:_MOST_SUBSYSTEMS]:
+    for cell in cells[:_MOST_SUBSYSTEMS]:
         is_bare = re.fullmatch(r"[A-Za-z0-9_-]+", cell.subsystem)
         yield f"# [subsystems.{cell.subsystem if is_bare else _toml(cell.subsystem)}]"
         yield f"# terms = {_toml(cell.terms)}"
-    if not examined.cells:
+    if not cells:
         yield "# [subsystems.sort]"
         yield '# terms = ["sort", "order"]'
 

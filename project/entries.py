@@ -25,17 +25,18 @@ _SETTINGS = re.compile(
 _NO_SETTINGS = re.compile(r"(^|/)([^/]*[-.]lock\.\w+|[jt]sconfig[^/]*|knip\.\w+|\.?codecov\.\w+)$")
 _LARGEST_SETTINGS = 200_000
 _RUN = re.compile(
-    r"""\b(?:node|nodemon|bun|deno|tsx|ts-node[\w-]*|vite-node|python[\d.]*|[ug]v?[in]{1,3}corn
-    |hypercorn|daphne|streamlit|fastapi|uv)
+    r"""\b(?:node|nodemon|bun|deno|tsx|ts-node[\w-]*|vite-node|python[\d.]*
+    |uvicorn|gunicorn|hypercorn|daphne|streamlit|fastapi|uv)
     (?:["',]*+[ \t]++["']?(?:run|watch|dev|--?[\w-]++(?:=\S++)?)){0,8}
     ["',]*+[ \t]++["']?(?:\$\{[^}\n]*+\}++)?([\w./:@-]++)""",
     re.VERBOSE,
 )
 _SERVER = re.compile(
-    r"\n\w+(?:: *[\w.]+)? *= *(?:\w+\.)?(?:FastAPI|Flask|Starlette|Quart|Litestar|Sanic|FastMCP"
-    r"|get_[aw]sgi_application)\(|\n +execute_from_command_line\("
+    r"\n(?:\w++(?:: *[\w.]++)? *= *(?:\w+\.)?(?:FastAPI|Flask|Starlette|Quart|Litestar|Sanic"
+    r"|FastMCP|get_[aw]sgi_application)| ++execute_from_command_line)\("
+    r"|\nimport streamlit\b"
 )
-_MAIN_GUARD = re.compile(r"\nif __name__ *==|require\.main\b|import\.meta\.main\b")
+_MAIN_GUARDS = ("\nif __name__", "require.main", "import.meta.main")
 _STARTS_AT_ONCE = re.compile(
     r"\n(?:(?:const|let|var) \w+ = |await |void )?[\w.]*"
     r"\b(?:listen|serve|createRoot|hydrateRoot|createApp|bootstrapApplication|main)\("
@@ -75,7 +76,7 @@ def entries_of(project: Project) -> Entries:
     imported = imports.importers(path for path in own if not _is_page(path))
     pages = {path for path in files if _is_page(path) and "<script" in imports.text(path)}
     alone = {path for path in own if path not in imported and _only_runs(imports, path)}
-    servers = {path for path in own if path.endswith(".py") and _SERVER.search(imports.text(path))}
+    servers = {path for path in own if path.endswith(".py") and _is_server(imports.text(path))}
     whole = (Mention(path) for path in (*routes, *loads, *stories))
     return Entries(
         commands=frozenset(commands),
@@ -94,8 +95,12 @@ def _is_page(path: str) -> bool:
     return path.endswith((".html", ".htm"))
 
 
+def _is_server(text: str) -> bool:
+    return _SERVER.search(f"\n{text}") is not None
+
+
 def _is_runnable(text: str) -> bool:
-    return text.startswith("#!") or _MAIN_GUARD.search(f"\n{text}") is not None
+    return text.startswith(("#!", "if __name__")) or any(guard in text for guard in _MAIN_GUARDS)
 
 
 def _only_runs(imports: Imports, path: str) -> bool:

@@ -50,7 +50,7 @@ class Import(NamedTuple):
 class Scan(NamedTuple):
     imports: tuple[Import, ...]
     strings: tuple[str, ...]
-    """Those that might be a path or a dotted name."""
+    """Those that might be a path or a dotted name, and are no import."""
 
 
 def is_source(path: str) -> bool:
@@ -76,7 +76,7 @@ class Imports:
         self._project = copy.copy(project)  # The project itself must be free to be collected.
         self.scan = cache(self._scan)
         self.of = cache(self._files_imported_by)
-        self._in_folder = cache(self._resolve_script)
+        self._in_folder = cache(self._resolve_in_folder)
 
     @cached_property
     def python(self) -> PythonPaths:
@@ -95,9 +95,10 @@ class Imports:
 
     def resolve(self, module: str, importer: str) -> list[str]:
         """The files that a module's name means there. A Python package may be only a folder."""
-        if importer.endswith(".py"):
-            return self.python.find(module, importer)
-        return self._in_folder(module, importer[: importer.rfind("/") + 1])
+        folder, is_python = importer[: importer.rfind("/") + 1], importer.endswith(".py")
+        found = self._in_folder(module, folder, is_python)
+        # A module cannot mean itself, so it then means another of its name.
+        return self.python.find(module, importer) if is_python and importer in found else found
 
     def closure(self, paths: Iterable[str]) -> set[str]:
         """These files, and all that they import, directly or not."""
@@ -120,8 +121,8 @@ class Imports:
     def _scan(self, path: str) -> Scan:
         return scan(path, self.text(path)) if path in self._known else Scan((), ())
 
-    def _resolve_script(self, module: str, folder: str) -> list[str]:
-        return self.script.find(module, f"{folder}index")
+    def _resolve_in_folder(self, module: str, folder: str, is_python: bool) -> list[str]:
+        return (self.python if is_python else self.script).find(module, folder)
 
     def _files_imported_by(self, path: str) -> frozenset[str]:
         found = {file for one in self.scan(path).imports for file in self._loaded_by(one, path)}
@@ -130,9 +131,10 @@ class Imports:
     def _loaded_by(self, imported: Import, importer: str) -> Iterator[str]:
         for path in self.resolve(imported.module, importer):
             yield path
-            yield from filter(None, (self.python.child(path, name) for name in imported.names))
             if importer.endswith(".py"):
                 yield from self.python.packages_above(path, importer)
+                if path.endswith("__init__.py") or path not in self._known:
+                    yield from filter(None, (self.python.child(path, n) for n in imported.names))
 
 
 imports_of = once_per_project(Imports)
@@ -157,8 +159,9 @@ def _scan_script(text: str) -> Scan:
     modules += [f"{start}*" for start in _BEFORE_WILDCARD.findall(globs)]
     sources = (source for source in _SCRIPT_TAG.findall(text) if "//" not in source)
     modules += [source if source[0] in "./" else f"./{source}" for source in sources]
-    strings = (string for string in _SCRIPT_STRING.findall(text) if "." in string)
+    named = set(_SCRIPT_STRING.findall(text)).difference(modules)
+    strings = sorted(string for string in named if "." in string)
     return Scan(
         tuple(Import(module) for module in dict.fromkeys(modules) if module.strip("*")),
-        tuple(dict.fromkeys(strings)),
+        tuple(strings),
     )

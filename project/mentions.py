@@ -12,6 +12,8 @@ from .packages import Package
 
 _WORD = re.compile(r"[\w@./:-]++")
 _DOTTED = re.compile(r"([A-Za-z_]\w*+(?:\.\w++)*+)(?::(\w++)[\w.]*+)?")
+_HANDLER = re.compile(r"([\w.-]++(?:/[\w-]++)++)\.(\w++)")
+"""As serverless platforms name a function: `src/orders.create`."""
 _CONSOLE_SCRIPT = re.compile(r"=\s*+([\w.]++:\w++)")
 _BUNDLER_SETTINGS = re.compile(r"(vite|rollup|rolldown|tsup|tsdown|webpack|esbuild|build)\.[\w.]+")
 _BUNDLER_ENTRY = re.compile(
@@ -43,12 +45,17 @@ class Mentions:
                 yield from map(Mention, paths)
             elif dotted := _DOTTED.fullmatch(word):
                 yield from self._at_dotted_name(dotted[1], dotted[2], holder)
+            elif handler := _HANDLER.fullmatch(word):
+                places = (self._at_path(handler[1] + ending, holder) for ending in (".js", ".py"))
+                yield from (Mention(path, handler[2]) for paths in places for path in paths)
 
     def in_code(self, path: str) -> Iterator[Mention]:
         return self.of(self._imports.scan(path).strings, path)
 
     def in_settings(self, text: str, path: str) -> Iterator[Mention]:
-        return self.of((word for word in _WORD.findall(text) if "." in word or ":" in word), path)
+        imported = {one.module for one in self._imports.scan(path).imports}  # A page has imports.
+        words = (word for word in _WORD.findall(text) if "." in word or ":" in word)
+        return self.of((w for w in words if imported.isdisjoint((w, f"./{w}"))), path)
 
     def of_console_scripts(self, package: Package) -> Iterator[Mention]:
         """Those of setup.py and setup.cfg."""

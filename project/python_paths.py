@@ -43,7 +43,7 @@ class PythonPaths:
             return [file for module, file in self._files.items() if module.startswith(starts)]
         found = [m for m in modules if m in self._known and self._files.get(m) != importer]
         real = [self._files[module] for module in found if module in self._files]
-        return (real or found or ([importer] if level and not path else []))[:1]
+        return (real or found or ([folder] if level and not path else []))[:1]
 
     def is_top(self, name: str) -> bool:
         """Whether an absolute import that starts with this name may lead to the project."""
@@ -55,7 +55,7 @@ class PythonPaths:
 
     def packages_above(self, path: str, importer: str) -> Iterator[str]:
         """The `__init__.py` files that run before a module, but those that ran for the importer."""
-        while (path := posixpath.dirname(path)) and not importer.startswith(f"{path}/"):
+        while (path := path.rpartition("/")[0]) and not importer.startswith(f"{path}/"):
             if path in self._packages:
                 yield self._files[path]
 

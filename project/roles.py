@@ -150,7 +150,12 @@ class _Areas:
         files, entries = self._files[area], self._entries
         if posixpath.basename(area) == "lib" or (self._has_front(area) and area in self._used):
             return area in self._used and not self._is_python and bool(files & entries.commands)
-        return bool(files & entries.starts or (files & entries.runnable and area not in self._used))
+        if files & entries.starts or area in self._used:
+            return bool(files & entries.starts)
+        # Nobody can import a private package with no API, so the tool that names a file runs it.
+        is_closed = self._package.manifest.get("private") and not self._fronts
+        is_named = is_closed and any(mention.file in files for mention in entries.mentions)
+        return bool(is_named or files & entries.runnable)
 
     def _has_front(self, area: str) -> bool:
         """Whether a folder is imported as a whole: a Python package, or one behind an index."""

@@ -80,7 +80,7 @@ class ScriptPaths:
             if path.startswith(output):
                 yield _joined(source, path.removeprefix(output))
         if _OUTPUT.search(path):
-            for folder in ("src", "source", "projects", "packages", "libs", "lib", "."):
+            for folder in ("src", "source", "projects", "packages", "libs", "lib", "src/lib", "."):
                 yield _joined("", _OUTPUT.sub(folder, path, count=1))
 
     def _with_ending(self, path: str) -> str | None:

@@ -41,6 +41,11 @@ PYTHON = {
     ),
     "it is made and never asked": (application(f"{USE}    Tickets()"), ["Tickets"]),
     "outside code gets it": (application(f"{USE}    import rpc; rpc.serve(Tickets())"), []),
+    "its constructor does the work": (
+        application(f"{USE}    Tickets()")
+        | {"till/tickets.py": f"{COUNTER}    def __init__(self): self.draw()"},
+        [],
+    ),
     "a setting names it": (application(till__conf_dot_py="QUEUE = 'till.tickets.Tickets'"), []),
     "a tool's settings name it": (application(jobs_dot_yml="run: till.tickets:Tickets"), []),
     "a decorator registers its user": (
@@ -59,6 +64,8 @@ PYTHON = {
         application(f"{USE}    print(Tickets())", templates__till_dot_html="{{ machine.draw }}"),
         [],
     ),
+    "the README imports it": (application(README_dot_md=f"```\n{USE}```"), []),
+    "the README only speaks of it": (application(README_dot_md="Tickets draw"), ["Tickets"]),
     "a script uses it": (application(scripts__seed_dot_py=f"{USE}Tickets().draw()"), []),
     "a file that cannot be decoded names it": (
         application(till__old_dot_py=f"{USE}Tickets().draw('".encode() + b"\xff')"),
@@ -67,6 +74,10 @@ PYTHON = {
 }
 SCRIPTS = {
     "nothing imports it": ({"src/main.js": "alert(1)"}, ["Basket"]),
+    "it is imported by its whole name, and never used": (
+        {"src/main.js": "import { Basket } from './basket.js';\nalert(1)"},
+        ["Basket"],
+    ),
     "a generated table leads to it": (
         {
             "src/main.js": "import { routes } from './routes.gen';\nroutes.home();",
@@ -79,6 +90,17 @@ SCRIPTS = {
     "a worker that a string names": (
         {
             "src/main.js": "new Worker(new URL('./job.js', import.meta.url));",
+            "src/job.js": "import { Basket } from './basket';\n"
+            "export function run() { new Basket().put(1); }",
+        },
+        [],
+    ),
+    "a build tool imports it": ({"src/main.js": "new Basket().put(1)"}, []),
+    "a computed import may load it": ({"src/main.js": "import(location.hash)"}, []),
+    "a platform's settings name its user": (
+        {
+            "serverless.yml": "handler: src/job.run",
+            "src/main.js": "alert(1)",
             "src/job.js": "import { Basket } from './basket';\n"
             "export function run() { new Basket().put(1); }",
         },
@@ -123,11 +145,9 @@ def test_the_api_is_public_and_what_it_leaves_out_is_not(audited):
         "src/crate.js": STORE.replace("Basket", "Crate"),
     }
     section = audited(files)
-    assert section.shape == "library"
-    assert {cell.subsystem: cell.public for cell in section.cells} == {
-        "Basket": True,
-        "Crate": False,
-    }
+    assert (section.shape, unused(section)) == ("library", ["Crate"])
+    cells = audited(files | {"examples/a.js": "alert(1)"}).cells
+    assert {cell.subsystem: cell.public for cell in cells} == {"Basket": True, "Crate": False}
 
 
 def test_code_in_another_language_is_no_twin(audited):
@@ -147,7 +167,8 @@ def test_the_word_demo_is_never_printed_for_an_application(root):
 
 @pytest.mark.parametrize(("user", "expected"), [("Tickets().draw()", []), ("1", ["Tickets"])])
 def test_what_a_change_leaves_unread_may_use_what_it_names(root, monkeypatch, user, expected):
-    monkeypatch.setattr(scope, "LARGEST_SCOPE", len(COUNTER) + 20)
+    monkeypatch.setattr(scope, "LARGEST_SCOPE", len(COUNTER))
+    monkeypatch.setattr(scope, "SURROUNDINGS", 0)
     far = COUNTER.replace("Tickets", "Stubs").replace("draw", "tear")
     statement = f"{USE * (user != '1')}    print({user})".strip()
     commit(root, application(statement, till__stubs_dot_py=far))
@@ -173,3 +194,37 @@ def test_a_package_that_the_change_cannot_affect_is_not_read(root):
         ("depot/src/basket.js", True)
     ]
     assert section.not_read == 2
+
+
+HOOK = """
+    import { useState } from 'react';
+    export function %s() {
+      const [%s, setIt] = useState([]);
+      const %s = (item) => setIt([...%s, item]);
+      return <a onClick={%s}>{%s.length}</a>;
+    }
+"""
+
+
+@pytest.mark.parametrize(("operation", "expected"), [("addWish", "L2"), ("remember", "UNUSED")])
+def test_in_an_application_a_copy_shares_an_operation_and_not_only_a_topic(
+    audited, operation, expected
+):
+    files = {
+        "src/main.jsx": "import { Page } from './Page';\ncreateRoot(a).render(<Page />);",
+        "src/useWishes.jsx": HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes"),
+        "src/Page.jsx": HOOK % ("Page", *["wishes", operation] * 2, "wishes"),
+    }
+    assert [cell.verdict for cell in audited(files).cells] == [expected]
+
+
+def test_a_thing_that_is_made_on_first_use_is_no_twin(audited):
+    lazy = "let book;\nexport function getBook() { if (!book) book = open(); return book; }"
+    files = {"lib/book.js": lazy, "demo/main.js": f"{lazy}\ngetBook();"}
+    assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]
+
+
+def test_one_dead_function_of_a_live_module_goes_by_its_own_name(audited):
+    limits = "def allowed(): return True\ndef note_burst(seen):\n    seen['bursts'] += 1\n"
+    files = application("from till.limits import allowed; allowed()", till__limits_dot_py=limits)
+    assert unused(audited(files)) == ["limits.note_burst", "Tickets"]

@@ -1,0 +1,126 @@
+"""Joining the roles in each package into those of the whole project."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass
+
+from ..core.project import Project
+from .demos import examples_among, hidden_demos
+from .entries import entries_of
+from .imports import imports_of, is_source
+from .packages import Kind, Package, package_of, packages_of
+from .roles import Roles, roles_in
+from .support import is_foreign
+
+_INLINE_SCRIPT = re.compile(r"<script\b[^>]{0,400}>\s*+[^<\s]", re.IGNORECASE)
+_DECLARES_API = re.compile(
+    r"^__all__\b|^class (?s:.*)^class |^export class |^module\.exports", re.M
+)
+
+
+@dataclass(frozen=True)
+class Inference:
+    """`Layout` explains the fields."""
+
+    library: Set[str] = frozenset()
+    demo: Set[str] = frozenset()
+    api: Set[str] = frozenset()
+    commands: Set[str] = frozenset()
+    aside: Set[str] = frozenset()
+    is_application: bool = False
+
+
+def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -> Inference:
+    """`own` are the source files that are neither support nor tests."""
+    examples = examples_among(project, own, support)
+    by_package = _by_package(project, filter(is_source, own - examples))
+    roles = {one: roles_in(project, one, files, examples) for one, files in by_package.items()}
+    offered = {one for one in roles if _is_published(project, one, roles[one], examples)}
+    published = {path for one in offered for path in roles[one].library}
+    shows = _shows(project, published)
+
+    demo = set(examples)
+    for package, found in roles.items():
+        is_a_user = package not in offered and any(map(shows, found.programs))
+        demo.update(by_package[package] if is_a_user else found.programs)
+    demo -= _assets(demo - examples, published)
+    library = own - demo
+    hiding = {path for path in support | tests if not is_foreign(path)}
+    aside = hidden_demos(project, published, demo, hiding)
+    demo |= aside
+
+    code = [path for path in demo if is_source(path) and has_code(project, path)]
+    if not library and len(code) == 1 and _is_also_a_library(imports_of(project).text(code[0])):
+        return Inference(set(code), set(code))
+    commands = {path for found in roles.values() for path in found.commands} & library
+    is_shown = any(map(shows, _showcases(project, demo, by_package) | examples | aside))
+    return Inference(
+        library=library,
+        demo=demo,
+        api={path for one in offered for path in roles[one].api},
+        commands=commands,
+        aside=aside | (examples & support),
+        is_application=bool(code or commands) and not is_shown,
+    )
+
+
+def has_code(project: Project, path: str) -> bool:
+    """A page that only loads scripts is where a program starts, and is no source itself."""
+    is_page = path.endswith((".html", ".htm"))
+    return not is_page or _INLINE_SCRIPT.search(imports_of(project).text(path)) is not None
+
+
+def _showcases(project: Project, demo: set[str], files: Mapping[Package, list[str]]) -> set[str]:
+    """Where programs start. Those of a package with a command are its product, and show nothing."""
+    entries = entries_of(project)
+    starts = demo & (entries.starts | entries.runnable) or demo
+    return starts.difference(*(own for own in files.values() if entries.commands.intersection(own)))
+
+
+def _assets(paths: set[str], published: set[str]) -> set[str]:
+    """The scripts and pages that a Python library carries inside its package."""
+    homes = tuple(p.removesuffix("__init__.py") for p in published if p.endswith("/__init__.py"))
+    return {path for path in paths if not path.endswith(".py") and path.startswith(homes)}
+
+
+def _by_package(project: Project, paths: Iterable[str]) -> dict[Package, list[str]]:
+    found = defaultdict(list)
+    for path in sorted(paths):
+        kind: Kind = "python" if path.endswith(".py") else "node"
+        around = [one for one in packages_of(project) if one.kind == kind and one.holds(path)]
+        found[around[-1] if around else Package(".", kind)].append(path)
+    return found
+
+
+def _is_published(project: Project, package: Package, roles: Roles, examples: set[str]) -> bool:
+    """Whether a package's library is for others, and not just a part of an application."""
+    imports, entries = imports_of(project), entries_of(project)
+    is_program = bool(roles.programs or roles.commands)
+    shown = any(
+        not imports.of(path).isdisjoint(roles.library) for path in examples - entries.stories
+    )
+    if package.manifest.get("private") is True and package.folder != ".":
+        return shown or (not is_program and any(map(package.holds, examples)))
+    if not is_program:
+        is_alone = entries.starts <= examples | roles.library
+        return roles.is_declared or shown or bool(roles.api) or is_alone
+    return shown or (roles.is_declared and bool(roles.api))
+
+
+def _shows(project: Project, published: set[str]) -> Callable[[str], bool]:
+    """Whether a program is there to show a library: it imports one, or lies in its package."""
+    packages = {package_of(project, path) for path in published}
+    folders = {package.folder for package in packages if package}
+
+    def shows(path: str) -> bool:
+        package = package_of(project, path)
+        if not published or package in packages or (package and package.depends_on & folders):
+            return bool(published)
+        return not published.isdisjoint(imports_of(project).closure([path]))
+
+    return shows
+
+
+def _is_also_a_library(text: str) -> bool:
+    return _DECLARES_API.search(text) is not None and "@Component" not in text
