@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from ..audit.run import Examination, examine
+from ..core.change import Change
 from ..core.errors import NotEvaluated
 from ..core.files import matcher
 from ..core.model.ablation import Ablation
@@ -30,7 +31,7 @@ def ablate(
     targets = subsystems(lab.project, examination, only)
     files = _parity_files(lab.project, examination)
     if lab.project.change and not only and "subsystems" in examination.audit.inferred:
-        targets = _at_stake(targets, examination.audit)
+        targets = _at_stake(targets, examination.audit, lab.project.change)
     if reason := _why_not(targets, files, examination):
         return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
     try:
@@ -62,13 +63,21 @@ def withdrawing(audit: Audit, ablation: Ablation) -> Audit:
     return replace(audit, cells=tuple(map(corrected, audit.cells)))
 
 
-def _at_stake(targets: list[Target], audit: Audit) -> list[Target]:
-    """Those that the change touched. In an application only a second copy is worth the runs."""
-    cells = [cell for cell in audit.cells if not cell.predates_change]
+def _at_stake(targets: list[Target], audit: Audit, change: Change) -> list[Target]:
+    """Those that the change touches, or shares a file with.
+
+    In an application only a second copy is worth the runs. Nor is a use that was merely presumed.
+    """
+    changed = {file.path for file in change.files}
+    cells = {cell.subsystem: cell for cell in audit.cells if cell.path or not cell.refs}
     if audit.shape == "application":
-        cells = [cell for cell in cells if cell.facts.demo_copies]
-    names = {cell.subsystem for cell in cells if cell.path or not cell.refs}
-    return [target for target in targets if target.name in names]
+        cells = {name: cell for name, cell in cells.items() if cell.facts.demo_copies}
+    return [
+        target
+        for target in targets
+        if (cell := cells.get(target.name))
+        if not cell.predates_change or changed.intersection(target.functions)
+    ]
 
 
 def _parity_files(project: Project, examination: Examination) -> Collection[str] | None:

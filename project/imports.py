@@ -18,6 +18,7 @@ from .python_paths import PythonPaths
 from .script_paths import ScriptPaths
 
 _SOURCE = re.compile(r"\.(py|[cm]?[jt]s|[jt]sx|vue|svelte|astro|html?)$")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 # Comments and strings are matched so that what they hold is passed over.
 _PYTHON = re.compile(
     r"""\#[^\n]*+
@@ -60,6 +61,7 @@ def is_source(path: str) -> bool:
 
 def scan(path: str, text: str) -> Scan:
     """What a file imports and names, from its text alone."""
+    text = _plain(text)
     return _scan_python(text) if path.endswith(".py") else _scan_script(text)
 
 
@@ -89,9 +91,9 @@ class Imports:
     def text(self, path: str) -> str:
         """Even of a file that cannot be decoded, since that may use whatever it names."""
         try:
-            return self._project.source(path).data.decode()
+            return _plain(self._project.source(path).data.decode())
         except Unreadable:
-            return (self._project.read(path) or b"").decode(errors="replace")
+            return _plain((self._project.read(path) or b"").decode(errors="replace"))
 
     def resolve(self, module: str, importer: str) -> list[str]:
         """The files that a module's name means there. A Python package may be only a folder."""
@@ -138,6 +140,12 @@ class Imports:
 
 
 imports_of = once_per_project(Imports)
+
+
+def _plain(text: str) -> str:
+    """With no BOM, and with each line ending in a line feed."""
+    text = text.removeprefix("\ufeff")
+    return _LONE_RETURN.sub("\n", text) if "\r" in text else text
 
 
 def _scan_python(text: str) -> Scan:

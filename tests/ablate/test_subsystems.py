@@ -200,7 +200,7 @@ def test_parity_tests_are_found_where_the_usual_command_leaves_them_out(root):
 
 
 def test_parity_files_that_the_command_leaves_out_are_named(root):
-    files = {"e2e/test_more.py": "import demo.app", "e2e/pages.py": ""}
+    files = {"e2e/test_more.py": "import demo.app\ndef test_a(): ...", "e2e/pages.py": ""}
     ran, _ = ablate(root, "--only", "journal", "--test", "pytest parity", files=files)
     assert "No test of e2e/test_more.py ran." in ran.out
 

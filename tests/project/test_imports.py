@@ -16,6 +16,7 @@ SCRIPTS = {"src/a.ts": "", "src/parts/b.tsx": "", "src/parts/c.vue": "", "src/d/
         ("def f():\n    import os, kit.c as b", "__init__ c"),
         ('"""\nimport kit.a\n"""\nq = \'"""\'\nimport kit.b\n# import kit.c', "__init__ b"),
         ("\ufefffrom kit \t import a, \\\r\n  c\r\n", "__init__ a c"),
+        ("# old line ends\rimport kit.b\rimport kit.c", "__init__ b c"),
         ("important = 1\nfrom_kit = 2", ""),
     ],
 )
