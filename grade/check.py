@@ -70,8 +70,8 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     """A report after each step. A check that is still to come has the reason NOT_YET."""
     steps = _Steps(lab, plan, progress)
     return steps.run(
-        *(steps.lint, steps.audit, steps.relevance, steps.claims, steps.score, steps.baseline),
-        *(steps.proofs, steps.ablation, steps.survivors, steps.hunks),
+        *(steps.lint, steps.audit, steps.relevance_or_nothing, steps.claims, steps.score),
+        *(steps.baseline, steps.proofs, steps.ablation, steps.survivors, steps.hunks),
     )
 
 
@@ -141,6 +141,12 @@ class _Steps:
         if not self._report.relevance:
             return {}
         return {"relevance": relevance(self._lab, self._progress, thorough=False)}
+
+    def relevance_or_nothing(self) -> _Fields:
+        """Cut off, it suspects any change that brings no test, though it may be a refactoring."""
+        fields = self.relevance()
+        is_guess = fields and self._lab.cancelled and fields["relevance"].certainty == "suspected"
+        return {} if is_guess else fields
 
     def claims(self) -> _Fields:
         return self._claims_in(self._report)

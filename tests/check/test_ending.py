@@ -74,8 +74,12 @@ def test_a_signal_leaves_what_was_known_and_nothing_else(endless, started, tempo
     assert snapshot(endless) == before
 
 
-def test_the_deadline_ends_a_suite_and_the_rest_is_not_evaluated(endless, temporary):
-    ran = deadload("check", write(endless, {"test_hollow.py": None}), "-j1", "--deadline", "4")
+def test_the_deadline_ends_a_suite_and_accuses_no_change_that_it_could_not_judge(
+    endless, temporary
+):
+    commit(endless, {})
+    write(endless, {"shop.py": SHOP.replace("n + 2", "2 + n")})
+    ran = deadload("check", endless, "-j1", "--deadline", "4")
     assert (ran.code, ran.report["findings"]) == (3, [])
     assert ran.report["mutation"]["reason"] == "The deadline of 4 s was reached."
     assert ran.out.startswith("Incomplete: ")
