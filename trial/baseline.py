@@ -117,11 +117,7 @@ def require_green(first: Run, second: Run) -> frozenset[str]:
 
 
 def title(runner: Runner) -> str:
-    return (
-        runner.name
-        if runner.folder == "."
-        else f"{runner.name} in {runner.folder}"
-    )
+    return runner.name if runner.folder == "." else f"{runner.name} in {runner.folder}"
 
 
 def some_of(names: Collection[str]) -> str:

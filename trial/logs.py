@@ -23,9 +23,7 @@ def with_log(problem: str, project: Project, runner: Runner, run: Run) -> str:
         f"{problem} {runner.advice}",
         *(f"  | {line}" for line in telling_lines(log)),
     ]
-    digest = hashlib.sha256(
-        repr((project.root, runner.folder, runner.name)).encode()
-    ).hexdigest()
+    digest = hashlib.sha256(repr((project.root, runner.folder, runner.name)).encode()).hexdigest()
     path = cache_folder("logs", f"{digest[:12]}.log")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -70,7 +70,7 @@ def test_text_that_only_looks_like_code_uses_nothing(judged, name):
         ("import TeaList from './components/TeaList.vue';", "tea-list", "ND"),
         ("import Other from './components/TeaList.vue';", "Other", "ND"),
         ("import * as All from './components/TeaList.vue';", "All.default", "ND"),
-        ("", "TeaList", "ND"),
+        ("import './components/TeaList.vue';", "TeaList", "ND"),
         ("import TeaList from './components/TeaList.vue';", "tea", "UNUSED"),
     ],
 )
