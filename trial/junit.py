@@ -10,12 +10,13 @@ from xml.etree import ElementTree
 from ..core.disk import decoded, read_bounded
 from ..core.project import Project
 from ..core.syntax import language_of
+from ..project.environments import interpreter
 from .command import Command
 from .compiled.diagnostics import load_errors_in
 from .compiled.outcome import Exclusion, accounting_for, numbered
 from .limits import Limits
 from .node.modules import KEPT, node_environment
-from .python import python_environment
+from .python.environment import python_environment
 from .runner import Ending, Outcome, Result, Run, Trial
 from .workspace import Workspace
 
@@ -82,7 +83,7 @@ class JUnitCommand:
             return word if os.path.lexists(word) and not os.path.lexists(copy) else str(copy)
 
         if program == "python":
-            program = str(self.project.interpreter)
+            program = str(interpreter(self.project))
         elif "/" in program:  # It may lie in an environment, which is not copied.
             program = str(root / program)
         return [moved(word) for word in (program, *arguments)]

@@ -28,8 +28,7 @@ _STARTS_ITSELF = re.compile(rb"""\A#!/|^if __name__ == ["']__main__""", re.MULTI
 def why_no_suite(lab: Lab, path: str) -> str | None:
     """A project with no suite at all is not excused."""
     with suppress(NotEvaluated):
-        parts = parts_of(lab.runner)
-        if all(hasattr(p, "folder") and not may_run(lab.project, p, path) for p in parts):
+        if not any(may_run(lab.project, part, path) for part in parts_of(lab.runner)):
             return f"no suite that was run tests the {dialect_of(path).title} of its package"
     return None
 
