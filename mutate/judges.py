@@ -17,6 +17,7 @@ from ..trial.workspace import Cancelled
 from . import engines
 from .mutant import Decision, Engine, Findings, Mutant
 from .plain import NotLoaded, PlainEngine
+from .unbuilt import unbuilt
 
 _NO_SUITE = Decision("not_evaluated", "", reason="no suite that started runs this file")
 
@@ -34,6 +35,7 @@ class _Judge:
         self._plain = PlainEngine(lab, files, self.findings, exhaustive)
         self._lock, self._turn = threading.Lock(), threading.Lock()
         self._prepared = False
+        self._unbuilt: dict[str, Decision] = {}
         self.refusal: NotEvaluated | None = None
 
     def start(self) -> None:
@@ -45,14 +47,18 @@ class _Judge:
         with self._lock:
             if not self._prepared:
                 self.start()
+                files = set(self.files)
+                own = [mutant for mutant in mutants if mutant.file in files]
+                self._unbuilt = unbuilt(self.lab, own)
                 if self._fast:
-                    own = set(self.files)
-                    self._fast.prepare([m for m in mutants if m.file in own], self.findings)
+                    self._fast.prepare([m for m in own if m.id not in self._unbuilt], self.findings)
                 else:
                     self._plain.prepare()
                 self._prepared = True
 
     def decide(self, mutant: Mutant) -> Decision:
+        if mutant.id in self._unbuilt:
+            return self._unbuilt[mutant.id]
         with self._turn if self.findings.one_at_a_time else nullcontext():
             return (self._fast and self._fast.decide(mutant)) or self._plain.decide(mutant)
 

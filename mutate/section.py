@@ -47,13 +47,18 @@ def mutation_section(
         sample=sample if sample.taken < sample.of else None,
         flaky=tuple(sorted(findings.flaky)),
         unparsed=catalogue.unparsed,
-        notes=tuple(dict.fromkeys(findings.notes)),
+        notes=tuple(dict.fromkeys([*findings.notes, *_unjudged(results, decisions)])),
         files=tallies(results, runs, by_function=False),
         functions=tallies(results, runs, by_function=True),
         gaps=tuple(gaps),
         matrix=matrix(results, findings.tests) if exhaustive else None,
         mutants=tuple(results),
     )
+
+
+def _unjudged(results: list[MutantResult], decisions: Mapping[str, Decision]) -> list[str]:
+    refused = (r for r in results if r.status == "not_evaluated" and r.id in decisions)
+    return [f"Some code in {r.file} was not judged: {r.reason}." for r in refused]
 
 
 def _result(

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from ...core.components import is_component, markup_of
 from ...core.source import Source
 from ...core.syntax import parse, text
 from .dialect import Aside, dialect_of
@@ -52,7 +53,9 @@ class Shapes:
         return _joined(node, [shape if each == child else self.of(each) for each in node.children])
 
     def units(self, container: Node | None = None) -> Iterator[int]:
-        """The file's definitions and statements, and the members of its classes."""
+        """The file's definitions and statements, the members of its classes, and its template."""
+        if container is None and is_component(self.source.path):
+            yield hash(tuple(markup_of(self.source).split()))
         for node in (container or self.root).children:
             if (shape := self.of(node)) is None:
                 continue

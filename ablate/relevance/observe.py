@@ -5,13 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from ...audit.lint.cases import may_hold_tests
 from ...core.project import Project
 from ...trial.baseline import last_words
 from ...trial.lab import Lab
 from ...trial.runner import Run, Trial
 from .dialect import dialects
-from .sides import Files
+from .sides import Files, may_hold_tests
 
 _RESTARTS = 4
 _ENDINGS = {"timeout": "It ran past the time limit.", "memory": "It ran past the memory limit."}
@@ -47,12 +46,12 @@ def observe(lab: Lab, files: Files, tests: Collection[str], whole: bool) -> dict
     return found
 
 
-def load_error(run: Run, file: str | None) -> str | None:
+def load_error(project: Project, run: Run, file: str | None) -> str | None:
     """Why a test file did not load: its own error, or that of something which it lies under."""
     if file and file in run.errors:
         return run.errors[file]
     for culprit, error in run.errors.items():
-        shared = not may_hold_tests(culprit) or culprit.endswith("conftest.py")
+        shared = not may_hold_tests(project, culprit) or culprit.endswith("conftest.py")
         if file is None or (shared and file.startswith(os.path.dirname(culprit))):
             return error
     nothing_ran = all(result.outcome == "missing" for result in run.results.values())
@@ -78,7 +77,7 @@ def _seen(lab: Lab, run: Run, test: str) -> Seen:
     result = run.results.get(test)
     if result and result.outcome != "missing":
         return Seen(result.outcome, result.message)
-    error = load_error(run, lab.baseline.results[test].file)
+    error = load_error(lab.project, run, lab.baseline.results[test].file)
     return Seen("absent") if error is None else Seen("unloaded", error)
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from ...core.change import ChangedFile
+from ...core.components import is_component
 from ...core.errors import NotEvaluated
 from ...core.model.mutation import DETECTED, MISSED
 from ...core.model.relevance import Exempt, Exemption, Untested
@@ -103,13 +104,15 @@ class Pinning:
             return self._exempt(file, "untestable", why)
         new = self._novelty.after[file]
         if self._challenges.get(file):
-            if any(map(_is_logic, new.shapes)):
+            if is_component(file.name) or any(map(_is_logic, new.shapes)):
                 return None
             return self._exempt(file, "settings", "only settings or constants change")
         if aside := self._new_aside(file):
             return self._exempt(file, *_ASIDES[aside])
         if file not in self._challenges:
             return None
+        if is_component(file.name):
+            return self._exempt(file, "untestable", "a component's template has no mutants")
         if refusal := self._removed_refusal(file):
             line = self._exempt(file, "removal", "").line
             why = f"no test notices that `{text(refusal).splitlines()[0]}` is gone"

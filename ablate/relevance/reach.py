@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import PurePosixPath
 
 from ...core.change import ChangedFile
+from ...core.components import is_component
 from ...core.errors import NotEvaluated
 from ...core.source import Source, Unreadable
 from ...core.syntax import descendants, language_of, parse
@@ -15,7 +16,7 @@ from ...project.packages import package_of
 from ...rules.file_roles import MANIFEST
 from ...trial.combined import parts_of
 from ...trial.detect import may_run
-from ...trial.lab import Lab
+from ...trial.lab import FORCED_FAILURE, Lab
 from ...trial.runner import Trial
 from ..noops.rewrite import functions, raising
 from .dialect import dialect_of
@@ -45,7 +46,7 @@ class Reach:
         if source and self._is_lone_script(source):
             return "it is a script that nothing else in the project imports or names"
         # Many suites test a program's logic, and have nothing with which to render a component.
-        if source and _is_component(source):
+        if source and _has_markup(source):
             package = package_of(project, file.name)
             if not self._renders(package.folder if package else "."):
                 return "no test of its package runs any user interface component"
@@ -87,15 +88,23 @@ def _runs_a_component(lab: Lab, sides: Sides, folder: str) -> bool:
     for path in filter(sides.is_product_code, lab.project.files):
         with suppress(Unreadable):
             inside = PurePosixPath(path).is_relative_to(folder)
-            if inside and _is_component(source := lab.project.source(path)):
-                rendering = [f for f in functions(source) if b"<" in source.data[f.start : f.end]]
-                edited.append(raising(source, rendering))
+            if inside and _has_markup(source := lab.project.source(path)):
+                edited.append(_unable_to_render(source))
     run = lab.run(Trial.of(*edited, fail_fast=lab.baseline.green))
     return not set(lab.baseline.tests("passed")) <= set(run.tests("passed"))
 
 
-def _is_component(source: Source) -> bool:
-    if source.path.endswith((".vue", ".svelte", ".astro")):
+def _unable_to_render(source: Source) -> Source:
+    if is_component(source.path):
+        return Source(source.path, b"<script>" + FORCED_FAILURE + b"</script>")
+    tags = [node.start_byte for node in descendants(parse(source)) if node.type.startswith("jsx_")]
+    return raising(
+        source, (f for f in functions(source) if any(f.start <= t < f.end for t in tags))
+    )
+
+
+def _has_markup(source: Source) -> bool:
+    if is_component(source.path):
         return True
     script = dialect_of(source.path) is dialect_of("a.js")
     return script and any(node.type.startswith("jsx_") for node in descendants(parse(source)))

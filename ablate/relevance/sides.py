@@ -12,12 +12,18 @@ from ...core.files import matcher
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
-from ...project.layout import is_support
+from ...project.layout import layout_of
+from ...project.support import is_support
 from ...project.testfiles import tests_of
 from ...rules.file_roles import HELPER, ILLUSTRATION, MANIFEST, TEST_SUPPORT
 from .dialect import Stubbed, dialect_of
 
 Files = dict[str, bytes | None]
+
+
+def may_hold_tests(project: Project, path: str) -> bool:
+    """Any file of Rust may have tests among its code."""
+    return path.endswith(".rs") or tests_of(project).holds_tests(path)
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,18 @@ class Sides:
     @cached_property
     def code(self) -> list[ChangedFile]:
         """The reverted files that someone could be asked to test."""
-        judged = set(self.project.files)
-        return [f for f in self.reverted if f.path in judged and self.is_product_code(f.name)]
+        return [
+            f for f in self.reverted if f.path in self._present and self.is_product_code(f.name)
+        ]
 
     def is_product_code(self, path: str) -> bool:
         place = _before_packages(path)
-        auxiliary = is_support(place) or ILLUSTRATION.search(place)
-        return bool(language_of(path)) and not (self._supports_tests(path) or auxiliary)
+        if not language_of(path) or self._supports_tests(path) or ILLUSTRATION.search(place):
+            return False
+        return path in self._product if path in self._present else not is_support(path)
+
+    def may_hold_tests(self, path: str) -> bool:
+        return may_hold_tests(self.project, path) or path in self.collected
 
     def old(self, file: ChangedFile) -> Source | None:
         """The base's version of a file of code, if it has one that can be read."""
@@ -109,6 +120,14 @@ class Sides:
         with suppress(Unreadable):
             return source is None or dialect_of(path).is_test_file(source)
         return False
+
+    @cached_property
+    def _present(self) -> frozenset[str]:
+        return frozenset(self.project.files)
+
+    @cached_property
+    def _product(self) -> frozenset[str]:
+        return frozenset(layout_of(self.project).product)
 
     @cached_property
     def _is_parity(self) -> Callable[[str], bool]:

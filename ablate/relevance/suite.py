@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ...audit.lint.cases import may_hold_tests
 from ...core.change import ChangedFile
 from ...core.model.relevance import BrokenTest, JudgedTest
 from ...core.testcases import Case
@@ -56,6 +55,8 @@ class Suite:
         message, before = self.lab.baseline.results[test].message, self.lab.at_base
         failures = {other: before.results[other].message for other in before.tests("failed")}
         former = failures.get(self._former_id(test))
+        if former is None and test in self.lab.left_out:
+            return self.lab.left_out[test]
         if test not in self.brought:
             return None if former is None else "It fails at the base too."
         if former is not None and same_cause(message, former):
@@ -75,7 +76,7 @@ class Suite:
         # Where a file has results that match none of its cases, any case may be among them.
         unsure = {r.file for test, r in baseline.results.items() if not self._located[test]}
         for path, tests in self._written.items():
-            error = load_error(baseline, path)
+            error = load_error(self.lab.project, baseline, path)
             for one in tests:
                 if one.former or one in self._runs or path in unsure:
                     continue
@@ -95,7 +96,7 @@ class Suite:
                 )
         for path, error in baseline.errors.items():
             file, tests = self._changed.get(path), self._written.get(path, [])
-            arrived = file and file.old_path != path and may_hold_tests(path)
+            arrived = file and file.old_path != path and self.sides.may_hold_tests(path)
             if arrived and all(one.former for one in tests) and not self.lab.at_base.errors:
                 decision = self._unloaded(error)
                 yield JudgedTest(id=path, verdict=decision.verdict, file=path, message=error)
@@ -115,7 +116,7 @@ class Suite:
         present = set(self.sides.project.files)
         for test, result in self.lab.at_base.results.items():
             gone = test in passed and test not in baseline.results and result.file in present
-            if gone and (error := load_error(baseline, result.file)) is not None:
+            if gone and (error := load_error(self.lab.project, baseline, result.file)) is not None:
                 yield BrokenTest(id=test, file=result.file, message=error)
 
     def _unloaded(self, error: str) -> Decision:
@@ -153,7 +154,10 @@ class Suite:
 
     def _is_new(self, test: str) -> bool:
         before, file = self._before, self.lab.baseline.results[test].file
-        if before.ending not in ("finished", "broken") or load_error(before, file) is not None:
+        if (
+            before.ending not in ("finished", "broken")
+            or load_error(self.lab.project, before, file) is not None
+        ):
             return False
         known = (before.results.get(name) for name in (test, self._former_id(test)))
         return all(result is None or result.outcome == "missing" for result in known)

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...audit.lint.cases import cases_in, may_hold_tests
+from ...audit.lint.cases import cases_in
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.testcases import Case
 from ...trial.runner import Result
-from .sides import Sides
+from .sides import Sides, may_hold_tests
 
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\$[\w.#]+|%[sdifjop#$]")
 _SEPARATOR = r"(?:^|::| > |[ .#$/])"
@@ -54,7 +54,7 @@ class Written:
 
 def written_tests(sides: Sides) -> dict[str, list[Written]]:
     """By path. Each text of the base accounts for one test, so a copy is new and a move is not."""
-    files = [f for f in sides.change.files if may_hold_tests(f.name) or f.name in sides.collected]
+    files = [f for f in sides.change.files if sides.may_hold_tests(f.name)]
     pairs = [(_cases(sides.old(file)), _cases(sides.new(file))) for file in files]
     spare: dict[str, list[Case]] = defaultdict(list)
     former: dict[Case, Case] = {}
@@ -77,7 +77,7 @@ def written_tests(sides: Sides) -> dict[str, list[Written]]:
 
 
 def files_with_tests(project: Project) -> Iterator[str]:
-    for path in filter(may_hold_tests, project.files):
+    for path in (path for path in project.files if may_hold_tests(project, path)):
         with suppress(Unreadable):
             if cases_in(project.source(path)):
                 yield path

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
+from ....core.components import is_component
 from ....core.source import Source
 from ....core.syntax import descendants, language_of, parse, text
 from ..dialect import Aside, Dialect, Stubbed
@@ -56,6 +57,10 @@ class JavaScript(Dialect):
     null = "undefined"
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
+        if is_component(new.path):
+            empty = b"<template><i></i></template>" if new.path.endswith(".vue") else b""
+            module = frozenset(() if old else [_module_name(new.path)])
+            return Stubbed(old or Source(new.path, empty), module)
         before = _exports(parse(old)) if old else {}
         after, typed = _exports(parse(new)), language_of(new.path) == "typescript"
         stubs, names = [], set() if old else {_module_name(new.path)}
