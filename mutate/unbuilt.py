@@ -22,7 +22,7 @@ def unbuilt(lab: Lab, mutants: Sequence[Mutant]) -> dict[str, Decision]:
     runner = lab.runner
     if isinstance(runner, Go) and mutants:
         with lab.workspace() as workspace:
-            files = runner.ignored_files(workspace)
+            files = runner.ignored_files(workspace, {mutant.file for mutant in mutants})
         return {m.id: Decision("not_evaluated", "", (), _BY_GO) for m in mutants if m.file in files}
     if isinstance(runner, Cargo) and mutants:
         left_out = _unbuilt_by_cargo(lab, runner, [m for m in mutants if m.file.endswith(".rs")])

@@ -2,7 +2,8 @@
 
 A refactoring passes the tests with and without itself, so a mutant that only undoes a part of it
 is bound to survive. Such a survivor counts only if no test gives that part anything to do: the
-condition never has the other value, or the added call returns its argument as it was.
+condition never has the other value, or the added call returns its argument as it was. A call that
+replaces a loop need only be run: tests that do not miss it did not check the loop either.
 """
 
 from collections.abc import Iterator, Sequence
@@ -74,7 +75,7 @@ class Challenges:
         """The outermost node that an edit replaces, or the one that it inserts into."""
         node = self._shapes.root.descendant_for_byte_range(edit.start, edit.end)
         while node and node.parent and node.parent.type not in BLOCKS:
-            same = node.parent.byte_range == node.byte_range
+            same = node.parent.byte_range == node.byte_range and not is_literal(node)
             if not same and not is_literal(node.parent):
                 break
             node = node.parent
@@ -85,12 +86,25 @@ class Challenges:
         if mutant.operator == "condition" and forced in ("true", "false"):
             template = dialect.raises_if_false if forced == "true" else dialect.raises_if_true
             yield self._mutant(replace(node, template.format(text(node))))
+        elif mutant.operator == "drop-call" and self._replaces_several(node):
+            yield self._mutant(replace(node, dialect.raises_before.format(text(node))))
         elif mutant.operator == "drop-assignment" and dialect.raises_if_unequal:
             assignment = operands(node)[0]
             target, value = (assignment.child_by_field_name(side) for side in ("left", "right"))
             if target and value and "=" in (child.type for child in assignment.children):
                 yield self._mutant(self._comparing(value, target))
                 yield self._mutant(replace(value, dialect.null))
+
+    def _replaces_several(self, call: Node) -> bool:
+        """Whether one call stands where its hunk had a loop, or several statements."""
+        old, source = self._novelty.before.get(self._file), self._shapes.source
+        hunks = (hunk for hunk in self._file.hunks if source.line_at(call.start_byte) in hunk.new)
+        if not old or not (hunk := next(hunks, None)):
+            return False
+        gone = (node for node in old.touched if self._novelty.is_gone(old, node))
+        before = [n for n in gone if old.shapes.source.line_at(n.start_byte) in hunk.old]
+        after = [node for node in self._new if source.line_at(node.start_byte) in hunk.new]
+        return sum(map(self._is_statement, before)) > 1 == sum(map(self._is_statement, after))
 
     def _undoing(self) -> Iterator[Challenge]:
         """Small edits to old code, for which the catalogue may have no mutant."""

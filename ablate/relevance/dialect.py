@@ -25,6 +25,8 @@ _LITERAL = re.compile(
     r"|integer|float|number|\w*(int|integer|float|point|char|character|boolean)_literal"
 )
 _PROSE = re.compile(r"(?<![^\s\"'`])[A-Za-z][a-z]* [a-z]+ [a-z]{2,}\b(?![-=/(])")
+_CODE = re.compile(r"[$=|&{}\[\]<>]|\w\(|^--?\w")
+_MOST_CODE_IN_PROSE = 0.1
 _QUERY = re.compile(
     r"""^\w*["'`]*\s*(select\s.*\sfrom|insert into|update\s+\S+\s+set|delete from)\s""",
     re.IGNORECASE | re.DOTALL,
@@ -51,6 +53,8 @@ class Dialect:
     """Whether one bad call keeps every test from building, and names are in scope unimported."""
     missing_name = _NEVER
     """Finds, in the message of a failure, that a name may not exist."""
+    undeclared = _NEVER
+    """Matches the whole message of a test that ran well, and names what no type declares."""
     missing_package = _NEVER
     """Finds that a package is not installed. Group 1 is its name."""
     containers: frozenset[str] = frozenset()
@@ -135,9 +139,13 @@ class Dialect:
 
 
 def _is_prose(string: Node) -> bool:
-    """Three plain words in a row, outside of any code in the string: a prompt, a label, a hint."""
+    """A prompt, a label or a hint: nearly all words, and three plain ones in a row."""
     pieces = [part for part in string.named_children if is_literal(part)] or [string]
-    return any(_PROSE.search(text(piece)) for piece in pieces) and not _QUERY.search(text(string))
+    written = " ".join(map(text, pieces))
+    words = re.sub(r"\\[nt]|%[a-z]|\{\w*\}", " ", written).split()
+    symbols = sum(1 for word in words if _CODE.search(word))
+    is_wordy = _PROSE.search(written) and symbols <= _MOST_CODE_IN_PROSE * len(words)
+    return bool(is_wordy) and not _QUERY.search(text(string))
 
 
 def is_literal(node: Node) -> bool:

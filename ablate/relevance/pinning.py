@@ -122,12 +122,12 @@ class Pinning:
         return self._exempt(file, "removal", "code is only removed or rearranged")
 
     def _new_aside(self, file: ChangedFile) -> Aside | None:
-        """Where nothing else in the file changes."""
+        """Where nothing else in the file changes. A version may replace another value."""
         old, new = self._novelty.before.get(file), self._novelty.after[file]
         known = Counter(text(node) for _, node in old.shapes.asides) if old else Counter[str]()
         fresh = Counter(text(node) for _, node in new.shapes.asides) - known
         kinds = (kind for kind, node in new.shapes.asides if text(node) in fresh)
-        return None if file in self._challenges else next(kinds, None)
+        return next((k for k in kinds if k == "version" or file not in self._challenges), None)
 
     def _removed_refusal(self, file: ChangedFile) -> Node | None:
         """A check that is cut out of a function lets new input in, unless a test went with it."""

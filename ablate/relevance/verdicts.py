@@ -95,6 +95,10 @@ def _decision(plain: Seen, last: _Attempt, case: Case | None, names: frozenset[s
             return Decision("needs_symbol", "It passes when the new names are empty stubs.")
         case "passed":
             return Decision("irrelevant", "Only its file needs a new name.")
+        case "failed" if last.stage and any(
+            d.undeclared.fullmatch(seen.message) for d in dialects()
+        ):
+            return Decision("needs_symbol", "On empty stubs, it lacks only their types.")
         case "failed":
             return Decision("relevant", seen.message)
         case "unloaded" if case is None or dialect_of(case.source.path).compiled:

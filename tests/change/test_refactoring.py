@@ -23,6 +23,11 @@ PINNED = {
         "return [3 * item for item in x]",
         "f([2, 5]) == [6, 15]",
     ),
+    "delegated": (
+        "for n in (5, 7):\n    x.append(n)\nreturn x[0]",
+        "x.extend((5, 7))\nreturn x[0]",
+        "f([2]) == 2",
+    ),
     "fast_path": (
         "return sum(x)",
         "if not x:\n    return 0\nreturn sum(x)",
@@ -47,6 +52,7 @@ UNTESTED = {
     "stripped": ("return x.title()", "return x.strip().title()", "f('tea') == 'Tea'"),
     "rebound": ("return x * 3", "x = abs(x)\nreturn x * 3", "f(2) == 6"),
     "argument": ("return sorted(x)", "return sorted(x, key=abs)", "f([5, 2]) == [2, 5]"),
+    "swapped_call": ("x.sort()\nreturn len(x)", "x.reverse()\nreturn len(x)", "f([5, 2]) == 2"),
     "guard": ("return len(x)", "if x is not None:\n    return len(x)", "f('ab') == 2"),
     "handler": (
         "return int(x)",
@@ -72,7 +78,7 @@ def judge_cases(root, cases):
         f"def test_{name}():\n    from {name} import f\n    assert {check}\n"
         for name, (_, _, check) in cases.items()
     )
-    old, new = ({f"{n}.py": function(c[i], n[:3]) for n, c in cases.items()} for i in (0, 1))
+    old, new = ({f"{n}.py": function(c[i], n[:3] + "_") for n, c in cases.items()} for i in (0, 1))
     commit(root, {**old, "test_all.py": "".join(tests)})
     return judge(write(root, new))
 
@@ -92,8 +98,8 @@ def test_new_behaviour_is_untested_and_says_what_no_test_notices(root):
     whys = {one["file"].removesuffix(".py"): one["why"] for one in section["untested"]}
     assert whys.keys() == UNTESTED.keys()
     assert [whys[name] for name in ("cap", "guard", "handler", "check_removed")] == [
-        "no test tells `return min(2 * cap, 30)` from `return 2 * cap`",
-        "no test has `gua is not None` false",
+        "no test tells `return min(2 * cap_, 30)` from `return 2 * cap_`",
+        "no test has `gua_ is not None` false",
         "no test runs line 5",
         "no test notices that `raise ValueError` is gone",
     ]
@@ -156,6 +162,7 @@ GO, JAVA = "package a\nfunc F(n int) error {{ {} }}", "class A {{ {} }}"
             GO.format('return errors.New("a c")'),
             "messages",
         ),
+        ("a.go", GO.format('v := "dev"'), GO.format('v := "1.1.0"'), "messages"),
         ("a.go", "package a", "package a\ntype Till interface { Add(n int) }", "types"),
         ("a.rs", "struct A;", "#[derive(Clone)]\npub struct A;", "types"),
         ("a.rs", "fn f() { g(); }", 'fn f() { log::info!("hi"); g(); }', "messages"),
@@ -184,6 +191,7 @@ def test_a_consistent_rename_is_no_change(root):
             "return 'select id from van'",
             ["None", "XX", "select id from car"],
         ),
+        ("run('git log all $A')", "run('git log all $B')", ["pass", "XX", "git log all $A"]),
         ("raise Late('E_DUE')", "raise Late('E_OWED')", ["XX", "E_DUE"]),
         ("@wrap\ndef g(): return 4", "@wrap\n@login\ndef g(): return 4", [""]),
         ("return x > 30", "most = 30\nreturn x > most", ["pass", "None", "<=", ">="]),

@@ -9,7 +9,7 @@ from deadload.core.source import Edit
 from deadload.mutate.deciding import decide_edits
 from deadload.mutate.mutant import Mutant
 from deadload.trial.lab import Lab
-from harness import deadload, snapshot, write
+from harness import commit, deadload, snapshot, write
 
 pytestmark = pytest.mark.toolchain
 
@@ -51,6 +51,54 @@ def decided(root, path, edits):
     with Lab(project, jobs=1) as lab:
         found = decide_edits(lab, mutants)
     return {new: (d.status, d.route, *d.killers) for new, d in found.items()}
+
+
+@pytest.mark.parametrize(
+    ("language", "red", "path", "old", "route"),
+    [
+        (
+            "go",
+            {
+                "a_test.go": 'package parking\nimport "testing"\n'
+                "func TestRed(t *testing.T) { panic(1) }"
+            },
+            "lot.go",
+            "len(items)-1",
+            "switch",
+        ),
+        (
+            "rust",
+            {"tests/a.rs": "#[test] fn red() { panic!() }"},
+            "src/tariff.rs",
+            "hours * RATE",
+            "switch",
+        ),
+        (
+            "java",
+            {
+                "tariff/src/test/java/ATest.java": "public class ATest {"
+                " @org.junit.Test public void red() { throw new Error(); } }"
+            },
+            "lot/src/main/java/com/example/Lot.java",
+            "Tariff.BAYS",
+            "resident JVM",
+        ),
+    ],
+)
+def test_a_fast_engine_does_without_a_test_that_is_red_at_the_base(
+    parking, language, red, path, old, route
+):
+    root = parking(language)
+    commit(root, red)
+    project = open_project(write(root, {"NOTES.md": "Later."}), base="HEAD")
+    start = project.source(path).data.index(old.encode())
+    mutant = Mutant("m", path, Edit(start, start + len(old), "0"), "test", None)
+    with Lab(project, jobs=1) as lab:
+        (left_out,) = lab.left_out
+        decision = decide_edits(lab, [mutant])["m"]
+    assert (decision.status, decision.route) == ("killed", route)
+    assert left_out.lower().endswith("red")
+    assert left_out not in decision.killers
 
 
 def test_go_mutants_that_hang_or_that_only_a_whole_build_can_judge(parking):

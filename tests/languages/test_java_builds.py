@@ -1,7 +1,6 @@
 """Maven and Gradle: their wrappers, their modules, and the tests that they leave out."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -86,13 +85,17 @@ def test_gradle_selects_excludes_and_tells_a_failure_from_a_compile_error(parkin
     write(root, {"settings.gradle": "include 'lot', 'tariff'", "build.gradle": build})
     wrapper(root / "gradlew", "gradle")
     wrong = (root / LOT).read_bytes().replace(b"Tariff.BAYS", b"7")
+    charges = "com.example.WeakTariffTest::charges"
+    chosen = [BAYS, "com.example.WeakTariffTest", "com.example.StrongTariffTest"]
     with Lab(open_project(root)) as lab:
-        one = lab.run(Trial({LOT: wrong}, [BAYS], fail_fast=True), PATIENT)
-        broken = lab.run(Trial({LOT: wrong + b"}"}, [BAYS]), PATIENT)
         with lab.workspace() as workspace:
-            rest = lab.runner.without([BAYS], ()).run(workspace, Trial(), PATIENT)
-    assert (one.ending, list(one.results), one.tests("failed")) == ("finished", [BAYS], [BAYS]), one
-    assert one.results[BAYS].file == "lot/src/test/java/com/example/StrongLotTest.java"
+            workspace.mirror.write(LOT, wrong)
+            runner = lab.runner.without([charges], ())
+            run = runner.run(workspace, Trial({LOT: wrong}, chosen), PATIENT)
+            events = (workspace.private / "events.jsonl").read_text()
+        broken = lab.run(Trial({LOT: wrong + b"}"}, [BAYS]), PATIENT)
+    assert (run.ending, run.tests("failed")) == ("finished", [BAYS])
+    assert run.results[BAYS].file == "lot/src/test/java/com/example/StrongLotTest.java"
+    assert {test.partition("::")[0] for test in run.tests("passed")} == {chosen[2]}
+    assert ("WeakTariffTest" in events, "through the wrapper" in run.output) == (False, True)
     assert (broken.ending, list(broken.errors)) == ("broken", [LOT])
-    assert (rest.green, BAYS in rest.results) == (True, False)
-    assert {Path(result.file).parts[0] for result in rest.results.values()} == {"lot", "tariff"}

@@ -26,6 +26,7 @@ CASES = {case.name: case for case in cases_in(Source("test_shop.py", TESTS.encod
 
 PASSES, SKIPS, ABSENT = ("passed", ""), ("skipped", "no network"), ("missing", "")
 FAILS, LACKS = ("failed", "assert 2 == 3"), ("failed", "AttributeError: rebate")
+UNTYPED, MISTYPED = (("failed", f"error TS{code}: no") for code in (2339, 2344))
 NO_IMPORT, BREAKS = ("unloaded", "ImportError: rebate"), ("unloaded", "TypeError: None + 1")
 
 
@@ -92,6 +93,8 @@ def undecided(why):
         ("test_rebate", [NO_IMPORT, FAILS], ("relevant", "assert 2 == 3")),
         ("test_rebate", [NO_IMPORT, PASSES], ON_STUBS),
         ("test_price", [LACKS, PASSES], ON_STUBS),
+        ("test_price", [MISTYPED, PASSES], ("relevant", "error TS2344: no")),
+        ("test_rebate", [UNTYPED], ("needs_symbol", "On empty stubs, it lacks only their types.")),
         ("generated", [NO_IMPORT, PASSES], ON_STUBS),
         ("test_price", [NO_IMPORT, PASSES], ("irrelevant", "Only its file needs a new name.")),
         ("test_price", [BREAKS], ("relevant", "TypeError: None + 1")),

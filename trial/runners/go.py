@@ -129,12 +129,10 @@ class Go:
             pending += [([package], [*skip, *ran]) for package, ran in panicked.items()]
         return accounting_for(trial, join(runs))
 
-    def ignored_files(self, workspace: Workspace) -> set[str]:
-        """Those that the build constraints leave out here. Go finds no package of only such."""
-        built = set(self._list(workspace, "{{range .GoFiles}}@/{{.}}\n{{end}}"))
-        built.update(self._list(workspace, "{{range .CgoFiles}}@/{{.}}\n{{end}}"))
-        own = (path for path in self.project.files if lies_in(path, self.folder))
-        return {path for path in own if path.endswith(".go") and path not in built and built}
+    def ignored_files(self, workspace: Workspace, files: Iterable[str]) -> set[str]:
+        """The files beside these that the build constraints leave out."""
+        packages = list(self._by_package(files))
+        return set(self._list(workspace, "{{range .IgnoredGoFiles}}@/{{.}}\n{{end}}", packages))
 
     def _read(
         self, workspace: Workspace, done: Finished, trial: Trial, may_restart: bool
@@ -162,7 +160,7 @@ class Go:
             here = workspace.root / self.folder
             chosen = [p for p in self._by_package(trial.tests) if any(here.glob(f"{p}/*_test.go"))]
         elif left_out or self.exclusion.tests:
-            chosen = [self._relative(folder) for folder in self._list(workspace, "@")]
+            chosen = list(map(self._relative, self._list(workspace, "@", self.patterns)))
         else:
             return list(self.patterns)
         return [package for package in chosen if package not in left_out]
@@ -184,11 +182,11 @@ class Go:
             found |= {file.relative_to(workspace.root).as_posix(): error for file in files}
         return {file: errors.get(file, error) for file, error in found.items()}
 
-    def _list(self, workspace: Workspace, template: str) -> list[str]:
+    def _list(self, workspace: Workspace, template: str, packages: Sequence[str]) -> list[str]:
         """Paths from the project's root. In the template, `@` is the folder of a package."""
         flags = _build_tags(self.flags)
         listing = template.replace("@", "@ {{$.Dir}}/.")
-        command = [self.program, "list", "-e", *flags, "-f", listing, *self.patterns]
+        command = [self.program, "list", "-e", *flags, "-f", listing, *packages]
         done = self._start(workspace, command, Limits(self.project.settings.timeout))
         return [posixpath.normpath(p) for p in re.findall(r"^@ (.+)$", done.output, re.MULTILINE)]
 

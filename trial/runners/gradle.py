@@ -98,11 +98,12 @@ class Gradle:
         signs = Signs(_TESTING, building=self.project.settings.timeout)
         done = watched(workspace, command, env, limits, signs, self.folder)
         causes = [" ".join(cause.split()) for cause in _CAUSE.findall(done.output)]
+        diagnostics = list(diagnostics_in(done.output, workspace.root))
         done = replace(done, output="\n".join([done.output, *causes[:1]]))
         crashed = bool(_CRASH.search(done.output))
         tests_ended_it = done.excess or crashed or _FAILED_TESTS in done.output
         if done.code and not (tests_ended_it and _TESTING.search(done.output.encode())):
-            return not_built(done, diagnostics_in(done.output, workspace.root), trial)
+            return not_built(done, diagnostics, trial)
         results = numbered(_results(events, classes))
         return self.exclusion.applied(tested(done, results, not crashed, trial))
 

@@ -22,6 +22,7 @@ _TYPES = (
     *("type_predicate_annotation", "asserts_annotation"),
 )
 _CASTS = ("as_expression", "satisfies_expression", "non_null_expression")
+_NO_SUCH_NAME = "TS(2304|2305|2307|2339|2353|2551|2561|2614|2694|2724)"
 _STYLING = ("className", "class", "style")
 _THROWS = "(() => {{ throw new Error(); }})()"
 _COMMON_JS = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
@@ -39,11 +40,12 @@ class JavaScript(Dialect):
     languages = ("javascript", "typescript")
     missing_name = re.compile(
         r"is not (a function|a constructor|defined|iterable)|Cannot read propert"
-        r"|\bTS(2304|2305|2307|2339|2353|2551|2561|2614|2694|2724)\b"
+        rf"|\b{_NO_SUCH_NAME}\b"
         r"|Cannot find (module|package)|does not (exist|provide an export)|not a spy|ERR_MODULE"
         r"|Failed to (resolve|load)|is not exported|No matching export|(?i:\bundefined\b)"
         r"|to have property|toHaveProperty|Named export"
     )
+    undeclared = re.compile(rf"(error {_NO_SUCH_NAME}: .*(\n|$))+")
     missing_package = re.compile(
         r"""(?:Cannot find (?:module|package)|Failed to resolve import) ['"]@?([a-z][\w.-]*)"""
     )
