@@ -40,8 +40,8 @@ class JUnitCommand:
     project: Project
     command: Command
     exclusion: Exclusion = field(default_factory=Exclusion)
-    name: str = "the test command"
-    kept: frozenset[str] = KEPT
+    name = "the test command"
+    kept = KEPT
     folder = "."
     advice = f"See that it runs in the project's folder, and writes JUnit XML to {_PLACEHOLDER}."
 

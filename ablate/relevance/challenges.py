@@ -171,7 +171,8 @@ class Challenges:
 
     def _mutant(self, edit: Edit, operator: str = "probe") -> Mutant:
         path, table = self._file.name, table_for(language_of(self._file.name))
-        function = table and enclosing_function(self._shapes.root, table, edit.start, edit.end)
+        assert table
+        function = enclosing_function(self._shapes.root, table, edit.start, edit.end)
         return Mutant(f"{path}:{next(self._numbers)}", path, edit, operator, function)
 
 

@@ -103,8 +103,8 @@ class Cargo:
     harness_options: tuple[str, ...]
     env: dict[str, str]
     exclusion: Exclusion = field(default_factory=Exclusion)
-    name: str = "cargo test"
-    kept: frozenset[str] = frozenset()
+    name = "cargo test"
+    kept = frozenset[str]()
     advice = "See that `cargo test` builds there, and choose its features after `--`."
 
     def without(self, tests: Collection[str], files: Collection[str]) -> "Cargo":

@@ -25,7 +25,7 @@ from ..compiled.outcome import (
 from ..compiled.tool import require_tool, watched
 from ..limits import Limits
 from ..process import Finished
-from ..runner import Run, Trial
+from ..runner import Result, Run, Trial
 from ..workspace import Workspace
 
 LANGUAGES = ("go",)
@@ -74,8 +74,8 @@ class Go:
     flags: tuple[str, ...]
     env: dict[str, str]
     exclusion: Exclusion = field(default_factory=Exclusion)
-    name: str = "go test"
-    kept: frozenset[str] = frozenset()
+    name = "go test"
+    kept = frozenset[str]()
     advice = "See that `go vet ./...` passes there, and give any build tags after `--`."
 
     def without(self, tests: Collection[str], files: Collection[str]) -> "Go":
@@ -139,7 +139,8 @@ class Go:
     ) -> tuple[Run, dict[str, list[str]]]:
         """With the tests that have run in each package which a test's panic has ended."""
         events, tree = gotest.events_in(done.output), workspace.root
-        results, panicked, unfinished = {}, {}, gotest.unfinished(events)
+        results: dict[str, Result] = {}
+        panicked, unfinished = {}, gotest.unfinished(events)
         for package in dict.fromkeys(event["Package"] for event in events if "Test" in event):
             folder = self._folder_of(package)
             places = gotest.places_of_tests(tree, tree / folder)
@@ -174,7 +175,8 @@ class Go:
 
     def _errors_of_test_files(self, workspace: Workspace, built: Finished) -> dict[str, str]:
         """Each has the first error of its own package, or else the first of all."""
-        errors, found = first_errors(self.diagnostics(workspace, built)), {}
+        errors = first_errors(self.diagnostics(workspace, built))
+        found: dict[str, str] = {}
         for folder in map(self._folder_of, _NOT_BUILT.findall(built.output)):
             own = (errors[file] for file in errors if (posixpath.dirname(file) or ".") == folder)
             error = next(own, None) or next(iter(errors.values()), built.output.strip())
@@ -215,7 +217,8 @@ class Go:
 
 def _split(words: Sequence[str], default: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The patterns of packages in a command, and its flags."""
-    patterns, flags = [], list[str]()
+    patterns: list[str] = []
+    flags: list[str] = []
     for word in words:
         is_value = bool(flags) and _TAKES_A_VALUE.fullmatch(flags[-1]) is not None
         is_flag = word.startswith("-") or is_value or "-args" in flags

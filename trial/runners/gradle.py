@@ -69,8 +69,8 @@ class Gradle:
     judged: tuple[Package, ...] = ()
     """The projects whose tests are the suite. With none, the command's tasks run as they are."""
     exclusion: Exclusion = field(default_factory=Exclusion)
-    name: str = "Gradle"
-    kept: frozenset[str] = frozenset()
+    name = "Gradle"
+    kept = frozenset[str]()
     advice = "See that `gradle test` passes there with this JDK, or give its tasks with --test."
 
     def without(self, tests: Collection[str], files: Collection[str]) -> "Gradle":

@@ -70,8 +70,8 @@ class Maven:
     judged: tuple[Package, ...] = ()
     """The modules whose tests are the suite. With none, those of all."""
     exclusion: Exclusion = field(default_factory=Exclusion)
-    name: str = "Maven"
-    kept: frozenset[str] = frozenset()
+    name = "Maven"
+    kept = frozenset[str]()
     advice = "See that `mvn test` passes there with this JDK, and give any profile after `--`."
 
     def without(self, tests: Collection[str], files: Collection[str]) -> "Maven":
