@@ -36,7 +36,7 @@ class Snapshot:
         self.placeholders = Placeholders()
         self.left_out: list[str] = []
         self.has_environment = False
-        self._shared: dict[str, object] = {}
+        self._shared: dict[str, tuple[int, int, int]] = {}
 
     def take(self) -> None:
         """Copy the project. Close `placeholders` afterwards, even if this raises."""
@@ -144,9 +144,10 @@ class Snapshot:
             os.chmod(target, os.stat(target).st_mode | 0o200)
 
     def _is_intact(self, shared: str) -> bool:
-        if signature_of(shared)[:3] != self._shared[shared]:
-            with suppress(PermissionError):
-                open(shared, "rb").close()  # It may only be half filled. This waits for the rest.
+        if signature_of(shared)[:3] == self._shared[shared]:
+            return True
+        with suppress(PermissionError):
+            open(shared, "rb").close()  # It may only be half filled. This waits for the rest.
         return signature_of(shared)[:3] == self._shared[shared]
 
 

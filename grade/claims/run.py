@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...ablate.relevance.observe import Seen, lacking_package, rerun
+from ...ablate.relevance.causes import lacking
+from ...ablate.relevance.observe import Seen, rerun
 from ...ablate.relevance.written import files_with_tests
 from ...core.errors import NotEvaluated
 from ...core.model.claims import Claim, Claims, Verdict
@@ -13,6 +14,7 @@ from ...core.model.section import Certainty
 from ...project.testfiles import is_test
 from ...trial.baseline import some_of
 from ...trial.lab import Lab
+from ...trial.runner import Trial
 from .handoff import Handoff
 from .statements import Statement, statements
 
@@ -105,10 +107,13 @@ class _Facts:
         run = self.lab.baseline
         failed = {test: Seen("failed", run.results[test].message) for test in run.tests("failed")}
         for message in (*run.errors.values(), *(seen.message for seen in failed.values())):
-            if advice := lacking_package(self.lab.project, message):
+            if advice := lacking(self.lab.project, message):
                 raise NotEvaluated(advice)
         flaky = rerun(self.lab, {}, failed, whole=True, times=2).flaky
-        return [*(test for test in failed if test not in flaky), *run.errors]
+        steady = [test for test in failed if test not in flaky]
+        # The control run tells which of them fail only because they ran in a copy.
+        ours = set(self.lab.control(Trial()).tests("passed") if steady else ())
+        return [*(test for test in steady if test not in ours), *run.errors]
 
     def _has_other_tests(self) -> bool:
         run = self.lab.baseline

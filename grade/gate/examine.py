@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 
 from ...core.model.report import Report
+from ...core.model.section import Section
 from ...core.project import Project
 from ...trial.lab import Lab
 from ..check import is_pending, proven_reports
@@ -25,7 +26,12 @@ def unfinished(report: Report) -> str | None:
     causes: dict[str, list[str]] = {}
     for name, section in report.sections().items():
         if section.is_incomplete():
-            reason = "It did not get that far." if is_pending(section) else section.reason
-            causes.setdefault(reason or "Run `deadload check` to see why.", []).append(name)
+            causes.setdefault(_why(section), []).append(name)
     lines = [f"Not evaluated: {', '.join(names)}. {cause}" for cause, names in causes.items()]
     return "\n".join(lines) or None
+
+
+def _why(section: Section) -> str:
+    if is_pending(section):
+        return "It did not get that far."
+    return section.reason or "A part of it has no answer. Run `deadload check` for the rest."

@@ -49,6 +49,16 @@ def test_the_last_word_on_a_file_counts(bank):
     assert found == {said[1]: "false", said[2]: "true"}
 
 
+def test_a_test_that_fails_only_in_a_copy_makes_no_claim_false(bank, temporary):
+    test = (
+        f"import os\n\ndef test_place():\n    assert os.environ['TMPDIR'] == {str(temporary)!r}\n"
+    )
+    with Lab(project := open_project(write(bank, {"test_place.py": test})), jobs=1) as lab:
+        section = claims(Handoff("All tests pass."), new_report(project, "check"), lab)
+        assert lab.baseline.tests("failed") == ["test_place.py::test_place"]
+    assert [claim.verdict for claim in section.claims] == ["true"]
+
+
 def test_claims_about_a_green_change(bank):
     expected = {
         "All 3 tests pass.": "true",
