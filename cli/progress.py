@@ -3,8 +3,21 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
 
 from ..core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+@cache
+def error_console() -> "Console":
+    """What is printed here goes above the bar, and not into it."""
+    from rich.console import Console
+
+    return Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
 @contextmanager
@@ -13,7 +26,6 @@ def progress_bar() -> Iterator[Progress]:
         yield silent
         return
     from rich import progress
-    from rich.console import Console
 
     columns = (
         progress.TextColumn("{task.description}", markup=False),
@@ -21,7 +33,7 @@ def progress_bar() -> Iterator[Progress]:
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
     )
-    console = Console(stderr=True)
+    console = error_console()
     with progress.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         row = bar.add_task("starting", total=None)
         yield lambda task, done, total: bar.update(

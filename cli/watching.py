@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 
-from rich.console import Console
 from rich.text import Text
 
 from ..core.findings.replay import Replay
@@ -15,6 +14,7 @@ from ..grade.check import is_pending
 from ..grade.deadline import INTERRUPTED, TimedCheck
 from ..report.terminal import found_so_far
 from ..report.text import line
+from .progress import error_console
 
 _QUIET_SECONDS = 10
 
@@ -66,9 +66,8 @@ class Watcher:
             )
 
     def _say(self, lines: Iterable[Text]) -> None:
-        console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         for text in lines:
-            console.print(text, soft_wrap=True)
+            error_console().print(text, soft_wrap=True)
         self._spoke = time.monotonic()
 
 
