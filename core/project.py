@@ -10,7 +10,7 @@ import msgspec
 
 from .bounds import LARGEST_SOURCE
 from .change import Change, change_since
-from .errors import NotEvaluated, UsageError
+from .errors import UsageError
 from .files import matcher, project_files
 from .settings import Settings, find_settings, load_settings
 from .source import Source, Unreadable
@@ -48,21 +48,6 @@ class Project:
                 raise Unreadable(f"{path} cannot be read. Check that it exists, and its mode.")
             self._sources[path] = Source.decode(path, raw)
         return self._sources[path]
-
-    @cached_property
-    def interpreter(self) -> Path:
-        """The Python that runs the project's tests."""
-        if self.python:
-            return self.python
-        active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-        homes = [self.root / ".venv", *map(Path, active)]
-        for candidate in [*(str(home / "bin/python") for home in homes), "python3"]:
-            if found := shutil.which(candidate):
-                return Path(found).absolute()
-        raise NotEvaluated(
-            "No Python interpreter was found in .venv, in an active environment or on PATH. "
-            "Name the project's interpreter with --python."
-        )
 
 
 def open_project(

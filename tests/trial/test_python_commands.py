@@ -7,7 +7,7 @@ import pytest
 from deadload.core.project import open_project
 from deadload.project.packages import judged_packages
 from deadload.trial.command import parse_command
-from deadload.trial.python.launch import given_launch
+from deadload.trial.python.launch import given_launches
 from deadload.trial.python.suites import launches_for
 from harness import commit, write
 from pythons import bare_environment
@@ -252,6 +252,8 @@ def test_with_pytest_a_django_site_keeps_its_own_runner_unless_pytest_is_set_up_
         ),
         ("ruff check . && python3.12 -m unittest tests.a", ".: unittest tests.a"),
         ("make unit ARGS=-q", ".: ARGS=-q pytest -q"),
+        ("pytest tests/unit && pytest tests/live", ".: pytest tests/unit; .: pytest tests/live"),
+        ("python -m unittest && pytest -k 'a or (b)'", ".: unittest"),
         ("python manage.py migrate", None),
         ("uv pip install pytest", None),
         ("pytest || ./rescue.sh", None),
@@ -260,5 +262,6 @@ def test_with_pytest_a_django_site_keeps_its_own_runner_unless_pytest_is_set_up_
 )
 def test_a_given_command_is_followed_to_its_tool(root, written, command):
     project = open_project(write(root, SHOP | {"Makefile": "unit:\n\tpytest $(ARGS)"}))
-    launch = given_launch(project, parse_command(written))
-    assert (launch and shown(launch)) == command
+    tools = ("pytest", "unittest", "Django")
+    launches = [one for t in tools for one in given_launches(project, parse_command(written), t)]
+    assert ("; ".join(map(shown, launches)) or None) == command

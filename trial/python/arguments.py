@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from .launch import Tool
@@ -80,9 +81,13 @@ class Arguments:
 
 def for_django(words: Sequence[str]) -> tuple[str, ...]:
     """One process, the usual order, a new database, and no question that waits for an answer."""
-    given = Arguments.parse("Django", words)
-    kept = tuple(option for option in given.options if option[0] not in _SPOILS_DJANGO)
-    return Arguments((*kept, ("--noinput",)), given.targets).words()
+    kept = (
+        word
+        for previous, word in pairwise(["", *words])
+        if word.partition("=")[0] not in _SPOILS_DJANGO
+        and not (previous in _SPOILS_DJANGO and _NUMBER.fullmatch(word))
+    )
+    return (*kept, "--noinput")
 
 
 def _is_value(tool: Tool, option: str, word: str, folder: Path | None) -> bool:

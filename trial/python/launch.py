@@ -97,26 +97,29 @@ def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
     return tuple(options), words
 
 
-def given_launch(project: Project, command: Command) -> Launch | None:
-    """None for a command that starts none of the tools, or that only a shell can run."""
+def given_launches(project: Project, command: Command, tool: Tool) -> list[Launch]:
+    """Each start of the tool, unless another tool comes first or only a shell can run the rest."""
     steps = steps_of_command(project, command)
-    launches = (launch_of(project, step) for step in steps)
-    found = ((at, launch) for at, launch in enumerate(launches) if launch)
-    at, launch = next(found, (0, None))
-    if launch is None or not os.path.isdir(project.root / launch.folder):
-        return None
-    before, after = (
-        tuple(step for step in part if not _LEFT_OUT.match(" ".join(step.words)))
-        for part in (steps[:at], steps[at + 1 :])
-    )
-    if any(step.needs_shell or step.words[0] in ("source", ".") for step in (*before, *after)):
-        return None
-    if (before or after or launch.is_own_script) and any(
-        "junit" in word for step in steps for word in step.words
-    ):
-        return None  # It writes a report of its own, which covers all that it runs.
-    arguments = with_globs_expanded(project, launch) if steps[at].needs_shell else launch.arguments
-    return replace(launch, arguments=arguments, before=before, after=after)
+    launches: list[Launch] = []
+    others: list[Step] = []
+    for step in steps:
+        launch = launch_of(project, step)
+        if launch and launch.tool == tool and os.path.isdir(project.root / launch.folder):
+            words = with_globs_expanded(project, launch) if step.needs_shell else launch.arguments
+            launches.append(replace(launch, arguments=words, before=tuple(others)))
+            others = []
+        elif launch and not launches:
+            return []
+        elif not _LEFT_OUT.match(" ".join(step.words)):
+            others.append(step)
+    launches[-1:] = [replace(last, after=tuple(others)) for last in launches[-1:]]
+    others = [step for launch in launches for step in (*launch.before, *launch.after)]
+    if any(step.needs_shell or step.words[0] in ("source", ".") for step in others):
+        return []
+    is_indirect = others or any(launch.is_own_script for launch in launches)
+    if is_indirect and any("junit" in word for step in steps for word in step.words):
+        return []  # It writes a report of its own, which covers all that it runs.
+    return launches
 
 
 def with_globs_expanded(project: Project, launch: Launch) -> tuple[str, ...]:

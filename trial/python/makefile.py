@@ -13,6 +13,7 @@ _CONDITION = re.compile(r"(else\s+)?if(n?)(def|eq)\b\s*(.*)")
 _REFERENCE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([^({]))")
 _DOLLAR = "\0"
 _MOST_EXPANSIONS = 200
+_LONGEST_VALUE = 100_000
 
 
 class Makefile:
@@ -120,6 +121,8 @@ class Makefile:
             if not (found := _REFERENCE.search(text)):
                 return text.replace(_DOLLAR, "$")
             text = text[: found.start()] + self._value(found) + text[found.end() :]
+            if len(text) > _LONGEST_VALUE:
+                break
         return UNKNOWN
 
     def _value(self, reference: re.Match[str]) -> str:

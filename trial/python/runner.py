@@ -13,14 +13,15 @@ from typing import Self
 from ...core.project import Project
 from ...project.environments import interpreter
 from ..baseline import last_words
-from ..combined import join
+from ..combined import Combined, join
+from ..command import Command
 from ..inside.events import file_of
 from ..limits import Limits
-from ..runner import Result, Run, Trial
+from ..runner import Result, Run, Runner, Trial
 from ..workspace import Workspace
 from .environment import in_workspace, python_environment
 from .events import read_events, run_from
-from .launch import Launch
+from .launch import Launch, Tool, given_launches
 from .steps import Step, is_python
 
 
@@ -39,6 +40,11 @@ class PythonRunner(ABC):
         self._without_paths = frozenset(launch.ignored)
         self._preparing: set[str] = set()
         """The test files whose import was seen to set up something that other files may need."""
+
+    @classmethod
+    def recognised(cls, project: Project, command: Command, tool: Tool) -> Runner | None:
+        parts = [cls(project, launch) for launch in given_launches(project, command, tool)]
+        return Combined(parts) if len(parts) > 1 else next(iter(parts), None)
 
     @property
     def advice(self) -> str:

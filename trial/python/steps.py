@@ -16,6 +16,7 @@ _HERE = re.compile(r"\$\(pwd\)|`pwd`")
 _COMPUTED = re.compile(r"\$\{\{.*?\}\}|\$\([^()]*\)|`[^`]*`")
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*['"]?(\w+)['"]?.*?^\s*\1\s*$""", re.DOTALL | re.MULTILINE)
 _VARIABLE = re.compile(r"\$(?:(\w+|[@*])|\{(\w+|[@*])(?::?-([^}]*))?\})")
+_QUOTED = re.compile(r"""'[^']*'|"[^"$`]*\"""")
 _NEEDS_A_SHELL = re.compile(r"[|<>()`*~]|(?<!&)&(?!&)|(^|[;\n])\s*(if|for|while|case)\s")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _KEYWORDS = ("if", "then", "else", "do", "exec", "time", "{")
@@ -62,7 +63,7 @@ class _Reader:
 
     def script(self, script: str, start: Step, depth: int) -> Iterator[Step]:
         folder, exported, local = start.folder, dict(start.env), dict[str, str]()
-        needs_shell = start.needs_shell or bool(_NEEDS_A_SHELL.search(script))
+        needs_shell = start.needs_shell or bool(_NEEDS_A_SHELL.search(_QUOTED.sub("", script)))
         script = _COMPUTED.sub(UNKNOWN, _HERE.sub("${PWD}", _HERE_DOCUMENT.sub("", script)))
         for written in simple_commands(script):
             command = self._filled(written, folder, exported | local)

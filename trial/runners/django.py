@@ -6,17 +6,16 @@ from ...core.project import Project
 from ...project.packages import Package
 from ..command import Command
 from ..python.arguments import for_django
-from ..python.launch import given_launch
 from ..python.suites import launches_for
+from ..runner import Runner
 from ..workspace import Workspace
 from .unittest import Unittest
 
 LANGUAGES = ("python",)
 
 
-def recognise(project: Project, command: Command) -> "Django | None":
-    launch = given_launch(project, command)
-    return Django(project, launch) if launch and launch.tool == "Django" else None
+def recognise(project: Project, command: Command) -> Runner | None:
+    return Django.recognised(project, command, "Django")
 
 
 def discover(project: Project, packages: Sequence[Package]) -> "list[Django]":

@@ -9,10 +9,9 @@ from ...core.project import Project
 from ...project.packages import Package
 from ..baseline import last_words
 from ..command import Command
-from ..python.launch import given_launch
 from ..python.runner import PythonRunner
 from ..python.suites import launches_for
-from ..runner import Trial
+from ..runner import Runner, Trial
 from ..workspace import Workspace
 
 LANGUAGES = ("python",)
@@ -21,9 +20,8 @@ _SCRIPT = "_deadload.trial.inside.pytest_script"
 _CONFTEST_ERROR = re.compile(r"while loading conftest '(.+)'")
 
 
-def recognise(project: Project, command: Command) -> "Pytest | None":
-    launch = given_launch(project, command)
-    return Pytest(project, launch) if launch and launch.tool == "pytest" else None
+def recognise(project: Project, command: Command) -> Runner | None:
+    return Pytest.recognised(project, command, "pytest")
 
 
 def discover(project: Project, packages: Sequence[Package]) -> "list[Pytest]":

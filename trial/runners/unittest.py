@@ -8,18 +8,17 @@ from ...project.packages import Package
 from ..baseline import last_words
 from ..command import Command
 from ..python.events import WHOLE_SUITE
-from ..python.launch import given_launch
 from ..python.runner import PythonRunner
 from ..python.suites import launches_for
+from ..runner import Runner
 from ..workspace import Workspace
 
 LANGUAGES = ("python",)
 _MAIN = "_deadload.trial.inside.unittest_main"
 
 
-def recognise(project: Project, command: Command) -> "Unittest | None":
-    launch = given_launch(project, command)
-    return Unittest(project, launch) if launch and launch.tool == "unittest" else None
+def recognise(project: Project, command: Command) -> Runner | None:
+    return Unittest.recognised(project, command, "unittest")
 
 
 def discover(project: Project, packages: Sequence[Package]) -> "list[Unittest]":
