@@ -58,8 +58,8 @@ def examine(project: Project) -> Examination:
         None,
         None,
     )
-    offered = () if is_asked else tuple(filter(_is_offered, cells))
-    cells = tuple(cell for cell in cells if is_asked or not _is_offered(cell))
+    offered = () if is_asked else tuple(cell for cell in cells if cell.public)
+    cells = tuple(cell for cell in cells if is_asked or not cell.public)
     tests = filter(is_source, layout.tests)
     unit_tests = tuple(sorted(set(tests).difference(program.parity)))
     settings, own = project.settings, program.demo.intersection(layout.commands)
@@ -77,10 +77,6 @@ def examine(project: Project) -> Examination:
     )
     owners = {f.subsystem: owners_of(program, f.usage.holding) for f in findings}
     return Examination(section, owners, program.parity, unit_tests, offered)
-
-
-def _is_offered(cell: Cell) -> bool:
-    return cell.public and cell.verdict == "UNUSED"
 
 
 def _obstacle(project: Project, layout: Layout) -> Audit | None:

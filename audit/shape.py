@@ -17,9 +17,8 @@ def shape_of(program: Program, cells: Sequence[Cell], *, named: bool, is_whole: 
         return "application"
     # It has an API and a command. It is a library if the command leaves most of that alone.
     unused = sum(cell.public for cell in cells)
-    if _has_a_copy([cell for cell in cells if cell.public]):
-        return "delivery"
-    return "application" if is_whole and 2 * unused <= len(cells) else "library"
+    is_mostly_run = is_whole and 2 * unused <= len(cells)
+    return "application" if is_mostly_run or _has_a_copy(cells) else "library"
 
 
 def _has_a_copy(cells: Sequence[Cell]) -> bool:

@@ -64,7 +64,8 @@ class _Uses:
         elif is_run and not finding.copies and (found := self._first_possible(code)):
             cause, is_sure = self._possible[found], False
         else:
-            return replace(finding, subsystem=_exact_name(finding), is_public=self._is_public(code))
+            is_public = not finding.copies and self._is_public(code)
+            return replace(finding, subsystem=_exact_name(finding), is_public=is_public)
         note = f"{'uses' if is_sure else 'may use'} {found.qualified_name}"
         return replace(finding, copies=(), presumed=program.place(*cause, note), is_sure=is_sure)
 

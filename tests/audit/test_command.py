@@ -28,6 +28,8 @@ def test_a_dead_library_is_found_without_settings_and_the_tree_is_left_alone():
     cells = [(c["subsystem"], c["verdict"], c["refs"]) for c in ran.report["audit"]["cells"]]
     assert (ran.code, cells) == (1, [("Loans", "ND", 2), ("Waitlist", "L2", 0)])
     assert ran.report["audit"]["disposition"] == 1
+    assert "runs its own copy" in ran.out
+    assert "public API" not in ran.out
     assert "demo/desk.py:16" in ran.out
     assert snapshot(PARTLY_DEAD) == before
 
