@@ -120,6 +120,7 @@ def test_a_file_that_does_not_load_is_no_failed_test(lab):
     run = lab.run(Trial({"api/fees.py": b"import absent"}))
     assert (run.ending, outcomes(run)) == ("broken", {"other": "passed"})
     assert run.errors == {FILE: "ModuleNotFoundError: No module named 'absent'"}
+    assert 'File "api/fees.py", line 1' in run.output
     assert lab.run(Trial({FILE: EXITS})).ending == "crashed"
 
 

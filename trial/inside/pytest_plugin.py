@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+import traceback
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -181,6 +182,14 @@ class _Recorder:
         if report.failed:
             culprit = self._ids.get(report.nodeid, report.nodeid)
             self._emit("broken", file_of(culprit), collection_error(report))
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        """pytest's own tracebacks are off, and the log must show where an import failed."""
+        if call.when == "collect" and call.excinfo:
+            error = call.excinfo.value
+            if isinstance(error, pytest.Collector.CollectError):
+                error = error.__cause__ or error
+            traceback.print_exception(type(error), error, error.__traceback__)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:

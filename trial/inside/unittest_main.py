@@ -12,6 +12,7 @@ import os
 import runpy
 import sys
 import time
+import traceback
 import unittest
 import zlib
 from collections import Counter
@@ -76,6 +77,7 @@ class _Session:
             with self._events.importing(file):
                 return _tagged(plain(loader, name, module), file)
         except Exception as error:  # The loader turns only an ImportError into a failed test.
+            traceback.print_exc()
             self._report_broken(file, describe(error))
             return loader.suiteClass()
 
@@ -113,6 +115,7 @@ class _Session:
         if kind.__module__ == "unittest.loader":  # It stands for a module that did not load.
             if error := getattr(test, "_exception", None):
                 file = _file_named(test._testMethodName) or getattr(test, _FILE, "")
+                print(error, file=sys.stderr)  # It holds the traceback, which the log must show.
                 self._report_broken(file, _last_error(str(error)))
             return False
         home = from_root(getattr(sys.modules.get(kind.__module__), "__file__", None) or ".")
@@ -252,9 +255,9 @@ def _line_of(test: Any, file: str) -> int | None:
     return code.co_firstlineno if code and from_root(code.co_filename) == file else None
 
 
-def _last_error(traceback: str) -> str:
+def _last_error(printed: str) -> str:
     """The exception at the end of a traceback, without the frames."""
-    lines = traceback.strip().split("\n")
+    lines = printed.strip().split("\n")
     frames = [number for number, line in enumerate(lines) if line.startswith('  File "')]
     after = lines[frames[-1] :] if frames else lines
     start = next((number for number, line in enumerate(after) if not line.startswith(" ")), 0)

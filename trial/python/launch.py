@@ -117,7 +117,9 @@ def given_launches(project: Project, command: Command, tool: Tool) -> list[Launc
     if any(step.needs_shell or step.words[0] in ("source", ".") for step in others):
         return []
     is_indirect = others or any(launch.is_own_script for launch in launches)
-    if is_indirect and any("junit" in word for step in steps for word in step.words):
+    mentions_junit = any("junit" in word for step in steps for word in step.words)
+    asks_for_junit = command.words[0] == "sh" and "{junit}" in command.words[-1]
+    if asks_for_junit or (is_indirect and mentions_junit):
         return []  # It writes a report of its own, which covers all that it runs.
     return launches
 
