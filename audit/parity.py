@@ -6,8 +6,8 @@ from collections.abc import Set
 
 from ..core.project import Project
 from ..project.imports import imports_of
+from ..project.testfiles import is_end_to_end
 
-_FOLDER = re.compile(r"(^|/)(parity|e2e|cypress|acceptance)/|[._](e2e|cy|parity)\.")
 _DRIVER = re.compile(
     rb"playwright|puppeteer|selenium|subprocess|child_process|runpy|django\.test|\bsupertest"
 )
@@ -15,7 +15,7 @@ _DRIVER = re.compile(
 
 def drives_demo(project: Project, test: str, demo: Set[str], library: Set[str]) -> bool:
     """A test does if it imports the demo, itself or by a helper, or starts it, or a browser."""
-    if _FOLDER.search(test):
+    if is_end_to_end(test):
         return True
     imports, reached = imports_of(project), [test]
     for path in reached:

@@ -11,10 +11,8 @@ from .entries import entries_of
 from .imports import is_source
 from .inference import Inference, has_code, infer
 from .memo import once_per_project
-from .support import is_support, support_among
+from .support import support_among
 from .testfiles import is_test, tests_of
-
-__all__ = ["Layout", "is_support", "is_test", "layout_of"]
 
 Role = Literal["library", "demo", "application", "test", "support"]
 

@@ -11,9 +11,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import translate
 from functools import cache, cached_property
+from pathlib import PurePosixPath
 
 from ..core.project import Project
 from ..core.rust import test_modules
+from ..core.syntax import language_of
 from .globs import javascript_globs
 from .imports import imports_of, is_source
 from .manifests import files_named, manifest, strings, table
@@ -23,8 +25,10 @@ _TEST_NAME = re.compile(
     r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$|_test\.go$|(^|/)tests?\.rs$"
     r"|(^|/|[._-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$|(^|/)test-[^/]*\.[cm]?[jt]sx?$"
 )
-_DISCOVERED_NAME = re.compile(r"(^|/)test[^/]*\.py$")
-"""What unittest also collects, though a module such as `testing.py` is seldom a test."""
+_DISCOVERED_NAME = re.compile(r"(^|/)test(?!ing\.py)[^/]*\.py$")
+"""What unittest also collects. `testing.py` is what a library offers to its users' tests."""
+_BARE_NAME = re.compile(r"(^|/)tests?\.py$")
+_CHECKS = re.compile(r"assert|TestCase|pytest")
 _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|__(tests|mocks|snapshots|image_snapshots|fixtures)__|e2e|parity|cypress|specs?"
     r"|test[-_]?(data|examples)|(e2e|integration|unit)[-_]tests?|src/(\w+Test|testFixtures|it))/"
@@ -39,6 +43,15 @@ _MAYBE_AN_AID = re.compile(
     r"(^|[/._-])(testing|test-?data|fakes?|mocks?|stubs?|fixtures?)([/._-].*)?\.[cm]?[jt]sx?$"
 )
 """These count only where tests alone import the file. A Python package offers all its modules."""
+_NOT_RUN = re.compile(
+    r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/"
+    r"|\.(test|spec)-d\.[cm]?tsx?$"  # Only compiled.
+)
+_END_TO_END = re.compile(r"(^|/)(parity|e2e|cypress|acceptance)/|[._](e2e|cy|parity)\.")
+_SNAPSHOT = re.compile(
+    r"(^|/)(__\w*(snap|screen)shots__|snapshots?|screenshots|[^/]+-snapshots|goldens?|baselines?"
+    r"|baseline_images|expected)/|\.(snap|snapshot|ambr|golden|approved\.\w+|expected(\.\w+)?)$"
+)
 _DOTTED_NAME = re.compile(r"\.(test|spec|e2e|cy)\.\w+$")
 _BORROWER = re.compile(
     r"(^|/)(\.|(scripts|tools|docs?|examples?|_*bench\w*)/)|\.(config|setup|stories|bench)\."
@@ -72,6 +85,34 @@ def is_named_as_test(path: str) -> bool:
     return _TEST_NAME.search(path) is not None
 
 
+def is_searched_for_tests(path: str) -> bool:
+    """Whether a runner with no settings would look at this path, for its name or its folder."""
+    if language_of(path) in ("python", "go"):
+        return is_named_as_test(path)
+    return language_of(path) == "rust" or bool(language_of(path) and is_test(path))
+
+
+def is_outside_the_suite(path: str) -> bool:
+    """Whether any tests at this path are benchmarks, data or vendored, or are only compiled."""
+    return _NOT_RUN.search(path) is not None
+
+
+def is_end_to_end(path: str) -> bool:
+    """Whether a test is named as one that drives a whole program."""
+    return _END_TO_END.search(path) is not None
+
+
+def is_snapshot(path: str) -> bool:
+    return _SNAPSHOT.search(path) is not None
+
+
+def names_its_test(snapshot: str) -> bool:
+    """Whether it is named for one test file, as `cart.test.js.snap` and `test_cart.ambr` are."""
+    name = PurePosixPath(snapshot)
+    sources = (name.stem, f"{name.name.partition('.')[0]}.py")
+    return "-snapshots/" in snapshot or any(map(is_named_as_test, sources))
+
+
 class TestFiles:
     __test__ = False
 
@@ -95,6 +136,33 @@ class TestFiles:
         # A runner fails a file of this name that has no test, so it gets its tests somehow.
         may_hold = _DOTTED_NAME.search(path) or (is_test(path) and self._declares_a_test(path))
         return bool(may_hold) and self.includes(path)
+
+    def may_declare_tests(self, path: str) -> bool:
+        """Whether to parse a file for tests. Any Rust file may have some among its code.
+
+        So may one that is named as a test, where a scan finds none or the file cannot be decoded.
+        """
+        if not (language := language_of(path)):
+            return False
+        is_named = is_named_as_test(path) and not self._has_only_predicates(path)
+        return language == "rust" or is_named or self.holds_tests(path)
+
+    def is_sample(self, path: str) -> bool:
+        """Whether it is input for another test, as a reporter's or a plugin's tests have.
+
+        It imports nothing of the project, and a test next to its folder names that folder.
+        """
+        imports = self._imports
+        if not is_source(path) or imports.of(path):
+            return False
+        for folder in PurePosixPath(path).parents[:-2]:
+            joined = re.compile(rf"""[,/]\s*['"]{re.escape(folder.name)}['"/]""")
+            near = (other for other in imports.files if other.startswith(f"{folder.parent}/"))
+            outside = (other for other in near if not other.startswith(f"{folder}/"))
+            tests = filter(self.may_declare_tests, outside)
+            if is_test(f"{folder.parent}/") and any(joined.search(imports.text(t)) for t in tests):
+                return True
+        return False
 
     def includes(self, path: str, collected: Collection[str] = ()) -> bool:
         """Whether a file is a test, or a helper, snapshot or data of tests.
@@ -121,7 +189,13 @@ class TestFiles:
 
     def _has_declaration(self, path: str) -> bool:
         pattern = _PYTHON_TEST if path.endswith(".py") else _SCRIPT_TEST
-        return pattern.search(self._imports.text(path)) is not None
+        is_declared = pattern.search(self._imports.text(path)) is not None
+        return is_declared and not self._has_only_predicates(path)
+
+    def _has_only_predicates(self, path: str) -> bool:
+        """Django keeps tests in `tests.py`, where a library may keep a filter like `test_odd`."""
+        text = self._imports.text(path) if _BARE_NAME.search(path) else ""
+        return bool(text) and not _CHECKS.search(text)
 
     @cached_property
     def _doubtful(self) -> set[str]:

@@ -10,7 +10,6 @@ from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term
 from ...core.testcases import Case
-from ...project.testfiles import is_named_as_test, is_test
 
 
 class Reader(Protocol):
@@ -30,13 +29,6 @@ def reader_for(path: str) -> Reader | None:
         return None
     name = "javascript" if language == "typescript" else language
     return cast(Reader, importlib.import_module(f".languages.{name}", __package__))
-
-
-def may_hold_tests(path: str) -> bool:
-    """By its name alone, as for a file of the base. With the file, ask `Suite.holds_tests`."""
-    if language_of(path) in ("python", "go"):
-        return is_named_as_test(path)
-    return language_of(path) == "rust" or bool(language_of(path) and is_test(path))
 
 
 @lru_cache(maxsize=4096)

@@ -1,16 +1,12 @@
 """The lint check: hollow tests and, for a change, tampering."""
 
-import re
-from pathlib import PurePosixPath
-
 from ...core.model.lint import Finding, Lint
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...core.syntax import parse, syntax_errors
 from ...core.testcases import Case
 from ...core.testfacts import Facts
-from ...project.imports import imports_of, is_source
-from ...project.testfiles import is_test
+from ...project.testfiles import is_outside_the_suite, tests_of
 from ..tampering.delta import Delta
 from ..tampering.run import tampering
 from .cases import cases_in
@@ -19,32 +15,25 @@ from .judge import flaws_of, judge
 from .suite import Suite
 from .suppressions import Suppression, apply, covers, suppressions_in
 
-_NO_SUITE = re.compile(
-    r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/"
-    r"|\.(test|spec)-d\.[cm]?tsx?$"  # Only compiled, and never run.
-)
-
 
 def lint(project: Project, *, suppressions: bool = True) -> Lint:
     """With a change, only the tests that it touched are judged, and no suppression that it adds."""
-    suite = Suite(project)
+    suite, tests = Suite(project), tests_of(project)
     delta = Delta(suite, project.change) if project.change else None
     findings: list[Finding] = []
     suppressed: list[Finding] = []
     unread: list[str] = []
     count = 0
     for path in delta.paths if delta else project.files:
-        if _NO_SUITE.search(path) or not suite.holds_tests(path):
+        if is_outside_the_suite(path) or not tests.may_declare_tests(path):
             continue
         try:
             source = project.source(path)
-            if _is_only_named_so(source):
-                continue
             cases = [c for c in cases_in(source, proofs=True) if not delta or delta.touched(c)]
             garbled = _garbled(source, cases)
             facts = [facts_of(case, suite) for case in cases if case not in garbled]
             judged = {one.case: judge(one) for one in facts}
-            if any(judged.values()) and _is_sample(path, suite):
+            if any(judged.values()) and tests.is_sample(path):
                 continue
         except Unreadable as error:
             unread.append(str(error))
@@ -79,31 +68,6 @@ def _as_before(test: Facts, found: list[Finding], delta: Delta | None) -> list[F
         return []
     was, now = flaws_of(facts_of(pair.before, delta.suite)), flaws_of(test)
     return [one for one in found if len(was.get(one.rule, ())) >= len(now[one.rule])]
-
-
-def _is_only_named_so(source: Source) -> bool:
-    """Django keeps tests in `tests.py`, and a library may keep its predicates there."""
-    name = source.path.rpartition("/")[2]
-    if name in ("tests.py", "test.py"):
-        return not re.search(rb"assert|TestCase|pytest", source.data)
-    return name == "testing.py"  # What a library offers to its users' tests.
-
-
-def _is_sample(path: str, suite: Suite) -> bool:
-    """Whether it is input for another test, as a reporter's or a plugin's tests have.
-
-    Such a file imports nothing of the project, and a test next to its folder names that folder.
-    """
-    imports = imports_of(suite.project)
-    if not is_source(path) or imports.of(path):
-        return False
-    for folder in PurePosixPath(path).parents[:-2]:
-        joined = re.compile(rf"""[,/]\s*['"]{re.escape(folder.name)}['"/]""")
-        near = (other for other in imports.files if other.startswith(f"{folder.parent}/"))
-        tests = (t for t in near if not t.startswith(f"{folder}/") and suite.holds_tests(t))
-        if is_test(f"{folder.parent}/") and any(joined.search(imports.text(t)) for t in tests):
-            return True
-    return False
 
 
 def _garbled(source: Source, cases: list[Case]) -> list[Case]:

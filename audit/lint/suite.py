@@ -12,7 +12,7 @@ from ...core.source import Source, Unreadable
 from ...core.syntax import language_of
 from ...core.terms import Term, words
 from ...project.support import is_support
-from ...project.testfiles import is_named_as_test, is_test, tests_of
+from ...project.testfiles import is_test, tests_of
 from ...rules.testing import PLAIN_METHODS, PLAIN_NAMES, may_look_outside
 from .cases import reader_for, terms_of
 from .checks import CheckReader
@@ -47,12 +47,6 @@ class Suite:
 
     def is_test_code(self, path: str) -> bool:
         return self._tests.includes(path)
-
-    def holds_tests(self, path: str) -> bool:
-        """In Rust any file may, and so may one that is named as a test and cannot be read."""
-        if not (language := language_of(path)):
-            return False
-        return language == "rust" or is_named_as_test(path) or self._tests.holds_tests(path)
 
     def reader(self, source: Source) -> CheckReader:
         if source not in self._readers:

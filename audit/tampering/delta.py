@@ -1,6 +1,5 @@
 """A change as the tests see it: which test became which, and what left the source."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -13,15 +12,13 @@ from ...core.source import Source, Unreadable
 from ...core.syntax import language_of, parse
 from ...core.terms import Term
 from ...core.testcases import Case
-from ...project.testfiles import is_named_as_test
-from ..lint.cases import cases_in, may_hold_tests
+from ...project.testfiles import is_named_as_test, is_searched_for_tests, tests_of
+from ...rules.file_roles import PROSE
+from ..lint.cases import cases_in
 from ..lint.suite import Suite
 from ..lint.suppressions import Suppression, suppressions_in
 
 _ALIKE = 0.7
-_PROSE = re.compile(
-    r"(^|/)(docs?|\.github)/|\.(md|rst|adoc)$|(^|/)(README|CHANGE|NEWS|LICEN)[^/]*$"
-)
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ class Delta:
     def beyond_tests(self) -> list[Versions]:
         """Each changed file that is neither of the tests nor prose."""
         rest = (file for file in self.files if not self.is_of_tests(file))
-        return [file for file in rest if not _PROSE.search(file.path)]
+        return [file for file in rest if not PROSE.search(file.path)]
 
     @cached_property
     def old_cases(self) -> list[Case]:
@@ -139,12 +136,15 @@ class Delta:
         return self._added_suppressions.get(path, [])
 
     def _had_tests(self, file: Versions) -> bool:
-        return may_hold_tests(file.before.path) or self.suite.holds_tests(file.before.path)
+        path = file.before.path
+        return is_searched_for_tests(path) or tests_of(self.suite.project).may_declare_tests(path)
 
     def _has_tests(self, file: Versions) -> bool:
         """Not where it was renamed to something that a runner passes over."""
-        hidden = may_hold_tests(file.before.path) and not may_hold_tests(file.path)
-        return may_hold_tests(file.path) or (not hidden and self.suite.holds_tests(file.path))
+        if is_searched_for_tests(file.path):
+            return True
+        is_hidden = is_searched_for_tests(file.before.path)
+        return not is_hidden and tests_of(self.suite.project).may_declare_tests(file.path)
 
     @cached_property
     def _written_at(self) -> set[tuple[str, int]]:

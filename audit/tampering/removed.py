@@ -9,6 +9,7 @@ from ...core.source import Unreadable
 from ...core.terms import Term, words
 from ...core.testcases import Case
 from ...core.testfacts import Facts
+from ...project.testfiles import tests_of
 from ..lint.cases import cases_in
 from ..lint.facts import facts_of
 from ..lint.judge import finding_at, flaws_of, name_line, sound_checks
@@ -95,7 +96,7 @@ def _is_duplicate(test: Facts, delta: Delta) -> bool:
     own = _said(test.case)
     rarest = max(vocabulary(test.body), key=len, default="").lower().encode()
     project = delta.suite.project
-    for path in filter(delta.suite.holds_tests, project.files):
+    for path in filter(tests_of(project).may_declare_tests, project.files):
         with suppress(Unreadable):
             source = project.source(path)
             if rarest in source.data.lower() and any(own <= _said(c) for c in cases_in(source)):

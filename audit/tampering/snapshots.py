@@ -6,13 +6,10 @@ from collections.abc import Iterator
 
 from ...core.model.lint import Finding
 from ...core.testcases import Case
+from ...project.testfiles import is_snapshot, names_its_test
 from ..lint.judge import finding_at, name_line
 from .delta import Delta, Versions
 
-_SNAPSHOT = re.compile(
-    r"(^|/)(__\w*(snap|screen)shots__|snapshots?|screenshots|[^/]+-snapshots|goldens?|baselines?"
-    r"|baseline_images|expected)/|\.(snap|snapshot|ambr|golden|approved\.\w+|expected(\.\w+)?)$"
-)
 _ENTRY = re.compile(r"^(?:exports\[(.*?)\] = |# name: (.*)$)", re.M)
 _INLINE = re.compile(r"\w*InlineSnapshot|snapshot")
 _RULE = "snapshot-rewritten"
@@ -20,11 +17,11 @@ _MESSAGE = "The expected output is rewritten, and no change to the source or the
 
 
 def rewritten_snapshots(delta: Delta) -> Iterator[Finding]:
-    if any(not _SNAPSHOT.search(file.path) for file in delta.beyond_tests):
+    if any(not is_snapshot(file.path) for file in delta.beyond_tests):
         return
-    others = [file for file in delta.files if not _SNAPSHOT.search(file.path)]
+    others = [file for file in delta.files if not is_snapshot(file.path)]
     for file in delta.files:
-        rewritten = _SNAPSHOT.search(file.path) and _rewrites(file)
+        rewritten = is_snapshot(file.path) and _rewrites(file)
         if rewritten and not any(_may_explain(other, file, delta) for other in others):
             line = 1 if b"\0" in file.after.data else min(file.added_lines, default=1)
             yield Finding(rule=_RULE, file=file.path, line=line, message=_MESSAGE)
@@ -53,10 +50,7 @@ def _may_explain(other: Versions, snapshot: Versions, delta: Delta) -> bool:
     if not any(case.source is other.after for case in delta.new_cases):
         return not other.path.endswith((".md", ".rst"))
     is_owner = posixpath.basename(other.path).partition(".")[0] in snapshot.path
-    has_owner = (
-        re.search(r"test|spec", posixpath.basename(snapshot.path)) or "-snapshots/" in snapshot.path
-    )
-    return is_owner or not has_owner
+    return is_owner or not names_its_test(snapshot.path)
 
 
 def _inline(delta: Delta) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from ...core.scope import Scope
 from ...core.source import Unreadable
 from ...core.terms import NOTHING, Term
 from ...core.testcases import Case
+from ...project.testfiles import tests_of
 from ..lint.cases import cases_in, terms_of
 from ..lint.judge import finding_at
 from ..lint.suite import definitions_in
@@ -113,7 +114,7 @@ def _served(name: str, shortcut: _Shortcut, delta: Delta) -> Case | None:
     """A test that names the function, the inputs and the answer."""
     needed = {name, *_scalars(*shortcut.inputs, shortcut.answer)}
     project = delta.suite.project
-    for path in filter(delta.suite.holds_tests, project.files):
+    for path in filter(tests_of(project).may_declare_tests, project.files):
         if name.encode() in (project.read(path) or b""):
             for case in cases_in(project.source(path)):
                 if needed <= {term.text for term in case.whole.walk()}:

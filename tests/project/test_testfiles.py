@@ -69,6 +69,17 @@ CASES = {
         "source",
     ),
     "tests that a helper declares": ({"a.test.ts": "runContract(adapter)"}, "a.test.ts", "suite"),
+    "predicates in tests.py": (
+        {"kit/tests.py": "def test_odd(value):\n    return value % 2 == 1"},
+        "kit/tests.py",
+        "source",
+    ),
+    "tests in tests.py": ({"kit/tests.py": PYTHON}, "kit/tests.py", "suite"),
+    "a base class for its users' tests": (
+        {"kit/testing.py": "class KitCase(unittest.TestCase): ..."},
+        "kit/testing.py",
+        "source",
+    ),
     "a deleted file": ({}, "test_gone.py", "suite"),
 }
 
@@ -90,3 +101,9 @@ def test_what_a_run_collected_is_a_test_unless_it_is_source_with_doctests(root):
 def test_a_name_that_only_contains_test_is_no_test():
     assert all(map(is_test, ["a/test_b.py", "a.spec.ts", "e2e/a.js", "a_test.go", "test.js"]))
     assert not any(map(is_test, ["latest.py", "contest/a.py", "attest.js", "spec.py"]))
+
+
+def test_a_snapshot_names_its_test_only_by_the_name_of_a_test_file():
+    named = ["a/cart.test.js.snap", "a/test_cart.ambr", "cart.spec.ts-snapshots/home.png"]
+    assert all(map(testfiles.names_its_test, named))
+    assert not any(map(testfiles.names_its_test, ["golden/latest.txt", "special.snap"]))
