@@ -86,7 +86,8 @@ def respond(judge: Judge, budget: float, *, starts: bool = False) -> Answer:
             sweep_after_exit()
         reason = _send_back(event, folders)
     for folder in folders:
-        causes = filter(None, (*folder.errors, folder.judgement and folder.judgement.unfinished))
+        unfinished = folder.judgement.unfinished if folder.judgement else None
+        causes = filter(None, (*folder.errors, unfinished))
         errors += [f"In {folder.path}: {cause}" if folders[1:] else cause for cause in causes]
     return _answer(event, reason, errors)
 
