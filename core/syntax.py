@@ -31,7 +31,7 @@ _SERVER_TAG = re.compile(rb"\{%.*?%\}|\{#.*?#\}|(\{\{[^{}\n]*\}\}|<%.*?%>)")
 """What a server's template engine fills in before a page's script runs."""
 _UNKNOWN_TO_GRAMMAR = re.compile(
     rb"(?<=\bexport )type(?= \*)|(?<=\bstatic )accessor(?= [\w#])"
-    rb"|(?<=<)(\s*typeof import\([^()]*\))(?=\s*>)"
+    rb"|(?<=<)(\s*typeof import\([^()]*\))(?=\s*>)|(\bimport\([^()\n]*\))(?=\.[A-Z])"
 )
 
 

@@ -76,6 +76,7 @@ def test_the_tree_of_markup_has_its_scripts_alone(path, code, position):
     [
         "export type * from './a';",
         "const a = await importOriginal<typeof import('./a')>();",
+        "let a: import('node:fs').Dirent[];",
         "class A { static accessor b = 1; }",
         "const a = <a href='?b=1&c_d=2'>Drag & drop</a>;",
     ],
