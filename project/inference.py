@@ -54,7 +54,7 @@ def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -
     if not library and len(code) == 1 and _is_also_a_library(imports_of(project).text(code[0])):
         return Inference(set(code), set(code))
     commands = {path for found in roles.values() for path in found.commands} & library
-    is_shown = any(map(shows, _showcases(project, demo, by_package) | examples | aside))
+    is_shown = any(map(shows, _showcases(project, demo, by_package, shows) | examples | aside))
     return Inference(
         library=library,
         demo=demo,
@@ -71,11 +71,22 @@ def has_code(project: Project, path: str) -> bool:
     return not is_page or _INLINE_SCRIPT.search(imports_of(project).text(path)) is not None
 
 
-def _showcases(project: Project, demo: set[str], files: Mapping[Package, list[str]]) -> set[str]:
-    """Where programs start. Those of a package with a command are its product, and show nothing."""
+def _showcases(
+    project: Project,
+    demo: set[str],
+    files: Mapping[Package, list[str]],
+    shows: Callable[[str], bool],
+) -> set[str]:
+    """Where programs start. Those of a package with a command are its product, and show nothing.
+
+    Nor does any other, where the library serves a command that a package of programs installs.
+    """
     entries = entries_of(project)
-    starts = demo & (entries.starts | entries.runnable) or demo
-    return starts.difference(*(own for own in files.values() if entries.commands.intersection(own)))
+    products = {one: own for one, own in files.items() if entries.commands.intersection(own)}
+    installed = (own for one, own in products.items() if one.manifest.get("bin"))
+    if any(demo.issuperset(own) and any(map(shows, own)) for own in installed):
+        return set()
+    return (demo & (entries.starts | entries.runnable) or demo).difference(*products.values())
 
 
 def _assets(paths: set[str], published: set[str]) -> set[str]:

@@ -66,7 +66,7 @@ class Mentions:
     def of_built(self, paths: Iterable[str], package: Package) -> Iterator[Mention]:
         """The sources of a package's built files. A bundle's may be any that the bundler takes."""
         for path in paths:
-            found = self._imports.script.file_at(package.path(path))
+            found = self._imports.script.file_at(package.path(path.lstrip("/")))
             if found:
                 yield Mention(found)
             elif is_source(path):

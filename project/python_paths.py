@@ -43,7 +43,8 @@ class PythonPaths:
             return [file for module, file in self._files.items() if module.startswith(starts)]
         found = [m for m in modules if m in self._known and self._files.get(m) != importer]
         real = [self._files[module] for module in found if module in self._files]
-        return (real or found or ([folder] if level and not path else []))[:1]
+        is_own_package = bool(level and not path) or folder in modules
+        return (real or found or ([folder] if is_own_package else []))[:1]
 
     def is_top(self, name: str) -> bool:
         """Whether an absolute import that starts with this name may lead to the project."""

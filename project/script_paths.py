@@ -20,9 +20,9 @@ _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
 _PLATFORM = ("@angular/", "node:", "events", "http", "path", "react", "rxjs", "stream", "util")
 _LOCAL = ("@/", "~/", "$lib")
 _CONFIG = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
-_BUNDLER_CONFIG = re.compile(r"(^|/)(vite|vitest|webpack)\.config\.[\w.]+$")
+_BUNDLER_CONFIG = re.compile(r"(^|/)[\w.-]+\.config(\.\w+)?\.[cm]?[jt]s$")
 _BUNDLER_ALIAS = re.compile(
-    r"""(?:['"]([@~\w][^'"]*)['"]|(\w+))\s*(?::|,\s*replacement:)[^'"\n:{]*['"]((?:\.{1,2}/|/?src)[^'"]*)"""
+    r"""(?:['"]([@~#$\w][^'"]*)['"]|([$\w]+))\s*(?::|,\s*replacement:)[^'"\n:{]*['"]((?:\.{1,2}/|/?src)[^'"]*)"""
 )
 
 Aliases = dict[str, list[str]]
@@ -130,8 +130,10 @@ class ScriptPaths:
         if _BUNDLER_CONFIG.search(path):
             text = (self._project.read(path) or b"").decode(errors="replace")
             return {
-                (quoted or bare) + rest: [_joined(folder, target) + rest]
-                for quoted, bare, target in _BUNDLER_ALIAS.findall(text)
+                (quoted or bare).removesuffix("/*") + rest: [
+                    _joined(folder, target.removesuffix("/*")) + rest
+                ]
+                for quoted, bare, target in _BUNDLER_ALIAS.findall(text if "alias" in text else "")
                 for rest in ("", "/*")
             }
         options = compiler_options(self._project, path)
@@ -179,7 +181,8 @@ def _outputs(project: Project) -> Iterator[tuple[str, str]]:
         if "outDir" in options:
             home, output = options["outDir"]
             base, root = options.get("rootDir", (folder, None))
-            for source in [str(root)] if root else ["src", "."]:
+            # With no `rootDir`, the compiler takes the folder that holds all of its inputs.
+            for source in [str(root)] if root else ["src", ".", ".."]:
                 yield f"{_joined(home, str(output))}/", _joined(base, source)
 
 

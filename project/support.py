@@ -22,6 +22,7 @@ _AUXILIARY = re.compile(
     r"|(^|/)(build\.(rs|[cm]js)|\.[^/]+|gulpfile\.\w+|Gruntfile\.\w+|vitest\.[\w.]+)$"
     r"|(^|/)(?!app\.)[^/]+\.(config|conf|setup|bench)(\.\w+)?\.[cm]?[jt]s$"
 )
+_TOOL_SETTINGS = re.compile(r"\.conf(ig)?(\.\w+)?\.[cm]?[jt]s$")
 
 
 def is_support(path: str) -> bool:
@@ -30,6 +31,11 @@ def is_support(path: str) -> bool:
     With a tree, ask `layout_of`.
     """
     return is_foreign(path) or _AUXILIARY.search(_JAVA_PACKAGE.sub("", path)) is not None
+
+
+def is_tool_settings(path: str) -> bool:
+    """Of a support file: whether it is a script that configures a tool."""
+    return _TOOL_SETTINGS.search(path) is not None
 
 
 def is_foreign(path: str) -> bool:

@@ -54,3 +54,15 @@ def test_a_tsconfig_extends_that_of_a_package(root, home):
         home,
         True,
     )
+
+
+def test_a_package_imports_its_own_modules_by_its_whole_name(root):
+    write(root, {**PACKAGE, "kit/__init__.py": "from kit import a, c"})
+    assert imports_of(Project(root)).of("kit/__init__.py") == {"kit/a.py", "kit/c.py"}
+
+
+@pytest.mark.parametrize("alias", ["$ui: './src/parts'", "'$ui/*': 'src/parts/*'"])
+def test_an_alias_in_the_settings_of_any_tool(root, alias):
+    settings = f"export default {{ kit: {{ alias: {{ {alias} }} }} }}"
+    write(root, {**SCRIPTS, "svelte.config.js": settings, "src/m.ts": "import '$ui/b'"})
+    assert imports_of(Project(root)).of("src/m.ts") == {"src/parts/b.tsx"}

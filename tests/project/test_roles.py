@@ -81,6 +81,25 @@ CASES = {
         },
         {"shared/index.js": "application", "api/app.js": "application"},
     ),
+    "a desktop application that is compiled with its neighbour": (
+        {
+            "main/package.json": '{"main": "dist/main/a.js", "dependencies": {"electron": "37"}}',
+            "main/tsconfig.json": '{"compilerOptions": {"outDir": "dist"}}',
+            "main/a.ts": "export const window = 1",
+            "main/src/index.ts": "export const b = 1",
+        },
+        {"main/a.ts": "application"},
+    ),
+    "a package that serves an installed command": (
+        {f"packages/kit/{path}": text for path, text in KIT.items()}
+        | {
+            "apps/cli/package.json": '{"bin": "/cli.js", "dependencies": {"kit": "*"}}',
+            "apps/cli/cli.js": "import { grid } from 'kit'; grid()",
+            "apps/web/package.json": '{"dependencies": {"kit": "*", "next": "15"}}',
+            "apps/web/app/page.tsx": "import { grid } from 'kit'; export default grid",
+        },
+        {"apps/cli/cli.js": "application", "apps/web/app/page.tsx": "application"},
+    ),
     "a workspace's published package": (
         {f"packages/kit/{path}": text for path, text in KIT.items()}
         | {
