@@ -11,7 +11,10 @@ from .extract.builder import reference
 from .link.flow import Flow
 from .link.modules import Modules
 
-_CALLED_BY_NAME = ("create_app", "handler", "lambda_handler", "main", "make_app")
+_CALLED_BY_NAME = (
+    *("create_app", "handler", "lambda_handler", "main", "make_app"),
+    *(f"onRequest{method}" for method in ("", "Get", "Post", "Put", "Patch", "Delete")),
+)
 
 
 def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[Step]:

@@ -69,6 +69,8 @@ class Inquiry:
             original = Original(program, Terms.of(jobs[unit]), usage.holding)
             # Of course a file names what it uses.
             mentions = set() if usage.sites else discounts.files_that_mention(unit)
+            if layout.is_application:  # And its own file does, where its relatives lie.
+                mentions = mentions - {unit.file}
             # An application that uses a unit is free to keep state like it elsewhere.
             is_cleared = layout.is_application and bool(usage.sites)
             candidates = [] if is_cleared else in_demo.near(original, sought, mentions)

@@ -133,9 +133,13 @@ class Ownership:
     def units(self) -> dict[Symbol, Holding]:
         """Each class, factory, hook or module that owns state."""
         found: dict[Symbol, list[State]] = {}
-        for state in self.states:
-            if state.lifetime is not Lifetime.LOOP:
-                found.setdefault(state.unit, []).append(state)
+        lasting = [state for state in self.states if state.lifetime is not Lifetime.LOOP]
+        holders = {state.unit for state in lasting}
+        for state in lasting:
+            # What a hook does to its arguments is the hook's, and no second unit of its module.
+            *_, top = state.symbol, *state.symbol.lineage()
+            is_its = state.unit.kind is Kind.MODULE and top in holders
+            found.setdefault(top if is_its else state.unit, []).append(state)
         units = {unit: Holding(tuple(states)) for unit, states in found.items()}
         for function in self._functions:
             module = function.parent

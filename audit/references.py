@@ -5,8 +5,10 @@ coarser search must fail to reach it too. A function is reached where it is refe
 is reached where its class is referred to and its name is used on anything.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from ..core.facts import (
@@ -39,6 +41,10 @@ _FINDS_SUBCLASSES = frozenset(
         "walk_packages",
     }
 )
+_LOADS_A_FILE = frozenset({"__import__", "run_module", "run_path", "spec_from_file_location"})
+_PACKAGE = re.compile(r"(?:\w++\.)++")
+_ATTRIBUTE = re.compile(r"""\w=\\?["']""")
+_CALLED = re.compile(r"[\w$]++(?=[.(])")
 
 
 class Cause(NamedTuple):
@@ -66,6 +72,8 @@ class References:
         self._doubtful_names: dict[str, Cause] = {}
         self._doubtful_strings: dict[str, Cause] = {}
         self._doubtful_values: dict[Symbol, Cause] = {}
+        self._registered: dict[Symbol | None, list[Symbol]] = defaultdict(list)
+        """The decorated functions that each function defines."""
         self._heirs_of_outside = set(program.graph.heirs_of_outside)
         self._heirs: dict[Symbol, list[Symbol]] = defaultdict(list)
         self._top_level: dict[str, list[Symbol]] = defaultdict(list)
@@ -76,6 +84,8 @@ class References:
             for name, variable in (*facts.module.members.items(), *facts.exports.items()):
                 for index in (self._top_level, self._globals)[: 1 + is_shared]:
                     index[name] += () if variable.imports else (variable,)
+            for decorated in (s for s in facts.symbols if Trait.DECORATED in s.traits):
+                self._registered[decorated.parent].append(decorated)
             for made in (s for s in facts.symbols if s.kind is CLASS and s.bases):
                 for base in self._flow.ancestry(made)[1:]:
                     self._heirs[base].append(made)
@@ -128,6 +138,10 @@ class References:
             self.add([heir for base in bases for heir in self._heirs[base]], self._names[name])
         while self._is_relaxed and self._doubtful_strings:
             text, cause = self._doubtful_strings.popitem()
+            if is_python(cause.file) and _PACKAGE.fullmatch(text):  # As in `f"bot.cogs.{name}"`.
+                self.add_whole(
+                    self._flow.modules.targets(Imported(f"{text}*", None, *cause)), cause
+                )
             self._use_name(text, cause)
             # A word in lower case is too common to be taken for the name of a definition.
             is_word = text.isalpha() and text.islower()
@@ -141,7 +155,9 @@ class References:
     def _visit(self, symbol: Symbol) -> None:
         program, cause = self._program, self._reached[symbol]
         if symbol.imports:
-            self.add([self._flow.modules.origin(symbol)], cause)
+            self.add([origin := self._flow.modules.origin(symbol)], cause)
+            if origin is symbol:
+                self._guess_import(symbol.imports, cause)
         if symbol.defines:
             self.add([symbol.defines], cause)
         for step in program.steps_of.get(symbol, ()):
@@ -149,8 +165,31 @@ class References:
         self.add(program.graph.targets.get(symbol, ()), cause)
         if symbol.kind is CLASS or symbol.kind is OBJECT:
             self._wait_for_members(symbol, cause)
+        elif symbol.kind is FUNCTION:
+            self.add(self._registered.get(symbol, ()), cause)
         elif symbol.kind is MODULE:
-            self._load_by_computed_name(symbol)
+            for imported in self._flow.modules.facts(symbol.file).imports:
+                if imported.module == "*":
+                    self._load_by_computed_name(Cause(imported.file, imported.at))
+
+    def _guess_import(self, imported: Imported, cause: Cause) -> None:
+        """An unknown alias or search path may lead to any module that has the last name."""
+        modules = self._flow.modules
+        if modules.paths(imported) or modules.is_installed(imported):
+            return
+        name = imported.module.rpartition(".")[2] if is_python(imported.file) else imported.module
+        for module in self._modules.get(_module_name(name), ()):
+            if is_python(module.file) == is_python(imported.file) and module.file != imported.file:
+                found = modules.export(module, imported.name) if imported.name else module
+                add = self.add_whole if found and found.kind is MODULE else self.add
+                add(filter(None, [found]), cause)
+
+    @cached_property
+    def _modules(self) -> dict[str, list[Symbol]]:
+        found = defaultdict(list)
+        for facts in self._program.files:
+            found[_module_name(facts.module.file)].append(facts.module)
+        return found
 
     def _wait_for_members(self, holder: Symbol, cause: Cause) -> None:
         is_driven = not self._heirs_of_outside.isdisjoint(self._flow.ancestry(holder))
@@ -178,6 +217,8 @@ class References:
             elif type(part) is Constant:
                 if part.text and step.owner.name != "__all__":
                     self._doubtful_strings.setdefault(part.text, cause)
+                    if "(" in part.text and _ATTRIBUTE.search(part.text):
+                        self.add_words(_CALLED.findall(part.text), cause)  # As `onclick="save()"`.
             elif type(part) is Definition:
                 self.add([part.symbol], cause)
             elif type(part) is Imported:
@@ -186,15 +227,16 @@ class References:
                 parts += walk(part.annotation)
         self._hand_out(self._flow.escapes.get(step, ()), cause)
 
-    def _load_by_computed_name(self, module: Symbol) -> None:
+    def _load_by_computed_name(self, cause: Cause) -> None:
         """An import whose whole name is computed may be of any file that nothing else imports."""
-        imports = self._flow.modules.facts(module.file).imports
-        if computed := next((one for one in imports if one.module == "*"), None):
-            cause = Cause(computed.file, computed.at)
-            modules = {facts.module.file: facts.module for facts in self._program.files}
-            used = imports_of(self._program.project).importers(modules)
-            alike = (path for path in modules if is_python(path) == is_python(module.file))
-            self._doubtful_values.update((modules[p], cause) for p in alike if p not in used)
+        alike = (m for m in self._unimported if is_python(m.file) == is_python(cause.file))
+        self._doubtful_values.update(dict.fromkeys(alike, cause))
+
+    @cached_property
+    def _unimported(self) -> list[Symbol]:
+        modules = {facts.module.file: facts.module for facts in self._program.files}
+        used = imports_of(self._program.project).importers(modules)
+        return [module for path, module in modules.items() if path not in used]
 
     def _hand_out(self, values: Iterable[Symbol], cause: Cause) -> None:
         if self._program.layout.is_application:
@@ -219,8 +261,11 @@ class References:
 
     def _use_variable(self, name: Name, parts: Iterable[object], cause: Cause) -> None:
         variable = self._flow.variable(name, cause.file)
-        if name.name in _FINDS_SUBCLASSES:
+        if name.name in _FINDS_SUBCLASSES or name.name in _LOADS_A_FILE:
             self._use_name(name.name, cause)
+        elif name.name == "globals" and variable is None:
+            for member in self._flow.modules.facts(cause.file).module.members.values():
+                self._doubtful_values.setdefault(member, cause)
         elif variable is None:
             # It is a built-in, another script's global, or imported by a build tool.
             named = self._top_level.get(name.name, ())
@@ -235,6 +280,8 @@ class References:
             self._doubtful_names.setdefault(name, cause)
         elif name not in self._names:
             self._names[name] = cause
+            if name in _LOADS_A_FILE:
+                self._load_by_computed_name(cause)
             self.add((*self._waiting.pop(name, ()), *self._globals.get(name, ())), cause)
 
 
@@ -243,6 +290,12 @@ def _may_lead_on(variable: Symbol | None) -> bool:
     if variable is None or variable.defines or variable.imports:
         return True
     return variable.parent is None or variable.parent.kind is not FUNCTION
+
+
+def _module_name(path: str) -> str:
+    folder, _, file = path.rpartition("/")
+    name = file.partition(".")[0]
+    return (folder.rpartition("/")[2] if name in ("index", "__init__") else name).lstrip("@#~$")
 
 
 def _is_offered(member: Symbol) -> bool:

@@ -82,7 +82,9 @@ class State:
         if classes or top.kind is Kind.MODULE:
             return classes[0] if classes else top
         held = top is not self.symbol and self.lifetime is not Lifetime.CALLERS and top.name
-        return top if held else top.parent or top
+        # An object inside another, as Vue's `methods` is, has only its key for a name.
+        is_part = top.kind is Kind.OBJECT and top.parent and top.name not in top.parent.members
+        return top if held and not is_part else top.parent or top
 
 
 def named_function(symbol: Symbol) -> Symbol:

@@ -1,25 +1,33 @@
 """Judging each unit where no subsystem is named. Where reading cannot know, a unit is alive."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from ..core.components import markup_of
 from ..core.facts import Imported, Kind, Symbol, Trait
+from ..core.source import Unreadable
 from ..project.entries import entries_of
 from ..project.imports import Import, imports_of, is_source, scan
+from ..project.mentions import Mentions
 from ..project.packages import package_of
+from ..project.support import is_tool_settings
 from ..project.testfiles import is_test
 from .cells import Finding
 from .entries import entry_variables
 from .inquiry import Inquiry
 from .program import Program
 from .references import Cause, References
-from .sharing import top_name
+from .state import named_function
 from .usage import drops_an_answer
 
 _TEMPLATE = re.compile(r"\.(html?|mdx|jinja2?|j2|ejs|hbs|njk|pug|liquid|ipynb)$")
 _MANUAL = re.compile(r"(^|/)README\.(md|rst)$")
+_MOST_NAMES = 3
+_ATTRIBUTE = re.compile(rb"""(?<=\s)(?!class=|id=)[\w@:.-]++=("[^"]*+"|'[^']*+')""")
 _ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
 
 
@@ -37,16 +45,6 @@ def _is_set_apart(program: Program, finding: Finding) -> bool:
     return all(unit.file not in program.library for unit in finding.usage.holding.units)
 
 
-def _exact_name(finding: Finding) -> str:
-    """A module may be much in use, though the one function of it that changes state is not."""
-    holding = finding.usage.holding
-    names = {top_name(symbol) for symbol in holding.code}
-    is_module = all(state.unit.kind is Kind.MODULE for state in holding.states)
-    if finding.copies or not (holding.states and is_module) or len(names) != 1:
-        return finding.subsystem
-    return ".".join(dict.fromkeys(filter(None, (finding.subsystem, *names))))
-
-
 class _Uses:
     def __init__(self, program: Program) -> None:
         self._program, self._layout = program, program.layout
@@ -57,6 +55,9 @@ class _Uses:
         program, code = self._program, finding.usage.holding.code
         if finding.usage.sites:
             return finding
+        if self._layout.is_application:  # What never runs has not taken the unit's place.
+            runs = (c for c in finding.copies if c.profile.state.unit in self.likely)
+            finding = replace(finding, copies=tuple(runs))
         has_programs = bool(self._layout.demo or self._layout.commands)
         is_run = has_programs and not self._is_only_constructed(finding)
         if is_run and (found := next((s for s in code if s in self.likely), None)):
@@ -65,9 +66,34 @@ class _Uses:
             cause, is_sure = self._possible[found], False
         else:
             is_public = not finding.copies and self._is_public(code)
-            return replace(finding, subsystem=_exact_name(finding), is_public=is_public)
+            return replace(finding, subsystem=self._exact_name(finding), is_public=is_public)
         note = f"{'uses' if is_sure else 'may use'} {found.qualified_name}"
         return replace(finding, copies=(), presumed=program.place(*cause, note), is_sure=is_sure)
+
+    def _exact_name(self, finding: Finding) -> str:
+        """A module or a class may be much in use, though its functions that touch state are not."""
+        holding = finding.usage.holding
+        functions = [named_function(s) for s in holding.code if s.kind is Kind.FUNCTION]
+        if finding.copies or not functions:
+            return finding.subsystem
+        if holding.states and any(state.unit.kind is not Kind.MODULE for state in holding.states):
+            if self._partly_run.isdisjoint(holding.units):
+                return finding.subsystem
+            names = [function.name for function in functions]
+        else:
+            names = list(map(_outer_name, functions))
+        names = list(dict.fromkeys(filter(None, names)))
+        if finding.subsystem in names:
+            return finding.subsystem
+        dead = "+".join(names[:_MOST_NAMES]) + "+..." * (len(names) > _MOST_NAMES)
+        return ".".join(dict.fromkeys(filter(None, (finding.subsystem, dead))))
+
+    @cached_property
+    def _partly_run(self) -> set[Symbol]:
+        """The functions that run, and the classes that have more than a constructor that does."""
+        functions = (s for s in self.likely if s.kind is Kind.FUNCTION)
+        run = {s for s in functions if Trait.CONSTRUCTOR not in s.traits}
+        return run | {s.parent for s in run if s.parent and s.parent.kind is Kind.CLASS}
 
     def _first_possible(self, code: list[Symbol]) -> Symbol | None:
         return next((symbol for symbol in code if symbol in self._possible), None)
@@ -81,6 +107,7 @@ class _Uses:
         # A benchmark or a script that uses the library does not make the demo use it.
         others = self._bystanders if is_application else set()
         self._add_unread(references, self._far | self._gaps | others)
+        self._add_markup(references)
         return references.search()
 
     @cached_property
@@ -93,6 +120,7 @@ class _Uses:
         if not self._layout.is_application:
             self._add_programs(self_tests=True)
             self._add_unread(self._references, self._bystanders)
+        self._add_configured(self._references)
         return self._references.search()
 
     def _documented(self, imports: Iterable[Import]) -> Iterator[Symbol]:
@@ -171,6 +199,22 @@ class _Uses:
                 unnamed = (facts.exports.get("default"), facts.module.bases)
                 references.add(filter(None, unnamed), Cause(path, 0))
 
+    def _add_configured(self, references: References) -> None:
+        """The files that a tool's settings name in a string, where those settings are code."""
+        program, mentions = self._program, Mentions(self._program.project)
+        read = program.demo | program.library.difference(self._layout.api)
+        for path in filter(is_tool_settings, self._layout.support):
+            named = (one.file for one in mentions.in_code(path) if one.file in read)
+            references.add_whole((program.modules.facts(p).module for p in named), Cause(path, 0))
+
+    def _add_markup(self, references: References) -> None:
+        """A library such as Alpine or htmx runs what the attributes of a page name."""
+        for path in sorted(filter(_TEMPLATE.search, self._program.demo | self._program.library)):
+            with suppress(Unreadable):
+                for value in _ATTRIBUTE.finditer(markup_of(self._program.project.source(path))):
+                    words = value[1].translate(_ONLY_NAMES).decode().split()
+                    references.add_words(words, Cause(path, value.start()))
+
     @cached_property
     def _gaps(self) -> set[str]:
         return {file for file, _, _ in self._program.gaps}
@@ -190,11 +234,19 @@ class _Uses:
 
     @cached_property
     def _bystanders(self) -> set[str]:
-        """Templates, and the scripts and settings that import something of the project."""
+        """Templates, scripts with no ending, and support that imports some of the project."""
         files = self._program.project.files
         templates = {path for path in files if _TEMPLATE.search(path) and not is_test(path)}
+        bare = (path for path in files if "." not in posixpath.basename(path) and not is_test(path))
+        launchers = {p for p in bare if (self._program.project.read(p) or b"").startswith(b"#!")}
         read = {facts.module.file for facts in self._program.files}
-        return (templates | set(filter(self._imports.of, self._layout.support))) - read
+        return (templates | launchers | set(filter(self._imports.of, self._layout.support))) - read
+
+
+def _outer_name(function: Symbol) -> str:
+    """That of the outermost function around it, which may be itself."""
+    names = [s.name for s in function.lineage() if s.kind is Kind.FUNCTION and s.name]
+    return names[-1] if names else ""
 
 
 def _is_computed(variable: Symbol) -> bool:

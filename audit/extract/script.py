@@ -1,6 +1,7 @@
 """The statements and modules of TypeScript and JavaScript."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from tree_sitter import Node
@@ -84,6 +85,7 @@ class ScriptStatements(ScriptClasses):
             if (pattern := declarator.child_by_field_name("name")) is None:
                 continue
             name = self.text(pattern) if pattern.type == "identifier" else ""
+            self._shadow_type(name)
             value = self.named_value(declarator.child_by_field_name("value"), name)
             if name and node.type == "variable_declaration":
                 self.scope.names[name] = self.declare(name, pattern.start_byte, self._hoisted())
@@ -94,6 +96,11 @@ class ScriptStatements(ScriptClasses):
             else:
                 self.declare_pattern(pattern, self.annotated(declarator, value))
 
+    def _shadow_type(self, name: str) -> None:
+        """Types have a namespace of their own, so a value may take an imported type's name."""
+        if self.scope is self.top and name in self.top.names and self.top.names[name].imports:
+            del self.top.names[name]
+
     def _hoisted(self) -> Scope:
         scope = self.scope
         while scope.outer and scope.outer.symbol is scope.symbol:
@@ -102,6 +109,7 @@ class ScriptStatements(ScriptClasses):
 
     def _declaration(self, node: Node, decorators: Sequence[Node] = ()) -> None:
         name = self.text(node.child_by_field_name("name"))
+        self._shadow_type(name)
         variable = self.declare(name, node.start_byte)
         if node.type in _CLASSES:
             self.bind(variable, self.class_of(node, name, decorators))
@@ -206,13 +214,13 @@ class ScriptStatements(ScriptClasses):
             self._export(["default"] if "default" in kinds else [], value)
 
     def _export_declaration(self, node: Node, declaration: Node, default: bool) -> None:
-        known = len(self.scope.names)
         if declaration.type in _CLASSES:
             self._declaration(declaration, node.children_by_field_name("decorator"))
         else:
             self.statement(declaration)
-        for name in list(self.scope.names)[known:] if self.scope is self.top else ():
-            self.facts.exports["default" if default else name] = self.scope.names[name]
+        latest = reversed(self.top.names.values()) if self.scope is self.top else ()
+        for variable in reversed([*takewhile(lambda one: one.start >= node.start_byte, latest)]):
+            self.facts.exports["default" if default else variable.name] = variable
 
     def _export_name(self, alias: str, name: str | None, source: str, at: int) -> None:
         kind = Kind.VARIABLE if source else Kind.PARAMETER

@@ -113,3 +113,11 @@ def test_only_what_cannot_be_read_is_a_gap(tmp_path, name, text, lines):
     project = Project(write(tmp_path, {name: text}))
     gaps = facts_of(project, name, parse).gaps
     assert {project.source(name).line_at(start) for _, start, _ in gaps} == lines
+
+
+def test_the_options_of_a_vue_component_are_one_unit(audited):
+    options = (
+        "export default { watch: { n() { this.m += 1 } }, methods: { add() { this.n += 1 } } }"
+    )
+    cells = audited({"lib/taps.js": options, "demo/main.js": "alert(1)"}).cells
+    assert [cell.subsystem for cell in cells] == ["taps.n+add"]

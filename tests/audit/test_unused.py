@@ -29,6 +29,7 @@ def application(statement="pass", **files):
 
 
 USE = "from till.tickets import Tickets\n"
+PLUGIN = f"{USE}def setup(): Tickets().draw()\n"
 PYTHON = {
     "nothing names it": (application(), ["Tickets"]),
     "only a test uses it": (
@@ -67,12 +68,84 @@ PYTHON = {
     "the README imports it": (application(README_dot_md=f"```\n{USE}```"), []),
     "the README only speaks of it": (application(README_dot_md="Tickets draw"), ["Tickets"]),
     "a script uses it": (application(scripts__seed_dot_py=f"{USE}Tickets().draw()"), []),
+    "a script with no ending uses it": (
+        application(bin__till=f"#!/usr/bin/env python\n{USE}Tickets().draw()"),
+        [],
+    ),
+    "a text with no ending speaks of it": (application(NOTES="Tickets draw"), ["Tickets"]),
+    "a file is loaded by its path": (
+        application("load(util.spec_from_file_location('a', input()))", till__a_dot_py=PLUGIN),
+        [],
+    ),
+    "a module's name is put together": (
+        application("load(f'till.cogs.{input()}')", till__cogs__a_dot_py=PLUGIN),
+        [],
+    ),
+    "a name is put together for another package": (
+        application("load(f'till.jobs.{input()}')", till__cogs__a_dot_py=PLUGIN),
+        ["Tickets"],
+    ),
+    "its user is looked up among the globals": (
+        application() | {"till/main.py": PLUGIN + MAIN.format("globals()[input()]()")},
+        [],
+    ),
+    "its user's folder is put on the search path": (
+        application("from job import setup; setup()", till__cogs__job_dot_py=PLUGIN)
+        | {"till/cogs/__init__.py": ""},
+        [],
+    ),
     "a file that cannot be decoded names it": (
         application(till__old_dot_py=f"{USE}Tickets().draw('".encode() + b"\xff')"),
         [],
     ),
 }
+JOB = "import { Basket } from './basket';\nexport function run() { new Basket().put(1); }"
+COUNT = "function tap() { let taps = 0; return () => { taps += 1; }; }\n"
 SCRIPTS = {
+    "its user has the name of a type that it imports": (
+        {
+            "src/main.js": "import { run } from './job';\nrun();",
+            "src/job.ts": f"import type {{ run }} from './types';\n{JOB}",
+            "src/types.ts": "export type run = string;",
+        },
+        [],
+    ),
+    "an unknown alias leads to its user": (
+        {"src/main.js": "import { run } from '#work/job';\nrun();", "src/job.js": JOB},
+        [],
+    ),
+    "a dependency has a module of its user's name": (
+        {
+            "package.json": '{"dependencies": {"work": "1"}}',
+            "src/main.js": "import { run } from 'work/job';\nrun();",
+            "src/job.js": JOB,
+        },
+        ["Basket"],
+    ),
+    "a tool's settings name its user in a string": (
+        {
+            "astro.config.mjs": "export default { plugins: ['./src/job.js'] }",
+            "src/main.js": "alert(1)",
+            "src/job.js": JOB,
+        },
+        [],
+    ),
+    "an edge platform calls its user": (
+        {"src/main.js": "alert(1)", "src/job.js": JOB.replace("run", "onRequestPost")},
+        [],
+    ),
+    "an attribute of the page calls it": (
+        {"src/basket.js": "", "a.html": f'<p x-data="tap()"><script>{COUNT}</script>'},
+        [],
+    ),
+    "the text of the page only speaks of it": (
+        {"src/basket.js": "", "a.html": f'<p class="tap">tap()<script>{COUNT}</script>'},
+        ["tap"],
+    ),
+    "markup in a string calls it": (
+        {"src/basket.js": "", "src/main.js": f'{COUNT}show(`<a onclick="tap(${{1}})">`);'},
+        [],
+    ),
     "nothing imports it": ({"src/main.js": "alert(1)"}, ["Basket"]),
     "it is imported by its whole name, and never used": (
         {"src/main.js": "import { Basket } from './basket.js';\nalert(1)"},
@@ -196,28 +269,6 @@ def test_a_package_that_the_change_cannot_affect_is_not_read(root):
     assert section.not_read == 2
 
 
-HOOK = """
-    import { useState } from 'react';
-    export function %s() {
-      const [%s, setIt] = useState([]);
-      const %s = (item) => setIt([...%s, item]);
-      return <a onClick={%s}>{%s.length}</a>;
-    }
-"""
-
-
-@pytest.mark.parametrize(("operation", "expected"), [("addWish", "L2"), ("remember", "UNUSED")])
-def test_in_an_application_a_copy_shares_an_operation_and_not_only_a_topic(
-    audited, operation, expected
-):
-    files = {
-        "src/main.jsx": "import { Page } from './Page';\ncreateRoot(a).render(<Page />);",
-        "src/useWishes.jsx": HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes"),
-        "src/Page.jsx": HOOK % ("Page", *["wishes", operation] * 2, "wishes"),
-    }
-    assert [cell.verdict for cell in audited(files).cells] == [expected]
-
-
 def test_a_thing_that_is_made_on_first_use_is_no_twin(audited):
     lazy = "let book;\nexport function getBook() { if (!book) book = open(); return book; }"
     files = {"lib/book.js": lazy, "demo/main.js": f"{lazy}\ngetBook();"}
@@ -228,3 +279,23 @@ def test_one_dead_function_of_a_live_module_goes_by_its_own_name(audited):
     limits = "def allowed(): return True\ndef note_burst(seen):\n    seen['bursts'] += 1\n"
     files = application("from till.limits import allowed; allowed()", till__limits_dot_py=limits)
     assert unused(audited(files)) == ["limits.note_burst", "Tickets"]
+
+
+def test_dead_functions_of_a_live_class_or_module_go_by_their_own_names(audited):
+    counter = f"{COUNTER}    def label(self): return 'A'\n"
+    limits = "def allowed(): return 1\ndef a(seen): seen['a'] += 1\ndef b(seen): seen['b'] += 1\n"
+    statement = f"{USE}    from till.limits import allowed; allowed(); Tickets().label()"
+    files = application(statement, till__limits_dot_py=limits, till__tickets_dot_py=counter)
+    assert unused(audited(files)) == ["limits.a+b", "Tickets.draw"]
+
+
+def test_what_a_running_function_registers_is_used_beside_a_demo_too(audited):
+    server = f"{USE}def build(hub):\n    @hub.tool\n    def next_one(): Tickets().draw()\n"
+    files = application(
+        "from till.server import build; build(input())",
+        till__server_dot_py=server,
+        examples__client_dot_py="import till.server",
+        pyproject_dot_toml="[project]\nname = 'till'\nscripts = {till = 'till.main:main'}",
+    )
+    section = audited(files)
+    assert (section.shape, unused(section)) == ("delivery", [])

@@ -1,0 +1,59 @@
+"""When a part of an application counts as written again."""
+
+import pytest
+
+HOOK = """
+    import { useState } from 'react';
+    export function %s() {
+      const [%s, setIt] = useState([]);
+      const %s = (item) => setIt([...%s, item]);
+      return <a onClick={%s}>{%s.length}</a>;
+    }
+"""
+
+
+@pytest.mark.parametrize(("operation", "expected"), [("addWish", "L2"), ("remember", "UNUSED")])
+def test_in_an_application_a_copy_shares_an_operation_and_not_only_a_topic(
+    audited, operation, expected
+):
+    files = {
+        "src/main.jsx": "import { Page } from './Page';\ncreateRoot(a).render(<Page />);",
+        "src/useWishes.jsx": HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes"),
+        "src/Page.jsx": HOOK % ("Page", *["wishes", operation] * 2, "wishes"),
+    }
+    assert [cell.verdict for cell in audited(files).cells] == [expected]
+
+
+def test_a_hook_that_also_changes_its_argument_is_one_unit(audited):
+    hook = HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes")
+    hook = hook.replace("() {", "(box) {\nbox.opened += 1;", 1)
+    files = {"src/main.jsx": "createRoot(a).render(1);", "src/useWishes.jsx": hook}
+    assert [cell.subsystem for cell in audited(files).cells] == ["useWishes"]
+
+
+def test_in_an_application_a_neighbour_in_the_same_file_is_no_twin_for_that_alone(audited):
+    page = HOOK % ("Page", *["wishes", "remember"] * 2, "wishes")
+    hook = HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes")
+    files = {
+        "src/main.jsx": "import { Page } from './Page';\ncreateRoot(a).render(<Page />);",
+        "src/Page.jsx": f"{page}\n// useWishes\n{hook.partition(';')[2]}",
+    }
+    assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]
+
+
+def test_a_copy_in_a_component_that_never_runs_is_no_twin(audited):
+    page = """
+        import { useWishes } from './useWishes';
+        export function Page() {
+          const [wishes, setIt] = useState([]);
+          show({ addWish(item) { setIt([...wishes, item]); } }, wishes.length);
+        }
+    """
+    files = {
+        "src/main.jsx": "addEventListener('wish', (event) => event.detail.addWish(1));",
+        "src/Page.jsx": page,
+        "src/useWishes.jsx": HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes"),
+    }
+    assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]
+    files["src/main.jsx"] += "import { Page } from './Page'; Page();"
+    assert [cell.verdict for cell in audited(files).cells] == ["L2"]
