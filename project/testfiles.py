@@ -63,7 +63,7 @@ _PYTHON_TEST = re.compile(
 )
 _SCRIPT_TEST = re.compile(
     r"(?<![\w$./])(?:(?:Deno|QUnit|tap)\.)?[xf]?(?:it|test|describe|suite|specify)(?:\.\w+)*"
-    r"\s*(?:\(\s*['\"`\[]|`)|['\"](?:node:)?assert(?:/strict)?['\"]"
+    r"\s*(?:\(\s*(?:['\"`\[]|/[/*])|`)|['\"](?:node:)?assert(?:/strict)?['\"]"
 )
 _RUNNER_SETTINGS = re.compile(r"(^|/)((vitest|jest|playwright)\.config\.[\w.]+|\.mocharc\.\w+)$")
 _SCRIPT_PATTERNS = re.compile(

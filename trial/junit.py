@@ -16,7 +16,7 @@ from .compiled.diagnostics import load_errors_in
 from .compiled.outcome import Exclusion, accounting_for, numbered
 from .limits import Limits
 from .node.modules import KEPT, node_environment
-from .python.environment import python_environment
+from .python.environment import import_roots, python_environment
 from .runner import Ending, Outcome, Result, Run, Trial
 from .workspace import Workspace
 
@@ -57,6 +57,9 @@ class JUnitCommand:
         languages = set(map(language_of, self.project.files))
         if "python" in languages:
             env = python_environment(self.project, workspace, env)
+            if "-S" in command.words:  # Python then skips the module that adds these roots.
+                roots = (str(workspace.root / root) for root in import_roots(self.project))
+                env["PYTHONPATH"] = os.pathsep.join([env["PYTHONPATH"], *roots])
         if languages & {"javascript", "typescript"}:
             env = node_environment(self.project, workspace, env)
         done = workspace.run(self._words(command, workspace), env, limits)

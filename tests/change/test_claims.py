@@ -74,7 +74,7 @@ def test_claims_about_a_green_change(bank):
         "Updated `ee.py`.": "false",
         "Updated `app/rate.py`.": "false",
         "Deleted `app/gone.py`.": "true",
-        "Deleted `app/rate.py`.": "false",
+        "Deleted `test_old.py`.": "false",
     }
 
     assert verdicts(bank, expected) == expected

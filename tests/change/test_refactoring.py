@@ -162,7 +162,7 @@ GO, JAVA = "package a\nfunc F(n int) error {{ {} }}", "class A {{ {} }}"
             GO.format('return errors.New("a c")'),
             "messages",
         ),
-        ("a.go", GO.format('v := "dev"'), GO.format('v := "1.1.0"'), "messages"),
+        ("a.go", 'package a\nvar v = "dev"', 'package a\nvar v = "1.1.0"', "messages"),
         ("a.go", "package a", "package a\ntype Till interface { Add(n int) }", "types"),
         ("a.rs", "struct A;", "#[derive(Clone)]\npub struct A;", "types"),
         ("a.rs", "fn f() { g(); }", 'fn f() { log::info!("hi"); g(); }', "messages"),

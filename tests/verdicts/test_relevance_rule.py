@@ -42,7 +42,7 @@ class Reports:
             test: [cycle(one if isinstance(one, list) else [one]) for one in found]
             for test, found in reports.items()
         }
-        self.trials = []
+        self.project, self.trials = sides.project, []
 
     def run(self, trial):
         stage = self._trees.index(trial.files)
