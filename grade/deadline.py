@@ -119,7 +119,10 @@ class TimedCheck:
 
     def _check(self) -> None:
         self._progress("reading the project", 0, 1)
-        self._lab = self._cleanup.enter_context(Lab(self._opening(), self._jobs))
+        project = self._opening()
+        # A score from a part of the tests would be too low, and that would be a false finding.
+        end = self._end if project.settings.fail_under is None else math.inf
+        self._lab = self._cleanup.enter_context(Lab(project, self._jobs, end=end))
         for report in reports(self._lab, self._plan, self._progress):
             with self._lock:
                 if not self.report.stopped:

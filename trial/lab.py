@@ -1,13 +1,16 @@
 """Where every dynamic check runs its trials: one suite, a workspace per worker, one baseline."""
 
 import copy
+import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from ..core.errors import NotEvaluated
@@ -20,7 +23,7 @@ from .runner import Run, Runner, Trial
 from .sandbox import Sandbox, sandbox_remark
 from .scratch import has_room, sweep
 from .stall import Stall
-from .suites import Suites, start_suites
+from .suites import OutOfTime, Suites, start_suites
 from .workspace import Cancelled, Workspace
 
 FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
@@ -32,13 +35,21 @@ class Lab:
     """A context manager. It costs nothing until the first trial, and any thread may use it.
 
     After `seconds`, each trial that is running or asked for raises Cancelled.
+
+    `end` is the time.monotonic() by which the caller needs a verdict on a change. The whole suite
+    gets half the time until then, and after that only the tests nearest to the change are run.
     """
 
     def __init__(
-        self, project: Project, jobs: int | None = None, seconds: float | None = None
+        self,
+        project: Project,
+        jobs: int | None = None,
+        seconds: float | None = None,
+        end: float = math.inf,
     ) -> None:
         self.project = project
         self.jobs = jobs or cores()
+        self._end = end
         self._cleanup = ExitStack()
         self._pool = Pool(project)
         self._cleanup.callback(self._pool.close)
@@ -139,6 +150,11 @@ class Lab:
         }
 
     @property
+    def is_partial(self) -> bool:
+        """Whether some tests are left out only for want of time."""
+        return bool(self._suites.unrun)
+
+    @property
     def judges(self) -> list["Lab"]:
         """A lab for each suite, without what is `left_out`. They share this one's workspaces."""
         return self._once("judges", self._judges)
@@ -212,17 +228,25 @@ class Lab:
 
     def _start(self) -> Suites:
         runs: list[Run] = []
+        halfway = (time.monotonic() + self._end) / 2
 
-        def attempt(runner: Runner, trial: Trial, patience: float | None) -> Run:
+        def attempt(
+            runner: Runner, trial: Trial, patience: float | None, end: float = math.inf
+        ) -> Run:
+            if time.monotonic() > end:
+                raise OutOfTime
             with self.workspace() as workspace:
                 stall = Stall(workspace.private, patience) if patience else None
                 limits = Limits(self.project.settings.timeout, stall=stall, output=sys.maxsize)
-                run = _run_in(workspace, runner, trial, limits)
+                run = _run_in(workspace, runner, trial, replace(limits, end=end))
+            if run.ending == "timeout" and time.monotonic() > end:
+                raise OutOfTime({run.results[test].file or "" for test in run.tests("failed")})
             runs.append(run)
             return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
 
         with self._blaming_the_sandbox(runs):
-            return start_suites(self.project, self._discovered, attempt)
+            hurried = partial(attempt, end=halfway) if math.isfinite(halfway) else None
+            return start_suites(self.project, self._discovered, attempt, hurried)
 
     def _red_at_base(self) -> tuple[list[str], list[str]]:
         baseline = self.baseline

@@ -39,6 +39,8 @@ class Limits:
     """Says that the run has stopped making progress."""
     output: int = 64 * 1024
     """How many bytes are kept, from the end of the output."""
+    end: float = math.inf
+    """The time.monotonic() at which the run is ended, however little it has used."""
 
     @classmethod
     def over(cls, baseline: Usage, mebibytes: int) -> "Limits":
@@ -49,7 +51,9 @@ class Limits:
     def excess(self, usage: Usage) -> Excess | None:
         if self.memory is not None and usage.memory > self.memory:
             return "memory"
-        is_late = usage.seconds > self.seconds or usage.cpu > self.cpu
+        is_late = (
+            usage.seconds > self.seconds or usage.cpu > self.cpu or time.monotonic() > self.end
+        )
         return "timeout" if is_late or (self.stall and self.stall(usage)) else None
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..project.imports import imports_of
 from ..project.packages import lies_in
 from .baseline import (
     Attempt,
@@ -19,9 +19,22 @@ from .baseline import (
     title,
 )
 from .combined import Combined, join, parts_of
-from .detect import languages_tested
+from .nearest import files_of_tests, nearest_files, nearest_suites
 from .runner import Run, Runner, Trial
 from .workspace import Cancelled
+
+NO_TIME = (
+    "The deadline left time only for the tests nearest to the change. What only these others "
+    "would notice is not seen."
+)
+
+
+class OutOfTime(Exception):
+    """A run was ended so that the tests nearest to the change can still judge it."""
+
+    def __init__(self, failing: Collection[str] = ()) -> None:
+        self.failing = failing
+        """The files in which a test had failed by then."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,8 @@ class Suites:
     started: Sequence[Baseline]
     unstarted: dict[str, str] = field(default_factory=dict)
     """The reason, by the title of the suite."""
+    unrun: Sequence[str] = ()
+    """The test files, and the titles of the suites, for which there was no time."""
 
     @cached_property
     def runner(self) -> Runner:
@@ -46,7 +61,7 @@ class Suites:
     @property
     def left_out(self) -> dict[str, str]:
         hanging = (item for suite in self.started for item in suite.hanging.items())
-        return {**self.unstarted, **dict(hanging)}
+        return {**self.unstarted, **dict(hanging), **dict.fromkeys(self.unrun, NO_TIME)}
 
     def apart(self, tests: Collection[str], files: Collection[str]) -> Iterator["Suites"]:
         """Each suite alone and without these, unless that leaves it no test."""
@@ -61,14 +76,29 @@ class Suites:
                 yield Suites([Baseline(runner, _without(run, own_tests, own_files))])
 
 
-def start_suites(project: Project, runner: Runner, attempt: Attempt) -> Suites:
-    """Raises if no suite starts, or none of those that are nearest to a changed file."""
+def start_suites(
+    project: Project, runner: Runner, attempt: Attempt, hurried: Attempt | None = None
+) -> Suites:
+    """Raises if no suite starts, or none of those that are nearest to a changed file.
+
+    `hurried` is an attempt that raises OutOfTime when whole suites have had their time.
+    """
     started: list[Baseline] = []
     refusals: list[tuple[Runner, NotEvaluated]] = []
-    for part in parts_of(runner):
+    unrun: list[str] = []
+    parts = parts_of(runner)
+    changed = [file.name for file in project.change.files] if project.change else []
+    own = [part for path in changed for part in nearest_suites(parts, path)]
+    if hurried:
+        parts = sorted(parts, key=lambda part: not any(lies_in(p, part.folder) for p in changed))
+    for part in parts:
         try:
-            suite = measure(project, part, attempt)
-            if not _was_run_before(suite, started):
+            if hurried and own:
+                near = changed if part in own else ()
+                suite = _in_time(project, part, near, attempt, hurried, unrun)
+            else:
+                suite = measure(project, part, attempt)
+            if suite and not _was_run_before(suite, started):
                 _require_start(project, suite, attempt)
                 started.append(suite)
         except Cancelled:
@@ -76,13 +106,41 @@ def start_suites(project: Project, runner: Runner, attempt: Attempt) -> Suites:
         except NotEvaluated as refusal:
             refusals.append((part, refusal))
     empty = [part for part, refusal in refusals if isinstance(refusal, NoTests)]
-    for file in project.change.files if project.change and refusals else ():
-        nearest = _nearest([part for part in parts_of(runner) if part not in empty], file.name)
-        if nearest and len(own := [why for p, why in refusals if p in nearest]) == len(nearest):
-            raise own[0]
+    for path in changed if refusals else ():
+        nearest = nearest_suites([part for part in parts if part not in empty], path)
+        if nearest and len(whys := [why for p, why in refusals if p in nearest]) == len(nearest):
+            raise whys[0]
     if not started:
         raise refusals[0][1]
-    return Suites(started, {title(part): str(refusal) for part, refusal in refusals})
+    return Suites(started, {title(part): str(refusal) for part, refusal in refusals}, unrun)
+
+
+def _in_time(
+    project: Project,
+    runner: Runner,
+    changed: Collection[str],
+    attempt: Attempt,
+    hurried: Attempt,
+    unrun: list[str],
+) -> Baseline | None:
+    """The whole suite, or else its tests that are nearest to these files or were seen to fail.
+
+    What it does without is added to `unrun`.
+    """
+    files = files_of_tests(project, runner)
+    near = nearest_files(project, changed, files)
+    if changed and (not near or near == files):
+        return measure(project, runner, attempt)  # No part of it could stand for the whole.
+    try:
+        return measure(project, runner, hurried)
+    except OutOfTime as cut:
+        near |= files.intersection(cut.failing)
+    if not near:
+        unrun.append(title(runner))
+        return None
+    far = sorted(files - imports_of(project).closure(near))
+    unrun += far
+    return measure(project, runner.without((), far), attempt)
 
 
 def _was_run_before(suite: Baseline, earlier: Sequence[Baseline]) -> bool:
@@ -105,18 +163,6 @@ def _require_start(project: Project, suite: Baseline, attempt: Attempt) -> None:
 
 def _loads_nothing(run: Run) -> bool:
     return bool(run.errors) and not run.tests("passed") and not run.tests("failed")
-
-
-def _nearest(runners: Sequence[Runner], path: str) -> list[Runner]:
-    """The innermost of the runners that are for a file's language and hold it."""
-    language = language_of(path)
-    around = [
-        runner
-        for runner in runners
-        if lies_in(path, runner.folder) and language in (languages_tested(runner) or ())
-    ]
-    innermost = max((runner.folder.removeprefix(".") for runner in around), key=len, default="")
-    return [runner for runner in around if runner.folder.removeprefix(".") == innermost]
 
 
 def _without(run: Run, tests: Collection[str], files: Collection[str]) -> Run:

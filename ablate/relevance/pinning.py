@@ -35,6 +35,7 @@ _ASIDES: dict[Aside, tuple[Exemption, str]] = {
     "version": ("messages", "only a version number changes"),
 }
 _LOGIC = re.compile(r"func|method_de|constructor|lambda|closure|macro_def|^(for|while|do)_|^jsx_")
+_OTHERS_MAY = "the nearest tests do not check the change, and there was no time for the others"
 _RAISES = ("raise_statement", "throw_statement")
 
 Answer = Untested | Exempt
@@ -80,7 +81,9 @@ class Pinning:
             else:
                 why = "no test loads the project's code"
                 answers = [self._untested(f, c[0].mutant, why) for f, c in self.open.items()]
-        yield from answers
+        for file, answer in zip(self.open, answers, strict=True):
+            is_doubtful = isinstance(answer, Untested) and self.lab.is_partial
+            yield self._exempt(file, "undecided", _OTHERS_MAY) if is_doubtful else answer
 
     @cached_property
     def _reach(self) -> Reach:

@@ -88,6 +88,8 @@ class _Facts:
         passed = len(results.keys() - failing) - skipped
         found = f"{passed} passed, {len(failing)} failed and {skipped} were skipped"
         found += f": {some_of(failing)}." if failing else "."
+        if self.lab.is_partial and not failing:
+            raise NotEvaluated(f"{found} There was no time for the other tests.")
         if said.count is not None and said.count > passed:
             if self._has_other_tests():
                 raise NotEvaluated(f"{found} The project has tests that this runner does not run.")
