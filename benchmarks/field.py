@@ -49,6 +49,7 @@ class Timed:
     seconds: float
     cpu: float
     output: str
+    errors: str
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,8 @@ def timed(command: Sequence[str], root: Path, env: dict[str, str]) -> Timed:
         capture_output=True,
         errors="replace",
     )
-    return Timed(done.returncode, time.monotonic() - started, cpu() - used, done.stdout)
+    seconds = time.monotonic() - started
+    return Timed(done.returncode, seconds, cpu() - used, done.stdout, done.stderr)
 
 
 def measure(checkout: Checkout, commit: str, deadline: float, options: Sequence[str]) -> Row:
@@ -129,8 +131,10 @@ def describe(row: Row) -> Iterator[str]:
     evaluated = " ".join(row.sections("evaluated")) or "nothing"
     yield (
         f"{row.name:44} {row.check.code:4} {row.plain.seconds:7.1f} {row.check.seconds:7.1f} "
-        f"{row.ratio:6.1f}  {evaluated}"
+        f"{row.check.cpu:7.1f} {row.ratio:6.1f}  {evaluated}"
     )
+    if not row.check.output:
+        yield from (f"    {line}" for line in row.check.errors.splitlines()[-3:])
     for name, section in row.sections("not_evaluated").items():
         if section["applies"]:
             yield f"    not evaluated  {name}: {section['reason'].splitlines()[0]}"
@@ -161,7 +165,7 @@ def main() -> None:
     parser.add_argument("--save", type=Path, help="a folder for each commit's screen and report")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     arguments, options = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
-    print(f"{'commit':44} exit plain s check s  ratio  evaluated", flush=True)
+    print(f"{'commit':44} exit plain s check s   CPU s  ratio  evaluated", flush=True)
     rows = []
     for checkout in read_checkouts(arguments.checkouts):
         for commit in checkout.commits:

@@ -240,7 +240,8 @@ class Lab:
                 limits = Limits(self.project.settings.timeout, stall=stall, output=sys.maxsize)
                 run = _run_in(workspace, runner, trial, replace(limits, end=end))
             if run.ending == "timeout" and time.monotonic() > end:
-                raise OutOfTime({run.results[test].file or "" for test in run.tests("failed")})
+                failed = (run.results[test].file or "" for test in run.tests("failed"))
+                raise OutOfTime({*failed, *run.errors})
             runs.append(run)
             return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
 

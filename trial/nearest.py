@@ -1,10 +1,11 @@
 """The suites and test files nearest to a change, which judge it when there is no time for all."""
 
 from collections.abc import Collection, Sequence
+from posixpath import dirname
 
 from ..core.project import Project
 from ..core.syntax import language_of
-from ..project.imports import imports_of
+from ..project.imports import imports_of, is_source
 from ..project.packages import lies_in
 from ..project.testfiles import tests_of
 from .detect import languages_tested
@@ -19,8 +20,8 @@ def nearest_suites(runners: Sequence[Runner], path: str) -> list[Runner]:
 
 
 def files_of_tests(project: Project, runner: Runner) -> set[str]:
-    """Only in the languages whose imports are read, and whose tests can be chosen by file."""
-    held = (path for path in imports_of(project).files if _holds(runner, path))
+    """Only in the languages whose runners can do without a file."""
+    held = (p for p in project.files if (is_source(p) or _is_go(p)) and _holds(runner, p))
     return set(filter(tests_of(project).holds_tests, held))
 
 
@@ -35,7 +36,21 @@ def nearest_files(project: Project, changed: Collection[str], tests: set[str]) -
             ring = {importer for file in ring for importer in importers.get(file, ())} - seen
             seen |= ring
         found |= ring & tests
-    return found
+    return found | _of_go_packages(changed, tests)
+
+
+def needed_by(project: Project, near: Collection[str], tests: set[str]) -> set[str]:
+    """These test files, and those that they cannot run without."""
+    return tests & imports_of(project).closure(near) | _of_go_packages(near, tests)
+
+
+def _of_go_packages(paths: Collection[str], tests: set[str]) -> set[str]:
+    folders = {dirname(path) for path in paths if _is_go(path)}
+    return {path for path in tests if _is_go(path) and dirname(path) in folders}
+
+
+def _is_go(path: str) -> bool:
+    return language_of(path) == "go"
 
 
 def _holds(runner: Runner, path: str) -> bool:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from ..project.imports import imports_of
 from ..project.packages import lies_in
 from .baseline import (
     Attempt,
@@ -19,7 +18,7 @@ from .baseline import (
     title,
 )
 from .combined import Combined, join, parts_of
-from .nearest import files_of_tests, nearest_files, nearest_suites
+from .nearest import files_of_tests, nearest_files, nearest_suites, needed_by
 from .runner import Run, Runner, Trial
 from .workspace import Cancelled
 
@@ -34,7 +33,7 @@ class OutOfTime(Exception):
 
     def __init__(self, failing: Collection[str] = ()) -> None:
         self.failing = failing
-        """The files in which a test had failed by then."""
+        """The files in which a test had failed by then, or that did not load."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,7 @@ def _in_time(
     if not near:
         unrun.append(title(runner))
         return None
-    far = sorted(files - imports_of(project).closure(near))
+    far = sorted(files - needed_by(project, near, files))
     unrun += far
     return measure(project, runner.without((), far), attempt)
 

@@ -115,8 +115,17 @@ def _with_old_failures(suite: Suite, tests: list[JudgedTest], failing: list[str]
         broken=tuple(broken),
         load_errors=tuple(load_errors(project, errors, stopped, lab.baseline.output)),
         remarks=tuple(
-            f"Left out: {some_of(names)}. {why}"
+            _left_out(names, why)
             for why in dict.fromkeys(left_out.values())
             if (names := [n for n in left_out if left_out[n] == why and n not in explained])
         ),
     )
+
+
+def _left_out(names: list[str], why: str) -> str:
+    """A file is named only before the first of its tests."""
+    files = ["", *(name.partition("::")[0] for name in names)]
+    short = [name.removeprefix(f"{file}::") for name, file in zip(names, files, strict=False)]
+    if names[1:] and why.startswith("It "):
+        why = why.replace("It", "Each", 1)
+    return f"Left out: {some_of(short)}. {why}"

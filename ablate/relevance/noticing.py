@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ...core.errors import NotEvaluated
-from ...core.model.relevance import Relevance
+from ...core.model.relevance import UNTRIED_CALLERS, Relevance
 from ...core.progress import Progress
 from ...trial.lab import Lab
 from ...trial.runner import Trial
@@ -49,9 +49,8 @@ def survey(suite: Suite, section: Relevance, progress: Progress) -> Relevance:
         except NotEvaluated as error:
             why = str(error)
         if len(known) < len(edits):
-            remarks.append(
-                f"{len(edits) - len(known)} of {len(edits)} {noun} were not tried. {why}"
-            )
+            untried = UNTRIED_CALLERS if noun == "callers" else f"{noun} were not tried"
+            remarks.append(f"{len(edits) - len(known)} of {len(edits)} {untried}. {why}")
         return tuple(subject for subject in edits if known.get(subject) is False)
 
     hunks = {one.lines: one.edit for file in sides.code for one in reversals(sides, file)}

@@ -82,6 +82,8 @@ def _failure(tests: Sequence[_Test], again: str) -> Item:
         file=first.file,
         line=first.line,
         message=f"{what}: {error_line(first.message)}" if first.message else f"{what}.",
-        next="Fix the code. Change a test only if what it expects is no longer wanted.",
+        next="Fix the code. Change a test only if what it expects is no longer wanted."
+        if old
+        else "Fix the code, or the new test if that is what is wrong.",
         replay=again,
     )

@@ -18,6 +18,9 @@ only logging, messages or a version number did. `settings`: only a file of value
 code was only cut or rearranged. `untestable`: no suite of the project builds or runs such code.
 `undecided`: the runs that would tell were not completed."""
 
+UNTRIED_CALLERS = "callers were not tried"
+"""Marks the remark on `neighbours`. They are no item of `check`, so its screen does without it."""
+
 
 class JudgedTest(Struct, frozen=True, kw_only=True):
     id: str

@@ -59,6 +59,16 @@ def test_a_changed_test_is_not_blamed_for_what_was_red_at_the_base(root):
     assert section["remarks"] == ["Left out: test_shop.py::test_prints. It fails at the base too."]
 
 
+def test_tests_that_are_left_out_for_one_reason_share_a_remark(root):
+    red = "def test_a():\n    assert 1 == 2\n\ndef test_b():\n    assert 1 == 3\n"
+    commit(root, {"shop.py": SHOP, "test_one.py": red, "test_two.py": red})
+    _, section = judge(write(root, {"shop.py": FIXED}))
+    assert section["remarks"] == [
+        "Left out: test_one.py::test_a, test_b, test_two.py::test_a and 1 more. "
+        "Each fails at the base too."
+    ]
+
+
 def test_an_error_that_stops_several_files_is_one_load_error_where_it_arises(root):
     commit(root, {"shop.py": SHOP, "test_a.py": OLD.format("a"), "test_b.py": OLD.format("b")})
 

@@ -11,7 +11,7 @@ from deadload.core.project import open_project
 from deadload.grade.check import Plan, reports
 from deadload.grade.claims.handoff import Handoff
 from deadload.trial.lab import Lab
-from deadload.trial.nearest import nearest_files
+from deadload.trial.nearest import nearest_files, needed_by
 from deadload.trial.suites import NO_TIME
 from harness import commit, write
 
@@ -89,3 +89,11 @@ def test_the_suite_of_a_dependent_package_waits_for_that_of_the_changed_one(root
 def test_nearness_is_the_number_of_imports(root, changed, nearest):
     write(root, BASE | {"fees.py": "import rates\n" + FEE, "rates.py": "", "unused.py": ""})
     assert nearest_files(open_project(root), changed, {"test_short.py", "test_slow.py"}) == nearest
+
+
+def test_a_go_package_is_near_or_far_as_a_whole(root):
+    tests = {"fee/a_test.go", "fee/b_test.go", "fee/deep/c_test.go", "till/d_test.go"}
+    project = open_project(write(root, dict.fromkeys([*tests, "fee/fee.go"], "package fee\n")))
+    package = {"fee/a_test.go", "fee/b_test.go"}
+    assert nearest_files(project, ["fee/fee.go", "till/notes.md"], tests) == package
+    assert needed_by(project, ["fee/b_test.go"], tests) == package

@@ -259,3 +259,9 @@ def test_recompute_notices_a_finding_that_was_cut_from_the_list():
     assert list(contradictions(report(lint=lint))) == []
     [cut] = contradictions(report(lint=lint, findings=[]))
     assert (cut.section, cut.subject) == ("lint", "findings")
+
+
+def test_untried_callers_give_no_line_since_they_could_give_no_item(root):
+    callers, hunks = (f"2 of 3 {noun} were not tried. Too late." for noun in ("callers", "hunks"))
+    shown = screen(report(relevance={"remarks": [callers, hunks]}), root)
+    assert [line for line in shown if "not tried" in line] == [f"relevance: {hunks}"]
