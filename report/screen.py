@@ -108,13 +108,16 @@ def _remarks(
         by_reason[why].append(test)
     if by_reason and "relevance" not in found:  # Its own remarks name them.
         groups = (f"{listed(tests)} ({_first_clause(why)})" for why, tests in by_reason.items())
-        yield f"Left out {counted(len(report.left_out), 'test')}: {'; '.join(groups)}.", None
+        yield f"Left out: {'; '.join(groups)}.", None
     for name, summary in found.items():
         is_old = name == "audit" and report.is_focused  # Its figure counts them.
         for omission in () if is_old else _merged(summary.omissions):
             for reason in not_run:  # It stands above, and may be long.
                 omission = omission.removesuffix(f" {reason}")
-            yield f"{name}: {omission}", name
+            # The verdicts of the change's tests hold whatever else was left out.
+            is_whole = not report.sections()[name].is_incomplete()
+            has_result = name == "relevance" and summary.figure and is_whole
+            yield f"{name}: {omission}", None if has_result else name
     if report.command == "check":
         yield from _pointers(report, found, replay)
 

@@ -37,7 +37,7 @@ class Lab:
     After `seconds`, each trial that is running or asked for raises Cancelled.
 
     `end` is the time.monotonic() by which the caller needs a verdict on a change. The whole suite
-    gets half the time until then, and after that only the tests nearest to the change are run.
+    gets a third of the time until then, and after that only the tests nearest to the change run.
     """
 
     def __init__(
@@ -228,7 +228,8 @@ class Lab:
 
     def _start(self) -> Suites:
         runs: list[Run] = []
-        halfway = (time.monotonic() + self._end) / 2
+        # A verdict takes several more runs, and a red suite has to run at the base too.
+        cut = time.monotonic() + (self._end - time.monotonic()) / 3
 
         def attempt(
             runner: Runner, trial: Trial, patience: float | None, end: float = math.inf
@@ -246,7 +247,7 @@ class Lab:
             return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
 
         with self._blaming_the_sandbox(runs):
-            hurried = partial(attempt, end=halfway) if math.isfinite(halfway) else None
+            hurried = partial(attempt, end=cut) if math.isfinite(cut) else None
             return start_suites(self.project, self._discovered, attempt, hurried)
 
     def _red_at_base(self) -> tuple[list[str], list[str]]:

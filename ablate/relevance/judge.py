@@ -107,13 +107,15 @@ def _with_old_failures(suite: Suite, tests: list[JudgedTest], failing: list[str]
     stopped = {test.id: test.message for test in tests if test.verdict == "failing"}
     stopped |= {test.id: test.message for test in broken}
     errors = {f: e for f, e in lab.baseline.errors.items() if suite.is_new_error(f, e)}
-    explained = {*stopped, *(test.id for test in tests)}
+    old_errors = list(suite.old_errors(tests))
+    explained = {*stopped, *(test.id for test in tests), *suite.stopped_by(old_errors)}
     older = [test for test in failing if test not in explained]
     left_out = dict.fromkeys(older, "It does not pass at the base either.") | lab.left_out
     return Relevance(
         tests=tuple(tests),
         broken=tuple(broken),
         load_errors=tuple(load_errors(project, errors, stopped, lab.baseline.output)),
+        old_errors=tuple(old_errors),
         remarks=tuple(
             _left_out(names, why)
             for why in dict.fromkeys(left_out.values())

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from ...core.change import ChangedFile
-from ...core.model.relevance import BrokenTest, JudgedTest
+from ...core.model.relevance import BrokenTest, JudgedTest, LoadError
 from ...core.testcases import Case
 from ...rules.file_roles import MANIFEST
 from ...trial.lab import Lab
 from ...trial.runner import Run, Trial
-from .causes import gist, is_assertion, lacking, same_cause
+from .causes import gist, is_assertion, lacking, load_errors, same_cause
 from .observe import load_error
 from .sides import Sides
 from .verdicts import Decision
@@ -118,6 +118,26 @@ class Suite:
             gone = test in passed and test not in baseline.results and result.file in present
             if gone and (error := load_error(self.lab.project, baseline, result.file)) is not None:
                 yield BrokenTest(id=test, file=result.file, message=error)
+
+    def old_errors(self, tests: Sequence[JudgedTest]) -> Iterator[LoadError]:
+        """Each error of the base that keeps some of these tests from running."""
+        project, run = self.lab.project, self.lab.baseline
+        old = {
+            file: error
+            for file, error in run.errors.items()
+            if any(same_cause(error, known) for known in self.lab.at_base.errors.values())
+        }
+        unrun = (t for t in tests if t.verdict == "not_evaluated" and t.id not in run.results)
+        stopped = {test.id: load_error(project, run, test.file) or "" for test in unrun}
+        return (error for error in load_errors(project, old, stopped, run.output) if error.tests)
+
+    def stopped_by(self, errors: Sequence[LoadError]) -> Iterator[str]:
+        """The files with these errors, and the tests that quote one, as from a build they run."""
+        run = self.lab.baseline
+        for error in errors:
+            yield from (file for file, text in run.errors.items() if gist(text) == error.message)
+            place = f"{error.file}:{error.line}:"
+            yield from (test for test in run.tests("failed") if place in run.results[test].message)
 
     def _unloaded(self, error: str) -> Decision:
         why = self._excuse_for_error(error)

@@ -14,6 +14,7 @@ _Test = BrokenTest | JudgedTest
 def failures(relevance: Relevance, replay: Replay) -> Iterator[Item]:
     again = replay("relevance")
     yield from (_load_error(error, again) for error in relevance.load_errors)
+    yield from (_old_error(error, again) for error in relevance.old_errors)
     explained = {test for error in relevance.load_errors for test in error.tests}
     tests: list[_Test] = [*relevance.broken, *relevance.having("failing")]
     for group in _by_cause([test for test in tests if test.id not in explained]):
@@ -49,6 +50,21 @@ def _load_error(error: LoadError, again: str) -> Item:
         message=f"The code does not build or load, so {stopped} cannot run: "
         + error_line(error.message),
         next="Fix this error first.",
+        replay=again,
+    )
+
+
+def _old_error(error: LoadError, again: str) -> Item:
+    return Item(
+        check="relevance",
+        rule="load-error",
+        level="note",
+        file=error.file,
+        line=error.line,
+        message="The code does not build or load, with the change or without it, so "
+        f"{counted(len(error.tests), 'test')} of the change cannot be judged: "
+        + error_line(error.message),
+        next="Fix this error, and check again.",
         replay=again,
     )
 

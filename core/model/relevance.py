@@ -68,13 +68,13 @@ class Exempt(ChangedLines, frozen=True, kw_only=True):
 
 
 class LoadError(Struct, frozen=True, kw_only=True):
-    """One compile or import error that the change brought, however many tests it stops."""
+    """One compile or import error, however many tests it stops."""
 
     file: str | None = None
     line: int | None = None
     message: str
     tests: tuple[str, ...] = ()
-    """The ids that are in `broken`, or are `failing`, for this cause alone."""
+    """The ids of the tests that it stops, which are also in `broken` or in `tests`."""
 
 
 class Neighbour(Struct, frozen=True, kw_only=True):
@@ -96,6 +96,8 @@ class Relevance(Section, frozen=True, kw_only=True):
     """At most one place in each source file that is not in `untested`."""
     broken: tuple[BrokenTest, ...] = ()
     load_errors: tuple[LoadError, ...] = ()
+    old_errors: tuple[LoadError, ...] = ()
+    """Errors that the base has too, and that keep tests of the change from being judged."""
     unnoticed: tuple[ChangedLines, ...] = ()
     """Hunks that can each be reverted with no test failing."""
     neighbours: tuple[Neighbour, ...] = ()

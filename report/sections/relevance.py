@@ -48,7 +48,8 @@ def _omissions(section: Relevance) -> Iterator[str]:
         if lines.kind not in _GOOD_NEWS:
             files[lines.why].append(lines.file)
     yield from (f"Did not judge {listed(some)}: {why}." for why, some in files.items())
-    if tests := section.having("not_evaluated"):
+    explained = {test for error in section.old_errors for test in error.tests}
+    if tests := [test for test in section.having("not_evaluated") if test.id not in explained]:
         why = error_line(tests[0].message)
         yield f"Could not judge {listed(map(name_of, tests))}. {why}".strip()
     if tests := section.having("skipped"):
@@ -87,6 +88,8 @@ def _entries(section: Relevance) -> Iterator[tuple[str, str, str]]:
     """The place, text and style of all that is not in the table of tests."""
     for error in section.load_errors:
         yield _place(error.file, error.line), error_line(error.message), "red"
+    for error in section.old_errors:
+        yield _place(error.file, error.line), f"as at the base, {error_line(error.message)}", ""
     for lines in section.untested:
         text = "this source change has no relevant test" + (f": {lines.why}" if lines.why else "")
         yield _place(lines.file, lines.line), text, "red"

@@ -69,6 +69,21 @@ def test_tests_that_are_left_out_for_one_reason_share_a_remark(root):
     ]
 
 
+def test_an_error_of_the_base_that_stops_the_new_tests_is_one_note(root):
+    importing = "import shop\n\ndef test_a():\n    assert shop.total([1]) == 1\n"
+    fine = "def test_fine():\n    assert 1 + 2 == 3\n"
+    files = {"test_one.py": importing, "test_two.py": importing, "test_fine.py": fine}
+    commit(root, {"shop.py": "RATE = 2\nFEE = rate * 3\n", **files})
+    added = (
+        "\ndef test_b():\n    assert shop.FEE == 6\n\ndef test_c():\n    assert shop.RATE == 2\n"
+    )
+    ran = deadload("relevance", write(root, {"test_one.py": importing + added}), "-j1")
+    [item] = ran.report["findings"]
+    assert (ran.code, item["level"], item["file"], item["line"]) == (3, "note", "shop.py", 2)
+    assert "2 tests of the change cannot be judged: NameError" in item["message"]
+    assert ran.report["relevance"]["remarks"] == []
+
+
 def test_an_error_that_stops_several_files_is_one_load_error_where_it_arises(root):
     commit(root, {"shop.py": SHOP, "test_a.py": OLD.format("a"), "test_b.py": OLD.format("b")})
 

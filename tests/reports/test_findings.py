@@ -198,7 +198,7 @@ def test_what_was_left_out_is_named_and_a_reason_keeps_its_lines(root):
         "Not evaluated: relevance and mutation. It did not start.",
         "    boom",
         "    The log: /x/run.log",
-        "Left out 2 tests: t.py::red (it fails at the base too); t.py::slow (it hangs).",
+        "Left out: t.py::red (it fails at the base too); t.py::slow (it hangs).",
     ]
 
 
@@ -265,3 +265,12 @@ def test_untried_callers_give_no_line_since_they_could_give_no_item(root):
     callers, hunks = (f"2 of 3 {noun} were not tried. Too late." for noun in ("callers", "hunks"))
     shown = screen(report(relevance={"remarks": [callers, hunks]}), root)
     assert [line for line in shown if "not tried" in line] == [f"relevance: {hunks}"]
+
+
+def test_a_check_that_left_something_out_still_gives_its_result(root):
+    tests = [{"id": "t.py::cap", "verdict": "relevant"}]
+    found = report(relevance={"tests": tests, "remarks": ["1 of 2 hunks were not tried."]})
+    assert screen(found, root)[-2:] == [
+        "relevance: 1 of 2 hunks were not tried.",
+        "Nothing to report from relevance (1 of 1 test fails without the change).",
+    ]
