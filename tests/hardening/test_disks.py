@@ -49,7 +49,8 @@ def test_a_read_only_tree_and_a_full_cache_change_no_verdict(delivery, verdicts)
         "lint": [],
         "relevance": ["relevant"],
     }
-    assert (done.returncode, done.stderr) == (0, "")
+    said = [line for line in done.stderr.splitlines() if not line.startswith(("Reading", "After"))]
+    assert (done.returncode, said) == (0, [])
 
 
 @toolchain

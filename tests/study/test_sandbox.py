@@ -20,7 +20,8 @@ toolchain = pytest.mark.toolchain
 
 def run(root, code, *, env=None, **project):
     """What a program prints in a workspace."""
-    with Lab(Project(write(root, {"a.py": ""}), **project)) as lab, lab.workspace() as workspace:
+    write(root, {"test_a.py": "def test_a():\n    assert True\n"})  # A lab needs a suite.
+    with Lab(Project(root, **project)) as lab, lab.workspace() as workspace:
         return workspace.run([sys.executable, "-S", "-c", code], env or {}, Limits(60))
 
 
