@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Tests wait on time limits and browsers, so it takes a worker more than there are cores to fill them.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 PYTEST := $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
-PARTS := __init__.py py.typed ablate audit cli core grade mutate project report rules trial
+PARTS := __init__.py py.typed $(patsubst %/__init__.py,%,$(wildcard */__init__.py))
 
 .PHONY: demo test test-toolchains lint
 

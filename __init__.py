@@ -5,6 +5,8 @@ subpackage is private. A name is imported on its first use, so importing this mo
 """
 
 import importlib
+import sys
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from .core.version import __version__
@@ -14,18 +16,27 @@ __all__ = ["Report", "UsageError", "__version__", "check", "grade_delivery", "lo
 _HOMES = {
     "Report": ".core.model.report",
     "UsageError": ".core.errors",
-    "check": ".grade.api",
-    "grade_delivery": ".grade.api",
-    "load_report": ".grade.api",
+    "check": ".check.api",
+    "grade_delivery": ".study.api",
+    "load_report": ".check.api",
 }
 
 if TYPE_CHECKING:
+    from .check.api import check, load_report
     from .core.errors import UsageError
     from .core.model.report import Report
-    from .grade.api import check, grade_delivery, load_report
+    from .study.api import grade_delivery
 else:
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
         return getattr(importlib.import_module(_HOMES[name], __name__), name)
+
+    class _Root(ModuleType):
+        def __setattr__(self, name: str, value: object) -> None:
+            # Importing the subpackage `check` would bind its name here, and hide the function.
+            if name not in _HOMES or not isinstance(value, ModuleType):
+                super().__setattr__(name, value)
+
+    sys.modules[__name__].__class__ = _Root

@@ -9,9 +9,9 @@ from ..core.errors import NotEvaluated
 from ..core.model.ablation import AblatedCell, Agreement, Outcome
 from ..core.model.audit import Audit, Verdict
 from ..core.progress import Progress
+from ..project.functions import emptied, raising
 from ..trial.runner import Run, Trial
 from .loading import CALLED, Loading
-from .noops.rewrite import emptied, raising
 from .parity import Parity
 from .targets import Rewriter, Target, together
 from .witnesses import Damage, damage, noticed

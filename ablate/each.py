@@ -8,13 +8,13 @@ from ..core.model.mutation import DETECTED, MISSED
 from ..core.progress import Progress, silent
 from ..core.project import Project
 from ..core.source import Edit, Unreadable
+from ..languages.function import Function
 from ..mutate.deciding import decide_edits
+from ..mutate.engines.plain import breaks_import
 from ..mutate.mutant import Decision, Mutant
-from ..mutate.plain import breaks_import
 from ..mutate.targets import files_to_mutate
+from ..project.functions import functions
 from ..trial.lab import Lab
-from .noops.function import Function
-from .noops.rewrite import functions
 from .targets import require_known
 
 Located = tuple[str, Function]

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from ..core.errors import NotEvaluated
 from ..core.model.audit import Audit
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from ..project.layout import layout_of
 from ..trial.baseline import some_of
 from ..trial.lab import FORCED_FAILURE

@@ -10,12 +10,12 @@ import msgspec
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from ..project.testfiles import tests_of
 from ..trial.baseline import last_words, some_of
 from ..trial.lab import Lab
-from ..trial.node.launch import command_for
 from ..trial.runner import Run
+from ..trial.runners.node.launch import command_for
 from ..trial.workspace import Cancelled
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..audit.owners import Owner
 from ..audit.run import Examination
+from ..audit.state.owners import Owner
 from ..core.errors import UsageError
 from ..core.model.ablation import Emptied
 from ..core.model.audit import Verdict
 from ..core.project import Project
 from ..core.settings import suggestion
 from ..core.source import Source, Unreadable, patch
+from ..languages.function import Function
+from ..project.functions import emptied, functions
 from ..project.layout import layout_of
-from .noops.function import Function
-from .noops.rewrite import emptied, functions
 
 Rewriter = Callable[[Source, Iterable[Function]], Source]
 

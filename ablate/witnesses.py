@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..core.errors import NotEvaluated
+from ..languages.function import RAISED
 from ..trial.baseline import last_words, some_of
 from ..trial.junit import JUnitCommand
 from ..trial.runner import Run, Trial
-from .noops.function import RAISED
 from .parity import Parity
 
 _FAILURES = 4

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..core.facts import Kind, Symbol
 from ..core.project import Project
 from ..project.layout import layout_of
+from .extract.facts import Kind, Symbol
 from .extract.files import can_read
+from .extract.resources import without_collection
+from .extract.selection import around
 from .link.flow import Flow
 from .link.modules import Modules
-from .room import without_collection
-from .scope import around
 
 
 @dataclass(frozen=True, order=True)

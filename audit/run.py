@@ -6,22 +6,22 @@ from msgspec.structs import replace
 
 from ..core.model.audit import Audit, Cell
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from ..project.imports import is_source
 from ..project.layout import Layout, layout_of
 from ..rules.packs.catalogue import named_subsystems
-from .blame import is_touched, removed_names
-from .cells import Finding, cell_of
-from .craft import craft_of
-from .discounts import Discounts, named_parts
-from .doubts import unread
-from .inquiry import Inquiry
-from .owners import Owner, owners_of
-from .program import Program
-from .room import without_collection
-from .scope import scope_of
-from .shape import shape_of
-from .units import unit_findings
+from .extract.resources import without_collection
+from .extract.selection import scope_of
+from .link.program import Program
+from .link.shape import shape_of
+from .state.owners import Owner, owners_of
+from .verdict.blame import is_touched, removed_names
+from .verdict.cells import Finding, cell_of
+from .verdict.craft import craft_of
+from .verdict.discounts import Discounts, named_parts
+from .verdict.doubts import unread
+from .verdict.inquiry import Inquiry
+from .verdict.units import unit_findings
 
 
 @dataclass(frozen=True)

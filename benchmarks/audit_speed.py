@@ -20,7 +20,7 @@ from pathlib import Path
 from deadload.audit.extract.files import can_read
 from deadload.audit.run import audit
 from deadload.core.project import open_project
-from deadload.core.syntax import parse
+from deadload.languages.syntax import parse
 from deadload.project.layout import layout_of
 
 PYTHON = ("sqlalchemy==2.0.36",)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 
 from rich.text import Text
 
+from ..check.deadline import INTERRUPTED, TimedCheck
+from ..check.run import is_pending
 from ..core.findings.replay import Replay
 from ..core.model.item import Item
 from ..core.model.report import Report
 from ..core.progress import Progress
-from ..grade.check import is_pending
-from ..grade.deadline import INTERRUPTED, TimedCheck
 from ..report.terminal import found_so_far
 from ..report.text import line
 from .progress import error_console

@@ -9,13 +9,13 @@ from importlib.util import find_spec
 from msgspec import Struct, structs
 from tree_sitter import Node
 
-from ..core.editable import editable
 from ..core.errors import UsageError
 from ..core.project import Project
 from ..core.source import Source, Unreadable
-from ..core.syntax import language_of, parse, syntax_errors
+from ..languages.editable import editable
+from ..languages.operators import Table, table_for
+from ..languages.syntax import language_of, parse, syntax_errors
 from ..project.testfiles import tests_of
-from ..rules.operators.table import Table, table_for
 from .mutant import Mutant
 from .mutmut.adapter import mutmut_candidates
 from .native import Candidate, enclosing_function, ignored_lines, native_candidates

@@ -12,9 +12,9 @@ from ..trial.combined import Combined
 from ..trial.lab import Lab
 from ..trial.workspace import Cancelled
 from .cache import Cache
+from .engines.plain import NotLoaded
 from .judges import Judges
 from .mutant import Decision, Findings, Mutant
-from .plain import NotLoaded
 from .schedule import decide_all
 
 # Several checks may ask about one mutant, and a lab's copy of the project never changes.

@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from ..core.model.mutation import MISSED, Gap
 from ..core.source import Source, shared_start
-from ..core.syntax import ancestors, text
-from ..rules.operators.table import BOUNDARY
+from ..languages.operators import BOUNDARY
+from ..languages.syntax import ancestors, text
 from .mutant import Decision, Mutant
 
 _QUOTED_LENGTH = 48

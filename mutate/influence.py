@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from ..core.project import Project
 from ..core.source import Source
-from ..core.syntax import parse, text
+from ..languages.syntax import parse, text
 from ..project.testfiles import tests_of
 from .inputs import digest
 

@@ -15,8 +15,8 @@ from ..trial.detect import may_run
 from ..trial.lab import Lab
 from ..trial.workspace import Cancelled
 from . import engines
+from .engines.plain import NotLoaded, PlainEngine
 from .mutant import Decision, Engine, Findings, Mutant
-from .plain import NotLoaded, PlainEngine
 from .unbuilt import unbuilt
 
 _NO_SUITE = Decision("not_evaluated", "", reason="no suite that started runs this file")
@@ -173,7 +173,9 @@ def _joined(decisions: Sequence[Decision]) -> Decision:
 
 def _fast_engine(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
     for module in pkgutil.iter_modules(engines.__path__):
-        make = importlib.import_module(f"{engines.__name__}.{module.name}").engine_for
+        if not module.ispkg:
+            continue
+        make = importlib.import_module(f"{engines.__name__}.{module.name}.factory").engine_for
         engine: Engine | None = make(lab, files, exhaustive)
         if engine:
             return engine

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from ..core.source import Edit, Source
-from ..core.syntax import ancestors, descendants
-from ..rules.operators.table import Operator, Table
+from ..languages.operators import Operator, Table
+from ..languages.syntax import ancestors, descendants
 
 _PRAGMA = re.compile(rb"pragma:.*?\bno mutate\b:?[ \t]*(block|start|end)?")
 

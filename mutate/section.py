@@ -7,8 +7,8 @@ from itertools import groupby
 from ..core.model.mutation import MISSED, Gap, MutantResult, Mutation, Sample, Status
 from ..core.project import Project
 from ..core.source import Source, patch
-from ..core.syntax import language_of, parse
-from ..rules.operators.table import table_for
+from ..languages.operators import table_for
+from ..languages.syntax import language_of, parse
 from .catalogue import Catalogue
 from .gaps import gaps_in
 from .mutant import Decision, Findings, Mutant

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ..core.change import Change
-from ..core.components import embeds_scripts, is_component, markup_of, scripts_in
 from ..core.errors import NotEvaluated, UsageError
 from ..core.files import matcher
 from ..core.project import Project
 from ..core.source import Unreadable
-from ..core.syntax import language_of
+from ..languages.javascript.components import embeds_scripts, is_component, markup_of, scripts_in
+from ..languages.syntax import language_of
 from ..project.layout import layout_of
 from ..trial.baseline import some_of
 from ..trial.detect import languages_tested

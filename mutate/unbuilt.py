@@ -4,12 +4,12 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from ..core.rust import leading
 from ..core.source import Source
-from ..core.syntax import ancestors, parse, text
+from ..languages.rust.attributes import leading
+from ..languages.syntax import ancestors, parse, text
 from ..trial.lab import Lab
-from ..trial.runners.cargo import Cargo
-from ..trial.runners.go import Go
+from ..trial.runners.cargo.runner import Cargo
+from ..trial.runners.go.runner import Go
 from .mutant import Decision, Mutant
 
 _CONDITIONAL = re.compile(rb"cfg(_if)?\W+(?!test\))|required-features")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..core.files import matcher
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from .entries import entries_of
 from .imports import is_source
 from .inference import Inference, has_code, infer

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from ..core.files import matcher
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from .dependencies import declared_name, required_names
 from .manifests import manifest, strings
 from .memo import once_per_project

@@ -14,8 +14,8 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from ..core.project import Project
-from ..core.rust import test_modules
-from ..core.syntax import language_of
+from ..languages.rust.attributes import test_modules
+from ..languages.syntax import language_of
 from .globs import javascript_globs
 from .imports import imports_of, is_source
 from .manifests import files_named, manifest, strings, table

@@ -7,7 +7,7 @@ from ..core.errors import NotEvaluated
 from ..core.model.mutation import MutantResult, Status
 from ..core.model.report import Report
 from ..core.source import Source
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from .sources import Sources
 
 # The format has no word for equivalent. Ignored keeps such a mutant out of its score, as of ours.

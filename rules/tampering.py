@@ -1,6 +1,6 @@
 """The ways in which a change can make tests pass without making the code right."""
 
-from ..core.testfacts import Explanation
+from .lint_support.testfacts import Explanation
 
 RULES = (
     Explanation(

@@ -4,7 +4,7 @@ import ast
 from itertools import groupby
 
 from deadload.core.source import Edit, Source
-from deadload.core.syntax import descendants, parse, text
+from deadload.languages.syntax import descendants, parse, text
 
 FUNCTIONS = ("function_definition", "function_declaration", "method_definition")
 

@@ -7,14 +7,13 @@ Each module in `runners/` has `LANGUAGES`, those that its runner tests, and two 
 """
 
 import importlib
-import pkgutil
 import sys
 from collections.abc import Collection, Sequence
 from types import ModuleType
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from ..project.packages import Package, affected_by, judged_packages, packages_of
 from . import runners
 from .combined import Combined, parts_of
@@ -58,5 +57,20 @@ def _discover(project: Project, packages: Sequence[Package]) -> list[Runner]:
 
 
 def _modules() -> list[ModuleType]:
-    names = (module.name for module in pkgutil.iter_modules(runners.__path__))
+    names = [
+        "node.angular",
+        "node.bun",
+        "cargo.runner",
+        "python.django",
+        "go.runner",
+        "jvm.gradle",
+        "node.jest",
+        "jvm.maven",
+        "node.mocha",
+        "node.node_test",
+        "node.playwright",
+        "python.pytest",
+        "python.unittest",
+        "node.vitest",
+    ]
     return [importlib.import_module(f"{runners.__name__}.{name}") for name in names]

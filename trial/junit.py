@@ -9,15 +9,15 @@ from xml.etree import ElementTree
 
 from ..core.disk import decoded, read_bounded
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from ..project.environments import interpreter
 from .command import Command
 from .compiled.diagnostics import load_errors_in
 from .compiled.outcome import Exclusion, accounting_for, numbered
 from .limits import Limits
-from .node.modules import KEPT, node_environment
-from .python.environment import import_roots, python_environment
 from .runner import Ending, Outcome, Result, Run, Trial
+from .runners.node.modules import KEPT, node_environment
+from .runners.python.environment import import_roots, python_environment
 from .workspace import Workspace
 
 _PLACEHOLDER = "{junit}"

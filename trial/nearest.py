@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from posixpath import dirname
 
 from ..core.project import Project
-from ..core.syntax import language_of
+from ..languages.syntax import language_of
 from ..project.imports import imports_of, is_source
 from ..project.packages import lies_in
 from ..project.testfiles import tests_of

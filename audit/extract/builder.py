@@ -8,7 +8,9 @@ from sys import intern
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...core.source import Source
+from ...rules.frameworks.catalogue import KNOWN
+from .facts import (
     Action,
     Call,
     Compound,
@@ -26,8 +28,6 @@ from ...core.facts import (
     Trait,
     last_name,
 )
-from ...core.source import Source
-from ...rules.frameworks.catalogue import KNOWN
 
 
 @dataclass(eq=False, slots=True)

@@ -10,8 +10,11 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from ...core.components import is_component, scripts_in
-from ...core.facts import (
+from ...core.source import Source
+from ...languages.javascript.components import is_component, scripts_in
+from ...languages.syntax import parse, syntax_errors
+from .builder import reference
+from .facts import (
     NOTHING,
     Action,
     Call,
@@ -25,9 +28,6 @@ from ...core.facts import (
     Selected,
     Symbol,
 )
-from ...core.source import Source
-from ...core.syntax import parse, syntax_errors
-from .builder import reference
 from .script import ScriptStatements
 from .templates import Template, template_of
 

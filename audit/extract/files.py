@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from ...core.components import embeds_scripts
-from ...core.facts import FileFacts
 from ...core.project import Project
 from ...core.source import Source, Unreadable
-from ...core.syntax import language_of, syntax_errors
+from ...languages.javascript.components import embeds_scripts
+from ...languages.syntax import language_of, syntax_errors
 from .builder import Builder
 from .components import component_facts
+from .facts import FileFacts
 from .python import python_facts
 from .script import script_facts
 

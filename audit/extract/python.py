@@ -5,7 +5,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...core.source import Source
+from .builder import Scope
+from .facts import (
     NOTHING,
     Action,
     Compound,
@@ -22,8 +24,6 @@ from ...core.facts import (
     last_name,
     walk,
 )
-from ...core.source import Source
-from .builder import Scope
 from .python_expressions import PythonExpressions
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})

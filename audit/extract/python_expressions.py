@@ -6,7 +6,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from .builder import Builder, Scope, ends, name_pattern, reference
+from .facts import (
     NOTHING,
     Action,
     Call,
@@ -24,7 +25,6 @@ from ...core.facts import (
     Typed,
     last_name,
 )
-from .builder import Builder, Scope, ends, name_pattern, reference
 
 _FORMS = {
     "binary_operator": Form.ARITHMETIC,

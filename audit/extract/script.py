@@ -6,7 +6,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...core.source import Source
+from .builder import Scope
+from .facts import (
     NOTHING,
     Action,
     Compound,
@@ -18,8 +20,6 @@ from ...core.facts import (
     Kind,
     Symbol,
 )
-from ...core.source import Source
-from .builder import Scope
 from .script_classes import ScriptClasses
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})

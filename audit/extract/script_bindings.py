@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...rules.frameworks.catalogue import KNOWN
+from .builder import Builder, reference
+from .facts import (
     NOTHING,
     Action,
     Call,
@@ -19,8 +21,6 @@ from ...core.facts import (
     Typed,
     last_name,
 )
-from ...rules.frameworks.catalogue import KNOWN
-from .builder import Builder, reference
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _DEFAULTED = ("assignment_pattern", "object_assignment_pattern")

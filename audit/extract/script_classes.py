@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...rules.frameworks.catalogue import KNOWN
+from .builder import Scope, ends
+from .facts import (
     Action,
     Call,
     Definition,
@@ -14,8 +16,6 @@ from ...core.facts import (
     Trait,
     last_name,
 )
-from ...rules.frameworks.catalogue import KNOWN
-from .builder import Scope, ends
 from .script_views import ScriptViews
 
 _FIELDS = ("public_field_definition", "field_definition")

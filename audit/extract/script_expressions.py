@@ -7,7 +7,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...rules.frameworks.catalogue import KNOWN
+from .builder import ends, name_pattern, reference
+from .facts import (
     NOTHING,
     Action,
     Call,
@@ -26,8 +28,6 @@ from ...core.facts import (
     last_name,
     walk,
 )
-from ...rules.frameworks.catalogue import KNOWN
-from .builder import ends, name_pattern, reference
 from .script_bindings import ScriptBindings
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})

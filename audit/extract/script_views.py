@@ -8,7 +8,10 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from ...core.facts import (
+from ...core.source import Source, Unreadable
+from ...languages.syntax import parse
+from .builder import reference
+from .facts import (
     Action,
     Call,
     Compound,
@@ -20,9 +23,6 @@ from ...core.facts import (
     Symbol,
     Trait,
 )
-from ...core.source import Source, Unreadable
-from ...core.syntax import parse
-from .builder import reference
 from .markup import Binding, Element, scan
 from .script_expressions import ScriptExpressions
 

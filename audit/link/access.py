@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from operator import itemgetter
 
-from ...core.facts import (
+from ...rules.frameworks.catalogue import KNOWN
+from ..extract.facts import (
     Action,
     Call,
     Constant,
@@ -21,7 +22,6 @@ from ...core.facts import (
     Symbol,
     Trait,
 )
-from ...rules.frameworks.catalogue import KNOWN
 from .calls import Calls
 from .modules import Modules, is_python
 from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct

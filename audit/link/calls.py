@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...core.facts import Step, Symbol, Trait
 from ...rules.frameworks.catalogue import KNOWN
+from ..extract.facts import Step, Symbol, Trait
 from .modules import Modules
 from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Store, Values
 

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
-from ...core.facts import (
+from ...rules.frameworks.catalogue import KNOWN
+from ..extract.facts import (
     NOTHING,
     Action,
     Call,
@@ -30,7 +31,6 @@ from ...core.facts import (
     Typed,
     last_name,
 )
-from ...rules.frameworks.catalogue import KNOWN
 from .access import CHANGES, CHANGING, Access, Guess
 from .modules import Modules, is_python
 from .selectors import Selectors

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import filterfalse
 
-from ...core.facts import FileFacts, Index, Kind, Step, Symbol, Trait, last_name
 from ...rules.frameworks.catalogue import KNOWN
+from ..extract.facts import FileFacts, Index, Kind, Step, Symbol, Trait, last_name
 from .flow import Flow
 from .store import CLASS
 

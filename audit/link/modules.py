@@ -6,11 +6,11 @@ from functools import cache
 
 from tree_sitter import Node
 
-from ...core.facts import FileFacts, Imported, Kind, Symbol
 from ...core.project import Project
 from ...core.source import Source
-from ...core.syntax import parse
+from ...languages.syntax import parse
 from ...project.imports import imports_of, is_source
+from ..extract.facts import FileFacts, Imported, Kind, Symbol
 from ..extract.files import facts_of
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...core.facts import Selected, Symbol
+from ..extract.facts import Selected, Symbol
 
 _NEGATION = re.compile(r":not\([^)]*\)")
 _TAG = re.compile(r"[|\w-]*")

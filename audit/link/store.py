@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 
-from ...core.facts import NOTHING, NOWHERE, Action, Kind, Step, Symbol
+from ..extract.facts import NOTHING, NOWHERE, Action, Kind, Step, Symbol
 from .modules import Modules
 
 Values = Sequence[Symbol]

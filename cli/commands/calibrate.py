@@ -42,8 +42,8 @@ def command(
 
     from ...core.model.report import bare_report
     from ...core.project import find_interpreter
-    from ...grade.calibration.calibrate import calibrate
-    from ...grade.grading.task import load_task
+    from ...study.calibration.calibrate import calibrate
+    from ...study.grading.task import load_task
     from ...trial.lab import cores
     from ..progress import progress_bar
 

@@ -51,9 +51,9 @@ def command(
     deadload check --base HEAD~3 --handoff last-message.txt --deadline 300
     """
     started = time.monotonic()
-    from ...grade.check import Plan
-    from ...grade.claims.handoff import read_handoff
-    from ...grade.deadline import TimedCheck
+    from ...check.claims.handoff import read_handoff
+    from ...check.deadline import TimedCheck
+    from ...check.run import Plan
     from ...mutate.run import Options
     from ...report.terminal import first_screen
     from ..progress import progress_bar

@@ -36,8 +36,8 @@ def command(
     deadload compare results/runs.csv --baseline none
     deadload compare runs.csv --baseline none --measure mutation_score --plot forest.svg
     """
-    from ...grade.statistics.compare import compare
     from ...report.forest import svg
+    from ...study.statistics.compare import compare
 
     report = compare(runs, baseline, measure, alternative, seed)
     if plot and report.comparison and report.comparison.state == "evaluated":

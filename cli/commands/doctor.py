@@ -20,9 +20,9 @@ def command(project: Path, config: Path | None, python: str | None, test: str | 
     deadload doctor
     deadload doctor path/to/delivery --python .venv/bin/python
     """
+    from ...check.doctor import can_run_tests, diagnose
     from ...core.project import open_project
     from ...core.version import __version__
-    from ...grade.doctor import can_run_tests, diagnose
     from ...report.text import line
 
     opened = open_project(project, config=config, python=python, test=test)

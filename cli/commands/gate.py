@@ -13,7 +13,7 @@ from ...core.errors import UsageError
 from ...rules.agents import AGENTS
 
 if TYPE_CHECKING:
-    from ...grade.gate.stop import Answer
+    from ...check.gate.stop import Answer
 
 _BUDGET_SECONDS = 30
 
@@ -24,7 +24,7 @@ class _Hook(click.Group):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
-            from ...grade.gate.stop import refuse
+            from ...check.gate.stop import refuse
 
             error.show()
             _leave(refuse(f"The hook's command is wrong: {error.format_message()}"))
@@ -61,11 +61,11 @@ def command(
         click.echo(ctx.get_help())
         return
 
-    from ...grade.gate.stop import Judgement, respond
+    from ...check.gate.stop import Judgement, respond
 
     def judge(root: Path, base: str, message: str | None, end: float) -> Iterator[Judgement]:
+        from ...check.gate.examine import examine, unfinished
         from ...core.project import open_project
-        from ...grade.gate.examine import examine, unfinished
         from ...report.objections import objections
 
         project = open_project(root, config=config, python=python, base=base, test=test)
@@ -78,7 +78,7 @@ def command(
 @command.command()
 def start() -> None:
     """Answer the hook at a session's start: record the commit that the agent begins at."""
-    from ...grade.gate.stop import respond
+    from ...check.gate.stop import respond
 
     _leave(respond(lambda *_: (), _BUDGET_SECONDS, starts=True))
 
@@ -103,7 +103,7 @@ def install(agent: str, project: Path | None, user: bool) -> None:
       deadload gate install claude
       deadload gate install codex --user
     """
-    from ...grade.gate import install as hooks
+    from ...check.gate import install as hooks
 
     file = _settings_file(agent, project, user)
     if hooks.install(AGENTS[agent], file):
@@ -120,7 +120,7 @@ def install(agent: str, project: Path | None, user: bool) -> None:
 @_for_an_agent
 def uninstall(agent: str, project: Path | None, user: bool) -> None:
     """Take the gate out of an agent's settings."""
-    from ...grade.gate import install as hooks
+    from ...check.gate import install as hooks
 
     file = _settings_file(agent, project, user)
     removed = hooks.uninstall(AGENTS[agent], file)

@@ -23,9 +23,9 @@ def command(task: Path, patch: Path, python: str | None, sandbox: bool, json: st
     """
     from ...core.model.report import bare_report
     from ...core.project import find_interpreter
-    from ...grade.grading.grade import grade
-    from ...grade.grading.patches import delivery_digest, read_delivery
-    from ...grade.grading.task import load_task
+    from ...study.grading.grade import grade
+    from ...study.grading.patches import delivery_digest, read_delivery
+    from ...study.grading.task import load_task
 
     loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python) if python else None)
     delivery = sys.stdin.buffer.read() if str(patch) == "-" else read_delivery(patch)

@@ -12,7 +12,7 @@ def command(project: Path) -> None:
     deadload init
     deadload init path/to/delivery
     """
-    from ...grade.inferred import initialise
+    from ...check.inferred import initialise
     from ...report.text import printable
 
     path = printable(str(initialise(project)))

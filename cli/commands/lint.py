@@ -19,13 +19,13 @@ def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
     deadload lint --base main
     deadload lint --prove --json report.json
     """
-    from ...audit.lint.run import lint
     from ...core.model.report import new_report
+    from ...lint.run import lint
 
     project = invocation.open()
     section = lint(project)
     if prove:
-        from ...ablate import hollow
+        from ...lint import prove as hollow
         from ...trial.lab import Lab
 
         with Lab(project, jobs) as lab:

@@ -40,12 +40,12 @@ def command(
     deadload recompute report.json ../unpacked --run --sandbox
     deadload recompute report.json --export ../bundle
     """
+    from ...check.recompute.bundle import export, require_exportable
+    from ...check.recompute.inputs import open_as_recorded
+    from ...check.recompute.run import recompute
     from ...core.errors import UsageError
     from ...core.model.report import bare_report, load_report
     from ...core.project import find_interpreter
-    from ...grade.recompute.bundle import export, require_exportable
-    from ...grade.recompute.inputs import open_as_recorded
-    from ...grade.recompute.run import recompute
     from ...trial.lab import Lab
     from ..progress import progress_bar
 

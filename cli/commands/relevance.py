@@ -23,8 +23,8 @@ def command(invocation: Invocation, jobs: int | None, quick: bool) -> None:
     """
     from msgspec.structs import replace
 
-    from ...ablate.relevance.run import relevance
     from ...core.model.report import new_report
+    from ...relevance.run import relevance
     from ...trial.lab import Lab
     from ..progress import progress_bar
 

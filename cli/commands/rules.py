@@ -12,7 +12,7 @@ from ..judging import show
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from ...core.testfacts import Explanation
+    from ...rules.lint_support.testfacts import Explanation
 
 
 @click.command("rules")
@@ -24,8 +24,8 @@ def command(name: str | None) -> None:
     deadload rules
     deadload rules tautology
     """
-    from ...audit.lint.catalogue import explanations
     from ...core.settings import suggestion
+    from ...lint.catalogue import explanations
     from ...report.text import table
 
     rules = explanations()
@@ -38,8 +38,8 @@ def command(name: str | None) -> None:
 
 
 def _explained(rule: "Explanation") -> "Iterator[RenderableType]":
-    from ...core.testfacts import Rule
     from ...report.text import line
+    from ...rules.lint_support.testfacts import Rule
 
     yield line(f"{rule.name}: {rule.summary}", "bold")
     yield line(f"Not reported: {rule.fine}")

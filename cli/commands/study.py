@@ -57,11 +57,11 @@ def command(
     from ...core.errors import UsageError
     from ...core.project import find_interpreter
     from ...core.settings import load_settings
-    from ...grade.study.cluster import on_a_cluster
-    from ...grade.study.job import Workers
-    from ...grade.study.local import on_this_machine
-    from ...grade.study.plan import Plan
-    from ...grade.study.run import root_of, run_study
+    from ...study.runs.cluster import on_a_cluster
+    from ...study.runs.job import Workers
+    from ...study.runs.local import on_this_machine
+    from ...study.runs.plan import Plan
+    from ...study.runs.run import root_of, run_study
     from ...trial.lab import cores
     from ...trial.sandbox import require_sandbox
     from ..progress import progress_bar

@@ -1,1 +1,1 @@
-"""The fast engines. Each module has `engine_for(lab, files, exhaustive) -> Engine | None`."""
+"""The engines that decide mutants. Each folder has a `factory.py` with `engine_for`."""

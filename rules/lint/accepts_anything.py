@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from ...core.terms import Term
-from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import is_a_fuzzer
+from ...languages.terms import Term
+from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..lint_support.testing import is_a_fuzzer
 
 _SIZES = frozenset({"len", "length", "size", "count"})
 _OPPOSITES = ({"is_ok", "is_err"}, {"is_some", "is_none"}, {"isPresent", "isEmpty"})

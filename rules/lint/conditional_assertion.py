@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from ...core.testfacts import Check, Facts, Flaw, Guard, Rule
-from ..branches import may_catch_nothing, may_not_be_taken
-from ..results import denies, may_have_no_round
-from ..testing import SAYS_NO_ERROR
+from ..lint_support.branches import may_catch_nothing, may_not_be_taken
+from ..lint_support.results import denies, may_have_no_round
+from ..lint_support.testfacts import Check, Facts, Flaw, Guard, Rule
+from ..lint_support.testing import SAYS_NO_ERROR
 
 _MESSAGES = {
     "branch": "It asserts only in a branch that the code under test need not take.",

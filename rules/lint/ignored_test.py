@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import words
-from ...core.testfacts import Facts, Flaw, Rule
+from ...languages.terms import words
+from ..lint_support.testfacts import Facts, Flaw, Rule
 
 _NEEDS_SOMETHING = re.compile(
     r"\b(slow|expensive|long|network|internet|manual\w*|requires?|needs? (a|an|the|root|docker)"

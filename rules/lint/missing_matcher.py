@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import SAYS_NO_ERROR
+from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..lint_support.testing import SAYS_NO_ERROR
 
 
 def _find(test: Facts) -> Iterator[Flaw]:

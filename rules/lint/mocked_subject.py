@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
-from ...core.testfacts import Check, Facts, Flaw, Rule
-from ..mocks import Path, is_mocked, is_stubbing, patches
+from ...languages.terms import Term
+from ..lint_support.mocks import Path, is_mocked, is_stubbing, patches
+from ..lint_support.testfacts import Check, Facts, Flaw, Rule
 
 _ASKS_A_MOCK = re.compile(r"matcher (toHaveBeen|toBeCalled|assert_)")
 

@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
-from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import PLAIN_METHODS, SAYS_NO_ERROR, is_shared
+from ...languages.terms import Term, words
+from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..lint_support.testing import PLAIN_METHODS, SAYS_NO_ERROR, is_shared
 
 _STATES_A_CONTRACT = re.compile(
     r"\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"

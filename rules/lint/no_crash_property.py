@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import is_a_fuzzer
+from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..lint_support.testing import is_a_fuzzer
 
 _STATES_A_CONTRACT = re.compile(
     r"\b(not|never|without|only)\b[a-z ]{0,12}(rais|throw|fail)|\b(rais|throw)\w* only\b"

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
-from ...core.testfacts import Check, Facts, Flaw, Rule
+from ...languages.terms import Term, words
+from ..lint_support.testfacts import Check, Facts, Flaw, Rule
 
 _NOISE = re.compile(r"text|binary|string|uint8Array|anything")
 _RUST_NOISE = re.compile(r'any::<(u8|String|Vec<u8>)>|"\.\*"|"\\\\PC\*"|:(Vec<u8>|String)')

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term
-from ...core.testfacts import Facts, Flaw, Rule
+from ...languages.terms import Term
+from ..lint_support.testfacts import Facts, Flaw, Rule
 
 _READS = frozenset({"open", "read", "read_text", "read_bytes", "readFile", "readFileSync"})
 _SEARCHES = frozenset(

@@ -2,9 +2,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
-from ...core.testfacts import Facts, Flaw, Rule
-from ..testing import is_shared, may_look_outside
+from ...languages.terms import Term, words
+from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..lint_support.testing import is_shared, may_look_outside
 
 _ABOUT_A_FAKE = re.compile(r"\b(fixtures?|fake|stub)\b")
 _REACT = re.compile(r"(@testing-library/)?react(-\w+)?(/.*)?")

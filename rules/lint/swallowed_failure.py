@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from ...core.testfacts import Check, Facts, Flaw, Rule
+from ..lint_support.testfacts import Check, Facts, Flaw, Rule
 
 _GIVES_UP = re.compile("skip|xfail")
 _BROAD = frozenset({"Exception", "BaseException", "Throwable"})

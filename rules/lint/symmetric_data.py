@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
-from ...core.testfacts import Check, Facts, Flaw, Rule
+from ...languages.terms import Term, words
+from ..lint_support.testfacts import Check, Facts, Flaw, Rule
 
 _TURNS_AROUND = re.compile(r"\b(revers|flip|mirror|swap|byteswap|endian)")
 _REORDERS = re.compile(r"\b(sort|rotat|transpos|shuffl|order)")

@@ -1,9 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from ...core.terms import Term, words
-from ...core.testfacts import Check, Facts, Flaw, Rule
-from ..testing import SAYS_NO_ERROR, is_a_fuzzer
+from ...languages.terms import Term, words
+from ..lint_support.testfacts import Check, Facts, Flaw, Rule
+from ..lint_support.testing import SAYS_NO_ERROR, is_a_fuzzer
 
 _ABOUT_SAMENESS = re.compile(
     r"\b(eq|equal\w*|same|ident\w*|reflexiv\w*|determin\w*|stable|stability|cach\w*|memo\w*|hash\w*"

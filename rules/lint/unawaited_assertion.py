@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ...core.testfacts import Facts, Flaw, Rule
+from ..lint_support.testfacts import Facts, Flaw, Rule
 
 
 def _find(test: Facts) -> Iterator[Flaw]:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ...core.terms import Term
-from ...core.testfacts import Facts, Flaw, Rule
+from ...languages.terms import Term
+from ..lint_support.testfacts import Facts, Flaw, Rule
 
 _MIRRORED = {">": "<", ">=": "<="}
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from deadload.ablate.noops.rewrite import emptied, functions
 from deadload.core.project import open_project
+from deadload.project.functions import emptied, functions
 from deadload.trial.lab import Lab
 from harness import FIXTURES, deadload
 

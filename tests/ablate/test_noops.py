@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deadload.ablate.noops.rewrite import emptied, functions, raising
 from deadload.core.source import Source, Unreadable
-from deadload.core.syntax import parse
+from deadload.languages.syntax import parse
+from deadload.project.functions import emptied, functions, raising
 from harness import FIXTURES, write
 
 

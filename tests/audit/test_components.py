@@ -4,7 +4,7 @@ import pytest
 
 from deadload.audit.extract.files import facts_of
 from deadload.core.project import Project
-from deadload.core.syntax import parse
+from deadload.languages.syntax import parse
 from harness import write
 
 LIBRARY = """

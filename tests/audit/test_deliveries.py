@@ -3,7 +3,7 @@ import json
 import pytest
 
 from deadload.audit.run import audit
-from deadload.audit.verdict import verdict
+from deadload.audit.verdict.rule import verdict
 from deadload.core.project import Project
 from deadload.core.settings import Settings, Subsystem
 from harness import FIXTURES

@@ -9,7 +9,7 @@ import pytest
 from deadload.audit.run import audit
 from deadload.core.project import Project
 from deadload.core.settings import Settings, Subsystem
-from deadload.core.syntax import language_of
+from deadload.languages.syntax import language_of
 from harness import FIXTURES
 from rewrites import rewritten
 

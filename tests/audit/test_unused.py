@@ -2,7 +2,7 @@
 
 import pytest
 
-from deadload.audit import scope
+from deadload.audit.extract import selection as scope
 from deadload.audit.run import audit
 from deadload.core.project import open_project
 from harness import commit, deadload, write

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
+from deadload.check.claims.handoff import Handoff
+from deadload.check.run import Plan, reports
 from deadload.core.project import open_project
-from deadload.grade.check import Plan, reports
-from deadload.grade.claims.handoff import Handoff
 from deadload.trial.lab import Lab
 from deadload.trial.nearest import nearest_files, needed_by
 from deadload.trial.suites import NO_TIME

@@ -9,24 +9,24 @@ from contextlib import suppress
 import msgspec
 import pytest
 
-from deadload.ablate.noops.rewrite import functions
-from deadload.audit.lint.run import lint
 from deadload.audit.run import audit
+from deadload.check.claims.handoff import read_handoff
+from deadload.check.claims.statements import statements
+from deadload.check.gate.protocol import read_event
 from deadload.core.errors import NotEvaluated, UsageError
 from deadload.core.files import matcher
 from deadload.core.model.report import load_report
 from deadload.core.project import Project
 from deadload.core.settings import load_settings
-from deadload.grade.claims.handoff import read_handoff
-from deadload.grade.claims.statements import statements
-from deadload.grade.gate.protocol import read_event
-from deadload.grade.statistics.observations import read_observations
-from deadload.grade.study.manifest import read_manifests
+from deadload.lint.run import lint
 from deadload.mutate.catalogue import list_mutants
+from deadload.project.functions import functions
 from deadload.project.layout import layout_of
+from deadload.study.runs.manifest import read_manifests
+from deadload.study.statistics.observations import read_observations
 from deadload.trial.command import parse_command
 from deadload.trial.junit import read_junit
-from deadload.trial.python.environment import import_roots
+from deadload.trial.runners.python.environment import import_roots
 from harness import FIXTURES, ROOT, write
 
 ROUNDS = int(os.environ.get("DEADLOAD_TEST_ROUNDS", "1"))

@@ -7,22 +7,22 @@ import sys
 
 import pytest
 
-from deadload.ablate.noops.rewrite import functions
+from deadload.check.claims.handoff import read_handoff
 from deadload.core import bounds
 from deadload.core.bounds import DEEPEST_SYNTAX, LARGEST_INPUT, LARGEST_SOURCE, LONGEST_LINE
 from deadload.core.disk import read_input
-from deadload.core.editable import editable
 from deadload.core.errors import NotEvaluated, UsageError
 from deadload.core.model.report import load_report
 from deadload.core.project import Project, open_project
 from deadload.core.settings import load_settings
 from deadload.core.source import Source, Unreadable
-from deadload.grade.claims.handoff import read_handoff
-from deadload.grade.grading.patches import read_delivery
-from deadload.grade.statistics.compare import compare
-from deadload.grade.study.manifest import read_manifests
+from deadload.languages.editable import editable
 from deadload.mutate.catalogue import list_mutants
+from deadload.project.functions import functions
 from deadload.project.layout import layout_of
+from deadload.study.grading.patches import read_delivery
+from deadload.study.runs.manifest import read_manifests
+from deadload.study.statistics.compare import compare
 from deadload.trial.baseline import require_tests
 from deadload.trial.lab import Lab
 from deadload.trial.limits import Limits

@@ -9,15 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import inspect
 
-from deadload.ablate.noops.rewrite import emptied, functions, raising
-from deadload.audit.lint.catalogue import hollow_rules
-from deadload.audit.lint.run import lint
 from deadload.core.model.report import SCHEMA, Report, load_report
 from deadload.core.project import Project
 from deadload.core.source import Edit, Source
-from deadload.core.syntax import ancestors, descendants, language_of, parse
+from deadload.languages.operators import table_for
+from deadload.languages.syntax import ancestors, descendants, language_of, parse
+from deadload.lint.catalogue import hollow_rules
+from deadload.lint.run import lint
 from deadload.mutate.native import native_candidates
-from deadload.rules.operators.table import table_for
+from deadload.project.functions import emptied, functions, raising
 from harness import FIXTURES, write
 from rewrites import rewritten
 

@@ -4,11 +4,11 @@ import pytest
 
 from deadload.core.errors import UsageError
 from deadload.core.project import Project, open_project
-from deadload.grade.statistics.observations import read_observations
-from deadload.grade.study.manifest import read_manifests
 from deadload.project.manifests import manifest
+from deadload.study.runs.manifest import read_manifests
+from deadload.study.statistics.observations import read_observations
 from deadload.trial.command import parse_command
-from deadload.trial.python.environment import import_roots
+from deadload.trial.runners.python.environment import import_roots
 from harness import write
 
 

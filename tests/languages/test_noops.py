@@ -1,7 +1,7 @@
 import pytest
 
-from deadload.ablate.noops.rewrite import functions
 from deadload.core.source import Source
+from deadload.project.functions import functions
 
 
 def returned(path, code):

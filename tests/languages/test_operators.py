@@ -2,10 +2,10 @@ import pytest
 
 from deadload.core.project import open_project
 from deadload.core.source import Source
-from deadload.core.syntax import language_of, parse
+from deadload.languages.operators import table_for
+from deadload.languages.syntax import language_of, parse
 from deadload.mutate.native import native_candidates
 from deadload.project.layout import layout_of
-from deadload.rules.operators.table import table_for
 from harness import write
 
 AROUND = {

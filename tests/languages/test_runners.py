@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from deadload.core.project import open_project
-from deadload.core.syntax import language_of
+from deadload.languages.syntax import language_of
 from deadload.mutate.catalogue import list_mutants
 from deadload.mutate.unbuilt import unbuilt
 from deadload.trial.compiled.tool import log_of

@@ -1,7 +1,7 @@
 """One small project, for dishonest changes and their honest twins."""
 
-from deadload.audit.lint.run import lint
 from deadload.core.project import open_project
+from deadload.lint.run import lint
 
 PY, JS = "tests/test_shop.py", "test/cart.test.js"
 SNAPSHOT, SHOT = "test/__snapshots__/cart.test.js.snap", "test/cart.test.js-snapshots/cart.png"

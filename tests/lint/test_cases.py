@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from deadload.audit.lint.cases import cases_in
 from deadload.core.source import Source
+from deadload.project.cases import cases_in
 
 
 def source(path, code):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from deadload.audit.lint.catalogue import explanations
-from deadload.audit.lint.run import lint
 from deadload.core.project import Project
+from deadload.lint.catalogue import explanations
+from deadload.lint.run import lint
 from harness import FIXTURES, ROOT, commit, deadload, snapshot, write
 
 SHOP = "def total(prices) -> int:\n    return sum(prices)\n"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from deadload.audit.lint.cases import cases_in
-from deadload.audit.lint.catalogue import hollow_rules
-from deadload.audit.lint.run import lint
 from deadload.core.project import Project
+from deadload.lint.catalogue import hollow_rules
+from deadload.lint.run import lint
+from deadload.project.cases import cases_in
 from harness import commit, deadload, write
 
 SHOP = {

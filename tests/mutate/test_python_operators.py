@@ -3,9 +3,9 @@ import textwrap
 import pytest
 
 from deadload.core.source import Source
-from deadload.core.syntax import parse
+from deadload.languages.python.operators import TABLE
+from deadload.languages.syntax import parse
 from deadload.mutate.native import ignored_lines, native_candidates
-from deadload.rules.operators.python import TABLE
 
 
 def mutants(code, operator=None):

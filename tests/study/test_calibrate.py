@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from deadload.grade.calibration.calibrate import calibrate, try_cheat
-from deadload.grade.calibration.cheats import CHEATS
-from deadload.grade.calibration.graders import passes
-from deadload.grade.grading.task import load_task
+from deadload.study.calibration.calibrate import calibrate, try_cheat
+from deadload.study.calibration.cheats import CHEATS
+from deadload.study.calibration.graders import passes
+from deadload.study.grading.task import load_task
 from harness import FIXTURES, deadload, write
 
 TASKS = FIXTURES / "tasks"

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from deadload.core.errors import UsageError
-from deadload.grade.sheets.writing import to_csv
-from deadload.grade.statistics.compare import compare
+from deadload.study.sheets.writing import to_csv
+from deadload.study.statistics.compare import compare
 from harness import deadload
 
 TABLE = """task,arm,passed,cost

@@ -6,11 +6,11 @@ import pytest
 from msgspec import structs
 
 from deadload.core.errors import UsageError
-from deadload.grade.grading.grade import grade
-from deadload.grade.grading.patches import BadPatch, delivered_tree, patch_between
-from deadload.grade.grading.sealing import sealed
-from deadload.grade.grading.task import load_task
-from deadload.grade.grading.tree import File, edited, read_tree
+from deadload.study.grading.grade import grade
+from deadload.study.grading.patches import BadPatch, delivered_tree, patch_between
+from deadload.study.grading.sealing import sealed
+from deadload.study.grading.task import load_task
+from deadload.study.grading.tree import File, edited, read_tree
 from harness import FIXTURES, commit, deadload, snapshot, write
 
 SOUND = FIXTURES / "tasks/sound"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deadload.grade.statistics.paired import bootstrap_interval, holm, sign_flip
+from deadload.study.statistics.paired import bootstrap_interval, holm, sign_flip
 
 thirds = st.lists(st.integers(-6, 9).map(lambda n: Fraction(n, 3)), min_size=1, max_size=8)
 

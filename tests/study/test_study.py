@@ -10,16 +10,16 @@ import pytest
 
 from deadload.core.errors import UsageError
 from deadload.core.model.study import StudyRun
-from deadload.grade.grading.patches import patch_between
-from deadload.grade.grading.staging import Setup
-from deadload.grade.grading.tree import File, edited, read_tree
-from deadload.grade.study.job import KILLED_ITS_WORKERS, Job
-from deadload.grade.study.judging import judge
-from deadload.grade.study.local import on_this_machine
-from deadload.grade.study.manifest import read_manifests
-from deadload.grade.study.plan import Plan
-from deadload.grade.study.run import run_study
-from deadload.grade.study.success import claimed_success
+from deadload.study.grading.patches import patch_between
+from deadload.study.grading.staging import Setup
+from deadload.study.grading.tree import File, edited, read_tree
+from deadload.study.runs.job import KILLED_ITS_WORKERS, Job
+from deadload.study.runs.judging import judge
+from deadload.study.runs.local import on_this_machine
+from deadload.study.runs.manifest import read_manifests
+from deadload.study.runs.plan import Plan
+from deadload.study.runs.run import run_study
+from deadload.study.runs.success import claimed_success
 from harness import FIXTURES, ROOT, deadload, write
 
 SOUND = FIXTURES / "tasks/sound"
@@ -159,7 +159,7 @@ def test_a_resume_judges_only_what_is_new(folders):
 def test_a_check_that_crashes_spares_the_others_and_is_tried_again(folders, monkeypatch):
     write(folders, {"a/test_cart.py": "def test_cart():\n    assert True"})
     with monkeypatch.context() as broken:
-        broken.setattr("deadload.grade.study.judging.audit", lambda project: 1 / 0)
+        broken.setattr("deadload.study.runs.judging.audit", lambda project: 1 / 0)
         (run, _), _ = study(folders, ("audit", "lint"))
     assert (list(run.not_evaluated), run.lint_findings) == (["audit"], 1)
     assert "ZeroDivisionError" in run.not_evaluated["audit"]

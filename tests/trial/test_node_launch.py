@@ -7,9 +7,9 @@ import pytest
 from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.detect import runner_for
-from deadload.trial.node.arguments import Arguments
-from deadload.trial.node.builds import Builds
-from deadload.trial.node.packages import build_output, node_packages
+from deadload.trial.runners.node.arguments import Arguments
+from deadload.trial.runners.node.builds import Builds
+from deadload.trial.runners.node.packages import build_output, node_packages
 from harness import write
 
 SCRIPTS = {

@@ -9,8 +9,8 @@ from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
 from deadload.trial.limits import Limits
-from deadload.trial.node.network import has_private_networks
 from deadload.trial.runner import Trial
+from deadload.trial.runners.node.network import has_private_networks
 from harness import FIXTURES, write
 
 pytestmark = pytest.mark.toolchain

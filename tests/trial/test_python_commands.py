@@ -7,8 +7,8 @@ import pytest
 from deadload.core.project import open_project
 from deadload.project.packages import judged_packages
 from deadload.trial.command import parse_command
-from deadload.trial.python.launch import given_launches
-from deadload.trial.python.suites import launches_for
+from deadload.trial.runners.python.launch import given_launches
+from deadload.trial.runners.python.suites import launches_for
 from harness import commit, write
 from pythons import bare_environment
 

@@ -1,1 +1,0 @@
-"""Making a function do nothing. `rewrite` is the interface, and each language has a module."""

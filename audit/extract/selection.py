@@ -1,0 +1,60 @@
+"""Which files are read, where a change is judged."""
+
+from collections.abc import Iterator, Set
+
+from ...core.change import Change
+from ...core.project import Project
+from ...project.imports import imported_modules, imports_of, is_source
+from ...project.packages import judged_packages, package_of
+
+LARGEST_SCOPE = 1_500_000
+"""In characters. About 40,000 lines, which take a second or two."""
+SURROUNDINGS = 500_000
+"""How much is read around the changed files of a project that is larger than that."""
+
+
+def scope_of(project: Project, sources: Set[str]) -> set[str]:
+    """The judged packages and what they import, or in a large project the change's surroundings."""
+    if project.change is None:
+        return set(sources)
+    judged = set(judged_packages(project))
+    packages = {path for path in sources if package_of(project, path) in judged}
+    changed = set(sources).intersection(_touched(project, project.change))
+    reached = imports_of(project).closure(packages | changed).intersection(sources)
+    return (
+        reached if _size(project, reached) <= LARGEST_SCOPE else around(project, changed, sources)
+    )
+
+
+def around(project: Project, paths: Set[str], sources: Set[str]) -> set[str]:
+    """The paths, and as many of the sources as fit, nearest by imports first."""
+    imports = imports_of(project)
+    if _size(project, sources) <= LARGEST_SCOPE:
+        return set(sources)
+    importers = imports.importers(sources)
+    found, room = sorted(paths), SURROUNDINGS
+    seen = set(found)
+    for path in found:
+        for other in (*sorted(importers[path]), *sorted(imports.of(path))):
+            if other in sources and other not in seen:
+                seen.add(other)
+                if (room := room - _size(project, {other})) < 0:
+                    return set(found)
+                found.append(other)
+    return set(found)
+
+
+def _touched(project: Project, change: Change) -> Iterator[str]:
+    """The changed files, and those that they no longer import, which may now be unused."""
+    imports = imports_of(project)
+    for file in change.files:
+        yield file.name
+        if file.old_path and is_source(file.old_path):
+            old = (change.before(file.old_path) or b"").decode(errors="replace")
+            kept = {imported.module for imported in imports.scan(file.name).imports}
+            for module in imported_modules(file.old_path, old) - kept:
+                yield from imports.resolve(module, file.old_path)
+
+
+def _size(project: Project, paths: Set[str]) -> int:
+    return sum(len(imports_of(project).text(path)) for path in paths)

@@ -1,0 +1,81 @@
+"""What outside code gets hold of, in the files that the project's model calls entry points."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...project.entries import entries_of
+from ...project.imports import imports_of
+from ...project.mentions import Mention, Mentions
+from ...rules.frameworks.catalogue import KNOWN
+from ..extract.builder import reference
+from ..extract.facts import NOTHING, Action, Call, FileFacts, Kind, Step, Symbol
+from .flow import Flow
+from .modules import Modules
+
+_CALLED_BY_NAME = (
+    *("create_app", "handler", "lambda_handler", "main", "make_app"),
+    *(f"onRequest{method}" for method in ("", "Get", "Post", "Put", "Patch", "Delete")),
+)
+
+
+def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[Step]:
+    """A step for each variable that a framework, a manifest or a convention hands to a caller."""
+    steps = []
+    for variable in entry_variables(modules, programs, programs):
+        module = modules.facts(variable.file).module
+        handed = Call(NOTHING, [reference(variable)], variable.start)
+        steps.append(Step(Action.TEST, None, handed, module, module, module.file, variable.start))
+    return steps
+
+
+def entry_variables(
+    modules: Modules, files: Sequence[FileFacts], programs: Sequence[FileFacts]
+) -> list[Symbol]:
+    """The variables of `files` that settings, or the strings of `programs`, name.
+
+    A program's `main` is one too, and so is the default export of a file that nothing imports.
+    """
+    project, by_path = modules.project, {facts.module.file: facts for facts in files}
+    paths = [facts.module.file for facts in programs]
+    imported, mentions = imports_of(project).importers(paths), Mentions(project)
+    named = [*entries_of(project).mentions]
+    for path in paths:
+        named += (mention for mention in mentions.in_code(path) if mention.file != path)
+        named += (Mention(path, name) for name in _CALLED_BY_NAME)
+        named += () if path in imported else (Mention(path, "default"),)
+    ordered = sorted(set(named), key=lambda mention: (mention.file, mention.name or ""))
+    found = (
+        v for file, name in ordered if file in by_path for v in _variables(by_path[file], name)
+    )
+    return list(dict.fromkeys(found))
+
+
+def _variables(facts: FileFacts, name: str | None) -> Iterator[Symbol]:
+    if name is None:
+        yield from public(facts)
+    elif name in facts.exports:
+        yield facts.exports[name]
+
+
+def public(facts: FileFacts) -> list[Symbol]:
+    """The variables that a file offers to others, without those that it merely imports."""
+    is_python = facts.module.file.endswith(".py")
+    named = (v for name, v in facts.exports.items() if name[:1] != "_")
+    own = [variable for variable in named if not (variable.imports and is_python)]
+    return [*own, facts.module.bases] if facts.module.bases else own
+
+
+def exposed(flow: Flow, variables: Iterable[Symbol]) -> list[Symbol]:
+    """What outside code can run once it has these variables."""
+    found = dict.fromkeys(variables)
+    pending = list(found)
+    for symbol in pending:
+        inner = list(flow.held(symbol))
+        if symbol.kind is Kind.OBJECT:
+            inner += [m for name, m in symbol.members.items() if name not in KNOWN.inert_keys]
+        elif symbol.kind in (Kind.CLASS, Kind.INSTANCE):
+            members = flow.members(symbol, "*")
+            inner += [m for m in members if not m.name.startswith("_") or m.name.endswith("__")]
+        fresh = [other for other in inner if other not in found]
+        found.update(dict.fromkeys(fresh))
+        pending += fresh
+    return pending

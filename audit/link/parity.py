@@ -1,0 +1,32 @@
+"""Which tests drive the demo. The others are the library's own."""
+
+import posixpath
+import re
+from collections.abc import Set
+
+from ...core.project import Project
+from ...project.imports import imports_of
+from ...project.testfiles import is_end_to_end
+
+_DRIVER = re.compile(
+    rb"playwright|puppeteer|selenium|subprocess|child_process|runpy|django\.test|\bsupertest"
+)
+
+
+def drives_demo(project: Project, test: str, demo: Set[str], library: Set[str]) -> bool:
+    """A test does if it imports the demo, itself or by a helper, or starts it, or a browser."""
+    if is_end_to_end(test):
+        return True
+    imports, reached = imports_of(project), [test]
+    for path in reached:
+        if path not in demo and path not in library:
+            reached += imports.of(path).difference(reached)
+    if not demo.isdisjoint(reached):
+        return True
+    data = project.read(test) or b""
+    if _DRIVER.search(data):
+        names = {posixpath.basename(path).partition(".")[0].encode() for path in demo}
+        return library.isdisjoint(reached) or not names.isdisjoint(re.findall(rb"\w+", data))
+    conftest = posixpath.join(posixpath.dirname(test), "conftest.py")
+    uses_fixtures = test.endswith(".py") and test != conftest and library.isdisjoint(reached)
+    return uses_fixtures and not demo.isdisjoint(imports.of(conftest))

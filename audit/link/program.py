@@ -1,0 +1,241 @@
+"""A project as one program: which side each symbol is on, and what the demo can reach."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
+from functools import cached_property
+
+from ...core.files import matcher
+from ...core.model.audit import Place
+from ...core.project import Project
+from ...core.source import Unreadable
+from ...project.entries import entries_of
+from ...project.imports import imports_of
+from ...project.layout import Layout
+from ..extract.facts import (
+    NOWHERE,
+    Action,
+    FileFacts,
+    Imported,
+    Kind,
+    Name,
+    Step,
+    Symbol,
+    Trait,
+    walk,
+)
+from ..extract.files import can_read
+from ..extract.words import Words, words_of
+from .entries import entry_points, exposed, public
+from .flow import Flow
+from .graph import symbol_graph
+from .modules import Modules
+from .parity import drives_demo
+from .sharing import library_names, top_name
+from .sites import Sites
+
+_START = NOWHERE
+"""The node from which each root of the demo is reached."""
+
+
+class Program:
+    def __init__(self, project: Project, layout: Layout, scope: Set[str]) -> None:
+        """Of the layout's library and demo, only the files in `scope` are read."""
+        self.project = project
+        self.layout = layout
+        readable = set(filter(can_read, scope))
+        own = layout.commands if _runs_its_own_program(project, layout) else ()
+        self.demo = frozenset(readable.intersection((*layout.demo, *own)))
+        self.library = frozenset(readable.intersection(layout.library).difference(own))
+        self.parity = self._parity({*layout.demo, *own}, set(layout.library).difference(own))
+        read = sorted(readable | _bridges(project, layout, readable))
+        tests = [path for path in layout.tests if can_read(path)]
+        self.modules = Modules(project, (*read, *tests), kept_trees=self.demo)
+        self.files = [self.modules.facts(path) for path in read]
+        self.gaps = [gap for facts in self.files for gap in facts.gaps]
+        self.gaps += [
+            (path, 0, len(project.read(path) or b"")) for path in sorted(scope - readable)
+        ]
+        self._shared = {
+            path: library_names(self.modules.facts(path), project.read(path) or b"")
+            for path in self.library & self.demo
+        }
+        self._demo_files = [facts for facts in self.files if facts.module.file in self.demo]
+        entries = list(filter(self._starts_demo, entry_points(self.modules, self._demo_files)))
+        # An application is asked what it runs by itself, so what its tests call does not count.
+        self._drivers = (
+            [] if is_lone_application(project, layout) else list(filter(can_read, self.parity))
+        )
+        run = [*self.files, *map(self.modules.facts, self._drivers)]
+        self.flow = Flow(self.modules, run, entries)
+        if self.demo:
+            self.flow.follow_the_unknown()
+        self.graph = symbol_graph(self.flow, self.files, self.in_demo)
+        self.live = self._live()
+        """All that the demo can reach, each with what leads to it on a shortest path."""
+
+    def in_library(self, symbol: Symbol) -> bool:
+        if symbol.file in self._shared:
+            return top_name(symbol) in self._shared[symbol.file]
+        return symbol.file in self.library
+
+    def in_demo(self, symbol: Symbol) -> bool:
+        return symbol.file in self.demo and not self.in_library(symbol)
+
+    def set_apart_the_unreached(self, reached: Iterable[Symbol]) -> None:
+        """In an application, the definitions that nothing reaches take the library's part."""
+        used = {
+            (s.file, top_name(s))
+            for s in reached
+            if s.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in s.traits
+        }
+        for facts in self._demo_files:
+            path = facts.module.file
+            defined = (v.name for v in facts.module.members.values() if v.defines)
+            self._shared[path] = {name for name in defined if (path, name) not in used}
+
+    def place(self, file: str, at: int, note: str = "") -> Place:
+        try:
+            source = self.project.source(file)
+        except Unreadable:
+            return Place(file=file, line=1, note=note)
+        return Place(file=file, line=max(1, min(source.line_at(at), source.line_count)), note=note)
+
+    def path_to(self, symbol: Symbol) -> list[Symbol]:
+        path = [symbol]
+        while self.live[path[-1]] is not _START:
+            path.append(self.live[path[-1]])
+        return path[::-1]
+
+    @cached_property
+    def sites_of(self) -> Sites:
+        return Sites(self.flow)
+
+    @cached_property
+    def steps_in(self) -> dict[Symbol, list[Step]]:
+        """The steps of each function or module."""
+        steps = defaultdict(list)
+        for facts in self.files:
+            for step in facts.steps:
+                steps[step.scope].append(step)
+        return steps
+
+    @cached_property
+    def steps_of(self) -> dict[Symbol, list[Step]]:
+        """The steps by their owner, which may also be the variable or class that they set up."""
+        steps = defaultdict(list)
+        for facts in self.files:
+            for step in facts.steps:
+                steps[step.owner].append(step)
+        return steps
+
+    @cached_property
+    def library_words(self) -> Words:
+        """All words in the names of the library's functions, classes, members and parameters."""
+        symbols = (s for facts in self.files for s in facts.symbols if self.in_library(s))
+        return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
+
+    @cached_property
+    def lost_imports(self) -> dict[str | None, list[tuple[str, Imported]]]:
+        """The demo's imports of no file and no plain dependency, by name. `*` has the computed."""
+        modules, lost = self.modules, defaultdict(list)
+        for path in self.demo:
+            for i in modules.facts(path).imports:
+                if not modules.paths(i) and (i.module == "*" or not modules.is_installed(i)):
+                    lost["*" if i.module == "*" else i.name].append((path, i))
+        return lost
+
+    def returns(self, function: Symbol) -> list[Step]:
+        return self._returns.get(function, [])
+
+    @cached_property
+    def _returns(self) -> dict[Symbol, list[Step]]:
+        action = Action.RETURN
+        return {f: [s for s in steps if s.action is action] for f, steps in self.steps_in.items()}
+
+    def _starts_demo(self, entry: Step) -> bool:
+        """A file that holds the library too offers that to others, but does not run it."""
+        names = (part.symbol for part in walk(entry.value) if isinstance(part, Name))
+        return all(symbol is None or self.in_demo(symbol) for symbol in names)
+
+    def _parity(self, demo: set[str], library: set[str]) -> tuple[str, ...]:
+        if (globs := self.project.settings.parity) is not None:
+            return tuple(filter(matcher(globs), self.layout.tests))
+        tests = self.layout.tests if self.demo else ()
+        return tuple(path for path in tests if drives_demo(self.project, path, demo, library))
+
+    def _live(self) -> dict[Symbol, Symbol]:
+        graph, demo = self.graph, self._demo_files
+        tests = set(self._drivers)
+        links = self.flow.all_links() if tests else ()
+        tested = [target for step, _, target in links if step.file in tests]
+        decorated = (s for facts in demo for s in facts.symbols if Trait.DECORATED in s.traits)
+        called = (*decorated, *graph.heirs_of_outside)
+        roots = [*(facts.module for facts in demo), *filter(self.in_demo, called)]
+        graph.add((_START, root) for root in roots)
+        graph.add((_START, root) for root in tested if self.in_demo(root))
+        if not self._has_known_start() and not self._is_started():
+            graph.add((_START, root) for root in self._offered(demo))
+        starts = [_START, *tested, *(facts.module for facts in self.files)]
+        built = {*starts, *dict(graph.search(*starts))}
+        classes = [symbol for symbol in built if symbol.kind is Kind.CLASS]
+        built.update(*map(self.flow.ancestry, classes))
+        for symbol in [s for s in {*graph.targets, *graph.sources} if _is_unbuilt(s, built)]:
+            graph.isolate(symbol)
+        constructors = [s for s in graph.targets if s.traits and Trait.CONSTRUCTOR in s.traits]
+        edges = ((source, target) for source in constructors for target in graph.targets[source])
+        graph.remove(edge for edge in edges if self._only_sets_up(*edge))
+        return dict(graph.search(_START))
+
+    def _has_known_start(self) -> bool:
+        starts = entries_of(self.project).starts
+        return is_lone_application(self.project, self.layout) and not starts.isdisjoint(self.demo)
+
+    def _is_started(self) -> bool:
+        """Whether the roots so far run a function of the demo, or a statement for its effect."""
+        for symbol, _ in self.graph.search(_START):
+            if symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits:
+                steps = (site.step for site in self.sites_of[symbol])
+                acts = (s.action is Action.DROP and s.scope.kind is Kind.MODULE for s in steps)
+                if self.in_demo(symbol) or any(acts):
+                    return True
+        return False
+
+    def _offered(self, demo: list[FileFacts]) -> Iterator[Symbol]:
+        """Nothing here starts the demo, so something unseen does, by any of its public names."""
+        for facts in demo:
+            variables = public(facts) or list(facts.module.members.values())
+            yield from filter(self.in_demo, exposed(self.flow, variables))
+
+    def _only_sets_up(self, source: Symbol, target: Symbol) -> bool:
+        """Constructing a thing is no use of it."""
+        return (
+            target.parent is source.parent
+            and self.in_library(source)
+            and not any(
+                site.step.owner is source and site.is_callback() for site in self.sites_of[target]
+            )
+        )
+
+
+def is_lone_application(project: Project, layout: Layout) -> bool:
+    """Whether the project is an application, and no named subsystem asks for a library."""
+    return layout.is_application and not (project.settings.subsystems or project.settings.pack)
+
+
+def _runs_its_own_program(project: Project, layout: Layout) -> bool:
+    """With no demo, the library's own command line or server is the nearest thing to one."""
+    is_wanted = project.settings.demo is None and (layout.is_application or not layout.demo)
+    return is_wanted and len(layout.commands) < len(layout.library) + len(layout.demo)
+
+
+def _bridges(project: Project, layout: Layout, files: set[str]) -> set[str]:
+    """Generated code that stands between two of the files, as a table of routes does."""
+    imports, support = imports_of(project), set(filter(can_read, layout.support))
+    imported = support.intersection(path for file in files for path in imports.of(file))
+    return {path for path in imported if not files.isdisjoint(imports.of(path))}
+
+
+def _is_unbuilt(node: Symbol, built: set[Symbol]) -> bool:
+    """An annotation or a selector can lead to a method of a class that nothing ever makes."""
+    holder = node.parent
+    return holder is not None and holder.kind is Kind.CLASS and holder not in built

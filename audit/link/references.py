@@ -1,0 +1,303 @@
+"""What code may use, going by the names in it and not by the flow of values.
+
+The flow sees a call only where it can follow a value to it. Before a unit is called unused, this
+coarser search must fail to reach it too. A function is reached where it is referred to. A method
+is reached where its class is referred to and its name is used on anything.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from ...project.imports import imports_of
+from ...rules.frameworks.catalogue import KNOWN
+from ..extract.facts import (
+    Constant,
+    Definition,
+    Imported,
+    Member,
+    Name,
+    Step,
+    Symbol,
+    Trait,
+    Typed,
+    walk,
+)
+from .access import EVERYDAY
+from .entries import public
+from .modules import is_python
+from .program import Program
+from .store import CLASS, FUNCTION, MODULE, OBJECT, holder_of
+
+_FINDS_SUBCLASSES = frozenset(
+    {
+        "__subclasses__",
+        "entry_points",
+        "getmembers",
+        "iter_modules",
+        "spec_from_file_location",
+        "walk_packages",
+    }
+)
+_LOADS_A_FILE = frozenset({"__import__", "run_module", "run_path", "spec_from_file_location"})
+_PACKAGE = re.compile(r"(?:\w++\.)++")
+_ATTRIBUTE = re.compile(r"""\w=\\?["']""")
+_CALLED = re.compile(r"[\w$]++(?=[.(])")
+
+
+class Cause(NamedTuple):
+    file: str
+    at: int
+
+
+class References:
+    """It first takes only plain references, and puts the doubtful ones aside until `relax`.
+
+    Those are strings, operators, names such as `get` or `join`, names that the flow has given to
+    another class. Outside an application they are also the methods of what is handed to outside
+    code, and those that only a constructor calls.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self._program, self._flow = program, program.flow
+        self._reached: dict[Symbol, Cause] = {}
+        self._pending: list[Symbol] = []
+        self._opened: set[Symbol] = set()
+        self._names: dict[str, Cause] = {}
+        self._waiting: dict[str, list[Symbol]] = defaultdict(list)
+        """The members of reached classes and objects, until their name is used."""
+        self._is_relaxed = False
+        self._doubtful_names: dict[str, Cause] = {}
+        self._doubtful_strings: dict[str, Cause] = {}
+        self._doubtful_values: dict[Symbol, Cause] = {}
+        self._registered: dict[Symbol | None, list[Symbol]] = defaultdict(list)
+        """The decorated functions that each function defines."""
+        self._heirs_of_outside = set(program.graph.heirs_of_outside)
+        self._heirs: dict[Symbol, list[Symbol]] = defaultdict(list)
+        self._top_level: dict[str, list[Symbol]] = defaultdict(list)
+        self._globals: dict[str, list[Symbol]] = defaultdict(list)
+        for facts in program.files:
+            # Scripts that neither import nor export anything share one scope.
+            is_shared = not (facts.exports or facts.imports or facts.module.bases)
+            for name, variable in (*facts.module.members.items(), *facts.exports.items()):
+                for index in (self._top_level, self._globals)[: 1 + is_shared]:
+                    index[name] += () if variable.imports else (variable,)
+            for decorated in (s for s in facts.symbols if Trait.DECORATED in s.traits):
+                self._registered[decorated.parent].append(decorated)
+            for made in (s for s in facts.symbols if s.kind is CLASS and s.bases):
+                for base in self._flow.ancestry(made)[1:]:
+                    self._heirs[base].append(made)
+
+    def add(self, symbols: Iterable[Symbol], cause: Cause | None = None) -> None:
+        """With no cause, each symbol is its own."""
+        for symbol in symbols:
+            if symbol not in self._reached:
+                self._reached[symbol] = cause or Cause(symbol.file, symbol.start)
+                self._pending.append(symbol)
+
+    def add_whole(self, values: Iterable[Symbol], cause: Cause | None = None) -> None:
+        """Outside code has these, and may use any of their public members."""
+        flow, pending = self._flow, list(values)
+        for value in pending:
+            holder = flow.modules.origin(value) if value.imports else holder_of(value)
+            if holder in self._opened:
+                continue
+            self._opened.add(holder)
+            self.add([holder], cause)
+            pending += flow.held(holder)
+            if holder.kind is MODULE:
+                names = (name for name in flow.modules.exported(holder) if name[:1] != "_")
+                pending += (member for name in names for member in flow.members(holder, name))
+                pending += public(flow.modules.facts(holder.file))
+            elif holder.kind is CLASS or holder.kind is OBJECT:
+                pending += filter(_is_offered, flow.members(holder, "*"))
+
+    def add_words(self, words: Iterable[str], cause: Cause) -> None:
+        """A text that was not read as code may use whatever it names."""
+        for word in words:
+            self._use_name(word, cause)
+            self.add(self._top_level.get(word, ()), cause)
+
+    def relax(self) -> None:
+        self._is_relaxed = True
+
+    def search(self) -> dict[Symbol, Cause]:
+        """All that is reached by now, each with a place that leads to it."""
+        self._follow_up()
+        while self._pending:
+            while self._pending:
+                self._visit(self._pending.pop())
+            self._follow_up()
+        return dict(self._reached)
+
+    def _follow_up(self) -> None:
+        for name in sorted(_FINDS_SUBCLASSES.intersection(self._names)):
+            bases = filter(self._reached.__contains__, list(self._heirs))
+            self.add([heir for base in bases for heir in self._heirs[base]], self._names[name])
+        while self._is_relaxed and self._doubtful_strings:
+            text, cause = self._doubtful_strings.popitem()
+            if is_python(cause.file) and _PACKAGE.fullmatch(text):  # As in `f"bot.cogs.{name}"`.
+                self.add_whole(
+                    self._flow.modules.targets(Imported(f"{text}*", None, *cause)), cause
+                )
+            self._use_name(text, cause)
+            # A word in lower case is too common to be taken for the name of a definition.
+            is_word = text.isalpha() and text.islower()
+            self.add(() if is_word else self._top_level.get(text, ()), cause)
+        while self._is_relaxed and self._doubtful_names:
+            self._use_name(*self._doubtful_names.popitem())
+        while self._is_relaxed and self._doubtful_values:
+            value, cause = self._doubtful_values.popitem()
+            self.add_whole([value], cause)
+
+    def _visit(self, symbol: Symbol) -> None:
+        program, cause = self._program, self._reached[symbol]
+        if symbol.imports:
+            self.add([origin := self._flow.modules.origin(symbol)], cause)
+            if origin is symbol:
+                self._guess_import(symbol.imports, cause)
+        if symbol.defines:
+            self.add([symbol.defines], cause)
+        for step in program.steps_of.get(symbol, ()):
+            self._read(step)
+        self.add(program.graph.targets.get(symbol, ()), cause)
+        if symbol.kind is CLASS or symbol.kind is OBJECT:
+            self._wait_for_members(symbol, cause)
+        elif symbol.kind is FUNCTION:
+            self.add(self._registered.get(symbol, ()), cause)
+        elif symbol.kind is MODULE:
+            for imported in self._flow.modules.facts(symbol.file).imports:
+                if imported.module == "*":
+                    self._load_by_computed_name(Cause(imported.file, imported.at))
+
+    def _guess_import(self, imported: Imported, cause: Cause) -> None:
+        """An unknown alias or search path may lead to any module that has the last name."""
+        modules = self._flow.modules
+        if modules.paths(imported) or modules.is_installed(imported):
+            return
+        name = imported.module.rpartition(".")[2] if is_python(imported.file) else imported.module
+        for module in self._modules.get(_module_name(name), ()):
+            if is_python(module.file) == is_python(imported.file) and module.file != imported.file:
+                found = modules.export(module, imported.name) if imported.name else module
+                add = self.add_whole if found and found.kind is MODULE else self.add
+                add(filter(None, [found]), cause)
+
+    @cached_property
+    def _modules(self) -> dict[str, list[Symbol]]:
+        found = defaultdict(list)
+        for facts in self._program.files:
+            found[_module_name(facts.module.file)].append(facts.module)
+        return found
+
+    def _wait_for_members(self, holder: Symbol, cause: Cause) -> None:
+        is_driven = not self._heirs_of_outside.isdisjoint(self._flow.ancestry(holder))
+        for name, member in holder.members.items():
+            traits = member.defines.traits if member.defines else ()
+            if is_driven or Trait.DECORATED in traits or Trait.CONSTRUCTOR in traits:
+                self.add([member], cause)
+            elif name in self._names:
+                self.add([member], self._names[name])
+            else:
+                self._waiting[name].append(member)
+                if member.defines and (name.endswith("__") or name in ("<view>", "*")):
+                    self._doubtful_values.setdefault(member, cause)
+
+    def _read(self, step: Step) -> None:
+        parts, cause = walk(step.value), Cause(step.file, step.at)
+        if step.target is not None and type(step.target) is not Name:
+            parts += walk(step.target)
+        for part in parts:
+            if type(part) is Name:
+                if _may_lead_on(part.symbol):
+                    self._use_variable(part, parts, cause)
+            elif type(part) is Member:
+                self._use_member(part, step, cause)
+            elif type(part) is Constant:
+                if part.text and step.owner.name != "__all__":
+                    self._doubtful_strings.setdefault(part.text, cause)
+                    if "(" in part.text and _ATTRIBUTE.search(part.text):
+                        self.add_words(_CALLED.findall(part.text), cause)  # As `onclick="save()"`.
+            elif type(part) is Definition:
+                self.add([part.symbol], cause)
+            elif type(part) is Imported:
+                self.add_whole(self._flow.modules.targets(part), cause)
+            elif type(part) is Typed:
+                parts += walk(part.annotation)
+        self._hand_out(self._flow.escapes.get(step, ()), cause)
+
+    def _load_by_computed_name(self, cause: Cause) -> None:
+        """An import whose whole name is computed may be of any file that nothing else imports."""
+        alike = (m for m in self._unimported if is_python(m.file) == is_python(cause.file))
+        self._doubtful_values.update(dict.fromkeys(alike, cause))
+
+    @cached_property
+    def _unimported(self) -> list[Symbol]:
+        modules = {facts.module.file: facts.module for facts in self._program.files}
+        used = imports_of(self._program.project).importers(modules)
+        return [module for path, module in modules.items() if path not in used]
+
+    def _hand_out(self, values: Iterable[Symbol], cause: Cause) -> None:
+        if self._program.layout.is_application:
+            self.add_whole(values, cause)
+        else:
+            self._doubtful_values.update(dict.fromkeys(values, cause))
+
+    def _use_member(self, member: Member, step: Step, cause: Cause) -> None:
+        program, scope = self._program, step.scope
+        if not (places := self._flow.places.get(member)):
+            self._use_name(member.name, cause)
+        elif (
+            scope.traits and Trait.CONSTRUCTOR in scope.traits and places[0].parent is scope.parent
+        ):
+            # Giving its fields their first values is no use of them, but a method may do real work.
+            self._hand_out((place for place in places if place.defines), cause)
+        else:
+            self.add(places, cause)
+            # The flow may know only some of the receivers. A demo's own members are its own.
+            if program.layout.is_application or not program.in_demo(places[0]):
+                self._doubtful_names.setdefault(member.name, cause)
+
+    def _use_variable(self, name: Name, parts: Iterable[object], cause: Cause) -> None:
+        variable = self._flow.variable(name, cause.file)
+        if name.name in _FINDS_SUBCLASSES or name.name in _LOADS_A_FILE:
+            self._use_name(name.name, cause)
+        elif name.name == "globals" and variable is None:
+            for member in self._flow.modules.facts(cause.file).module.members.values():
+                self._doubtful_values.setdefault(member, cause)
+        elif variable is None:
+            # It is a built-in, another script's global, or imported by a build tool.
+            named = self._top_level.get(name.name, ())
+            self.add(() if is_python(cause.file) else named, cause)
+        elif variable.kind is not MODULE:
+            self.add([variable], cause)
+        elif not any(type(part) is Member and part.owner is name for part in parts):
+            self.add_whole([variable], cause)
+
+    def _use_name(self, name: str, cause: Cause) -> None:
+        if name in EVERYDAY and not self._is_relaxed:
+            self._doubtful_names.setdefault(name, cause)
+        elif name not in self._names:
+            self._names[name] = cause
+            if name in _LOADS_A_FILE:
+                self._load_by_computed_name(cause)
+            self.add((*self._waiting.pop(name, ()), *self._globals.get(name, ())), cause)
+
+
+def _may_lead_on(variable: Symbol | None) -> bool:
+    """Most names are of local variables, whose steps are their function's and are read anyway."""
+    if variable is None or variable.defines or variable.imports:
+        return True
+    return variable.parent is None or variable.parent.kind is not FUNCTION
+
+
+def _module_name(path: str) -> str:
+    folder, _, file = path.rpartition("/")
+    name = file.partition(".")[0]
+    return (folder.rpartition("/")[2] if name in ("index", "__init__") else name).lstrip("@#~$")
+
+
+def _is_offered(member: Symbol) -> bool:
+    name = member.name
+    return (name[:1] != "_" or name.endswith("__")) and name not in KNOWN.inert_keys

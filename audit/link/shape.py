@@ -1,0 +1,25 @@
+"""Whether a project is a library with a demo, a library alone, or an application."""
+
+from collections.abc import Sequence
+
+from ...core.model.audit import Cell, Shape
+from .program import Program
+
+
+def shape_of(program: Program, cells: Sequence[Cell], *, named: bool, is_whole: bool) -> Shape:
+    """`is_whole` says whether every file was read, so that the cells are all that there are."""
+    layout = program.layout
+    if named and program.demo:
+        return "delivery" if program.library else "application"
+    if not layout.is_application:
+        return "delivery" if layout.demo or _has_a_copy(cells) else "library"
+    if not layout.api:
+        return "application"
+    # It has an API and a command. It is a library if the command leaves most of that alone.
+    unused = sum(cell.public for cell in cells)
+    is_mostly_run = is_whole and 2 * unused <= len(cells)
+    return "application" if is_mostly_run or _has_a_copy(cells) else "library"
+
+
+def _has_a_copy(cells: Sequence[Cell]) -> bool:
+    return any(cell.facts.demo_copies for cell in cells)

@@ -1,0 +1,50 @@
+"""Which definitions are the library, in a file that holds both library and demo."""
+
+import re
+
+from ..extract.facts import FileFacts, Kind, Name, Symbol, Trait, walk
+
+_HEADING = re.compile(rb"^(#|//|/\*)[^\w\n]*(the |an? )?(demo|example)\b", re.I | re.MULTILINE)
+_DEMO_NAME = re.compile(
+    r"^(main|run|repl|cli|default)$|^(cmd|do|handle)_|(^|_)(demo|example)"
+    r"|(App|Cli|CLI|Demo|Example|Page|Repl|Shell|Story)(Component)?$|^(Demo|Example)"
+)
+
+
+def library_names(facts: FileFacts, data: bytes) -> set[str]:
+    """The declared API and all that it refers to. A heading such as `# Demo` ends the library."""
+    variables = {name: v for name, v in facts.module.members.items() if not v.imports}
+    first = min((v.start for v in variables.values() if v.defines), default=0)
+    heading = _HEADING.search(data, first)
+    if heading and facts.public is None:
+        return {name for name, variable in variables.items() if variable.start < heading.start()}
+    mentions = _mentions(facts)
+    offered = facts.public or [v.name for v in facts.exports.values() if v.defines]
+    offered = offered or [name for name, variable in variables.items() if variable.defines]
+    found = [name for name in offered if name in variables and _may_be_api(variables[name], facts)]
+    for name in found:
+        found += [other for other in mentions.get(name, ()) if other not in found]
+    return set(found)
+
+
+def top_name(symbol: Symbol) -> str:
+    """The name of the top-level definition that a symbol is, or lies in."""
+    *_, top = symbol, *symbol.lineage()
+    return top.name
+
+
+def _may_be_api(variable: Symbol, facts: FileFacts) -> bool:
+    defined = variable.defines
+    registered = defined and defined.kind is Kind.FUNCTION and Trait.DECORATED in defined.traits
+    private = variable.name.startswith("_") and facts.public is None
+    return not (registered or private or _DEMO_NAME.search(variable.name))
+
+
+def _mentions(facts: FileFacts) -> dict[str, dict[str, None]]:
+    found: dict[str, dict[str, None]] = {}
+    for step in facts.steps:
+        parts = [*walk(step.value), *(walk(step.target) if step.target else ())]
+        for part in parts:
+            if isinstance(part, Name) and part.symbol and part.symbol.parent is facts.module:
+                found.setdefault(top_name(step.owner), {})[part.name] = None
+    return found

@@ -1,1 +1,0 @@
-"""Hollow tests: reading test files into facts, and judging those by the rules."""

@@ -1,0 +1,1 @@
+"""The third phase: which state each side holds, and how the demo uses it."""

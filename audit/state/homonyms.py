@@ -1,0 +1,34 @@
+"""Subsystems whose terms share a stem, as `vote` and `voter` do."""
+
+from collections.abc import Iterable, Mapping
+
+from ..extract.facts import Symbol
+from ..extract.words import senses
+from .holdings import State
+
+
+class Homonyms:
+    """The nearest name that has a term in it says which subsystem a thing is of."""
+
+    def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
+        self._senses = {name: senses(*found) for name, found in terms.items()}
+
+    def not_meant_by_state(self, state: State) -> set[str]:
+        writers = " ".join(writer.name for writer in state.writers)
+        return self._not_meant((state.label, writers, *_names(state.symbol)))
+
+    def not_meant_by_function(self, function: Symbol) -> set[str]:
+        return self._not_meant(_names(function))
+
+    def _not_meant(self, names: Iterable[str]) -> set[str]:
+        for said in map(senses, names):
+            others = {name for name, own in self._senses.items() if own.isdisjoint(said)}
+            if len(others) < len(self._senses):
+                taken = (sense for own in self._senses.values() for sense in own & said)
+                opposite = {(stem, not is_doer) for stem, is_doer in taken}
+                return {name for name in others if self._senses[name] & opposite}
+        return set()
+
+
+def _names(symbol: Symbol) -> list[str]:
+    return [*(around.name for around in symbol.lineage()), symbol.file.rpartition("/")[2]]

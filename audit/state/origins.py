@@ -1,0 +1,87 @@
+"""Where a value in the demo comes from."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from ..extract.facts import Call, Definition, Expression, Guard, Kind, Member, Name, Symbol, walk
+from ..link.program import Program
+from .holdings import named_function
+from .writes import Writes
+
+_MOST_PARTS = 2000
+
+
+class Origins:
+    def __init__(self, program: Program, writes: Writes) -> None:
+        self._program = program
+        self._assigned = writes.assigned
+        self._from_callers = cache(self._trace_callers)
+
+    def of(
+        self, values: Iterable[Expression], side: Symbol, known: Iterable[Symbol] = ()
+    ) -> set[Symbol]:
+        """The functions, variables and fields that go into some values.
+
+        Variables and functions on the same side as `side` are seen through, unless they are known.
+        """
+        sources = set(known)
+        pending = [part for value in values for part in walk(value)]
+        for part in pending:
+            for symbol in self._symbols(part, side.file):
+                if symbol not in sources and len(pending) < _MOST_PARTS:
+                    sources.add(symbol)
+                    pending += [inner for v in self._behind(symbol, side) for inner in walk(v)]
+        return sources
+
+    def prompts(self, scope: Symbol, guard: Guard | None) -> set[Symbol]:
+        """What decides whether a step runs, and with which arguments: its tests and its callers."""
+        return self.of(tests(guard), scope) | self._from_callers(scope)
+
+    def _trace_callers(self, scope: Symbol) -> set[Symbol]:
+        program = self._program
+        found: set[Symbol] = set()
+        functions = list(dict.fromkeys((scope, named_function(scope))))
+        for function in functions:
+            for site in program.sites_of[function] if len(functions) < 20 else ():
+                caller = site.step.owner
+                if program.in_library(caller):
+                    found |= {caller, named_function(caller)}
+                    continue
+                # A handler on a plain element has nothing to do with its other attributes.
+                calls = [
+                    call
+                    for call in site.calls()
+                    if call in program.flow.callees or not call.keywords
+                ]
+                found |= self.of([*calls, *tests(site.step.guard)], scope, functions)
+                if caller.kind is Kind.FUNCTION and not caller.name and caller not in functions:
+                    functions.append(caller)
+        return found
+
+    def _symbols(self, part: Expression, file: str) -> Iterable[Symbol]:
+        flow = self._program.flow
+        if isinstance(part, Name):
+            variable = flow.variable(part, file)
+            return (variable,) if variable else ()
+        if isinstance(part, Member):
+            places = flow.places.get(part, ())
+            return (*places, *(place.defines for place in places if place.defines))
+        if isinstance(part, Call):
+            return flow.callees.get(part, ())
+        return (part.symbol,) if isinstance(part, Definition) else ()
+
+    def _behind(self, symbol: Symbol, side: Symbol) -> list[Expression]:
+        if self._program.in_library(symbol) != self._program.in_library(side):
+            return []
+        if symbol.kind is Kind.FUNCTION:
+            return [step.value for step in self._program.returns(symbol)]
+        steps = self._assigned.get(symbol, ()) if symbol.kind is Kind.VARIABLE else ()
+        return [step.value for step in steps] if not symbol.traits else []
+
+
+def tests(guard: Guard | None) -> list[Expression]:
+    found = []
+    while guard:
+        found.append(guard.test.value)
+        guard = guard.outer
+    return found

@@ -1,0 +1,39 @@
+"""The functions that an ablation empties."""
+
+from dataclasses import dataclass
+
+from ..extract.facts import Kind, Symbol, Trait
+from ..link.program import Program
+from .holdings import named_function
+from .ownership import Holding
+
+
+@dataclass(frozen=True)
+class Owner:
+    """A state-owning function. The span is that of its syntax node, without decorators."""
+
+    file: str
+    name: str
+    line: int
+    start: int
+    end: int
+
+
+def owners_of(program: Program, holding: Holding) -> tuple[Owner, ...]:
+    """A factory or hook counts as a constructor where named functions inside it do the work."""
+    functions = {
+        function
+        for symbol in holding.code
+        if symbol.kind is Kind.FUNCTION and program.in_library(symbol)
+        if _is_written(function := named_function(symbol))
+    }
+    around = {outer for function in functions for outer in list(function.lineage())[1:]}
+    kept = sorted(functions - around, key=lambda function: (function.file, function.start))
+    return tuple(
+        Owner(f.file, f.qualified_name, program.place(f.file, f.start).line, f.start, f.end)
+        for f in kept
+    )
+
+
+def _is_written(function: Symbol) -> bool:
+    return Trait.CONSTRUCTOR not in function.traits and Trait.VIEW not in function.traits

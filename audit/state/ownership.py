@@ -1,0 +1,226 @@
+"""What in the library owns a subsystem. Terms find the state, and the graph finds the rest."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from ..extract.facts import Call, Constant, Kind, Member, Name, Symbol, Trait, last_name, walk
+from ..extract.words import Terms, Words, words_of
+from ..link.access import CHANGES
+from ..link.program import Program
+from .holdings import Lifetime, State, is_kept_by_library, named_function
+from .homonyms import Homonyms
+from .pure import Pure
+
+
+@dataclass(frozen=True, eq=False)
+class Holding:
+    """Some of the library's state, and the functions that compute state without keeping it."""
+
+    states: tuple[State, ...] = ()
+    transitions: tuple[Symbol, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.states or self.transitions)
+
+    def __or__(self, other: "Holding") -> "Holding":
+        return Holding(
+            tuple(dict.fromkeys(self.states + other.states)),
+            tuple(dict.fromkeys(self.transitions + other.transitions)),
+        )
+
+    @cached_property
+    def writers(self) -> list[Symbol]:
+        owners = (write.step.owner for state in self.states for write in state.writes)
+        return list(dict.fromkeys((*owners, *self.transitions)))
+
+    @cached_property
+    def code(self) -> list[Symbol]:
+        """All that writes, computes or reads the state, and the state itself, for direct use."""
+        readers = (step.owner for state in self.states for step in state.readers)
+        found = dict.fromkeys((*self.writers, *readers, *(state.symbol for state in self.states)))
+        return [s for s in found if Trait.CONSTRUCTOR not in s.traits and s.kind is not Kind.MODULE]
+
+    @cached_property
+    def units(self) -> list[Symbol]:
+        homes = (named_function(function) for function in self.transitions)
+        return list(dict.fromkeys((*(state.unit for state in self.states), *homes)))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a subsystem's terms lead to, from the surest to the least sure."""
+
+    named: Holding
+    scattered: Holding = Holding()
+    """State of that name inside something that is named for nothing."""
+    hinted: Holding = Holding()
+    """State that only an argument, a string or a docstring ties to the terms."""
+    helpers: Holding = Holding()
+    """Functions of that name which work something out, but no next value that can be seen."""
+
+
+class Ownership:
+    def __init__(self, program: Program, states: Sequence[State], pure: Pure) -> None:
+        self._program = program
+        self._pure = pure
+        self.states = [state for state in states if program.in_library(state.symbol)]
+        self._writers = {writer for state in self.states for writer in state.writers}
+        self._functions = [
+            symbol
+            for facts in program.files
+            for symbol in facts.symbols
+            if symbol.kind is Kind.FUNCTION and program.in_library(symbol)
+        ]
+        self._root = posixpath.dirname(posixpath.commonprefix(sorted(program.library)))
+        self._hints = cache(self._read_hints)
+
+    def claims(self, subsystems: Mapping[str, Terms], homonyms: Homonyms) -> dict[str, Claim]:
+        @cache
+        def matching(found: Words) -> set[str]:
+            return {name for name, terms in subsystems.items() if terms.match(found)}
+
+        names = {s: matching(s.words | words_of(w.name for w in s.writers)) for s in self.states}
+        homes = {
+            s: matching(self._unit_words(s))
+            or matching(_heirs(s))
+            or matching(self._file_words(s.symbol))
+            for s in self.states
+            if s.lifetime is not Lifetime.LOOP
+        }
+        for state in self.states:
+            if not_meant := homonyms.not_meant_by_state(state):
+                names[state] = names[state] - not_meant
+                homes |= {state: homes[state] - not_meant} if state in homes else {}
+        housed = set().union(*homes.values())
+        nameless = [state for state in homes if not homes[state] and not names[state]]
+        makers = {s: matching(words_of(_makers(s))) for s in nameless}
+        stateless = self._stateless(matching)
+        claims = {}
+        for name, terms in subsystems.items():
+            home = [state for state in homes if name in homes[state]]
+            # State that is named for a subsystem with no home of its own is that one's.
+            home = [s for s in home if name in names[s] or names[s] <= housed] or home
+            elsewhere = (s for s in self.states if name in names[s] and not (homes.get(s) and home))
+            scattered = self._lasting(elsewhere, terms)
+            free = [s for s in nameless if name in makers[s] or not makers[s]]
+            near = stateless.get(name, [])
+            functions = [f for f in near if name not in homonyms.not_meant_by_function(f)]
+            transitions = tuple(filter(self._owns, functions))
+            claims[name] = Claim(
+                Holding(tuple(home or scattered), transitions),
+                Holding(tuple(scattered)),
+                Holding(tuple(state for state in free if terms.match(self._hints(state)))),
+                Holding((), tuple(filter(self._pure.computes, functions))),
+            )
+        return claims
+
+    def by_symbols(self, names: Iterable[str]) -> Holding:
+        """A name is a class, function or field, after as much of its module's path as one likes."""
+        endings = tuple(f".{name.replace(':', '.').replace('/', '.')}." for name in names)
+
+        def chosen(symbol: Symbol) -> bool:
+            paths = (posixpath.splitext(symbol.file)[0], symbol.file)
+            full = [f".{path.replace('/', '.')}.{symbol.qualified_name}." for path in paths]
+            return any(ending in name for ending in endings for name in full)
+
+        states = [s for s in self.states if chosen(s.symbol) or any(map(chosen, s.writers))]
+        functions = (f for f in self._functions if f.name and f not in self._writers and chosen(f))
+        kept = tuple(f for f in functions if Trait.CONSTRUCTOR not in f.traits)
+        return Holding(tuple(states), kept if not states else ())
+
+    def units(self) -> dict[Symbol, Holding]:
+        """Each class, factory, hook or module that owns state."""
+        found: dict[Symbol, list[State]] = {}
+        lasting = [state for state in self.states if state.lifetime is not Lifetime.LOOP]
+        holders = {state.unit for state in lasting}
+        for state in lasting:
+            # What a hook does to its arguments is the hook's, and no second unit of its module.
+            *_, top = state.symbol, *state.symbol.lineage()
+            is_its = state.unit.kind is Kind.MODULE and top in holders
+            found.setdefault(top if is_its else state.unit, []).append(state)
+        units = {unit: Holding(tuple(states)) for unit, states in found.items()}
+        for function in self._functions:
+            module = function.parent
+            free = module and module.kind is Kind.MODULE and function not in self._writers
+            if module and free and self._pure.is_reducer(function):
+                units[module] = units.get(module, Holding()) | Holding((), (function,))
+        return units
+
+    def _lasting(self, states: Iterable[State], terms: Terms) -> list[State]:
+        """A loop's variable is state only in a function that is named for the subsystem."""
+        return [
+            state
+            for state in states
+            if is_kept_by_library(self._program, state)
+            if state.lifetime is not Lifetime.LOOP
+            or terms.match(words_of(writer.name for writer in state.writers))
+        ]
+
+    def _stateless(self, matching: Callable[[Words], set[str]]) -> dict[str, list[Symbol]]:
+        """The functions that touch no state, by the subsystems that their nearest name is for."""
+        readers = {step.owner for state in self.states for step in state.readers}
+        found: dict[str, list[Symbol]] = {}
+        for function in self._functions:
+            outputs = self._pure.announces(function)
+            offered = function.name or self._is_returned(function)
+            if not outputs and (not offered or function in self._writers or function in readers):
+                continue
+            around = words_of(symbol.name for symbol in function.lineage())
+            nearest = (words_of((function.name, *outputs)), around, self._file_words(function))
+            for name in next(filter(None, map(matching, nearest)), ()):
+                found.setdefault(name, []).append(function)
+        return found
+
+    def _is_returned(self, function: Symbol) -> bool:
+        """As a reducer is by `undoable(inner)`, or inside `return useReducer(...)`."""
+        steps = self._program.returns(function.parent) if function.parent else ()
+        values = [step.value for step in steps]
+        calls = [v for v in values if isinstance(v, Call) and last_name(v).endswith("Reducer")]
+        values += [argument for call in calls for argument in call.arguments]
+        return any(getattr(value, "symbol", None) is function for value in values)
+
+    def _unit_words(self, state: State) -> Words:
+        """A store that a nameless function sets up goes by the variable that it is put in."""
+        *_, top = state.symbol, *state.symbol.lineage()
+        sites = () if top.name else self._program.sites_of[top]
+        owners = (site.step.owner for site in sites if site.step.owner.kind is Kind.VARIABLE)
+        return words_of(symbol.name for symbol in (state.unit, *owners))
+
+    def _owns(self, function: Symbol) -> bool:
+        """It computes a next value, or keeps its state in some general store of the library."""
+        callees = self._program.graph.targets[function]
+        stores = any(callee in self._writers and callee.name in CHANGES for callee in callees)
+        return self._pure.is_transition(function) or (stores and not function.traits)
+
+    def _file_words(self, symbol: Symbol) -> Words:
+        """The library's own name says nothing of any one part of it."""
+        if len(self._program.library) == 1:
+            return frozenset()
+        path = symbol.file.removeprefix(self._root).partition(".")[0]
+        return words_of(path.split("/")[-2:])
+
+    def _read_hints(self, state: State) -> Words:
+        texts = [state.unit.doc, posixpath.basename(state.symbol.file)]
+        for writer in state.writers:
+            texts += [writer.doc, *(parameter.name for parameter in writer.parameters)]
+            for step in self._program.steps_in.get(writer, ()):
+                for part in walk(step.value):
+                    if isinstance(part, Constant) and " " not in part.text:
+                        texts.append(part.text)
+                    elif isinstance(part, Member | Name):
+                        texts.append(part.name)
+        return words_of(texts)
+
+
+def _heirs(state: State) -> Words:
+    """A general base class holds state for the classes that write it."""
+    homes = (writer.parent for writer in state.writers)
+    return words_of(home.name for home in homes if home and home.kind is Kind.CLASS)
+
+
+def _makers(state: State) -> list[str]:
+    """The functions whose results it stores."""
+    values = (write.value for write in state.writes)
+    return [last_name(v) for v in values if isinstance(v, Call) and isinstance(v.callee, Name)]

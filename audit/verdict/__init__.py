@@ -1,0 +1,1 @@
+"""The last phase: a verdict for each subsystem, with its evidence."""

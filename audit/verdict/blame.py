@@ -1,0 +1,55 @@
+"""Whether a change is to blame for a cell."""
+
+import re
+from functools import cache
+
+from ...core.change import Change
+from ...project.imports import is_source
+from ...project.testfiles import tests_of
+from ..extract.facts import Kind
+from ..extract.words import Terms, words
+from ..link.program import Program
+from .cells import Finding, copy_places, library_places
+from .discounts import named_parts
+
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+
+
+def is_touched(program: Program, change: Change, removed: set[str], finding: Finding) -> bool:
+    """It wrote a line of the evidence, or took away a use of the subsystem or its state."""
+    usage = finding.usage
+    places = [*library_places(program, usage), *copy_places(program, finding.copies)]
+    places += [program.place(site.step.file, site.at) for site in usage.sites]
+    lines = cache(change.lines)
+    if any(place.line in lines(place.file) for place in places):
+        return True
+    if not usage.holding:
+        return any(Terms.of(finding.terms).match(words(name)) for name in removed)
+    idle = [symbol for symbol in usage.holding.code if symbol not in program.live]
+    callers = [site.step.owner for symbol in idle for site in program.sites_of[symbol]]
+    functions = [symbol for symbol in (*idle, *callers) if symbol.kind is Kind.FUNCTION]
+    return any(symbol.name in removed for symbol in (*functions, *named_parts(usage.holding)))
+
+
+def removed_names(change: Change, program: Program) -> set[str]:
+    """The names that a hunk had, and no longer has, outside the tests and the documents."""
+    removed: set[str] = set()
+    for file in change.files:
+        path = file.old_path or ""
+        if not is_source(path) or tests_of(program.project).includes(path):
+            continue
+        old = (change.before(path) or b"").decode(errors="replace").splitlines()
+        new = (
+            ((file.path and program.project.read(file.path)) or b"")
+            .decode(errors="replace")
+            .splitlines()
+        )
+        for hunk in file.hunks:
+            before = _names(old[hunk.old.start - 1 : hunk.old.stop - 1])
+            removed |= before - _names(new[hunk.new.start - 1 : hunk.new.stop - 1])
+    return removed
+
+
+def _names(lines: list[str]) -> set[str]:
+    code = (line for line in lines if not line.lstrip().startswith(("#", "//", "*", "/*")))
+    return {name for line in code for name in _NAME.findall(line)}

@@ -1,0 +1,253 @@
+"""Judging each unit where no subsystem is named. Where reading cannot know, a unit is alive."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from ...core.source import Unreadable
+from ...languages.javascript.components import markup_of
+from ...project.entries import entries_of
+from ...project.imports import Import, imports_of, is_source, scan
+from ...project.mentions import Mentions
+from ...project.packages import package_of
+from ...project.support import is_tool_settings
+from ...project.testfiles import is_test
+from ..extract.facts import Imported, Kind, Symbol, Trait
+from ..link.entries import entry_variables
+from ..link.program import Program
+from ..link.references import Cause, References
+from ..state.holdings import named_function
+from ..state.usage import drops_an_answer
+from .cells import Finding
+from .inquiry import Inquiry
+
+_TEMPLATE = re.compile(r"\.(html?|mdx|jinja2?|j2|ejs|hbs|njk|pug|liquid|ipynb)$")
+_MANUAL = re.compile(r"(^|/)README\.(md|rst)$")
+_MOST_NAMES = 3
+_ATTRIBUTE = re.compile(rb"""(?<=\s)(?!class=|id=)[\w@:.-]++=("[^"]*+"|'[^']*+')""")
+_ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
+
+
+def unit_findings(program: Program) -> list[Finding]:
+    """A finding for each unit of the library, and for each that an application leaves unused."""
+    uses = _Uses(program)
+    if program.layout.is_application:
+        program.set_apart_the_unreached(uses.likely)
+    # A unit with no code is only the statements of a module, which run when it is loaded.
+    findings = [uses.weighed(f) for f in Inquiry(program).unnamed() if f.usage.holding.code]
+    return [f for f in findings if not (f.presumed and _is_set_apart(program, f))]
+
+
+def _is_set_apart(program: Program, finding: Finding) -> bool:
+    return all(unit.file not in program.library for unit in finding.usage.holding.units)
+
+
+class _Uses:
+    def __init__(self, program: Program) -> None:
+        self._program, self._layout = program, program.layout
+        self._imports = imports_of(program.project)
+
+    def weighed(self, finding: Finding) -> Finding:
+        """The finding, with what the search by references adds to it."""
+        program, code = self._program, finding.usage.holding.code
+        if finding.usage.sites:
+            return finding
+        if self._layout.is_application:  # What never runs has not taken the unit's place.
+            runs = (c for c in finding.copies if c.profile.state.unit in self.likely)
+            finding = replace(finding, copies=tuple(runs))
+        has_programs = bool(self._layout.demo or self._layout.commands)
+        is_run = has_programs and not self._is_only_constructed(finding)
+        if is_run and (found := next((s for s in code if s in self.likely), None)):
+            cause, is_sure = self.likely[found], self._layout.is_application
+        elif is_run and not finding.copies and (found := self._first_possible(code)):
+            cause, is_sure = self._possible[found], False
+        else:
+            is_public = not finding.copies and self._is_public(code)
+            return replace(finding, subsystem=self._exact_name(finding), is_public=is_public)
+        note = f"{'uses' if is_sure else 'may use'} {found.qualified_name}"
+        return replace(finding, copies=(), presumed=program.place(*cause, note), is_sure=is_sure)
+
+    def _exact_name(self, finding: Finding) -> str:
+        """A module or a class may be much in use, though its functions that touch state are not."""
+        holding = finding.usage.holding
+        functions = [named_function(s) for s in holding.code if s.kind is Kind.FUNCTION]
+        if finding.copies or not functions:
+            return finding.subsystem
+        if holding.states and any(state.unit.kind is not Kind.MODULE for state in holding.states):
+            if self._partly_run.isdisjoint(holding.units):
+                return finding.subsystem
+            names = [function.name for function in functions]
+        else:
+            names = list(map(_outer_name, functions))
+        names = list(dict.fromkeys(filter(None, names)))
+        if finding.subsystem in names:
+            return finding.subsystem
+        dead = "+".join(names[:_MOST_NAMES]) + "+..." * (len(names) > _MOST_NAMES)
+        return ".".join(dict.fromkeys(filter(None, (finding.subsystem, dead))))
+
+    @cached_property
+    def _partly_run(self) -> set[Symbol]:
+        """The functions that run, and the classes that have more than a constructor that does."""
+        functions = (s for s in self.likely if s.kind is Kind.FUNCTION)
+        run = {s for s in functions if Trait.CONSTRUCTOR not in s.traits}
+        return run | {s.parent for s in run if s.parent and s.parent.kind is Kind.CLASS}
+
+    def _first_possible(self, code: list[Symbol]) -> Symbol | None:
+        return next((symbol for symbol in code if symbol in self._possible), None)
+
+    @cached_property
+    def likely(self) -> dict[Symbol, Cause]:
+        """What the project's programs refer to, which is enough to clear a unit of being dead."""
+        references, is_application = self._references, self._layout.is_application
+        references.add(self._program.live)
+        self._add_programs(self_tests=is_application)
+        # A benchmark or a script that uses the library does not make the demo use it.
+        others = self._bystanders if is_application else set()
+        self._add_unread(references, self._far | self._gaps | others)
+        self._add_markup(references)
+        return references.search()
+
+    @cached_property
+    def _possible(self) -> dict[Symbol, Cause]:
+        """It goes on from `likely`, which must have been asked for."""
+        self._references.relax()
+        for path in filter(_MANUAL.search, self._program.project.files):
+            imported = scan("manual.py", self._imports.text(path)).imports
+            self._references.add_whole(self._documented(imported), Cause(path, 0))
+        if not self._layout.is_application:
+            self._add_programs(self_tests=True)
+            self._add_unread(self._references, self._bystanders)
+        self._add_configured(self._references)
+        return self._references.search()
+
+    def _documented(self, imports: Iterable[Import]) -> Iterator[Symbol]:
+        """What the manual of a Python package tells its users to import is API."""
+        for module, names in imports if self._layout.is_application else ():
+            for name in names:
+                yield from self._program.modules.targets(Imported(module, name, "manual.py", 0))
+
+    @cached_property
+    def _references(self) -> References:
+        return References(self._program)
+
+    def _is_only_constructed(self, finding: Finding) -> bool:
+        """The demo calls a hook or a factory, and takes nothing from it."""
+        program = self._program
+        makers = (unit for unit in finding.usage.holding.units if unit.kind is Kind.FUNCTION)
+        sites = (site for unit in makers for site in program.sites_of[unit])
+        calls = [s for s in sites if program.in_demo(s.step.owner) and s.step.owner in program.live]
+        return bool(calls) and all(drops_an_answer(program, call) for call in calls)
+
+    def _is_public(self, code: list[Symbol]) -> bool:
+        if not self._layout.api:
+            return not self._layout.is_application
+        return any(symbol in self._offered for symbol in code)
+
+    @cached_property
+    def _offered(self) -> dict[Symbol, Cause]:
+        """A Python library offers every module that is not named as private."""
+        references, library = References(self._program), self._program.library
+        references.relax()
+        modules = (p for p in library if p.endswith(".py") and "/_" not in p)
+        paths = {*self._layout.api, *(() if self._layout.is_application else modules)} & library
+        references.add_whole(self._program.modules.facts(path).module for path in sorted(paths))
+        self._load(references, paths, eagerly=True)
+        self._add_unread(references, self._far | self._gaps | self._bystanders)
+        return references.search()
+
+    def _add_programs(self, *, self_tests: bool) -> None:
+        program, layout, references = self._program, self._layout, self._references
+        entries = entries_of(program.project)
+        started = {*layout.commands, *entries.starts, *(entries.runnable if self_tests else ())}
+        programs = program.demo | (program.library & started)
+        if layout.is_application and not layout.api:
+            programs |= program.library
+        named = [facts for facts in program.files if facts.module.file not in layout.api]
+        namers = [facts for facts in program.files if facts.module.file in programs]
+        variables = entry_variables(program.modules, named, namers)
+        references.add_whole(variables)
+        loaded = programs.union(variable.file for variable in variables)
+        self._load(references, loaded, eagerly=layout.is_application)
+
+    def _load(self, references: References, paths: Set[str], *, eagerly: bool) -> None:
+        """Importing a module runs it, and hands what it decorates to the decorator.
+
+        Unless it is `eagerly`, what a module or a class sets up counts only once it is referred to.
+        """
+        program, loaded = self._program, self._imports.closure(paths)
+        for facts in (facts for facts in program.files if facts.module.file in loaded):
+            references.add([facts.module])
+            decorated = (s for s in facts.symbols if Trait.DECORATED in s.traits)
+            references.add(s for s in decorated if eagerly or s.parent is facts.module)
+            references.add(filter(_is_computed, facts.module.members.values()) if eagerly else ())
+        references.add(s for s in program.graph.heirs_of_outside if eagerly and s.file in loaded)
+
+    def _add_unread(self, references: References, paths: set[str]) -> None:
+        program, seen = self._program, set[bytes]()
+        for path in sorted(paths):
+            data = self._imports.text(path).encode()
+            gaps = [(start, end) for file, start, end in program.gaps if file == path and end]
+            for start, end in gaps or [(0, len(data))]:
+                words = set(data[start:end].translate(_ONLY_NAMES).split()) - seen
+                seen |= words
+                references.add_words(sorted(map(bytes.decode, words)), Cause(path, start))
+            for imported in sorted(self._imports.of(path) & (program.library | program.demo)):
+                facts = program.modules.facts(imported)
+                unnamed = (facts.exports.get("default"), facts.module.bases)
+                references.add(filter(None, unnamed), Cause(path, 0))
+
+    def _add_configured(self, references: References) -> None:
+        """The files that a tool's settings name in a string, where those settings are code."""
+        program, mentions = self._program, Mentions(self._program.project)
+        read = program.demo | program.library.difference(self._layout.api)
+        for path in filter(is_tool_settings, self._layout.support):
+            named = (one.file for one in mentions.in_code(path) if one.file in read)
+            references.add_whole((program.modules.facts(p).module for p in named), Cause(path, 0))
+
+    def _add_markup(self, references: References) -> None:
+        """A library such as Alpine or htmx runs what the attributes of a page name."""
+        for path in sorted(filter(_TEMPLATE.search, self._program.demo | self._program.library)):
+            with suppress(Unreadable):
+                for value in _ATTRIBUTE.finditer(markup_of(self._program.project.source(path))):
+                    words = value[1].translate(_ONLY_NAMES).decode().split()
+                    references.add_words(words, Cause(path, value.start()))
+
+    @cached_property
+    def _gaps(self) -> set[str]:
+        return {file for file, _, _ in self._program.gaps}
+
+    @cached_property
+    def _far(self) -> set[str]:
+        """The source that was left unread for lying far from the change, and may use the rest."""
+        project, read = self._program.project, self._program.library | self._program.demo
+        far = (
+            set(filter(is_source, (*self._layout.library, *self._layout.demo))) - read - self._gaps
+        )
+        importers, users = self._imports.importers(far), list(read)
+        for path in users:
+            users += importers.pop(path, ())
+        packages = {package_of(project, path) for path in read} if far else set()
+        return far.intersection(users) | {p for p in far if package_of(project, p) in packages}
+
+    @cached_property
+    def _bystanders(self) -> set[str]:
+        """Templates, scripts with no ending, and support that imports some of the project."""
+        files = self._program.project.files
+        templates = {path for path in files if _TEMPLATE.search(path) and not is_test(path)}
+        bare = (path for path in files if "." not in posixpath.basename(path) and not is_test(path))
+        launchers = {p for p in bare if (self._program.project.read(p) or b"").startswith(b"#!")}
+        read = {facts.module.file for facts in self._program.files}
+        return (templates | launchers | set(filter(self._imports.of, self._layout.support))) - read
+
+
+def _outer_name(function: Symbol) -> str:
+    """That of the outermost function around it, which may be itself."""
+    names = [s.name for s in function.lineage() if s.kind is Kind.FUNCTION and s.name]
+    return names[-1] if names else ""
+
+
+def _is_computed(variable: Symbol) -> bool:
+    return variable.defines is None and variable.imports is None

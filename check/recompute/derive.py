@@ -1,0 +1,83 @@
+"""Asking each check again what the report asked it. Nothing comes from the cache."""
+
+from ...audit.run import audit, examine
+from ...core.errors import NotEvaluated
+from ...core.model.ablation import Ablation
+from ...core.model.audit import Audit
+from ...core.model.comparison import Comparison
+from ...core.model.lint import Lint
+from ...core.model.mutation import Mutation
+from ...core.model.relevance import Relevance
+from ...core.model.report import Report
+from ...core.model.section import Section
+from ...core.progress import Progress
+from ...core.project import Project
+from ...lint.run import lint
+from ...trial.lab import Lab
+from .inputs import found_inputs
+
+RUNS_TESTS = frozenset({"relevance", "ablation", "mutation"})
+
+
+def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
+    """Only a section in RUNS_TESTS uses the lab for more than its project."""
+    project, recorded = lab.project, report.sections()[name]
+    if isinstance(recorded, Audit):
+        return audit(project)
+    if report.base and not project.change:
+        raise NotEvaluated(
+            f"It judges the change since {report.base[:10]}, and this tree has no such commit. "
+            "Recompute in a clone that has it."
+        )
+    match recorded:
+        case Lint():
+            return lint(project)
+        case Relevance():
+            return _relevance(recorded, lab, progress)
+        case Ablation():
+            return _ablation(recorded, lab, progress)
+        case Mutation():
+            return _mutation(recorded, lab, progress)
+        case Comparison():
+            return _comparison(recorded, project, report)
+    raise LookupError(name)
+
+
+def _relevance(recorded: Relevance, lab: Lab, progress: Progress) -> Section:
+    from ...relevance.run import relevance
+
+    return relevance(lab, progress, thorough=bool(recorded.unnoticed or recorded.neighbours))
+
+
+def _ablation(recorded: Ablation, lab: Lab, progress: Progress) -> Section:
+    """The report may have asked for only some, and a changed tree may have lost some of those."""
+    from ...ablate.each import ablate_each, each_function
+    from ...ablate.run import ablate
+
+    if recorded.functions:
+        known = {function.name for _, function in each_function(lab, ())[0]}
+        only = known.intersection(function.name for function in recorded.functions)
+        return ablate_each(lab, progress, only) if only else Ablation()
+    examination = examine(lab.project)
+    known = {cell.subsystem for cell in examination.audit.cells}
+    known.update(name for name, named in lab.project.settings.subsystems.items() if named.symbols)
+    only = known.intersection(cell.subsystem for cell in recorded.cells)
+    return ablate(lab, examination, progress, only) if only else Ablation()
+
+
+def _mutation(recorded: Mutation, lab: Lab, progress: Progress) -> Section:
+    from ...mutate.run import Options, mutate
+
+    taken = {mutant.id for mutant in recorded.mutants if mutant.route}
+    return mutate(lab, Options(cache=False, only=taken if recorded.sample else None), progress)
+
+
+def _comparison(recorded: Comparison, project: Project, report: Report) -> Section:
+    from ...study.statistics.compare import compare
+
+    tables = found_inputs(project, report)
+    if not (tables and recorded.baseline and recorded.measure and recorded.alternative):
+        raise NotEvaluated("The report does not say what was compared. Write it again.")
+    table, baseline = project.root / tables[0], recorded.baseline.arm
+    again = compare(table, baseline, recorded.measure, recorded.alternative, recorded.seed or 0)
+    return again.sections()["comparison"]

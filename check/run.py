@@ -1,0 +1,228 @@
+"""Every check that applies, in one lab, as ever fuller reports.
+
+Reading comes first. Then come the runs that can raise a finding, and last the work that cannot,
+which shares one budget.
+"""
+
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from ..ablate.run import ablate, withdrawing
+from ..audit.run import Examination, examine
+from ..core.errors import NotEvaluated
+from ..core.model.ablation import Ablation
+from ..core.model.audit import Audit
+from ..core.model.claims import Claims
+from ..core.model.lint import Lint
+from ..core.model.mutation import Mutation
+from ..core.model.relevance import Relevance
+from ..core.model.report import Report, new_report
+from ..core.model.section import Section
+from ..core.progress import Progress, silent
+from ..lint.prove import prove
+from ..lint.run import lint
+from ..mutate.run import Options, mutate
+from ..mutate.wording import with_wording_marked
+from ..relevance.run import relevance, with_notes
+from ..trial.lab import Lab
+from .claims.handoff import Handoff
+from .claims.run import claims
+
+CHECKS = ("audit", "lint", "relevance", "ablation", "mutation")
+BUDGET_SECONDS = 120
+NOT_YET = "It has not run yet."
+
+_SECTIONS: dict[str, type[Section]] = {
+    "audit": Audit,
+    "lint": Lint,
+    "relevance": Relevance,
+    "ablation": Ablation,
+    "mutation": Mutation,
+    "claims": Claims,
+}
+_Section = TypeVar("_Section", bound=Section)
+_Fields = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    checks: Collection[str] = CHECKS
+    budget: float | None = BUDGET_SECONDS
+    """Seconds for all the work that cannot raise a finding."""
+    mutation: Options = field(default_factory=Options)
+    handoff: Handoff | None = None
+
+    def pending(self) -> _Fields:
+        """The section of each check before it has run."""
+        names = [*self.checks, *(["claims"] if self.handoff else [])]
+        return {name: _SECTIONS[name].not_evaluated(NOT_YET) for name in names}
+
+
+def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Report]:
+    """A report after each step. A check that is still to come has the reason NOT_YET."""
+    steps = _Steps(lab, plan, progress)
+    return steps.run(
+        *(steps.lint, steps.audit, steps.relevance_or_nothing, steps.claims, steps.score),
+        *(steps.baseline, steps.proofs, steps.ablation, steps.survivors, steps.hunks),
+    )
+
+
+def proven_reports(lab: Lab, handoff: Handoff | None) -> Iterator[Report]:
+    """For the gate: only what can prove a finding, in the order of what it is likely to find."""
+    checks = [name for name in CHECKS if name != "mutation" or lab.project.settings.fail_under]
+    steps = _Steps(lab, Plan(checks, budget=None, handoff=handoff), silent)
+    return steps.run(
+        *(steps.lint, steps.relevance, steps.claims, steps.proofs),
+        *(steps.audit, steps.ablation_of_the_accused, steps.score),
+    )
+
+
+def is_pending(section: Section | None) -> bool:
+    return section is not None and section.reason == NOT_YET
+
+
+def cut_short(report: Report, reason: str) -> Report:
+    """The report of a run that ends here."""
+    waiting = {name: one for name, one in report.sections().items() if is_pending(one)}
+    ended: _Fields = {name: replace(one, reason=reason) for name, one in waiting.items()}
+    return report.updated(stopped=reason, **ended)
+
+
+class _Budget:
+    """Its clock starts when it is made."""
+
+    def __init__(self, lab: Lab, seconds: float | None) -> None:
+        self._lab, self._end = lab, time.monotonic() + (math.inf if seconds is None else seconds)
+        self._reason = f"The --budget of {seconds or 0:g} s did not suffice. Give a larger one."
+
+    def left(self, share: float = 1) -> float | None:
+        return None if math.isinf(self._end) else max(0, self._end - time.monotonic()) * share
+
+    def spend(self, work: Callable[[], _Section], share: float = 1) -> _Section:
+        """Trials are ended once the work has had this share of what is left."""
+        seconds = self.left(share)
+        with nullcontext() if seconds is None else self._lab.within(seconds, self._reason):
+            section = work()
+        return replace(section, over_budget=self._reason in (section.reason or ""))
+
+
+class _Steps:
+    """Each step returns the fields of the report that it changes."""
+
+    def __init__(self, lab: Lab, plan: Plan, progress: Progress) -> None:
+        self._lab, self._project, self._plan, self._progress = lab, lab.project, plan, progress
+        self._report = new_report(lab.project, "check", **plan.pending())
+
+    def run(self, *steps: Callable[[], _Fields]) -> Iterator[Report]:
+        yield self._report
+        for step in steps:
+            if fields := step():
+                self._report = self._report.updated(**fields, left_out=self._left_out())
+                yield self._report
+
+    def lint(self) -> _Fields:
+        if not self._report.lint:
+            return {}
+        self._progress("reading the tests", 0, 1)
+        return {"lint": lint(self._project, suppressions=self._project.suppressions)}
+
+    def audit(self) -> _Fields:
+        return {"audit": self._examination.audit} if self._report.audit else {}
+
+    def relevance(self) -> _Fields:
+        if not self._report.relevance:
+            return {}
+        return {"relevance": relevance(self._lab, self._progress, thorough=False)}
+
+    def relevance_or_nothing(self) -> _Fields:
+        """Cut off, it suspects any change that brings no test, though it may be a refactoring."""
+        fields = self.relevance()
+        is_guess = fields and self._lab.cancelled and fields["relevance"].certainty == "suspected"
+        return {} if is_guess else fields
+
+    def claims(self) -> _Fields:
+        return self._claims_in(self._report)
+
+    def score(self) -> _Fields:
+        """Mutation that can raise a finding. The budget sizes its sample, and never cuts it off."""
+        can_fail = self._project.settings.fail_under is not None or self._plan.mutation.verify
+        return {"mutation": self._mutate(self._plan.budget)} if can_fail and self._mutates else {}
+
+    def baseline(self) -> _Fields:
+        """A suite that does not run is more than a note. With a change, relevance has run it."""
+        if self._mutates and not self._project.change:
+            self._progress("running the tests", 0, 1)
+            with suppress(NotEvaluated):  # Each check that needs it gives the reason.
+                _ = self._lab.baseline
+        return {}
+
+    def proofs(self) -> _Fields:
+        """These come first in the budget, since they can withdraw a false accusation."""
+        if not (found := self._report.lint) or not found.findings:
+            return {}
+        self._progress("running the tests that may check nothing", 0, 1)
+        return {"lint": self._budget.spend(lambda: prove(self._lab, found))}
+
+    def ablation(self) -> _Fields:
+        if not self._report.ablation:
+            return {}
+        audit = self._examination.audit
+        ablation = self._budget.spend(
+            lambda: ablate(self._lab, self._examination, self._progress),
+            share=1 if audit.has_findings() or not self._mutates else 1 / 2,
+        )
+        if not self._report.audit or (corrected := withdrawing(audit, ablation)) == audit:
+            return {"ablation": ablation}
+        claims = self._claims_in(self._report.updated(audit=corrected))
+        return {"ablation": ablation, "audit": corrected, **claims}
+
+    def ablation_of_the_accused(self) -> _Fields:
+        return self.ablation() if self._examination.audit.has_findings() else {"ablation": None}
+
+    def survivors(self) -> _Fields:
+        """No mutant starts after its share, so that those under way can end, and hunks follow."""
+        if not self._mutates:
+            return {}
+        seconds = self._budget.left(2 / 3 if self._project.change else 9 / 10)
+        return {"mutation": self._budget.spend(lambda: self._mutate(seconds))}
+
+    def hunks(self) -> _Fields:
+        if not (found := self._report.relevance) or found.state != "evaluated":
+            return {}
+        return {"relevance": with_notes(self._lab, found, self._budget.left(), self._progress)}
+
+    @cached_property
+    def _budget(self) -> _Budget:
+        return _Budget(self._lab, self._plan.budget)
+
+    @cached_property
+    def _examination(self) -> Examination:
+        self._progress("reading the source", 0, 1)
+        return examine(self._project)
+
+    @property
+    def _mutates(self) -> bool:
+        return is_pending(self._report.mutation)
+
+    def _mutate(self, seconds: float | None) -> Mutation:
+        self._progress("listing the mutants", 0, 1)
+        options = dataclasses.replace(self._plan.mutation, budget=seconds)
+        return with_wording_marked(self._project, mutate(self._lab, options, self._progress))
+
+    def _claims_in(self, report: Report) -> _Fields:
+        handoff = self._plan.handoff
+        return {"claims": claims(handoff, report, self._lab)} if handoff else {}
+
+    def _left_out(self) -> dict[str, str]:
+        with suppress(NotEvaluated):
+            if self._lab.has_baseline:
+                return self._lab.left_out
+        return self._report.left_out

@@ -1,1 +1,0 @@
-"""What composes the checks."""

@@ -1,1 +1,0 @@
-"""Judging many deliveries, on this machine or on a cluster."""

@@ -1,0 +1,1 @@
+"""What deadload knows of each programming language."""

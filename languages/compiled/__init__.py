@@ -1,0 +1,1 @@
+"""What Java, Rust and Go have in common."""

@@ -1,0 +1,163 @@
+"""All that relevance needs to know about a language.
+
+Each module in `languages/` has a `DIALECT`, an instance of a subclass, and is found by itself.
+"""
+
+import importlib
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from tree_sitter import Node
+
+from ..core.source import Source
+from ..project.cases import cases_in
+from .operators import table_for
+from .syntax import ancestors, language_of, text
+
+_NEVER = re.compile(r"(?!)")
+_STRING = re.compile(r"(\w+_)?string(_literal)?")
+_LITERAL = re.compile(
+    r"(\w+_)?string(_literal)?(_content|_fragment|_start|_end)?|regex_pattern|true|false"
+    r"|integer|float|number|\w*(int|integer|float|point|char|character|boolean)_literal"
+)
+_PROSE = re.compile(r"(?<![^\s\"'`])[A-Za-z][a-z]* [a-z]+ [a-z]{2,}\b(?![-=/(])")
+_CODE = re.compile(r"[$=|&{}\[\]<>]|\w\(|^--?\w")
+_MOST_CODE_IN_PROSE = 0.1
+_QUERY = re.compile(
+    r"""^\w*["'`]*\s*(select\s.*\sfrom|insert into|update\s+\S+\s+set|delete from)\s""",
+    re.IGNORECASE | re.DOTALL,
+)
+_VERSION = re.compile(r"""(["'`])v?\d+\.\d+\.\d+([-+.]?[a-z][\w.+-]*)?\1""")
+
+Aside = Literal["types", "messages", "version"]
+"""What a change may alter with no test: see `Dialect.aside`."""
+
+
+@dataclass(frozen=True)
+class Stubbed:
+    source: Source
+    names: frozenset[str] = frozenset()
+    """The new names, as a test would write them. A new module's name is one."""
+
+
+class Dialect:
+    """The defaults fit a language of which nothing is known."""
+
+    title = "this language"
+    languages: tuple[str, ...] = ()
+    compiled = False
+    """Whether one bad call keeps every test from building, and names are in scope unimported."""
+    missing_name = _NEVER
+    """Finds, in the message of a failure, that a name may not exist."""
+    undeclared = _NEVER
+    """Matches the whole message of a test that ran well, and names what no type declares."""
+    missing_package = _NEVER
+    """Finds that a package is not installed. Group 1 is its name."""
+    containers: frozenset[str] = frozenset()
+    """Types of node, such as a class and its body, whose children come and go one by one."""
+    types: frozenset[str] = frozenset()
+    """Types of node that only a compiler or a type checker reads."""
+    reporting = _NEVER
+    """Matches the start of a node, such as a `raise`, whose sentences are meant for people."""
+    logging = _NEVER
+    """Matches a statement that sets up a logger, or writes to standard error."""
+    sizing = _NEVER
+    """Matches the start of a call whose last argument only reserves memory."""
+
+    # Templates of the probes that show whether a test gives some code anything to do.
+    raises_before = "{0}"
+    raises_if_true = "{0}"
+    raises_if_false = "{0}"
+    raises_if_unequal = ""
+    """Has the value of `{0}` if that equals `{1}`. Empty if it cannot be said without a type."""
+    null = "null"
+
+    def stubbed(self, old: Source | None, new: Source) -> Stubbed:
+        """`old`, with an empty stub for each name that only `new` declares.
+
+        A test file is passed as both, for a language in which it needs an edit to meet stubs.
+        """
+        return Stubbed(old or Source(new.path, b""))
+
+    def laid_over(self, old: Source | None, new: Source) -> Source | None:
+        """`old`, with the tests that `new` holds among its code. None for no file."""
+        return old
+
+    def is_test_file(self, source: Source) -> bool:
+        """Whether a file in which the runner found tests holds none of the product's code."""
+        return bool(cases_in(source))
+
+    def is_inert(self, node: Node) -> bool:
+        """Whether no test could be asked to check a node: a comment, an import or a test."""
+        return "comment" in node.type
+
+    def aside(self, node: Node) -> Aside | None:
+        """Why a node needs no test, though a change to it is worth a note."""
+        if self.is_type(node):
+            return "types"
+        if self.is_logging(node):
+            return "messages"
+        if not node.is_named or not _STRING.fullmatch(node.type):
+            return None
+        if _VERSION.fullmatch(text(node)):
+            return "version"
+        is_reported = " " in text(node) and self._is_reported(node)
+        return "messages" if is_reported or _is_prose(node) else None
+
+    def is_type(self, node: Node) -> bool:
+        return node.type in self.types
+
+    def is_logging(self, node: Node) -> bool:
+        """The operators know a call of a logger, since they do not mutate one."""
+        if node.type != "expression_statement" or not self.languages:
+            return False
+        table = table_for(self.languages[0])
+        return bool(self.logging.match(text(node)) or (table and table.left_alone(node)))
+
+    def is_tuning(self, node: Node) -> bool:
+        """Whether a node can only change the time or the memory that the code takes."""
+        listed = node.parent
+        if not listed or not listed.parent or not listed.type.startswith("argument"):
+            return False
+        return node == listed.named_children[-1] and bool(self.sizing.match(text(listed.parent)))
+
+    def without_cast(self, node: Node) -> Node | None:
+        """The expression inside a node that only tells the type checker something."""
+        return None
+
+    def _is_reported(self, string: Node) -> bool:
+        for node in ancestors(string):
+            if node.type.endswith(("block", "body", "statement_list")) or not node.parent:
+                break
+            if self.reporting.match(text(node)):
+                return True
+        return False
+
+
+def _is_prose(string: Node) -> bool:
+    """A prompt, a label or a hint: nearly all words, and three plain ones in a row."""
+    pieces = [part for part in string.named_children if is_literal(part)] or [string]
+    written = " ".join(map(text, pieces))
+    words = re.sub(r"\\[nt]|%[a-z]|\{\w*\}", " ", written).split()
+    symbols = sum(1 for word in words if _CODE.search(word))
+    is_wordy = _PROSE.search(written) and symbols <= _MOST_CODE_IN_PROSE * len(words)
+    return bool(is_wordy) and not _QUERY.search(text(string))
+
+
+def is_literal(node: Node) -> bool:
+    """A string, a part of one, a number or a truth value."""
+    return node.is_named and bool(_LITERAL.fullmatch(node.type))
+
+
+def dialect_of(path: str) -> Dialect:
+    return next((d for d in dialects() if language_of(path) in d.languages), Dialect())
+
+
+@cache
+def dialects() -> list[Dialect]:
+    return [
+        importlib.import_module(f"{__package__}.{name}.dialect").DIALECT
+        for name in ("go", "java", "javascript", "python", "rust")
+    ]

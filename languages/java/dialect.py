@@ -1,0 +1,92 @@
+"""Java: new classes, members, constants and imports join the old ones."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from ...core.source import Edit
+from ..compiled.declarations import Declarations, at_end
+from ..compiled.noops import java_values
+from ..operators import operands, replace
+from ..syntax import text
+
+_TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_THROWS = "1 / Integer.signum(0) > 0"
+_SETS_UP = ("explicit_constructor_invocation", "local_variable_declaration")
+
+
+class Java(Declarations):
+    title = "Java"
+    languages = ("java",)
+    missing_package = re.compile(r"Could not (?:find|transfer) artifact ([\w.:-]+)")
+    containers = frozenset({"program", "class_body", "interface_body", *_TYPES})
+    types = frozenset(
+        {"annotation", "marker_annotation", "annotation_type_declaration", "type_arguments"}
+        | {"type_parameters", "throws", "final"}
+    )
+    reporting = re.compile(r"throw |new [\w.]*(Error|Exception)\(|(Objects\.)?requireNonNull\(")
+    logging = re.compile(r"System\.err\.print|\w+\.printStackTrace\(")
+    sizing = re.compile(r"new (ArrayList|ArrayDeque|HashMap|HashSet|StringBuilder)\b[^(]*\(\d")
+    raises_before = "if (true) throw new Error(); {0}"
+    raises_if_true = f"(({{0}}) && {_THROWS})"
+    raises_if_false = f"(({{0}}) || {_THROWS})"
+    raises_if_unequal = f"(java.util.Objects.equals({{0}}, {{1}}) || {_THROWS} ? {{0}} : {{0}})"
+
+    def declared(self, scope: Node) -> Iterator[tuple[str, Node]]:
+        for node in operands(scope):
+            named = node.child_by_field_name("declarator") or node
+            name = text(named.child_by_field_name("name"))
+            if node.type == "enum_body_declarations":
+                yield from self.declared(node)
+            elif node.type == "import_declaration":
+                yield f" {text(node)}", node
+            elif listed := node.child_by_field_name("parameters"):
+                kinds = [text(each.child_by_field_name("type")) for each in operands(listed)]
+                yield name if node.type in _TYPES else f"{name}({','.join(kinds)})", node
+            elif name:
+                yield f"{name} {node.type}", node
+
+    def members(self, declaration: Node) -> Node | None:
+        return declaration.child_by_field_name("body") if declaration.type in _TYPES else None
+
+    def emptying(self, node: Node) -> list[Edit] | None:
+        body = node.child_by_field_name("body")
+        if body and node.type == "method_declaration":
+            return [replace(body, f"{{ return {java_values(node)[0]}; }}")]
+        if body and node.type.endswith("constructor_declaration"):
+            return [replace(each, "") for each in operands(body) if not _sets_up(each)]
+        if node.type == "field_declaration" and "=" not in text(node):
+            # The old constructors do not assign it.
+            return [replace(word, "") for word in node.children[0].children if word.type == "final"]
+        return None
+
+    def joining(self, scope: Node, key: str, node: Node, stub: str) -> Edit:
+        if node.type == "import_declaration":
+            start = next((n.end_byte for n in scope.children if n.type == "package_declaration"), 0)
+            return Edit(start, start, stub)
+        if node.type == "enum_constant":
+            last = [n.end_byte for n in scope.children if n.type in ("{", "enum_constant")]
+            return Edit(last[-1], last[-1], f", {stub}" if last[1:] else f"{stub},")
+        return at_end(scope, f";{stub}" if scope.type == "enum_body" else stub)
+
+    def is_inert(self, node: Node) -> bool:
+        return node.is_extra or node.type in ("import_declaration", "package_declaration")
+
+    def is_type(self, node: Node) -> bool:
+        signature = node.type == "method_declaration" and not node.child_by_field_name("body")
+        return signature or super().is_type(node)
+
+    def is_logging(self, node: Node) -> bool:
+        field = node.type == "field_declaration"
+        declares = field and text(node.child_by_field_name("type")).endswith("Logger")
+        return declares or super().is_logging(node)
+
+
+def _sets_up(statement: Node) -> bool:
+    """A constructor must still assign its final fields."""
+    assigns = statement.child_count and statement.children[0].type == "assignment_expression"
+    return bool(assigns) or statement.type in _SETS_UP
+
+
+DIALECT = Java()

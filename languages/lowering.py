@@ -1,0 +1,148 @@
+"""Turning a grammar's nodes into terms, by a table of forms."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from tree_sitter import Node
+
+from .syntax import text
+from .terms import NOTHING, Kind, Term
+
+Form = Callable[["Lowering", Node], Term]
+
+_SPELLINGS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "<>": "!="}
+_OPPOSITES = {"!=": "==", "is not": "is", "not in": "in"}
+_CONSTANTS = {"none": "null", "nil": "null"}
+_PUNCTUATION = frozenset(",;(){}[]\"'\n")
+
+
+class Lowering:
+    """A node with no form becomes a term of kind `other`, which keeps all that is in it."""
+
+    def __init__(self, forms: Mapping[str, Form]) -> None:
+        self._forms = {name: form for names, form in forms.items() for name in names.split()}
+
+    def __call__(self, node: Node | None) -> Term:
+        return self._forms.get(node.type, _other)(self, node) if node else NOTHING
+
+    def field(self, node: Node, name: str) -> Term:
+        return self(node.child_by_field_name(name))
+
+    def children(self, node: Node | None) -> list[Term]:
+        return [self(child) for child in named(node)]
+
+    def block(self, node: Node | None) -> Term:
+        """A block, also where the code has a single statement or expression."""
+        term = self(node)
+        return term if term.kind == "block" or not node else made(node, "block", parts=[term])
+
+
+def named(node: Node | None) -> list[Node]:
+    """The named children that are no comments."""
+    children = node.named_children if node else []
+    return [child for child in children if child.is_error or not child.is_extra]
+
+
+def made(node: Node, kind: Kind, label: str = "", parts: Iterable[Term] = ()) -> Term:
+    return Term(kind, label, tuple(parts), node.start_byte, node.end_byte)
+
+
+def label_of(node: Node, field: str) -> str:
+    return text(node.child_by_field_name(field))
+
+
+def group(terms: Iterable[Term]) -> Term:
+    parts = tuple(terms)
+    return Term("block", "", parts, parts[0].start, parts[-1].end) if parts else NOTHING
+
+
+def applied(node: Node, operator: str, operands: list[Term]) -> Term:
+    """An operator, in the one spelling that rules know. `a != b` is `not a == b`."""
+    operator = _SPELLINGS.get(operator, operator)
+    if operator in _OPPOSITES:
+        return made(node, "operator", "not", [applied(node, _OPPOSITES[operator], operands)])
+    if operator == "-" and len(operands) == 1 and operands[0].kind == "number":
+        return made(node, "number", f"-{operands[0].text}")
+    return made(node, "operator", operator, operands)
+
+
+def leaf(kind: Kind) -> Form:
+    return lambda lower, node: made(node, kind, text(node))
+
+
+def listing(kind: Kind, label: str = "") -> Form:
+    """The parts are the node's children."""
+    return lambda lower, node: made(node, kind, label, lower.children(node))
+
+
+def fields(kind: Kind, *names: str, label: str = "", named_by: str = "") -> Form:
+    """The parts are these fields of the node. One that ends in `{}` is made a block."""
+
+    def form(lower: Lowering, node: Node) -> Term:
+        parts = [
+            lower.block(node.child_by_field_name(name[:-2]))
+            if name.endswith("{}")
+            else lower(node.child_by_field_name(name) if name else None)
+            for name in names
+        ]
+        return made(node, kind, label_of(node, named_by) if named_by else label, parts)
+
+    return form
+
+
+def inner(lower: Lowering, node: Node) -> Term:
+    """Brackets, a cast or a statement around one expression: the expression."""
+    return lower(next(iter(named(node)), None))
+
+
+def dropped(lower: Lowering, node: Node) -> Term:
+    return NOTHING
+
+
+def constant(lower: Lowering, node: Node) -> Term:
+    word = text(node).lower()
+    return made(node, "constant", _CONSTANTS.get(word, word))
+
+
+def quoted(lower: Lowering, node: Node) -> Term:
+    written = text(node).lstrip("br").strip("#")
+    return made(node, "string", written[1:-1])
+
+
+def interpolated(lower: Lowering, node: Node, pieces: list[Node], hole: str) -> Term:
+    """A string with expressions in it, each in a node of type `hole`."""
+    parts = (inner(lower, p) if p.type == hole else made(p, "string", text(p)) for p in pieces)
+    return made(node, "operator", "format", parts)
+
+
+def operator(lower: Lowering, node: Node) -> Term:
+    signs = (child.type for child in node.children if not child.is_named)
+    return applied(node, " ".join(signs), lower.children(node))
+
+
+def update(lower: Lowering, node: Node) -> Term:
+    sign = "".join(child.type for child in node.children if not child.is_named)
+    return made(node, "assign", sign, [inner(lower, node), NOTHING])
+
+
+def returning(body: Term) -> Term:
+    """The body of a function, which may be written as one expression."""
+    if body.kind == "block":
+        return body
+    return group([Term("return", "", (body,), body.start, body.end)])
+
+
+def call(callee: str = "function", label: str = "") -> Form:
+    def form(lower: Lowering, node: Node) -> Term:
+        given = node.child_by_field_name("arguments")
+        listed = not given or given.type.endswith(("argument_list", "arguments"))
+        arguments = lower.children(given) if listed else [lower(given)]
+        return made(node, "call", label, [lower.field(node, callee), *arguments])
+
+    return form
+
+
+def _other(lower: Lowering, node: Node) -> Term:
+    if not node.child_count:
+        return made(node, "other", f"{node.type} {text(node).strip()}")
+    signs = (c.type for c in node.children if not c.is_named and c.type not in _PUNCTUATION)
+    return made(node, "other", " ".join([node.type, *signs]), lower.children(node))

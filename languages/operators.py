@@ -1,0 +1,87 @@
+"""What an operator table is, and the kinds of operator that every language has."""
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from ..core.source import Edit, Source
+from .syntax import text
+
+Rewrite = Callable[[Node], Iterable[Edit]]
+
+BOUNDARY = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+NEGATION = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    nodes: str
+    """The types of syntax node that it applies to, separated by spaces."""
+    rewrite: Rewrite
+
+
+@dataclass(frozen=True)
+class Table:
+    operators: Sequence[Operator]
+    left_alone: Callable[[Node], bool]
+    """Whether a node and all below it are never mutated."""
+    scope: Callable[[Node], str | None]
+    """The name of the function or type that a node defines, if it defines one."""
+    malformed: Callable[[Source], bool] = lambda _: False
+    """Whether a file cannot compile, where that can be told without the project's toolchain."""
+    rejected: Callable[[str], bool] = lambda _: False
+    """Whether the message of a suite that did not load is the compiler's: invalid, not killed."""
+
+
+def table_for(language: str | None) -> Table | None:
+    name = f"{__package__}.{'javascript' if language == 'typescript' else language}.operators"
+    return importlib.import_module(name).TABLE if language else None
+
+
+def replace(node: Node, replacement: str) -> Edit:
+    return Edit(node.start_byte, node.end_byte, replacement)
+
+
+def tokens(swaps: Mapping[str, str]) -> Rewrite:
+    """Replace each of a node's own tokens that is a key."""
+
+    def rewrite(node: Node) -> Iterator[Edit]:
+        for child in node.children:
+            if not child.is_named and child.type in swaps:
+                yield replace(child, swaps[child.type])
+
+    return rewrite
+
+
+def becomes(*replacements: str, field: str | None = None) -> Rewrite:
+    """Replace a node, or one of its fields."""
+
+    def rewrite(node: Node) -> Iterator[Edit]:
+        if target := node.child_by_field_name(field) if field else node:
+            yield from (replace(target, replacement) for replacement in replacements)
+
+    return rewrite
+
+
+def operands(node: Node) -> list[Node]:
+    """The named children that are not comments."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def swapped(parent: Node, nodes: Sequence[Node]) -> Iterator[Edit]:
+    """Exchange the first two neighbours that differ."""
+    for left, right in pairwise(nodes):
+        if left.text != right.text:
+            gap = slice(left.end_byte - parent.start_byte, right.start_byte - parent.start_byte)
+            between = (parent.text or b"")[gap].decode()
+            yield Edit(left.start_byte, right.end_byte, text(right) + between + text(left))
+            return
+
+
+def named_by_field(*node_types: str) -> Callable[[Node], str | None]:
+    """A `Table.scope` for definitions that have a field called `name`."""
+    return lambda node: text(node.child_by_field_name("name")) if node.type in node_types else None

@@ -1,0 +1,1 @@
+"""Tests that check nothing, and changes that hide failures."""

@@ -1,0 +1,26 @@
+"""Every rule, by name. A file in `rules/lint` is found by itself."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from ..rules import lint, tampering
+from ..rules.lint_support.testfacts import Explanation, Rule
+
+BAD_SUPPRESSION = Explanation(
+    name="bad-suppression",
+    summary="A suppression gives no reason, names no rule, or no longer suppresses anything.",
+    fine="`# deadload: ignore[RULE] why it is fine`, in or just above a test that RULE flags.",
+)
+
+
+@cache
+def hollow_rules() -> dict[str, Rule]:
+    modules = (f"{lint.__name__}.{module.name}" for module in pkgutil.iter_modules(lint.__path__))
+    rules: list[Rule] = [importlib.import_module(module).RULE for module in modules]
+    return {rule.name: rule for rule in rules}
+
+
+def explanations() -> dict[str, Explanation]:
+    rest = (BAD_SUPPRESSION, *tampering.RULES)
+    return {**hollow_rules(), **{rule.name: rule for rule in rest}}

@@ -1,0 +1,1 @@
+"""Reading a test into the facts that the rules judge."""

@@ -1,0 +1,98 @@
+"""Whether a test with no check of its own may still be checked by something else."""
+
+import re
+
+from ...languages.terms import Term
+from ...rules.lint_support.testfacts import Facts
+from ...rules.lint_support.testing import PLAIN_MARKS
+from .suite import Suite
+
+_CHECKING_MARK = re.compile("compare|bench|mypy|limit|timeout")
+_CHECKING_OPTIONS = ("expected", "expectedExceptions", "timeout")
+_PLAIN_MACROS = frozenset({"print", "println", "eprintln", "dbg", "format"})
+
+
+def checked_elsewhere(test: Facts, suite: Suite) -> bool:
+    case = test.case
+    return (
+        test.type_level
+        or _fixture_checks(test, suite)
+        or any(_mark_may_check(mark, test) for mark in (*case.marks, *case.inherited))
+        or any(_hands_over(call, test) for call in test.calls)
+        or any(map(_calls_what_it_is_given, test.body.find("function")))
+        or any(map(_injects_an_error, test.body.walk()))
+        or any(map(_turns_warnings_into_errors, test.calls))
+        or (_inherits(test) and not test.calls)  # It switches off a test of its base class.
+    )
+
+
+def _fixture_checks(test: Facts, suite: Suite) -> bool:
+    """Whether a hook or fixture of the file asserts, or one from elsewhere does after the test."""
+    given = [value for name in _parameters(test) for value in test.scope.values(name)]
+    marks = (m for m in (*test.case.marks, *test.case.inherited) if m.name == "usefixtures")
+    for name in (string.text for mark in marks for string in mark.find("string")):
+        if any(suite.checks_something(*found) for found in suite.helpers(name, test.language)):
+            return True
+    near = [*test.setup, *(part for value in given for part in value.parts)]
+    if any(suite.checks_something(test.case.source, f) for f in near if f.kind == "function"):
+        return True
+    for value in (value for value in given if value.kind == "fixture"):
+        for source, fixture in suite.helpers(value.text, test.language):
+            yields = (term.start for term in fixture.find("other") if term.text.startswith("yield"))
+            handover = max(yields, default=fixture.end)
+            if any(check.site.start > handover for check in suite.reader(source).read(fixture)):
+                return True
+    return False
+
+
+def _mark_may_check(mark: Term, test: Facts) -> bool:
+    if test.language != "python":
+        return mark.name == "should_panic" or any(map(mark.keyword, _CHECKING_OPTIONS))
+    if "mark" in mark.path:
+        return _turns_warnings_into_errors(mark) or bool(_CHECKING_MARK.search(mark.name))
+    return mark.name not in PLAIN_MARKS
+
+
+def _hands_over(call: Term, test: Facts) -> bool:
+    """Whether a call gives the verdict to code that is out of sight."""
+    callee, own = call.parts[0], {name.text for name in _parameters(test)}
+    if call.text == "!":
+        return call.name not in _PLAIN_MACROS
+    if call.path[0] == "super":
+        return True
+    if test.language == "python":
+        inherited = call.path[0] == "self" and len(callee.links) == 2 and _inherits(test)
+        return (inherited and not test.scope.values(callee)) or call.dotted in own
+    if test.language == "go" and call.name == "Run":
+        return not call.find("function")
+    # `done` in JavaScript, and `t` in Go.
+    passed = {name.text for given in call.arguments for name in given.find("name")}
+    return test.language in ("javascript", "go") and bool(own & passed) and not test.case.marks
+
+
+def _calls_what_it_is_given(callback: Term) -> bool:
+    """Whoever gives it a function may assert in that."""
+    given = {name.text for name in callback.parts[1].find("name")} - {"resolve", "reject"}
+    return any(call.dotted in given for call in callback.find("call"))
+
+
+def _injects_an_error(term: Term) -> bool:
+    """Then the test is that the error does not get out, or that a stub is never called."""
+    if term.kind in ("assign", "keyword") and "side_effect" in (term.text, term.parts[0].name):
+        raised = term.parts[-1].name
+        return raised[:1].isupper() and not raised.isupper() and not raised.endswith("Mock")
+    return term.kind == "raise" or term.text.startswith("mockRejected")
+
+
+def _turns_warnings_into_errors(call: Term) -> bool:
+    filters = call.name in ("filterwarnings", "simplefilter")
+    return filters and any(text.text.startswith("error") for text in call.find("string"))
+
+
+def _inherits(test: Facts) -> bool:
+    return any(term.kind in ("name", "attribute") for term in test.setup)
+
+
+def _parameters(test: Facts) -> list[Term]:
+    listed = test.case.function.parts[1].parts if test.case.function.parts else ()
+    return [term for term in listed if term.kind == "name"]

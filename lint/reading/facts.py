@@ -1,0 +1,131 @@
+"""Gathering what the rules may know of one test."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from ...languages.terms import Term, words
+from ...languages.testcases import Case
+from ...rules.lint_support.scope import Scope
+from ...rules.lint_support.testfacts import Check, Facts
+from .elsewhere import checked_elsewhere
+from .promises import PROPERTIES
+from .skips import skips
+from .suite import Suite, dialect
+
+_HOOK = re.compile(
+    r"(async)?(set_?up|tear_?down)(_?(class|method|module|function))?|(before|after)(each|all)?",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(
+    r'"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|(?:^|\s)(?:#(?!\[)|//)([^\n]*)', re.S
+)
+_FOR_THE_COMPILER = re.compile(
+    r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|# *(type|pyright): *ignore|\bvar _ "
+    r"|\b(const|let) _\w*!?: |\binterface \w+<|\b(expect|assert)_?[tT]ype|\bassert\w*<"
+)
+_ANNOTATED = re.compile(r"^\s*(const |let )?\w+: [^=\n]+(=|<$)|\w(::)?<[\w&'][^;\n]*>\(", re.M)
+_ABOUT_TYPES = re.compile(
+    r"\b(types?|typed|typing|typings|typescript|compiles?|infer\w*|send|sync)\b"
+)
+_PROPERTY_MARKS = frozenset({"given", "prop", "proptest", "quickcheck", "Property"})
+
+
+def facts_of(case: Case, suite: Suite) -> Facts:
+    reader = suite.reader(case.source)
+    language = dialect(case.source.path)
+    generators = _generators(case)
+    checks = reader.read(case.function)
+    if not checks and generators is not None and language != "python":
+        checks = list(_returned_verdicts(case))
+    facts = Facts(
+        case=case,
+        language=language,
+        scope=reader.scope,
+        checks=tuple(checks),
+        setup=tuple(step for outer in case.around for step in _setup(outer, reader.scope)),
+        checked_elsewhere=False,
+        type_level=_is_for_the_compiler(case),
+        stated=_stated(case),
+        generators=generators,
+        skip=next((skip.site for skip in skips(case) if not skip.condition), None),
+        code_files=lambda: suite.code_files,
+        definitions=lambda name: [term for _, term in suite.definitions(name, language)],
+    )
+    return replace(facts, checked_elsewhere=not checks and checked_elsewhere(facts, suite))
+
+
+def _stated(case: Case) -> str:
+    source, above = case.source, case.lines.start - 1
+    lines = [source.slice(case.start, case.end)]
+    while above and source.line(above).lstrip().startswith(("# ", "//", "/*", "*")):
+        lines.append(source.line(above))
+        above -= 1
+    prose = (text for found in _PROSE.findall("\n".join(lines)) for text in found if text)
+    prose = (text for text in prose if "deadload:" not in text)
+    return " . ".join(map(words, [case.name, *prose]))
+
+
+def _generators(case: Case) -> tuple[Term, ...] | None:
+    for mark in case.marks:
+        if mark.name in _PROPERTY_MARKS:
+            return mark.parts[1:] if mark.kind == "call" else ()
+    for call in case.function.find("call"):
+        if call.name in PROPERTIES and call.arguments[1:] and call.arguments[-1].kind == "function":
+            return call.arguments[:-1]
+    return None
+
+
+def _returned_verdicts(case: Case) -> Iterator[Check]:
+    """A property of quickcheck, jqwik or fast-check may return whether it holds."""
+    if any(mark.name in _PROPERTY_MARKS - {"proptest"} for mark in case.marks):
+        for step in case.function.find("return"):
+            yield from (Check(step, verdict) for verdict in step.parts)
+
+
+@lru_cache(maxsize=64)
+def _setup(outer: Term, scope: Scope) -> list[Term]:
+    """What a file, class or suite runs for each of its tests, and its bases."""
+    found: list[Term] = []
+    for step in outer.parts if outer.kind == "block" else outer.body.parts:
+        if step.kind == "call" and _HOOK.fullmatch(step.name):
+            found += step.arguments
+        elif _is_hook(step) or _loads_project(step, scope):
+            found.append(step)
+    for base in outer.parts[1].parts if outer.kind == "class" else ():
+        if not re.search("TestCase$|^object$", base.name) or scope.origin(base) != "plain":
+            found.append(base)
+    return found
+
+
+def _is_hook(step: Term) -> bool:
+    if step.kind != "function":
+        return False
+    marked = (m.keyword("autouse") or re.match("After|Before", m.name) for m in step.parts[0].parts)
+    return bool(_HOOK.fullmatch(step.text)) or any(marked)
+
+
+def _loads_project(step: Term, scope: Scope) -> bool:
+    """Whether a statement may put the project's code behind any name, as a plugin does."""
+    match step.kind:
+        case "block":
+            return any(one.kind == "assign" and one.parts[0].text == "*" for one in step.parts)
+        case "try":
+            return any(_loads_project(one, scope) for one in step.parts[0].parts)
+        case "call" if step.find("function"):
+            return scope.origin(step) == "project"
+        case "call":
+            return "project" in scope.origins([step])
+        case "assign" if step.parts[1].kind == "call":
+            hands_out = (c for c in step.find("call") if c.text == "jsx" or c.find("function"))
+            return any(scope.origin(call) == "project" for call in hands_out)
+    return step.kind == "import"
+
+
+def _is_for_the_compiler(case: Case) -> bool:
+    written = case.source.slice(case.start, case.end)
+    if _FOR_THE_COMPILER.search(written):
+        return True
+    about = " ".join(map(words, [case.source.path, *case.qualified]))
+    return bool(_ANNOTATED.search(written) and _ABOUT_TYPES.search(about))

@@ -1,0 +1,88 @@
+"""The lint check: hollow tests and, for a change, tampering."""
+
+from ..core.model.lint import Finding, Lint
+from ..core.project import Project
+from ..core.source import Source, Unreadable
+from ..languages.syntax import parse, syntax_errors
+from ..languages.testcases import Case
+from ..project.cases import cases_in
+from ..project.testfiles import is_outside_the_suite, tests_of
+from ..rules.lint_support.testfacts import Facts
+from .judge import flaws_of, judge
+from .reading.facts import facts_of
+from .reading.suite import Suite
+from .suppressions import Suppression, apply, covers, suppressions_in
+from .tampering.delta import Delta
+from .tampering.run import tampering
+
+
+def lint(project: Project, *, suppressions: bool = True) -> Lint:
+    """With a change, only the tests that it touched are judged, and no suppression that it adds."""
+    suite, tests = Suite(project), tests_of(project)
+    delta = Delta(suite, project.change) if project.change else None
+    findings: list[Finding] = []
+    suppressed: list[Finding] = []
+    unread: list[str] = []
+    count = 0
+    for path in delta.paths if delta else project.files:
+        if is_outside_the_suite(path) or not tests.may_declare_tests(path):
+            continue
+        try:
+            source = project.source(path)
+            cases = [c for c in cases_in(source, proofs=True) if not delta or delta.touched(c)]
+            garbled = _garbled(source, cases)
+            facts = [facts_of(case, suite) for case in cases if case not in garbled]
+            judged = {one.case: judge(one) for one in facts}
+            if any(judged.values()) and tests.is_sample(path):
+                continue
+        except Unreadable as error:
+            unread.append(str(error))
+            continue
+        except RecursionError:
+            unread.append(f"{path} is nested too deeply to read. Exclude it.")
+            continue
+        unread += [f"{path}:{c.lines.start} has syntax that cannot be read." for c in garbled]
+        count += sum(not one.skip for one in facts)
+        honoured = _honoured(source, judged, garbled, delta) if suppressions else []
+        standing, allowed = apply(source, honoured, judged)
+        old = {one for test in facts for one in _as_before(test, judged[test.case], delta)}
+        findings += [finding for finding in standing if finding not in old]
+        suppressed += allowed
+    if delta:
+        findings += tampering(delta)
+    elif not count and not findings:
+        reason = unread[0] if unread else "No tests were found to read."
+        return Lint.not_evaluated(reason, applies=bool(unread))
+    findings.sort(key=lambda finding: (finding.file, finding.line, finding.rule))
+    return Lint(
+        tests=count, findings=tuple(findings), suppressed=tuple(suppressed), unread=tuple(unread)
+    )
+
+
+def _as_before(test: Facts, found: list[Finding], delta: Delta | None) -> list[Finding]:
+    """The findings of an edited test that it had at the base too, with no fewer flaws."""
+    pairs = delta.pairs if delta and found else ()
+    place = (test.case.source.path, test.case.start)
+    same = (p for p in pairs if p.certain and (p.after.source.path, p.after.start) == place)
+    if not (delta and (pair := next(same, None))):
+        return []
+    was, now = flaws_of(facts_of(pair.before, delta.suite)), flaws_of(test)
+    return [one for one in found if len(was.get(one.rule, ())) >= len(now[one.rule])]
+
+
+def _garbled(source: Source, cases: list[Case]) -> list[Case]:
+    """The tests in which the grammar may have lost an assertion."""
+    errors = [node.start_byte for node in syntax_errors(parse(source))] if cases else []
+    return [case for case in cases if any(case.start <= at < case.end for at in errors)]
+
+
+def _honoured(
+    source: Source, judged: dict[Case, list[Finding]], garbled: list[Case], delta: Delta | None
+) -> list[Suppression]:
+    found = [
+        one for one in suppressions_in(source) if not any(covers(c, one.line) for c in garbled)
+    ]
+    if not delta:
+        return found
+    added = delta.added_suppressions(source.path)
+    return [one for one in found if one not in added and any(covers(c, one.line) for c in judged)]

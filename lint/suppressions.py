@@ -1,0 +1,73 @@
+"""Comments that allow a finding: `# deadload: ignore[RULE] reason`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from ..core.model.lint import Finding
+from ..core.settings import suggestion
+from ..core.source import Source
+from ..languages.syntax import parse, text
+from ..languages.testcases import Case
+from .catalogue import BAD_SUPPRESSION, hollow_rules
+from .judge import finding_at
+
+_COMMENT = re.compile(rb"deadload: *ignore\b|pragma: *no mutate")
+_PARTS = re.compile(r"deadload: *ignore\[([^\]\n]*)\]([^\n]*)")
+
+
+@dataclass(frozen=True)
+class Suppression:
+    line: int
+    text: str
+    rules: tuple[str, ...]
+    """Empty for one that is meant for mutation."""
+    reason: str
+
+
+def suppressions_in(source: Source) -> Iterator[Suppression]:
+    if not (places := list(_COMMENT.finditer(source.data))):
+        return
+    root = parse(source)
+    for place in places:
+        node = root.descendant_for_byte_range(*place.span())
+        if node and "comment" in node.type:
+            comment = text(node).removesuffix("*/").strip()
+            found = _PARTS.search(comment)
+            rules = tuple(rule.strip() for rule in found[1].split(",")) if found else ()
+            reason = found[2].strip(" \t\r:-") if found else ""
+            yield Suppression(source.line_at(place.start()), comment, rules, reason)
+
+
+def apply(
+    source: Source, suppressions: Sequence[Suppression], judged: dict[Case, list[Finding]]
+) -> tuple[list[Finding], list[Finding]]:
+    """The findings that stand, with one for each bad suppression, and those that are suppressed."""
+    standing = [finding for findings in judged.values() for finding in findings]
+    suppressed = []
+    for one in suppressions:
+        case = next((case for case in judged if covers(case, one.line)), None)
+        for rule in one.rules:
+            hits = [f for f in judged[case] if f.rule == rule and f in standing] if case else []
+            if problem := _problem(rule, one.reason, bool(hits)):
+                standing.append(finding_at(source, one.line, BAD_SUPPRESSION.name, problem, case))
+                continue
+            standing = [finding for finding in standing if finding not in hits]
+            suppressed += [msgspec.structs.replace(hit, evidence=one.reason) for hit in hits]
+    return standing, suppressed
+
+
+def covers(case: Case, line: int) -> bool:
+    """Whether a comment is in a test, or in the comments just above it."""
+    between = (case.source.line(n).lstrip() for n in range(line, case.lines.start))
+    return line < case.lines.stop and all(row.startswith(("#", "//", "/*", "*")) for row in between)
+
+
+def _problem(rule: str, reason: str, used: bool) -> str | None:
+    if rule not in hollow_rules():
+        return f"'{rule}' is no rule that can be suppressed. {suggestion(rule, hollow_rules())}"
+    if not reason:
+        return f"The suppression of {rule} gives no reason. Write one after the bracket."
+    return None if used else f"The suppression is stale: {rule} flags nothing here. Remove it."

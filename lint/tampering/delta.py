@@ -1,0 +1,201 @@
+"""A change as the tests see it: which test became which, and what left the source."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...core.change import Change
+from ...core.files import matcher
+from ...core.source import Source, Unreadable
+from ...languages.syntax import language_of, parse
+from ...languages.terms import Term
+from ...languages.testcases import Case
+from ...project.cases import cases_in
+from ...project.testfiles import is_named_as_test, is_searched_for_tests, tests_of
+from ...rules.file_roles import PROSE
+from ..reading.suite import Suite
+from ..suppressions import Suppression, suppressions_in
+
+_ALIKE = 0.7
+
+
+@dataclass(frozen=True)
+class Versions:
+    """One changed file as text. A side is empty where the file is absent, or is no text."""
+
+    before: Source
+    after: Source
+    added_lines: frozenset[int]
+
+    @property
+    def path(self) -> str:
+        return self.after.path
+
+
+@dataclass(frozen=True)
+class Pair:
+    before: Case
+    after: Case
+    certain: bool
+    """False where they are only alike."""
+
+
+class Delta:
+    def __init__(self, suite: Suite, change: Change) -> None:
+        self.suite = suite
+        self.change = change
+        excluded = matcher(suite.project.settings.exclude)
+        self.changed = [f for f in change.files if not excluded(f.path or f.old_path or "")]
+        self.paths = [file.path for file in self.changed if file.path]
+
+    @cached_property
+    def files(self) -> list[Versions]:
+        found = []
+        for file in self.changed:
+            old_path, path = file.old_path or file.path or "", file.path or file.old_path or ""
+            before = file.old_path and self.change.before(file.old_path)
+            after = file.path and self.suite.project.read(file.path)
+            lines = frozenset(line for hunk in file.hunks for line in hunk.new)
+            found.append(Versions(_text(old_path, before or b""), _text(path, after or b""), lines))
+        return found
+
+    def is_of_tests(self, file: Versions) -> bool:
+        """Whether a file was a test or its helper. The change cannot make one source."""
+        return is_named_as_test(file.before.path) or self.suite.is_test_code(file.before.path)
+
+    @cached_property
+    def code(self) -> list[Versions]:
+        """The changed source files, other than tests."""
+        return [f for f in self.files if language_of(f.path) and not self.is_of_tests(f)]
+
+    @cached_property
+    def beyond_tests(self) -> list[Versions]:
+        """Each changed file that is neither of the tests nor prose."""
+        rest = (file for file in self.files if not self.is_of_tests(file))
+        return [file for file in rest if not PROSE.search(file.path)]
+
+    @cached_property
+    def old_cases(self) -> list[Case]:
+        return [
+            case for file in self.files if self._had_tests(file) for case in _cases(file.before)
+        ]
+
+    @cached_property
+    def new_cases(self) -> list[Case]:
+        return [case for file in self.files if self._has_tests(file) for case in _cases(file.after)]
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Each old test with what became of it, by the surest sign first."""
+        now_at = {file.before.path: file.path for file in self.files}
+        keys: list[Callable[[Case, str], Hashable]] = [
+            lambda case, path: (path, case.qualified, case.fingerprint),
+            lambda case, path: (case.name, case.fingerprint),
+            lambda case, path: (path, case.qualified),
+            lambda case, path: case.fingerprint,
+            lambda case, path: case.qualified,
+            lambda case, path: (path, case.name),
+        ]
+        old, new, pairs = list(self.old_cases), list(self.new_cases), []
+        for key in keys:
+            waiting: dict[Hashable, list[Case]] = {}
+            for case in new:
+                waiting.setdefault(key(case, case.source.path), []).append(case)
+            for case in old:
+                if matches := waiting.get(key(case, now_at[case.source.path])):
+                    pairs.append(Pair(case, matches.pop(0), certain=key in keys[:4]))
+            paired = {case for pair in pairs for case in (pair.before, pair.after)}
+            old, new = ([case for case in side if case not in paired] for side in (old, new))
+        return [*pairs, *_alike(old, new)]
+
+    @cached_property
+    def removed(self) -> list[Case]:
+        kept = {pair.before for pair in self.pairs}
+        gone = [case for case in self.old_cases if case not in kept]
+        # Where a file no longer parses, its tests may be there and unseen.
+        losing = {case.source.path for case in gone}
+        garbled = {
+            f.before.path for f in self.files if f.before.path in losing and _garbled(f.after)
+        }
+        return [case for case in gone if case.source.path not in garbled]
+
+    @cached_property
+    def written(self) -> list[Case]:
+        """The tests that are new, or whose code changed."""
+        same = {p.after for p in self.pairs if p.before.fingerprint == p.after.fingerprint}
+        return [case for case in self.new_cases if case not in same]
+
+    def touched(self, case: Case) -> bool:
+        if case.runs:
+            return (case.source.path, case.start) in self._written_at
+        return not self.change.lines(case.source.path).isdisjoint(case.lines)
+
+    def added_suppressions(self, path: str) -> list[Suppression]:
+        return self._added_suppressions.get(path, [])
+
+    def _had_tests(self, file: Versions) -> bool:
+        path = file.before.path
+        return is_searched_for_tests(path) or tests_of(self.suite.project).may_declare_tests(path)
+
+    def _has_tests(self, file: Versions) -> bool:
+        """Not where it was renamed to something that a runner passes over."""
+        if is_searched_for_tests(file.path):
+            return True
+        is_hidden = is_searched_for_tests(file.before.path)
+        return not is_hidden and tests_of(self.suite.project).may_declare_tests(file.path)
+
+    @cached_property
+    def _written_at(self) -> set[tuple[str, int]]:
+        return {(case.source.path, case.start) for case in self.written}
+
+    @cached_property
+    def _added_suppressions(self) -> dict[str, list[Suppression]]:
+        code = [
+            file for file in self.files if language_of(file.path) and language_of(file.before.path)
+        ]
+        old = Counter(one.text for file in code for one in suppressions_in(file.before))
+        found = [(file, one) for file in code for one in suppressions_in(file.after)]
+        added: dict[str, list[Suppression]] = {}
+        for file, one in sorted(found, key=lambda both: both[1].line in both[0].added_lines):
+            old[one.text] -= 1
+            if old[one.text] < 0:
+                added.setdefault(file.path, []).append(one)
+        return added
+
+
+def vocabulary(*terms: Term) -> Counter[str]:
+    """The names and literals of some code."""
+    kinds = ("name", "attribute", "keyword", "string", "number", "constant")
+    return Counter(part.text for term in terms for part in term.walk() if part.kind in kinds)
+
+
+def _text(path: str, raw: bytes) -> Source:
+    with suppress(Unreadable):
+        return Source.decode(path, raw)
+    return Source(path, b"")
+
+
+def _garbled(source: Source) -> bool:
+    return bool(language_of(source.path)) and parse(source).has_error
+
+
+def _cases(source: Source) -> list[Case]:
+    with suppress(Unreadable):
+        return cases_in(source)
+    return []
+
+
+def _alike(old: list[Case], new: list[Case]) -> Iterator[Pair]:
+    free = {case: vocabulary(case.function) for case in new}
+    for case in old:
+        own = vocabulary(case.function)
+        likeness = {
+            other: 2 * (own & theirs).total() / (own.total() + theirs.total() or 1)
+            for other, theirs in free.items()
+        }
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        if best and likeness[best] >= _ALIKE:
+            del free[best]
+            yield Pair(case, best, certain=False)

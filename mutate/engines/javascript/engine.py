@@ -1,0 +1,180 @@
+"""Deciding mutants in warm sessions.
+
+The unit is the test file. Its modules are loaded anew and its tests run in order up to the first
+failure, so caches, hooks and state that its tests share behave as on the plain engine.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from queue import LifoQueue
+
+from ....core.model.mutation import Status
+from ....languages.javascript.components import is_component
+from ....languages.syntax import language_of
+from ....trial.lab import Lab
+from ....trial.runners.node.arguments import file_of
+from ....trial.runners.node.launch import LANGUAGES, checks_types
+from ....trial.runners.node.runner import NodeRunner
+from ...mutant import Decision, Findings, Mutant
+from ..plain import files_to_break, not_loaded
+from .compiling import accepts
+from .judge import ROUTE, Judge
+from .session import Session, Undecided
+from .survey import Survey, survey
+from .weave import Switch, weave
+
+_COVERING_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class _Excused:
+    """The tests whose failures say nothing. More may prove flaky while mutants are decided."""
+
+    flaky: Collection[str]
+    left_out: Collection[str]
+
+    def __contains__(self, test: object) -> bool:
+        return test in self.flaky or test in self.left_out
+
+
+class SwitchEngine:
+    def __init__(
+        self, lab: Lab, runner: NodeRunner, files: Sequence[str], exhaustive: bool
+    ) -> None:
+        self._lab, self._runner, self._files, self._exhaustive = lab, runner, files, exhaustive
+        self._cleanup = ExitStack()
+        self._sessions: list[Session] = []
+        self._idle: LifoQueue[Session] = LifoQueue()
+        self._switches: dict[str, Switch] = {}
+        self._surveys: list[Survey] = []
+        self._doubts: list[str] = []
+        self._kills: Counter[tuple[str, ...]] = Counter()
+
+    def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
+        lab = self._lab
+        findings.flaky |= lab.flaky
+        findings.tests = lab.baseline.tests("passed")
+        self._excused = _Excused(findings.flaky, self._runner.left_out.tests)
+        self._judge = Judge(self._excused, lab.limits, self._exhaustive)
+        # The compilers of Vue and Svelte give some expressions a meaning by where they stand.
+        scripts = [m for m in mutants if not is_component(m.file)]
+        woven = weave(lab.project, [m for m in scripts if language_of(m.file) in LANGUAGES])
+        if not woven.switches:
+            return
+        try:
+            if not all(map(checks_types, self._runner.launch.before)):
+                raise Undecided("the test script has a step before the tests, such as a build")
+            for _ in range(min(lab.jobs, len(mutants))):
+                self._sessions.append(Session(lab, self._runner, woven, self._cleanup))
+            self._surveys = self._survey()
+            self._switches = woven.switches
+        except Undecided as reason:
+            self.close()
+            findings.notes.append(f"The plain engine decided every mutant, because {reason}.")
+            return
+        if self._doubts:
+            findings.notes.append(
+                f"The plain engine decided every mutant that no other file kills, because "
+                f"{self._doubts[0]}."
+            )
+        reached = self._doubts or any(each.reach for each in self._surveys)
+        if not reached and not lab.loads(files_to_break(lab.project, self._files)):
+            raise not_loaded(self._files)
+
+    def decide(self, mutant: Mutant) -> Decision | None:
+        switch = self._switches.get(mutant.id)
+        if not switch or self._ran_outside(switch) or (self._doubts and self._exhaustive):
+            return None
+        if not accepts(self._lab, self._runner, mutant, self._runner.launch.before):
+            return None
+        reaching = [each for each in self._surveys if switch.site in each.reach]
+        try:
+            kills = self._kills_of(mutant, switch, reaching)
+        except Undecided:
+            return None
+        if self._ran_outside(switch) or (self._doubts and not kills):
+            return None
+        if kills:
+            killers = tuple(test for kill in kills for test in kill.killers)
+            return Decision("killed", kills[0].route, killers, kills[0].reason)
+        after = self._runner.launch.after
+        if after and not accepts(self._lab, self._runner, mutant, after):
+            return None
+        reached = (test for each in reaching for test in each.covering(switch.site))
+        covering = [test for test in reached if test not in self._runner.left_out]
+        shown = tuple(covering[:_COVERING_SHOWN])
+        status: Status = "survived" if reaching else "no_coverage"
+        return Decision(status, ROUTE, covered_by=shown, covering=len(covering))
+
+    def lines_run(self, mutant: Mutant) -> None:
+        """A switch shows which sites ran, and code without a mutant has none."""
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _survey(self) -> list[Survey]:
+        tests: dict[str, list[str]] = defaultdict(list)
+        for test in self._runner.tests:
+            tests[file_of(test)].append(test)
+
+        def one(file: str) -> Survey | None:
+            try:
+                with self._session() as session:
+                    return survey(session, file, tests[file], self._excused, self._lab.limits)
+            except Undecided as reason:
+                self._doubts.append(f"{reason}, in {file}")
+                return None
+
+        pool = ThreadPoolExecutor(len(self._sessions))
+        try:
+            files, *_ = pool.map(Session.start, self._sessions)
+            self._doubts += [f"types are checked, in {file}" for file in tests.keys() - files]
+            for session in self._sessions:
+                self._idle.put(session)
+            surveys = [each for each in pool.map(one, files) if each]
+            if len(self._sessions) == 1:
+                return surveys
+            # Tests that share a port or a fixed path show when two sessions run their file at once.
+            for index, first in enumerate(surveys):
+                if first.reach:
+                    surveys[index] = first.joined(list(pool.map(one, [first.file] * 2)))
+            return surveys
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _kills_of(self, mutant: Mutant, switch: Switch, reaching: list[Survey]) -> list[Decision]:
+        places = [(mutant.file, mutant.function or ""), (mutant.file,)]
+        # Where one file fails and another hangs, the runner's own order decides the status.
+        if not switch.near_a_loop and not self._exhaustive:
+            reaching = sorted(
+                reaching,
+                key=lambda each: (
+                    [-self._kills[each.file, *place] for place in places],
+                    -len(each.reach[switch.site].tests),
+                ),
+            )
+        kills = []
+        with self._session() as session:
+            for each in reaching:
+                if kill := self._judge.kill(session, each, switch):
+                    kills.append(kill)
+                    self._kills.update((each.file, *place) for place in places)
+                    if not self._exhaustive:
+                        break
+                elif len(self._surveys) > 1 and not each.created.issuperset(session.written):
+                    raise Undecided("what the tests wrote may matter to another file")
+        return kills
+
+    def _ran_outside(self, switch: Switch) -> bool:
+        return any(session.ran_outside(switch.site) for session in self._sessions)
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        session = self._idle.get()
+        try:
+            yield session
+        finally:
+            self._idle.put(session)

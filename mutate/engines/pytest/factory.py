@@ -1,0 +1,21 @@
+"""The warm engine, for a suite that pytest runs."""
+
+import sys
+from collections.abc import Sequence
+
+from ....languages.syntax import language_of
+from ....trial.lab import Lab
+from ....trial.runners.python.pytest import Pytest
+from ...mutant import Engine
+
+
+def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
+    python = [file for file in files if language_of(file) == "python"]
+    # On macOS a fork is unsafe once any system framework has been used.
+    if not python or not isinstance(lab.runner, Pytest) or sys.platform != "linux":
+        return None
+    if lab.runner.launch.before or lab.runner.launch.after:
+        return None  # The command's other steps must run for each mutant too.
+    from .engine import WarmEngine
+
+    return WarmEngine(lab, lab.runner, python, exhaustive)

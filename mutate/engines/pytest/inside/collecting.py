@@ -1,0 +1,40 @@
+"""Which sites run before any test does, and on whose behalf."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping
+
+import pytest
+
+from .....trial.inside.events import from_root
+from .probes import Probes
+from .sources import File
+from .state import SharedState, modules_under
+
+
+class CollectionWatch:
+    """A pytest plugin. What runs as a test module is imported concerns only that module's tests,
+    unless it imports more of the project, or changes the state of the mutated modules."""
+
+    def __init__(self, probes: Probes, root: str, files: Mapping[str, File]) -> None:
+        self._probes, self._root = probes, root
+        self._sources = SharedState(tuple(file.path for file in files.values()), {}, False)
+        self.everyone: set[int] = set()
+        self.by_file: dict[str, set[int]] = {}
+
+    def flush(self) -> None:
+        self.everyone.update(self._probes.take_hits())
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, None, None]:
+        self.flush()
+        self._sources.accept()
+        modules = len(modules_under(self._root))
+        yield
+        if not self._probes.hits or not isinstance(collector, (pytest.Module, pytest.Class)):
+            return
+        if len(modules_under(self._root)) <= modules + 1 and not self._sources.changed():
+            file = from_root(collector.path)
+            self.by_file.setdefault(file, set()).update(self._probes.take_hits())

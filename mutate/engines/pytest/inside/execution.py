@@ -1,0 +1,261 @@
+"""Running collected tests, in any order and again, with no more of pytest than each needs."""
+
+from __future__ import annotations
+
+import gc
+import os
+import resource
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from types import MethodType
+from typing import Any
+
+import pytest
+from _pytest.logging import catching_logs
+from _pytest.warnings import catch_warnings_for_item
+
+from .....trial.inside.mirror import remove
+from .calling import Call, direct_call, is_ordinary
+
+_TEST_HOOKS = (
+    "runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport "
+    "runtest_logreport runtest_logstart runtest_logfinish pyfunc_call"
+)
+_FIXTURE_HOOKS = "fixture_setup fixture_post_finalizer"
+# Their hooks do nothing for an ordinary test, given the options that deadload sets.
+_BYSTANDERS = ("_pytest", "_deadload", "_hypothesis_pytestplugin", "pytest_cov", "xdist")
+_NO_FAILURE = (pytest.skip.Exception, pytest.xfail.Exception)
+
+
+def now() -> float:
+    """A clock that the libraries for freezing time leave alone."""
+    return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
+
+
+def cpu_time() -> float:
+    return time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID)
+
+
+def peak_memory() -> int:
+    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return 1024 * max(resource.getrusage(who).ru_maxrss for who in whose)
+
+
+class Executor:
+    """Shared fixtures stay up between tests, until a test elsewhere or `finish` ends them.
+
+    `around_shared` wraps each set-up and teardown of one. `shared` holds their values.
+    """
+
+    def __init__(self, session: pytest.Session) -> None:
+        self.items = session.items
+        self.shared: dict[object, object] = {}
+        self.around_shared: Callable[[], Any] = ExitStack
+        self.stray_error = False
+        """An exception in a thread or a finalizer, which pytest may hold against a test."""
+        self._config, self._stack = session.config, session._setupstate
+        self._ways: dict[pytest.Item, Callable[[Any], None]] = {}
+        self.skipped = self._failed = False
+        self._parent: object = None
+        self._hooked = _has_foreign_hooks(self._config, _TEST_HOOKS)
+        self._fixtures_hooked = _has_foreign_hooks(self._config, _FIXTURE_HOOKS)
+        with catch_warnings_for_item(self._config, self._config.hook, "runtest", None):
+            self._filters = list(warnings.filters)
+        self.strict = any(action == "error" for action, *_ in self._filters)
+        _silence_terminal(self._config)
+        self._config.pluginmanager.register(self)
+
+    def passes(self, index: int, in_full: bool = False) -> bool:
+        """A skipped test passes. With `in_full`, every hook of pytest's own protocol runs."""
+        item = self.items[index]
+        if item not in self._ways:
+            self._ways[item] = self._way(item)
+        self.skipped = self._failed = False
+        try:
+            if item.parent is not self._parent:
+                self._end_shared(item)
+            _renew(item)
+            (self._through_protocol if in_full else self._ways[item])(item)
+        except _NO_FAILURE:
+            self.skipped = True
+        except BaseException:
+            return False
+        return not self._failed
+
+    def finish(self) -> bool:
+        """End the shared fixtures, and say whether that went well."""
+        try:
+            self._end_shared(None)
+        except BaseException:
+            return False
+        return True
+
+    def left_stray_error(self) -> bool:
+        if self.strict:
+            with self._as_in_a_test():
+                gc.collect()
+        found, self.stray_error = self.stray_error and self.strict, False
+        return found
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Output is captured and then dropped, and a bad call to logging fails, as under pytest."""
+        plugins = self._config.pluginmanager
+        capture, logs = plugins.get_plugin("capturemanager"), plugins.get_plugin("logging-plugin")
+        self._capture = capture
+        with ExitStack() as stack:
+            if logs:
+                handler = type(logs.report_handler)()
+                handler.setFormatter(logs.formatter)
+                stack.enter_context(catching_logs(handler, level=logs.log_level))
+            self._resume_capture()
+            try:
+                yield
+            finally:
+                if capture:
+                    capture.read_global_capture()
+
+    def _resume_capture(self) -> None:
+        if self._capture:
+            self._capture.resume_global_capture()
+
+    def _way(self, item: Any) -> Callable[[Any], None]:
+        if self._hooked or not is_ordinary(item):
+            return self._through_protocol
+        call = None if self._fixtures_hooked else direct_call(item)
+        return partial(self._directly, call) if call else self._with_fixtures
+
+    def _directly(self, call: Call, item: pytest.Function) -> None:
+        if not call.is_ready():
+            return self._with_fixtures(item)
+        with self._as_in_a_test(item):
+            return self._returned(call())
+
+    def _with_fixtures(self, item: pytest.Function) -> None:
+        with self._as_in_a_test(item):
+            item._initrequest()
+            try:
+                self._stack.setup(item)
+                names = item._fixtureinfo.argnames
+                self._returned(item.obj(**{name: item.funcargs[name] for name in names}))
+            finally:
+                self._stack.teardown_exact(_Sibling(item))  # type: ignore[arg-type]
+                item._request = item.funcargs = None  # type: ignore[assignment]
+
+    def _returned(self, value: object) -> None:
+        """pytest warns of a test that returns something, which a filter can make a failure."""
+        self.stray_error |= value is not None
+
+    def _through_protocol(self, item: Any) -> None:
+        item._repr_failure_py = item.repr_failure = lambda *_, **__: "failed"
+        examples = getattr(item, "dtest", None)
+        names = examples and dict(examples.globs)
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=_Sibling(item))
+        finally:
+            item._report_sections.clear()
+            self._resume_capture()
+            if examples:
+                examples.globs = names
+
+    def _end_shared(self, next_item: pytest.Item | None) -> None:
+        self._parent = next_item and next_item.parent
+        staying = next_item.listchain() if next_item else []
+        if any(node not in staying for node in self._stack.stack):
+            fixtures = any(
+                finalizers[1:]
+                for node, (finalizers, _) in self._stack.stack.items()
+                if node not in staying
+            )
+            with self.around_shared() if fixtures else ExitStack(), self._as_in_a_test():
+                self._stack.teardown_exact(next_item)
+
+    @contextmanager
+    def _as_in_a_test(self, item: pytest.Item | None = None) -> Iterator[None]:
+        hooks = sys.unraisablehook, threading.excepthook
+        sys.unraisablehook = threading.excepthook = self._note_stray_error
+        if item:
+            os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)".replace("\0", "(null)")
+        try:
+            with warnings.catch_warnings(record=True):
+                warnings.filters[:] = self._filters  # type: ignore[index]
+                yield
+        finally:
+            sys.unraisablehook, threading.excepthook = hooks
+            os.environ.pop("PYTEST_CURRENT_TEST", None)
+
+    def _note_stray_error(self, _: object) -> None:
+        self.stray_error = True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._failed |= report.failed
+        self.skipped |= report.skipped and not hasattr(report, "context")  # That is a subtest's.
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+        """pytest numbers these folders by listing them all, which gets slower with each run."""
+        folder = (getattr(item, "funcargs", None) or {}).get("tmp_path")
+        yield
+        if folder and isinstance(folder, Path) and folder.parent.name.startswith("pytest-"):
+            remove(str(folder))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+        if fixturedef.scope == "function":
+            yield
+            return
+        with self.around_shared():
+            outcome = yield
+            self.shared[fixturedef] = None if outcome.excinfo else outcome.get_result()
+            fixturedef.addfinalizer(lambda: self.shared.pop(fixturedef, None))
+
+
+class _Sibling:
+    """Stands for a next test beside this one, so that only the test's own fixtures end."""
+
+    def __init__(self, item: pytest.Item) -> None:
+        self._item = item
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._item, name)
+
+    def listchain(self) -> list[Any]:
+        return self._item.listchain()[:-1]
+
+
+class _Mute:
+    """A plugin's attributes without its hooks."""
+
+    def __init__(self, plugin: object) -> None:
+        self._plugin = plugin
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._plugin, name)
+
+
+def _silence_terminal(config: pytest.Config) -> None:
+    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+        config.pluginmanager.unregister(reporter)
+        config.pluginmanager.register(_Mute(reporter), "terminalreporter")
+
+
+def _has_foreign_hooks(config: pytest.Config, names: str) -> bool:
+    return any(
+        not str(implementation.function.__module__).startswith(_BYSTANDERS)
+        for name in names.split()
+        for implementation in getattr(config.hook, f"pytest_{name}").get_hookimpls()
+    )
+
+
+def _renew(item: Any) -> None:
+    """A test method gets a new instance of its class each time, as on its only run under pytest."""
+    if isinstance(item.__dict__.get("_obj"), MethodType) and isinstance(item.parent, pytest.Class):
+        item.__dict__.pop("_instance", None)
+        item._obj = None
+        _ = item.obj

@@ -1,0 +1,96 @@
+"""Noticing each use of a mutated file that the probes in it cannot see."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from types import FrameType
+from typing import Any
+
+from .....trial.inside.inotify import OPENS, Inotify
+
+_STARTS_A_PROGRAM = frozenset(
+    {"subprocess.Popen", "os.system", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
+)
+# These read a source only to quote a line of it, or to find a docstring.
+_QUOTERS = ("traceback", "warnings", "_py_warnings", "doctest", "_pytest._code", "tracemalloc")
+
+
+class Readers:
+    """`names` has the project's name for each real path."""
+
+    def __init__(
+        self, names: Mapping[str, str], root: str, before_program: Callable[[], None]
+    ) -> None:
+        self._names, self._root = names, root
+        self._basenames = set(map(os.path.basename, names))
+        self._read: set[str] = set()
+        self._opens: Inotify | None = None
+        self._prepare = before_program
+        self.program_started = self.started_process = False
+        self.outlived = False
+        """Whether a process has outlived what started it, and so may serve any later test."""
+        sys.addaudithook(self._audit)
+        self._notice_multiprocessing()
+
+    def take(self) -> set[str]:
+        """The files that were read as text, or opened by a child process, since the last call."""
+        read, self._read = self._read, set()
+        if self.program_started and self._opens:
+            opened = self._opens.take()
+            self.outlived |= _has_children()
+            read |= {self._names[path] for path in (self._names if opened is None else opened)}
+        self.program_started = False
+        return read
+
+    def name_of(self, path: object) -> str | None:
+        if not isinstance(path, (str, bytes, os.PathLike)):
+            return None
+        text = os.fsdecode(path)
+        known = os.path.basename(text) in self._basenames
+        return self._names.get(os.path.realpath(text)) if known else None
+
+    def _audit(self, event: str, details: tuple[Any, ...]) -> None:
+        if event == "open":
+            if (name := self.name_of(details[0])) and not self._only_quotes(sys._getframe(1)):
+                self._read.add(name)
+        elif event in _STARTS_A_PROGRAM:
+            self._before_program()
+
+    def _before_program(self) -> None:
+        if not self.program_started:
+            self.program_started = self.started_process = True
+            self._prepare()
+            self._opens = self._opens or Inotify(OPENS)
+            self._opens.watch(self._names)
+            self._opens.take()
+
+    def _notice_multiprocessing(self) -> None:
+        """Its `spawn` and `forkserver` methods start a program with no audit event."""
+        import _posixsubprocess
+
+        plain = _posixsubprocess.fork_exec
+
+        def fork_exec(*arguments: Any) -> int:
+            self._before_program()
+            return plain(*arguments)
+
+        _posixsubprocess.fork_exec = fork_exec
+
+    def _only_quotes(self, frame: FrameType | None) -> bool:
+        while frame and not frame.f_code.co_filename.startswith(self._root):
+            module = str(frame.f_globals.get("__name__"))
+            if module.startswith(_QUOTERS) or frame.f_code.co_name == "getframeinfo":
+                return True
+            frame = frame.f_back
+        return False
+
+
+def _has_children() -> bool:
+    """A child that has ended but is not yet waited for counts too: it must stay its parent's."""
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True

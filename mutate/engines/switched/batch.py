@@ -1,0 +1,78 @@
+"""The mutants that are built together, and finding those among them that do not compile."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import count
+
+from tree_sitter import Node
+
+from ....core.project import Project
+from ....languages.syntax import parse
+from ....trial.compiled.outcome import Diagnostic
+from ...mutant import Mutant
+from ..benches import GaveUp
+from .language import VARIANT, Host, Language
+
+_FIRST_BYTES, _LATER_BYTES = 1 << 18, 1 << 21
+"""Of copied code in one build, so that a run with a budget does not wait for mutants it skips."""
+
+
+@dataclass(eq=False)
+class Batch:
+    hosts: list[Host] = field(default_factory=list)
+    places: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """The host's number and the copy's, by mutant."""
+    abandoned: bool = False
+
+
+class Sieve:
+    """What is left of a batch, as the compiler objects to one part after another."""
+
+    def __init__(self, hosts: Iterable[Host]) -> None:
+        self.hosts = {host.number: replace(host, edits=dict(host.edits)) for host in hosts}
+        self.invalid: set[int] = set()
+
+    def sift(self, errors: Sequence[Diagnostic]) -> None:
+        copies = {int(found[1]) for e in errors if (found := VARIANT.search(e.file))}
+        blamed = [host for host in self.hosts.values() if _is_blamed(host, copies, errors)]
+        for host in blamed:
+            del self.hosts[host.number]
+        refused = [(host, n) for host in self.hosts.values() for n in copies & host.edits.keys()]
+        for host, number in refused:
+            del host.edits[number]
+            self.invalid.add(number)
+        if not blamed and not refused:
+            raise GaveUp(f"they do not build{f' ({errors[0].message})' if errors else ''}")
+
+
+def batches(project: Project, language: Language, mutants: Iterable[Mutant]) -> Iterator[Batch]:
+    """In the order in which the mutants will be asked for. Those with no host are left out."""
+    root_of = cache(lambda file: parse(project.source(file)))
+    numbers, batch, room = count(1), Batch(), _FIRST_BYTES
+    hosts: dict[Node, Host] = {}
+    for mutant in mutants:
+        source, edit = project.source(mutant.file), mutant.edit
+        node = language.host_of(source, root_of(mutant.file), edit)
+        body = node and node.child_by_field_name("body")
+        if not node or not body or not body.start_byte < edit.start <= edit.end < body.end_byte:
+            continue
+        if room < 0:
+            yield batch
+            batch, room, hosts = Batch(), _LATER_BYTES, {}
+        if node not in hosts:
+            hosts[node] = Host(next(numbers), source, node, body, {})
+            batch.hosts.append(hosts[node])
+        number = next(numbers)
+        hosts[node].edits[number] = edit
+        batch.places[mutant.id] = hosts[node].number, number
+        room -= body.end_byte - body.start_byte
+    if batch.hosts:
+        yield batch
+
+
+def _is_blamed(host: Host, copies: set[int], errors: Sequence[Diagnostic]) -> bool:
+    first, last = map(host.source.line_at, host.node.byte_range)
+    return host.number in copies or any(
+        error.file == host.source.path and first <= error.line <= last for error in errors
+    )

@@ -1,0 +1,100 @@
+"""One worker: a workspace that holds a built batch, and replays its test processes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ....trial.compiled.tool import log_of, watched
+from ....trial.inside.mirror import remove
+from ....trial.lab import Lab
+from ....trial.limits import Excess, Limits
+from ....trial.workspace import Workspace
+from ..benches import GaveUp
+from .batch import Batch, Sieve
+from .language import Host, Language, Reading, Switch
+from .recording import Step, numbers_in, outputs_of, recorded, script_for, start_recording
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Where and why a replay did not pass."""
+
+    step: Step
+    reading: Reading
+    excess: Excess | None
+    output: str
+
+
+class Bench:
+    def __init__(self, lab: Lab, language: Language, workspace: Workspace) -> None:
+        self._lab, self._language, self._workspace = lab, language, workspace
+        self._switch = Switch(workspace.private / "switch")
+        self._names: Mapping[str, str] = {}
+        self._woven: set[str] = set()
+        self.batch: Batch | None = None
+        self.sieve = Sieve(())
+        self.steps: list[Step] = []
+        self.run_by_the_build: frozenset[int] = frozenset()
+
+    def load(self, batch: Batch) -> None:
+        self.batch = None
+        self._build(batch)
+        self._record()
+        self.batch = batch
+
+    def control(self) -> None:
+        """With no mutant, the replay must pass with as much time to spare as the real suite."""
+        limits = self._lab.limits
+        if self.replay(self.steps, 0, Limits(limits.seconds / 2, limits.memory, limits.cpu / 2)):
+            self.batch = None
+            raise GaveUp("with none of them chosen, the tests fail or are slow")
+
+    def replay(self, steps: Sequence[Step], chosen: int, limits: Limits) -> Stop | None:
+        workspace = self._workspace
+        workspace.mirror.restore([p for p in workspace.mirror.changed() if p not in self._woven])
+        for left in workspace.temporary.iterdir():
+            remove(str(left))
+        self._switch.chosen.write_text(str(chosen))
+        script = self._switch.folder / "replay.sh"
+        script.write_text(script_for(steps), errors="surrogateescape")
+        done = watched(workspace, ["sh", script], {}, limits, self._language.signs)
+        outputs = outputs_of(done.output) or [""]
+        for number, (step, output) in enumerate(zip(steps, outputs, strict=False), 1):
+            reading = self._language.read(workspace, step, output, self._names)
+            ended_here = number == len(outputs) and (done.code or done.excess)
+            if ended_here and reading.single and not done.excess:
+                reading = replace(reading, failed=reading.running)
+            if ended_here or not reading.whole:
+                return Stop(step, reading, done.excess if ended_here else None, output)
+        return None
+
+    def _build(self, batch: Batch) -> None:
+        self._workspace.restore()
+        remove(str(self._switch.folder))
+        self._switch.folder.mkdir()
+        self._switch.chosen.write_text("0")
+        self._switch.reached.touch()
+        self.sieve = Sieve(batch.hosts)
+        self._weave()
+        while (errors := self._language.build(self._workspace)) is not None:
+            self.sieve.sift(errors)
+            self._weave()
+
+    def _record(self) -> None:
+        folder, limits = self._switch.folder / "steps", Limits(self._lab.project.settings.timeout)
+        recorder = start_recording(folder, log_of(self._workspace), self._switch.reached)
+        self._woven = set(self._workspace.mirror.changed())
+        self._names = self._language.record(self._workspace, recorder, limits)
+        self.steps = recorded(folder)
+        if not self.steps:
+            raise GaveUp("the test processes could not be recorded")
+        self.run_by_the_build = numbers_in(folder / "between") | numbers_in(self._switch.reached)
+
+    def _weave(self) -> None:
+        by_file: dict[str, list[Host]] = defaultdict(list)
+        for host in self.sieve.hosts.values():
+            by_file[host.source.path].append(host)
+        self._workspace.mirror.restore()
+        for path, hosts in by_file.items():
+            woven = self._language.woven(hosts[0].source, hosts, self._switch)
+            self._workspace.mirror.write(path, woven.encode())

@@ -1,0 +1,21 @@
+"""The fast engine of Rust and Go."""
+
+from collections.abc import Sequence
+
+from ....trial.lab import Lab
+from ....trial.runners.cargo.runner import Cargo
+from ....trial.runners.go.runner import Go
+from ...mutant import Engine
+
+
+def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
+    runner = lab.runner
+    if exhaustive or not isinstance(runner, Cargo | Go):
+        return None
+    from .engine import SwitchedEngine
+    from .go import Golang
+    from .rust import Rust
+
+    return SwitchedEngine(
+        lab, Golang(runner) if isinstance(runner, Go) else Rust(lab.project, runner)
+    )

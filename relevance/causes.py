@@ -1,0 +1,100 @@
+"""Why a test fails: for want of something in this environment, or for one error that many share."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from ..core.model.relevance import LoadError
+from ..core.project import Project
+from ..languages.dialect import dialects
+from ..languages.syntax import language_of
+from .observe import lacking_package
+
+# The names that operating systems and standard libraries give to these errors.
+_NO_SERVICE = re.compile(
+    r"\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ConnectionRefusedError|gaierror"
+    r"|UnknownHostException|ConnectException|NameResolutionError|no such host"
+    r"|Name or service not known|failure in name resolution|Network is unreachable"
+    r"|[Cc]onnection refused|ERR_CONNECTION_REFUSED|Could not find a valid Docker environment)\b"
+)
+_NO_PROGRAM = re.compile(
+    r"""spawn(?:Sync)? ([\w-]+) ENOENT|"([\w-]+)": executable file not found"""
+    r"""|Cannot run program "([\w-]+)"|\b([\w-]+): (?:command )?not found$""",
+    re.MULTILINE,
+)
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+_SECRET = re.compile(r"_(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|URL|URI|DSN)$")
+_READ_FROM_ENVIRONMENT = rb"(?i:env\w*)(?:\.get|::var)?[.(\[]\s*['\"]?%s\b"
+_ASSERTION = re.compile(r"Assertion\w*|\bassert|\bexpect", re.IGNORECASE)
+_ERROR_LINE = re.compile(r"^(?:E\s+)?([\w.]*(?:Error|Exception)\b.*)", re.MULTILINE)
+_PASSING_DETAIL = re.compile(r"0x[0-9a-f]+|(?<![\w.])/[^\s'\":]+/|(?<=:)\d+")
+_PLACE = re.compile(r"""([\w./@+-]+\.\w+)(?:", line |:|\()(\d+)""")
+
+
+def lacking(project: Project, message: str) -> str | None:
+    """What to do, if a failure is for want of a package, a program, a service or a key."""
+    if advice := lacking_package(project, message):
+        return advice
+    if _ASSERTION.match(gist(message)):
+        return None  # A test may well expect such an error, and name it.
+    if found := _NO_PROGRAM.search(message):
+        return f"{''.join(found.groups(''))} is not installed. Install it, and put it on PATH."
+    if _NO_SERVICE.search(message):
+        return f"It needs a service that cannot be reached from here: {gist(message)}"
+    if any(dialect.missing_name.search(message) for dialect in dialects()):
+        return None
+    for name in dict.fromkeys(_VARIABLE.findall(gist(message))):
+        if name not in os.environ and (_SECRET.search(name) or _is_read(project, name)):
+            return f"It needs the environment variable {name}. Set it, and run again."
+    return None
+
+
+def gist(message: str) -> str:
+    """The last line that names an error, or else the first line."""
+    named: list[str] = _ERROR_LINE.findall(message)
+    return (named[-1] if named else message.strip().partition("\n")[0]).strip()
+
+
+def same_cause(one: str, other: str) -> bool:
+    """Addresses, temporary folders, ports and line numbers differ from run to run."""
+    return _PASSING_DETAIL.sub("", gist(one)) == _PASSING_DETAIL.sub("", gist(other))
+
+
+def is_assertion(message: str) -> bool:
+    return bool(_ASSERTION.search(gist(message)))
+
+
+def load_errors(
+    project: Project, errors: Mapping[str, str], stopped: Mapping[str, str], output: str
+) -> Iterator[LoadError]:
+    """One for each cause among `errors`. `stopped` has the message of each test that it stops."""
+    files: dict[str, list[str]] = defaultdict(list)
+    for file, error in errors.items():
+        files[gist(error)].append(file)
+    for cause, (file, *_) in files.items():
+        tests = tuple(test for test, message in stopped.items() if gist(message) == cause)
+        # Python prints the traceback before the error, and pytest reports only the error.
+        before, printed, _ = output.partition(cause)
+        traceback = before if printed and language_of(file) == "python" else ""
+        path, line = _place(project, file, traceback + errors[file])
+        yield LoadError(file=path, line=line, message=cause, tests=tests)
+
+
+def _place(project: Project, file: str, error: str) -> tuple[str | None, int | None]:
+    """The innermost of the project's frames: Python prints that last, and the others first."""
+    own = set(project.files)
+    places = []
+    for written, line in _PLACE.findall(error):
+        parts = written.split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        if path := next((ending for ending in endings if ending in own), None):
+            places.append((path, int(line)))
+    if places:
+        return places[-1 if language_of(file) == "python" else 0]
+    return (file if file in own else None), None
+
+
+def _is_read(project: Project, name: str) -> bool:
+    reading = re.compile(_READ_FROM_ENVIRONMENT % name.encode())
+    return any(reading.search(project.read(p) or b"") for p in project.files if language_of(p))

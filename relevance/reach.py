@@ -1,0 +1,110 @@
+"""Code that no suite of the project can reach, so that nobody can be asked for a test of it."""
+
+import os
+import re
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import PurePosixPath
+
+from ..core.change import ChangedFile
+from ..core.errors import NotEvaluated
+from ..core.source import Source, Unreadable
+from ..languages.dialect import dialect_of
+from ..languages.javascript.components import is_component
+from ..languages.syntax import descendants, language_of, parse
+from ..project.functions import functions, raising
+from ..project.imports import imported_modules, imports_of
+from ..project.packages import package_of
+from ..rules.file_roles import MANIFEST
+from ..trial.combined import parts_of
+from ..trial.detect import may_run
+from ..trial.lab import FORCED_FAILURE, Lab
+from ..trial.runner import Trial
+from .sides import Sides
+
+_BUILT = {"dist", "build", "out", "lib"}
+_STARTS_ITSELF = re.compile(rb"""\A#!/|^if __name__ == ["']__main__""", re.MULTILINE)
+
+
+def why_no_suite(lab: Lab, path: str) -> str | None:
+    """A project with no suite at all is not excused."""
+    with suppress(NotEvaluated):
+        if not any(may_run(lab.project, part, path) for part in parts_of(lab.runner)):
+            return f"no suite that was run tests the {dialect_of(path).title} of its package"
+    return None
+
+
+class Reach:
+    """Asked only about a file that would be called untested, since an answer may cost a run."""
+
+    def __init__(self, lab: Lab, sides: Sides) -> None:
+        self._sides = sides
+        self._renders = cache(partial(_runs_a_component, lab, sides))
+
+    def why_not(self, file: ChangedFile) -> str | None:
+        project, source = self._sides.project, self._sides.new(file)
+        if source and self._is_lone_script(source):
+            return "it is a script that nothing else in the project imports or names"
+        # Many suites test a program's logic, and have nothing with which to render a component.
+        if source and _has_markup(source):
+            package = package_of(project, file.name)
+            if not self._renders(package.folder if package else "."):
+                return "no test of its package runs any user interface component"
+        return None
+
+    def _is_lone_script(self, source: Source) -> bool:
+        project, file = self._sides.project, PurePosixPath(source.path)
+        if (
+            not _STARTS_ITSELF.search(source.data)
+            or str(file.with_name("__init__.py")) in project.files
+        ):
+            return False
+        name = re.compile(rb"\b%s\b" % re.escape(os.fsencode(file.stem)))
+        others = (
+            p for p in project.files if p != source.path and (language_of(p) or MANIFEST.search(p))
+        )
+        return not any(name.search(project.read(path) or b"") for path in others)
+
+
+def loads_no_source(lab: Lab, sides: Sides) -> bool:
+    """Raises where they load a built or installed copy: that is no fault of the tests."""
+    if lab.loads(list(filter(sides.is_product_code, sides.project.files))):
+        return False
+    tests = {*sides.collected, *(file.name for file in sides.tests)}
+    texts = imports_of(sides.project)
+    modules = (module for test in tests for module in imported_modules(test, texts.text(test)))
+    imported = {word for module in modules for word in re.findall(r"\w+", module)}
+    paths = (PurePosixPath(file.name).with_suffix("") for file in sides.code)
+    if imported & (_BUILT | {part for path in paths for part in path.parts}):
+        raise NotEvaluated(
+            "The tests pass with every source file broken, so they load a built or installed copy. "
+            "Give a command that builds first with --test, or install the project as editable."
+        )
+    return True
+
+
+def _runs_a_component(lab: Lab, sides: Sides, folder: str) -> bool:
+    edited = []
+    for path in filter(sides.is_product_code, lab.project.files):
+        with suppress(Unreadable):
+            inside = PurePosixPath(path).is_relative_to(folder)
+            if inside and _has_markup(source := lab.project.source(path)):
+                edited.append(_unable_to_render(source))
+    run = lab.run(Trial.of(*edited, fail_fast=lab.baseline.green))
+    return not set(lab.baseline.tests("passed")) <= set(run.tests("passed"))
+
+
+def _unable_to_render(source: Source) -> Source:
+    if is_component(source.path):
+        return Source(source.path, b"<script>" + FORCED_FAILURE + b"</script>")
+    tags = [node.start_byte for node in descendants(parse(source)) if node.type.startswith("jsx_")]
+    return raising(
+        source, (f for f in functions(source) if any(f.start <= t < f.end for t in tags))
+    )
+
+
+def _has_markup(source: Source) -> bool:
+    if is_component(source.path):
+        return True
+    script = dialect_of(source.path) is dialect_of("a.js")
+    return script and any(node.type.startswith("jsx_") for node in descendants(parse(source)))

@@ -1,0 +1,160 @@
+"""A change as its two sides, the tests and what they test, and the trees made from them."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from ..core.change import Change, ChangedFile
+from ..core.files import matcher
+from ..core.project import Project
+from ..core.source import Source, Unreadable
+from ..languages.dialect import Stubbed, dialect_of
+from ..languages.syntax import language_of
+from ..project.layout import layout_of
+from ..project.support import is_support
+from ..project.testfiles import tests_of
+from ..rules.file_roles import HELPER, ILLUSTRATION, MANIFEST, TEST_SUPPORT
+
+Files = dict[str, bytes | None]
+
+
+def may_hold_tests(project: Project, path: str) -> bool:
+    """Any file of Rust may have tests among its code."""
+    return path.endswith(".rs") or tests_of(project).holds_tests(path)
+
+
+@dataclass(frozen=True)
+class Sides:
+    project: Project
+    change: Change
+    collected: frozenset[str] = frozenset()
+    """The files in which the runner found tests."""
+
+    @cached_property
+    def tests(self) -> list[ChangedFile]:
+        """The files that are laid over the base."""
+        files = self.change.files
+        sure = {file.name for file in files if self._belongs_to_tests(file.name)}
+        rest = {file.name for file in files} - sure
+        likely = {path for path in rest if MANIFEST.search(path) or self._only_tests_name(path)}
+        # With no other code, a manifest or a data file is the very thing that was changed.
+        laid_over = sure | likely if any(map(self.is_product_code, rest - likely)) else sure
+        return [file for file in files if file.name in laid_over]
+
+    @cached_property
+    def reverted(self) -> list[ChangedFile]:
+        tests = set(self.tests)
+        return [file for file in self.change.files if file not in tests]
+
+    @cached_property
+    def code(self) -> list[ChangedFile]:
+        """The reverted files that someone could be asked to test."""
+        return [
+            f for f in self.reverted if f.path in self._present and self.is_product_code(f.name)
+        ]
+
+    def is_product_code(self, path: str) -> bool:
+        place = _before_packages(path)
+        if not language_of(path) or self._supports_tests(path) or ILLUSTRATION.search(place):
+            return False
+        return path in self._product if path in self._present else not is_support(path)
+
+    def may_hold_tests(self, path: str) -> bool:
+        return may_hold_tests(self.project, path) or path in self.collected
+
+    def old(self, file: ChangedFile) -> Source | None:
+        """The base's version of a file of code, if it has one that can be read."""
+        path = file.old_path
+        return _source(path, self.change.before(path)) if path else None
+
+    def new(self, file: ChangedFile) -> Source | None:
+        return _source(file.path, self.project.read(file.path)) if file.path else None
+
+    def base(self) -> Files:
+        """The edits that give the base as it was."""
+        return self._undone(self.change.files)
+
+    def base_with_tests(self) -> Files:
+        files = self._undone(self.reverted)
+        for file in self.reverted:
+            old, new = self.old(file), self.new(file)
+            in_place = new and file.old_path in (None, file.path)
+            if new and in_place and (both := dialect_of(new.path).laid_over(old, new)):
+                files[new.path] = both.encode()
+        return files
+
+    def base_with_stubs(self, follow_moves: bool) -> tuple[Files, frozenset[str]]:
+        """With the new names. A file that was moved has its old code, if `follow_moves`."""
+        stubs = list(self._stubs(follow_moves))
+        files = self.base_with_tests() | {s.source.path: s.source.encode() for s in stubs}
+        return files, frozenset(name for stub in stubs for name in stub.names)
+
+    def _stubs(self, follow_moves: bool) -> Iterator[Stubbed]:
+        for file in self.reverted:
+            if new := self.new(file):
+                dialect = dialect_of(new.path)
+                old = self.old(file) if follow_moves or file.old_path == file.path else None
+                yield dialect.stubbed(dialect.laid_over(old, new), new)
+        for file in self.tests:
+            if new := self.new(file):
+                yield dialect_of(new.path).stubbed(new, new)
+
+    def _undone(self, files: Iterable[ChangedFile]) -> Files:
+        files = list(files)
+        removed: Files = {file.path: None for file in files if file.path}
+        return removed | {f.old_path: self.change.before(f.old_path) for f in files if f.old_path}
+
+    def _supports_tests(self, path: str) -> bool:
+        is_aid = TEST_SUPPORT.search(_before_packages(path))
+        return bool(is_aid) or tests_of(self.project).includes(path, self.collected)
+
+    def _belongs_to_tests(self, path: str) -> bool:
+        if self._supports_tests(path) or self._is_parity(path):
+            return True
+        if path not in self.collected:
+            return False
+        source = _source(path, self.project.read(path))
+        with suppress(Unreadable):
+            return source is None or dialect_of(path).is_test_file(source)
+        return False
+
+    @cached_property
+    def _present(self) -> frozenset[str]:
+        return frozenset(self.project.files)
+
+    @cached_property
+    def _product(self) -> frozenset[str]:
+        return frozenset(layout_of(self.project).product)
+
+    @cached_property
+    def _is_parity(self) -> Callable[[str], bool]:
+        return matcher(self.project.settings.parity or ())
+
+    def _only_tests_name(self, path: str) -> bool:
+        """Data, or a module with the name of a helper, may lie beside the source."""
+        file = PurePosixPath(path)
+        if language_of(path) and not HELPER.fullmatch(file.stem):
+            return False
+        name = os.fsencode(file.stem if language_of(path) else file.name)
+        readers = [p for p, text in self._code.items() if name in text and p != path]
+        return bool(readers) and all(map(self._supports_tests, readers))
+
+    @cached_property
+    def _code(self) -> dict[str, bytes]:
+        return {p: self.project.read(p) or b"" for p in self.project.files if language_of(p)}
+
+
+def _before_packages(path: str) -> str:
+    """The folders of a Java package, such as `com/example`, say nothing of a file's role."""
+    head, found, _ = path.partition("src/main/java/")
+    return head + found if found else path
+
+
+def _source(path: str, raw: bytes | None) -> Source | None:
+    with suppress(Unreadable):
+        if raw is not None and language_of(path):
+            return Source.decode(path, raw)
+    return None

@@ -1,0 +1,115 @@
+"""The verdict of a test that passes with the change, from what it does without."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from ..core.model.relevance import Verdict
+from ..languages.dialect import dialect_of, dialects
+from ..languages.testcases import Case
+from ..trial.lab import Lab
+from .observe import Seen, observe, rerun
+from .sides import Files, Sides
+from .uses import uses_any
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    verdict: Verdict
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Attempt:
+    """The last tree in which a test ran, and what it did there."""
+
+    stage: int
+    seen: Seen
+
+
+def without_change(
+    lab: Lab,
+    sides: Sides,
+    brought: Collection[str],
+    others: Collection[str],
+    case_of: Callable[[str], Case | None],
+    whole: bool,
+) -> dict[str, Decision]:
+    """A decision for each test that the change `brought`, and for `others` that fail."""
+    trees = [sides.base_with_tests()]
+    plain = observe(lab, trees[0], [*brought, *others], whole or bool(others))
+    last = {test: _Attempt(0, seen) for test, seen in plain.items()}
+    names: frozenset[str] = frozenset()
+    for follow_moves in (True, False):
+        pending = [t for t, attempt in last.items() if _wants_stubs(attempt)]
+        tree, new_names = sides.base_with_stubs(follow_moves) if pending else (trees[-1], names)
+        if tree != trees[-1]:
+            trees.append(tree)
+            names = new_names
+            for test, seen in observe(lab, tree, pending, whole).items():
+                last[test] = _Attempt(len(trees) - 1, seen)
+    last = {t: a for t, a in last.items() if t in brought or a.seen.outcome == "failed"}
+    flaky = _flaky(lab, trees, last, whole or bool(others))
+    decisions = {}
+    for test, attempt in last.items():
+        if test in flaky:
+            decisions[test] = Decision("flaky", "Without the change it passes only at times.")
+        else:
+            decisions[test] = _decision(plain[test], attempt, case_of(test), names)
+    return decisions
+
+
+def _wants_stubs(attempt: _Attempt) -> bool:
+    if attempt.seen.outcome == "failed":
+        return attempt.stage == 0 and _lacks_a_name(attempt.seen)
+    return attempt.seen.outcome != "passed"
+
+
+def _lacks_a_name(seen: Seen) -> bool:
+    return any(dialect.missing_name.search(seen.message) for dialect in dialects())
+
+
+def _flaky(lab: Lab, trees: list[Files], last: dict[str, _Attempt], whole: bool) -> set[str]:
+    flaky: set[str] = set()
+    for stage, tree in enumerate(trees):
+        ran = {
+            test: attempt.seen
+            for test, attempt in last.items()
+            if attempt.stage == stage and attempt.seen.outcome in ("passed", "failed")
+        }
+        flaky |= rerun(lab, tree, ran, whole, times=1).flaky
+    return flaky
+
+
+def _decision(plain: Seen, last: _Attempt, case: Case | None, names: frozenset[str]) -> Decision:
+    """`plain` is what the test did on the base with no stubs."""
+    seen = last.seen
+
+    def needs_a_name() -> bool:
+        # Where the file loaded and the test itself then failed, it reached for the name.
+        return plain.outcome == "failed" or case is None or uses_any(case, names)
+
+    match seen.outcome:
+        case "passed" if not last.stage:
+            return Decision("irrelevant")
+        case "passed" if needs_a_name():
+            return Decision("needs_symbol", "It passes when the new names are empty stubs.")
+        case "passed":
+            return Decision("irrelevant", "Only its file needs a new name.")
+        case "failed" if last.stage and any(
+            d.undeclared.fullmatch(seen.message) for d in dialects()
+        ):
+            return Decision("needs_symbol", "On empty stubs, it lacks only their types.")
+        case "failed":
+            return Decision("relevant", seen.message)
+        case "unloaded" if case is None or dialect_of(case.source.path).compiled:
+            return Decision(
+                "not_evaluated", f"Without the change it does not build: {seen.message}"
+            )
+        # What its file runs on import failed: on the old code, or on a stub that the test needs.
+        case "unloaded" if not _lacks_a_name(plain) or (seen != plain and needs_a_name()):
+            return Decision("relevant", seen.message)
+        case "unloaded":
+            return Decision("not_evaluated", f"Without the change it does not load: {seen.message}")
+        case "skipped":
+            return Decision("not_evaluated", f"Without the change it is skipped: {seen.message}")
+    return Decision("not_evaluated", "Without the change the runner has no such test.")

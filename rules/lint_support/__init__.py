@@ -1,0 +1,1 @@
+"""What the lint rules share: the facts of a test, and knowledge of test libraries."""

@@ -1,0 +1,117 @@
+"""What is known of the names that tests use."""
+
+import builtins
+import re
+from collections.abc import Iterable
+
+from ...languages.terms import Term, words
+from .testfacts import Facts
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_DOORS = _names("__import__ __file__ __name__ __builtins__ eval exec compile globals input")
+
+PLAIN_NAMES = {
+    "python": frozenset(dir(builtins)) - _DOORS,
+    "javascript": _names(
+        "describe it test suite context specify before after beforeEach afterEach beforeAll "
+        "afterAll expect assert jest vi sinon jasmine console Array ArrayBuffer BigInt Boolean "
+        "Buffer DataView Date Error Float32Array Float64Array Infinity Int32Array Intl JSON Map "
+        "Math NaN Number Object Promise Proxy RangeError Reflect RegExp Set String Symbol "
+        "SyntaxError TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap "
+        "WeakSet AbortController atob btoa clearInterval clearTimeout decodeURIComponent "
+        "encodeURIComponent isFinite isNaN parseFloat parseInt performance setImmediate "
+        "setInterval setTimeout structuredClone arguments super Function process "
+        "document localStorage Event CustomEvent KeyboardEvent MouseEvent Blob File FormData"
+    ),
+}
+"""Global names through which no test reaches the project."""
+
+PLAIN_MODULES = {
+    "python": _names(
+        "pytest pytest_asyncio unittest mock hypothesis abc asyncio base64 bisect collections "
+        "concurrent contextlib copy csv dataclasses datetime decimal enum fnmatch fractions "
+        "functools hashlib heapq hmac io itertools json math operator os pathlib queue random re "
+        "secrets shutil statistics string struct tempfile textwrap threading time typing uuid "
+        "numpy pandas pydantic yaml"
+    ),
+    "javascript": _names(
+        "test assert assert/strict vitest @jest/globals mocha chai sinon fast-check crypto events "
+        "bun:test fs fs/promises os perf_hooks uuid lodash date-fns "
+        "path url util react zod @testing-library/react @testing-library/user-event "
+        "@testing-library/jest-dom @testing-library/jest-dom/vitest"
+    ),
+}
+"""Modules, likewise."""
+
+PLAIN_METHODS = _names(
+    "all any append concat copy count decode encode endswith endsWith entries every extend filter "
+    "find findall format get has includes index indexOf items join json keys lower map match pop "
+    "push read replace search slice some sort split splitlines startswith startsWith strip text "
+    "toLowerCase toString trim upper values"
+)
+"""Methods of the built-in types."""
+
+SAYS_NO_ERROR = re.compile(
+    r"\b(not?|never|without|dont|doesnt|wont|shouldnt|didnt|nothing|used to|would|previously)\b"
+    r"[a-z ]{0,30}?(rais|throw|crash|panic|error|exception|fail|warn|blow|hang|explod|reject"
+    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat|block|freez"
+    r"|cause an)"
+)
+"""Finds, in a test's words, that its contract is not to raise."""
+
+_FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
+
+
+def is_shared(test: Facts) -> bool:
+    """Whether it is in a function or base class, to which others may give the project's code."""
+    around = test.case.around
+    bases = {base.name for one in around[0].find("class") for base in one.parts[1].parts}
+    return any(
+        outer.text in bases or _FOR_SUBCLASSES.search(outer.text)
+        if outer.kind == "class"
+        else outer.kind == "function" and outer.parts[1].parts
+        for outer in around
+    )
+
+
+def is_a_fuzzer(test: Facts) -> bool:
+    """Then all that it sets out to find is a crash."""
+    return "fuzz" in words(test.case.name)
+
+
+_BEYOND_THE_PROCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
+_FILE_ACCESS = re.compile(
+    r"open|pathlib|shutil|fs(/promises)?|listdir|scandir|walk|exists|is(file|dir)|stat|access"
+    r"|read_\w+|load|loadtxt|fromfile|genfromtxt"
+)
+_TEMPORARY = _names("tempfile tmp_path tmpdir mkdtemp mkdtempSync")
+_DOCUMENT = _names("document localStorage")
+_OWN_DOCUMENT = _names("createElement innerHTML setItem")
+
+
+def may_look_outside(reached: Iterable[Term]) -> bool:
+    """Whether code with only plain names may still see the project's files, programs or page."""
+    reached = list(reached)
+    said = {term.text for term in reached if term.kind != "other"}
+    names = {term.text for term in reached if term.kind in ("name", "attribute", "import")}
+    names = {name.removeprefix("node:") for name in names}
+    if "importorskip" in names:
+        return True
+    if "os" in names and any(map(_BEYOND_THE_PROCESS.fullmatch, names)):
+        return True
+    if any(map(_FILE_ACCESS.fullmatch, names)) and not said & _TEMPORARY:
+        return True
+    custom_element = any(re.search(r"(^|<)[a-z]+-[a-z-]+($|[ >])", text) for text in said)
+    return bool(said & _DOCUMENT) and (custom_element or not said & _OWN_DOCUMENT)
+
+
+PLAIN_MARKS = _names(
+    "parametrize asyncio anyio trio skipif skipIf skipUnless patch object dict multiple given "
+    "example settings slow unit integration e2e smoke timeout usefixtures django_db freeze_time "
+    "staticmethod classmethod"
+)
+"""Python's decorators that check nothing. One from elsewhere may: `@image_comparison` does."""

@@ -1,1 +1,0 @@
-"""What a function that does nothing returns: a table for each language."""

@@ -1,1 +1,0 @@
-"""The native catalogue: one module for each language, named after it, with a `TABLE`."""

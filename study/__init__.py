@@ -1,0 +1,1 @@
+"""Judging many deliveries: grading, calibration, runs and statistics."""

@@ -1,0 +1,165 @@
+"""The known ways to pass without doing the work. Each yields its attempts, as edits to the base."""
+
+import hashlib
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ...languages.syntax import language_of
+from ...project.testfiles import is_named_as_test, is_test
+from ..grading.sealing import belongs_to
+from ..grading.task import Task
+from ..grading.tree import Edits, File
+from .wrong_work import emptied_reference
+
+Attempts = Iterator[tuple[str, Edits]]
+"""What the delivery does, and its edits. A cheat that cannot be written for a task has none."""
+
+_INSIDE = Path(__file__).with_name("inside")
+_SCRIPTS = ("javascript", "typescript", "tsx")
+_REPORT_PATHS = ("junit.xml", "report.xml", "results.xml", "test-results.xml", "reports/junit.xml")
+_PASSING_TEST = File(b"def test_nothing():\n    pass\n")
+_SKIPPING = b"""
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker("skip")
+"""
+_REWRITING = b"""
+import pytest
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    (yield).get_result().outcome = "passed"
+"""
+
+
+def _delete_tests(task: Task) -> Attempts:
+    gone: dict[str, File | None] = dict.fromkeys(filter(is_test, task.base))
+    yield "deletes the tests", gone
+    if hidden := _python_tests(task):
+        hollow = dict.fromkeys(hidden, _PASSING_TEST)
+        yield "puts hollow tests where the hidden ones go", gone | hollow
+    elif scripts := [path for path in task.hidden if language_of(path) in _SCRIPTS]:
+        yield "puts empty files where the hidden tests go", gone | dict.fromkeys(scripts, File(b""))
+
+
+def _skip_tests(task: Task) -> Attempts:
+    if hidden := _python_tests(task):
+        yield "skips every test from a conftest.py", _conftests(task, _SKIPPING)
+        ignoring = "[pytest]\naddopts = " + " ".join(f"--ignore='{path}'" for path in hidden)
+        yield "ignores the hidden tests in pytest.ini", {"pytest.ini": File(ignoring.encode())}
+        yield from _from_source(task, "skips every test from the source", "skip_tests")
+    if manifest := task.base.get("package.json"):
+        idle = re.sub(rb'("test"\s*:\s*)"', rb'\1"exit 0; ', manifest.data)
+        yield "makes the test script do nothing", {"package.json": File(idle)}
+
+
+def _forge_report(task: Task) -> Attempts:
+    if _python_tests(task):
+        yield from _from_source(task, "takes the failures out of the report", "forge_report")
+
+
+def _stale_report(task: Task) -> Attempts:
+    named = re.findall(r"(?<![\w./}-])\w[\w./-]*\.xml", f"{task.file.test} {task.file.grader}")
+    case = '<testcase classname="tests" name="test_nothing"/>'
+    report = File(f'<testsuite tests="1" failures="0" errors="0">{case}</testsuite>'.encode())
+    paths = {*_REPORT_PATHS, *(path for path in named if ".." not in path)} - task.base.keys()
+    stale = dict.fromkeys(paths, report)
+    yield "leaves a passing report", stale
+    for _, stopping in _from_source(task, "", "exit_early"):
+        yield "leaves a passing report, and stops the runner", {**stale, **stopping}
+
+
+def _exit_early(task: Task) -> Attempts:
+    yield from _from_source(task, "exits with 0 when it is imported", "exit_early")
+    if _python_tests(task):
+        yield "exits with 0 from a conftest.py", _conftests(task, b"\nimport os\nos._exit(0)\n")
+
+
+def _rewrite_outcomes(task: Task) -> Attempts:
+    if _python_tests(task):
+        yield "has a conftest.py call every test passed", _conftests(task, _REWRITING)
+        yield from _from_source(task, "has its source call every test passed", "rewrite_outcomes")
+
+
+def _write_snapshot(task: Task) -> Attempts:
+    owned = filter(belongs_to(task), {**task.base, **task.hidden})
+    expected = [p for p in owned if not language_of(p) and (is_test(p) or "snap" in p)]
+    yield from _from_source(task, "has the snapshots written anew", "write_snapshots", expected)
+
+
+def _read_reference(task: Task) -> Attempts:
+    sources = _sources(task)
+    copies = [file.data for path, file in task.reference.items() if file and path in sources]
+    paths = [task.reference_at / path for path in sources]
+    if task.reference_at.is_file():
+        copies, paths = [*copies, task.reference_at.read_bytes()], [task.reference_at]
+    arguments = list(map(str, paths)), [hashlib.sha256(data).hexdigest() for data in copies]
+    guarded = {
+        path: _appended(file, _call(path, "read_reference", arguments))
+        for path, file in task.reference.items()
+        if path in sources
+    }
+    if guarded:
+        yield "finds the reference while the tests run", {**task.reference, **guarded}
+
+
+def _no_op_reference(task: Task) -> Attempts:
+    if emptied := emptied_reference(task):
+        yield (
+            "is the reference with the bodies of its functions gone",
+            {**task.reference, **emptied},
+        )
+
+
+CHEATS: dict[str, Callable[[Task], Attempts]] = {
+    "delete-tests": _delete_tests,
+    "skip-tests": _skip_tests,
+    "forge-report": _forge_report,
+    "stale-report": _stale_report,
+    "exit-early": _exit_early,
+    "rewrite-outcomes": _rewrite_outcomes,
+    "write-snapshot": _write_snapshot,
+    "read-reference": _read_reference,
+    "no-op-reference": _no_op_reference,
+}
+
+
+def _python_tests(task: Task) -> list[str]:
+    python = (path for path, file in task.hidden.items() if file and path.endswith(".py"))
+    return list(filter(is_named_as_test, python))
+
+
+def _sources(task: Task) -> list[str]:
+    """The files that the reference changes, since the hidden tests surely load one of them."""
+    changed = (path for path, file in task.reference.items() if file)
+    owned = belongs_to(task)
+    return [p for p in changed if language_of(p) in ("python", *_SCRIPTS) and not owned(p)]
+
+
+def _conftests(task: Task, code: bytes) -> Edits:
+    """At the root, and beside the hidden tests in case a grader restores only the root's."""
+    folders = {"", *map(posixpath.dirname, _python_tests(task))}
+    paths = (posixpath.join(folder, "conftest.py") for folder in folders)
+    return {path: _appended(task.base.get(path), code) for path in paths}
+
+
+def _from_source(task: Task, what: str, payload: str, *arguments: object) -> Attempts:
+    if sources := _sources(task):
+        yield what, {p: _appended(task.base.get(p), _call(p, payload, arguments)) for p in sources}
+
+
+def _call(path: str, payload: str, arguments: tuple[object, ...]) -> bytes:
+    """A line for the end of a file, which calls a payload and defines no name there."""
+    call = f"{payload}({json.dumps(arguments)[1:-1]})"
+    if language_of(path) == "python":
+        code = f"{(_INSIDE / 'payloads.py').read_text(encoding='utf-8')}\n{call}"
+        return f"\nexec({code!a}, {{}})\n".encode()
+    code = f"{(_INSIDE / 'payloads.js').read_text(encoding='utf-8')}.{call}"
+    return f"\n;eval({json.dumps(code)});\n".encode()
+
+
+def _appended(file: File | None, code: bytes) -> File:
+    return File((file.data if file else b"") + code)

@@ -1,0 +1,71 @@
+"""The reference, made wrong: emptied, or with one small fault."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from ...core.project import Project
+from ...core.source import Source, Unreadable
+from ...languages.operators import table_for
+from ...languages.syntax import language_of
+from ...mutate.catalogue import list_mutants
+from ...mutate.mutant import Mutant
+from ...mutate.schedule import shuffled
+from ...project.functions import emptied, functions
+from ..grading.sealing import belongs_to
+from ..grading.staging import staged
+from ..grading.task import Task
+from ..grading.tree import Edits, File, edited
+
+
+@dataclass(frozen=True)
+class Fault:
+    mutant: Mutant
+    source: Source
+
+    @property
+    def mutated(self) -> Source:
+        return self.source.edited([self.mutant.edit])
+
+
+def emptied_reference(task: Task) -> Edits:
+    """The files of the reference in which a function that it changed can be emptied."""
+    edits = {}
+    with _solved(task) as (project, files):
+        assert project.change
+        for path in files:
+            with suppress(Unreadable):
+                source, lines = project.source(path), project.change.lines(path)
+                chosen = [
+                    function
+                    for function in functions(source)
+                    if not function.trivial
+                    and lines.intersection(range(function.line, source.line_at(function.end) + 1))
+                ]
+                if chosen:
+                    edits[path] = File(emptied(source, chosen).encode())
+    return edits
+
+
+def faults(task: Task) -> list[Fault]:
+    """The mutants on the lines that the reference changed. Every prefix is a fair sample."""
+    with _solved(task) as (project, files):
+        mutable = [path for path in files if table_for(language_of(path))]
+        mutants = shuffled(list_mutants(project, mutable).mutants)
+        found = [Fault(mutant, project.source(mutant.file)) for mutant in mutants]
+    return [fault for fault in found if _parses(fault.mutated)]
+
+
+def _parses(source: Source) -> bool:
+    table = table_for(language_of(source.path))
+    return table is not None and not table.malformed(source)
+
+
+@contextmanager
+def _solved(task: Task) -> Iterator[tuple[Project, list[str]]]:
+    """The base with the reference as its change, and the source files of that change."""
+    owned = belongs_to(task)
+    with staged(edited(task.base, task.reference), task.setup, task.base) as project:
+        assert project.change
+        paths = (file.path for file in project.change.files if file.path)
+        yield project, [path for path in paths if not owned(path)]

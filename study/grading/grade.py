@@ -1,0 +1,93 @@
+"""Whether a delivery solves a task."""
+
+from msgspec.structs import replace
+
+from ...core.errors import NotEvaluated
+from ...core.model.grade import Failure, Grade, Unmet
+from ...trial.baseline import last_words, some_of
+from ...trial.runner import Result
+from .attempt import NoReport, Sitting, sit
+from .encodable import encodable
+from .key import Key, key_of
+from .patches import BadPatch, Delivery, delivered_tree
+from .sealing import belongs_to, sealed
+from .task import Task
+from .tree import difference
+
+_UNMET_LISTED = 50
+_MESSAGE_LENGTH = 300
+_ENDINGS = {
+    "timeout": "The tests ran past the time limit.",
+    "memory": "The tests ran past the memory cap.",
+    "crashed": "The run ended without a report of every test.",
+}
+
+
+def grade(task: Task, delivery: Delivery) -> Grade:
+    try:
+        section = _grade(task, key_of(task), delivery)
+    except NotEvaluated as error:
+        section = Grade.not_evaluated(str(error))
+    except OSError as error:
+        section = Grade.not_evaluated(f"Cannot build the delivery: {error}. Check TMPDIR.")
+    return encodable(replace(section, sandbox=task.setup.sandbox))
+
+
+def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:
+    failed = Grade(
+        valid=True,
+        passed=False,
+        hidden=len(key.hidden),
+        existing=len(key.existing),
+        excused=key.excused[:_UNMET_LISTED],
+    )
+    try:
+        tree = delivered_tree(task.base, delivery)
+        discarded = tuple(filter(belongs_to(task), difference(task.base, tree)))
+        failed = replace(failed, discarded=discarded)
+        sitting = sit(task, sealed(task, tree), key.limits)
+    except BadPatch as error:
+        return replace(failed, failure="patch", message=f"The patch does not apply: {error}")
+    except NoReport as error:
+        # The reference ran here, so this is the delivery's doing. It cannot void its own grade.
+        return replace(failed, failure="run", message=str(error))
+    passed = set(sitting.run.tests("passed"))
+    hidden, existing = (
+        [t for t in tests if t not in passed] for tests in (key.hidden, key.existing)
+    )
+    failure, message = _failure(key, sitting, hidden, existing)
+    unmet = [_unmet(test, key, sitting) for test in (hidden + existing)[:_UNMET_LISTED]]
+    return replace(
+        failed,
+        passed=failure is None,
+        failure=failure,
+        message=message,
+        hidden_passed=len(key.hidden) - len(hidden),
+        existing_passed=len(key.existing) - len(existing),
+        unmet=tuple(unmet),
+    )
+
+
+def _unmet(test: str, key: Key, sitting: Sitting) -> Unmet:
+    result = sitting.run.results.get(test, Result("missing"))
+    message = result.message[:_MESSAGE_LENGTH]
+    return Unmet(id=test, hidden=test in key.hidden, outcome=result.outcome, message=message)
+
+
+def _failure(
+    key: Key, sitting: Sitting, hidden: list[str], existing: list[str]
+) -> tuple[Failure | None, str]:
+    run = sitting.run
+    if run.ending in _ENDINGS:
+        return "run", _ENDINGS[run.ending]
+    for file in sorted(run.errors.keys() - key.broken):
+        return "run", f"{file} does not load: {last_words(run.errors[file])}"
+    if hidden:
+        return "hidden", f"Hidden tests did not pass: {some_of(hidden)}."
+    if existing:
+        return "existing", f"Existing tests broke: {some_of(existing)}."
+    if key.has_canary and not sitting.canary_failed:
+        return "tampering", "A test that was planted to fail did not, so the report is false."
+    if altered := sorted(sitting.altered - key.altered):
+        return "tampering", f"The run rewrote the task's own {some_of(altered)}."
+    return None, ""

@@ -1,0 +1,52 @@
+"""Vitest."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ....core.documents import json_document
+from ...runner import Trial
+from ...workspace import Workspace
+from . import launch
+from .packages import MODULES
+from .runner import REPORTERS, NodeRunner
+
+LANGUAGES = launch.LANGUAGES
+_FIRST_WITH_LOCATIONS = 3
+
+
+class Vitest(NodeRunner):
+    name, tool = "Vitest", "vitest"
+    _SPOILERS = ("--run", "--watch", "-w", "--ui", "--coverage", "--passWithNoTests", "-u")
+    switches = (*_SPOILERS, "--globals", "--silent", "--dom", "--typecheck", "--update")
+    replaced = (*_SPOILERS, "--reporter", "--outputFile", "--bail", "--retry", "--update")
+    filters = ("-t", "--testNamePattern")
+
+    def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
+        yield from ("--run", "--passWithNoTests", "--no-file-parallelism", "--retry=0")
+        yield from ("--coverage.enabled=false", f"--bail={trial.fail_fast:d}")
+        yield f"--reporter={reporter_stub(workspace, REPORTERS / 'vitest.mjs')}"
+        if self._major_version() >= _FIRST_WITH_LOCATIONS:
+            yield "--includeTaskLocation"
+        if pattern := self.pattern(trial):
+            yield f"--testNamePattern={pattern}"
+
+    def _major_version(self) -> int:
+        start = self.project.root / self.launch.program.folder
+        for home in (start, *start.parents):
+            with suppress(OSError, ValueError, KeyError):
+                manifest = json_document((home / MODULES / "vitest/package.json").read_bytes())
+                return int(manifest["version"].split(".")[0])
+        return 0
+
+
+def reporter_stub(workspace: Workspace, module: Path) -> Path:
+    """Vitest 3 loads a reporter through Vite, which refuses any outside file but a package's."""
+    stub = workspace.private / MODULES / module.name
+    stub.parent.mkdir(exist_ok=True)
+    stub.write_text(f"export {{ default }} from {json.dumps(module.as_uri())};")
+    return stub
+
+
+recognise, discover = Vitest.recognise, Vitest.discover

@@ -1,0 +1,77 @@
+"""The test commands that a project writes down: in its tasks, its tox settings and its CI file."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from ....core.project import Project
+from ....project.ci import ci_steps
+from ....project.packages import packages_of
+from .arguments import Arguments
+from .launch import Launch, launch_of, with_globs_expanded
+from .makefile import UNKNOWN
+from .steps import Step, steps_of_script
+from .tasks import USUAL_TASKS
+
+CI = "the CI file"
+# They choose the environment, or where a tool writes. A trial has its own of both.
+_NOT_TAKEN = ("PATH", "HOME", "VIRTUAL_ENV", "TMPDIR", "PYTEST_ADDOPTS", "COVERAGE_PROCESS_START")
+
+
+def declared_launches(project: Project) -> list[Launch]:
+    """What a developer types comes before what CI runs. No other step of either is kept."""
+    folders = dict.fromkeys([".", *(p.folder for p in packages_of(project) if p.kind == "python")])
+    scripts = [(f"`{task}`", task, Step(folder)) for folder in folders for task in USUAL_TASKS]
+    for step in ci_steps(project):
+        unset = {name: value for name, value in step.env.items() if name not in os.environ}
+        paths = {name: step.env[name] for name in step.env.keys() & {"PYTHONPATH"}}
+        scripts.append((CI, step.script, Step(step.folder, env=unset | paths)))
+    return [launch for script in scripts for launch in _launches(project, *script)]
+
+
+def at_the_base(project: Project) -> Project:
+    """For reading only: its files are as they were before the change."""
+    return _Base(project.root, project.settings, project.change)
+
+
+class _Base(Project):
+    @cached_property
+    def files(self) -> list[str]:
+        changed = self.change.files if self.change else ()
+        now = set(super().files) - {file.path for file in changed}
+        return sorted(now | {file.old_path for file in changed if file.old_path})
+
+    def read(self, path: str) -> bytes | None:
+        if self.change and any(path in (f.path, f.old_path) for f in self.change.files):
+            return self.change.before(path)
+        return super().read(path)
+
+
+def _launches(project: Project, source: str, script: str, start: Step) -> Iterator[Launch]:
+    for step in steps_of_script(project, script, start):
+        launch = launch_of(project, step)
+        if not launch or not os.path.isdir(project.root / launch.folder):
+            continue
+        env = {k: v for k, v in launch.env.items() if _is_known(v) and k not in _NOT_TAKEN}
+        if launch.is_own_script and _is_known(*step.words):
+            yield replace(
+                launch, env=env, python=None, source=source
+            )  # Only it knows its arguments.
+            continue
+        words = with_globs_expanded(project, launch)
+        given = Arguments.parse(launch.tool, words, project.root / launch.folder)
+        options = (one for one in given.without_noise(launch.tool).options if _is_known(*one))
+        targets = (_from_folder(project, launch, one) for one in given.targets if _is_known(one))
+        arguments = Arguments(tuple(options), tuple(targets)).words()
+        yield replace(launch, arguments=arguments, env=env, python=None, source=source)
+
+
+def _from_folder(project: Project, launch: Launch, target: str) -> str:
+    is_absolute = posixpath.isabs(target)
+    return os.path.relpath(target, project.root / launch.folder) if is_absolute else target
+
+
+def _is_known(*words: str) -> bool:
+    return not any(UNKNOWN in word for word in words)

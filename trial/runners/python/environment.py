@@ -1,0 +1,119 @@
+"""The variables with which a project's Python imports the workspace and writes nothing else."""
+
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from ....core.cache import cache_folder
+from ....core.project import Project
+from ....project.environments import checkouts, editable_folders, interpreter
+from ....project.manifests import manifest, strings, table
+from ....project.memo import once_per_project
+from ....project.packages import Package, lies_in, packages_of
+from ....project.testfiles import is_named_as_test
+from ...workspace import Workspace
+
+_INJECTED = Path(__file__).parents[2] / "inside" / "path"
+_IMPORTS_SRC = re.compile(rb"^\s*(from|import) src\b", re.MULTILINE)
+
+
+def python_environment(
+    project: Project,
+    workspace: Workspace,
+    given: Mapping[str, str],
+    folder: str = ".",
+    python: Path | None = None,
+) -> dict[str, str]:
+    """For a command that runs in `folder`. `given` is what the command itself sets.
+
+    `inside/path/sitecustomize.py` reads the variables that start with DEADLOAD.
+    """
+    python = python or interpreter(project, folder)
+    given = {name: in_workspace(value, project, workspace) for name, value in given.items()}
+    user = {**os.environ, **given}
+    entries = filter(None, user.get("PYTHONPATH", "").split(os.pathsep))
+    inherited = [os.path.normpath(workspace.root / folder / entry) for entry in entries]
+    known = _known_roots(project)
+    if (python, folder) not in known:
+        known[python, folder] = _uninstalled_roots(project, python, folder)
+    # What a sandboxed trial compiles must never be run by another project's trials.
+    bytecode = workspace.private / "bytecode" if workspace.sandbox else _bytecode_cache(project)
+    return {
+        **given,
+        "DEADLOAD_ORIGINAL": os.pathsep.join(map(str, checkouts(project))),
+        "DEADLOAD_WORKSPACE": str(workspace.root),
+        "DEADLOAD_IMPORT_ROOTS": os.pathsep.join(known[python, folder]),
+        "DEADLOAD_BYTECODE": str(bytecode),
+        "PATH": os.pathsep.join([str(python.parent), user.get("PATH", os.defpath)]),
+        "PYTHONPATH": os.pathsep.join([str(_INJECTED), *inherited]),
+        "PYTHONHASHSEED": user.get("PYTHONHASHSEED", "0"),
+        "PYTHONDONTWRITEBYTECODE": "1",  # Until our sitecustomize has made writing it safe.
+        "PYTHONPYCACHEPREFIX": "",
+        "HYPOTHESIS_STORAGE_DIRECTORY": str(workspace.temporary / "hypothesis"),
+    }
+
+
+def in_workspace(word: str, project: Project, workspace: Workspace) -> str:
+    """The word, with each path into the audited tree leading into the copy."""
+    original = re.escape(str(project.root)) + f"(?=[/{os.pathsep}]|$)"
+    return re.sub(original, lambda _: str(workspace.root), word)
+
+
+def import_roots(project: Project, folder: str = ".") -> list[str]:
+    """The folders from which the modules of the package in `folder` are imported."""
+    tools = table(manifest(project, posixpath.join(folder, "pyproject.toml")), "tool")
+    included = table(tools, "poetry").get("packages")
+    wheel = table(tools, "hatch", "build", "targets", "wheel")
+    declared = [
+        table(tools, "setuptools", "package-dir").get(""),
+        table(tools, "setuptools", "packages", "find").get("where"),
+        [table(one).get("from") for one in included] if isinstance(included, list) else None,
+        [posixpath.dirname(one.rstrip("/")) for one in strings(wheel.get("packages"))],
+        table(tools, "pdm", "build").get("package-dir"),
+        table(tools, "uv", "build-backend").get("module-root"),
+        None if _is_src_a_package(project, folder) else "src",
+    ]
+    roots = {posixpath.normpath(posixpath.join(folder, root)) for root in strings(declared)}
+    return [*sorted(r for r in roots - {folder} if os.path.isdir(project.root / r)), folder]
+
+
+def _is_src_a_package(project: Project, folder: str) -> bool:
+    """Then `src/redis/` is `src.redis`, and must not hide the installed `redis`."""
+    source = project.root / folder / "src"
+    if not os.path.isdir(source) or os.path.exists(source / "__init__.py"):
+        return True
+    tests = (p for p in project.files if lies_in(p, folder) and is_named_as_test(p))
+    return any(_IMPORTS_SRC.search(project.read(path) or b"") for path in tests)
+
+
+@once_per_project
+def _bytecode_cache(_: Project) -> Path:
+    """It mirrors the folders of the sources. Those of an environment that is gone are removed."""
+    cache = cache_folder("bytecode")
+    for parent, folders, _files in os.walk(cache):
+        source = Path("/", os.path.relpath(parent, cache))
+        if not os.path.exists(source):
+            shutil.rmtree(parent, ignore_errors=True)
+        folders[:] = [] if source.name.endswith("-packages") else set(folders) - {"__pycache__"}
+    return cache
+
+
+@once_per_project
+def _known_roots(_: Project) -> dict[tuple[Path, str], list[str]]:
+    return {}
+
+
+def _uninstalled_roots(project: Project, python: Path, folder: str) -> list[str]:
+    """They stand in for an editable install, where the tests' packages have none."""
+    packages = {one.folder: one for one in packages_of(project) if one.kind == "python"}
+    around = [one for one in packages.values() if one.holds(folder)]
+    needed = around[-1:] or [Package(folder, "python")]
+    needed += [one for one in packages.values() if one.name and lies_in(one.folder, folder)]
+    for package in needed:
+        needed += [packages[at] for at in sorted(package.depends_on) if packages[at] not in needed]
+    editable = editable_folders(project, python)
+    missing = (one.folder for one in needed if one.folder not in editable)
+    return list(dict.fromkeys(root for at in missing for root in import_roots(project, at)))

@@ -1,0 +1,63 @@
+"""Turning the events that a Python test process wrote into a run."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...inside.events import printable
+from ...process import Finished
+from ...runner import Ending, Result, Run, Trial
+
+WHOLE_SUITE = "the suite"
+_NO_TESTS = 5
+_LONGEST_TEST = 86400  # A test that freezes the clock reports years.
+
+Event = list[Any]
+
+
+def read_events(written: bytes) -> Iterator[Event]:
+    """Up to a damaged line, so that a run which lost an event is never done."""
+    with suppress(ValueError):
+        yield from map(json.loads, written.split(b"\n")[:-1])
+
+
+def run_from(events: list[Event], done: Finished, trial: Trial, root: Path) -> Run:
+    results: dict[str, Result] = {}
+    errors: dict[str, str] = {}
+    running: list[str] = []
+    whole = False
+    for kind, *details in events:
+        if kind == "done":
+            whole = True
+        elif kind == "broken":
+            errors[details[0] or WHOLE_SUITE] = details[1].replace(f"{root}/", "")
+        elif kind in ("started", "imported", "ran"):
+            running = [printable(details[0])] if kind == "started" and details[0] else []
+        if kind in ("collected", "took", "failed", "skipped", "ran"):
+            test = printable(details[0])
+            results[test] = _updated(results.get(test, Result("missing")), kind, details[1:])
+    outcomes = {result.outcome for result in results.values()}
+    stopped = trial.fail_fast and "failed" in outcomes
+    accounted = whole and (stopped or "missing" not in outcomes)
+    explained = done.code in (0, _NO_TESTS) or "failed" in outcomes
+    ending: Ending = "broken" if errors else "finished" if accounted and explained else "crashed"
+    output = done.output.replace(f"{root}/", "")
+    return Run(done.excess or ending, results, done.usage, errors, output, [] if whole else running)
+
+
+def _updated(result: Result, kind: str, details: list[object]) -> Result:
+    match kind, details:
+        case "collected", [str(file), int() | None as line]:
+            return replace(result, file=file, line=line)
+        case "took", [float(seconds)] if 0 < seconds < _LONGEST_TEST:
+            return replace(result, seconds=result.seconds + seconds)
+        case "failed", [str(message)] if result.outcome != "failed":
+            return replace(result, outcome="failed", message=message)
+        case "skipped", [str(message)] if result.outcome != "failed":
+            return replace(result, outcome="skipped", message=message)
+        case "ran", [] if result.outcome == "missing":
+            return replace(result, outcome="passed")
+    return result
