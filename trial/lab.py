@@ -18,13 +18,13 @@ from ..core.project import Project
 from .baseline import base_files, not_loading, require_green
 from .detect import runner_for
 from .limits import Limits
-from .pool import Pool, require_room
 from .runner import Run, Runner, Trial
 from .sandbox import Sandbox, sandbox_remark
 from .scratch import has_room, sweep
 from .stall import Stall
 from .suites import OutOfTime, Suites, start_suites
 from .workspace import Cancelled, Workspace
+from .workspaces import Workspaces, require_room
 
 FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
 
@@ -51,8 +51,8 @@ class Lab:
         self.jobs = jobs or cores()
         self._end = end
         self._cleanup = ExitStack()
-        self._pool = Pool(project)
-        self._cleanup.callback(self._pool.close)
+        self._workspaces = Workspaces(project)
+        self._cleanup.callback(self._workspaces.close)
         self._others: list[Lab] = []
         self._answers: dict[str, Any] = {}
         self._locks: dict[str, threading.Lock] = {}
@@ -79,14 +79,14 @@ class Lab:
         return other
 
     def cancel(self, reason: str) -> None:
-        self._pool.cancel(reason)
+        self._workspaces.cancel(reason)
         for other in self._others:
             other.cancel(reason)
 
     @property
     def cancelled(self) -> str | None:
         """Why trials raise Cancelled, if they do."""
-        return self._pool.cancelled
+        return self._workspaces.cancelled
 
     @contextmanager
     def within(self, seconds: float, reason: str) -> Iterator[None]:
@@ -97,7 +97,7 @@ class Lab:
 
         def pause() -> None:
             for lab in labs():
-                lab._pool.pause(reason)
+                lab._workspaces.pause(reason)
 
         timer = threading.Timer(seconds, pause)
         timer.daemon = True
@@ -108,7 +108,7 @@ class Lab:
             timer.cancel()
             timer.join()
             for lab in labs():
-                lab._pool.resume()
+                lab._workspaces.resume()
 
     @property
     def runner(self) -> Runner:
@@ -117,7 +117,7 @@ class Lab:
 
     @property
     def sandbox(self) -> Sandbox | None:
-        return self._pool.sandbox
+        return self._workspaces.sandbox
 
     @property
     def has_baseline(self) -> bool:
@@ -176,7 +176,7 @@ class Lab:
     def control(self, trial: Trial) -> Run:
         """A run as like the user's own as can be. Ask it before blaming the project."""
         limits = self.limits
-        with self._pool.control(self._discovered.kept) as workspace:
+        with self._workspaces.control(self._discovered.kept) as workspace:
             return _run_in(workspace, self.runner, trial, limits)
 
     def require_room(self) -> None:
@@ -201,7 +201,7 @@ class Lab:
 
     def workspace(self) -> AbstractContextManager[Workspace]:
         """A workspace that equals the project, for the caller alone."""
-        return self._pool.workspace(self._discovered.kept)
+        return self._workspaces.workspace(self._discovered.kept)
 
     @property
     def _discovered(self) -> Runner:

@@ -1,126 +1,76 @@
-"""The workspaces of one run, which are made when they are first needed and then reused."""
+"""A pool of things that are costly to make and serve one thread at a time, such as workers."""
 
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from queue import Empty, LifoQueue
+from typing import Generic, TypeVar
 
-from ..core.bounds import LEAST_ROOM, in_mebibytes
-from ..core.errors import NotEvaluated
-from ..core.project import Project
-from ..core.temporary import temporary_home
-from .control import ControlWorkspace
-from .inside.mirror import remove
-from .sandbox import Sandbox, sandbox_for
-from .scratch import has_room, scratch_folder
-from .snapshot import Snapshot
-from .workspace import Cancelled, Workspace
+_Member = TypeVar("_Member")
+_Value = TypeVar("_Value")
 
 
-class Pool:
-    """Any thread may use it."""
+class Pool(Generic[_Member]):
+    """It grows whenever all its members are busy, unless `fill` has fixed its size.
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    `make` returns a new member, and registers what closes it on the stack that it is given.
+    """
+
+    def __init__(self, make: Callable[[ExitStack], _Member]) -> None:
+        self.members: list[_Member] = []
+        self._make = make
         self._cleanup = ExitStack()
-        self._lock = threading.Lock()
-        self._workspaces: list[Workspace] = []
-        self._idle: list[Workspace] = []
-        self._made = 0
-        self._ended: str | None = None
-        self._paused: str | None = None
+        # The member that was used last has the warmest caches.
+        self._idle: LifoQueue[_Member] = LifoQueue()
+        self._is_fixed = False
+        self._failure: Exception | None = None
 
-    @property
-    def cancelled(self) -> str | None:
-        return self._ended or self._paused
+    def fill(self, size: int) -> None:
+        """Make `size` members now. From then on, `take` waits for one of these."""
+        self._is_fixed = True
+        for _ in range(size):
+            self._idle.put(self._add())
 
-    @cached_property
-    def sandbox(self) -> Sandbox | None:
-        return sandbox_for(self._project) if self._project.sandbox else None
+    def each(self, action: Callable[[_Member], _Value]) -> list[_Value]:
+        """Apply an action to all members at once, while none is taken. Raises the first error."""
+        threads = ThreadPoolExecutor(len(self.members))
+        try:
+            jobs = [threads.submit(action, member) for member in self.members]
+            wait(jobs)
+        finally:
+            threads.shutdown(wait=False)  # An interruption must not wait for a build.
+        return [job.result() for job in jobs]
 
-    def cancel(self, reason: str) -> None:
-        self._ended = self._ended or reason
-        self.pause(reason)
+    def warm_up(self, *steps: Callable[[_Member], None]) -> None:
+        """Put all members through each step at once, which shows if tests share a port or a path.
 
-    def pause(self, reason: str) -> None:
-        """End every trial, and start none until `resume`."""
-        self._paused = reason
-        for workspace in list(self._workspaces):
-            workspace.cancel(reason)
+        If a step fails, the pool is closed, and each later `take` raises that error.
+        """
+        try:
+            for step in steps:
+                self.each(step)
+        except Exception as failure:
+            self._failure = failure
+            self.close()
 
-    def resume(self) -> None:
-        """The old workspaces stay cancelled, since a thread may not have left one yet."""
-        with self._lock:
-            if self._paused and not self._ended:
-                self._workspaces, self._idle, self._paused = [], [], None
+    @contextmanager
+    def take(self) -> Iterator[_Member]:
+        """Lend a member to the caller alone. Any thread may call this."""
+        if self._failure:
+            raise self._failure
+        try:
+            member = self._idle.get(block=self._is_fixed)
+        except Empty:
+            member = self._add()
+        try:
+            yield member
+        finally:
+            self._idle.put(member)
 
     def close(self) -> None:
-        with self._lock:
-            self._cleanup.close()
+        self._cleanup.close()
 
-    @contextmanager
-    def workspace(self, kept: frozenset[str]) -> Iterator[Workspace]:
-        """A workspace that equals the project, for the caller alone."""
-        with self._explaining_errors():
-            with self._lock:
-                self._raise_if_cancelled()
-                workspace = self._idle.pop() if self._idle else self._make(Workspace, kept)
-            workspace.restore()
-            require_room()
-            try:
-                yield workspace
-            finally:
-                if workspace in self._workspaces:
-                    self._idle.append(workspace)
-
-    @contextmanager
-    def control(self, kept: frozenset[str]) -> Iterator[Workspace]:
-        """A workspace for one run, which is as like the project's own folder as it can be."""
-        with self._explaining_errors():
-            with self._lock:
-                workspace = self._make(ControlWorkspace, kept)
-            require_room()
-            yield workspace
-            remove(str(workspace.top))
-
-    @contextmanager
-    def _explaining_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            self._raise_if_cancelled()
-            raise NotEvaluated(
-                f"Cannot work in a copy of the project: {error}. Free some space, or set TMPDIR."
-            ) from error
-
-    def _make(self, kind: type[Workspace], kept: frozenset[str]) -> Workspace:
-        self._raise_if_cancelled()
-        snapshot = self._snapshot
-        self._made += 1
-        workspace = kind(snapshot, snapshot.folder.with_name(str(self._made)), kept, self.sandbox)
-        self._workspaces.append(workspace)
-        self._raise_if_cancelled()
-        return workspace
-
-    def _raise_if_cancelled(self) -> None:
-        if reason := self.cancelled:
-            raise Cancelled(reason) from None
-
-    @cached_property
-    def _snapshot(self) -> Snapshot:
-        """With it, the user can go on editing during a run. An unfinished one is removed."""
-        with ExitStack() as unfinished:
-            scratch = unfinished.enter_context(scratch_folder())
-            snapshot = Snapshot(self._project, scratch, self._raise_if_cancelled)
-            unfinished.callback(snapshot.placeholders.close)
-            snapshot.take()
-            self._cleanup.push(unfinished.pop_all())
-        return snapshot
-
-
-def require_room() -> None:
-    if not has_room(home := temporary_home()):
-        raise NotEvaluated(
-            f"The disk that holds {home} is full: trials need {in_mebibytes(LEAST_ROOM)} "
-            "beside the copies of the project. Free some space, or set TMPDIR."
-        )
+    def _add(self) -> _Member:
+        member = self._make(self._cleanup)
+        self.members.append(member)
+        return member

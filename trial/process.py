@@ -53,10 +53,6 @@ class Process:
             os.close(result)
         self.pid = self._supervisor.pid
 
-    @property
-    def ended(self) -> bool:
-        return self._supervisor.poll() is not None
-
     def stop(self) -> None:
         """Have the whole tree killed. Any thread may call this, any number of times."""
         assert self._supervisor.stdin

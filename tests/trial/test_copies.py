@@ -13,9 +13,9 @@ from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial import inventory
 from deadload.trial.limits import Limits
-from deadload.trial.pool import Pool
 from deadload.trial.snapshot import Snapshot
 from deadload.trial.workspace import Cancelled
+from deadload.trial.workspaces import Workspaces
 from harness import commit, git, write
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has leases")
@@ -39,7 +39,7 @@ def pool_for():
     pools = []
 
     def make(root, **options):
-        pools.append(Pool(open_project(root, **options)))
+        pools.append(Workspaces(open_project(root, **options)))
         return pools[-1]
 
     yield make

@@ -1,36 +1,36 @@
-"""Deciding mutants in warm sessions.
+"""The engine for Vitest and Jest: all mutants are in the source at once, each behind a switch.
 
 The unit is the test file. Its modules are loaded anew and its tests run in order up to the first
 failure, so caches, hooks and state that its tests share behave as on the plain engine.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from queue import LifoQueue
 
 from ....core.model.mutation import Status
 from ....languages.javascript.components import is_component
 from ....languages.syntax import language_of
 from ....trial.lab import Lab
+from ....trial.pool import Pool
 from ....trial.runners.node.arguments import file_of
 from ....trial.runners.node.launch import LANGUAGES, checks_types
 from ....trial.runners.node.runner import NodeRunner
 from ...mutant import Decision, Findings, Mutant
 from ..plain import files_to_break, not_loaded
+from ..warm import NeedsPlainEngine
 from .compiling import accepts
-from .judge import ROUTE, Judge
-from .session import Session, Undecided
-from .survey import Survey, survey
-from .weave import Switch, weave
+from .judge import ROUTE, FileJudge
+from .session import NodeSession
+from .survey import FileSurvey, survey
+from .weave import Switch, Weave, weave
 
 _COVERING_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class _Excused:
+class _IgnoredTests:
     """The tests whose failures say nothing. More may prove flaky while mutants are decided."""
 
     flaky: Collection[str]
@@ -40,16 +40,14 @@ class _Excused:
         return test in self.flaky or test in self.left_out
 
 
-class SwitchEngine:
+class NodeEngine:
     def __init__(
         self, lab: Lab, runner: NodeRunner, files: Sequence[str], exhaustive: bool
     ) -> None:
         self._lab, self._runner, self._files, self._exhaustive = lab, runner, files, exhaustive
-        self._cleanup = ExitStack()
-        self._sessions: list[Session] = []
-        self._idle: LifoQueue[Session] = LifoQueue()
+        self._sessions = Pool(lambda cleanup: NodeSession(lab, runner, self._woven, cleanup))
         self._switches: dict[str, Switch] = {}
-        self._surveys: list[Survey] = []
+        self._surveys: list[FileSurvey] = []
         self._doubts: list[str] = []
         self._kills: Counter[tuple[str, ...]] = Counter()
 
@@ -57,21 +55,23 @@ class SwitchEngine:
         lab = self._lab
         findings.flaky |= lab.flaky
         findings.tests = lab.baseline.tests("passed")
-        self._excused = _Excused(findings.flaky, self._runner.left_out.tests)
-        self._judge = Judge(self._excused, lab.limits, self._exhaustive)
+        self._ignored = _IgnoredTests(findings.flaky, self._runner.left_out.tests)
+        self._judge = FileJudge(self._ignored, lab.limits, self._exhaustive)
         # The compilers of Vue and Svelte give some expressions a meaning by where they stand.
         scripts = [m for m in mutants if not is_component(m.file)]
-        woven = weave(lab.project, [m for m in scripts if language_of(m.file) in LANGUAGES])
-        if not woven.switches:
+        scripts = [m for m in scripts if language_of(m.file) in LANGUAGES]
+        self._woven: Weave = weave(lab.project, scripts)
+        if not self._woven.switches:
             return
         try:
             if not all(map(checks_types, self._runner.launch.before)):
-                raise Undecided("the test script has a step before the tests, such as a build")
-            for _ in range(min(lab.jobs, len(mutants))):
-                self._sessions.append(Session(lab, self._runner, woven, self._cleanup))
+                raise NeedsPlainEngine(
+                    "the test script has a step before the tests, such as a build"
+                )
+            self._sessions.fill(min(lab.jobs, len(mutants)))
             self._surveys = self._survey()
-            self._switches = woven.switches
-        except Undecided as reason:
+            self._switches = self._woven.switches
+        except NeedsPlainEngine as reason:
             self.close()
             findings.notes.append(f"The plain engine decided every mutant, because {reason}.")
             return
@@ -93,7 +93,7 @@ class SwitchEngine:
         reaching = [each for each in self._surveys if switch.site in each.reach]
         try:
             kills = self._kills_of(mutant, switch, reaching)
-        except Undecided:
+        except NeedsPlainEngine:
             return None
         if self._ran_outside(switch) or (self._doubts and not kills):
             return None
@@ -113,29 +113,27 @@ class SwitchEngine:
         """A switch shows which sites ran, and code without a mutant has none."""
 
     def close(self) -> None:
-        self._cleanup.close()
+        self._sessions.close()
 
-    def _survey(self) -> list[Survey]:
+    def _survey(self) -> list[FileSurvey]:
         tests: dict[str, list[str]] = defaultdict(list)
         for test in self._runner.tests:
             tests[file_of(test)].append(test)
 
-        def one(file: str) -> Survey | None:
+        def one(file: str) -> FileSurvey | None:
             try:
-                with self._session() as session:
-                    return survey(session, file, tests[file], self._excused, self._lab.limits)
-            except Undecided as reason:
+                with self._sessions.take() as session:
+                    return survey(session, file, tests[file], self._ignored, self._lab.limits)
+            except NeedsPlainEngine as reason:
                 self._doubts.append(f"{reason}, in {file}")
                 return None
 
-        pool = ThreadPoolExecutor(len(self._sessions))
+        files, *_ = self._sessions.each(NodeSession.start)
+        self._doubts += [f"types are checked, in {file}" for file in tests.keys() - files]
+        pool = ThreadPoolExecutor(len(self._sessions.members))
         try:
-            files, *_ = pool.map(Session.start, self._sessions)
-            self._doubts += [f"types are checked, in {file}" for file in tests.keys() - files]
-            for session in self._sessions:
-                self._idle.put(session)
             surveys = [each for each in pool.map(one, files) if each]
-            if len(self._sessions) == 1:
+            if len(self._sessions.members) == 1:
                 return surveys
             # Tests that share a port or a fixed path show when two sessions run their file at once.
             for index, first in enumerate(surveys):
@@ -145,7 +143,9 @@ class SwitchEngine:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _kills_of(self, mutant: Mutant, switch: Switch, reaching: list[Survey]) -> list[Decision]:
+    def _kills_of(
+        self, mutant: Mutant, switch: Switch, reaching: list[FileSurvey]
+    ) -> list[Decision]:
         places = [(mutant.file, mutant.function or ""), (mutant.file,)]
         # Where one file fails and another hangs, the runner's own order decides the status.
         if not switch.near_a_loop and not self._exhaustive:
@@ -157,7 +157,7 @@ class SwitchEngine:
                 ),
             )
         kills = []
-        with self._session() as session:
+        with self._sessions.take() as session:
             for each in reaching:
                 if kill := self._judge.kill(session, each, switch):
                     kills.append(kill)
@@ -165,16 +165,8 @@ class SwitchEngine:
                     if not self._exhaustive:
                         break
                 elif len(self._surveys) > 1 and not each.created.issuperset(session.written):
-                    raise Undecided("what the tests wrote may matter to another file")
+                    raise NeedsPlainEngine("what the tests wrote may matter to another file")
         return kills
 
     def _ran_outside(self, switch: Switch) -> bool:
-        return any(session.ran_outside(switch.site) for session in self._sessions)
-
-    @contextmanager
-    def _session(self) -> Iterator[Session]:
-        session = self._idle.get()
-        try:
-            yield session
-        finally:
-            self._idle.put(session)
+        return any(session.ran_outside(switch.site) for session in self._sessions.members)

@@ -1,4 +1,4 @@
-"""Vitest and Jest, kept warm."""
+"""Chooses the engine for Vitest and Jest where it applies."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from ....trial.lab import Lab
 from ....trial.runners.node.launch import LANGUAGES
 from ....trial.runners.node.runner import NodeRunner
 from ...mutant import Engine
-from .engine import SwitchEngine
+from .engine import NodeEngine
 from .session import TOOLS
 
 
@@ -15,5 +15,5 @@ def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | Non
     if any(language_of(file) in LANGUAGES for file in files):
         runner = lab.runner
         if isinstance(runner, NodeRunner) and runner.tool in TOOLS:
-            return SwitchEngine(lab, runner, files, exhaustive)
+            return NodeEngine(lab, runner, files, exhaustive)
     return None

@@ -1,4 +1,4 @@
-"""One warm Vitest or Jest process in a workspace of its own, and the orders that it takes."""
+"""A resident Vitest or Jest process in a workspace of its own, and the messages that it takes."""
 
 import json
 import os
@@ -12,11 +12,12 @@ from msgspec import Struct, convert, to_builtins
 from ....core.bounds import MEBIBYTE
 from ....trial.inside.mirror import remove
 from ....trial.lab import Lab
-from ....trial.limits import Limits, Meter
-from ....trial.process import POLL_SECONDS, Process, readable
+from ....trial.limits import Limits
 from ....trial.runner import Outcome, Trial
 from ....trial.runners.node.runner import NodeRunner
 from ....trial.runners.node.vitest import reporter_stub
+from ....trial.worker import Worker, WorkerEnded
+from ..warm import NeedsPlainEngine
 from .compiling import compiles, is_compiled
 from .weave import Weave
 
@@ -27,16 +28,12 @@ TOOLS = ("vitest", "jest")
 _GROWN, _NEAR_THE_CAP = 0.4, 0.8
 
 
-class Undecided(Exception):
-    """Only the plain engine can tell. The text says why."""
-
-
-class Order(Struct, frozen=True):
+class FileRequest(Struct, frozen=True):
     """Run a test file, with its modules loaded anew. Tests are given by their index in it."""
 
     file: str
     kind: str | None = None
-    """Of the worker that may be used again. None asks Vitest for a new one."""
+    """The kind of worker that may be reused. None asks Vitest for a new one."""
     site: int = -1
     choice: int = 0
     only: tuple[int, ...] | None = None
@@ -47,7 +44,7 @@ class Order(Struct, frozen=True):
     """Whether a used worker loads packages anew too."""
 
 
-class Reach(Struct, frozen=True):
+class SiteCoverage(Struct, frozen=True):
     site: int
     first: int
     """How many tests had begun when it first ran."""
@@ -55,16 +52,16 @@ class Reach(Struct, frozen=True):
     """-1 stands for code outside any test, such as an import or `beforeAll`."""
 
 
-class Reply(Struct, frozen=True):
+class FileReply(Struct, frozen=True):
     names: list[str]
     outcomes: list[Outcome]
     error: str | None
     """Why the file did not load."""
     first_hit: int | None
     stale: bool
-    """Whether code ran that an earlier order had loaded."""
+    """Whether code ran that an earlier request had loaded."""
     peak: int
-    reach: list[Reach]
+    reach: list[SiteCoverage]
     kind: str | None = None
     unhandled: bool = False
     spent: bool = False
@@ -76,19 +73,18 @@ class Reply(Struct, frozen=True):
     """Whether it loads a module that the tests wrote."""
 
 
-class Session:
+class NodeSession:
     """The process starts when it is needed, and again after it was stopped."""
 
     def __init__(self, lab: Lab, runner: NodeRunner, woven: Weave, cleanup: ExitStack) -> None:
         self._lab, self._runner = lab, runner
         self.workspace = cleanup.enter_context(lab.workspace())
+        self._worker = Worker(self.workspace)
         cleanup.callback(self.stop)
         self._outside = Path(tempfile.mkdtemp(dir=self.workspace.private))
         self._files = woven.files(self._outside, lambda path: is_compiled(runner, path))
-        self._running = ExitStack()
-        self._process: Process | None = None
         self.written: list[str] = []
-        """What the last order changed in the tree. It is undone."""
+        """The paths that the last request changed in the tree. They have been restored."""
 
     def start(self) -> list[str]:
         """Give the test files, in the order in which the runner would take them."""
@@ -98,11 +94,10 @@ class Session:
         for path, data in self._files.items():
             workspace.mirror.write(path, data)
         if not compiles(self._runner, workspace, self._files, self._lab.limits):
-            raise Undecided("the build refuses the code with its switches")
-        self._orders, self._replies = self._pipe("orders"), self._pipe("replies")
+            raise NeedsPlainEngine("the build refuses the code with its switches")
         env = {
-            "DEADLOAD_ORDERS": str(workspace.private / "orders"),
-            "DEADLOAD_REPLIES": str(workspace.private / "replies"),
+            "DEADLOAD_ORDERS": str(self._worker.requests),
+            "DEADLOAD_REPLIES": str(self._worker.replies),
             "DEADLOAD_STARTED": str(time.time_ns() // 1_000_000 + 1),
         }
         option = f"--runner={_INSIDE / 'jest-runner.cjs'}"
@@ -111,44 +106,40 @@ class Session:
             env |= {"TMPDIR": str(workspace.private), "DEADLOAD_TMPDIR": str(workspace.temporary)}
         command, usual = self._runner.command(workspace, Trial(), [option])
         self._prepared = frozenset(workspace.mirror.changed())
-        self._process = workspace.start(command, usual | env)
-        self._running.callback(self._process.wait, Limits(0))
-        self._running.callback(self._process.stop)
+        self._worker.start(command, usual | env)
         self._mirror = workspace.mirror.as_it_is()
         self._least_peak: int | None = None
-        greeting = self._receive(self._lab.limits)
+        greeting = self._ask(None, self._lab.limits)
         if "refusal" in greeting:
-            raise Undecided(greeting["refusal"])
+            raise NeedsPlainEngine(greeting["refusal"])
         return [os.path.relpath(path, workspace.root) for path in convert(greeting["files"], list)]
 
     def stop(self) -> None:
-        self._process = None
-        self._running.close()
+        self._worker.stop()
 
-    def run(self, order: Order, limits: Limits) -> Reply:
-        if not self._process:
+    def run(self, request: FileRequest, limits: Limits) -> FileReply:
+        if not self._worker.is_running:
             self.start()
-        path = str(self.workspace.root / order.file)
-        line = json.dumps({**to_builtins(order), "file": path}).encode() + b"\n"
+        path = str(self.workspace.root / request.file)
+        line = json.dumps({**to_builtins(request), "file": path}).encode()
         message: dict[str, object] = {"again": True}
-        while "again" in message:  # One worker has given the line to another.
-            os.write(self._orders, line)
-            message = self._receive(limits)
-        reply = convert(message, Reply)
-        self._tidy()
+        while "again" in message:  # Vitest has replaced its worker, so ask the new one.
+            message = self._ask(line, limits)
+        reply = convert(message, FileReply)
+        self._restore_tree()
         self._least_peak = min(self._least_peak or reply.peak, reply.peak)
         growth = (reply.peak - self._least_peak) / (self._lab.project.settings.memory * MEBIBYTE)
         if reply.spent or growth > _GROWN:
             self.stop()
         if growth > _NEAR_THE_CAP:
-            raise Undecided("the tests came near the memory cap")
+            raise NeedsPlainEngine("the tests came near the memory cap")
         return reply
 
     def ran_outside(self, site: int) -> bool:
         """Whether a process or thread that has no switch has run the site."""
         return (self._outside / str(site)).exists()
 
-    def _tidy(self) -> None:
+    def _restore_tree(self) -> None:
         self.written = self._mirror.changed()
         if self._prepared.intersection(self.written):  # Only a new start brings these back.
             self.stop()
@@ -157,27 +148,11 @@ class Session:
         for left in self.workspace.temporary.iterdir():
             remove(str(left))
 
-    def _pipe(self, name: str) -> int:
-        """Open at both ends, so that it lasts while workers come and go."""
-        path = self.workspace.private / name
-        path.unlink(missing_ok=True)
-        os.mkfifo(path)
-        pipe = os.open(path, os.O_RDWR)
-        self._running.callback(os.close, pipe)
-        return pipe
-
-    def _receive(self, limits: Limits) -> dict[str, object]:
-        assert self._process
-        line, meter = b"", None
-        while not line.endswith(b"\n"):
-            if readable(self._replies, POLL_SECONDS):
-                line += os.read(self._replies, 1 << 16)
-                continue
-            meter = meter or Meter(self._process.pid)  # Most replies come before one is needed.
-            ended = self._process.ended
-            if ended or limits.excess(meter.read()):
-                self.stop()
-                self.workspace.raise_if_cancelled()
-                raise Undecided("the runner ended" if ended else "the tests ran past a limit")
-        message: dict[str, object] = json.loads(line)
+    def _ask(self, request: bytes | None, limits: Limits) -> dict[str, object]:
+        try:
+            message: dict[str, object] = json.loads(next(self._worker.ask(request, limits)))
+        except WorkerEnded as ended:
+            crashed = ended.ending == "crashed"
+            why = "the runner ended" if crashed else "the tests ran past a limit"
+            raise NeedsPlainEngine(why) from None
         return message

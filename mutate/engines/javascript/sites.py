@@ -36,13 +36,13 @@ _CONDITIONAL_LOOPS = {"for_statement", "while_statement", "do_statement"}
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class SwitchSite:
     start: int
     end: int
     statement: bool
 
 
-def site_of(root: Node, edit: Edit) -> Site | None:
+def site_of(root: Node, edit: Edit) -> SwitchSite | None:
     for node in reversed(_around(root, edit)):
         # A function or a class takes its name from where it stands, and a switch would move it.
         if (node.type in FUNCTIONS or node.type == "class") and _is_within(edit, node):
@@ -50,12 +50,12 @@ def site_of(root: Node, edit: Edit) -> Site | None:
         if node.type in _STATEMENTS:
             # Compilers put the fields of a class after `super()`, and look for it at the top.
             fixed = text(node).startswith("super(")
-            return None if fixed else Site(node.start_byte, node.end_byte, statement=True)
+            return None if fixed else SwitchSite(node.start_byte, node.end_byte, statement=True)
         if _is_value(node):
-            return Site(node.start_byte, node.end_byte, statement=False)
+            return SwitchSite(node.start_byte, node.end_byte, statement=False)
         if node.type == "statement_block" and edit.start == edit.end == node.start_byte + 1:
             directive = text(next(iter(operands(node)), None)).startswith(("'use ", '"use '))
-            return None if directive else Site(edit.start, edit.end, statement=True)
+            return None if directive else SwitchSite(edit.start, edit.end, statement=True)
     return None
 
 

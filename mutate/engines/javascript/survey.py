@@ -1,4 +1,7 @@
-"""What a test file does with no mutant on: the measure that each later run is held to."""
+"""The control run of one test file, with every switch off.
+
+It records which tests reach each mutation site. Each later run of the file is compared with it.
+"""
 
 import os
 import re
@@ -9,35 +12,36 @@ from dataclasses import dataclass, replace
 
 from ....trial.baseline import last_words
 from ....trial.limits import Limits
-from .session import Order, Reach, Reply, Session, Undecided
+from ..warm import NeedsPlainEngine
+from .session import FileReply, FileRequest, NodeSession, SiteCoverage
 
 NOT_LOADED = -1
 """Stands among the indexes of failed tests for a file that did not load."""
 
 # A run that takes this much longer than its survey goes to the plain engine, which owns the limits.
-_PATIENCE_SECONDS, _PATIENCE_FACTOR = 0.5, 3
+_EXTRA_SECONDS, _SLOWDOWN = 0.5, 3
 
 
 @dataclass(frozen=True)
-class Survey:
+class FileSurvey:
     file: str
     tests: Sequence[str]
-    reply: Reply
-    reach: dict[int, Reach]
+    reply: FileReply
+    reach: dict[int, SiteCoverage]
     seconds: float
     created: frozenset[str]
     """What its tests add to the tree."""
     reusable: bool
-    """Whether a worker that has run other orders is as good for it as a new one."""
+    """Whether a worker that has served other requests is as good for it as a new one."""
 
-    def joined(self, others: Sequence["Survey | None"]) -> "Survey":
+    def joined(self, others: Sequence["FileSurvey | None"]) -> "FileSurvey":
         """With what other runs of the file reached. If one of them failed, it kills nothing."""
         reaches = [other.reach for other in others if other]
         whole = len(reaches) == len(others)
         return replace(self, reach=dict(ChainMap(self.reach, *reaches)) if whole else {})
 
-    def patience(self, limits: Limits) -> Limits:
-        seconds = _PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds
+    def limits_for(self, limits: Limits) -> Limits:
+        seconds = _EXTRA_SECONDS + _SLOWDOWN * self.seconds
         return replace(limits, seconds=min(seconds, limits.seconds))
 
     def covering(self, site: int) -> list[str]:
@@ -45,57 +49,57 @@ class Survey:
         ran = [i for i, outcome in enumerate(self.reply.outcomes) if outcome != "skipped"]
         return [self.tests[i] for i in (ran if min(indexes) < 0 else sorted(indexes))]
 
-    def failures(self, reply: Reply, flaky: Container[str]) -> list[int]:
+    def failures(self, reply: FileReply, flaky: Container[str]) -> list[int]:
         if reply.error is not None:
             return [NOT_LOADED]
-        if reply.names != self.reply.names and _timeless(reply.names) != _timeless(
+        if reply.names != self.reply.names and _without_digits(reply.names) != _without_digits(
             self.reply.names
         ):
-            raise Undecided("the tests are not the same in each run")
+            raise NeedsPlainEngine("the tests are not the same in each run")
         failed = (i for i, outcome in enumerate(reply.outcomes) if outcome == "failed")
         return [index for index in failed if self.tests[index] not in flaky]
 
 
 def survey(
-    session: Session, file: str, tests: Sequence[str], flaky: Container[str], limits: Limits
-) -> Survey:
+    session: NodeSession, file: str, tests: Sequence[str], flaky: Container[str], limits: Limits
+) -> FileSurvey:
     """`tests` are the file's ids in the plain baseline."""
     started = time.monotonic()
-    reply = session.run(Order(file, survey=True), limits)
+    reply = session.run(FileRequest(file, survey=True), limits)
     seconds = time.monotonic() - started
     if reply.error is not None:
         why = last_words(reply.error).rstrip(".")
         typed = "__deadloadSwitch" in reply.error
-        raise Undecided("the transform checks types" if typed else f"a load failed ({why})")
+        raise NeedsPlainEngine("the transform checks types" if typed else f"a load failed ({why})")
     if len(tests) != len(reply.names) or not all(
-        map(_is_named, _timeless(tests), _timeless(reply.names))
+        map(_is_named, _without_digits(tests), _without_digits(reply.names))
     ):
-        raise Undecided("the tests are not the same in each run")
+        raise NeedsPlainEngine("the tests are not the same in each run")
     reach = {each.site: each for each in reply.reach}
     pristine = session.workspace.mirror.pristine
     created = frozenset(p for p in session.written if not os.path.lexists(f"{pristine}/{p}"))
-    found = Survey(
+    found = FileSurvey(
         file, tests, reply, reach, seconds, created, bool(reply.kind) and not reply.shared
     )
     if failed := found.failures(reply, flaky):
-        raise Undecided(f"'{reply.names[failed[0]]}' failed with every switch off")
+        raise NeedsPlainEngine(f"'{reply.names[failed[0]]}' failed with every switch off")
     if found.reusable and reply.packages and reach:
         return replace(found, reusable=_packages_load_again(session, found, limits))
     return found
 
 
-def _packages_load_again(session: Session, first: Survey, limits: Limits) -> bool:
+def _packages_load_again(session: NodeSession, first: FileSurvey, limits: Limits) -> bool:
     """Some packages refuse a second copy of themselves, or behave otherwise beside one."""
-    order = Order(first.file, first.reply.kind, survey=True, packages=True)
+    request = FileRequest(first.file, first.reply.kind, survey=True, packages=True)
     try:
-        again = session.run(order, first.patience(limits))
-    except Undecided:
+        again = session.run(request, first.limits_for(limits))
+    except NeedsPlainEngine:
         return False
     same = (again.outcomes, again.reach) == (first.reply.outcomes, first.reply.reach)
     return same and not (again.stale or again.unhandled or again.shared)
 
 
-def _timeless(names: Sequence[str]) -> list[str]:
+def _without_digits(names: Sequence[str]) -> list[str]:
     """A title may hold the time, or a random number."""
     return [re.sub(r"\d+", "", name) for name in names]
 

@@ -11,7 +11,7 @@ from ....core.project import Project
 from ....core.source import Edit, Source
 from ....languages.syntax import parse, syntax_errors
 from ...mutant import Mutant
-from .sites import Site, is_near_a_loop, site_of
+from .sites import SwitchSite, is_near_a_loop, site_of
 
 # It is hoisted, so it can stand last and leave the file's own head alone. `__deadloadSwitch` is
 # declared nowhere on purpose: a transform that checks types must refuse this file, since only the
@@ -69,11 +69,11 @@ def weave(project: Project, mutants: Sequence[Mutant]) -> Weave:
     by_file: dict[str, list[Mutant]] = defaultdict(list)
     for mutant in mutants:
         by_file[mutant.file].append(mutant)
-    numbers: dict[tuple[str, Site], int] = {}
+    numbers: dict[tuple[str, SwitchSite], int] = {}
     for path, own in by_file.items():
         source = project.source(path)
         root = parse(source)
-        choices: dict[Site, list[str]] = defaultdict(list)
+        choices: dict[SwitchSite, list[str]] = defaultdict(list)
         for mutant in own:
             site = site_of(root, mutant.edit)
             if site and (code := _choice(source, site, mutant.edit)) is not None:
@@ -86,7 +86,7 @@ def weave(project: Project, mutants: Sequence[Mutant]) -> Weave:
     return woven
 
 
-def _choice(source: Source, site: Site, edit: Edit) -> str | None:
+def _choice(source: Source, site: SwitchSite, edit: Edit) -> str | None:
     """The mutant's version of its site, unless that does not parse and would spoil the rest."""
     code = (
         source.slice(site.start, edit.start) + edit.replacement + source.slice(edit.end, site.end)
@@ -96,7 +96,7 @@ def _choice(source: Source, site: Site, edit: Edit) -> str | None:
     return None if any(syntax_errors(parse(alone))) else code
 
 
-def _switch(site: Site, number: int, choices: Sequence[str]) -> tuple[str, str]:
+def _switch(site: SwitchSite, number: int, choices: Sequence[str]) -> tuple[str, str]:
     """What goes before the site, and what after it."""
     call = f"__deadload({number})"
     tested = list(enumerate(choices[:-1], 1))
@@ -107,7 +107,7 @@ def _switch(site: Site, number: int, choices: Sequence[str]) -> tuple[str, str]:
     return f"(!{call} ? (", f"\n) : {others}{choices[-1]})"
 
 
-def _insertions(switches: Mapping[Site, tuple[str, str]]) -> Iterator[Edit]:
+def _insertions(switches: Mapping[SwitchSite, tuple[str, str]]) -> Iterator[Edit]:
     """Where sites meet at one offset, the inner ones close first and open last."""
     closing: dict[int, str] = defaultdict(str)
     opening: dict[int, str] = defaultdict(str)

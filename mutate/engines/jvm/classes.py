@@ -14,24 +14,24 @@ from ....trial.inside.mirror import remove
 from ....trial.limits import Limits
 from ....trial.workspace import Workspace
 from ...mutant import Mutant
-from ..benches import GaveUp
+from ..warm import NeedsPlainEngine
 from .plan import Compilation
-from .resident import Resident
+from .resident import ResidentJvm
 
 INSIDE = Path(__file__).with_name("inside")
 _FIELDS = "[(field_declaration) (constant_declaration)] @field"
 _WORD = re.compile(r"[\w$]+")
 
 
-class Classes:
+class ClassFiles:
     def __init__(
         self, workspace: Workspace, java: str, compilations: Sequence[Compilation], limits: Limits
     ) -> None:
         self._root, self._scratch = workspace.root, workspace.private / "javac"
         self._limits, self._compilations = limits, compilations
         command = [java, "-XX:TieredStopAtLevel=1", str(INSIDE / "Compiler.java")]
-        self._compiler = Resident(workspace, workspace.root, command, ())
-        self._faithful: dict[Path, bool] = {}
+        self._compiler = ResidentJvm(workspace, workspace.root, command, ())
+        self._reproducible: dict[Path, bool] = {}
 
     def close(self) -> None:
         self._compiler.close()
@@ -39,10 +39,10 @@ class Classes:
     def compile(self, options: Sequence[str], files: Sequence[Path], output: Path) -> bool:
         output.mkdir(parents=True, exist_ok=True)
         places = ["-d", str(output), "-s", str(output), "-sourcepath", str(output)]
-        answer = self._compiler.ask([*options, *places, "--", *map(str, files)], self._limits)
-        if answer.ending != "done":
-            raise GaveUp("the compiler could not be kept running")
-        return answer.said["done"] == ["built"]
+        reply = self._compiler.ask([*options, *places, "--", *map(str, files)], self._limits)
+        if reply.ending != "done":
+            raise NeedsPlainEngine("the compiler could not be kept running")
+        return reply.lines["done"] == ["built"]
 
     def affected(self, source: Source, mutant: Mutant) -> list[Path] | None:
         """The files to compile again, or None if alone they do not give Maven's bytes."""
@@ -55,7 +55,7 @@ class Classes:
             if derived <= names:
                 break
             names |= derived
-        return sorted(files) if all(map(self._is_faithful, files)) else None
+        return sorted(files) if all(map(self._is_reproducible, files)) else None
 
     @contextmanager
     def mutated(self, edited: Source, files: Sequence[Path]) -> Iterator[set[str] | None]:
@@ -90,14 +90,14 @@ class Classes:
             return None
         return {file.relative_to(output): file.read_bytes() for file in output.rglob("*.class")}
 
-    def _is_faithful(self, file: Path) -> bool:
-        if file not in self._faithful:
+    def _is_reproducible(self, file: Path) -> bool:
+        if file not in self._reproducible:
             owners = [each for each in self._compilations if file in each.sources]
             built = self._built(owners[0], [file]) if len(owners) == 1 else None
-            self._faithful[file] = built is not None and all(
+            self._reproducible[file] = built is not None and all(
                 _read(owners[0].output / name) == data for name, data in built.items()
             )
-        return self._faithful[file]
+        return self._reproducible[file]
 
     @cached_property
     def _words(self) -> Mapping[Path, frozenset[str]]:

@@ -1,4 +1,4 @@
-"""The fast engine of Java."""
+"""Chooses the JVM engine where it applies."""
 
 from collections.abc import Sequence
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ..benches import GaveUp
+from ..warm import NeedsPlainEngine
 
 _GOAL = re.compile(r"^\[INFO\] --- ", re.MULTILINE)
 _JAVAC = re.compile(r"^\[DEBUG\] Command line options:\n\[DEBUG\] (.+)$", re.MULTILINE)
@@ -27,7 +27,7 @@ class Compilation:
 
 
 @dataclass(frozen=True)
-class Suite:
+class ModuleTests:
     """The tests of one module."""
 
     cwd: Path
@@ -45,14 +45,14 @@ def compilations(log: str) -> Iterator[Compilation]:
         given = [option.strip().split(" ", 1) for option in re.split(r" (?=-)", line)]
         named = {option[0]: option[-1] for option in given}
         if "--module-version" in named or "-d" not in named:
-            raise GaveUp("it is built on the module path")
+            raise NeedsPlainEngine("it is built on the module path")
         roots = map(Path, filter(None, named.get("-sourcepath", "").split(":")))
         sources = tuple(source for root in roots for source in sorted(root.rglob("*.java")))
         kept = (option for option in given if option[0] not in ("-d", "-s", "-sourcepath"))
         yield Compilation(tuple(w for option in kept for w in option), Path(named["-d"]), sources)
 
 
-def suites(log: str) -> Iterator[Suite]:
+def suites(log: str) -> Iterator[ModuleTests]:
     for goal in _GOAL.split(log):
         if not (running := dict.fromkeys(_RUNNING.findall(goal))):
             continue
@@ -60,9 +60,9 @@ def suites(log: str) -> Iterator[Suite]:
         own, provided = (_class_path(goal, kind) for kind in ("test", "provider"))
         framework = next((name for jar, name in _FRAMEWORKS.items() if jar in str(provided)), None)
         if not (fork and reports and framework and own and "-jar" in fork[1]):
-            raise GaveUp("its tests do not run on JUnit 4 or later in a forked JVM")
+            raise NeedsPlainEngine("its tests do not run on JUnit 4 or later in a forked JVM")
         _, cwd, _, *java = shlex.split(fork[1])
-        yield Suite(
+        yield ModuleTests(
             cwd=Path(cwd),
             java=tuple(java[: java.index("-jar")]),
             folders=tuple(entry for entry in own if not entry.endswith(".jar")),

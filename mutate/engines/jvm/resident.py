@@ -1,74 +1,45 @@
-"""A JVM that stays, and answers one request at a time."""
+"""A JVM as a resident worker. Requests and replies are words with tabs between them."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ....trial.limits import Excess, Limits, Meter
-from ....trial.process import POLL_SECONDS, Process, readable
+from ....trial.limits import Limits
+from ....trial.worker import Worker, WorkerEnded, WorkerEnding
 from ....trial.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Answer:
-    said: dict[str, list[str]]
-    """The last line of each kind, by its first word."""
-    ending: Excess | Literal["done", "crashed"]
+class JvmReply:
+    lines: dict[str, list[str]]
+    """The words of the last line of each kind, by its first word."""
+    ending: WorkerEnding | Literal["done"]
 
 
-class Resident:
+class ResidentJvm:
     """It starts when it is first asked, and again after a request that ended it."""
 
     def __init__(
         self, workspace: Workspace, cwd: Path, java: Sequence[str], arguments: Sequence[str]
     ) -> None:
-        self._workspace, self._cwd, self._java, self._arguments = workspace, cwd, java, arguments
-        self._process: Process | None = None
-        self._requests = self._replies = -1
+        self._worker, self._cwd = Worker(workspace), cwd
+        self._command = [*java, str(self._worker.requests), str(self._worker.replies), *arguments]
 
-    def ask(self, words: Sequence[str], limits: Limits) -> Answer:
-        process = self._process or self._start()
-        with suppress(BrokenPipeError), open(self._requests, "wb", closefd=False) as requests:
-            requests.write("\t".join(words).encode() + b"\n")
-        answer = self._listen(process, limits)
-        if answer.ending != "done" or "worn" in answer.said["done"]:
+    def ask(self, words: Sequence[str], limits: Limits) -> JvmReply:
+        if not self._worker.is_running:
+            self._worker.start(self._command, {}, str(self._cwd))
+        replies = self._worker.ask("\t".join(words).encode(), limits)
+        lines: dict[str, list[str]] = {}
+        try:
+            while "done" not in lines:
+                kind, *rest = next(replies).decode().split("\t")
+                lines[kind] = rest
+        except WorkerEnded as ended:
+            return JvmReply(lines, ended.ending)
+        if "worn" in lines["done"]:  # The JVM asks to be replaced.
             self.close()
-        self._workspace.raise_if_cancelled()
-        return answer
+        return JvmReply(lines, "done")
 
     def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.stop()
-            process.wait(Limits(0))
-            os.close(self._requests)
-            os.close(self._replies)
-
-    def _listen(self, process: Process, limits: Limits) -> Answer:
-        said: dict[str, list[str]] = {}
-        pending, meter = b"", None
-        while "done" not in said:
-            if not readable(self._replies, POLL_SECONDS):
-                meter = meter or Meter(process.pid)  # Most answers come sooner than it is made.
-                if excess := limits.excess(meter.read()):
-                    return Answer(said, excess)
-            elif chunk := os.read(self._replies, 1 << 16):
-                *lines, pending = (pending + chunk).split(b"\n")
-                said |= {kind: rest for kind, *rest in (n.decode().split("\t") for n in lines)}
-            else:
-                return Answer(said, "crashed")
-        return Answer(said, "done")
-
-    def _start(self) -> Process:
-        (reads, self._requests), (self._replies, writes) = os.pipe(), os.pipe()
-        command = [*self._java, f"/dev/fd/{reads}", f"/dev/fd/{writes}", *self._arguments]
-        try:
-            inside = ["sh", "-c", 'cd "$0" && exec "$@"', str(self._cwd), *command]
-            self._process = self._workspace.start(inside, {}, (reads, writes))
-        finally:
-            os.close(reads)
-            os.close(writes)
-        return self._process
+        self._worker.stop()

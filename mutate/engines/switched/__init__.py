@@ -1,4 +1,5 @@
-"""The engine for Rust and Go: many mutants are compiled at once, and a file chooses among them.
+"""The engine for Rust and Go, which uses mutant schemata.
 
-docs/languages.md explains why each shortcut is exact.
+Many mutants are compiled at once, as copies of the function that they edit (their host), and a
+file chooses among them at run time. docs/languages.md explains why each shortcut is exact.
 """

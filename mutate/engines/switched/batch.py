@@ -11,11 +11,11 @@ from ....core.project import Project
 from ....languages.syntax import parse
 from ....trial.compiled.outcome import Diagnostic
 from ...mutant import Mutant
-from ..benches import GaveUp
-from .language import VARIANT, Host, Language
+from ..warm import NeedsPlainEngine
+from .language import VARIANT, Host, SwitchedLanguage
 
 _FIRST_BYTES, _LATER_BYTES = 1 << 18, 1 << 21
-"""Of copied code in one build, so that a run with a budget does not wait for mutants it skips."""
+"""The most copied code in one build. A run with a budget must not wait for mutants it skips."""
 
 
 @dataclass(eq=False)
@@ -26,14 +26,14 @@ class Batch:
     abandoned: bool = False
 
 
-class Sieve:
-    """What is left of a batch, as the compiler objects to one part after another."""
+class CompilingHosts:
+    """The hosts and mutants of a batch that the compiler has not rejected so far."""
 
     def __init__(self, hosts: Iterable[Host]) -> None:
         self.hosts = {host.number: replace(host, edits=dict(host.edits)) for host in hosts}
         self.invalid: set[int] = set()
 
-    def sift(self, errors: Sequence[Diagnostic]) -> None:
+    def drop_rejected(self, errors: Sequence[Diagnostic]) -> None:
         copies = {int(found[1]) for e in errors if (found := VARIANT.search(e.file))}
         blamed = [host for host in self.hosts.values() if _is_blamed(host, copies, errors)]
         for host in blamed:
@@ -43,13 +43,17 @@ class Sieve:
             del host.edits[number]
             self.invalid.add(number)
         if not blamed and not refused:
-            raise GaveUp(f"they do not build{f' ({errors[0].message})' if errors else ''}")
+            raise NeedsPlainEngine(
+                f"they do not build{f' ({errors[0].message})' if errors else ''}"
+            )
 
 
-def batches(project: Project, language: Language, mutants: Iterable[Mutant]) -> Iterator[Batch]:
+def batches(
+    project: Project, language: SwitchedLanguage, mutants: Iterable[Mutant]
+) -> Iterator[Batch]:
     """In the order in which the mutants will be asked for. Those with no host are left out."""
     root_of = cache(lambda file: parse(project.source(file)))
-    numbers, batch, room = count(1), Batch(), _FIRST_BYTES
+    numbers, batch, bytes_left = count(1), Batch(), _FIRST_BYTES
     hosts: dict[Node, Host] = {}
     for mutant in mutants:
         source, edit = project.source(mutant.file), mutant.edit
@@ -57,16 +61,16 @@ def batches(project: Project, language: Language, mutants: Iterable[Mutant]) -> 
         body = node and node.child_by_field_name("body")
         if not node or not body or not body.start_byte < edit.start <= edit.end < body.end_byte:
             continue
-        if room < 0:
+        if bytes_left < 0:
             yield batch
-            batch, room, hosts = Batch(), _LATER_BYTES, {}
+            batch, bytes_left, hosts = Batch(), _LATER_BYTES, {}
         if node not in hosts:
             hosts[node] = Host(next(numbers), source, node, body, {})
             batch.hosts.append(hosts[node])
         number = next(numbers)
         hosts[node].edits[number] = edit
         batch.places[mutant.id] = hosts[node].number, number
-        room -= body.end_byte - body.start_byte
+        bytes_left -= body.end_byte - body.start_byte
     if batch.hosts:
         yield batch
 

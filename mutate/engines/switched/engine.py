@@ -1,15 +1,17 @@
-"""Deciding mutants on benches. Whatever is in doubt goes to the plain engine."""
+"""The engine for Rust and Go: build mutants in batches, and replay the tests for each one.
+
+A mutant whose status is in doubt is left to the plain engine.
+"""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from ....trial.lab import Lab
+from ....trial.pool import Pool
 from ...mutant import Decision, Findings, Mutant
-from ..benches import Benches, GaveUp
-from ..plain import ENDED_PROCESS, OVER_MEMORY
+from ..warm import NeedsPlainEngine, builds_for, unfinished
 from .batch import Batch, batches
-from .bench import Bench, Stop
-from .language import Language
+from .language import SwitchedLanguage
+from .replay import FailedReplay, Replayer
 
 ROUTE = "switch"
 # Copies make a function's frame larger, so this may be no fault of the mutant.
@@ -17,11 +19,13 @@ _RUST_OVERFLOW = "has overflowed its stack"
 
 
 class SwitchedEngine:
-    def __init__(self, lab: Lab, language: Language) -> None:
+    def __init__(self, lab: Lab, language: SwitchedLanguage) -> None:
         self._lab, self._language = lab, language
         self._findings = Findings()
         self._batches: dict[str, Batch] = {}
-        self._benches = Benches[Bench](lab)
+        self._replayers = Pool(
+            lambda cleanup: Replayer(lab, language, cleanup.enter_context(lab.workspace()))
+        )
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         lab, self._findings = self._lab, findings
@@ -30,23 +34,20 @@ class SwitchedEngine:
         planned = list(batches(lab.project, self._language, mutants))
         self._batches = {mutant: batch for batch in planned for mutant in batch.places}
         if planned:
-            self._benches.set_up(
-                len(self._batches),
-                lambda workspace: nullcontext(Bench(lab, self._language, workspace)),
-                [lambda bench: bench.load(planned[0]), Bench.control],
-            )
+            self._replayers.fill(builds_for(lab, len(self._batches)))
+            self._replayers.warm_up(lambda replayer: replayer.load(planned[0]), Replayer.control)
 
     def decide(self, mutant: Mutant) -> Decision | None:
         batch = self._batches.get(mutant.id)
         if not batch or batch.abandoned:
             return None
         try:
-            with self._benches.take() as bench:
-                if bench.batch is not batch:
-                    bench.load(batch)
-                    bench.control()
-                return self._decide(bench, *batch.places[mutant.id])
-        except GaveUp as error:
+            with self._replayers.take() as replayer:
+                if replayer.batch is not batch:
+                    replayer.load(batch)
+                    replayer.control()
+                return self._decide(replayer, *batch.places[mutant.id])
+        except NeedsPlainEngine as error:
             batch.abandoned = True
             self._findings.notes.append(f"Mutants were built one by one, because together {error}.")
             return None
@@ -55,33 +56,31 @@ class SwitchedEngine:
         return None
 
     def close(self) -> None:
-        self._benches.close()
+        self._replayers.close()
 
-    def _decide(self, bench: Bench, host: int, copy: int) -> Decision | None:
-        if host not in bench.sieve.hosts or host in bench.run_by_the_build:
+    def _decide(self, replayer: Replayer, host: int, copy: int) -> Decision | None:
+        if host not in replayer.compiling.hosts or host in replayer.run_by_the_build:
             return None
-        if copy in bench.sieve.invalid:
+        if copy in replayer.compiling.invalid:
             return Decision("invalid", ROUTE)
-        steps = [step for step in bench.steps if host in step.reached]
+        steps = [step for step in replayer.steps if host in step.reached]
         if not steps:
             return Decision("no_coverage", ROUTE)
-        stop = bench.replay(steps, copy, self._lab.limits)
-        if stop is None:
+        failure = replayer.replay(steps, copy, self._lab.limits)
+        if failure is None:
             return Decision("survived", ROUTE)
-        if stop.excess and not stop.reading.failed:
-            return _without_failure(stop)
-        if _RUST_OVERFLOW in stop.output or stop.reading.failed in self._findings.flaky:
+        if failure.excess and not failure.report.failed:
+            return _without_failure(failure)
+        if _RUST_OVERFLOW in failure.output or failure.report.failed in self._findings.flaky:
             return None
-        again = bench.replay([stop.step], copy, self._lab.limits)
-        if again is None or again.reading.failed != stop.reading.failed:
+        again = replayer.replay([failure.step], copy, self._lab.limits)
+        if again is None or again.report.failed != failure.report.failed:
             return None
-        if stop.reading.failed:
-            return Decision("killed", ROUTE, (stop.reading.failed,))
-        return _without_failure(stop)
+        if failure.report.failed:
+            return Decision("killed", ROUTE, (failure.report.failed,))
+        return _without_failure(failure)
 
 
-def _without_failure(stop: Stop) -> Decision:
-    running = (stop.reading.running,) if stop.reading.running else ()
-    if stop.excess == "timeout":
-        return Decision("timeout", ROUTE, running)
-    return Decision("killed", ROUTE, running, OVER_MEMORY if stop.excess else ENDED_PROCESS)
+def _without_failure(failure: FailedReplay) -> Decision:
+    running = (failure.report.running,) if failure.report.running else ()
+    return unfinished(ROUTE, failure.excess or "crashed", running)

@@ -1,4 +1,4 @@
-"""The fast engine of Rust and Go."""
+"""Chooses the switched engine where it applies, which is under `cargo test` and `go test`."""
 
 from collections.abc import Sequence
 
@@ -13,9 +13,9 @@ def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | Non
     if exhaustive or not isinstance(runner, Cargo | Go):
         return None
     from .engine import SwitchedEngine
-    from .go import Golang
-    from .rust import Rust
+    from .go import GoSwitching
+    from .rust import RustSwitching
 
     return SwitchedEngine(
-        lab, Golang(runner) if isinstance(runner, Go) else Rust(lab.project, runner)
+        lab, GoSwitching(runner) if isinstance(runner, Go) else RustSwitching(lab.project, runner)
     )

@@ -19,9 +19,9 @@ from ....trial.runner import Trial
 from ....trial.runners.go.output import owner_of, places_of_tests
 from ....trial.runners.go.runner import Go
 from ....trial.workspace import Workspace
-from ..benches import GaveUp
-from .language import Host, Reading, Switch
-from .recording import Step
+from ..warm import NeedsPlainEngine
+from .language import Host, ProcessReport, SwitchFiles
+from .recording import RecordedProcess
 
 _IMPORTS = '; import (deadloadOS "os"; deadloadAtomic "sync/atomic"; deadloadText "strconv")'
 # The state starts as zeros, so it is ready before any variable of the package is initialised.
@@ -54,7 +54,7 @@ _RUNNING = re.compile(r"\x16=== (?:RUN|CONT) +(\S+)")
 _CLOSED = re.compile(r"\x16(PASS|FAIL)$", re.MULTILINE)
 
 
-class Golang:
+class GoSwitching:
     signs = Signs()
 
     def __init__(self, go: Go) -> None:
@@ -72,7 +72,7 @@ class Golang:
                 return None
         return function
 
-    def woven(self, source: Source, hosts: Sequence[Host], switch: Switch) -> Source:
+    def instrumented(self, source: Source, hosts: Sequence[Host], switch: SwitchFiles) -> Source:
         file = str(hosts[0].number)
         reader = _SWITCH.replace("@FILE", file).replace("@COUNT", str(len(hosts)))
         for mark, path in {"@CHOSEN": switch.chosen, "@REACHED": switch.reached}.items():
@@ -93,12 +93,12 @@ class Golang:
     def record(self, workspace: Workspace, recorder: Path, limits: Limits) -> Mapping[str, str]:
         options = ["-gcflags=-e", f"-exec=sh '{recorder}'"]
         if not self._go.test(workspace, Trial(fail_fast=True), limits, options).green:
-            raise GaveUp("with none of them chosen, the tests fail")
+            raise NeedsPlainEngine("with none of them chosen, the tests fail")
         return {}
 
     def read(
-        self, workspace: Workspace, step: Step, output: str, names: Mapping[str, str]
-    ) -> Reading:
+        self, workspace: Workspace, step: RecordedProcess, output: str, names: Mapping[str, str]
+    ) -> ProcessReport:
         def named(found: list[str]) -> str | None:
             places = places_of_tests(workspace.root, Path(step.cwd)) if found else {}
             name = owner_of(found[0], places) if found else None
@@ -106,7 +106,7 @@ class Golang:
 
         whole = bool(_CLOSED.search(output)) or not _RUNNING.search(output)
         running = [] if whole else _RUNNING.findall(output)[-1:]
-        return Reading(named(_FAILED.findall(output)), named(running), whole)
+        return ProcessReport(named(_FAILED.findall(output)), named(running), whole)
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from ....trial.compiled.outcome import Diagnostic
 from ....trial.compiled.tool import Signs
 from ....trial.limits import Limits
 from ....trial.workspace import Workspace
-from .recording import Step
+from .recording import RecordedProcess
 
 VARIANT = re.compile(r"deadload_variant_(\d+)\.\w+$")
 """The file name under which the compiler reports an error in a copy of a function."""
@@ -40,7 +40,7 @@ class Host:
 
 
 @dataclass(frozen=True)
-class Switch:
+class SwitchFiles:
     """A file, not a variable: it reaches a test's child even if that has no environment."""
 
     folder: Path
@@ -56,7 +56,7 @@ class Switch:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ProcessReport:
     """What one test process printed."""
 
     failed: str | None
@@ -66,25 +66,25 @@ class Reading:
     """The process is one test, which reports by its exit code alone."""
 
 
-class Language(Protocol):
+class SwitchedLanguage(Protocol):
     signs: Signs
 
     def host_of(self, source: Source, root: Node, edit: Edit) -> Node | None:
         """The function to copy, if its copy compiles and acts exactly as the mutant would."""
 
-    def woven(self, source: Source, hosts: Sequence[Host], switch: Switch) -> Source:
+    def instrumented(self, source: Source, hosts: Sequence[Host], switch: SwitchFiles) -> Source:
         """The file with every copy in it. No line of its own moves."""
 
     def build(self, workspace: Workspace) -> list[Diagnostic] | None:
         """The errors, or None if it builds."""
 
     def record(self, workspace: Workspace, recorder: Path, limits: Limits) -> Mapping[str, str]:
-        """Run the suite with `recorder` around each test process. Raises GaveUp unless it passes.
+        """Run the suite with `recorder` around each test process.
 
-        It gives what `read` needs to name the tests.
+        Returns what `read` needs to name the tests. Raises NeedsPlainEngine unless they pass.
         """
 
     def read(
-        self, workspace: Workspace, step: Step, output: str, names: Mapping[str, str]
-    ) -> Reading:
+        self, workspace: Workspace, step: RecordedProcess, output: str, names: Mapping[str, str]
+    ) -> ProcessReport:
         """Name the tests in the output of a replayed step."""

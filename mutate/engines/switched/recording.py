@@ -26,7 +26,7 @@ _STEP = re.compile(rf"^{_MARK} (\d+)\n", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Step:
+class RecordedProcess:
     """One test binary, or one documentation test."""
 
     folder: Path
@@ -59,7 +59,7 @@ def start_recording(folder: Path, log: Path, reached: Path) -> Path:
     return recorder
 
 
-def recorded(folder: Path) -> list[Step]:
+def recorded(folder: Path) -> list[RecordedProcess]:
     steps = []
     for number in range(1, int((folder / "count").read_text()) + 1):
         step = folder / str(number)
@@ -67,7 +67,7 @@ def recorded(folder: Path) -> list[Step]:
         announced = (step / "announced").read_text(errors="replace")
         succeeds = int((step / "code").read_text()) == 0
         reached = numbers_in(step / "reached")
-        steps.append(Step(step, cwd, tuple(command), announced, succeeds, reached))
+        steps.append(RecordedProcess(step, cwd, tuple(command), announced, succeeds, reached))
     return steps
 
 
@@ -75,7 +75,7 @@ def numbers_in(file: Path) -> frozenset[int]:
     return frozenset(map(int, file.read_bytes().split()))
 
 
-def script_for(steps: Iterable[Step]) -> str:
+def script_for(steps: Iterable[RecordedProcess]) -> str:
     """It ends at the first step that fails."""
     return "".join(step.script() for step in steps) + "exit 0\n"
 

@@ -19,9 +19,9 @@ from ....trial.runner import Trial
 from ....trial.runners.cargo import libtest
 from ....trial.runners.cargo.runner import Build, Cargo
 from ....trial.workspace import Workspace
-from ..benches import GaveUp
-from .language import Host, Reading, Switch
-from .recording import Step, recorded
+from ..warm import NeedsPlainEngine
+from .language import Host, ProcessReport, SwitchFiles
+from .recording import RecordedProcess, recorded
 
 # It stands alone, and uses no `unsafe`, so that it fits any crate and any edition.
 _SWITCH = """{
@@ -52,7 +52,7 @@ _DOCTEST_RAN = re.compile(r"\(line \d+\)( - should panic)? \.\.\. ok$", re.MULTI
 _DOCTEST_PROGRAM = "rust_out"
 
 
-class Rust:
+class RustSwitching:
     signs = Signs(enough=libtest.FAILED)
 
     def __init__(self, project: Project, cargo: Cargo) -> None:
@@ -73,7 +73,7 @@ class Rust:
         lost = set(_NAME.findall(old)) - {*_NAME.findall(edit.replacement), "true", "false"}
         return None if lost and self._rejects_unused else function
 
-    def woven(self, source: Source, hosts: Sequence[Host], switch: Switch) -> Source:
+    def instrumented(self, source: Source, hosts: Sequence[Host], switch: SwitchFiles) -> Source:
         edits = []
         for host in hosts:
             reader = _SWITCH.replace("@HOST", str(host.number))
@@ -97,25 +97,25 @@ class Rust:
         options = ["--config", f"target.'cfg(all())'.runner=['sh', {_quoted(recorder)}]"]
         run = self._cargo.test(workspace, build, Trial(), limits, options)
         if not run.green:
-            raise GaveUp("with none of them chosen, the tests fail")
+            raise NeedsPlainEngine("with none of them chosen, the tests fail")
         programs = {Path(step.command[0]).name for step in recorded(recorder.parent)}
         if _DOCTEST_RAN.search(run.output) and _DOCTEST_PROGRAM not in programs:
-            raise GaveUp("their documentation tests need Rust 1.89 or later")
+            raise NeedsPlainEngine("their documentation tests need Rust 1.89 or later")
         return build.roots
 
     def read(
-        self, workspace: Workspace, step: Step, output: str, names: Mapping[str, str]
-    ) -> Reading:
+        self, workspace: Workspace, step: RecordedProcess, output: str, names: Mapping[str, str]
+    ) -> ProcessReport:
         root = names.get(Path(step.command[0]).name)
         if not libtest.has_harness(output):
             test = root or self._cargo.doctest_id(step.announced.removeprefix("test "))
-            return Reading(failed=None, running=test, whole=True, single=True)
+            return ProcessReport(failed=None, running=test, whole=True, single=True)
         first: dict[str, str] = {}
         for line in libtest.lines_of(output):
             first.setdefault(
                 line.outcome, f"{root}::{line.name}" if root else self._cargo.doctest_id(line.name)
             )
-        return Reading(first.get("failed"), first.get("missing"), libtest.is_whole(output))
+        return ProcessReport(first.get("failed"), first.get("missing"), libtest.is_whole(output))
 
     @cached_property
     def _rejects_unused(self) -> bool:
