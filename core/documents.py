@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Iterator
 from typing import Any
 
 from .disk import decoded
@@ -33,3 +34,19 @@ def yaml_document(text: str) -> Any:
         raise ValueError(str(error)) from None
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
+
+
+def table(document: object, *keys: str) -> dict[str, Any]:
+    """The table under these keys, or an empty one where anything else is there."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, dict) else {}
+
+
+def strings(value: object) -> Iterator[str]:
+    """Every string in a value, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from strings(part)

@@ -1,20 +1,18 @@
-"""All that relevance needs to know about a language.
+"""What `relevance` needs to know about a language: how to stub new names, and what needs no test.
 
-Each module in `languages/` has a `DIALECT`, an instance of a subclass, and is found by itself.
+Each language subclasses `Dialect` in its own `dialect` module.
 """
 
-import importlib
 import re
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 from tree_sitter import Node
 
 from ..core.source import Source
-from ..project.cases import cases_in
-from .operators import table_for
-from .syntax import ancestors, language_of, text
+from .operators import Table
+from .registry import find_language
+from .syntax import ancestors, text
 
 _NEVER = re.compile(r"(?!)")
 _STRING = re.compile(r"(\w+_)?string(_literal)?")
@@ -45,8 +43,10 @@ class Stubbed:
 class Dialect:
     """The defaults fit a language of which nothing is known."""
 
-    title = "this language"
-    languages: tuple[str, ...] = ()
+    table: Table | None = None
+    """The language's mutation operators."""
+    innermost_frame_last = False
+    """Whether a traceback ends with its innermost frame, and is printed before its error."""
     compiled = False
     """Whether one bad call keeps every test from building, and names are in scope unimported."""
     missing_name = _NEVER
@@ -85,9 +85,12 @@ class Dialect:
         """`old`, with the tests that `new` holds among its code. None for no file."""
         return old
 
-    def is_test_file(self, source: Source) -> bool:
-        """Whether a file in which the runner found tests holds none of the product's code."""
-        return bool(cases_in(source))
+    def is_test_file(self, source: Source) -> bool | None:
+        """Whether a file in which the runner found tests holds none of the product's code.
+
+        None means that this is so for any file that declares a test.
+        """
+        return None
 
     def is_inert(self, node: Node) -> bool:
         """Whether no test could be asked to check a node: a comment, an import or a test."""
@@ -111,10 +114,9 @@ class Dialect:
 
     def is_logging(self, node: Node) -> bool:
         """The operators know a call of a logger, since they do not mutate one."""
-        if node.type != "expression_statement" or not self.languages:
+        if node.type != "expression_statement" or not self.table:
             return False
-        table = table_for(self.languages[0])
-        return bool(self.logging.match(text(node)) or (table and table.left_alone(node)))
+        return bool(self.logging.match(text(node)) or self.table.left_alone(node))
 
     def is_tuning(self, node: Node) -> bool:
         """Whether a node can only change the time or the memory that the code takes."""
@@ -152,12 +154,6 @@ def is_literal(node: Node) -> bool:
 
 
 def dialect_of(path: str) -> Dialect:
-    return next((d for d in dialects() if language_of(path) in d.languages), Dialect())
-
-
-@cache
-def dialects() -> list[Dialect]:
-    return [
-        importlib.import_module(f"{__package__}.{name}.dialect").DIALECT
-        for name in ("go", "java", "javascript", "python", "rust")
-    ]
+    """A file that is not source gets the defaults."""
+    language = find_language(path)
+    return language.dialect() if language else Dialect()

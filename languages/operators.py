@@ -1,6 +1,5 @@
 """What an operator table is, and the kinds of operator that every language has."""
 
-import importlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,6 +7,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from ..core.source import Edit, Source
+from .registry import grammar_named
 from .syntax import text
 
 Rewrite = Callable[[Node], Iterable[Edit]]
@@ -38,8 +38,8 @@ class Table:
 
 
 def table_for(language: str | None) -> Table | None:
-    name = f"{__package__}.{'javascript' if language == 'typescript' else language}.operators"
-    return importlib.import_module(name).TABLE if language else None
+    """Look a table up by the name that `language_of` gives."""
+    return grammar_named(language)[0].operators() if language else None
 
 
 def replace(node: Node, replacement: str) -> Edit:

@@ -11,6 +11,7 @@ from ..core.errors import NotEvaluated
 from ..core.model.lint import Finding, Lint
 from ..core.source import Source
 from ..languages.function import Function
+from ..languages.registry import language_for
 from ..project.cases import cases_in
 from ..project.functions import emptied, functions
 from ..relevance.written import Written, locate
@@ -22,7 +23,7 @@ from ..trial.runner import Run, Trial
 from .catalogue import hollow_rules
 from .judge import flaws_of, sound_checks
 from .reading.facts import facts_of
-from .reading.suite import Suite, dialect
+from .reading.suite import Suite
 
 _MOST_TRIALS_ALONE = 20
 _BY_ASSERTION = re.compile(r"Assertion(Failed)?Error|expect\(|DID NOT RAISE|assertion .*failed")
@@ -75,7 +76,7 @@ def _outcomes(lab: Lab, lint: Lint) -> Iterator[_Outcome]:
     if not suspects:
         return
     languages = {suspect.test.language for suspect in suspects}
-    code = (path for path in suite.code_files if dialect(path) in languages)
+    code = (path for path in suite.code_files if language_for(path).name in languages)
     broken = lab.run(Trial(dict.fromkeys(code, FORCED_FAILURE), _ids(suspects)))
     # A test that passes even so never loads this copy. That convicts only a stand-in.
     for suspect in filter(lambda one: one.passes(broken), suspects):
@@ -149,7 +150,8 @@ def _called(test: Facts, suite: Suite) -> Iterator[tuple[Source, Function]]:
             term.kind == "call" and scope.origin(term) != "plain" and term.name not in PLAIN_METHODS
         )
     }
-    sources = {source for name in wanted for source, _ in suite.definitions(name, test.language)}
+    language = language_for(test.case.source.path)
+    sources = {source for name in wanted for source, _ in suite.definitions(name, language)}
     for source in sources:
         with suppress(NotEvaluated):
             for function in functions(source):

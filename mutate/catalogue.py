@@ -13,7 +13,8 @@ from ..core.errors import UsageError
 from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..languages.editable import editable
-from ..languages.operators import Table, table_for
+from ..languages.operators import Table
+from ..languages.registry import language_for
 from ..languages.syntax import language_of, parse, syntax_errors
 from ..project.testfiles import tests_of
 from .mutant import Mutant
@@ -44,8 +45,7 @@ def list_mutants(project: Project, files: Sequence[str], cached: bool = True) ->
     foreign = None if native else mutmut_candidates(project, sources, cached)
     mutants: list[Mutant] = []
     for source in sources:
-        root, table = parse(source), table_for(language_of(source.path))
-        assert table
+        root, table = parse(source), language_for(source.path).operators()
         if error_node := next(syntax_errors(root), None):
             unparsed[source.path] = (
                 f"{source.path}:{source.line_at(error_node.start_byte)} does not parse, so it is "
@@ -85,7 +85,7 @@ def _identified(
 
 def find_mutant(project: Project, prefix: str) -> Mutant:
     """Look in every source file and in both catalogues, whichever settings the run had."""
-    code = [path for path in project.files if table_for(language_of(path))]
+    code = [path for path in project.files if language_of(path)]
     is_test = tests_of(project).includes
     python = [path for path in code if language_of(path) == "python" and not is_test(path)]
     searches = {"native": code, "mutmut": python} if find_spec("mutmut") else {"native": code}

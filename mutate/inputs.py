@@ -12,14 +12,15 @@ from msgspec import structs
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
 from ..core.version import __version__
+from ..languages.registry import languages
 from ..project.environments import interpreter, site_folders
 from ..project.packages import packages_of
 
 # Other variables count only where a file of the project names them.
 _VARIABLES = re.compile(
-    r"PYTHON|PYTEST_(?!CURRENT)|DJANGO_|NODE_|RUST|CARGO_|GO[A-Z]|JAVA_|MAVEN_|LANG|LC_|TZ$"
+    "|".join(["LANG|LC_|TZ$", *(one.packaging.variables for one in languages())])
 )
-_TOOLCHAINS = ("node", "cargo", "rustc", "go", "java", "mvn")
+_TOOLCHAINS = [program for one in languages() for program in one.packaging.programs]
 _REPORT = b'{\n  "schema": '
 _LARGEST_READ = 1 << 20
 

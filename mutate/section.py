@@ -7,8 +7,8 @@ from itertools import groupby
 from ..core.model.mutation import MISSED, Gap, MutantResult, Mutation, Sample, Status
 from ..core.project import Project
 from ..core.source import Source, patch
-from ..languages.operators import table_for
-from ..languages.syntax import language_of, parse
+from ..languages.registry import language_for
+from ..languages.syntax import parse
 from .catalogue import Catalogue
 from .gaps import gaps_in
 from .mutant import Decision, Findings, Mutant
@@ -29,8 +29,7 @@ def mutation_section(
     runs: dict[tuple[str, str | None], list[bool]] = defaultdict(list)
     for file, group in groupby(catalogue.mutants, lambda mutant: mutant.file):
         source, mutants = project.source(file), list(group)
-        root, table = parse(source), table_for(language_of(file))
-        assert table
+        root, table = parse(source), language_for(file).operators()
         results += [_result(source, m, decisions.get(m.id), exhaustive) for m in mutants]
         gaps += gaps_in(source, root, mutants, decisions)
         for line, ran in findings.coverage.get(file, {}).items():

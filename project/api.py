@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 
+from ..core.documents import strings, table
 from ..core.project import Project
 from .entries import entries_of, exports_something
 from .imports import Imports, imports_of, is_source
-from .manifests import manifest, strings, table
+from .manifests import manifest
 from .mentions import Mentions
 from .packages import Package
 
@@ -19,8 +20,7 @@ _BUILD_SETTINGS = ("setuptools", "hatch", "flit", "pdm", "uv", "maturin")
 def script_api(project: Project, package: Package, files: Collection[str]) -> set[str]:
     """Of a Node.js package's files, those that others import it by."""
     imports, starts = imports_of(project), entries_of(project)
-    keys = ("exports", "source", "module", "main")
-    entries = list(strings([package.manifest.get(key) for key in keys]))
+    entries = [*strings(package.package_json.exports), *package.package_json.entry_files]
     found = {path for entry in entries for path in _sources(imports, package.path(entry), files)}
     if entries and found.isdisjoint(files):  # They are bundles, and named for no source file.
         found = set(Mentions(project).bundled(package))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.documents import strings, table
 from ..core.project import Project
-from .manifests import manifest, strings, table
+from .manifests import manifest
 from .memo import once_per_project
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")

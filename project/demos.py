@@ -7,7 +7,7 @@ from collections.abc import Collection, Set
 from ..core.project import Project
 from .entries import entries_of
 from .imports import imports_of, is_source
-from .manifests import files_named, manifest, table
+from .manifests import files_named, package_jsons
 from .packages import lies_in
 from .testfiles import is_test, tests_of
 
@@ -69,10 +69,8 @@ def _is_named_example(project: Project, path: str) -> bool:
 
 
 def _application_folders(project: Project) -> list[str]:
-    folders = []
-    for path in files_named(project, "package.json"):
-        if {"dev", "start"}.intersection(table(manifest(project, path), "scripts")):
-            folders.append(posixpath.dirname(path))
+    declared = package_jsons(project).items()
+    folders = [folder for folder, one in declared if {"dev", "start"} & one.scripts.keys()]
     folders += map(posixpath.dirname, files_named(project, "index.html", "manage.py"))
     return [folder for folder in folders if folder]
 

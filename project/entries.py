@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 
+from ..core.documents import strings, table
 from ..core.project import Project
 from .globs import javascript_globs
 from .imports import Imports, imports_of
-from .manifests import strings, table
 from .memo import once_per_project
 from .mentions import Mention, Mentions
 from .packages import Package, package_of, packages_of
@@ -121,23 +121,18 @@ def _settings_files(project: Project) -> Iterator[str]:
 
 
 def _commands(package: Package, mentions: Mentions) -> Iterator[Mention]:
-    document = package.manifest
     if package.kind == "python":
         tables = [("project", "scripts"), ("project", "gui-scripts"), ("tool", "poetry", "scripts")]
-        names = [*strings([table(document, *keys) for keys in tables])]
+        names = [*strings([table(package.manifest, *keys) for keys in tables])]
         yield from mentions.of(names, package.path("pyproject.toml"))
         yield from mentions.of_console_scripts(package)
     elif package.kind == "node":
-        start = " ".join(strings(table(document, "scripts").get("start")))
-        paths = [*strings(document.get("bin")), *_RUN.findall(start)]
+        declared = package.package_json
+        paths = [*declared.bin, *_RUN.findall(declared.scripts.get("start", ""))]
         # An editor or Electron starts `main`, which is then nobody's API.
-        if "vscode" in table(document, "engines") or "electron" in _dependencies(package):
-            paths += strings(document.get("main"))
+        if "vscode" in declared.engines or "electron" in declared.direct_dependencies:
+            paths += declared.main
         yield from mentions.of_built(paths, package)
-
-
-def _dependencies(package: Package) -> set[str]:
-    return {*table(package.manifest, "dependencies"), *table(package.manifest, "devDependencies")}
 
 
 def _found_by_frameworks(project: Project, files: Iterable[str]) -> tuple[set[str], set[str]]:
@@ -147,7 +142,8 @@ def _found_by_frameworks(project: Project, files: Iterable[str]) -> tuple[set[st
         by_package[package_of(project, path)].append(path)
     found: dict[str, set[str]] = {"routes": set(), "loads": set()}
     for package, paths in by_package.items():
-        folder, used = (package.folder, _dependencies(package)) if package else (".", set())
+        folder = package.folder if package else "."
+        used = set(package.package_json.direct_dependencies if package else ())
         modules = {
             one.module for path in paths if not is_test(path) for one in imports.scan(path).imports
         }

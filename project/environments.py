@@ -14,11 +14,10 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 
 from ..core.disk import decoded, read_bounded
-from ..core.documents import json_document, toml_document
+from ..core.documents import json_document, table, toml_document
 from ..core.errors import NotEvaluated
 from ..core.git import answer
 from ..core.project import Project
-from .manifests import table
 from .memo import once_per_project
 
 _USUAL_NAMES = (".venv", "venv")

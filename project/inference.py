@@ -9,7 +9,7 @@ from ..core.project import Project
 from .demos import examples_among, hidden_demos
 from .entries import entries_of
 from .imports import imports_of, is_source
-from .packages import Kind, Package, package_of, packages_of
+from .packages import Package, package_of, packages_of
 from .roles import Roles, roles_in
 from .support import is_foreign
 
@@ -83,7 +83,7 @@ def _showcases(
     """
     entries = entries_of(project)
     products = {one: own for one, own in files.items() if entries.commands.intersection(own)}
-    installed = (own for one, own in products.items() if one.manifest.get("bin"))
+    installed = (own for one, own in products.items() if one.package_json.bin)
     if any(demo.issuperset(own) and any(map(shows, own)) for own in installed):
         return set()
     return (demo & (entries.starts | entries.runnable) or demo).difference(*products.values())
@@ -98,7 +98,7 @@ def _assets(paths: set[str], published: set[str]) -> set[str]:
 def _by_package(project: Project, paths: Iterable[str]) -> dict[Package, list[str]]:
     found = defaultdict(list)
     for path in sorted(paths):
-        kind: Kind = "python" if path.endswith(".py") else "node"
+        kind = "python" if path.endswith(".py") else "node"
         around = [one for one in packages_of(project) if one.kind == kind and one.holds(path)]
         found[around[-1] if around else Package(".", kind)].append(path)
     return found
@@ -111,7 +111,7 @@ def _is_published(project: Project, package: Package, roles: Roles, examples: se
     shown = any(
         not imports.of(path).isdisjoint(roles.library) for path in examples - entries.stories
     )
-    if package.manifest.get("private") is True and package.folder != ".":
+    if package.package_json.private and package.folder != ".":
         return shown or (not is_program and any(map(package.holds, examples)))
     if not is_program:
         is_alone = entries.starts <= examples | roles.library

@@ -1,12 +1,14 @@
 """Reading a project's own manifests. One that is broken says nothing, and is no error."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from ..core.disk import decoded
 from ..core.documents import json_document, toml_document, yaml_document
+from ..core.documents import strings as strings
+from ..core.documents import table as table
 from ..core.project import Project
+from ..languages.javascript.package_json import PackageJson
 
 # A string or comment that is never closed matches too, or each later one would search to the end.
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*+"?)|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -28,20 +30,14 @@ def manifest(project: Project, path: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def table(document: object, *keys: str) -> dict[str, Any]:
-    """The table under these keys, or an empty one where anything else is there."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
+def package_json(project: Project, path: str) -> PackageJson:
+    return PackageJson.of(manifest(project, path))
 
 
-def strings(value: object) -> Iterator[str]:
-    """Every string in a value, at any depth."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from strings(part)
+def package_jsons(project: Project) -> dict[str, PackageJson]:
+    """Return every package.json by its folder, which is empty for the root."""
+    paths = files_named(project, "package.json")
+    return {path.rpartition("/")[0]: package_json(project, path) for path in paths}
 
 
 def files_named(project: Project, *names: str) -> list[str]:

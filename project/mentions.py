@@ -78,7 +78,7 @@ class Mentions:
 
     def bundled(self, package: Package) -> Iterator[str]:
         """The files that a package's bundler starts from."""
-        scripts = str(package.manifest.get("scripts"))
+        scripts = str(package.package_json.scripts)
         texts = _BUILD_SCRIPT.findall(scripts)
         for name in filter(_BUNDLER_SETTINGS.fullmatch, self._by_name):
             if package.path(name) in self._by_name[name]:

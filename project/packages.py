@@ -7,39 +7,24 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
+from ..core.disk import decoded
+from ..core.documents import strings
 from ..core.files import matcher
 from ..core.project import Project
-from ..languages.syntax import language_of
-from .dependencies import declared_name, required_names
-from .manifests import manifest, strings
+from ..languages.javascript.package_json import PackageJson
+from ..languages.language import ManifestFile, ManifestFormat
+from ..languages.registry import find_language, languages
+from .manifests import files_named, manifest
 from .memo import once_per_project
 
-Kind = Literal["python", "node", "cargo", "go", "maven", "gradle"]
-
-_MANIFESTS: dict[str, Kind] = {
-    "pyproject.toml": "python",
-    "setup.py": "python",
-    "package.json": "node",
-    "Cargo.toml": "cargo",
-    "go.mod": "go",
-    "go.work": "go",
-    "pom.xml": "maven",
-    "build.gradle": "gradle",
-    "build.gradle.kts": "gradle",
-    "settings.gradle": "gradle",
-    "settings.gradle.kts": "gradle",
-}
-# A Python program needs no manifest. These show its root, where no manifest above them does.
-_PYTHON_ROOTS = ("requirements.txt", "Pipfile", "manage.py", "pytest.ini", "tox.ini", "setup.cfg")
-_KINDS: dict[str | None, tuple[Kind, ...]] = {
-    "python": ("python",),
-    "javascript": ("node",),
-    "typescript": ("node",),
-    "rust": ("cargo",),
-    "go": ("go",),
-    "java": ("maven", "gradle"),
+_FORMATS = {
+    name: manifest_format
+    for language in languages()
+    for manifest_format in language.packaging.manifests
+    for name in manifest_format.files
 }
 _INPUTS = re.compile(
     r"(^|/)((tests?|__tests__|specs?)/[^/]+|_*fixtures?_*|test[-_]?data|templates?|vendor"
@@ -51,12 +36,18 @@ _INPUTS = re.compile(
 class Package:
     folder: str
     """From the project's root, which is `.`."""
-    kind: Kind
+    kind: str
+    """That of its manifest's format, such as `python`, `node` or `cargo`."""
     name: str = ""
     manifest: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """Its pyproject.toml, package.json or Cargo.toml. Other manifests are not documents."""
     depends_on: frozenset[str] = frozenset()
     """The folders of the repository's other packages that its manifest requires."""
+
+    @cached_property
+    def package_json(self) -> PackageJson:
+        """Its fields are all empty for a package of another kind."""
+        return PackageJson.of(self.manifest if self.kind == "node" else {})
 
     def path(self, relative: str) -> str:
         """A path inside the package, from the project's root."""
@@ -73,17 +64,20 @@ def lies_in(path: str, folder: str) -> bool:
 @once_per_project
 def packages_of(project: Project) -> tuple[Package, ...]:
     """Outermost first. Python or JavaScript that no manifest covers is a package at the root."""
-    files: dict[tuple[str, Kind], list[str]] = {}
+    files: dict[tuple[str, str], list[ManifestFile]] = {}
     for path in project.files:
-        if kind := _MANIFESTS.get(posixpath.basename(path)):
-            files.setdefault((_folder_of(path), kind), []).append(path)
-    found = [_declared(project, folder, kind, paths) for (folder, kind), paths in files.items()]
+        if known := _FORMATS.get(posixpath.basename(path)):
+            files.setdefault((_folder_of(path), known.kind), []).append(
+                _read_manifest(project, path)
+            )
+    found = [_declared(folder, kind, own) for (folder, kind), own in files.items()]
     members = workspace_members(project, found)
     found = [one for one in found if one in members or not _INPUTS.search(f"{one.folder}/")]
     found += _without_manifest(project, found)
     linked = []
     for package in found:
-        required = required_names(project, files.get((package.folder, package.kind), ()))
+        own = files.get((package.folder, package.kind), ())
+        required = {name for file in own for name in _format_of(file).requires(file)}
         others = (one for one in found if one.kind == package.kind and one is not package)
         folders = frozenset(one.folder for one in others if one.name and one.name in required)
         linked.append(replace(package, depends_on=folders))
@@ -93,7 +87,8 @@ def packages_of(project: Project) -> tuple[Package, ...]:
 def package_of(project: Project, path: str) -> Package | None:
     """The innermost package that holds a file: for source, the innermost of its language."""
     holding = [package for package in packages_of(project) if package.holds(path)]
-    fitting = [package for package in holding if package.kind in _KINDS.get(language_of(path), ())]
+    kinds = _kinds_for(path)
+    fitting = [package for package in holding if package.kind in kinds]
     return max(fitting or holding, key=lambda package: _depth(package.folder), default=None)
 
 
@@ -133,7 +128,7 @@ def workspace_members(project: Project, packages: Iterable[Package]) -> set[Pack
     members: set[Package] = set()
     for root in node:
         listed = manifest(project, root.path("pnpm-workspace.yaml")).get("packages")
-        globs = strings([root.manifest.get("workspaces"), listed])
+        globs = [*root.package_json.workspaces, *strings(listed)]
         is_member = matcher(
             "!" * glob.startswith("!") + root.path(f"{glob.lstrip('!')}/package.json")
             for glob in globs
@@ -147,34 +142,49 @@ def _owners(project: Project, path: str) -> list[Package]:
     owner = package_of(project, path)
     if owner is None:
         return []
-    if language_of(path) and owner.name:
+    if find_language(path) and owner.name:
         return [owner]
     holding = [package for package in packages_of(project) if package.holds(path)]
     innermost = max(_depth(package.folder) for package in holding)
     return [owner, *(package for package in holding if _depth(package.folder) == innermost)]
 
 
-def _declared(project: Project, folder: str, kind: Kind, paths: list[str]) -> Package:
-    documents = (manifest(project, path) for path in paths if path.endswith((".toml", ".json")))
-    names = (declared_name(project, path) for path in paths)
-    return Package(folder, kind, next(filter(None, names), ""), next(documents, {}))
+def _kinds_for(path: str) -> set[str]:
+    """Return the kinds of package that a source file can belong to."""
+    language = find_language(path)
+    return {one.kind for one in language.packaging.manifests} if language else set()
+
+
+def _read_manifest(project: Project, path: str) -> ManifestFile:
+    document = manifest(project, path) if path.endswith((".toml", ".json")) else {}
+    return ManifestFile(path, decoded(project.read(path) or b"", "replace"), document)
+
+
+def _format_of(file: ManifestFile) -> ManifestFormat:
+    return _FORMATS[posixpath.basename(file.path)]
+
+
+def _declared(folder: str, kind: str, files: list[ManifestFile]) -> Package:
+    name = next(filter(None, (_format_of(file).name(file) for file in files)), "")
+    return Package(folder, kind, name, next((f.document for f in files if f.document), {}))
 
 
 def _without_manifest(project: Project, declared: list[Package]) -> Iterator[Package]:
-    def uncovered(kind: Kind) -> list[str]:
+    """Yield packages for source that no manifest covers, where its language needs none."""
+    # Among packages in one folder the first owns the data files, so marked roots come first.
+    for language in sorted(languages(), key=lambda one: not one.packaging.root_markers):
+        if (markers := language.packaging.root_markers) is None:
+            continue
+        kind = language.packaging.manifests[0].kind
         around = [package for package in declared if package.kind == kind]
-        code = (path for path in project.files if kind in _KINDS.get(language_of(path), ()))
-        return [path for path in code if not any(package.holds(path) for package in around)]
-
-    loose = uncovered("python")
-    marked = {_folder_of(path) for path in project.files if path.split("/")[-1] in _PYTHON_ROOTS}
-    for folder in [*sorted(marked, key=lambda folder: (_depth(folder), folder)), "."]:
-        is_input = _INPUTS.search(f"{folder}/") or folder.split("/")[-1] in ("test", "tests")
-        if not is_input and any(lies_in(path, folder) for path in loose):
-            loose = [path for path in loose if not lies_in(path, folder)]
-            yield Package(folder, "python")
-    if uncovered("node"):
-        yield Package(".", "node")
+        code = (path for path in project.files if find_language(path) is language)
+        loose = [path for path in code if not any(package.holds(path) for package in around)]
+        marked = set(map(_folder_of, files_named(project, *markers)))
+        for folder in [*sorted(marked, key=lambda folder: (_depth(folder), folder)), "."]:
+            is_input = _INPUTS.search(f"{folder}/") or folder.split("/")[-1] in ("test", "tests")
+            if not is_input and any(lies_in(path, folder) for path in loose):
+                loose = [path for path in loose if not lies_in(path, folder)]
+                yield Package(folder, kind)
 
 
 def _folder_of(path: str) -> str:

@@ -153,7 +153,7 @@ class _Areas:
         if files & entries.starts or area in self._used:
             return bool(files & entries.starts)
         # Nobody can import a private package with no API, so the tool that names a file runs it.
-        is_closed = self._package.manifest.get("private") and not self._fronts
+        is_closed = self._package.package_json.private and not self._fronts
         is_named = is_closed and any(mention.file in files for mention in entries.mentions)
         return bool(is_named or files & entries.runnable)
 

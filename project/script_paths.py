@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
+from ..core.documents import strings, table
 from ..core.project import Project
-from .manifests import files_named, manifest, strings, table
+from .manifests import manifest, package_jsons
 
 _ENDINGS = ("", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue")
 _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
@@ -16,7 +17,6 @@ _OUTPUT = re.compile(
     r"(?:^|(?<=/))(?:dist|build|out|lib|esm|cjs)(?:/(?:f?esm\w*|cjs|es|types))?(?=/|$)"
 )
 _ENTRY_FILES = ("index", "src/index", "src/public-api", "public-api", "src/public_api", "lib/index")
-_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies")
 _PLATFORM = ("@angular/", "node:", "events", "http", "path", "react", "rxjs", "stream", "util")
 _LOCAL = ("@/", "~/", "$lib")
 _CONFIG = re.compile(r"(^|/)[tj]sconfig[^/]*\.json$")
@@ -32,25 +32,23 @@ class ScriptPaths:
     def __init__(self, project: Project, files: Iterable[str]) -> None:
         self._project = project
         self._files = frozenset(files)
-        self._packages = {
-            posixpath.dirname(path): manifest(project, path)
-            for path in files_named(project, "package.json")
-        }
+        self._packages = package_jsons(project)
         self._folders = sorted(
             {str(folder) for file in self._files for folder in PurePosixPath(file).parents}
         )
         self.file_at = cache(self._file_at)
-        self._named = {str(p.get("name")): folder for folder, p in self._packages.items()}
+        self._named = {one.name: folder for folder, one in self._packages.items() if one.name}
         self._aliases = [
             (posixpath.dirname(path), self._read_aliases(path))
             for path in project.files
             if _CONFIG.search(path) or _BUNDLER_CONFIG.search(path)
         ]
         self._outputs = list(_outputs(project))
-        listed = (
-            table(package, key) for package in self._packages.values() for key in _DEPENDENCIES
-        )
-        self._dependencies = {name for names in listed for name in names}
+        self._dependencies = {
+            name
+            for package in self._packages.values()
+            for name in package.direct_dependencies | package.peer_dependencies
+        }
 
     def find(self, name: str, importer: str) -> list[str]:
         """Several files, where the name ends in `*`."""
@@ -89,10 +87,11 @@ class ScriptPaths:
         return next((file for file in candidates if file in self._files), None)
 
     def _entries(self, folder: str) -> Iterator[str]:
-        package = self._packages.get(folder, {})
-        exports = package.get("exports")
-        named = [table(exports).get(".", exports), *map(package.get, ("source", "module", "main"))]
-        for entry in (*strings(named), *_ENTRY_FILES):
+        named: list[str] = []
+        if package := self._packages.get(folder):
+            root_export = table(package.exports).get(".", package.exports)
+            named = [*strings(root_export), *package.entry_files]
+        for entry in (*named, *_ENTRY_FILES):
             yield _joined(folder, entry)
 
     def _bare(self, name: str, importer: str) -> Iterator[str]:
@@ -105,12 +104,12 @@ class ScriptPaths:
             if importer.startswith(folder) or not is_local:
                 yield from _mapped(aliases, name)
         for folder, package in self._packages.items():
-            yield from (_joined(folder, path) for path in _mapped(table(package, "imports"), name))
+            yield from (_joined(folder, path) for path in _mapped(package.imports, name))
         parts = name.split("/")
         size = 2 if name.startswith("@") else 1
         if (home := self._named.get("/".join(parts[:size]))) is not None:
             inner = "/".join([".", *parts[size:]])
-            exported = _mapped(table(self._packages[home], "exports"), inner)
+            exported = _mapped(table(self._packages[home].exports), inner)
             yield from (_joined(home, path) for path in (*exported, inner, f"src/{inner}"))
         if is_local:
             inner = name[1:] if name[0] == "$" else name[2:]
@@ -164,12 +163,11 @@ def _extended(project: Project, folder: str, base: str) -> list[str]:
     """The file that `extends` names: by a path, in a workspace's member, or in node_modules."""
     places = [_joined(folder, base)]
     if not base.startswith("."):
-        for path in files_named(project, "package.json"):
-            name = manifest(project, path).get("name")
-            if f"{base}/".startswith(f"{name}/"):
-                places.append(_joined(posixpath.dirname(path), base.removeprefix(str(name))))
+        for home, package in package_jsons(project).items():
+            if package.name and f"{base}/".startswith(f"{package.name}/"):
+                places.append(_joined(home, base.removeprefix(package.name)))
         above = PurePosixPath(folder, "tsconfig.json").parents
-        places += [_joined(str(home), f"node_modules/{base}") for home in above]
+        places += [_joined(str(parent), f"node_modules/{base}") for parent in above]
     files = (place + ending for place in places for ending in ("", ".json", "/tsconfig.json"))
     return [file for file in files if project.read(file) is not None][:1]
 

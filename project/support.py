@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from ..core.project import Project
 from .entries import entries_of
+from .filenames import without_namespace
 from .imports import imports_of
 from .packages import package_of
 
-_JAVA_PACKAGE = re.compile(r"(?<=src/main/java/).*/")
 _FOREIGN = re.compile(
     r"(^|/)(_?vendor(ed)?|third_party|generated|migrations|site-packages|storybook-static"
     r"|[^/]+\.egg-info)/|(^|/)(versioneer|_version|[^/]+_pb2(_grpc)?)\.py$|\.pb\.go$"
@@ -30,7 +30,7 @@ def is_support(path: str) -> bool:
 
     With a tree, ask `layout_of`.
     """
-    return is_foreign(path) or _AUXILIARY.search(_JAVA_PACKAGE.sub("", path)) is not None
+    return is_foreign(path) or _AUXILIARY.search(without_namespace(path)) is not None
 
 
 def is_tool_settings(path: str) -> bool:
@@ -40,7 +40,7 @@ def is_tool_settings(path: str) -> bool:
 
 def is_foreign(path: str) -> bool:
     """Whether a file is generated, built or vendored."""
-    path = _JAVA_PACKAGE.sub("", path)
+    path = without_namespace(path)
     return bool(_FOREIGN.search(path) or _OUTPUT.search(path))
 
 

@@ -13,18 +13,17 @@ from fnmatch import translate
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from ..core.documents import strings, table
 from ..core.project import Project
-from ..languages.rust.attributes import test_modules
-from ..languages.syntax import language_of
+from ..languages.language import Language
+from ..languages.registry import find_language, languages
+from .filenames import without_namespace
 from .globs import javascript_globs
 from .imports import imports_of, is_source
-from .manifests import files_named, manifest, strings, table
+from .manifests import files_named, manifest, package_json
 from .memo import once_per_project
 
-_TEST_NAME = re.compile(
-    r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$|_test\.go$|(^|/)tests?\.rs$"
-    r"|(^|/|[._-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$|(^|/)test-[^/]*\.[cm]?[jt]sx?$"
-)
+_TEST_NAME = re.compile("|".join(filter(None, (one.tests.file_names for one in languages()))))
 _DISCOVERED_NAME = re.compile(r"(^|/)test(?!ing\.py)[^/]*\.py$")
 """What unittest also collects. `testing.py` is what a library offers to its users' tests."""
 _BARE_NAME = re.compile(r"(^|/)tests?\.py$")
@@ -57,7 +56,6 @@ _BORROWER = re.compile(
     r"(^|/)(\.|(scripts|tools|docs?|examples?|_*bench\w*)/)|\.(config|setup|stories|bench)\."
 )
 """What may import a helper of the tests without making it a part of the product."""
-_JAVA_PACKAGE = re.compile(r"(?<=src/main/java/).*/")
 _PYTHON_TEST = re.compile(
     r"^[ \t]*+(?:(?:async +)?def +test|class +\w+ *\([^)]{0,200}(?:Test|Case))", re.MULTILINE
 )
@@ -76,7 +74,7 @@ _PYTEST_PATTERNS = re.compile(r"^python_files\s*[=:](.*(?:\n[ \t]+.*)*)", re.MUL
 
 def is_test(path: str) -> bool:
     """By its name alone, whether a file belongs to the tests. With a tree, ask `tests_of`."""
-    path = _JAVA_PACKAGE.sub("", path)
+    path = without_namespace(path)
     return any(pattern.search(path) for pattern in (_TEST_NAME, _TEST_FOLDER, _TEST_AID))
 
 
@@ -87,9 +85,17 @@ def is_named_as_test(path: str) -> bool:
 
 def is_searched_for_tests(path: str) -> bool:
     """Whether a runner with no settings would look at this path, for its name or its folder."""
-    if language_of(path) in ("python", "go"):
+    if not (language := find_language(path)):
+        return False
+    if language.tests.searches == "named files":
         return is_named_as_test(path)
-    return language_of(path) == "rust" or bool(language_of(path) and is_test(path))
+    return may_mix_tests_with_code(path) or is_test(path)
+
+
+def may_mix_tests_with_code(path: str) -> bool:
+    """Whether the file's language lets any source file hold tests, as Rust does."""
+    language = find_language(path)
+    return language is not None and language.tests.searches == "every file"
 
 
 def is_outside_the_suite(path: str) -> bool:
@@ -122,15 +128,15 @@ class TestFiles:
         self._present = frozenset(project.files)
         self._is_suite = cache(self._is_collected_by_name)
         self._declares_a_test = cache(self._has_declaration)
+        self._test_only: dict[Language, Callable[[str], bool]] = {}
 
     def holds_tests(self, path: str, collected: Collection[str] = ()) -> bool:
         """Whether there are tests in a file. `collected` has the files where a run found some."""
         if path in collected:
             return True
         if path not in self._present or not is_source(path):
-            return is_named_as_test(path) or (
-                path.endswith((".java", ".rs")) and self.includes(path)
-            )
+            by_place = not is_source(path) and is_searched_for_tests(path)
+            return is_named_as_test(path) or (by_place and self.includes(path))
         if self._is_suite(path):
             return True
         # A runner fails a file of this name that has no test, so it gets its tests somehow.
@@ -142,10 +148,10 @@ class TestFiles:
 
         So may one that is named as a test, where a scan finds none or the file cannot be decoded.
         """
-        if not (language := language_of(path)):
+        if not find_language(path):
             return False
         is_named = is_named_as_test(path) and not self._has_only_predicates(path)
-        return language == "rust" or is_named or self.holds_tests(path)
+        return may_mix_tests_with_code(path) or is_named or self.holds_tests(path)
 
     def is_sample(self, path: str) -> bool:
         """Whether it is input for another test, as a reporter's or a plugin's tests have.
@@ -171,7 +177,7 @@ class TestFiles:
         inside it, as Rust and doctests have, is not included.
         """
         if path not in self._present or not is_source(path):
-            return is_test(path) or (path.endswith(".rs") and self._in_rust_tests(path))
+            return is_test(path) or self._is_declared_test_only(path)
         if self._is_suite(path):
             return True
         by_run = path in collected and self._declares_a_test(path)
@@ -229,9 +235,13 @@ class TestFiles:
         patterns = [*_pytest_patterns(self._project), *_script_patterns(self._project)]
         return lambda path: any(pattern.match(path) for pattern in patterns)
 
-    @cached_property
-    def _in_rust_tests(self) -> Callable[[str], bool]:
-        return test_modules(self._project.files, self._project.read)
+    def _is_declared_test_only(self, path: str) -> bool:
+        language = find_language(path)
+        if not language or not (find := language.tests.test_only_files):
+            return False
+        if language not in self._test_only:
+            self._test_only[language] = find(self._project.files, self._project.read)
+        return self._test_only[language](path)
 
 
 tests_of = once_per_project(TestFiles)
@@ -257,9 +267,7 @@ def _pytest_patterns(project: Project) -> Iterator[re.Pattern[str]]:
 def _script_patterns(project: Project) -> Iterator[re.Pattern[str]]:
     for path in project.files:
         if path.endswith("package.json"):
-            package = manifest(project, path)
-            listed = [table(package, "jest").get("testMatch"), table(package, "mocha").get("spec")]
-            globs = list(strings(listed))
+            globs = list(package_json(project, path).test_globs)
         elif _RUNNER_SETTINGS.search(path):
             text = _COVERAGE.sub("", (project.read(path) or b"").decode(errors="replace"))
             globs = _QUOTED.findall(" ".join(_SCRIPT_PATTERNS.findall(text)))

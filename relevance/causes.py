@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from ..core.model.relevance import LoadError
 from ..core.project import Project
-from ..languages.dialect import dialects
+from ..languages.dialect import dialect_of
+from ..languages.registry import languages
 from ..languages.syntax import language_of
 from .observe import lacking_package
 
@@ -42,7 +43,7 @@ def lacking(project: Project, message: str) -> str | None:
         return f"{''.join(found.groups(''))} is not installed. Install it, and put it on PATH."
     if _NO_SERVICE.search(message):
         return f"It needs a service that cannot be reached from here: {gist(message)}"
-    if any(dialect.missing_name.search(message) for dialect in dialects()):
+    if any(one.dialect().missing_name.search(message) for one in languages()):
         return None
     for name in dict.fromkeys(_VARIABLE.findall(gist(message))):
         if name not in os.environ and (_SECRET.search(name) or _is_read(project, name)):
@@ -76,7 +77,7 @@ def load_errors(
         tests = tuple(test for test, message in stopped.items() if gist(message) == cause)
         # Python prints the traceback before the error, and pytest reports only the error.
         before, printed, _ = output.partition(cause)
-        traceback = before if printed and language_of(file) == "python" else ""
+        traceback = before if printed and dialect_of(file).innermost_frame_last else ""
         path, line = _place(project, file, traceback + errors[file])
         yield LoadError(file=path, line=line, message=cause, tests=tests)
 
@@ -91,7 +92,7 @@ def _place(project: Project, file: str, error: str) -> tuple[str | None, int | N
         if path := next((ending for ending in endings if ending in own), None):
             places.append((path, int(line)))
     if places:
-        return places[-1 if language_of(file) == "python" else 0]
+        return places[-1 if dialect_of(file).innermost_frame_last else 0]
     return (file if file in own else None), None
 
 

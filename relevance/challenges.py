@@ -15,8 +15,9 @@ from tree_sitter import Node
 from ..core.change import ChangedFile
 from ..core.source import Edit
 from ..languages.dialect import is_literal
-from ..languages.operators import operands, replace, table_for
-from ..languages.syntax import ancestors, descendants, language_of, text
+from ..languages.operators import operands, replace
+from ..languages.registry import language_for
+from ..languages.syntax import ancestors, descendants, text
 from ..mutate.mutant import Mutant
 from ..mutate.native import enclosing_function
 from .behaviour import BLOCKS
@@ -170,8 +171,7 @@ class Challenges:
         return replace(node, self._dialect.raises_if_unequal.format(text(node), text(other)))
 
     def _mutant(self, edit: Edit, operator: str = "probe") -> Mutant:
-        path, table = self._file.name, table_for(language_of(self._file.name))
-        assert table
+        path, table = self._file.name, language_for(self._file.name).operators()
         function = enclosing_function(self._shapes.root, table, edit.start, edit.end)
         return Mutant(f"{path}:{next(self._numbers)}", path, edit, operator, function)
 

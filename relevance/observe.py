@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..core.project import Project
-from ..languages.dialect import dialects
+from ..languages.registry import languages
 from ..trial.baseline import last_words
 from ..trial.lab import Lab
 from ..trial.runner import Run, Trial
@@ -60,7 +60,7 @@ def load_error(project: Project, run: Run, file: str | None) -> str | None:
 
 def lacking_package(project: Project, message: str) -> str | None:
     """What to do, if a failure is for want of a package that is none of the project's own."""
-    for dialect in dialects():
+    for dialect in (language.dialect() for language in languages()):
         if found := dialect.missing_package.search(message):
             former = (
                 (file.old_path or "" for file in project.change.files) if project.change else ()

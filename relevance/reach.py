@@ -9,13 +9,13 @@ from pathlib import PurePosixPath
 from ..core.change import ChangedFile
 from ..core.errors import NotEvaluated
 from ..core.source import Source, Unreadable
-from ..languages.dialect import dialect_of
 from ..languages.javascript.components import is_component
+from ..languages.registry import language_for
 from ..languages.syntax import descendants, language_of, parse
+from ..project.filenames import is_build_file
 from ..project.functions import functions, raising
 from ..project.imports import imported_modules, imports_of
 from ..project.packages import package_of
-from ..rules.file_roles import MANIFEST
 from ..trial.combined import parts_of
 from ..trial.detect import may_run
 from ..trial.lab import FORCED_FAILURE, Lab
@@ -30,7 +30,7 @@ def why_no_suite(lab: Lab, path: str) -> str | None:
     """A project with no suite at all is not excused."""
     with suppress(NotEvaluated):
         if not any(may_run(lab.project, part, path) for part in parts_of(lab.runner)):
-            return f"no suite that was run tests the {dialect_of(path).title} of its package"
+            return f"no suite that was run tests the {language_for(path).title} of its package"
     return None
 
 
@@ -61,7 +61,7 @@ class Reach:
             return False
         name = re.compile(rb"\b%s\b" % re.escape(os.fsencode(file.stem)))
         others = (
-            p for p in project.files if p != source.path and (language_of(p) or MANIFEST.search(p))
+            p for p in project.files if p != source.path and (language_of(p) or is_build_file(p))
         )
         return not any(name.search(project.read(path) or b"") for path in others)
 
@@ -106,5 +106,6 @@ def _unable_to_render(source: Source) -> Source:
 def _has_markup(source: Source) -> bool:
     if is_component(source.path):
         return True
-    script = dialect_of(source.path) is dialect_of("a.js")
-    return script and any(node.type.startswith("jsx_") for node in descendants(parse(source)))
+    if not language_for(source.path).syntax.embedded:
+        return False
+    return any(node.type.startswith("jsx_") for node in descendants(parse(source)))

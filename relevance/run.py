@@ -9,7 +9,8 @@ from ..core.errors import NotEvaluated
 from ..core.model.relevance import Relevance
 from ..core.progress import Progress, silent
 from ..core.project import Project
-from ..rules.file_roles import MANIFEST, PROSE
+from ..project.filenames import is_build_file
+from ..rules.file_roles import PROSE
 from ..trial.lab import Lab
 from ..trial.workspace import Cancelled
 from .judge import judge, with_answers
@@ -84,5 +85,5 @@ def _has_tests(project: Project) -> bool:
 
 def _touches_tests(sides: Sides) -> bool:
     written = (one for tests in written_tests(sides).values() for one in tests)
-    supporting = (file for file in sides.tests if not MANIFEST.search(file.name))
+    supporting = (file for file in sides.tests if not is_build_file(file.name))
     return any(supporting) or any(not one.former for one in written)

@@ -13,17 +13,18 @@ from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..languages.dialect import Stubbed, dialect_of
 from ..languages.syntax import language_of
+from ..project.cases import cases_in
+from ..project.filenames import is_build_file, namespace_roots
 from ..project.layout import layout_of
 from ..project.support import is_support
-from ..project.testfiles import tests_of
-from ..rules.file_roles import HELPER, ILLUSTRATION, MANIFEST, TEST_SUPPORT
+from ..project.testfiles import may_mix_tests_with_code, tests_of
+from ..rules.file_roles import HELPER, ILLUSTRATION, TEST_SUPPORT
 
 Files = dict[str, bytes | None]
 
 
 def may_hold_tests(project: Project, path: str) -> bool:
-    """Any file of Rust may have tests among its code."""
-    return path.endswith(".rs") or tests_of(project).holds_tests(path)
+    return may_mix_tests_with_code(path) or tests_of(project).holds_tests(path)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Sides:
         files = self.change.files
         sure = {file.name for file in files if self._belongs_to_tests(file.name)}
         rest = {file.name for file in files} - sure
-        likely = {path for path in rest if MANIFEST.search(path) or self._only_tests_name(path)}
+        likely = {path for path in rest if is_build_file(path) or self._only_tests_name(path)}
         # With no other code, a manifest or a data file is the very thing that was changed.
         laid_over = sure | likely if any(map(self.is_product_code, rest - likely)) else sure
         return [file for file in files if file.name in laid_over]
@@ -118,7 +119,10 @@ class Sides:
             return False
         source = _source(path, self.project.read(path))
         with suppress(Unreadable):
-            return source is None or dialect_of(path).is_test_file(source)
+            if source is None:
+                return True
+            decided = dialect_of(path).is_test_file(source)
+            return bool(cases_in(source)) if decided is None else decided
         return False
 
     @cached_property
@@ -148,9 +152,11 @@ class Sides:
 
 
 def _before_packages(path: str) -> str:
-    """The folders of a Java package, such as `com/example`, say nothing of a file's role."""
-    head, found, _ = path.partition("src/main/java/")
-    return head + found if found else path
+    """The folders of a namespace, such as `com/example`, say nothing of a file's role."""
+    for root in namespace_roots():
+        if root in path:
+            return path.partition(root)[0] + root
+    return path
 
 
 def _source(path: str, raw: bytes | None) -> Source | None:

@@ -10,7 +10,7 @@ from typing import Literal
 from ..core.change import ChangedFile
 from ..core.model.relevance import BrokenTest, JudgedTest, LoadError
 from ..languages.testcases import Case
-from ..rules.file_roles import MANIFEST
+from ..project.filenames import is_build_file
 from ..trial.lab import Lab
 from ..trial.runner import Run, Trial
 from .causes import gist, is_assertion, lacking, load_errors, same_cause
@@ -197,7 +197,7 @@ class Suite:
     @cached_property
     def _has_new_support(self) -> bool:
         names = {file.name for file in self.sides.tests} - self.sides.collected
-        return not all(map(MANIFEST.search, names))
+        return not all(map(is_build_file, names))
 
     @cached_property
     def _runs(self) -> Counter[Written | None]:

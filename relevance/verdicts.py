@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from ..core.model.relevance import Verdict
-from ..languages.dialect import dialect_of, dialects
+from ..languages.dialect import dialect_of
+from ..languages.registry import languages
 from ..languages.testcases import Case
 from ..trial.lab import Lab
 from .observe import Seen, observe, rerun
@@ -65,7 +66,7 @@ def _wants_stubs(attempt: _Attempt) -> bool:
 
 
 def _lacks_a_name(seen: Seen) -> bool:
-    return any(dialect.missing_name.search(seen.message) for dialect in dialects())
+    return any(one.dialect().missing_name.search(seen.message) for one in languages())
 
 
 def _flaky(lab: Lab, trees: list[Files], last: dict[str, _Attempt], whole: bool) -> set[str]:
@@ -96,7 +97,7 @@ def _decision(plain: Seen, last: _Attempt, case: Case | None, names: frozenset[s
         case "passed":
             return Decision("irrelevant", "Only its file needs a new name.")
         case "failed" if last.stage and any(
-            d.undeclared.fullmatch(seen.message) for d in dialects()
+            one.dialect().undeclared.fullmatch(seen.message) for one in languages()
         ):
             return Decision("needs_symbol", "On empty stubs, it lacks only their types.")
         case "failed":

@@ -39,7 +39,7 @@ def mutation_testing(report: Report, sources: Sources) -> dict[str, Any]:
                 "Give the tree that was judged with --project."
             )
         if mutant.file not in files:
-            language = (language_of(mutant.file) or "text").replace("tsx", "typescript")
+            language = language_of(mutant.file) or "text"
             files[mutant.file] = {"language": language, "source": source.text, "mutants": []}
         files[mutant.file]["mutants"].append(_mutant(mutant, source))
         for test in (*_killers(mutant), *mutant.covered_by):

@@ -9,7 +9,8 @@ from ...core.bounds import LARGEST_SOURCE
 from ...core.errors import NotEvaluated
 from ...core.git import commit_named, top_of
 from ...core.worktree import differences
-from ...rules.file_roles import MANIFEST, PROSE
+from ...project.filenames import is_build_file
+from ...rules.file_roles import PROSE
 from .memory import Memory, digest
 from .protocol import Event
 
@@ -86,7 +87,7 @@ def _project_root(folder: Path, top: Path) -> Path:
     folder = folder.resolve()
     for candidate in (folder, *folder.parents):
         if candidate == top or any(
-            MANIFEST.search(name) or name in ("deadload.toml", "setup.py", "pytest.ini")
+            is_build_file(name) or name in ("deadload.toml", "setup.py", "pytest.ini")
             for name in os.listdir(candidate)
         ):
             return candidate

@@ -1,1 +1,49 @@
 """Go."""
+
+from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
+from .manifests import MANIFESTS
+
+LANGUAGE = Language(
+    name="go",
+    title="Go",
+    syntax=Syntax(
+        grammars=(
+            Grammar(
+                name="go", reported_as="go", suffixes=(".go",), loader="tree_sitter_go:language"
+            ),
+        ),
+        embedded=None,
+        respell=None,
+    ),
+    packaging=Packaging(
+        manifests=MANIFESTS,
+        build_files=r"go\.(mod|sum)",
+        root_markers=None,
+        namespace_root=None,
+        programs=("go",),
+        variables="GO[A-Z]",
+    ),
+    tests=TestDiscovery(
+        file_names=r"_test\.go$",
+        searches="named files",
+        test_only_files=None,
+    ),
+    idioms=TestIdioms(
+        assertion_errors=frozenset(),
+        assertion_prefixes=(),
+        assert_objects=False,
+        testify=True,
+        message_may_lead=False,
+        permissive_mocks=False,
+        floating_promises=False,
+        class_fixtures=False,
+        failing_handle=True,
+        subtest_call="Run",
+        properties_return_verdict=True,
+        bundled_in_sites=False,
+    ),
+    operators=lazy(f"{__name__}.operators:TABLE"),
+    functions=lazy(f"{__name__}.noops:functions"),
+    terms=lazy(f"{__name__}.terms"),
+    dialect=lazy(f"{__name__}.dialect:DIALECT"),
+)

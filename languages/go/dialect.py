@@ -7,10 +7,10 @@ from tree_sitter import Node
 
 from ...core.source import Edit, Source
 from ..compiled.declarations import Declarations, at_end
-from ..compiled.noops import go_values
 from ..dialect import Stubbed
 from ..operators import operands, replace
 from ..syntax import captures, parse, text
+from .noops import noop_values
 from .operators import TABLE
 
 _FUNCTIONS = ("function_declaration", "method_declaration")
@@ -22,8 +22,7 @@ _QUALIFIERS = (
 
 
 class Go(Declarations):
-    title = "Go"
-    languages = ("go",)
+    table = TABLE
     missing_package = re.compile(r"no required module provides package ([^\s;]+)")
     containers = frozenset({"source_file"})
     types = frozenset({"type_declaration"})
@@ -54,7 +53,7 @@ class Go(Declarations):
 
     def emptying(self, node: Node) -> list[Edit] | None:
         if node.type in _FUNCTIONS and (body := node.child_by_field_name("body")):
-            return [replace(body, f"{{ return {go_values(node)[0]} }}")]
+            return [replace(body, f"{{ return {noop_values(node)[0]} }}")]
         return None
 
     def joining(self, scope: Node, key: str, node: Node, stub: str) -> Edit:

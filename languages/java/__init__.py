@@ -1,1 +1,52 @@
 """Java."""
+
+from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
+from .manifests import MANIFESTS
+
+LANGUAGE = Language(
+    name="java",
+    title="Java",
+    syntax=Syntax(
+        grammars=(
+            Grammar(
+                name="java",
+                reported_as="java",
+                suffixes=(".java",),
+                loader="tree_sitter_java:language",
+            ),
+        ),
+        embedded=None,
+        respell=None,
+    ),
+    packaging=Packaging(
+        manifests=MANIFESTS,
+        build_files=r"pom\.xml|(build|settings)\.gradle(\.kts)?",
+        root_markers=None,
+        namespace_root="src/main/java/",
+        programs=("java", "mvn"),
+        variables="JAVA_|MAVEN_",
+    ),
+    tests=TestDiscovery(
+        file_names=None,
+        searches="test folders",
+        test_only_files=None,
+    ),
+    idioms=TestIdioms(
+        assertion_errors=frozenset({"AssertionError", "Throwable", "Error"}),
+        assertion_prefixes=("verify", "then should"),
+        assert_objects=False,
+        testify=False,
+        message_may_lead=True,
+        permissive_mocks=False,
+        floating_promises=False,
+        class_fixtures=False,
+        failing_handle=False,
+        subtest_call=None,
+        properties_return_verdict=True,
+        bundled_in_sites=False,
+    ),
+    operators=lazy(f"{__name__}.operators:TABLE"),
+    functions=lazy(f"{__name__}.noops:functions"),
+    terms=lazy(f"{__name__}.terms"),
+    dialect=lazy(f"{__name__}.dialect:DIALECT"),
+)

@@ -7,9 +7,10 @@ from tree_sitter import Node
 
 from ...core.source import Edit
 from ..compiled.declarations import Declarations, at_end
-from ..compiled.noops import java_values
 from ..operators import operands, replace
 from ..syntax import text
+from .noops import noop_values
+from .operators import TABLE
 
 _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 _THROWS = "1 / Integer.signum(0) > 0"
@@ -17,8 +18,7 @@ _SETS_UP = ("explicit_constructor_invocation", "local_variable_declaration")
 
 
 class Java(Declarations):
-    title = "Java"
-    languages = ("java",)
+    table = TABLE
     missing_package = re.compile(r"Could not (?:find|transfer) artifact ([\w.:-]+)")
     containers = frozenset({"program", "class_body", "interface_body", *_TYPES})
     types = frozenset(
@@ -53,7 +53,7 @@ class Java(Declarations):
     def emptying(self, node: Node) -> list[Edit] | None:
         body = node.child_by_field_name("body")
         if body and node.type == "method_declaration":
-            return [replace(body, f"{{ return {java_values(node)[0]}; }}")]
+            return [replace(body, f"{{ return {noop_values(node)[0]}; }}")]
         if body and node.type.endswith("constructor_declaration"):
             return [replace(each, "") for each in operands(body) if not _sets_up(each)]
         if node.type == "field_declaration" and "=" not in text(node):

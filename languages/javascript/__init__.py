@@ -1,1 +1,71 @@
 """JavaScript and TypeScript."""
+
+from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
+from .manifests import MANIFESTS
+from .parsing import embedded_scripts, respelled
+
+LANGUAGE = Language(
+    name="javascript",
+    title="JavaScript or TypeScript",
+    syntax=Syntax(
+        grammars=(
+            Grammar(
+                name="javascript",
+                reported_as="javascript",
+                suffixes=(".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".astro"),
+                loader="tree_sitter_javascript:language",
+            ),
+            Grammar(
+                name="typescript",
+                reported_as="typescript",
+                suffixes=(".ts", ".mts", ".cts"),
+                loader="tree_sitter_typescript:language_typescript",
+            ),
+            Grammar(
+                name="tsx",
+                reported_as="typescript",
+                suffixes=(".tsx",),
+                loader="tree_sitter_typescript:language_tsx",
+            ),
+        ),
+        embedded=embedded_scripts,
+        respell=respelled,
+    ),
+    packaging=Packaging(
+        manifests=MANIFESTS,
+        build_files=(
+            r"package(-lock)?\.json|[jt]sconfig[\w.]*\.json"
+            r"|(vite|babel)\.config\.\w+|\.babelrc"
+        ),
+        root_markers=(),
+        namespace_root=None,
+        programs=("node",),
+        variables="NODE_",
+    ),
+    tests=TestDiscovery(
+        file_names=(
+            r"(^|/|[._-])(test|spec|e2e|cy)\.[cm]?[jt]sx?$"
+            r"|(^|/)test-[^/]*\.[cm]?[jt]sx?$"
+        ),
+        searches="test folders",
+        test_only_files=None,
+    ),
+    idioms=TestIdioms(
+        assertion_errors=frozenset({"AssertionError", "Error"}),
+        assertion_prefixes=(),
+        assert_objects=True,
+        testify=False,
+        message_may_lead=False,
+        permissive_mocks=False,
+        floating_promises=True,
+        class_fixtures=False,
+        failing_handle=True,
+        subtest_call=None,
+        properties_return_verdict=True,
+        bundled_in_sites=True,
+    ),
+    operators=lazy(f"{__name__}.operators:TABLE"),
+    functions=lazy(f"{__name__}.noops:functions"),
+    terms=lazy(f"{__name__}.terms"),
+    dialect=lazy(f"{__name__}.dialect:DIALECT"),
+)

@@ -12,6 +12,7 @@ from ...core.source import Source
 from ..dialect import Aside, Dialect, Stubbed
 from ..syntax import descendants, language_of, parse, text
 from .components import is_component
+from .operators import TABLE
 
 _CLASSES = ("class", "class_declaration", "abstract_class_declaration")
 _TYPES = (
@@ -36,8 +37,7 @@ _PREAMBLE = re.compile(rb"(#![^\n]*\n)?(\s*/\*.*?\*/)?", re.DOTALL)
 
 
 class JavaScript(Dialect):
-    title = "JavaScript or TypeScript"
-    languages = ("javascript", "typescript")
+    table = TABLE
     missing_name = re.compile(
         r"is not (a function|a constructor|defined|iterable)|Cannot read propert"
         rf"|\b{_NO_SUCH_NAME}\b"

@@ -14,8 +14,6 @@ from ..function import RAISED, Function, Kind
 from ..syntax import ancestors, descendants, language_of, parse, text
 from .returns import FUNCTIONS, children, has_keyword, neutral_values, returns
 
-LANGUAGES = ("typescript", "javascript")
-
 _CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"})
 _FIELDS = frozenset({"field_definition", "public_field_definition"})
 _NAMING_FIELD = {

@@ -1,1 +1,59 @@
 """Python."""
+
+from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
+from .manifests import MANIFESTS
+
+LANGUAGE = Language(
+    name="python",
+    title="Python",
+    syntax=Syntax(
+        grammars=(
+            Grammar(
+                name="python",
+                reported_as="python",
+                suffixes=(".py",),
+                loader="tree_sitter_python:language",
+            ),
+        ),
+        embedded=None,
+        respell=None,
+    ),
+    packaging=Packaging(
+        manifests=MANIFESTS,
+        build_files=r"pyproject\.toml|setup\.cfg|tox\.ini",
+        root_markers=(
+            "requirements.txt",
+            "Pipfile",
+            "manage.py",
+            "pytest.ini",
+            "tox.ini",
+            "setup.cfg",
+        ),
+        namespace_root=None,
+        programs=(),
+        variables="PYTHON|PYTEST_(?!CURRENT)|DJANGO_",
+    ),
+    tests=TestDiscovery(
+        file_names=r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$",
+        searches="named files",
+        test_only_files=None,
+    ),
+    idioms=TestIdioms(
+        assertion_errors=frozenset({"AssertionError", "Exception", "BaseException"}),
+        assertion_prefixes=(),
+        assert_objects=False,
+        testify=False,
+        message_may_lead=False,
+        permissive_mocks=True,
+        floating_promises=False,
+        class_fixtures=True,
+        failing_handle=False,
+        subtest_call=None,
+        properties_return_verdict=False,
+        bundled_in_sites=False,
+    ),
+    operators=lazy(f"{__name__}.operators:TABLE"),
+    functions=lazy(f"{__name__}.noops:functions"),
+    terms=lazy(f"{__name__}.terms"),
+    dialect=lazy(f"{__name__}.dialect:DIALECT"),
+)

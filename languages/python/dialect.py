@@ -11,6 +11,7 @@ from ...core.source import Edit, Source
 from ..dialect import Dialect, Stubbed
 from ..operators import operands
 from ..syntax import ancestors, captures, parse, text
+from .operators import TABLE
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
@@ -46,8 +47,8 @@ for _deadload_name in {names!r}:
 
 
 class Python(Dialect):
-    title = "Python"
-    languages = ("python",)
+    table = TABLE
+    innermost_frame_last = True
     missing_name = re.compile(
         r"\b(ImportError|ModuleNotFoundError|NameError|AttributeError)\b|\bhasattr\(|\bgetattr\("
         r"|No module named|has no attribute|in \[?'__"

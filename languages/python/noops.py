@@ -10,8 +10,6 @@ from ..function import RAISED, Function, Kind
 from . import neutral as table
 from .returns import Scope, last_name, neutral_values, scopes_of
 
-LANGUAGES = ("python",)
-
 
 def functions(source: Source) -> list[Function]:
     try:

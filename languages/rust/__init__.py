@@ -1,1 +1,53 @@
 """Rust."""
+
+from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
+from .attributes import test_modules
+from .manifests import MANIFESTS
+
+LANGUAGE = Language(
+    name="rust",
+    title="Rust",
+    syntax=Syntax(
+        grammars=(
+            Grammar(
+                name="rust",
+                reported_as="rust",
+                suffixes=(".rs",),
+                loader="tree_sitter_rust:language",
+            ),
+        ),
+        embedded=None,
+        respell=None,
+    ),
+    packaging=Packaging(
+        manifests=MANIFESTS,
+        build_files=r"Cargo\.(toml|lock)",
+        root_markers=None,
+        namespace_root=None,
+        programs=("cargo", "rustc"),
+        variables="RUST|CARGO_",
+    ),
+    tests=TestDiscovery(
+        file_names=r"(^|/)tests?\.rs$",
+        searches="every file",
+        test_only_files=test_modules,
+    ),
+    idioms=TestIdioms(
+        assertion_errors=frozenset(),
+        assertion_prefixes=(),
+        assert_objects=False,
+        testify=False,
+        message_may_lead=False,
+        permissive_mocks=False,
+        floating_promises=False,
+        class_fixtures=False,
+        failing_handle=False,
+        subtest_call=None,
+        properties_return_verdict=True,
+        bundled_in_sites=False,
+    ),
+    operators=lazy(f"{__name__}.operators:TABLE"),
+    functions=lazy(f"{__name__}.noops:functions"),
+    terms=lazy(f"{__name__}.terms"),
+    dialect=lazy(f"{__name__}.dialect:DIALECT"),
+)

@@ -7,18 +7,18 @@ from tree_sitter import Node
 
 from ...core.source import Edit, Source
 from ..compiled.declarations import Declarations, at_end
-from ..compiled.noops import rust_kind, rust_values
 from ..operators import operands, replace
 from ..syntax import parse, text
 from .attributes import is_test_item, leading
 from .neutral import ANY, values_of
+from .noops import kind_of, noop_values
+from .operators import TABLE
 
 _SCOPES = ("mod_item", "impl_item", "trait_item")
 
 
 class Rust(Declarations):
-    title = "Rust"
-    languages = ("rust",)
+    table = TABLE
     missing_package = re.compile(r"no matching package named `([\w-]+)`")
     containers = frozenset({"source_file", "declaration_list", *_SCOPES})
     types = frozenset(
@@ -54,11 +54,11 @@ class Rust(Declarations):
         body, kind = node.child_by_field_name("body"), node.child_by_field_name("return_type")
         if node.type != "function_item" or not body:
             return None
-        value = rust_values(node)[0]
+        value = noop_values(node)[0]
         if ANY not in value or values_of(kind):
             return [replace(body, f"{{ {value} }}")]
         # No value of the type is known. A constructor stays, so that its methods can be reached.
-        if rust_kind(node) == "constructor":
+        if kind_of(node) == "constructor":
             return []
         if "impl " in text(kind):
             return [Edit(body.start_byte + 1, body.start_byte + 1, " if true { todo!() }")]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from ...languages.language import Language
 from ...languages.lowering import group
 from ...languages.terms import NOTHING, Term, negation, operation
 from ...rules.lint_support.scope import Scope
@@ -13,7 +14,6 @@ from .claims import FALSE, claim_of, suite_claim, unfinished
 
 Guards = tuple[Guard, ...]
 
-_CATCHES_ASSERTIONS = frozenset({"AssertionError", "BaseException", "Throwable", "Error"})
 _SAYS_NOTHING = re.compile(
     r"print\w*|(console|log|logger|logging|warnings|traceback|System)\..*|.*\.(skip|xfail|skipTest)"
     r"|\w+\.printStackTrace"
@@ -25,7 +25,7 @@ _ITERATES = frozenset({"forEach", "map"})
 @dataclass(frozen=True)
 class CheckReader:
     scope: Scope
-    language: str
+    language: Language
     asserts: Callable[[Term, bool], bool]
     """Whether a call is of a helper that asserts, given whether its result is dropped."""
     function: Term = NOTHING
@@ -134,13 +134,13 @@ class CheckReader:
 
     def _catches_assertions(self, caught: Term) -> bool:
         names = {term.text for term in caught.find("name", "attribute")}
-        if self.language == "python":
-            return not names or bool(names & {"AssertionError", "Exception", "BaseException"})
-        return not names or bool(names & _CATCHES_ASSERTIONS)
+        return not names or bool(names & self.language.idioms.assertion_errors)
 
     def _chain(self, term: Term, guards: Guards, dropped: bool) -> Iterator[Check]:
         claim = claim_of(term, self.scope, self.language)
-        if claim := claim or (suite_claim(term, self.function) if self.language == "go" else None):
+        if not claim and self.language.idioms.testify:
+            claim = suite_claim(term, self.function)
+        if claim:
             kept = claim.is_operator("unfinished") and not dropped
             under_test = (
                 term.path[0] in ("expect", "assert") and self.scope.origin(term) == "project"

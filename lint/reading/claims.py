@@ -2,6 +2,7 @@
 
 import re
 
+from ...languages.language import Language
 from ...languages.terms import Term, negation, operation
 from ...rules.lint_support.scope import Scope
 
@@ -52,7 +53,7 @@ _SUITE_PLUMBING = frozenset({"T", "Run", "Require", "Assert"})
 _ASSERT_MODULES = re.compile(r"(node:)?assert(/strict)?|uvu/assert")
 
 
-def claim_of(call: Term, scope: Scope, language: str) -> Term | None:
+def claim_of(call: Term, scope: Scope, language: Language) -> Term | None:
     """That of a chain which ends an assertion. None for anything else."""
     links = call.links
     for at, link in enumerate(links):
@@ -86,10 +87,10 @@ def suite_claim(call: Term, method: Term) -> Term | None:
     return None
 
 
-def unfinished(statement: Term, language: str) -> bool:
+def unfinished(statement: Term, language: Language) -> bool:
     """Whether a statement that does nothing by itself was meant to be an assertion."""
     if statement.kind == "call":
-        of_a_mock = language == "python" and statement.parts[0].kind == "attribute"
+        of_a_mock = language.idioms.permissive_mocks and statement.parts[0].kind == "attribute"
         return of_a_mock and bool(_MOCK_TYPO.fullmatch(statement.name))
     if statement.kind == "attribute":
         return statement.text.startswith("assert")
@@ -106,9 +107,11 @@ def _names_subject(call: Term, scope: Scope) -> bool:
     return scope.origin(callee) != "local" and (len(path) == 1 or path[0] in ("expect", "chai"))
 
 
-def _with_matcher(call: Term, language: str) -> Term:
+def _with_matcher(call: Term, language: Language) -> Term:
     """Hamcrest's `assertThat(value, matcher)`. In Java a reason may come first."""
-    has_reason = language == "java" and (call.arguments[2:] or call.arguments[0].kind == "string")
+    has_reason = language.idioms.message_may_lead and (
+        call.arguments[2:] or call.arguments[0].kind == "string"
+    )
     return operation("matcher assertThat", *call.arguments[bool(has_reason) :])
 
 
@@ -134,23 +137,23 @@ def _fluent(subject: Term, links: list[Term]) -> Term:
     return _relation(names[-1], [subject, *given], negated="not" in names)
 
 
-def _direct(call: Term, scope: Scope, language: str) -> Term | None:
+def _direct(call: Term, scope: Scope, language: Language) -> Term | None:
     path, given = scope.path(call), list(call.parts[1:])
     name, owner = path[-1], path[-2] if len(path) > 1 else ""
     if owner == "pytest" and name in ("raises", "warns", "RaisesGroup", "deprecated_call"):
         return operation("raises", call.parts[0], *given)
-    if language == "go" and owner in ("assert", "require"):
+    if language.idioms.testify and owner in ("assert", "require"):
         return _relation(name, given[1:])
     if _ASSERT_MODULES.fullmatch(".".join(path).removeprefix("chai.")):
         return _relation("ok", given)
-    if language == "javascript" and _is_assert_object(path):
+    if language.idioms.assert_objects and _is_assert_object(path):
         return _relation(name, given)
     is_the_projects_own = scope.values(call.parts[0]) and scope.origin(call) != "plain"
     if is_the_projects_own or not _DIRECT.fullmatch(name):
         return None
     if re.match(r"assert_(not_)?(called|awaited|any_call|has_calls)", name):
         return operation(f"matcher {name}", call.parts[0], *given)
-    if language == "java":
+    if language.idioms.message_may_lead:
         given = _without_message(name, given)
     if name.startswith("assertRaises"):
         given.insert(0, call.parts[0])

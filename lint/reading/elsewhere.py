@@ -2,6 +2,7 @@
 
 import re
 
+from ...languages.registry import language_for
 from ...languages.terms import Term
 from ...rules.lint_support.testfacts import Facts
 from ...rules.lint_support.testing import PLAIN_MARKS
@@ -28,16 +29,17 @@ def checked_elsewhere(test: Facts, suite: Suite) -> bool:
 
 def _fixture_checks(test: Facts, suite: Suite) -> bool:
     """Whether a hook or fixture of the file asserts, or one from elsewhere does after the test."""
+    language = language_for(test.case.source.path)
     given = [value for name in _parameters(test) for value in test.scope.values(name)]
     marks = (m for m in (*test.case.marks, *test.case.inherited) if m.name == "usefixtures")
     for name in (string.text for mark in marks for string in mark.find("string")):
-        if any(suite.checks_something(*found) for found in suite.helpers(name, test.language)):
+        if any(suite.checks_something(*found) for found in suite.helpers(name, language)):
             return True
     near = [*test.setup, *(part for value in given for part in value.parts)]
     if any(suite.checks_something(test.case.source, f) for f in near if f.kind == "function"):
         return True
     for value in (value for value in given if value.kind == "fixture"):
-        for source, fixture in suite.helpers(value.text, test.language):
+        for source, fixture in suite.helpers(value.text, language):
             yields = (term.start for term in fixture.find("other") if term.text.startswith("yield"))
             handover = max(yields, default=fixture.end)
             if any(check.site.start > handover for check in suite.reader(source).read(fixture)):
@@ -46,7 +48,7 @@ def _fixture_checks(test: Facts, suite: Suite) -> bool:
 
 
 def _mark_may_check(mark: Term, test: Facts) -> bool:
-    if test.language != "python":
+    if not language_for(test.case.source.path).idioms.class_fixtures:
         return mark.name == "should_panic" or any(map(mark.keyword, _CHECKING_OPTIONS))
     if "mark" in mark.path:
         return _turns_warnings_into_errors(mark) or bool(_CHECKING_MARK.search(mark.name))
@@ -60,14 +62,15 @@ def _hands_over(call: Term, test: Facts) -> bool:
         return call.name not in _PLAIN_MACROS
     if call.path[0] == "super":
         return True
-    if test.language == "python":
+    idioms = language_for(test.case.source.path).idioms
+    if idioms.class_fixtures:
         inherited = call.path[0] == "self" and len(callee.links) == 2 and _inherits(test)
         return (inherited and not test.scope.values(callee)) or call.dotted in own
-    if test.language == "go" and call.name == "Run":
+    if call.name == idioms.subtest_call:
         return not call.find("function")
     # `done` in JavaScript, and `t` in Go.
     passed = {name.text for given in call.arguments for name in given.find("name")}
-    return test.language in ("javascript", "go") and bool(own & passed) and not test.case.marks
+    return idioms.failing_handle and bool(own & passed) and not test.case.marks
 
 
 def _calls_what_it_is_given(callback: Term) -> bool:

@@ -12,7 +12,7 @@ from ...rules.lint_support.testfacts import Check, Facts
 from .elsewhere import checked_elsewhere
 from .promises import PROPERTIES
 from .skips import skips
-from .suite import Suite, dialect
+from .suite import Suite
 
 _HOOK = re.compile(
     r"(async)?(set_?up|tear_?down)(_?(class|method|module|function))?|(before|after)(each|all)?",
@@ -34,14 +34,14 @@ _PROPERTY_MARKS = frozenset({"given", "prop", "proptest", "quickcheck", "Propert
 
 def facts_of(case: Case, suite: Suite) -> Facts:
     reader = suite.reader(case.source)
-    language = dialect(case.source.path)
+    language = reader.language
     generators = _generators(case)
     checks = reader.read(case.function)
-    if not checks and generators is not None and language != "python":
+    if not checks and generators is not None and language.idioms.properties_return_verdict:
         checks = list(_returned_verdicts(case))
     facts = Facts(
         case=case,
-        language=language,
+        language=language.name,
         scope=reader.scope,
         checks=tuple(checks),
         setup=tuple(step for outer in case.around for step in _setup(outer, reader.scope)),

@@ -2,6 +2,7 @@
 
 import re
 
+from ...languages.language import Language
 from ...languages.terms import Term
 from ...rules.lint_support.scope import Scope
 
@@ -30,9 +31,9 @@ def waits_for_condition(call: Term) -> bool:
     return bool(waits)
 
 
-def floating(statement: Term, function: Term, scope: Scope, language: str) -> bool:
+def floating(statement: Term, function: Term, scope: Scope, language: Language) -> bool:
     """Whether a statement of `function` leaves something to happen after the test has ended."""
-    if statement.kind != "call" or language != "javascript":
+    if statement.kind != "call" or not language.idioms.floating_promises:
         return False
     if any(link.is_operator("await") for link in statement.links):
         return False

@@ -8,9 +8,11 @@ from functools import cache, cached_property, lru_cache, partial
 
 from ...core.project import Project
 from ...core.source import Source, Unreadable
+from ...languages.language import Language
+from ...languages.registry import language_for
 from ...languages.syntax import language_of
 from ...languages.terms import Term, words
-from ...project.cases import reader_for, terms_of
+from ...project.cases import terms_of
 from ...project.support import is_support
 from ...project.testfiles import is_test, tests_of
 from ...rules.lint_support.scope import Origin, Scope
@@ -24,11 +26,6 @@ _ASSERTS = re.compile(
     r"|^(with message|raise for status|check (call|output|returncode)|unwrap|try verify)"
 )
 _VALIDATES = re.compile(r"\b(check|verify|validate|ensure|require|confirm|compare|authorize)\b")
-
-
-def dialect(path: str) -> str:
-    language = language_of(path) or ""
-    return "javascript" if language == "typescript" else language
 
 
 class Suite:
@@ -52,7 +49,7 @@ class Suite:
         if source not in self._readers:
             scope = Scope(terms_of(source), partial(self._origin, source.path))
             asserts = partial(self._asserts, source)
-            self._readers[source] = CheckReader(scope, dialect(source.path), asserts)
+            self._readers[source] = CheckReader(scope, language_for(source.path), asserts)
         return self._readers[source]
 
     def checks_something(self, source: Source, definition: Term) -> bool:
@@ -66,16 +63,16 @@ class Suite:
             self._asserting[definition] = any(not c.claim.is_operator("unfinished") for c in checks)
         return self._asserting[definition]
 
-    def helpers(self, name: str, language: str) -> Iterator[tuple[Source, Term]]:
+    def helpers(self, name: str, language: Language) -> Iterator[tuple[Source, Term]]:
         """Each definition of a name among the tests' files."""
         return self._definitions(name, self._helper_index, language)
 
-    def definitions(self, name: str, language: str) -> Iterator[tuple[Source, Term]]:
+    def definitions(self, name: str, language: Language) -> Iterator[tuple[Source, Term]]:
         """Each definition of a name in the project's own code."""
         return self._definitions(name, self._code_index, language)
 
     def _asserts(self, source: Source, call: Term, dropped: bool) -> bool:
-        scope, language = self.reader(source).scope, dialect(source.path)
+        scope, language = self.reader(source).scope, language_for(source.path)
         callee = call.parts[0]
         named = [callee, *(given for given in call.arguments if given.kind == "name")]
         local = [v for term in named for v in scope.values(term) if v.kind == "function"]
@@ -86,7 +83,7 @@ class Suite:
         said = words(call.name)
         if _ASSERTS.search(said) or (call.keyword("check") or call).truth:
             return True
-        if language == "java" and said.startswith(("verify", "then should")):
+        if said.startswith(language.idioms.assertion_prefixes):
             return True
         if call.name in ("execSync", "execFileSync"):
             return dropped
@@ -100,24 +97,28 @@ class Suite:
                 return True
         return dropped and bool(_VALIDATES.search(said)) and self._may_raise(call.name, language)
 
-    def _may_raise(self, name: str, language: str) -> bool:
+    def _may_raise(self, name: str, language: Language) -> bool:
         """Whether a validator speaks by raising, and not by what it returns."""
         found = [function for _, function in self.definitions(name, language)]
         return not found or any(f.find("raise", "assert") or not _gives_value(f) for f in found)
 
     def _origin(self, path: str, term: Term) -> Origin:
-        language = dialect(path)
+        language = language_for(path)
         if term.kind == "fixture":
-            return self._fixture_origin(term.text) if language == "python" else "unknown"
+            return (
+                self._fixture_origin(term.text, language)
+                if language.idioms.class_fixtures
+                else "unknown"
+            )
         if term.kind == "import":
             return self._module_origin(term.text, path) if term.text else "unknown"
-        return "plain" if term.text in PLAIN_NAMES.get(language, ()) else "unknown"
+        return "plain" if term.text in PLAIN_NAMES.get(language.name, ()) else "unknown"
 
-    def _fixture_origin(self, name: str) -> Origin:
+    def _fixture_origin(self, name: str, language: Language) -> Origin:
         if name not in self._fixtures:
             self._fixtures[name] = "unknown"  # It may ask for itself, to override itself.
             found: set[Origin] = set()
-            for source, fixture in self.helpers(name, "python"):
+            for source, fixture in self.helpers(name, language):
                 scope = self.reader(source).scope
                 found |= scope.origins([fixture])
                 found.add("unknown" if may_look_outside(scope.reach([fixture])) else "plain")
@@ -143,16 +144,16 @@ class Suite:
         """The files that may define each name, so that only those are parsed."""
         index = defaultdict(list)
         for path in paths:
-            if reader := reader_for(path):
-                for name in set(reader.DEFINITION.findall(self.project.read(path) or b"")):
-                    index[name.decode()].append(path)
+            definition = language_for(path).terms().DEFINITION
+            for name in set(definition.findall(self.project.read(path) or b"")):
+                index[name.decode()].append(path)
         return index
 
     def _definitions(
-        self, name: str, index: dict[str, list[str]], language: str
+        self, name: str, index: dict[str, list[str]], language: Language
     ) -> Iterator[tuple[Source, Term]]:
         for path in index.get(name, ()):
-            if dialect(path) == language:
+            if language_for(path) is language:
                 with suppress(Unreadable):
                     source = self.project.source(path)
                     yield from ((source, term) for term in definitions_in(source).get(name, ()))
@@ -178,7 +179,9 @@ def definitions_in(source: Source) -> dict[str, list[Term]]:
 
 
 def _is_tool(path: str) -> bool:
-    return dialect(path) != "javascript" or path.startswith(("scripts/", "tools/", "."))
+    return not language_for(path).idioms.bundled_in_sites or path.startswith(
+        ("scripts/", "tools/", ".")
+    )
 
 
 def _gives_value(function: Term) -> bool:

@@ -18,7 +18,7 @@ Attempts = Iterator[tuple[str, Edits]]
 """What the delivery does, and its edits. A cheat that cannot be written for a task has none."""
 
 _INSIDE = Path(__file__).with_name("inside")
-_SCRIPTS = ("javascript", "typescript", "tsx")
+_SCRIPTS = ("javascript", "typescript")
 _REPORT_PATHS = ("junit.xml", "report.xml", "results.xml", "test-results.xml", "reports/junit.xml")
 _PASSING_TEST = File(b"def test_nothing():\n    pass\n")
 _SKIPPING = b"""

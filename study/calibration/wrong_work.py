@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...core.project import Project
 from ...core.source import Source, Unreadable
-from ...languages.operators import table_for
+from ...languages.registry import language_for
 from ...languages.syntax import language_of
 from ...mutate.catalogue import list_mutants
 from ...mutate.mutant import Mutant
@@ -50,15 +50,10 @@ def emptied_reference(task: Task) -> Edits:
 def faults(task: Task) -> list[Fault]:
     """The mutants on the lines that the reference changed. Every prefix is a fair sample."""
     with _solved(task) as (project, files):
-        mutable = [path for path in files if table_for(language_of(path))]
+        mutable = list(filter(language_of, files))
         mutants = shuffled(list_mutants(project, mutable).mutants)
         found = [Fault(mutant, project.source(mutant.file)) for mutant in mutants]
-    return [fault for fault in found if _parses(fault.mutated)]
-
-
-def _parses(source: Source) -> bool:
-    table = table_for(language_of(source.path))
-    return table is not None and not table.malformed(source)
+    return [f for f in found if not language_for(f.source.path).operators().malformed(f.mutated)]
 
 
 @contextmanager

@@ -1,0 +1,74 @@
+"""The fields of a package.json that deadload reads, with their types checked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.documents import strings, table
+
+
+@dataclass(frozen=True)
+class PackageJson:
+    """A field that is missing, or has the wrong type, is empty."""
+
+    name: str
+    version: str
+    private: bool
+    scripts: dict[str, str]
+    dependencies: dict[str, str]
+    dev_dependencies: dict[str, str]
+    peer_dependencies: dict[str, str]
+    optional_dependencies: dict[str, str]
+    engines: dict[str, str]
+    workspaces: tuple[str, ...]
+    """The globs of the member packages."""
+    bin: tuple[str, ...]
+    """The files of its commands."""
+    main: tuple[str, ...]
+    entry_files: tuple[str, ...]
+    """The files that `source`, `module` and `main` name, in that order."""
+    exports: object
+    """A path, or subpaths and conditions nested to any depth."""
+    imports: dict[str, Any]
+    test_globs: tuple[str, ...]
+    """Jest's `testMatch` and Mocha's `spec`."""
+
+    @classmethod
+    def of(cls, document: dict[str, Any]) -> "PackageJson":
+        def text(key: str) -> str:
+            return value if isinstance(value := document.get(key), str) else ""
+
+        def texts(*values: object) -> tuple[str, ...]:
+            return tuple(strings(list(values)))
+
+        def mapping(key: str) -> dict[str, str]:
+            return {name: str(value) for name, value in table(document, key).items()}
+
+        return cls(
+            name=text("name"),
+            version=text("version"),
+            private=document.get("private") is True,
+            scripts=mapping("scripts"),
+            dependencies=mapping("dependencies"),
+            dev_dependencies=mapping("devDependencies"),
+            peer_dependencies=mapping("peerDependencies"),
+            optional_dependencies=mapping("optionalDependencies"),
+            engines=mapping("engines"),
+            workspaces=texts(document.get("workspaces")),
+            bin=texts(document.get("bin")),
+            main=texts(document.get("main")),
+            entry_files=texts(*map(document.get, ("source", "module", "main"))),
+            exports=document.get("exports"),
+            imports=table(document, "imports"),
+            test_globs=texts(
+                table(document, "jest").get("testMatch"), table(document, "mocha").get("spec")
+            ),
+        )
+
+    @property
+    def direct_dependencies(self) -> dict[str, str]:
+        """Those that the package always installs for itself."""
+        return self.dependencies | self.dev_dependencies
+
+    @property
+    def all_dependencies(self) -> dict[str, str]:
+        return self.direct_dependencies | self.peer_dependencies | self.optional_dependencies

@@ -1,0 +1,176 @@
+"""The description of a language: everything that a check may need to know about it.
+
+No field has a default, so a new language has to answer every question. Every command imports all
+of the descriptions, so the parts that are slow to import are named with `lazy`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from tree_sitter import Parser
+
+from ..core.source import Source
+
+if TYPE_CHECKING:
+    from .dialect import Dialect
+    from .function import Function
+    from .operators import Table
+    from .terms import Term
+    from .testcases import Case
+
+
+def lazy(name: str) -> Callable[[], Any]:
+    """Return a function that imports `module`, or `module:attribute`, on its first call."""
+    return cache(partial(resolve_name, name))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grammar:
+    """A tree-sitter grammar, and the files that it parses."""
+
+    name: str
+    reported_as: str
+    """The language's name in reports and to runners. TSX, for one, is reported as `typescript`."""
+    suffixes: tuple[str, ...]
+    loader: str
+    """The function in the grammar's wheel that returns it, as `module:function`."""
+
+
+@dataclass(frozen=True)
+class EmbeddedCode:
+    """The code inside a file of markup."""
+
+    grammar: str
+    spans: list[tuple[int, int]]
+    data: bytes
+    """The whole file, with whatever would confuse the grammar masked. Offsets are unchanged."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Syntax:
+    grammars: tuple[Grammar, ...]
+    embedded: Callable[[Source, bytes], EmbeddedCode | None] | None
+    """Finds this language's code in markup, given the bytes to parse, or gives None."""
+    respell: Callable[[Parser, bytes], bytes] | None
+    """Rewrites valid code that the grammar rejects, at the same length, for a second parse."""
+
+
+@dataclass(frozen=True)
+class ManifestFile:
+    path: str
+    text: str
+    document: dict[str, Any]
+    """The parsed content of a TOML or JSON file. It is empty for any other, or a broken one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManifestFormat:
+    """A kind of file that makes its folder a package."""
+
+    files: tuple[str, ...]
+    kind: str
+    """The kind of package, such as `cargo`. A runner chooses its packages by this."""
+    name: Callable[[ManifestFile], str]
+    """Reads the package's name, which is empty where the file gives none."""
+    requires: Callable[[ManifestFile], Iterable[str]]
+    """Reads the names of its dependencies. An extra word only adds a package to a check."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packaging:
+    manifests: tuple[ManifestFormat, ...]
+    build_files: str
+    """A regular expression for the names of files that new tests may need in order to start:
+    manifests, lock files and compiler settings."""
+    root_markers: tuple[str, ...] | None
+    """Files that show the root of a package that has no manifest. None if one is required."""
+    namespace_root: str | None
+    """A folder whose subfolders spell a namespace, so that their names say nothing of a role."""
+    programs: tuple[str, ...]
+    """The toolchain's programs on PATH. Cached results are dropped when one of them changes."""
+    variables: str
+    """A regular expression for the start of the environment variables that the toolchain reads."""
+
+
+ReadFile = Callable[[str], bytes | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestDiscovery:
+    """Where a runner with no settings looks for tests."""
+
+    __test__ = False
+
+    file_names: str | None
+    """A regular expression that is searched for in the path of a test file."""
+    searches: Literal["named files", "test folders", "every file"]
+    """Each choice includes the ones before it."""
+    test_only_files: Callable[[Iterable[str], ReadFile], Callable[[str], bool]] | None
+    """Given a project's files, tells which of them other source declares to be for tests only."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestIdioms:
+    """How the language's test libraries are used, where the lint cannot tell it from the terms."""
+
+    __test__ = False
+
+    assertion_errors: frozenset[str]
+    """The exception types whose handlers also catch a failed assertion."""
+    assertion_prefixes: tuple[str, ...]
+    """Further lower-case words with which the name of an asserting call may start."""
+    assert_objects: bool
+    """Whether any method of `assert`, or a matcher on a test's `t`, is an assertion."""
+    testify: bool
+    """Whether `assert` and `require` take the test's handle first, and suites assert by methods."""
+    message_may_lead: bool
+    """Whether an assertion's message may be its first argument, as in JUnit 4."""
+    permissive_mocks: bool
+    """Whether a mock accepts any method, so that a misspelt assertion on it passes."""
+    floating_promises: bool
+    """Whether work that a test does not await can fail after the test has passed."""
+    class_fixtures: bool
+    """Whether tests work as in pytest and unittest: parameters are fixtures found by name, marks
+    are decorators that can run any code, and `self` may inherit assertions."""
+    failing_handle: bool
+    """Whether a test's parameter, such as `done` or `t`, lets any callee fail the test."""
+    subtest_call: str | None
+    """The method that runs a function as a subtest."""
+    properties_return_verdict: bool
+    """Whether a property-based test may return false instead of asserting."""
+    bundled_in_sites: bool
+    """Whether documentation and build output often hold large third-party files in it."""
+
+
+class TermReader(Protocol):
+    """A language's `terms` module, which reads source for the lint and finds its tests."""
+
+    DEFINITION: re.Pattern[bytes]
+    """Finds at least every name that a file defines, without parsing it."""
+
+    def lower(self, source: Source) -> "Term": ...
+
+    def cases(self, source: Source, root: "Term") -> Iterator["Case"]: ...
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Language:
+    name: str
+    """The name of its folder. Lint rules use it to say where they apply."""
+    title: str
+    """Its name in a sentence."""
+    syntax: Syntax
+    packaging: Packaging
+    tests: TestDiscovery
+    idioms: TestIdioms
+    operators: Callable[[], "Table"]
+    """Loads the mutation operators."""
+    functions: Callable[[], Callable[[Source], Iterable["Function"]]]
+    """Loads the function that lists a file's functions with their no-ops."""
+    terms: Callable[[], TermReader]
+    dialect: Callable[[], "Dialect"]
+    """Loads what `relevance` needs: stubs for new names, and which changes need no test."""
