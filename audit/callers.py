@@ -8,10 +8,10 @@ from ..core.project import Project
 from ..project.layout import layout_of
 from .extract.facts import Kind, Symbol
 from .extract.files import can_read
-from .extract.resources import without_collection
 from .extract.selection import around
-from .link.flow import Flow
+from .gc_pause import without_collection
 from .link.modules import Modules
+from .link.points_to import Flow
 
 
 @dataclass(frozen=True, order=True)

@@ -10,17 +10,17 @@ from ..languages.syntax import language_of
 from ..project.imports import is_source
 from ..project.layout import Layout, layout_of
 from ..rules.packs.catalogue import named_subsystems
-from .extract.resources import without_collection
 from .extract.selection import scope_of
+from .gc_pause import without_collection
 from .link.program import Program
-from .link.shape import shape_of
+from .match.subsystems import Inquiry
 from .state.owners import Owner, owners_of
 from .verdict.blame import is_touched, removed_names
 from .verdict.cells import Finding, cell_of
-from .verdict.craft import craft_of
-from .verdict.discounts import Discounts, named_parts
-from .verdict.doubts import unread
-from .verdict.inquiry import Inquiry
+from .verdict.non_uses import Discounts, named_parts
+from .verdict.packaging import craft_of
+from .verdict.shape import shape_of
+from .verdict.uncertainty import unread
 from .verdict.units import unit_findings
 
 

@@ -9,10 +9,10 @@ from ...core.source import Source, Unreadable
 from ...languages.javascript.components import embeds_scripts
 from ...languages.syntax import language_of, syntax_errors
 from .builder import Builder
-from .components import component_facts
 from .facts import FileFacts
-from .python import python_facts
-from .script import script_facts
+from .javascript.components import component_facts
+from .javascript.statements import script_facts
+from .python.statements import python_facts
 
 LANGUAGES = ("python", "typescript", "javascript")
 

@@ -24,7 +24,7 @@ from ..extract.facts import (
 )
 from .calls import Calls
 from .modules import Modules, is_python
-from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct
+from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct
 
 CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument

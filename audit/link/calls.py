@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import Step, Symbol, Trait
 from .modules import Modules
-from .store import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Store, Values
+from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Store, Values
 
 Keywords = Sequence[tuple[str, Values]]
 

@@ -8,8 +8,8 @@ from ...project.mentions import Mention, Mentions
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.builder import reference
 from ..extract.facts import NOTHING, Action, Call, FileFacts, Kind, Step, Symbol
-from .flow import Flow
 from .modules import Modules
+from .points_to import Flow
 
 _CALLED_BY_NAME = (
     *("create_app", "handler", "lambda_handler", "main", "make_app"),

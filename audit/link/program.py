@@ -24,14 +24,14 @@ from ..extract.facts import (
     walk,
 )
 from ..extract.files import can_read
-from ..extract.words import Words, words_of
+from ..state.words import Words, words_of
+from .call_graph import symbol_graph
+from .demo_tests import drives_demo
 from .entries import entry_points, exposed, public
-from .flow import Flow
-from .graph import symbol_graph
+from .mixed_files import library_names, top_name
 from .modules import Modules
-from .parity import drives_demo
-from .sharing import library_names, top_name
-from .sites import Sites
+from .points_to import Flow
+from .use_sites import Sites
 
 _START = NOWHERE
 """The node from which each root of the demo is reached."""

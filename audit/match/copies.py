@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..extract.facts import Compound, Constant, Expression, Form, Kind, Symbol, walk
-from ..extract.words import GENERIC, TRANSITIONS, Terms, Words, senses, spelled, words, words_of
+from ..link.points_to_sets import RECEIVERS
 from ..link.program import Program
-from ..link.sites import Site
-from ..link.store import RECEIVERS
-from ..state.holdings import Lifetime, State, named_function
-from ..state.origins import Origins
+from ..link.use_sites import Site
+from ..state.def_use import Origins
 from ..state.profiles import Change, Profile, has_arithmetic
 from ..state.usage import Usage, drops_an_answer
+from ..state.variables import Lifetime, State, named_function
+from ..state.words import GENERIC, TRANSITIONS, Terms, Words, senses, spelled, words, words_of
 from ..state.writes import How
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ..extract.facts import Kind, Symbol, Trait
 from ..link.program import Program
-from .holdings import named_function
 from .ownership import Holding
+from .variables import named_function
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ..extract.facts import Call, Constant, Kind, Member, Name, Symbol, Trait, last_name, walk
-from ..extract.words import Terms, Words, words_of
 from ..link.access import CHANGES
 from ..link.program import Program
-from .holdings import Lifetime, State, is_kept_by_library, named_function
-from .homonyms import Homonyms
-from .pure import Pure
+from .ambiguous_terms import Homonyms
+from .pure_functions import Pure
+from .variables import Lifetime, State, is_kept_by_library, named_function
+from .words import Terms, Words, words_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,10 +25,10 @@ from ..extract.facts import (
     last_name,
     walk,
 )
-from ..extract.words import SINKS, Words, words, words_of
 from ..link.program import Program
-from .holdings import State, is_kept_by_library, named_function
-from .origins import Origins, tests
+from .def_use import Origins, tests
+from .variables import State, is_kept_by_library, named_function
+from .words import SINKS, Words, words, words_of
 from .writes import How, Write
 
 _ASKS = frozenset({"at", "get", "has", "includes", "indexOf"})

@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 
 from ..extract.facts import Action, Call, Definition, Kind, Name, Step, Symbol, Trait, walk
 from ..link.program import Program
-from ..link.sites import Site, Sites
+from ..link.use_sites import Site, Sites
 from .ownership import Holding
 
 _PLACE, _TARGET = itemgetter(0), attrgetter("target")

@@ -7,10 +7,10 @@ from ...core.change import Change
 from ...project.imports import is_source
 from ...project.testfiles import tests_of
 from ..extract.facts import Kind
-from ..extract.words import Terms, words
 from ..link.program import Program
+from ..state.words import Terms, words
 from .cells import Finding, copy_places, library_places
-from .discounts import named_parts
+from .non_uses import named_parts
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from ...core.model.audit import Cell, Evidence, Grounds, Place, Role
 from ..extract.facts import Symbol
-from ..extract.words import Terms
 from ..link.program import Program
 from ..match.copies import Copy
-from ..state.holdings import named_function
 from ..state.usage import Usage
-from .discounts import Discounts
-from .doubts import doubts
+from ..state.variables import named_function
+from ..state.words import Terms
+from .non_uses import Discounts
 from .rule import verdict
+from .uncertainty import doubts
 
 _MOST_PER_ROLE = 20
 

@@ -17,12 +17,12 @@ from ...project.support import is_tool_settings
 from ...project.testfiles import is_test
 from ..extract.facts import Imported, Kind, Symbol, Trait
 from ..link.entries import entry_variables
+from ..link.name_reachability import Cause, References
 from ..link.program import Program
-from ..link.references import Cause, References
-from ..state.holdings import named_function
+from ..match.subsystems import Inquiry
 from ..state.usage import drops_an_answer
+from ..state.variables import named_function
 from .cells import Finding
-from .inquiry import Inquiry
 
 _TEMPLATE = re.compile(r"\.(html?|mdx|jinja2?|j2|ejs|hbs|njk|pug|liquid|ipynb)$")
 _MANUAL = re.compile(r"(^|/)README\.(md|rst)$")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ...project.entries import entries_of
 from ..extract.facts import Action, Call, Constant, Kind, Symbol, Trait
-from ..extract.words import GENERIC, Terms, Words, forms, spelled, stem, words, words_of
 from ..link.program import Program
-from ..state.holdings import Lifetime, State
 from ..state.ownership import Holding
 from ..state.profiles import Profile, Profiler
+from ..state.variables import Lifetime, State
+from ..state.words import GENERIC, Terms, Words, forms, spelled, stem, words, words_of
 from ..state.writes import How
 from .copies import Copy
 

@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from ...core.source import Source
-from ...languages.javascript.components import is_component, scripts_in
-from ...languages.syntax import parse, syntax_errors
-from .builder import reference
-from .facts import (
+from ....core.source import Source
+from ....languages.javascript.components import is_component, scripts_in
+from ....languages.syntax import parse, syntax_errors
+from ..builder import reference
+from ..facts import (
     NOTHING,
     Action,
     Call,
@@ -28,8 +28,8 @@ from .facts import (
     Selected,
     Symbol,
 )
-from .script import ScriptStatements
-from .templates import Template, template_of
+from .component_templates import Template, template_of
+from .statements import ScriptStatements
 
 
 def component_facts(source: Source, root: Node, read: Callable[[str], Source]) -> FileFacts:

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from ...core.source import Source, Unreadable
-from ...languages.syntax import parse
-from .builder import reference
-from .facts import (
+from ....core.source import Source, Unreadable
+from ....languages.syntax import parse
+from ..builder import reference
+from ..facts import (
     Action,
     Call,
     Compound,
@@ -23,8 +23,8 @@ from .facts import (
     Symbol,
     Trait,
 )
-from .markup import Binding, Element, scan
-from .script_expressions import ScriptExpressions
+from .angular_templates import Binding, Element, scan
+from .expressions import ScriptExpressions
 
 _DOM_EVENT = re.compile(
     r"\((\w+:|click|dblclick|key|mouse|pointer|touch|drag|focus\b|blur|input\b)"

@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 
 from ...core.settings import Subsystem
 from ..extract.facts import Name, Step, Symbol
-from ..extract.words import Terms
 from ..link.modules import is_python
 from ..link.program import Program
-from ..match.copies import Comparison, Copy
-from ..match.twins import Original, TwinIndex, unit_jobs, unit_names, unit_terms
-from ..state.holdings import State, is_kept_by_library, states_of
-from ..state.homonyms import Homonyms
-from ..state.origins import Origins
+from ..state.ambiguous_terms import Homonyms
+from ..state.def_use import Origins
 from ..state.ownership import Claim, Holding, Ownership
 from ..state.profiles import Profile, Profiler
-from ..state.pure import Pure
+from ..state.pure_functions import Pure
 from ..state.usage import Usage, usages
+from ..state.variables import State, is_kept_by_library, states_of
+from ..state.words import Terms
 from ..state.writes import Writes, named_parts
-from .cells import Finding
-from .discounts import Discounts
+from ..verdict.cells import Finding
+from ..verdict.non_uses import Discounts
+from .clones import Original, TwinIndex, unit_jobs, unit_names, unit_terms
+from .copies import Comparison, Copy
 
 
 class Inquiry:

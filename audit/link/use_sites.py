@@ -6,7 +6,7 @@ from collections.abc import Container
 from msgspec import Struct
 
 from ..extract.facts import Call, Step, Symbol, last_name, walk
-from .flow import Flow
+from .points_to import Flow
 
 
 class Site(Struct, frozen=True):

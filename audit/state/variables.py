@@ -8,8 +8,8 @@ from functools import cache, cached_property
 
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Tag, Trait, walk
-from ..extract.words import COSMETIC, Words, distinctive, spelled, words, words_of
 from ..link.program import Program
+from .words import COSMETIC, Words, distinctive, spelled, words, words_of
 from .writes import How, Write, Writes
 
 

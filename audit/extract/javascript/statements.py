@@ -6,9 +6,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...core.source import Source
-from .builder import Scope
-from .facts import (
+from ....core.source import Source
+from ..builder import Scope
+from ..facts import (
     NOTHING,
     Action,
     Compound,
@@ -20,7 +20,7 @@ from .facts import (
     Kind,
     Symbol,
 )
-from .script_classes import ScriptClasses
+from .classes import ScriptClasses
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _TYPES = frozenset(

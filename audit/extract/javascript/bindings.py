@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 from tree_sitter import Node
 
-from ...rules.frameworks.catalogue import KNOWN
-from .builder import Builder, reference
-from .facts import (
+from ....rules.frameworks.catalogue import KNOWN
+from ..builder import Builder, reference
+from ..facts import (
     NOTHING,
     Action,
     Call,

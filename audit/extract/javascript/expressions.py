@@ -7,9 +7,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...rules.frameworks.catalogue import KNOWN
-from .builder import ends, name_pattern, reference
-from .facts import (
+from ....rules.frameworks.catalogue import KNOWN
+from ..builder import ends, name_pattern, reference
+from ..facts import (
     NOTHING,
     Action,
     Call,
@@ -28,7 +28,7 @@ from .facts import (
     last_name,
     walk,
 )
-from .script_bindings import ScriptBindings
+from .bindings import ScriptBindings
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _DEFINITIONS = FUNCTIONS | {"class"}

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from ...core.model.audit import Place
 from ...core.source import Unreadable
-from ..extract.words import GENERIC, Terms, spelled, stem, words_of
 from ..link.program import Program
 from ..state.usage import Usage
-from .discounts import named_parts
+from ..state.words import GENERIC, Terms, spelled, stem, words_of
+from .non_uses import named_parts
 
 _AROUND = 200
 """A parse error may begin a little before, or end a little after, the node that marks it."""

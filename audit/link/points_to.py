@@ -33,8 +33,8 @@ from ..extract.facts import (
 )
 from .access import CHANGES, CHANGING, Access, Guess
 from .modules import Modules, is_python
+from .points_to_sets import CLASS, FUNCTION, INSTANCE, OBJECT, Values, distinct, holder_of
 from .selectors import Selectors
-from .store import CLASS, FUNCTION, INSTANCE, OBJECT, Values, distinct, holder_of
 
 _OPAQUE = frozenset({Form.COMPARISON, Form.TEXT, Form.MARKUP})
 _OPERATIONS = {

@@ -28,8 +28,8 @@ from ..extract.facts import (
 from .access import EVERYDAY
 from .entries import public
 from .modules import is_python
+from .points_to_sets import CLASS, FUNCTION, MODULE, OBJECT, holder_of
 from .program import Program
-from .store import CLASS, FUNCTION, MODULE, OBJECT, holder_of
 
 _FINDS_SUBCLASSES = frozenset(
     {

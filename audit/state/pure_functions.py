@@ -17,8 +17,8 @@ from ..extract.facts import (
     last_name,
     walk,
 )
-from ..extract.words import PRESENTATION, TRANSITIONS, words
 from ..link.program import Program
+from .words import PRESENTATION, TRANSITIONS, words
 from .writes import Writes, named_parts
 
 _SHOWN = (Form.TEXT, Form.MARKUP)

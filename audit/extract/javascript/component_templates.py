@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...core.source import Source
-from ...languages.javascript.components import ATTRIBUTES, markup_of
+from ....core.source import Source
+from ....languages.javascript.components import ATTRIBUTES, markup_of
 
 _NAME = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
 _TAG_OR_MUSTACHE = re.compile(

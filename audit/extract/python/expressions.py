@@ -6,8 +6,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from .builder import Builder, Scope, ends, name_pattern, reference
-from .facts import (
+from ..builder import Builder, Scope, ends, name_pattern, reference
+from ..facts import (
     NOTHING,
     Action,
     Call,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...core.model.audit import Cell, Shape
-from .program import Program
+from ..link.program import Program
 
 
 def shape_of(program: Program, cells: Sequence[Cell], *, named: bool, is_whole: bool) -> Shape:

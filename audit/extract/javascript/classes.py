@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ...rules.frameworks.catalogue import KNOWN
-from .builder import Scope, ends
-from .facts import (
+from ....rules.frameworks.catalogue import KNOWN
+from ..builder import Scope, ends
+from ..facts import (
     Action,
     Call,
     Definition,
@@ -16,7 +16,7 @@ from .facts import (
     Trait,
     last_name,
 )
-from .script_views import ScriptViews
+from .angular_views import ScriptViews
 
 _FIELDS = ("public_field_definition", "field_definition")
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from ..extract.facts import Call, Definition, Expression, Guard, Kind, Member, Name, Symbol, walk
 from ..link.program import Program
-from .holdings import named_function
+from .variables import named_function
 from .writes import Writes
 
 _MOST_PARTS = 2000

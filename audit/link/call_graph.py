@@ -6,8 +6,8 @@ from itertools import filterfalse
 
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import FileFacts, Index, Kind, Step, Symbol, Trait, last_name
-from .flow import Flow
-from .store import CLASS
+from .points_to import Flow
+from .points_to_sets import CLASS
 
 _INITIALISED = frozenset({Kind.VARIABLE, Kind.FIELD})
 

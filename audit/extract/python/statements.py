@@ -5,9 +5,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ...core.source import Source
-from .builder import Scope
-from .facts import (
+from ....core.source import Source
+from ..builder import Scope
+from ..facts import (
     NOTHING,
     Action,
     Compound,
@@ -24,7 +24,7 @@ from .facts import (
     last_name,
     walk,
 )
-from .python_expressions import PythonExpressions
+from .expressions import PythonExpressions
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _DECORATOR_TRAITS = {

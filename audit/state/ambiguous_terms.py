@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from ..extract.facts import Symbol
-from ..extract.words import senses
-from .holdings import State
+from .variables import State
+from .words import senses
 
 
 class Homonyms:
