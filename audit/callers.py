@@ -9,9 +9,9 @@ from ..project.layout import layout_of
 from .extract.facts import Kind, Symbol
 from .extract.files import can_read
 from .extract.selection import around
-from .gc_pause import without_collection
+from .gc_pause import gc_paused
 from .link.modules import Modules
-from .link.points_to import Flow
+from .link.points_to import PointsTo
 
 
 @dataclass(frozen=True, order=True)
@@ -31,14 +31,14 @@ def callers(
     functions = list(functions)
     sources = set(filter(can_read, layout_of(project).product))
     paths = sorted(around(project, {file for file, _ in functions} & sources, sources))
-    with without_collection():
+    with gc_paused():
         modules = Modules(project, paths)
-        flow = Flow(modules, [modules.facts(path) for path in paths])
-        flow.follow_the_unknown()
+        points_to = PointsTo(modules, [modules.facts(path) for path in paths])
+        points_to.resolve_unknown_calls()
     wanted = {place: _function_at(modules, *place) for place in functions}
     found: dict[Symbol | None, set[Caller]] = defaultdict(set)
     targets = set(wanted.values())
-    for step, at, target in flow.all_links():
+    for step, at, target in points_to.all_links():
         if target in targets and target not in step.owner.lineage():
             line = project.source(step.file).line_at(at)
             found[target].add(Caller(step.file, line, step.scope.qualified_name))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def without_collection() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """All facts live to the end, so looking for cycles among them would only cost time."""
     enabled = gc.isenabled()
     gc.disable()

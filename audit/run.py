@@ -10,18 +10,18 @@ from ..languages.syntax import language_of
 from ..project.imports import is_source
 from ..project.layout import Layout, layout_of
 from ..rules.packs.catalogue import named_subsystems
-from .extract.selection import scope_of
-from .gc_pause import without_collection
+from .extract.selection import files_to_read
+from .gc_pause import gc_paused
 from .link.program import Program
-from .match.subsystems import Inquiry
+from .match.subsystems import SubsystemMatcher, SubsystemResult
 from .state.owners import Owner, owners_of
 from .verdict.blame import is_touched, removed_names
-from .verdict.cells import Finding, cell_of
-from .verdict.non_uses import Discounts, named_parts
-from .verdict.packaging import craft_of
+from .verdict.cells import cell_of
+from .verdict.non_uses import NonUses
+from .verdict.packaging import packaging_of
 from .verdict.shape import shape_of
 from .verdict.uncertainty import unread
-from .verdict.units import unit_findings
+from .verdict.units import unit_results
 
 
 @dataclass(frozen=True)
@@ -41,28 +41,26 @@ def audit(project: Project) -> Audit:
     return examine(project).audit
 
 
-@without_collection()
+@gc_paused()
 def examine(project: Project) -> Examination:
     subsystems, layout = named_subsystems(project.settings), layout_of(project)
-    if refusal := _obstacle(project, layout):
+    if refusal := _not_evaluated(project, layout):
         return Examination(refusal)
     sources = set(filter(is_source, (*layout.library, *layout.demo)))
     # A named subsystem is MISSING only if no file has it, so all are read.
-    scope = sources if subsystems else scope_of(project, sources)
+    scope = sources if subsystems else files_to_read(project, sources)
     program = Program(project, layout, scope)
-    findings = Inquiry(program).named(subsystems) if subsystems else unit_findings(program)
-    cells = _cells(program, findings)
+    results = SubsystemMatcher(program).named(subsystems) if subsystems else unit_results(program)
+    cells = _cells(program, results)
     shape = shape_of(program, cells, named=bool(subsystems), is_whole=scope == sources)
     # With no demo, that nothing here uses the API says nothing, unless the settings ask.
-    is_asked = shape == "delivery" or (project.settings.parity, project.settings.demo) != (
-        None,
-        None,
-    )
+    settings = project.settings
+    is_asked = shape == "delivery" or settings.parity is not None or settings.demo is not None
     offered = () if is_asked else tuple(cell for cell in cells if cell.public)
     cells = tuple(cell for cell in cells if is_asked or not cell.public)
     tests = filter(is_source, layout.tests)
     unit_tests = tuple(sorted(set(tests).difference(program.parity)))
-    settings, own = project.settings, program.demo.intersection(layout.commands)
+    own = program.demo.intersection(layout.commands)
     given = {"library": settings.library, "demo": settings.demo, "subsystems": subsystems or None}
     section = Audit(
         disposition=sum(cell.verdict in ("L1", "L2") for cell in cells),
@@ -73,13 +71,13 @@ def examine(project: Project) -> Examination:
         inferred=tuple(key for key in ("library", "demo", "subsystems") if given[key] is None),
         unread=tuple(unread(program)),
         not_read=len(sources - scope),
-        craft=craft_of(project, unit_tests),
+        craft=packaging_of(project, unit_tests),
     )
-    owners = {f.subsystem: owners_of(program, f.usage.holding) for f in findings}
+    owners = {f.subsystem: owners_of(program, f.usage.owned) for f in results}
     return Examination(section, owners, program.parity, unit_tests, offered)
 
 
-def _obstacle(project: Project, layout: Layout) -> Audit | None:
+def _not_evaluated(project: Project, layout: Layout) -> Audit | None:
     # A library may well be absent. A demo that is named and not there is a slip in the settings.
     if project.settings.demo and not layout.demo:
         return Audit.not_evaluated(
@@ -98,13 +96,13 @@ def _obstacle(project: Project, layout: Layout) -> Audit | None:
     return None
 
 
-def _cells(program: Program, findings: list[Finding]) -> tuple[Cell, ...]:
-    names = (symbol.name for finding in findings for symbol in named_parts(finding.usage.holding))
-    discounts, change = Discounts(program, names), program.project.change
+def _cells(program: Program, results: list[SubsystemResult]) -> tuple[Cell, ...]:
+    names = (symbol.name for result in results for symbol in result.usage.owned.named_symbols)
+    non_uses, change = NonUses(program, names), program.project.change
     removed = removed_names(change, program) if change else set()
     cells = []
-    for finding in findings:
-        cell = cell_of(program, discounts, finding)
-        old = change and not is_touched(program, change, removed, finding)
+    for result in results:
+        cell = cell_of(program, non_uses, result)
+        old = change and not is_touched(program, change, removed, result)
         cells.append(replace(cell, predates_change=True) if old else cell)
     return tuple(cells)

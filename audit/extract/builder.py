@@ -12,18 +12,19 @@ from ...core.source import Source
 from ...rules.frameworks.catalogue import KNOWN
 from .facts import (
     Action,
-    Call,
+    BranchGuard,
+    CallExpr,
     Compound,
     Constant,
     Definition,
     Expression,
     FileFacts,
+    FlowStep,
     Form,
-    Guard,
     Imported,
     Kind,
+    Member,
     Name,
-    Step,
     Symbol,
     Trait,
     last_name,
@@ -31,25 +32,25 @@ from .facts import (
 
 
 @dataclass(eq=False, slots=True)
-class Scope:
+class LexicalScope:
     symbol: Symbol
-    outer: "Scope | None"
+    outer: "LexicalScope | None"
     names: dict[str, Symbol] = field(default_factory=dict)
 
 
-class Builder:
+class FactsBuilder:
     def __init__(self, source: Source) -> None:
         self.file = source.path
         self.data = source.data
         self.module = Symbol("", Kind.MODULE, self.file, 0, len(self.data), None)
         self.facts = FileFacts(self.module)
-        self.scope = self.top = Scope(self.module, None, self.module.members)
+        self.scope = self.top = LexicalScope(self.module, None, self.module.members)
         self.function = self.owner = self.module
-        self.guard: Guard | None = None
+        self.guard: BranchGuard | None = None
         self.loop: int | None = None
         self.outer_names: dict[Symbol, set[str]] = {}
         """The names that a function assigns without making them its own."""
-        self._unbound: list[tuple[Name, Scope]] = []
+        self._unbound: list[tuple[Name, LexicalScope]] = []
 
     def text(self, node: Node | None) -> str:
         """Interned, since a name is looked up far more often than it is read."""
@@ -67,7 +68,15 @@ class Builder:
         self._unbound.append((name, self.scope))
         return name
 
-    def declare(self, name: str, at: int, scope: Scope | None = None) -> Symbol:
+    def dotted(self, path: str, at: int) -> Expression:
+        """A use of a name such as `a.b.c` that has no syntax node of its own."""
+        first, *rest = path.split(".")
+        found: Expression = self.named(first, at)
+        for name in rest:
+            found = Member(found, name, at)
+        return found
+
+    def declare(self, name: str, at: int, scope: LexicalScope | None = None) -> Symbol:
         scope = scope or self.scope
         if name not in scope.names:
             kind = Kind.FIELD if scope.symbol.kind is Kind.CLASS else Kind.VARIABLE
@@ -98,9 +107,9 @@ class Builder:
         else:
             variable.defines = defined
 
-    def inherit(self, heir: Symbol, base: Expression, at: int) -> None:
-        heir.bases = heir.bases or self.hidden(heir, at)
-        self.emit(Action.DECLARE, reference(heir.bases), base, at)
+    def inherit(self, derived: Symbol, base: Expression, at: int) -> None:
+        derived.bases = derived.bases or self.hidden(derived, at)
+        self.emit(Action.DECLARE, reference(derived.bases), base, at)
 
     def decorate(self, defined: Symbol, decorators: Iterable[Expression], at: int) -> None:
         """Each decorator is called with what it decorates, on behalf of that."""
@@ -108,16 +117,18 @@ class Builder:
             if last_name(decorator) in KNOWN.inert_decorators:
                 continue
             defined.traits += (Trait.DECORATED,)
-            with self.on_behalf_of(defined):
-                self.emit(Action.TEST, None, Call(decorator, [Definition(defined)], at), at)
+            with self.owned_by(defined):
+                self.emit(Action.TEST, None, CallExpr(decorator, [Definition(defined)], at), at)
 
     def imported(self, module: str, name: str | None, at: int) -> Imported:
         found = Imported(module, name, self.file, at)
         self.facts.imports.append(found)
         return found
 
-    def emit(self, action: Action, target: Expression | None, value: Expression, at: int) -> Step:
-        step = Step(
+    def emit(
+        self, action: Action, target: Expression | None, value: Expression, at: int
+    ) -> FlowStep:
+        step = FlowStep(
             action, target, value, self.function, self.owner, self.file, at, self.guard, self.loop
         )
         self.facts.steps.append(step)
@@ -128,35 +139,35 @@ class Builder:
         guard = self.guard
         for node in nodes:
             if self.scope is self.top:
-                self._guarded(node, partial(read, node))
+                self._read_or_skip(node, partial(read, node))
             else:
                 read(node)
         self.guard = guard
 
     @contextmanager
-    def on_behalf_of(self, owner: Symbol) -> Iterator[None]:
+    def owned_by(self, owner: Symbol) -> Iterator[None]:
         outer, self.owner = self.owner, owner
         yield
         self.owner = outer
 
     @contextmanager
-    def inside(self, function: Symbol, outer: Scope) -> Iterator[None]:
+    def inside(self, function: Symbol, outer: LexicalScope) -> Iterator[None]:
         saved = self.scope, self.function, self.owner, self.guard, self.loop
-        self.scope, self.guard, self.loop = Scope(function, outer), None, None
+        self.scope, self.guard, self.loop = LexicalScope(function, outer), None, None
         self.function = self.owner = function
         yield
         self.scope, self.function, self.owner, self.guard, self.loop = saved
 
     def finish(self) -> FileFacts:
         for name, start in self._unbound:
-            scope: Scope | None = start
+            scope: LexicalScope | None = start
             while scope is not None and name.name not in scope.names:
                 scope = scope.outer
             if scope is not None:
                 name.symbol = scope.names[name.name]
         return self.facts
 
-    def _guarded(self, node: Node, read: Callable[[], object]) -> None:
+    def _read_or_skip(self, node: Node, read: Callable[[], object]) -> None:
         saved = self.scope, self.function, self.owner, self.guard, self.loop, self.file, self.data
         try:
             read()

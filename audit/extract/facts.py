@@ -13,11 +13,11 @@ from enum import Enum, auto
 from msgspec import Struct, field
 
 
-class Tag(Enum):
+class FastEnum(Enum):
     __hash__ = object.__hash__  # An enumeration's own is written in Python, and is much slower.
 
 
-class Kind(Tag):
+class Kind(FastEnum):
     MODULE = auto()
     CLASS = auto()
     INSTANCE = auto()
@@ -29,7 +29,7 @@ class Kind(Tag):
     FIELD = auto()
 
 
-class Trait(Tag):
+class Trait(FastEnum):
     CONSTRUCTOR = auto()
     GETTER = auto()
     SETTER = auto()
@@ -71,7 +71,7 @@ class Symbol(Struct, eq=False):
     doc: str = ""
     holds: "Sequence[Symbol]" = ()
     """What the flow has put in this variable or field, or found this function to return."""
-    readers: "dict[Step, None] | None" = None
+    readers: "dict[FlowStep, None] | None" = None
     """The steps that the flow has seen to read it."""
 
     def __repr__(self) -> str:
@@ -83,6 +83,12 @@ class Symbol(Struct, eq=False):
         while symbol.parent:
             yield symbol
             symbol = symbol.parent
+
+    @property
+    def outermost(self) -> "Symbol":
+        """The top-level definition that this symbol is, or lies in. A module gives itself."""
+        *_, top = self, *self.lineage()
+        return top
 
     @property
     def qualified_name(self) -> str:
@@ -109,13 +115,16 @@ class Index(Struct, eq=False):
     at: int
 
 
-class Call(Struct, eq=False):
+class CallExpr(Struct, eq=False):
     callee: "Expression"
     arguments: "Sequence[Expression]"
     at: int
     keywords: "Sequence[tuple[str, Expression]]" = ()
     constructs: bool = False
     renders: bool = False
+
+    def all_arguments(self) -> "list[Expression]":
+        return [*self.arguments, *(value for _, value in self.keywords)]
 
 
 class Definition(Struct, eq=False):
@@ -153,7 +162,7 @@ class Constant(Struct, eq=False):
     """Empty for anything but a string."""
 
 
-class Form(Tag):
+class Form(FastEnum):
     CHOICE = auto()
     """The first part picks one of the others."""
     EITHER = auto()
@@ -172,13 +181,22 @@ class Compound(Struct, eq=False):
 
 
 Expression = (
-    Name | Member | Index | Call | Definition | Imported | Typed | Selected | Constant | Compound
+    Name
+    | Member
+    | Index
+    | CallExpr
+    | Definition
+    | Imported
+    | Typed
+    | Selected
+    | Constant
+    | Compound
 )
 NOTHING = Constant()
 NOWHERE = Symbol("", Kind.MODULE, "", 0, 0, None)
 
 
-class Action(Tag):
+class Action(FastEnum):
     DECLARE = auto()
     ASSIGN = auto()
     UPDATE = auto()
@@ -189,15 +207,15 @@ class Action(Tag):
     RETURN = auto()
 
 
-class Guard(Struct, eq=False):
+class BranchGuard(Struct, eq=False):
     """A test on which a step depends. `passed` is false in an else, and after an early exit."""
 
-    test: "Step"
+    test: "FlowStep"
     passed: bool
-    outer: "Guard | None"
+    outer: "BranchGuard | None"
 
 
-class Step(Struct, eq=False):
+class FlowStep(Struct, eq=False):
     action: Action
     target: Expression | None
     value: Expression
@@ -207,16 +225,20 @@ class Step(Struct, eq=False):
     """What runs it: its function, or the variable, field or class that it initialises."""
     file: str
     at: int
-    guard: Guard | None = None
+    guard: BranchGuard | None = None
     loop: int | None = None
     """Where the innermost loop around it starts."""
+
+    def expressions(self) -> list[Expression]:
+        """Every subexpression of the value and of the target."""
+        return walk(self.value) + (walk(self.target) if self.target else [])
 
 
 class FileFacts(Struct, eq=False):
     module: Symbol
     symbols: list[Symbol] = field(default_factory=list)
     """Its functions, classes and object literals."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[FlowStep] = field(default_factory=list)
     exports: dict[str, Symbol] = field(default_factory=dict)
     public: list[str] | None = None
     """The names that a star import takes, where the file lists them."""
@@ -231,7 +253,7 @@ class FileFacts(Struct, eq=False):
 def children(expression: Expression) -> Sequence[Expression]:
     if type(expression) is Member:
         return (expression.owner,)
-    if type(expression) is Call:
+    if type(expression) is CallExpr:
         keywords = [value for _, value in expression.keywords] if expression.keywords else ()
         return (expression.callee, *expression.arguments, *keywords)
     if type(expression) is Compound:
@@ -256,6 +278,6 @@ def walk(expression: Expression) -> list[Expression]:
 
 def last_name(expression: Expression) -> str:
     """`c` for each of `c`, `a.b.c` and `a.b.c(d)`."""
-    while type(expression) is Call:
+    while type(expression) is CallExpr:
         expression = expression.callee
     return expression.name if type(expression) is Member or type(expression) is Name else ""

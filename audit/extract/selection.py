@@ -13,7 +13,7 @@ SURROUNDINGS = 500_000
 """How much is read around the changed files of a project that is larger than that."""
 
 
-def scope_of(project: Project, sources: Set[str]) -> set[str]:
+def files_to_read(project: Project, sources: Set[str]) -> set[str]:
     """The judged packages and what they import, or in a large project the change's surroundings."""
     if project.change is None:
         return set(sources)
@@ -32,13 +32,13 @@ def around(project: Project, paths: Set[str], sources: Set[str]) -> set[str]:
     if _size(project, sources) <= LARGEST_SCOPE:
         return set(sources)
     importers = imports.importers(sources)
-    found, room = sorted(paths), SURROUNDINGS
+    found, budget = sorted(paths), SURROUNDINGS
     seen = set(found)
     for path in found:
         for other in (*sorted(importers[path]), *sorted(imports.of(path))):
             if other in sources and other not in seen:
                 seen.add(other)
-                if (room := room - _size(project, {other})) < 0:
+                if (budget := budget - _size(project, {other})) < 0:
                     return set(found)
                 found.append(other)
     return set(found)

@@ -10,53 +10,56 @@ from operator import itemgetter
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import (
     Action,
-    Call,
+    CallExpr,
     Constant,
     Expression,
+    FlowStep,
     Imported,
     Index,
     Member,
     Name,
     Selected,
-    Step,
     Symbol,
     Trait,
 )
-from .calls import Calls
-from .modules import Modules, is_python
+from ..extract.files import ModuleSystem, module_system
+from .calls import CallRules
+from .modules import Modules
 from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct
 
-CHANGES = KNOWN.adds | KNOWN.removes | KNOWN.replaces
-CHANGING = CHANGES | KNOWN.effects | KNOWN.changes_argument
-EVERYDAY = CHANGING | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
+MUTATORS = KNOWN.adds | KNOWN.removes | KNOWN.replaces
+SIDE_EFFECTS = MUTATORS | KNOWN.effects | KNOWN.changes_argument
+BUILTIN_METHODS = SIDE_EFFECTS | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
 _SHARING = frozenset({MODULE, CLASS})
 _PLACE = itemgetter(1)
-_MOST_NAMESAKES = 2
+_MAX_SAME_NAMED = 2
 """More methods of one name than this are all reachable, but no values flow to or from them."""
 
 
 @dataclass
-class Guess:
+class UnresolvedCalls:
     """Each of the places may call each of the methods. Pair by pair, they would be most links."""
 
-    places: dict[tuple[Step, int], None] = field(default_factory=dict)
+    places: dict[tuple[FlowStep, int], None] = field(default_factory=dict)
     methods: dict[Symbol, None] = field(default_factory=dict)
 
 
-class Access(Calls):
+class AccessRules(CallRules):
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
         self.places: dict[Member, Values] = {}
-        self.computed: set[tuple[Step, int]] = set()
+        self.computed: set[tuple[FlowStep, int]] = set()
         """Each access by a computed name."""
-        self.guesses: dict[tuple[str, bool, bool], Guess] = defaultdict(Guess)
-        self._lost: dict[tuple[Symbol, Symbol], None] = {}
-        self._lost_modules: dict[Symbol, None] = {}
-        self._eluding: dict[Symbol, tuple[Values, Values]] = {}
+        self.unresolved_calls: dict[tuple[str, bool, ModuleSystem], UnresolvedCalls] = defaultdict(
+            UnresolvedCalls
+        )
+        self._untracked: dict[tuple[Symbol, Symbol], None] = {}
+        self._untracked_modules: dict[Symbol, None] = {}
+        self._implicit: dict[Symbol, tuple[Values, Values]] = {}
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._holders = cache(self._find_holders)
-        self._unanswered: dict[Step, None] = {}
-        self._unknown: dict[str, list[tuple[Step, Member, bool]]] = defaultdict(list)
+        self._deferred: dict[FlowStep, None] = {}
+        self._unknown: dict[str, list[tuple[FlowStep, Member, bool]]] = defaultdict(list)
         self._calls_are_known = False
 
     @abstractmethod
@@ -69,35 +72,35 @@ class Access(Calls):
     def _index_methods(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:
             for name, member in symbol.members.items():
-                special = name in EVERYDAY or name.endswith("__")
+                special = name in BUILTIN_METHODS or name.endswith("__")
                 if not special and any(v.kind is FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
         # As when a program imports all the modules of a folder, and takes the same name from each.
-        for module in self._lost_modules:
+        for module in self._untracked_modules:
             for name, member in module.members.items():
-                if name not in EVERYDAY and not member.imports and self.held(member):
+                if name not in BUILTIN_METHODS and not member.imports and self.held(member):
                     self._by_name[name].append(member)
 
-    def lose(self, values: Values) -> None:
+    def untrack(self, values: Values) -> None:
         """Nothing will find a lost value's getters, or its functions with everyday names."""
-        super().lose(values)
+        super().untrack(values)
         for value in values:
             if value.kind is MODULE:
-                self._lost_modules[value] = None
-                for name in filter(EVERYDAY.__contains__, value.members):
+                self._untracked_modules[value] = None
+                for name in filter(BUILTIN_METHODS.__contains__, value.members):
                     if (defined := value.members[name].defines) is not None:
                         self.link(defined, self.step.at)
-            elif value.kind is INSTANCE and (self.step.owner, value) not in self._lost:
-                self._lost[self.step.owner, value] = None
-                for method in self._elusive(value):
+            elif value.kind is INSTANCE and (self.step.owner, value) not in self._untracked:
+                self._untracked[self.step.owner, value] = None
+                for method in self._implicit_methods(value):
                     self.link(method, self.step.at)
 
-    def _elusive(self, instance: Symbol) -> Values:
+    def _implicit_methods(self, instance: Symbol) -> Values:
         members = self.members(instance, "*")
-        known = self._eluding.get(instance)
+        known = self._implicit.get(instance)
         if known is None or known[0] is not members:  # It has gained an ancestor.
-            methods = [m.defines for m in members if m.defines and _eludes_names(m.defines)]
-            known = self._eluding[instance] = members, methods
+            methods = [m.defines for m in members if m.defines and _is_implicit(m.defines)]
+            known = self._implicit[instance] = members, methods
         return known[1]
 
     def _assign(self, target: Expression, values: Values) -> None:
@@ -111,12 +114,12 @@ class Access(Calls):
             if values and target not in self.places:
                 functions = [v for v in values if v.kind is FUNCTION]
                 if functions and self._is_outside():
-                    self.release(functions, target.at)
+                    self.pass_outside(functions, target.at)
             self._fill(target, values)
         elif isinstance(target, Index):
             self._value(target.key)
             special = "__delitem__" if self.step.action is Action.DELETE else "__setitem__"
-            self.operate(self._value(target.owner), target.at, (special,))
+            self.call_special_methods(self._value(target.owner), target.at, (special,))
             self._fill(target, values)
 
     def _fill(self, container: Expression, values: Values) -> None:
@@ -129,8 +132,8 @@ class Access(Calls):
             elif isinstance(container, Member) and container in self.places:
                 for place in self.places[container]:
                     self.put(place, () if place.defines else values)
-            elif isinstance(container, (Member, Index, Call)):
-                container = container.callee if isinstance(container, Call) else container.owner
+            elif isinstance(container, (Member, Index, CallExpr)):
+                container = container.callee if isinstance(container, CallExpr) else container.owner
                 continue
             return
 
@@ -177,7 +180,7 @@ class Access(Calls):
         if not found and not self._by_name:
             self._unknown[name].append((self.step, member, called))
         elif not found and name in self._by_name:
-            found = self._namesakes(member, called)
+            found = self._same_named_members(member, called)
         if not found:
             # A box, such as a React ref, is not told apart from what is in it. Nor is a CommonJS
             # module from its default export.
@@ -195,47 +198,53 @@ class Access(Calls):
                 else:
                     values.append(value)
         if name == "__enter__":
-            self.operate(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
+            self.call_special_methods(owners, member.at, ("__exit__", "__aenter__", "__aexit__"))
         return values if len(values) < 2 else distinct(values)
 
-    def _namesakes(self, member: Member, called: bool) -> list[tuple[Symbol, Symbol]]:
+    def _same_named_members(self, member: Member, called: bool) -> list[tuple[Symbol, Symbol]]:
         """A method of an unknown receiver may be any of that name."""
         if self._is_imported(member):
             return []
-        key = member.name, called, is_python(self.step.file)
+        key = member.name, called, module_system(self.step.file)
         found = self._holders(*key)
-        if len(found) <= _MOST_NAMESAKES:
+        if len(found) <= _MAX_SAME_NAMED:
             return found
-        if key not in self.guesses:
+        if key not in self.unresolved_calls:
             self._note_methods(key)  # A field may hold too many by the end, and then holds none.
-        self.guesses[key].places[self.step, member.at] = None
-        for holder, place in found if self._lost_modules else ():
+        self.unresolved_calls[key].places[self.step, member.at] = None
+        for holder, place in found if self._untracked_modules else ():
             if holder.kind is MODULE:
-                self.lose(self._use(place, member.at))
+                self.untrack(self._use(place, member.at))
         return []
 
-    def _note_methods(self, key: tuple[str, bool, bool]) -> None:
+    def _note_methods(self, key: tuple[str, bool, ModuleSystem]) -> None:
         places = (place for holder, place in self._holders(*key) if holder.kind is not MODULE)
         methods = dict.fromkeys(method for place in places for method in self.held(place))
-        self.guesses[key].methods.update(methods)
+        self.unresolved_calls[key].methods.update(methods)
         self._unfollowed.update(methods)
 
-    def all_links(self) -> Iterator[tuple[Step, int, Symbol]]:
+    def all_links(self) -> Iterator[tuple[FlowStep, int, Symbol]]:
         yield from self.links
-        for guess in self.guesses.values():
-            yield from ((step, at, method) for step, at in guess.places for method in guess.methods)
+        for unresolved in self.unresolved_calls.values():
+            yield from (
+                (step, at, method)
+                for step, at in unresolved.places
+                for method in unresolved.methods
+            )
 
-    def _find_holders(self, name: str, called: bool, python: bool) -> list[tuple[Symbol, Symbol]]:
+    def _find_holders(
+        self, name: str, called: bool, system: ModuleSystem
+    ) -> list[tuple[Symbol, Symbol]]:
         return [
             (holder.instance or holder, place)
             for place in self._by_name.get(name, ())
             if (holder := place.parent) and (called or holder.kind in (OBJECT, MODULE))
-            if is_python(place.file) == python
+            if module_system(place.file) is system
         ]
 
     def _is_outside(self) -> bool:
         if not self._calls_are_known:
-            self._unanswered[self.step] = None
+            self._deferred[self.step] = None
         return self._calls_are_known
 
     def _index(self, index: Index) -> Values:
@@ -243,7 +252,7 @@ class Access(Calls):
         self._value(index.key)
         if not owners:
             return ()
-        values = [*owners, *self.operate(owners, index.at, ("__getitem__",))]
+        values = [*owners, *self.call_special_methods(owners, index.at, ("__getitem__",))]
         for owner in owners:
             if owner.kind in (OBJECT, MODULE):
                 places = self.members(owner, "*")
@@ -263,6 +272,6 @@ class Access(Calls):
         )
 
 
-def _eludes_names(method: Symbol) -> bool:
+def _is_implicit(method: Symbol) -> bool:
     special = method.name.endswith("__") and Trait.CONSTRUCTOR not in method.traits
-    return special or method.name in EVERYDAY or Trait.GETTER in method.traits
+    return special or method.name in BUILTIN_METHODS or Trait.GETTER in method.traits

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import filterfalse
 
 from ...rules.frameworks.catalogue import KNOWN
-from ..extract.facts import FileFacts, Index, Kind, Step, Symbol, Trait, last_name
-from .points_to import Flow
+from ..extract.facts import FileFacts, FlowStep, Index, Kind, Symbol, Trait, last_name
+from .points_to import PointsTo
 from .points_to_sets import CLASS
 
 _INITIALISED = frozenset({Kind.VARIABLE, Kind.FIELD})
@@ -14,13 +14,13 @@ _INITIALISED = frozenset({Kind.VARIABLE, Kind.FIELD})
 Edge = tuple[Symbol, Symbol]
 
 
-class Graph:
+class CallGraph:
     """Edges stay in the order in which they were added, so that each run finds the same paths."""
 
     def __init__(self) -> None:
         self.targets: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
         self.sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
-        self.heirs_of_outside: list[Symbol] = []
+        self.external_subclasses: list[Symbol] = []
         """The classes with a base that is not the project's."""
 
     def add(self, edges: Iterable[Edge]) -> None:
@@ -56,43 +56,47 @@ class Graph:
                 yield target, source
 
 
-def symbol_graph(
-    flow: Flow, files: Sequence[FileFacts], is_eager: Callable[[Symbol], bool]
-) -> Graph:
+def call_graph_of(
+    points_to: PointsTo, files: Sequence[FileFacts], is_eager: Callable[[Symbol], bool]
+) -> CallGraph:
     """An initialiser of eager code runs with its module or class. Any other runs when it is read,
     so that importing a library is no use of all that it sets up."""
-    graph = Graph()
-    graph.add((step.owner, target) for step, _, target in flow.links)
-    for guess in flow.guesses.values():
-        graph.join(dict.fromkeys(step.owner for step, _ in guess.places), guess.methods)
-    bases: dict[Symbol, list[Step]] = defaultdict(list)
+    graph = CallGraph()
+    graph.add((step.owner, target) for step, _, target in points_to.links)
+    for unresolved in points_to.unresolved_calls.values():
+        graph.join(dict.fromkeys(step.owner for step, _ in unresolved.places), unresolved.methods)
+    bases: dict[Symbol, list[FlowStep]] = defaultdict(list)
     for step in (step for facts in files for step in facts.steps):
         owner = step.owner
         if owner.kind is CLASS and getattr(step.target, "symbol", None) is owner.bases:
             bases[owner] += [step] if owner.bases else []
         elif owner.kind in _INITIALISED and owner.parent and is_eager(owner):
             graph.add([(owner.parent, owner)])
-    graph.heirs_of_outside = [m for m, steps in bases.items() if _has_outside_base(flow, m, steps)]
-    foreign = set(graph.heirs_of_outside)
-    graph.add(flow.overrides())
+    graph.external_subclasses = [
+        m for m, steps in bases.items() if _has_outside_base(points_to, m, steps)
+    ]
+    foreign = set(graph.external_subclasses)
+    graph.add(points_to.overrides())
     for symbol in (symbol for facts in files for symbol in facts.symbols if symbol.kind is CLASS):
-        graph.add(_called_by_frameworks(flow, symbol, foreign))
+        graph.add(_called_by_frameworks(points_to, symbol, foreign))
     return graph
 
 
-def _has_outside_base(flow: Flow, made: Symbol, steps: list[Step]) -> bool:
+def _has_outside_base(points_to: PointsTo, made: Symbol, steps: list[FlowStep]) -> bool:
     named = [step.value.owner if isinstance(step.value, Index) else step.value for step in steps]
     active = [base for base in named if last_name(base) not in (*KNOWN.inert_bases, "create")]
-    return made.bases is not None and len(active) > len(flow.held(made.bases))
+    return made.bases is not None and len(active) > len(points_to.held(made.bases))
 
 
-def _called_by_frameworks(flow: Flow, made: Symbol, foreign: set[Symbol]) -> Iterator[Edge]:
-    ancestry = flow.ancestry(made)
+def _called_by_frameworks(
+    points_to: PointsTo, made: Symbol, foreign: set[Symbol]
+) -> Iterator[Edge]:
+    ancestry = points_to.ancestry(made)
     members = {name: m for holder in reversed(ancestry) for name, m in holder.members.items()}
     view = members["<view>"].defines if "<view>" in members else None
     outside = not foreign.isdisjoint(ancestry)
     for member in members.values() if view or outside else ():
-        methods = [value for value in flow.held(member) if value.kind is Kind.FUNCTION]
+        methods = [value for value in points_to.held(member) if value.kind is Kind.FUNCTION]
         if outside:
             yield from ((made, method) for method in methods)
         if view and not member.defines:

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 
 from ...rules.frameworks.catalogue import KNOWN
-from ..extract.facts import Step, Symbol, Trait
+from ..extract.facts import FlowStep, Symbol, Trait
 from .modules import Modules
-from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Store, Values
+from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, PointsToSets, Values
 
 Keywords = Sequence[tuple[str, Values]]
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "constructor")
-
-
 _NOT_OPERATORS = (*_CONSTRUCTORS, "__new__")
 
 
-class Calls(Store):
+class CallRules(PointsToSets):
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
-        self.links: dict[tuple[Step, int, Symbol], None] = {}
+        self.links: dict[tuple[FlowStep, int, Symbol], None] = {}
         """Each place where a step calls a function, or uses a class, field or module variable."""
         self._unfollowed: dict[Symbol, None] = {}
         """The functions that may be called where their results cannot be followed."""
@@ -26,16 +24,16 @@ class Calls(Store):
     def link(self, target: Symbol, at: int) -> None:
         self.links[self.step, at, target] = None
 
-    def lose(self, values: Values) -> None:
+    def untrack(self, values: Values) -> None:
         for value in values:
             if value.kind is FUNCTION:
                 self.link(value, self.step.at)
                 self._unfollowed[value] = None
             elif value.kind is OBJECT:
-                self.lose([v for v in self._contents(value) if v.kind is not OBJECT])
+                self.untrack([v for v in self._contents(value) if v.kind is not OBJECT])
             elif value.kind is CLASS:
                 for name in (*_CONSTRUCTORS, "<view>"):
-                    self.lose([m.defines for m in self.members(value, name) if m.defines])
+                    self.untrack([m.defines for m in self.members(value, name) if m.defines])
 
     def call(self, value: Symbol, given: Sequence[Values], keywords: Keywords, at: int) -> Values:
         kind = value.kind
@@ -84,7 +82,9 @@ class Calls(Store):
                     self.put(field, values)
         return (instance,)
 
-    def operate(self, values: Values, at: int, wanted: Sequence[str] | None = None) -> Values:
+    def call_special_methods(
+        self, values: Values, at: int, wanted: Sequence[str] | None = None
+    ) -> Values:
         """Run the special methods of Python's instances: the wanted ones, or else all."""
         results: list[Symbol] = []
         for value in values:
@@ -95,7 +95,7 @@ class Calls(Store):
                     self.link(member.defines, at)
         return results
 
-    def release(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
+    def pass_outside(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
         """Outside code may call whatever it gets, and with anything else that it has."""
         results: list[Symbol] = []
         pending = list(dict.fromkeys(values))
@@ -117,7 +117,7 @@ class Calls(Store):
             elif value.kind is MODULE:  # As a lazy route or component is loaded.
                 inner = [v for m in self.members(value, "default") for v in self.read(m)]
             elif position < handed:
-                self.operate((value,), at)
+                self.call_special_methods((value,), at)
             pending += [v for v in inner if v not in seen]
             seen.update(inner)
         return results

@@ -7,6 +7,7 @@ from collections.abc import Set
 from ...core.project import Project
 from ...project.imports import imports_of
 from ...project.testfiles import is_end_to_end
+from ..extract.files import module_system
 
 _DRIVER = re.compile(
     rb"playwright|puppeteer|selenium|subprocess|child_process|runpy|django\.test|\bsupertest"
@@ -27,6 +28,8 @@ def drives_demo(project: Project, test: str, demo: Set[str], library: Set[str]) 
     if _DRIVER.search(data):
         names = {posixpath.basename(path).partition(".")[0].encode() for path in demo}
         return library.isdisjoint(reached) or not names.isdisjoint(re.findall(rb"\w+", data))
-    conftest = posixpath.join(posixpath.dirname(test), "conftest.py")
-    uses_fixtures = test.endswith(".py") and test != conftest and library.isdisjoint(reached)
-    return uses_fixtures and not demo.isdisjoint(imports.of(conftest))
+    fixture_file = module_system(test).fixture_file
+    if not fixture_file or not library.isdisjoint(reached):
+        return False
+    fixtures = posixpath.join(posixpath.dirname(test), fixture_file)
+    return test != fixtures and not demo.isdisjoint(imports.of(fixtures))

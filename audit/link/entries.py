@@ -7,9 +7,10 @@ from ...project.imports import imports_of
 from ...project.mentions import Mention, Mentions
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.builder import reference
-from ..extract.facts import NOTHING, Action, Call, FileFacts, Kind, Step, Symbol
+from ..extract.facts import NOTHING, Action, CallExpr, FileFacts, FlowStep, Kind, Symbol
+from ..extract.files import module_system
 from .modules import Modules
-from .points_to import Flow
+from .points_to import PointsTo
 
 _CALLED_BY_NAME = (
     *("create_app", "handler", "lambda_handler", "main", "make_app"),
@@ -17,13 +18,15 @@ _CALLED_BY_NAME = (
 )
 
 
-def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[Step]:
+def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[FlowStep]:
     """A step for each variable that a framework, a manifest or a convention hands to a caller."""
     steps = []
     for variable in entry_variables(modules, programs, programs):
         module = modules.facts(variable.file).module
-        handed = Call(NOTHING, [reference(variable)], variable.start)
-        steps.append(Step(Action.TEST, None, handed, module, module, module.file, variable.start))
+        handed = CallExpr(NOTHING, [reference(variable)], variable.start)
+        steps.append(
+            FlowStep(Action.TEST, None, handed, module, module, module.file, variable.start)
+        )
     return steps
 
 
@@ -58,22 +61,22 @@ def _variables(facts: FileFacts, name: str | None) -> Iterator[Symbol]:
 
 def public(facts: FileFacts) -> list[Symbol]:
     """The variables that a file offers to others, without those that it merely imports."""
-    is_python = facts.module.file.endswith(".py")
+    implicit = module_system(facts.module.file).has_implicit_exports
     named = (v for name, v in facts.exports.items() if name[:1] != "_")
-    own = [variable for variable in named if not (variable.imports and is_python)]
+    own = [variable for variable in named if not (variable.imports and implicit)]
     return [*own, facts.module.bases] if facts.module.bases else own
 
 
-def exposed(flow: Flow, variables: Iterable[Symbol]) -> list[Symbol]:
+def exposed(points_to: PointsTo, variables: Iterable[Symbol]) -> list[Symbol]:
     """What outside code can run once it has these variables."""
     found = dict.fromkeys(variables)
     pending = list(found)
     for symbol in pending:
-        inner = list(flow.held(symbol))
+        inner = list(points_to.held(symbol))
         if symbol.kind is Kind.OBJECT:
             inner += [m for name, m in symbol.members.items() if name not in KNOWN.inert_keys]
         elif symbol.kind in (Kind.CLASS, Kind.INSTANCE):
-            members = flow.members(symbol, "*")
+            members = points_to.members(symbol, "*")
             inner += [m for m in members if not m.name.startswith("_") or m.name.endswith("__")]
         fresh = [other for other in inner if other not in found]
         found.update(dict.fromkeys(fresh))

@@ -2,7 +2,7 @@
 
 import re
 
-from ..extract.facts import FileFacts, Kind, Name, Symbol, Trait, walk
+from ..extract.facts import FileFacts, Kind, Name, Symbol, Trait
 
 _HEADING = re.compile(rb"^(#|//|/\*)[^\w\n]*(the |an? )?(demo|example)\b", re.I | re.MULTILINE)
 _DEMO_NAME = re.compile(
@@ -27,12 +27,6 @@ def library_names(facts: FileFacts, data: bytes) -> set[str]:
     return set(found)
 
 
-def top_name(symbol: Symbol) -> str:
-    """The name of the top-level definition that a symbol is, or lies in."""
-    *_, top = symbol, *symbol.lineage()
-    return top.name
-
-
 def _may_be_api(variable: Symbol, facts: FileFacts) -> bool:
     defined = variable.defines
     registered = defined and defined.kind is Kind.FUNCTION and Trait.DECORATED in defined.traits
@@ -43,8 +37,7 @@ def _may_be_api(variable: Symbol, facts: FileFacts) -> bool:
 def _mentions(facts: FileFacts) -> dict[str, dict[str, None]]:
     found: dict[str, dict[str, None]] = {}
     for step in facts.steps:
-        parts = [*walk(step.value), *(walk(step.target) if step.target else ())]
-        for part in parts:
+        for part in step.expressions():
             if isinstance(part, Name) and part.symbol and part.symbol.parent is facts.module:
-                found.setdefault(top_name(step.owner), {})[part.name] = None
+                found.setdefault(step.owner.outermost.name, {})[part.name] = None
     return found

@@ -1,6 +1,5 @@
 """The files of a project as modules, and what each imported name stands for."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -11,7 +10,7 @@ from ...core.source import Source
 from ...languages.syntax import parse
 from ...project.imports import imports_of, is_source
 from ..extract.facts import FileFacts, Imported, Kind, Symbol
-from ..extract.files import facts_of
+from ..extract.files import facts_of, module_system
 
 
 class Modules:
@@ -55,13 +54,13 @@ class Modules:
 
     def is_installed(self, imported: Imported) -> bool:
         """Whether an import that leads to no file plainly names someone else's package."""
-        if is_python(imported.file):
-            return imported.module.partition(".")[0] in sys.stdlib_module_names
+        if standard_library := module_system(imported.file).standard_library:
+            return imported.module.partition(".")[0] in standard_library
         return self.script.is_dependency(imported.module)
 
     def free_name(self, file: str, name: str) -> Symbol | None:
         """What a name that a file does not bind means, by its star imports."""
-        facts = self.facts(file) if is_python(file) else None
+        facts = self.facts(file) if module_system(file).star_import_binds_names else None
         return self.export(facts.module, name) if facts and facts.stars else None
 
     def exported(self, module: Symbol) -> Iterator[str]:
@@ -75,7 +74,7 @@ class Modules:
 
     def _find(self, name: str, importer: str) -> list[str]:
         found = self._imports.resolve(name, importer)
-        if name == "*" and is_python(importer):
+        if name == "*" and module_system(importer).has_dotted_names:
             found = list(dict.fromkeys((*found, *self._plugins(importer))))
         # A file that is not to be read is like a dependency: it may do anything with its arguments.
         return [path for path in found if path in self._paths or not is_source(path)]
@@ -101,7 +100,9 @@ class Modules:
 
     def _export(self, module: Symbol, name: str) -> Symbol | None:
         for facts in self._with_stars(module):
-            starred = facts.module is not module and is_python(facts.module.file)
+            starred = (
+                facts.module is not module and module_system(facts.module.file).has_implicit_exports
+            )
             public = facts.public
             hidden = starred and (name.startswith("_") if public is None else name not in public)
             if name in facts.exports and not hidden:
@@ -118,7 +119,3 @@ class Modules:
             starred = (self.facts(p) for star in reversed(facts.stars) for p in self.paths(star))
             found += [other for other in starred if other not in found]
         return found
-
-
-def is_python(path: str) -> bool:
-    return path.endswith(".py")

@@ -16,18 +16,18 @@ from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import (
     Constant,
     Definition,
+    FlowStep,
     Imported,
     Member,
     Name,
-    Step,
     Symbol,
     Trait,
     Typed,
     walk,
 )
-from .access import EVERYDAY
+from ..extract.files import module_system
+from .access import BUILTIN_METHODS
 from .entries import public
-from .modules import is_python
 from .points_to_sets import CLASS, FUNCTION, MODULE, OBJECT, holder_of
 from .program import Program
 
@@ -47,12 +47,12 @@ _ATTRIBUTE = re.compile(r"""\w=\\?["']""")
 _CALLED = re.compile(r"[\w$]++(?=[.(])")
 
 
-class Cause(NamedTuple):
+class Referrer(NamedTuple):
     file: str
     at: int
 
 
-class References:
+class NameReachability:
     """It first takes only plain references, and puts the doubtful ones aside until `relax`.
 
     Those are strings, operators, names such as `get` or `join`, names that the flow has given to
@@ -61,21 +61,21 @@ class References:
     """
 
     def __init__(self, program: Program) -> None:
-        self._program, self._flow = program, program.flow
-        self._reached: dict[Symbol, Cause] = {}
+        self._program, self._points_to = program, program.points_to
+        self._reached: dict[Symbol, Referrer] = {}
         self._pending: list[Symbol] = []
         self._opened: set[Symbol] = set()
-        self._names: dict[str, Cause] = {}
+        self._names: dict[str, Referrer] = {}
         self._waiting: dict[str, list[Symbol]] = defaultdict(list)
         """The members of reached classes and objects, until their name is used."""
-        self._is_relaxed = False
-        self._doubtful_names: dict[str, Cause] = {}
-        self._doubtful_strings: dict[str, Cause] = {}
-        self._doubtful_values: dict[Symbol, Cause] = {}
+        self._includes_weak = False
+        self._weak_names: dict[str, Referrer] = {}
+        self._weak_strings: dict[str, Referrer] = {}
+        self._weak_values: dict[Symbol, Referrer] = {}
         self._registered: dict[Symbol | None, list[Symbol]] = defaultdict(list)
         """The decorated functions that each function defines."""
-        self._heirs_of_outside = set(program.graph.heirs_of_outside)
-        self._heirs: dict[Symbol, list[Symbol]] = defaultdict(list)
+        self._external_subclasses = set(program.graph.external_subclasses)
+        self._subclasses: dict[Symbol, list[Symbol]] = defaultdict(list)
         self._top_level: dict[str, list[Symbol]] = defaultdict(list)
         self._globals: dict[str, list[Symbol]] = defaultdict(list)
         for facts in program.files:
@@ -87,43 +87,43 @@ class References:
             for decorated in (s for s in facts.symbols if Trait.DECORATED in s.traits):
                 self._registered[decorated.parent].append(decorated)
             for made in (s for s in facts.symbols if s.kind is CLASS and s.bases):
-                for base in self._flow.ancestry(made)[1:]:
-                    self._heirs[base].append(made)
+                for base in self._points_to.ancestry(made)[1:]:
+                    self._subclasses[base].append(made)
 
-    def add(self, symbols: Iterable[Symbol], cause: Cause | None = None) -> None:
+    def add(self, symbols: Iterable[Symbol], referrer: Referrer | None = None) -> None:
         """With no cause, each symbol is its own."""
         for symbol in symbols:
             if symbol not in self._reached:
-                self._reached[symbol] = cause or Cause(symbol.file, symbol.start)
+                self._reached[symbol] = referrer or Referrer(symbol.file, symbol.start)
                 self._pending.append(symbol)
 
-    def add_whole(self, values: Iterable[Symbol], cause: Cause | None = None) -> None:
+    def add_whole(self, values: Iterable[Symbol], referrer: Referrer | None = None) -> None:
         """Outside code has these, and may use any of their public members."""
-        flow, pending = self._flow, list(values)
+        points_to, pending = self._points_to, list(values)
         for value in pending:
-            holder = flow.modules.origin(value) if value.imports else holder_of(value)
+            holder = points_to.modules.origin(value) if value.imports else holder_of(value)
             if holder in self._opened:
                 continue
             self._opened.add(holder)
-            self.add([holder], cause)
-            pending += flow.held(holder)
+            self.add([holder], referrer)
+            pending += points_to.held(holder)
             if holder.kind is MODULE:
-                names = (name for name in flow.modules.exported(holder) if name[:1] != "_")
-                pending += (member for name in names for member in flow.members(holder, name))
-                pending += public(flow.modules.facts(holder.file))
+                names = (name for name in points_to.modules.exported(holder) if name[:1] != "_")
+                pending += (member for name in names for member in points_to.members(holder, name))
+                pending += public(points_to.modules.facts(holder.file))
             elif holder.kind is CLASS or holder.kind is OBJECT:
-                pending += filter(_is_offered, flow.members(holder, "*"))
+                pending += filter(_is_offered, points_to.members(holder, "*"))
 
-    def add_words(self, words: Iterable[str], cause: Cause) -> None:
+    def add_words(self, words: Iterable[str], referrer: Referrer) -> None:
         """A text that was not read as code may use whatever it names."""
         for word in words:
-            self._use_name(word, cause)
-            self.add(self._top_level.get(word, ()), cause)
+            self._use_name(word, referrer)
+            self.add(self._top_level.get(word, ()), referrer)
 
-    def relax(self) -> None:
-        self._is_relaxed = True
+    def include_weak(self) -> None:
+        self._includes_weak = True
 
-    def search(self) -> dict[Symbol, Cause]:
+    def search(self) -> dict[Symbol, Referrer]:
         """All that is reached by now, each with a place that leads to it."""
         self._follow_up()
         while self._pending:
@@ -134,55 +134,60 @@ class References:
 
     def _follow_up(self) -> None:
         for name in sorted(_FINDS_SUBCLASSES.intersection(self._names)):
-            bases = filter(self._reached.__contains__, list(self._heirs))
-            self.add([heir for base in bases for heir in self._heirs[base]], self._names[name])
-        while self._is_relaxed and self._doubtful_strings:
-            text, cause = self._doubtful_strings.popitem()
-            if is_python(cause.file) and _PACKAGE.fullmatch(text):  # As in `f"bot.cogs.{name}"`.
+            bases = filter(self._reached.__contains__, list(self._subclasses))
+            self.add(
+                [subclass for base in bases for subclass in self._subclasses[base]],
+                self._names[name],
+            )
+        while self._includes_weak and self._weak_strings:
+            text, referrer = self._weak_strings.popitem()
+            # The start of a computed module name, as in `f"bot.cogs.{name}"`.
+            if module_system(referrer.file).has_dotted_names and _PACKAGE.fullmatch(text):
                 self.add_whole(
-                    self._flow.modules.targets(Imported(f"{text}*", None, *cause)), cause
+                    self._points_to.modules.targets(Imported(f"{text}*", None, *referrer)), referrer
                 )
-            self._use_name(text, cause)
+            self._use_name(text, referrer)
             # A word in lower case is too common to be taken for the name of a definition.
             is_word = text.isalpha() and text.islower()
-            self.add(() if is_word else self._top_level.get(text, ()), cause)
-        while self._is_relaxed and self._doubtful_names:
-            self._use_name(*self._doubtful_names.popitem())
-        while self._is_relaxed and self._doubtful_values:
-            value, cause = self._doubtful_values.popitem()
-            self.add_whole([value], cause)
+            self.add(() if is_word else self._top_level.get(text, ()), referrer)
+        while self._includes_weak and self._weak_names:
+            self._use_name(*self._weak_names.popitem())
+        while self._includes_weak and self._weak_values:
+            value, referrer = self._weak_values.popitem()
+            self.add_whole([value], referrer)
 
     def _visit(self, symbol: Symbol) -> None:
-        program, cause = self._program, self._reached[symbol]
+        program, referrer = self._program, self._reached[symbol]
         if symbol.imports:
-            self.add([origin := self._flow.modules.origin(symbol)], cause)
+            self.add([origin := self._points_to.modules.origin(symbol)], referrer)
             if origin is symbol:
-                self._guess_import(symbol.imports, cause)
+                self._guess_import(symbol.imports, referrer)
         if symbol.defines:
-            self.add([symbol.defines], cause)
+            self.add([symbol.defines], referrer)
         for step in program.steps_of.get(symbol, ()):
             self._read(step)
-        self.add(program.graph.targets.get(symbol, ()), cause)
+        self.add(program.graph.targets.get(symbol, ()), referrer)
         if symbol.kind is CLASS or symbol.kind is OBJECT:
-            self._wait_for_members(symbol, cause)
+            self._wait_for_members(symbol, referrer)
         elif symbol.kind is FUNCTION:
-            self.add(self._registered.get(symbol, ()), cause)
+            self.add(self._registered.get(symbol, ()), referrer)
         elif symbol.kind is MODULE:
-            for imported in self._flow.modules.facts(symbol.file).imports:
+            for imported in self._points_to.modules.facts(symbol.file).imports:
                 if imported.module == "*":
-                    self._load_by_computed_name(Cause(imported.file, imported.at))
+                    self._load_by_computed_name(Referrer(imported.file, imported.at))
 
-    def _guess_import(self, imported: Imported, cause: Cause) -> None:
+    def _guess_import(self, imported: Imported, referrer: Referrer) -> None:
         """An unknown alias or search path may lead to any module that has the last name."""
-        modules = self._flow.modules
+        modules = self._points_to.modules
         if modules.paths(imported) or modules.is_installed(imported):
             return
-        name = imported.module.rpartition(".")[2] if is_python(imported.file) else imported.module
+        system = module_system(imported.file)
+        name = imported.module.rpartition(".")[2] if system.has_dotted_names else imported.module
         for module in self._modules.get(_module_name(name), ()):
-            if is_python(module.file) == is_python(imported.file) and module.file != imported.file:
+            if module_system(module.file) is system and module.file != imported.file:
                 found = modules.export(module, imported.name) if imported.name else module
                 add = self.add_whole if found and found.kind is MODULE else self.add
-                add(filter(None, [found]), cause)
+                add(filter(None, [found]), referrer)
 
     @cached_property
     def _modules(self) -> dict[str, list[Symbol]]:
@@ -191,46 +196,50 @@ class References:
             found[_module_name(facts.module.file)].append(facts.module)
         return found
 
-    def _wait_for_members(self, holder: Symbol, cause: Cause) -> None:
-        is_driven = not self._heirs_of_outside.isdisjoint(self._flow.ancestry(holder))
+    def _wait_for_members(self, holder: Symbol, referrer: Referrer) -> None:
+        is_driven = not self._external_subclasses.isdisjoint(self._points_to.ancestry(holder))
         for name, member in holder.members.items():
             traits = member.defines.traits if member.defines else ()
             if is_driven or Trait.DECORATED in traits or Trait.CONSTRUCTOR in traits:
-                self.add([member], cause)
+                self.add([member], referrer)
             elif name in self._names:
                 self.add([member], self._names[name])
             else:
                 self._waiting[name].append(member)
                 if member.defines and (name.endswith("__") or name in ("<view>", "*")):
-                    self._doubtful_values.setdefault(member, cause)
+                    self._weak_values.setdefault(member, referrer)
 
-    def _read(self, step: Step) -> None:
-        parts, cause = walk(step.value), Cause(step.file, step.at)
+    def _read(self, step: FlowStep) -> None:
+        parts, referrer = walk(step.value), Referrer(step.file, step.at)
         if step.target is not None and type(step.target) is not Name:
             parts += walk(step.target)
         for part in parts:
             if type(part) is Name:
-                if _may_lead_on(part.symbol):
-                    self._use_variable(part, parts, cause)
+                if _is_worth_following(part.symbol):
+                    self._use_variable(part, parts, referrer)
             elif type(part) is Member:
-                self._use_member(part, step, cause)
+                self._use_member(part, step, referrer)
             elif type(part) is Constant:
                 if part.text and step.owner.name != "__all__":
-                    self._doubtful_strings.setdefault(part.text, cause)
+                    self._weak_strings.setdefault(part.text, referrer)
                     if "(" in part.text and _ATTRIBUTE.search(part.text):
-                        self.add_words(_CALLED.findall(part.text), cause)  # As `onclick="save()"`.
+                        self.add_words(
+                            _CALLED.findall(part.text), referrer
+                        )  # As `onclick="save()"`.
             elif type(part) is Definition:
-                self.add([part.symbol], cause)
+                self.add([part.symbol], referrer)
             elif type(part) is Imported:
-                self.add_whole(self._flow.modules.targets(part), cause)
+                self.add_whole(self._points_to.modules.targets(part), referrer)
             elif type(part) is Typed:
                 parts += walk(part.annotation)
-        self._hand_out(self._flow.escapes.get(step, ()), cause)
+        self._add_escaped(self._points_to.escapes.get(step, ()), referrer)
 
-    def _load_by_computed_name(self, cause: Cause) -> None:
+    def _load_by_computed_name(self, referrer: Referrer) -> None:
         """An import whose whole name is computed may be of any file that nothing else imports."""
-        alike = (m for m in self._unimported if is_python(m.file) == is_python(cause.file))
-        self._doubtful_values.update(dict.fromkeys(alike, cause))
+        alike = (
+            m for m in self._unimported if module_system(m.file) is module_system(referrer.file)
+        )
+        self._weak_values.update(dict.fromkeys(alike, referrer))
 
     @cached_property
     def _unimported(self) -> list[Symbol]:
@@ -238,54 +247,54 @@ class References:
         used = imports_of(self._program.project).importers(modules)
         return [module for path, module in modules.items() if path not in used]
 
-    def _hand_out(self, values: Iterable[Symbol], cause: Cause) -> None:
+    def _add_escaped(self, values: Iterable[Symbol], referrer: Referrer) -> None:
         if self._program.layout.is_application:
-            self.add_whole(values, cause)
+            self.add_whole(values, referrer)
         else:
-            self._doubtful_values.update(dict.fromkeys(values, cause))
+            self._weak_values.update(dict.fromkeys(values, referrer))
 
-    def _use_member(self, member: Member, step: Step, cause: Cause) -> None:
+    def _use_member(self, member: Member, step: FlowStep, referrer: Referrer) -> None:
         program, scope = self._program, step.scope
-        if not (places := self._flow.places.get(member)):
-            self._use_name(member.name, cause)
+        if not (places := self._points_to.places.get(member)):
+            self._use_name(member.name, referrer)
         elif (
             scope.traits and Trait.CONSTRUCTOR in scope.traits and places[0].parent is scope.parent
         ):
             # Giving its fields their first values is no use of them, but a method may do real work.
-            self._hand_out((place for place in places if place.defines), cause)
+            self._add_escaped((place for place in places if place.defines), referrer)
         else:
-            self.add(places, cause)
+            self.add(places, referrer)
             # The flow may know only some of the receivers. A demo's own members are its own.
             if program.layout.is_application or not program.in_demo(places[0]):
-                self._doubtful_names.setdefault(member.name, cause)
+                self._weak_names.setdefault(member.name, referrer)
 
-    def _use_variable(self, name: Name, parts: Iterable[object], cause: Cause) -> None:
-        variable = self._flow.variable(name, cause.file)
+    def _use_variable(self, name: Name, parts: Iterable[object], referrer: Referrer) -> None:
+        variable = self._points_to.variable(name, referrer.file)
         if name.name in _FINDS_SUBCLASSES or name.name in _LOADS_A_FILE:
-            self._use_name(name.name, cause)
+            self._use_name(name.name, referrer)
         elif name.name == "globals" and variable is None:
-            for member in self._flow.modules.facts(cause.file).module.members.values():
-                self._doubtful_values.setdefault(member, cause)
+            for member in self._points_to.modules.facts(referrer.file).module.members.values():
+                self._weak_values.setdefault(member, referrer)
         elif variable is None:
             # It is a built-in, another script's global, or imported by a build tool.
             named = self._top_level.get(name.name, ())
-            self.add(() if is_python(cause.file) else named, cause)
+            self.add(named if module_system(referrer.file).has_shared_globals else (), referrer)
         elif variable.kind is not MODULE:
-            self.add([variable], cause)
+            self.add([variable], referrer)
         elif not any(type(part) is Member and part.owner is name for part in parts):
-            self.add_whole([variable], cause)
+            self.add_whole([variable], referrer)
 
-    def _use_name(self, name: str, cause: Cause) -> None:
-        if name in EVERYDAY and not self._is_relaxed:
-            self._doubtful_names.setdefault(name, cause)
+    def _use_name(self, name: str, referrer: Referrer) -> None:
+        if name in BUILTIN_METHODS and not self._includes_weak:
+            self._weak_names.setdefault(name, referrer)
         elif name not in self._names:
-            self._names[name] = cause
+            self._names[name] = referrer
             if name in _LOADS_A_FILE:
-                self._load_by_computed_name(cause)
-            self.add((*self._waiting.pop(name, ()), *self._globals.get(name, ())), cause)
+                self._load_by_computed_name(referrer)
+            self.add((*self._waiting.pop(name, ()), *self._globals.get(name, ())), referrer)
 
 
-def _may_lead_on(variable: Symbol | None) -> bool:
+def _is_worth_following(variable: Symbol | None) -> bool:
     """Most names are of local variables, whose steps are their function's and are read anyway."""
     if variable is None or variable.defines or variable.imports:
         return True

@@ -12,12 +12,13 @@ from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import (
     NOTHING,
     Action,
-    Call,
+    CallExpr,
     Compound,
     Constant,
     Definition,
     Expression,
     FileFacts,
+    FlowStep,
     Form,
     Imported,
     Index,
@@ -25,14 +26,14 @@ from ..extract.facts import (
     Member,
     Name,
     Selected,
-    Step,
     Symbol,
     Trait,
     Typed,
     last_name,
 )
-from .access import CHANGES, CHANGING, Access, Guess
-from .modules import Modules, is_python
+from ..extract.files import module_system
+from .access import MUTATORS, SIDE_EFFECTS, AccessRules, UnresolvedCalls
+from .modules import Modules
 from .points_to_sets import CLASS, FUNCTION, INSTANCE, OBJECT, Values, distinct, holder_of
 from .selectors import Selectors
 
@@ -48,15 +49,15 @@ _INVOKES = ("apply", "call")
 _CALLABLE = frozenset({Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.VARIABLE})
 
 
-class Flow(Access):
+class PointsTo(AccessRules):
     def __init__(
-        self, modules: Modules, files: Sequence[FileFacts], entries: Iterable[Step] = ()
+        self, modules: Modules, files: Sequence[FileFacts], entries: Iterable[FlowStep] = ()
     ) -> None:
         super().__init__(modules)
-        self.callees: dict[Call, Values] = {}
-        self.changes: dict[Call, Step] = {}
+        self.callees: dict[CallExpr, Values] = {}
+        self.mutating_calls: dict[CallExpr, FlowStep] = {}
         """The calls that may change their receiver, their argument or what lies outside."""
-        self.escapes: dict[Step, dict[Symbol, None]] = defaultdict(dict)
+        self.escapes: dict[FlowStep, dict[Symbol, None]] = defaultdict(dict)
         """What each step hands to outside code, which may call any method of it."""
         self._files = files
         self._selectors = Selectors(entry for facts in files for entry in facts.selectors)
@@ -64,12 +65,12 @@ class Flow(Access):
             self._seed(facts.symbols)
         # Declarations go first, so that most other steps run only once.
         steps = [step for facts in files for step in facts.steps]
-        self._run((*sorted(steps, key=_urgency), *entries))
+        self._run((*sorted(steps, key=_priority), *entries))
 
-    def follow_the_unknown(self) -> None:
+    def resolve_unknown_calls(self) -> None:
         """Only now does "nothing is known of it" mean that it lies outside. Callers need this."""
         self._calls_are_known = True
-        self._run(list(self._unanswered))
+        self._run(list(self._deferred))
         self._index_methods(symbol for facts in self._files for symbol in facts.symbols)
         # Only a member that is still unknown, and now has a few namesakes, has values to pass on.
         unknown = dict.fromkeys(
@@ -77,17 +78,17 @@ class Flow(Access):
         )
         for step, member, called in unknown:
             self.step = step
-            if member not in self.places and self._namesakes(member, called):
+            if member not in self.places and self._same_named_members(member, called):
                 self.schedule((self.step,))
         self._run(())
-        for key in self.guesses:
+        for key in self.unresolved_calls:
             self._note_methods(key)
-        self._lose_results()
+        self._untrack_results()
         self._link_implementations()
 
     def overrides(self) -> Iterator[tuple[Symbol, Symbol]]:
         """A lost instance may turn up where only its base is known, so each leads to the heir's."""
-        lost = (*(instance for _, instance in self._lost), *self._lost_receivers)
+        lost = (*(instance for _, instance in self._untracked), *self._untracked_receivers)
         for made in dict.fromkeys(map(holder_of, lost)):
             for base in self.ancestry(made)[1:]:
                 for name, member in made.members.items():
@@ -95,17 +96,17 @@ class Flow(Access):
                     if inherited and member.defines and Trait.CONSTRUCTOR not in inherited.traits:
                         yield inherited, member.defines
 
-    def _lose_results(self) -> None:
+    def _untrack_results(self) -> None:
         for f in list(self._unfollowed):
-            self.step = Step(Action.RETURN, None, NOTHING, f, f, f.file, f.start)
-            self.lose([value for value in f.holds if value.kind is INSTANCE])
+            self.step = FlowStep(Action.RETURN, None, NOTHING, f, f, f.file, f.start)
+            self.untrack([value for value in f.holds if value.kind is INSTANCE])
 
     def _link_implementations(self) -> None:
         """A method of a protocol may be any of that name."""
         classes = (s for facts in self._files for s in facts.symbols if Trait.PROTOCOL in s.traits)
         declared = {member.defines for made in classes for member in made.members.values()}
         for step, at, target in [link for link in self.links if link[2] in declared]:
-            for holder, member in self._holders(target.name, True, is_python(target.file)):
+            for holder, member in self._holders(target.name, True, module_system(target.file)):
                 if member.defines and holder.kind is INSTANCE:
                     self.links[step, at, member.defines] = None
 
@@ -116,7 +117,7 @@ class Flow(Access):
                 own = holder if symbol.receiver.name == "cls" else holder.instance or holder
                 self.put(symbol.receiver, (own,))
 
-    def _run(self, steps: Iterable[Step]) -> None:
+    def _run(self, steps: Iterable[FlowStep]) -> None:
         self.schedule(steps)
         for step in self.scheduled():
             value = step.value
@@ -129,7 +130,7 @@ class Flow(Access):
     def _value(self, expression: Expression) -> Values:
         return _EVALUATORS[type(expression)](self, expression)
 
-    def _call(self, call: Call) -> Values:
+    def _call(self, call: CallExpr) -> Values:
         callee, at = call.callee, call.at
         if type(callee) is Member:
             receivers = _EVALUATORS[type(callee.owner)](self, callee.owner)
@@ -146,8 +147,8 @@ class Flow(Access):
         for name, argument in call.keywords:
             keywords.append((name, values := self._value(argument)))
             passed += values
-        if getattr(callee, "name", "") in CHANGING or (callees and any(map(_SETS, callees))):
-            self.changes[call] = self.step
+        if getattr(callee, "name", "") in SIDE_EFFECTS or (callees and any(map(_SETS, callees))):
+            self.mutating_calls[call] = self.step
         if not (callees or receivers or passed):
             return ()
         results: list[Symbol] = []
@@ -162,14 +163,14 @@ class Flow(Access):
             if value.kind is FUNCTION:
                 self.link(value, at)
         if results and _decorates(call):
-            self.release([value for value in results if value.kind is FUNCTION], at)
+            self.pass_outside([value for value in results if value.kind is FUNCTION], at)
         if type(callee) is Selected:
             return [
                 holder.instance for view in callees if (holder := view.parent) and holder.instance
             ]
         return distinct(results)
 
-    def _outside(self, call: Call, receivers: Values, passed: Values) -> Values:
+    def _outside(self, call: CallExpr, receivers: Values, passed: Values) -> Values:
         """Its result may be anything that it was given, or that its callbacks return."""
         if not receivers and not passed:
             return ()
@@ -180,13 +181,13 @@ class Flow(Access):
             return passed
         if name in KNOWN.injectors:
             return self._inject(passed, at)
-        if name in CHANGES or _decorates(call):
+        if name in MUTATORS or _decorates(call):
             self._fill(call.callee, passed)
         data = [*receivers, *(v for v in passed if v.kind is not FUNCTION)]
         functions = [v for v in receivers if v.kind is FUNCTION and name in _INVOKES]
-        kept = [v for v in passed if v.kind is FUNCTION] if name in CHANGES else passed
-        results = self.release([*functions, *kept], at, data)
-        if name not in KNOWN.scalars and name not in CHANGES:
+        kept = [v for v in passed if v.kind is FUNCTION] if name in MUTATORS else passed
+        results = self.pass_outside([*functions, *kept], at, data)
+        if name not in KNOWN.scalars and name not in MUTATORS:
             self.escapes[self.step].update(dict.fromkeys(passed))
         return () if name in KNOWN.scalars else (*receivers, *passed, *results)
 
@@ -199,7 +200,7 @@ class Flow(Access):
         made = (self.call(value, (), (), at) for value in makers if value.kind is CLASS)
         return [
             *(value for values in made for value in values),
-            *self.release([v for v in makers if v.kind is FUNCTION], at),
+            *self.pass_outside([v for v in makers if v.kind is FUNCTION], at),
         ]
 
     def _provide(self, provider: Symbol) -> None:
@@ -225,10 +226,10 @@ class Flow(Access):
         return (symbol,) if matters or any(m.defines for m in symbol.members.values()) else ()
 
     def _typed(self, typed: Typed) -> Values:
-        uses = self.links, self.guesses  # Naming a type is no use of it.
-        self.links, self.guesses = {}, defaultdict(Guess)
+        uses = self.links, self.unresolved_calls  # Naming a type is no use of it.
+        self.links, self.unresolved_calls = {}, defaultdict(UnresolvedCalls)
         named = self._value(typed.annotation)
-        self.links, self.guesses = uses
+        self.links, self.unresolved_calls = uses
         classes = [holder_of(value) for value in named if holder_of(value).kind is CLASS]
         if typed.injected:
             return self._inject(classes, self.step.at)
@@ -243,9 +244,9 @@ class Flow(Access):
         if not values:
             return values
         if wanted := _OPERATIONS.get(form):
-            values += self.operate(values, self.step.at, wanted)
+            values += self.call_special_methods(values, self.step.at, wanted)
         elif form is Form.MARKUP:
-            self.release([v for v in values if v.kind is FUNCTION], self.step.at)
+            self.pass_outside([v for v in values if v.kind is FUNCTION], self.step.at)
         return () if form in _OPAQUE else distinct(values)
 
     def _selected(self, selected: Selected) -> Values:
@@ -255,27 +256,27 @@ class Flow(Access):
         return ()
 
 
-def _urgency(step: Step) -> int:
+def _priority(step: FlowStep) -> int:
     scope = step.scope
     if scope.kind is not FUNCTION:
         return 0
     return 1 if scope.traits and Trait.CONSTRUCTOR in scope.traits else 2
 
 
-def _decorates(call: Call) -> bool:
+def _decorates(call: CallExpr) -> bool:
     first = call.arguments[0] if call.arguments else None
     return type(first) is Definition and Trait.DECORATED in first.symbol.traits
 
 
-_EVALUATORS: dict[type, Callable[[Flow, Any], Values]] = {
-    Call: Flow._call,
-    Compound: Flow._compound,
-    Constant: Flow._constant,
-    Definition: Flow._definition,
-    Imported: Flow._imported,
-    Index: Flow._index,
-    Member: Flow._member,
-    Name: Flow._name,
-    Selected: Flow._selected,
-    Typed: Flow._typed,
+_EVALUATORS: dict[type, Callable[[PointsTo, Any], Values]] = {
+    CallExpr: PointsTo._call,
+    Compound: PointsTo._compound,
+    Constant: PointsTo._constant,
+    Definition: PointsTo._definition,
+    Imported: PointsTo._imported,
+    Index: PointsTo._index,
+    Member: PointsTo._member,
+    Name: PointsTo._name,
+    Selected: PointsTo._selected,
+    Typed: PointsTo._typed,
 }

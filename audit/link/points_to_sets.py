@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 
-from ..extract.facts import NOTHING, NOWHERE, Action, Kind, Step, Symbol
+from ..extract.facts import NOTHING, NOWHERE, Action, FlowStep, Kind, Symbol
 from .modules import Modules
 
 Values = Sequence[Symbol]
@@ -26,21 +26,21 @@ _MOST_VALUES = 5
 """A place that would hold more is a general one. It is then treated like one of unknown type."""
 
 
-_BEFORE_ANY = Step(Action.DROP, None, NOTHING, NOWHERE, NOWHERE, "", 0)
+_BEFORE_ANY = FlowStep(Action.DROP, None, NOTHING, NOWHERE, NOWHERE, "", 0)
 
 
-class Store(ABC):
+class PointsToSets(ABC):
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.step = _BEFORE_ANY
-        self._general: set[Symbol] = set()
-        self._lost_receivers: dict[Symbol, None] = {}
+        self._saturated: set[Symbol] = set()
+        self._untracked_receivers: dict[Symbol, None] = {}
         self._ancestries: dict[Symbol, list[Symbol]] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = defaultdict(dict)
-        self._heirs: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
+        self._subclasses: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
         """For each list of bases, those whose remembered ancestry and members rest on it."""
-        self._queue: deque[Step] = deque()
-        self._queued: set[Step] = set()
+        self._queue: deque[FlowStep] = deque()
+        self._queued: set[FlowStep] = set()
 
     def held(self, place: Symbol) -> Values:
         return place.holds if place.defines is None else (place.defines, *place.holds)
@@ -51,15 +51,16 @@ class Store(ABC):
             place.readers = {self.step: None}
         else:
             place.readers[self.step] = None
+        # This repeats `held`, since a call would slow the hottest path of the analysis.
         return place.holds if place.defines is None else (place.defines, *place.holds)
 
     def put(self, place: Symbol, values: Values) -> None:
         if not values:
             return
-        if place in self._general:
-            self.lose(values)
+        if place in self._saturated:
+            self.untrack(values)
             if place.holds:  # Only a receiver keeps a value once it is general.
-                self._lost_receivers.update(dict.fromkeys(values))
+                self._untracked_receivers.update(dict.fromkeys(values))
             return
         held = place.holds
         if len(values) == 1 and values[0] in held:
@@ -69,28 +70,28 @@ class Store(ABC):
             return
         grown = (*held, *distinct(fresh))
         if len(grown) > _MOST_VALUES:
-            self._general.add(place)
-            self.lose(fresh)
+            self._saturated.add(place)
+            self.untrack(fresh)
             # What a method is called on stays known, so that its class's own members are found.
             is_receiver = place.kind is Kind.PARAMETER and place.name in RECEIVERS
-            self._lost_receivers.update(dict.fromkeys(grown if is_receiver else ()))
+            self._untracked_receivers.update(dict.fromkeys(grown if is_receiver else ()))
             grown = grown[:1] if is_receiver else ()
         place.holds = grown
         if place.readers:
             self.schedule(place.readers)
-        if place in self._heirs:
+        if place in self._subclasses:
             self._forget_ancestry(place)
 
     @abstractmethod
-    def lose(self, values: Values) -> None:
+    def untrack(self, values: Values) -> None:
         """Takes the values that go where they can no longer be followed."""
 
-    def schedule(self, steps: Iterable[Step]) -> None:
+    def schedule(self, steps: Iterable[FlowStep]) -> None:
         fresh = list(filterfalse(self._queued.__contains__, steps))
         self._queued.update(fresh)
         self._queue.extend(fresh)
 
-    def scheduled(self) -> Iterator[Step]:
+    def scheduled(self) -> Iterator[FlowStep]:
         """Makes each the current step in turn, until none is left."""
         while self._queue:
             self.step = step = self._queue.popleft()
@@ -105,10 +106,10 @@ class Store(ABC):
         self.read(holder.bases)
         if holder not in self._ancestries:
             found = self._ancestries[holder] = [holder]
-            for heir in found:
-                if heir.bases and len(found) < _MOST_ANCESTORS:
-                    self._heirs[heir.bases][holder] = None
-                    bases = dict.fromkeys(map(holder_of, self.held(heir.bases)))
+            for derived in found:
+                if derived.bases and len(found) < _MOST_ANCESTORS:
+                    self._subclasses[derived.bases][holder] = None
+                    bases = dict.fromkeys(map(holder_of, self.held(derived.bases)))
                     found += [base for base in bases if base not in found]
         return self._ancestries[holder]
 
@@ -139,10 +140,10 @@ class Store(ABC):
         return found
 
     def _forget_ancestry(self, bases: Symbol) -> None:
-        for heir in self._heirs.pop(bases):
-            self._ancestries.pop(heir, None)
-            self._members.pop(heir, None)
-            self.schedule((heir.bases or heir).readers or ())
+        for derived in self._subclasses.pop(bases):
+            self._ancestries.pop(derived, None)
+            self._members.pop(derived, None)
+            self.schedule((derived.bases or derived).readers or ())
 
     def _own_member(self, holder: Symbol, name: str) -> Symbol | None:
         if holder.kind is not MODULE:

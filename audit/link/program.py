@@ -15,23 +15,22 @@ from ..extract.facts import (
     NOWHERE,
     Action,
     FileFacts,
+    FlowStep,
     Imported,
     Kind,
     Name,
-    Step,
     Symbol,
     Trait,
     walk,
 )
 from ..extract.files import can_read
-from ..state.words import Words, words_of
-from .call_graph import symbol_graph
+from .call_graph import call_graph_of
 from .demo_tests import drives_demo
 from .entries import entry_points, exposed, public
-from .mixed_files import library_names, top_name
+from .mixed_files import library_names
 from .modules import Modules
-from .points_to import Flow
-from .use_sites import Sites
+from .points_to import PointsTo
+from .use_sites import UseSites
 
 _START = NOWHERE
 """The node from which each root of the demo is reached."""
@@ -47,7 +46,7 @@ class Program:
         self.demo = frozenset(readable.intersection((*layout.demo, *own)))
         self.library = frozenset(readable.intersection(layout.library).difference(own))
         self.parity = self._parity({*layout.demo, *own}, set(layout.library).difference(own))
-        read = sorted(readable | _bridges(project, layout, readable))
+        read = sorted(readable | _generated_links(project, layout, readable))
         tests = [path for path in layout.tests if can_read(path)]
         self.modules = Modules(project, (*read, *tests), kept_trees=self.demo)
         self.files = [self.modules.facts(path) for path in read]
@@ -66,25 +65,25 @@ class Program:
             [] if is_lone_application(project, layout) else list(filter(can_read, self.parity))
         )
         run = [*self.files, *map(self.modules.facts, self._drivers)]
-        self.flow = Flow(self.modules, run, entries)
+        self.points_to = PointsTo(self.modules, run, entries)
         if self.demo:
-            self.flow.follow_the_unknown()
-        self.graph = symbol_graph(self.flow, self.files, self.in_demo)
+            self.points_to.resolve_unknown_calls()
+        self.graph = call_graph_of(self.points_to, self.files, self.in_demo)
         self.live = self._live()
         """All that the demo can reach, each with what leads to it on a shortest path."""
 
     def in_library(self, symbol: Symbol) -> bool:
         if symbol.file in self._shared:
-            return top_name(symbol) in self._shared[symbol.file]
+            return symbol.outermost.name in self._shared[symbol.file]
         return symbol.file in self.library
 
     def in_demo(self, symbol: Symbol) -> bool:
         return symbol.file in self.demo and not self.in_library(symbol)
 
-    def set_apart_the_unreached(self, reached: Iterable[Symbol]) -> None:
+    def treat_unreached_as_library(self, reached: Iterable[Symbol]) -> None:
         """In an application, the definitions that nothing reaches take the library's part."""
         used = {
-            (s.file, top_name(s))
+            (s.file, s.outermost.name)
             for s in reached
             if s.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in s.traits
         }
@@ -107,11 +106,11 @@ class Program:
         return path[::-1]
 
     @cached_property
-    def sites_of(self) -> Sites:
-        return Sites(self.flow)
+    def sites_of(self) -> UseSites:
+        return UseSites(self.points_to)
 
     @cached_property
-    def steps_in(self) -> dict[Symbol, list[Step]]:
+    def steps_in(self) -> dict[Symbol, list[FlowStep]]:
         """The steps of each function or module."""
         steps = defaultdict(list)
         for facts in self.files:
@@ -120,7 +119,7 @@ class Program:
         return steps
 
     @cached_property
-    def steps_of(self) -> dict[Symbol, list[Step]]:
+    def steps_of(self) -> dict[Symbol, list[FlowStep]]:
         """The steps by their owner, which may also be the variable or class that they set up."""
         steps = defaultdict(list)
         for facts in self.files:
@@ -129,13 +128,7 @@ class Program:
         return steps
 
     @cached_property
-    def library_words(self) -> Words:
-        """All words in the names of the library's functions, classes, members and parameters."""
-        symbols = (s for facts in self.files for s in facts.symbols if self.in_library(s))
-        return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
-
-    @cached_property
-    def lost_imports(self) -> dict[str | None, list[tuple[str, Imported]]]:
+    def unresolved_imports(self) -> dict[str | None, list[tuple[str, Imported]]]:
         """The demo's imports of no file and no plain dependency, by name. `*` has the computed."""
         modules, lost = self.modules, defaultdict(list)
         for path in self.demo:
@@ -144,15 +137,15 @@ class Program:
                     lost["*" if i.module == "*" else i.name].append((path, i))
         return lost
 
-    def returns(self, function: Symbol) -> list[Step]:
+    def returns(self, function: Symbol) -> list[FlowStep]:
         return self._returns.get(function, [])
 
     @cached_property
-    def _returns(self) -> dict[Symbol, list[Step]]:
+    def _returns(self) -> dict[Symbol, list[FlowStep]]:
         action = Action.RETURN
         return {f: [s for s in steps if s.action is action] for f, steps in self.steps_in.items()}
 
-    def _starts_demo(self, entry: Step) -> bool:
+    def _starts_demo(self, entry: FlowStep) -> bool:
         """A file that holds the library too offers that to others, but does not run it."""
         names = (part.symbol for part in walk(entry.value) if isinstance(part, Name))
         return all(symbol is None or self.in_demo(symbol) for symbol in names)
@@ -166,10 +159,10 @@ class Program:
     def _live(self) -> dict[Symbol, Symbol]:
         graph, demo = self.graph, self._demo_files
         tests = set(self._drivers)
-        links = self.flow.all_links() if tests else ()
+        links = self.points_to.all_links() if tests else ()
         tested = [target for step, _, target in links if step.file in tests]
         decorated = (s for facts in demo for s in facts.symbols if Trait.DECORATED in s.traits)
-        called = (*decorated, *graph.heirs_of_outside)
+        called = (*decorated, *graph.external_subclasses)
         roots = [*(facts.module for facts in demo), *filter(self.in_demo, called)]
         graph.add((_START, root) for root in roots)
         graph.add((_START, root) for root in tested if self.in_demo(root))
@@ -178,12 +171,12 @@ class Program:
         starts = [_START, *tested, *(facts.module for facts in self.files)]
         built = {*starts, *dict(graph.search(*starts))}
         classes = [symbol for symbol in built if symbol.kind is Kind.CLASS]
-        built.update(*map(self.flow.ancestry, classes))
+        built.update(*map(self.points_to.ancestry, classes))
         for symbol in [s for s in {*graph.targets, *graph.sources} if _is_unbuilt(s, built)]:
             graph.isolate(symbol)
         constructors = [s for s in graph.targets if s.traits and Trait.CONSTRUCTOR in s.traits]
         edges = ((source, target) for source in constructors for target in graph.targets[source])
-        graph.remove(edge for edge in edges if self._only_sets_up(*edge))
+        graph.remove(edge for edge in edges if self._is_constructor_setup(*edge))
         return dict(graph.search(_START))
 
     def _has_known_start(self) -> bool:
@@ -204,9 +197,9 @@ class Program:
         """Nothing here starts the demo, so something unseen does, by any of its public names."""
         for facts in demo:
             variables = public(facts) or list(facts.module.members.values())
-            yield from filter(self.in_demo, exposed(self.flow, variables))
+            yield from filter(self.in_demo, exposed(self.points_to, variables))
 
-    def _only_sets_up(self, source: Symbol, target: Symbol) -> bool:
+    def _is_constructor_setup(self, source: Symbol, target: Symbol) -> bool:
         """Constructing a thing is no use of it."""
         return (
             target.parent is source.parent
@@ -228,7 +221,7 @@ def _runs_its_own_program(project: Project, layout: Layout) -> bool:
     return is_wanted and len(layout.commands) < len(layout.library) + len(layout.demo)
 
 
-def _bridges(project: Project, layout: Layout, files: set[str]) -> set[str]:
+def _generated_links(project: Project, layout: Layout, files: set[str]) -> set[str]:
     """Generated code that stands between two of the files, as a table of routes does."""
     imports, support = imports_of(project), set(filter(can_read, layout.support))
     imported = support.intersection(path for file in files for path in imports.of(file))

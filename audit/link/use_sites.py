@@ -5,43 +5,45 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from ..extract.facts import Call, Step, Symbol, last_name, walk
-from .points_to import Flow
+from ..extract.facts import CallExpr, FlowStep, Symbol, last_name, walk
+from .points_to import PointsTo
 
 
-class Site(Struct, frozen=True):
+class UseSite(Struct, frozen=True):
     """A place where a step calls or uses a symbol."""
 
-    step: Step
+    step: FlowStep
     at: int
     target: Symbol
 
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[CallExpr]:
         parts = walk(self.step.value)
-        return [part for part in parts if isinstance(part, Call) and part.at == self.at]
+        return [part for part in parts if isinstance(part, CallExpr) and part.at == self.at]
 
     def is_callback(self) -> bool:
         """Whether the target is handed to a call here, and not itself called."""
         return any(last_name(call) != self.target.name for call in self.calls())
 
 
-class Sites(dict[Symbol, list[Site]]):
+class UseSites(dict[Symbol, list[UseSite]]):
     """A symbol's sites are made when they are first asked for, as those of most never are."""
 
-    def __init__(self, flow: Flow, owners: Container[Symbol] | None = None) -> None:
+    def __init__(self, points_to: PointsTo, owners: Container[Symbol] | None = None) -> None:
         """With `owners`, only the sites in their code."""
-        self._links: dict[Symbol, list[tuple[Step, int, Symbol]]] = defaultdict(list)
-        self._guessed: dict[Symbol, list[list[tuple[Step, int]]]] = defaultdict(list)
-        for link in flow.links:
+        self._links: dict[Symbol, list[tuple[FlowStep, int, Symbol]]] = defaultdict(list)
+        self._guessed: dict[Symbol, list[list[tuple[FlowStep, int]]]] = defaultdict(list)
+        for link in points_to.links:
             if owners is None or link[0].owner in owners:
                 self._links[link[2]].append(link)
-        for guess in flow.guesses.values():
-            places = [place for place in guess.places if owners is None or place[0].owner in owners]
-            for method in guess.methods:
+        for unresolved in points_to.unresolved_calls.values():
+            places = [
+                place for place in unresolved.places if owners is None or place[0].owner in owners
+            ]
+            for method in unresolved.methods:
                 self._guessed[method].append(places)
 
-    def __missing__(self, target: Symbol) -> list[Site]:
-        found = self[target] = [Site(*link) for link in self._links.get(target, ())]
+    def __missing__(self, target: Symbol) -> list[UseSite]:
+        found = self[target] = [UseSite(*link) for link in self._links.get(target, ())]
         for places in self._guessed.get(target, ()):
-            found += [Site(step, at, target) for step, at in places]
+            found += [UseSite(step, at, target) for step, at in places]
         return found

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Mapping
 
 from ..extract.facts import Symbol
-from .variables import State
+from .variables import StateVariable
 from .words import senses
 
 
-class Homonyms:
+class AmbiguousTerms:
     """The nearest name that has a term in it says which subsystem a thing is of."""
 
     def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
         self._senses = {name: senses(*found) for name, found in terms.items()}
 
-    def not_meant_by_state(self, state: State) -> set[str]:
+    def not_meant_by_state(self, state: StateVariable) -> set[str]:
         writers = " ".join(writer.name for writer in state.writers)
         return self._not_meant((state.label, writers, *_names(state.symbol)))
 
@@ -25,7 +25,7 @@ class Homonyms:
             others = {name for name, own in self._senses.items() if own.isdisjoint(said)}
             if len(others) < len(self._senses):
                 taken = (sense for own in self._senses.values() for sense in own & said)
-                opposite = {(stem, not is_doer) for stem, is_doer in taken}
+                opposite = {(stem, not is_agent) for stem, is_agent in taken}
                 return {name for name in others if self._senses[name] & opposite}
         return set()
 

@@ -3,22 +3,32 @@
 from collections.abc import Iterable
 from functools import cache
 
-from ..extract.facts import Call, Definition, Expression, Guard, Kind, Member, Name, Symbol, walk
+from ..extract.facts import (
+    BranchGuard,
+    CallExpr,
+    Definition,
+    Expression,
+    Kind,
+    Member,
+    Name,
+    Symbol,
+    walk,
+)
 from ..link.program import Program
 from .variables import named_function
-from .writes import Writes
+from .writes import WriteIndex
 
 _MOST_PARTS = 2000
 
 
-class Origins:
-    def __init__(self, program: Program, writes: Writes) -> None:
+class DefUse:
+    def __init__(self, program: Program, writes: WriteIndex) -> None:
         self._program = program
         self._assigned = writes.assigned
         self._from_callers = cache(self._trace_callers)
 
     def of(
-        self, values: Iterable[Expression], side: Symbol, known: Iterable[Symbol] = ()
+        self, values: Iterable[Expression], user: Symbol, known: Iterable[Symbol] = ()
     ) -> set[Symbol]:
         """The functions, variables and fields that go into some values.
 
@@ -27,15 +37,15 @@ class Origins:
         sources = set(known)
         pending = [part for value in values for part in walk(value)]
         for part in pending:
-            for symbol in self._symbols(part, side.file):
+            for symbol in self._symbols(part, user.file):
                 if symbol not in sources and len(pending) < _MOST_PARTS:
                     sources.add(symbol)
-                    pending += [inner for v in self._behind(symbol, side) for inner in walk(v)]
+                    pending += [inner for v in self._definitions(symbol, user) for inner in walk(v)]
         return sources
 
-    def prompts(self, scope: Symbol, guard: Guard | None) -> set[Symbol]:
+    def triggers(self, scope: Symbol, guard: BranchGuard | None) -> set[Symbol]:
         """What decides whether a step runs, and with which arguments: its tests and its callers."""
-        return self.of(tests(guard), scope) | self._from_callers(scope)
+        return self.of(guard_tests(guard), scope) | self._from_callers(scope)
 
     def _trace_callers(self, scope: Symbol) -> set[Symbol]:
         program = self._program
@@ -51,27 +61,27 @@ class Origins:
                 calls = [
                     call
                     for call in site.calls()
-                    if call in program.flow.callees or not call.keywords
+                    if call in program.points_to.callees or not call.keywords
                 ]
-                found |= self.of([*calls, *tests(site.step.guard)], scope, functions)
+                found |= self.of([*calls, *guard_tests(site.step.guard)], scope, functions)
                 if caller.kind is Kind.FUNCTION and not caller.name and caller not in functions:
                     functions.append(caller)
         return found
 
     def _symbols(self, part: Expression, file: str) -> Iterable[Symbol]:
-        flow = self._program.flow
+        points_to = self._program.points_to
         if isinstance(part, Name):
-            variable = flow.variable(part, file)
+            variable = points_to.variable(part, file)
             return (variable,) if variable else ()
         if isinstance(part, Member):
-            places = flow.places.get(part, ())
+            places = points_to.places.get(part, ())
             return (*places, *(place.defines for place in places if place.defines))
-        if isinstance(part, Call):
-            return flow.callees.get(part, ())
+        if isinstance(part, CallExpr):
+            return points_to.callees.get(part, ())
         return (part.symbol,) if isinstance(part, Definition) else ()
 
-    def _behind(self, symbol: Symbol, side: Symbol) -> list[Expression]:
-        if self._program.in_library(symbol) != self._program.in_library(side):
+    def _definitions(self, symbol: Symbol, user: Symbol) -> list[Expression]:
+        if self._program.in_library(symbol) != self._program.in_library(user):
             return []
         if symbol.kind is Kind.FUNCTION:
             return [step.value for step in self._program.returns(symbol)]
@@ -79,7 +89,7 @@ class Origins:
         return [step.value for step in steps] if not symbol.traits else []
 
 
-def tests(guard: Guard | None) -> list[Expression]:
+def guard_tests(guard: BranchGuard | None) -> list[Expression]:
     found = []
     while guard:
         found.append(guard.test.value)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..extract.facts import Kind, Symbol, Trait
 from ..link.program import Program
-from .ownership import Holding
+from .ownership import OwnedState
 from .variables import named_function
 
 
@@ -19,11 +19,11 @@ class Owner:
     end: int
 
 
-def owners_of(program: Program, holding: Holding) -> tuple[Owner, ...]:
+def owners_of(program: Program, owned: OwnedState) -> tuple[Owner, ...]:
     """A factory or hook counts as a constructor where named functions inside it do the work."""
     functions = {
         function
-        for symbol in holding.code
+        for symbol in owned.code
         if symbol.kind is Kind.FUNCTION and program.in_library(symbol)
         if _is_written(function := named_function(symbol))
     }

@@ -5,27 +5,27 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from ..extract.facts import Call, Constant, Kind, Member, Name, Symbol, Trait, last_name, walk
-from ..link.access import CHANGES
+from ..extract.facts import CallExpr, Constant, Kind, Member, Name, Symbol, Trait, last_name, walk
+from ..link.access import MUTATORS
 from ..link.program import Program
-from .ambiguous_terms import Homonyms
-from .pure_functions import Pure
-from .variables import Lifetime, State, is_kept_by_library, named_function
-from .words import Terms, Words, words_of
+from .ambiguous_terms import AmbiguousTerms
+from .pure_functions import PureFunctions
+from .variables import Lifetime, StateVariable, is_kept_by_library, named_function
+from .words import SearchTerms, Words, words_of
 
 
 @dataclass(frozen=True, eq=False)
-class Holding:
+class OwnedState:
     """Some of the library's state, and the functions that compute state without keeping it."""
 
-    states: tuple[State, ...] = ()
+    states: tuple[StateVariable, ...] = ()
     transitions: tuple[Symbol, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.states or self.transitions)
 
-    def __or__(self, other: "Holding") -> "Holding":
-        return Holding(
+    def __or__(self, other: "OwnedState") -> "OwnedState":
+        return OwnedState(
             tuple(dict.fromkeys(self.states + other.states)),
             tuple(dict.fromkeys(self.transitions + other.transitions)),
         )
@@ -47,22 +47,30 @@ class Holding:
         homes = (named_function(function) for function in self.transitions)
         return list(dict.fromkeys((*(state.unit for state in self.states), *homes)))
 
+    @cached_property
+    def named_symbols(self) -> list[Symbol]:
+        """What code that uses this state would name: its units and its top-level functions."""
+        functions = (s for s in self.code if s.parent and s.parent.kind is Kind.MODULE)
+        return [symbol for symbol in (*self.units, *functions) if symbol.name]
+
 
 @dataclass(frozen=True)
-class Claim:
+class OwnerCandidates:
     """What a subsystem's terms lead to, from the surest to the least sure."""
 
-    named: Holding
-    scattered: Holding = Holding()
+    named: OwnedState
+    scattered: OwnedState = OwnedState()
     """State of that name inside something that is named for nothing."""
-    hinted: Holding = Holding()
+    hinted: OwnedState = OwnedState()
     """State that only an argument, a string or a docstring ties to the terms."""
-    helpers: Holding = Holding()
+    helpers: OwnedState = OwnedState()
     """Functions of that name which work something out, but no next value that can be seen."""
 
 
 class Ownership:
-    def __init__(self, program: Program, states: Sequence[State], pure: Pure) -> None:
+    def __init__(
+        self, program: Program, states: Sequence[StateVariable], pure: PureFunctions
+    ) -> None:
         self._program = program
         self._pure = pure
         self.states = [state for state in states if program.in_library(state.symbol)]
@@ -76,7 +84,9 @@ class Ownership:
         self._root = posixpath.dirname(posixpath.commonprefix(sorted(program.library)))
         self._hints = cache(self._read_hints)
 
-    def claims(self, subsystems: Mapping[str, Terms], homonyms: Homonyms) -> dict[str, Claim]:
+    def candidates_for(
+        self, subsystems: Mapping[str, SearchTerms], ambiguous: AmbiguousTerms
+    ) -> dict[str, OwnerCandidates]:
         @cache
         def matching(found: Words) -> set[str]:
             return {name for name, terms in subsystems.items() if terms.match(found)}
@@ -84,18 +94,18 @@ class Ownership:
         names = {s: matching(s.words | words_of(w.name for w in s.writers)) for s in self.states}
         homes = {
             s: matching(self._unit_words(s))
-            or matching(_heirs(s))
+            or matching(_writer_class_words(s))
             or matching(self._file_words(s.symbol))
             for s in self.states
             if s.lifetime is not Lifetime.LOOP
         }
         for state in self.states:
-            if not_meant := homonyms.not_meant_by_state(state):
+            if not_meant := ambiguous.not_meant_by_state(state):
                 names[state] = names[state] - not_meant
                 homes |= {state: homes[state] - not_meant} if state in homes else {}
         housed = set().union(*homes.values())
         nameless = [state for state in homes if not homes[state] and not names[state]]
-        makers = {s: matching(words_of(_makers(s))) for s in nameless}
+        makers = {s: matching(words_of(_producers(s))) for s in nameless}
         stateless = self._stateless(matching)
         claims = {}
         for name, terms in subsystems.items():
@@ -106,17 +116,24 @@ class Ownership:
             scattered = self._lasting(elsewhere, terms)
             free = [s for s in nameless if name in makers[s] or not makers[s]]
             near = stateless.get(name, [])
-            functions = [f for f in near if name not in homonyms.not_meant_by_function(f)]
+            functions = [f for f in near if name not in ambiguous.not_meant_by_function(f)]
             transitions = tuple(filter(self._owns, functions))
-            claims[name] = Claim(
-                Holding(tuple(home or scattered), transitions),
-                Holding(tuple(scattered)),
-                Holding(tuple(state for state in free if terms.match(self._hints(state)))),
-                Holding((), tuple(filter(self._pure.computes, functions))),
+            claims[name] = OwnerCandidates(
+                OwnedState(tuple(home or scattered), transitions),
+                OwnedState(tuple(scattered)),
+                OwnedState(tuple(state for state in free if terms.match(self._hints(state)))),
+                OwnedState((), tuple(filter(self._pure.computes, functions))),
             )
         return claims
 
-    def by_symbols(self, names: Iterable[str]) -> Holding:
+    @cached_property
+    def library_words(self) -> Words:
+        """All words in the names of the library's functions, classes, members and parameters."""
+        program = self._program
+        symbols = (s for facts in program.files for s in facts.symbols if program.in_library(s))
+        return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
+
+    def by_symbols(self, names: Iterable[str]) -> OwnedState:
         """A name is a class, function or field, after as much of its module's path as one likes."""
         endings = tuple(f".{name.replace(':', '.').replace('/', '.')}." for name in names)
 
@@ -128,27 +145,27 @@ class Ownership:
         states = [s for s in self.states if chosen(s.symbol) or any(map(chosen, s.writers))]
         functions = (f for f in self._functions if f.name and f not in self._writers and chosen(f))
         kept = tuple(f for f in functions if Trait.CONSTRUCTOR not in f.traits)
-        return Holding(tuple(states), kept if not states else ())
+        return OwnedState(tuple(states), kept if not states else ())
 
-    def units(self) -> dict[Symbol, Holding]:
+    def units(self) -> dict[Symbol, OwnedState]:
         """Each class, factory, hook or module that owns state."""
-        found: dict[Symbol, list[State]] = {}
+        found: dict[Symbol, list[StateVariable]] = {}
         lasting = [state for state in self.states if state.lifetime is not Lifetime.LOOP]
         holders = {state.unit for state in lasting}
         for state in lasting:
             # What a hook does to its arguments is the hook's, and no second unit of its module.
-            *_, top = state.symbol, *state.symbol.lineage()
+            top = state.symbol.outermost
             is_its = state.unit.kind is Kind.MODULE and top in holders
             found.setdefault(top if is_its else state.unit, []).append(state)
-        units = {unit: Holding(tuple(states)) for unit, states in found.items()}
+        units = {unit: OwnedState(tuple(states)) for unit, states in found.items()}
         for function in self._functions:
             module = function.parent
             free = module and module.kind is Kind.MODULE and function not in self._writers
             if module and free and self._pure.is_reducer(function):
-                units[module] = units.get(module, Holding()) | Holding((), (function,))
+                units[module] = units.get(module, OwnedState()) | OwnedState((), (function,))
         return units
 
-    def _lasting(self, states: Iterable[State], terms: Terms) -> list[State]:
+    def _lasting(self, states: Iterable[StateVariable], terms: SearchTerms) -> list[StateVariable]:
         """A loop's variable is state only in a function that is named for the subsystem."""
         return [
             state
@@ -163,7 +180,7 @@ class Ownership:
         readers = {step.owner for state in self.states for step in state.readers}
         found: dict[str, list[Symbol]] = {}
         for function in self._functions:
-            outputs = self._pure.announces(function)
+            outputs = self._pure.emitted_outputs(function)
             offered = function.name or self._is_returned(function)
             if not outputs and (not offered or function in self._writers or function in readers):
                 continue
@@ -177,13 +194,13 @@ class Ownership:
         """As a reducer is by `undoable(inner)`, or inside `return useReducer(...)`."""
         steps = self._program.returns(function.parent) if function.parent else ()
         values = [step.value for step in steps]
-        calls = [v for v in values if isinstance(v, Call) and last_name(v).endswith("Reducer")]
+        calls = [v for v in values if isinstance(v, CallExpr) and last_name(v).endswith("Reducer")]
         values += [argument for call in calls for argument in call.arguments]
         return any(getattr(value, "symbol", None) is function for value in values)
 
-    def _unit_words(self, state: State) -> Words:
+    def _unit_words(self, state: StateVariable) -> Words:
         """A store that a nameless function sets up goes by the variable that it is put in."""
-        *_, top = state.symbol, *state.symbol.lineage()
+        top = state.symbol.outermost
         sites = () if top.name else self._program.sites_of[top]
         owners = (site.step.owner for site in sites if site.step.owner.kind is Kind.VARIABLE)
         return words_of(symbol.name for symbol in (state.unit, *owners))
@@ -191,7 +208,7 @@ class Ownership:
     def _owns(self, function: Symbol) -> bool:
         """It computes a next value, or keeps its state in some general store of the library."""
         callees = self._program.graph.targets[function]
-        stores = any(callee in self._writers and callee.name in CHANGES for callee in callees)
+        stores = any(callee in self._writers and callee.name in MUTATORS for callee in callees)
         return self._pure.is_transition(function) or (stores and not function.traits)
 
     def _file_words(self, symbol: Symbol) -> Words:
@@ -201,7 +218,7 @@ class Ownership:
         path = symbol.file.removeprefix(self._root).partition(".")[0]
         return words_of(path.split("/")[-2:])
 
-    def _read_hints(self, state: State) -> Words:
+    def _read_hints(self, state: StateVariable) -> Words:
         texts = [state.unit.doc, posixpath.basename(state.symbol.file)]
         for writer in state.writers:
             texts += [writer.doc, *(parameter.name for parameter in writer.parameters)]
@@ -214,13 +231,13 @@ class Ownership:
         return words_of(texts)
 
 
-def _heirs(state: State) -> Words:
+def _writer_class_words(state: StateVariable) -> Words:
     """A general base class holds state for the classes that write it."""
     homes = (writer.parent for writer in state.writers)
     return words_of(home.name for home in homes if home and home.kind is Kind.CLASS)
 
 
-def _makers(state: State) -> list[str]:
+def _producers(state: StateVariable) -> list[str]:
     """The functions whose results it stores."""
     values = (write.value for write in state.writes)
-    return [last_name(v) for v in values if isinstance(v, Call) and isinstance(v.callee, Name)]
+    return [last_name(v) for v in values if isinstance(v, CallExpr) and isinstance(v.callee, Name)]

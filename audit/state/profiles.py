@@ -8,59 +8,59 @@ from functools import cache, cached_property
 from ..extract.facts import (
     NOTHING,
     Action,
-    Call,
+    BranchGuard,
+    CallExpr,
     Compound,
     Constant,
     Definition,
     Expression,
+    FlowStep,
     Form,
-    Guard,
     Index,
     Kind,
     Member,
     Name,
-    Step,
     Symbol,
     Trait,
     last_name,
     walk,
 )
 from ..link.program import Program
-from .def_use import Origins, tests
-from .variables import State, is_kept_by_library, named_function
+from .def_use import DefUse, guard_tests
+from .variables import StateVariable, is_kept_by_library, named_function
 from .words import SINKS, Words, words, words_of
-from .writes import How, Write
+from .writes import Write, WriteKind
 
 _ASKS = frozenset({"at", "get", "has", "includes", "indexOf"})
 _CALLERS_FOLLOWED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
+class StateChange:
     """One write. Where its value comes from is costly to trace, and is asked of few."""
 
     write: Write
-    origins: Origins
+    def_use: DefUse
     choices: Sequence[Expression]
     """The tests inside its value."""
-    occasion: Words
+    local_words: Words
     """The name of its function, and the words that its tests look for."""
     context: Words
     """The same, with those of its callers."""
 
     @cached_property
     def sources(self) -> set[Symbol]:
-        return self.origins.of([self.write.value], self.write.step.scope)
+        return self.def_use.of([self.write.value], self.write.step.scope)
 
     @cached_property
-    def prompts(self) -> set[Symbol]:
-        return self.origins.prompts(self.write.step.scope, self.write.step.guard)
+    def triggers(self) -> set[Symbol]:
+        return self.def_use.triggers(self.write.step.scope, self.write.step.guard)
 
     @cached_property
-    def decides(self) -> bool:
+    def branches_on_old_value(self) -> bool:
         """Whether the old value picks the new one, as in a toggle."""
         step = self.write.step
-        deciding = self.origins.of([*tests(step.guard), *self.choices], step.scope)
+        deciding = self.def_use.of([*guard_tests(step.guard), *self.choices], step.scope)
         return not self._old.isdisjoint(deciding)
 
     @cached_property
@@ -68,10 +68,10 @@ class Change:
         """Whether the new value builds on the old one, and is not just stored."""
         how, value = self.write.how, self.write.value
         return (
-            how in (How.COUNT, How.ADD, How.REMOVE, How.EFFECT)
-            or self.decides
+            how in (WriteKind.COUNT, WriteKind.ADD, WriteKind.REMOVE, WriteKind.EFFECT)
+            or self.branches_on_old_value
             or not self._old.isdisjoint(self.sources)
-            or (how is How.PUT and (has_arithmetic(value) or value is NOTHING))
+            or (how is WriteKind.PUT and (has_arithmetic(value) or value is NOTHING))
         )
 
     @cached_property
@@ -85,69 +85,69 @@ class Change:
         return {self.write.symbol, *_updater_parameters(self.write)}
 
     @property
-    def is_tick(self) -> bool:
-        return self.write.how is How.COUNT and isinstance(self.write.value, Constant)
+    def is_constant_increment(self) -> bool:
+        return self.write.how is WriteKind.COUNT and isinstance(self.write.value, Constant)
 
     @property
     def is_reset(self) -> bool:
-        return self.write.how is How.ASSIGN and isinstance(self.write.value, Constant)
+        return self.write.how is WriteKind.ASSIGN and isinstance(self.write.value, Constant)
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
-    state: State
-    changes: tuple[Change, ...]
+class StateProfile:
+    state: StateVariable
+    changes: tuple[StateChange, ...]
     read_as: Words
     """The names under which it is read."""
 
     @cached_property
-    def is_consulted(self) -> bool:
+    def affects_control_flow(self) -> bool:
         """Whether the demo acts on it, and does not merely collect it to be shown."""
-        return any(c.decides or _removes(c.write) for c in self.changes) or any(
-            _consults(step, self.state.symbol) for step in self.state.readers
+        return any(c.branches_on_old_value or _removes(c.write) for c in self.changes) or any(
+            _branches_on(step, self.state.symbol) for step in self.state.readers
         )
 
     @property
     def is_sink(self) -> bool:
-        return bool(self.state.words & SINKS) and not self.is_consulted
+        return bool(self.state.words & SINKS) and not self.affects_control_flow
 
     @cached_property
     def is_switch(self) -> bool:
         """Fixed values, each set on an occasion of its own. A busy flag has both on one."""
-        occasions = {(c.write.step.scope, c.write.step.guard) for c in self.changes}
+        branches = {(c.write.step.scope, c.write.step.guard) for c in self.changes}
         fixed = all(isinstance(c.write.value, Constant) and c.is_fixed for c in self.changes)
-        return fixed and len(occasions) == len(self.changes) > 1 and bool(self.state.readers)
+        return fixed and len(branches) == len(self.changes) > 1 and bool(self.state.readers)
 
 
-class Profiler:
-    def __init__(self, program: Program, origins: Origins) -> None:
+class StateProfiler:
+    def __init__(self, program: Program, def_use: DefUse) -> None:
         self._program = program
-        self._origins = origins
-        self._guarded: dict[Symbol, dict[Step, list[Step]]] = {}
+        self._def_use = def_use
+        self._guarded: dict[Symbol, dict[FlowStep, list[FlowStep]]] = {}
         self._looks_for = cache(lambda guard: words_of(_sought(guard)))
         self._callers_words = cache(lambda scope: words_of(self._context(scope)))
 
-    def profile(self, state: State) -> Profile | None:
+    def profile(self, state: StateVariable) -> StateProfile | None:
         """None where no reachable code on the state's own side writes it."""
         program = self._program
-        side = is_kept_by_library(program, state)
+        in_library = is_kept_by_library(program, state)
         writes = [w for w in state.writes if w.step.owner in program.live]
-        writes = [w for w in writes if program.in_library(w.step.owner) == side]
+        writes = [w for w in writes if program.in_library(w.step.owner) == in_library]
         if not writes:
             return None
         written = {write.step for write in writes}
         readers = [step for step in state.readers if step not in written]
         changes = tuple(self._change(write) for write in writes)
         read_as = words_of(name for step in readers for name in self._read_as(step, state))
-        return Profile(state, changes, read_as)
+        return StateProfile(state, changes, read_as)
 
-    def _change(self, write: Write) -> Change:
+    def _change(self, write: Write) -> StateChange:
         step = write.step
-        occasion = self._looks_for(step.guard) | words(self._name_around(step))
+        local_words = self._looks_for(step.guard) | words(self._name_around(step))
         context = self._looks_for(step.guard) | self._callers_words(step.scope)
-        if isinstance(step.value, Call):
+        if isinstance(step.value, CallExpr):
             context |= words(last_name(step.value))
-        return Change(write, self._origins, self._choices(write.value), occasion, context)
+        return StateChange(write, self._def_use, self._choices(write.value), local_words, context)
 
     def _choices(self, value: Expression) -> list[Expression]:
         """The tests inside a value, or inside the function that gives it."""
@@ -166,7 +166,7 @@ class Profiler:
     def _context(self, scope: Symbol) -> Iterator[str]:
         functions = list(dict.fromkeys((scope, named_function(scope))))
         for function in functions:
-            if not self._is_whole_screen(function):
+            if not self._is_component(function):
                 yield function.name
             sites = self._program.sites_of[function]
             few = len({site.step for site in sites}) <= 2
@@ -179,15 +179,15 @@ class Profiler:
                 own = [c for c in callers if c.file in self._program.demo and c not in functions]
                 functions += dict.fromkeys(own)
 
-    def _is_whole_screen(self, function: Symbol) -> bool:
+    def _is_component(self, function: Symbol) -> bool:
         """A component's name covers all its state, so it says little of any one piece."""
         return function.name[:1].isupper() or Trait.VIEW in function.traits
 
-    def _name_around(self, step: Step) -> str:
+    def _name_around(self, step: FlowStep) -> str:
         function = named_function(step.scope)
-        return "" if self._is_whole_screen(function) else function.name
+        return "" if self._is_component(function) else function.name
 
-    def _read_as(self, step: Step, state: State) -> Iterator[str]:
+    def _read_as(self, step: FlowStep, state: StateVariable) -> Iterator[str]:
         if isinstance(step.target, Name | Member):
             yield step.target.name
         if step.action is Action.RETURN:
@@ -201,7 +201,7 @@ class Profiler:
             for guarded in self._under(step):
                 yield from (part.text for part in walk(guarded.value) if isinstance(part, Constant))
 
-    def _under(self, test: Step) -> Sequence[Step]:
+    def _under(self, test: FlowStep) -> Sequence[FlowStep]:
         if test.scope not in self._guarded:
             found = self._guarded[test.scope] = defaultdict(list)
             for step in self._program.steps_in.get(test.scope, ()):
@@ -219,13 +219,15 @@ def has_arithmetic(value: Expression) -> bool:
 
 def _removes(write: Write) -> bool:
     """Emptying something is no sign that anyone looks into it."""
-    takes_one = write.how is How.REMOVE and last_name(write.step.value) != "clear"
+    takes_one = write.how is WriteKind.REMOVE and last_name(write.step.value) != "clear"
     return takes_one or last_name(write.value) == "filter"
 
 
 def _updater_parameters(write: Write) -> Sequence[Symbol]:
     """The old value, as in `setCount(count => count + 1)`."""
-    calls = [part for part in walk(write.step.value) if isinstance(part, Call) and part.arguments]
+    calls = [
+        part for part in walk(write.step.value) if isinstance(part, CallExpr) and part.arguments
+    ]
     given = (call.arguments[0] for call in calls if words(last_name(call)) & _UPDATES)
     updaters = (value.symbol for value in given if isinstance(value, Definition))
     return [
@@ -236,7 +238,7 @@ def _updater_parameters(write: Write) -> Sequence[Symbol]:
 _UPDATES = words("set update")
 
 
-def _sought(guard: Guard | None) -> Iterator[str]:
+def _sought(guard: BranchGuard | None) -> Iterator[str]:
     """The strings and constants that the tests around a step look for."""
     while guard:
         for part in walk(guard.test.value) if guard.passed else ():
@@ -247,11 +249,11 @@ def _sought(guard: Guard | None) -> Iterator[str]:
         guard = guard.outer
 
 
-def _labels(step: Step, symbol: Symbol) -> Iterator[str]:
+def _labels(step: FlowStep, symbol: Symbol) -> Iterator[str]:
     """The attributes and keywords of a step whose values have the symbol in them."""
     for part in walk(step.value):
-        named = part.keywords if isinstance(part, Call) else getattr(part, "parts", ())
-        for name, value in named if isinstance(part, Call | Definition) else ():
+        named = part.keywords if isinstance(part, CallExpr) else getattr(part, "parts", ())
+        for name, value in named if isinstance(part, CallExpr | Definition) else ():
             if any(_is(inner, symbol) for inner in walk(value)):
                 yield name
 
@@ -263,7 +265,7 @@ def _is(part: Expression, symbol: Symbol) -> bool:
     return held is not None and symbol in (held, held.defines)
 
 
-def _consults(step: Step, symbol: Symbol) -> bool:
+def _branches_on(step: FlowStep, symbol: Symbol) -> bool:
     if step.action is Action.TEST and step.scope.name != "<view>":
         return True
     for part in walk(step.value):

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 from ..extract.facts import (
     Action,
-    Call,
+    CallExpr,
     Compound,
     Constant,
     Expression,
@@ -19,7 +19,7 @@ from ..extract.facts import (
 )
 from ..link.program import Program
 from .words import PRESENTATION, TRANSITIONS, words
-from .writes import Writes, named_parts
+from .writes import WriteIndex, record_parts
 
 _SHOWN = (Form.TEXT, Form.MARKUP)
 _COMPUTED = (Form.ARITHMETIC, Form.CHOICE, Form.SPREAD)
@@ -28,8 +28,8 @@ _TEXTS = frozenset({"String", "createElement", "format", "join", "repeat", "str"
 _PREDICATES = words("is has can should")
 
 
-class Pure:
-    def __init__(self, program: Program, writes: Writes, written: Container[Symbol]) -> None:
+class PureFunctions:
+    def __init__(self, program: Program, writes: WriteIndex, written: Container[Symbol]) -> None:
         self._program = program
         self._assigned = writes.assigned
         self._written = written
@@ -41,35 +41,40 @@ class Pure:
         results = self._results(function)
         if any(map(_is_shown, results)):
             return False
-        return any(not isinstance(result, Constant) for result in results) or self._flips(function)
+        return any(not isinstance(result, Constant) for result in results) or self._toggles(
+            function
+        )
 
     def is_transition(self, function: Symbol) -> bool:
         """Whether it takes a value and gives the next one, as a reducer does."""
-        if self.announces(function):
+        if self.emitted_outputs(function):
             return True
         if not function.parameters or not self.computes(function):
             return False
         named = words(function.name)
         if named & _PREDICATES:
             return False
-        derived = any(self._is_version(result, function) for result in self._results(function))
-        return derived or bool(named & TRANSITIONS) or self._flips(function)
+        derived = any(
+            self._is_updated_argument(result, function) for result in self._results(function)
+        )
+        return derived or bool(named & TRANSITIONS) or self._toggles(function)
 
     def is_reducer(self, function: Symbol) -> bool:
         """A transition by both its name and its results."""
         results = self._results(function) if words(function.name) & TRANSITIONS else ()
-        return any(self._is_version(result, function) for result in results)
+        return any(self._is_updated_argument(result, function) for result in results)
 
-    def announces(self, function: Symbol) -> list[str]:
+    def emitted_outputs(self, function: Symbol) -> list[str]:
         """The outputs and callbacks to which it passes a value that it has worked out."""
         return [
             last_name(
                 getattr(call.callee, "owner", call.callee) if last_name(call) == "emit" else call
             )
             for step in self._program.steps_in.get(function, ())
-            if step.action in (Action.DROP, Action.RETURN) and isinstance(call := step.value, Call)
+            if step.action in (Action.DROP, Action.RETURN)
+            and isinstance(call := step.value, CallExpr)
             if _is_output(call)
-            if any(self._is_worked_out(argument, function) for argument in call.arguments)
+            if any(self._is_computed_from_input(argument, function) for argument in call.arguments)
         ]
 
     def _results(self, function: Symbol) -> list[Expression]:
@@ -88,12 +93,12 @@ class Pure:
             else:
                 yield part
 
-    def _is_version(self, result: Expression, function: Symbol) -> bool:
+    def _is_updated_argument(self, result: Expression, function: Symbol) -> bool:
         """The argument itself, or a copy of it with something more or less."""
-        while isinstance(result, Call) and last_name(result) in _COPIES:
+        while isinstance(result, CallExpr) and last_name(result) in _COPIES:
             callee = result.callee
             result = callee.owner if isinstance(callee, Member) else (*result.arguments, callee)[0]
-        if any(_carries(name, part, function) for name, part in named_parts(result)):
+        if any(_carries(name, part, function) for name, part in record_parts(result)):
             return True
         if isinstance(result, Compound) and result.form is not Form.COMPARISON:
             parts = result.parts
@@ -104,7 +109,7 @@ class Pure:
             return any(_is_argument(part, function) for part in (parts if joins else spread))
         return _is_argument(result, function)
 
-    def _flips(self, function: Symbol) -> bool:
+    def _toggles(self, function: Symbol) -> bool:
         """`direction === "asc" ? "desc" : "asc"` answers with what it compares against."""
         results = self._results(function)
         answers = {result.text for result in results if isinstance(result, Constant)}
@@ -115,7 +120,7 @@ class Pure:
         compared = {p.text for test in tests for p in walk(test) if isinstance(p, Constant)}
         return bool(answers & compared - {""})
 
-    def _is_worked_out(self, value: Expression, function: Symbol) -> bool:
+    def _is_computed_from_input(self, value: Expression, function: Symbol) -> bool:
         """It must build on an input of the component. A number from an event is only forwarded."""
         parts = walk(value)
         for part in parts:
@@ -125,7 +130,7 @@ class Pure:
                 parts += [inner for one in fresh for inner in walk(one)]
         computed = any(
             (isinstance(part, Compound) and part.form in _COMPUTED)
-            or (isinstance(part, Call) and last_name(part) in _COPIES)
+            or (isinstance(part, CallExpr) and last_name(part) in _COPIES)
             for part in parts
         )
         return computed and any(self._is_input(part, function) for part in parts)
@@ -133,7 +138,7 @@ class Pure:
     def _is_input(self, part: Expression, function: Symbol) -> bool:
         """A field that only others write, or an argument of the component around a handler."""
         if isinstance(part, Member):
-            places = self._program.flow.places.get(part, ())
+            places = self._program.points_to.places.get(part, ())
             return any(
                 not p.defines and p.parent is function.parent and p not in self._written
                 for p in places
@@ -146,7 +151,7 @@ class Pure:
 def _is_shown(value: Expression) -> bool:
     if isinstance(value, Compound) and value.form is Form.ARITHMETIC:
         return any(_is_shown(p) or (isinstance(p, Constant) and p.text) for p in value.parts)
-    is_text = isinstance(value, Call) and last_name(value) in _TEXTS
+    is_text = isinstance(value, CallExpr) and last_name(value) in _TEXTS
     return is_text or (isinstance(value, Compound) and value.form in _SHOWN)
 
 
@@ -175,6 +180,6 @@ def _carries(name: str, value: Expression, function: Symbol) -> bool:
     return not isinstance(value, Member) and any(_is_argument(m.owner, function) for m in members)
 
 
-def _is_output(call: Call) -> bool:
+def _is_output(call: CallExpr) -> bool:
     name = last_name(call)
     return name == "emit" or (name[:2] == "on" and (name[2:3].isupper() or name[2:3] == "_"))

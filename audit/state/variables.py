@@ -7,13 +7,24 @@ from enum import auto
 from functools import cache, cached_property
 
 from ...rules.frameworks.catalogue import KNOWN
-from ..extract.facts import NOTHING, Constant, Index, Kind, Member, Step, Symbol, Tag, Trait, walk
+from ..extract.facts import (
+    NOTHING,
+    Constant,
+    FastEnum,
+    FlowStep,
+    Index,
+    Kind,
+    Member,
+    Symbol,
+    Trait,
+    walk,
+)
 from ..link.program import Program
 from .words import COSMETIC, Words, distinctive, spelled, words, words_of
-from .writes import How, Write, Writes
+from .writes import Write, WriteIndex, WriteKind
 
 
-class Lifetime(Tag):
+class Lifetime(FastEnum):
     KEPT = auto()
     """In a field, a module or a closure."""
     LOOP = auto()
@@ -23,12 +34,12 @@ class Lifetime(Tag):
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class StateVariable:
     symbol: Symbol
     key: str
     lifetime: Lifetime
     writes: tuple[Write, ...]
-    readers: tuple[Step, ...]
+    readers: tuple[FlowStep, ...]
 
     @property
     def name(self) -> str:
@@ -43,7 +54,7 @@ class State:
         return distinctive(self.label)
 
     @cached_property
-    def home_words(self) -> Words:
+    def enclosing_words(self) -> Words:
         return words_of(symbol.name for symbol in self.symbol.lineage())
 
     @cached_property
@@ -51,7 +62,7 @@ class State:
         return words_of(s.name for s in self.symbol.lineage() if s.kind is Kind.CLASS)
 
     @cached_property
-    def title_words(self) -> Words:
+    def name_words(self) -> Words:
         return self.words | self.class_words
 
     @property
@@ -70,14 +81,16 @@ class State:
     @cached_property
     def shapes(self) -> set[str]:
         """A value that is replaced whole may be a collection all the same."""
-        scalar = any(w.how in (How.ASSIGN, How.COUNT) and not w.keyed for w in self.writes)
-        collection = any(w.how is not How.COUNT or w.keyed for w in self.writes)
+        scalar = any(
+            w.how in (WriteKind.ASSIGN, WriteKind.COUNT) and not w.keyed for w in self.writes
+        )
+        collection = any(w.how is not WriteKind.COUNT or w.keyed for w in self.writes)
         return {shape for shape, fits in (("scalar", scalar), ("collection", collection)) if fits}
 
     @cached_property
     def unit(self) -> Symbol:
         """The class, factory or hook that holds it, or else its module."""
-        *_, top = self.symbol, *self.symbol.lineage()
+        top = self.symbol.outermost
         classes = [symbol for symbol in self.symbol.lineage() if symbol.kind is Kind.CLASS]
         if classes or top.kind is Kind.MODULE:
             return classes[0] if classes else top
@@ -93,13 +106,13 @@ def named_function(symbol: Symbol) -> Symbol:
     return next(named, symbol)
 
 
-def is_kept_by_library(program: Program, state: State) -> bool:
+def is_kept_by_library(program: Program, state: StateVariable) -> bool:
     """A field of a library's plain record, which only the demo writes, is the demo's state."""
     written = any(program.in_library(write.step.owner) for write in state.writes)
     return program.in_library(state.symbol) and (written or Trait.STATE in state.symbol.traits)
 
 
-def states_of(program: Program, writes: Writes) -> list[State]:
+def states_of(program: Program, writes: WriteIndex) -> list[StateVariable]:
     grouped: dict[tuple[Symbol, str], list[Write]] = defaultdict(list)
     for write in writes:
         if not _sets_up(write):
@@ -116,7 +129,9 @@ def states_of(program: Program, writes: Writes) -> list[State]:
                 (one for one, _ in lasting), key=lambda one: one.value, default=Lifetime.KEPT
             )
             readers = _readers(symbol, key, parts_taken)
-            found.append(State(symbol, key, lifetime, tuple(w for _, w in lasting), readers))
+            found.append(
+                StateVariable(symbol, key, lifetime, tuple(w for _, w in lasting), readers)
+            )
     return sorted(found, key=lambda state: (state.symbol.file, state.symbol.start, state.key))
 
 
@@ -126,7 +141,7 @@ def _sets_up(write: Write) -> bool:
     if Trait.CONSTRUCTOR in scope.traits:
         return True
     if Trait.SETTER in scope.traits and Trait.DECORATED in scope.traits:
-        return write.how is How.ASSIGN and symbol.parent is scope.parent
+        return write.how is WriteKind.ASSIGN and symbol.parent is scope.parent
     return write.step.owner.kind in (Kind.FIELD, Kind.CLASS)
 
 
@@ -134,7 +149,7 @@ def _handed_setters(program: Program, state: Symbol) -> list[Write]:
     """A setter that is only handed on, as in `onChange={setQuery}`, is called by someone."""
     steps = program.steps_in.get(state.parent, ()) if state.parent else ()
     return [
-        Write(state, "", How.ASSIGN, NOTHING, step)
+        Write(state, "", WriteKind.ASSIGN, NOTHING, step)
         for step in steps
         for part in walk(step.value)
         if (variable := getattr(part, "symbol", None)) and variable.sets is state
@@ -145,7 +160,7 @@ def _lifetime(write: Write) -> Lifetime | None:
     symbol, step = write.symbol, write.step
     home = symbol.parent
     if symbol.kind is Kind.FUNCTION:
-        return Lifetime.CALLERS if write.how is How.EFFECT else Lifetime.KEPT
+        return Lifetime.CALLERS if write.how is WriteKind.EFFECT else Lifetime.KEPT
     if symbol.kind is Kind.FIELD or Trait.STATE in symbol.traits:
         return Lifetime.KEPT
     if home and home.kind is not Kind.FUNCTION and symbol.kind is Kind.PARAMETER:
@@ -154,7 +169,7 @@ def _lifetime(write: Write) -> Lifetime | None:
         return Lifetime.LOOP if _runs_at_once(step.scope, home) else Lifetime.KEPT
     if symbol.kind is Kind.PARAMETER and not write.rebinds:
         return Lifetime.KEPT if home.receiver is symbol else Lifetime.CALLERS
-    counts_in_record = bool(write.key) and write.how is How.COUNT
+    counts_in_record = bool(write.key) and write.how is WriteKind.COUNT
     carried = step.loop is not None and (symbol.start < step.loop or counts_in_record)
     return Lifetime.LOOP if carried else None
 
@@ -164,8 +179,8 @@ def _runs_at_once(function: Symbol, home: Symbol | None) -> bool:
 
 
 def _readers(
-    symbol: Symbol, key: str, parts_taken: Callable[[Step, str], set[str]]
-) -> tuple[Step, ...]:
+    symbol: Symbol, key: str, parts_taken: Callable[[FlowStep, str], set[str]]
+) -> tuple[FlowStep, ...]:
     """A step that takes only other parts of a record does not read this one."""
     if symbol.kind is Kind.FUNCTION or not symbol.readers:
         return ()
@@ -175,10 +190,10 @@ def _readers(
     return tuple(step for step in symbol.readers if not wanted.isdisjoint(parts_taken(step, name)))
 
 
-def _parts_taken(step: Step, name: str) -> set[str]:
+def _parts_taken(step: FlowStep, name: str) -> set[str]:
     """An empty name stands for the whole, or for any part."""
     taken = set()
-    for part in (*walk(step.value), *(walk(step.target) if step.target else ())):
+    for part in step.expressions():
         if type(part) is Member and getattr(part.owner, "name", None) == name:
             taken.add(part.name)
         elif type(part) is Index and getattr(part.owner, "name", None) == name:

@@ -13,7 +13,7 @@ _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _SUFFIX = re.compile(
     r"(inat(ion|or|e|ed|ing)|at(ion|or|e|ed|ing)|ion|ing|able|ment|ance|ied|ed|er|or|al|e|y)$"
 )
-_DOER = re.compile(r"[eo]r")
+_AGENT_SUFFIX = re.compile(r"[eo]r")
 _PLURAL = re.compile(r"(?<=..)(ies|(?<=[sxh])es|(?<![su])s)$")
 _PREFIX = re.compile(r"^un(?=.{3})|^(de|re|multi|auto|pre)(?=.{4})")
 _SHORT_FORMS = {"nav": "navig", "sel": "select", "exp": "expir", "dup": "duplic", "dupe": "duplic"}
@@ -41,7 +41,7 @@ def distinctive(text: str) -> Words:
 def senses(*texts: str) -> frozenset[tuple[str, bool]]:
     """Each stem, and whether its word names one who does the thing: `voter` does, `vote` not."""
     found = (word for text in texts for word in spelled(text))
-    return frozenset((stem(w), bool(_DOER.search(w, len(stem(w))))) for w in found)
+    return frozenset((stem(w), bool(_AGENT_SUFFIX.search(w, len(stem(w))))) for w in found)
 
 
 def words_of(texts: Iterable[str]) -> Words:
@@ -77,14 +77,14 @@ def _is_among(term: str, found: Words) -> bool:
 
 
 @dataclass(frozen=True)
-class Terms:
+class SearchTerms:
     """A term of several words matches only where all of them do."""
 
     stems: tuple[Words, ...]
     given: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, terms: Iterable[str]) -> "Terms":
+    def of(cls, terms: Iterable[str]) -> "SearchTerms":
         given = tuple(terms)
         return cls(tuple(dict.fromkeys(filter(None, map(words, given)))), given)
 

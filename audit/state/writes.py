@@ -11,19 +11,19 @@ from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import (
     NOTHING,
     Action,
-    Call,
+    CallExpr,
     Compound,
     Constant,
     Definition,
     Expression,
+    FastEnum,
+    FlowStep,
     Form,
     Index,
     Kind,
     Member,
     Name,
-    Step,
     Symbol,
-    Tag,
     last_name,
 )
 from ..link.program import Program
@@ -32,7 +32,7 @@ _COPIES_WITH_CHANGES = ("replace", "_replace", "evolve", "model_copy", "dict")
 _LONGEST_PATH = 32
 
 
-class How(Tag):
+class WriteKind(FastEnum):
     ASSIGN = auto()
     COUNT = auto()
     PUT = auto()
@@ -41,27 +41,31 @@ class How(Tag):
     EFFECT = auto()
 
 
-_ACTIONS = {Action.ASSIGN: How.ASSIGN, Action.UPDATE: How.COUNT, Action.DELETE: How.REMOVE}
+_ACTIONS = {
+    Action.ASSIGN: WriteKind.ASSIGN,
+    Action.UPDATE: WriteKind.COUNT,
+    Action.DELETE: WriteKind.REMOVE,
+}
 
 
 class Write(Struct, frozen=True):
     symbol: Symbol
     key: str
     """The part of the symbol that is written, where that has a name."""
-    how: How
+    how: WriteKind
     value: Expression
-    step: Step
+    step: FlowStep
     keyed: bool = False
     """Whether it goes to one entry of a collection."""
     rebinds: bool = False
     """Whether the variable itself gets another value, and not what it refers to."""
 
 
-class Writes:
+class WriteIndex:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._flow = program.flow
-        self.assigned: dict[Symbol, list[Step]] = defaultdict(list)
+        self._points_to = program.points_to
+        self.assigned: dict[Symbol, list[FlowStep]] = defaultdict(list)
         """The steps that give each plain variable a value."""
         for facts in program.files:
             for step in facts.steps:
@@ -77,31 +81,31 @@ class Writes:
                 elif step.action is returns and step.scope.parameters:
                     yield from self._reduction(step)
         read = {facts.module.file for facts in self._program.files}
-        for call, step in self._flow.changes.items():
+        for call, step in self._points_to.mutating_calls.items():
             if step.file in read:  # The flow also runs the tests that drive the demo.
                 yield from self._by_call(call, step)
 
-    def _by_call(self, call: Call, step: Step) -> Iterator[Write]:
+    def _by_call(self, call: CallExpr, step: FlowStep) -> Iterator[Write]:
         callee, name = call.callee, last_name(call)
-        given = [*call.arguments, *(value for _, value in call.keywords)]
+        given = call.all_arguments()
         value = given[0] if len(given) == 1 else Compound(Form.COLLECTION, given)
         if name == "set" and isinstance(callee, Name) and _is_parameter(callee):
             store = step.scope.parent or step.scope  # A store's initialiser is given its setter.
-            yield from self._split(Write(store, "", How.ASSIGN, value, step))
-        elif callees := self._flow.callees.get(call):
+            yield from self._split(Write(store, "", WriteKind.ASSIGN, value, step))
+        elif callees := self._points_to.callees.get(call):
             for setter in callees:
                 if setter.sets:
-                    yield from self._split(Write(setter.sets, "", How.ASSIGN, value, step))
+                    yield from self._split(Write(setter.sets, "", WriteKind.ASSIGN, value, step))
         elif name in KNOWN.changes_argument and given and not _is_method(call):
-            how = How.REMOVE if name.endswith("pop") else How.ADD
+            how = WriteKind.REMOVE if name.endswith("pop") else WriteKind.ADD
             yield from self._at(given[0], how, Compound(Form.COLLECTION, given[1:]), step)
         elif name in KNOWN.effects:
             if not self._is_made_here(getattr(callee, "owner", NOTHING), step):
-                yield Write(step.scope, name, How.EFFECT, value, step)
+                yield Write(step.scope, name, WriteKind.EFFECT, value, step)
         elif isinstance(callee, Member):
             yield from self._at(callee.owner, _how(name, len(given)), value, step)
 
-    def _is_made_here(self, receiver: Expression, step: Step) -> bool:
+    def _is_made_here(self, receiver: Expression, step: FlowStep) -> bool:
         """An effect on a thing that the function has just made changes nothing that was there."""
         variable = receiver.symbol if isinstance(receiver, Name) else None
         steps = (
@@ -110,13 +114,18 @@ class Writes:
         return len(steps) == 1 and last_name(steps[0].value) in KNOWN.makes
 
     def _at(
-        self, target: Expression, how: How, value: Expression, step: Step, direct: bool = False
+        self,
+        target: Expression,
+        how: WriteKind,
+        value: Expression,
+        step: FlowStep,
+        direct: bool = False,
     ) -> Iterator[Write]:
         """Follow a path such as `self.rows[i].cells` back to its variable or field."""
         key, keyed, rebinds = "", False, direct and isinstance(target, Name)
         for _ in range(_LONGEST_PATH):
             if isinstance(target, Name):
-                variable = self._flow.variable(target, step.file)
+                variable = self._points_to.variable(target, step.file)
                 if variable and not rebinds and (aliased := self._alias(variable)):
                     target = aliased
                     continue
@@ -130,9 +139,13 @@ class Writes:
             if inner is None:
                 return
             keyed = keyed or (isinstance(target, Index) and not name)
-            target, key, how = inner, name or key, How.PUT if keyed and how is How.ASSIGN else how
+            target, key, how = (
+                inner,
+                name or key,
+                WriteKind.PUT if keyed and how is WriteKind.ASSIGN else how,
+            )
 
-    def _field(self, member: Member, step: Step) -> Symbol | None:
+    def _field(self, member: Member, step: FlowStep) -> Symbol | None:
         """The members of an object literal go by their variable, unless `this` leads to them.
 
         So does a field of the demo where the library writes it: that is its caller's state.
@@ -140,12 +153,12 @@ class Writes:
         by_receiver = isinstance(member.owner, Name) and member.owner.name == "this"
         places = [
             place
-            for place in self._flow.places.get(member, ())
+            for place in self._points_to.places.get(member, ())
             if place.parent and not place.defines
             if place.parent.kind is not Kind.OBJECT or by_receiver
             if self._program.in_library(place) or not self._program.in_library(step.owner)
         ]
-        ancestry = self._flow.ancestry(places[0].parent) if places and places[0].parent else ()
+        ancestry = self._points_to.ancestry(places[0].parent) if places and places[0].parent else ()
         return next((place for place in reversed(places) if place.parent in ancestry), None)
 
     def _alias(self, variable: Symbol) -> Expression | None:
@@ -159,46 +172,46 @@ class Writes:
         ):
             value = value.parts[0]
         inner = value if isinstance(value, Name) else _container(value)[0]
-        made = isinstance(value, Call) and not isinstance(value.callee, Member)
-        made = made or (isinstance(value, Call) and value in self._flow.callees)
+        made = isinstance(value, CallExpr) and not isinstance(value.callee, Member)
+        made = made or (isinstance(value, CallExpr) and value in self._points_to.callees)
         return None if inner is None or made or steps[0].scope.kind is Kind.MODULE else value
 
-    def _reduction(self, step: Step) -> Iterator[Write]:
+    def _reduction(self, step: FlowStep) -> Iterator[Write]:
         """`return {...state, page: 2}` writes the next `page`."""
-        parts = named_parts(step.value)
+        parts = record_parts(step.value)
         for name, part in parts:
             symbol = part.symbol if isinstance(part, Name) and name == "..." else None
             if symbol and symbol in step.scope.parameters and step.scope.name:
-                yield from self._split(Write(symbol, "", How.ASSIGN, step.value, step))
+                yield from self._split(Write(symbol, "", WriteKind.ASSIGN, step.value, step))
 
     def _split(self, write: Write) -> Iterator[Write]:
         """Writing a record writes each of its named parts."""
         values = [write.value]
         if isinstance(write.value, Definition) and write.value.symbol.kind is Kind.FUNCTION:
             values = [step.value for step in self._program.returns(write.value.symbol)]
-        parts = [part for value in values for part in named_parts(value)]
+        parts = [part for value in values for part in record_parts(value)]
         named = [(name, part) for name, part in parts if name not in ("...", "*")]
-        if write.how is not How.ASSIGN or write.key or not named:
-            keyed = write.how is How.ASSIGN and any(name == "*" for name, _ in parts)
-            yield replace(write, how=How.PUT) if keyed else write
+        if write.how is not WriteKind.ASSIGN or write.key or not named:
+            keyed = write.how is WriteKind.ASSIGN and any(name == "*" for name, _ in parts)
+            yield replace(write, how=WriteKind.PUT) if keyed else write
             return
         for name, part in named:
             yield replace(write, key=name, value=part)
 
 
-def _how(method: str, arguments: int) -> How:
+def _how(method: str, arguments: int) -> WriteKind:
     if method in KNOWN.adds:
-        return How.ADD
+        return WriteKind.ADD
     if method in KNOWN.removes:
-        return How.REMOVE
-    return How.PUT if method == "set" and arguments == 2 else How.ASSIGN
+        return WriteKind.REMOVE
+    return WriteKind.PUT if method == "set" and arguments == 2 else WriteKind.ASSIGN
 
 
 def _is_parameter(name: Name) -> bool:
     return name.symbol is not None and name.symbol.kind is Kind.PARAMETER
 
 
-def _is_method(call: Call) -> bool:
+def _is_method(call: CallExpr) -> bool:
     """`subject.next(value)` is, and `next(counter)` and `heapq.heappush(heap, x)` are not."""
     return isinstance(call.callee, Member) and call.callee.name in KNOWN.replaces
 
@@ -210,28 +223,28 @@ def _container(path: Expression) -> tuple[Expression | None, str]:
     if isinstance(path, Index):
         return path.owner, path.key.text if isinstance(path.key, Constant) else ""
     if (
-        isinstance(path, Call)
+        isinstance(path, CallExpr)
         and isinstance(path.callee, Member)
         and last_name(path) in KNOWN.looks_up
     ):
         return path.callee.owner, ""
-    if isinstance(path, Call) and not path.arguments and last_name(path) not in KNOWN.common:
+    if isinstance(path, CallExpr) and not path.arguments and last_name(path) not in KNOWN.common:
         return (None if path.constructs else path.callee), ""  # Reading a signal.
     return None, ""
 
 
-def named_parts(value: Expression) -> list[tuple[str, Expression]]:
+def record_parts(value: Expression) -> list[tuple[str, Expression]]:
     """The members of a record that is made here. What is copied into it is named `...`."""
     if isinstance(value, Definition):
         return list(value.parts)
-    if isinstance(value, Call) and value.keywords and last_name(value) in _COPIES_WITH_CHANGES:
+    if isinstance(value, CallExpr) and value.keywords and last_name(value) in _COPIES_WITH_CHANGES:
         method = isinstance(value.callee, Member) and not value.arguments
         copied = (
             getattr(value.callee, "owner", NOTHING) if method else (*value.arguments, NOTHING)[0]
         )
         return [("...", copied), *value.keywords]
     if isinstance(value, Compound) and value.form is Form.CHOICE:
-        return [part for branch in value.parts[1:] for part in named_parts(branch)]
+        return [part for branch in value.parts[1:] for part in record_parts(branch)]
     if not (isinstance(value, Compound) and value.form is Form.MAPPING):
         return []
     entries = [part for part in value.parts if isinstance(part, Compound) and part.parts]

@@ -8,27 +8,29 @@ from ...project.imports import is_source
 from ...project.testfiles import tests_of
 from ..extract.facts import Kind
 from ..link.program import Program
-from ..state.words import Terms, words
-from .cells import Finding, copy_places, library_places
-from .non_uses import named_parts
+from ..match.subsystems import SubsystemResult
+from ..state.words import SearchTerms, words
+from .cells import copy_places, library_places
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 
 
-def is_touched(program: Program, change: Change, removed: set[str], finding: Finding) -> bool:
+def is_touched(
+    program: Program, change: Change, removed: set[str], result: SubsystemResult
+) -> bool:
     """It wrote a line of the evidence, or took away a use of the subsystem or its state."""
-    usage = finding.usage
-    places = [*library_places(program, usage), *copy_places(program, finding.copies)]
+    usage = result.usage
+    places = [*library_places(program, usage), *copy_places(program, result.copies)]
     places += [program.place(site.step.file, site.at) for site in usage.sites]
     lines = cache(change.lines)
     if any(place.line in lines(place.file) for place in places):
         return True
-    if not usage.holding:
-        return any(Terms.of(finding.terms).match(words(name)) for name in removed)
-    idle = [symbol for symbol in usage.holding.code if symbol not in program.live]
+    if not usage.owned:
+        return any(SearchTerms.of(result.terms).match(words(name)) for name in removed)
+    idle = [symbol for symbol in usage.owned.code if symbol not in program.live]
     callers = [site.step.owner for symbol in idle for site in program.sites_of[symbol]]
     functions = [symbol for symbol in (*idle, *callers) if symbol.kind is Kind.FUNCTION]
-    return any(symbol.name in removed for symbol in (*functions, *named_parts(usage.holding)))
+    return any(symbol.name in removed for symbol in (*functions, *usage.owned.named_symbols))
 
 
 def removed_names(change: Change, program: Program) -> set[str]:

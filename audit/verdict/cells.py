@@ -1,70 +1,58 @@
 """From what was found about one subsystem to its cell of the report."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...core.model.audit import Cell, Evidence, Grounds, Place, Role
 from ..extract.facts import Symbol
 from ..link.program import Program
-from ..match.copies import Copy
-from ..state.usage import Usage
+from ..match.copies import DemoCopy
+from ..match.subsystems import SubsystemResult
+from ..state.usage import DemoUsage
 from ..state.variables import named_function
-from ..state.words import Terms
-from .non_uses import Discounts
+from ..state.words import SearchTerms
+from .non_uses import NonUses
 from .rule import verdict
-from .uncertainty import doubts
+from .uncertainty import uncertain_places
 
 _MOST_PER_ROLE = 20
 
 
-@dataclass(frozen=True)
-class Finding:
-    subsystem: str
-    terms: tuple[str, ...]
-    usage: Usage
-    copies: Sequence[Copy]
-    presumed: Place | None = None
-    """Where it may be used in a way that the flow of values does not show."""
-    is_sure: bool = True
-    is_public: bool = False
-
-
-def cell_of(program: Program, discounts: Discounts, finding: Finding) -> Cell:
-    usage = finding.usage
-    presumed = [finding.presumed] if finding.presumed else []
+def cell_of(program: Program, non_uses: NonUses, result: SubsystemResult) -> Cell:
+    usage = result.usage
+    possible_use = [result.possible_use] if result.possible_use else []
     facts = Grounds(
-        library_owns=bool(usage.holding),
-        demo_calls=bool(usage.sites or presumed),
-        demo_copies=bool(finding.copies),
+        library_owns=bool(usage.owned),
+        demo_calls=bool(usage.sites or possible_use),
+        demo_copies=bool(result.copies),
     )
     calls = (
         program.place(site.step.file, site.at, f"uses {site.target.qualified_name}")
         for site in usage.sites
     )
-    unsure = [finding.presumed] if finding.presumed and not finding.is_sure else []
-    unsure += doubts(program, Terms.of(finding.terms), usage)
+    unsure = [result.possible_use] if result.possible_use and not result.is_sure else []
+    unsure += uncertain_places(program, SearchTerms.of(result.terms), usage)
     return Cell(
-        subsystem=finding.subsystem,
+        subsystem=result.subsystem,
         verdict=verdict(facts.library_owns, facts.demo_calls, facts.demo_copies),
-        refs=len(usage.sites or presumed),
+        refs=len(usage.sites or possible_use),
         facts=facts,
         certainty="low" if unsure else "high",
-        terms=finding.terms,
+        terms=result.terms,
         evidence=(
             *_evidence("library_state", library_places(program, usage)),
-            *_evidence("demo_state", copy_places(program, finding.copies)),
-            *_evidence("call", presumed or calls),
-            *_evidence("discounted", () if facts.demo_calls else discounts.of(usage.holding)),
+            *_evidence("demo_state", copy_places(program, result.copies)),
+            *_evidence("call", possible_use or calls),
+            *_evidence("discounted", () if facts.demo_calls else non_uses.of(usage.owned)),
         ),
         path=tuple(_path(program, usage)),
         doubts=tuple(unsure[:_MOST_PER_ROLE]),
-        public=finding.is_public,
+        public=result.is_public,
     )
 
 
-def library_places(program: Program, usage: Usage) -> Iterator[Place]:
-    for state in usage.holding.states:
+def library_places(program: Program, usage: DemoUsage) -> Iterator[Place]:
+    for state in usage.owned.states:
         yield program.place(state.symbol.file, state.symbol.start, f"holds {state.name}")
         for write in state.writes:
             writer = write.step.owner
@@ -72,12 +60,12 @@ def library_places(program: Program, usage: Usage) -> Iterator[Place]:
                 yield program.place(
                     write.step.file, write.step.at, f"{writer.qualified_name} writes it"
                 )
-    for function in usage.holding.transitions:
+    for function in usage.owned.transitions:
         note = f"{function.qualified_name} computes the next value"
         yield program.place(function.file, function.start, note)
 
 
-def copy_places(program: Program, copies: Iterable[Copy]) -> Iterator[Place]:
+def copy_places(program: Program, copies: Iterable[DemoCopy]) -> Iterator[Place]:
     for copy in copies:
         state = copy.profile.state
         for change in sorted(copy.changes, key=lambda change: not change.computes):
@@ -96,10 +84,10 @@ def _evidence(role: Role, places: Iterable[Place]) -> list[Evidence]:
     return list(found.values())
 
 
-def _path(program: Program, usage: Usage) -> Iterator[Place]:
-    holding = usage.holding
-    ends = [s for s in holding.writers if s in program.live and program.in_library(s)]
-    ends = ends or [symbol for symbol in holding.code if usage.leads_here(symbol)]
+def _path(program: Program, usage: DemoUsage) -> Iterator[Place]:
+    owned = usage.owned
+    ends = [s for s in owned.writers if s in program.live and program.in_library(s)]
+    ends = ends or [symbol for symbol in owned.code if usage.leads_here(symbol)]
     if not usage.sites or not ends:
         return
     path = min(map(program.path_to, ends), key=len)

@@ -15,7 +15,7 @@ _MANIFESTS = ("ng-package.json", "package.json", "pyproject.toml", "setup.cfg", 
 _TYPING = ("pyproject.toml", "pyrightconfig.json", "mypy.ini", ".mypy.ini", "setup.cfg")
 
 
-def craft_of(project: Project, unit_tests: Iterable[str]) -> Craft:
+def packaging_of(project: Project, unit_tests: Iterable[str]) -> Craft:
     configs = [*filter(_TSCONFIG.search, project.files), *files_named(project, *_TYPING)]
     return Craft(
         manifests=tuple(p for p in files_named(project, *_MANIFESTS) if _publishes(project, p)),

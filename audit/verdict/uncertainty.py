@@ -6,9 +6,8 @@ from functools import lru_cache
 from ...core.model.audit import Place
 from ...core.source import Unreadable
 from ..link.program import Program
-from ..state.usage import Usage
-from ..state.words import GENERIC, Terms, spelled, stem, words_of
-from .non_uses import named_parts
+from ..state.usage import DemoUsage
+from ..state.words import GENERIC, SearchTerms, spelled, stem, words_of
 
 _AROUND = 200
 """A parse error may begin a little before, or end a little after, the node that marks it."""
@@ -19,7 +18,7 @@ def unread(program: Program) -> list[Place]:
     return list(dict.fromkeys(places))
 
 
-def doubts(program: Program, terms: Terms, usage: Usage) -> list[Place]:
+def uncertain_places(program: Program, terms: SearchTerms, usage: DemoUsage) -> list[Place]:
     found = [*_gaps(program, terms, usage), *_computed(program, usage), *_imports(program, usage)]
     return sorted(set(found), key=lambda place: (place.file, place.line, place.note))
 
@@ -28,9 +27,9 @@ def _note(end: int) -> str:
     return "this could not be parsed" if end else "this file could not be read"
 
 
-def _gaps(program: Program, terms: Terms, usage: Usage) -> Iterator[Place]:
+def _gaps(program: Program, terms: SearchTerms, usage: DemoUsage) -> Iterator[Place]:
     """A gap matters where it speaks of the subsystem, or may hide a whole file or template."""
-    names = words_of(symbol.name for symbol in named_parts(usage.holding)) - GENERIC
+    names = words_of(symbol.name for symbol in usage.owned.named_symbols) - GENERIC
     for file, start, end in program.gaps:
         try:
             data = program.project.source(file).data
@@ -48,18 +47,18 @@ def _stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, spelled(text)))
 
 
-def _computed(program: Program, usage: Usage) -> Iterator[Place]:
+def _computed(program: Program, usage: DemoUsage) -> Iterator[Place]:
     """A computed name is taken for every member, so a call that rests on it alone is a guess."""
-    guessed = program.flow.computed
+    guessed = program.points_to.computed
     if usage.sites and all((site.step, site.at) in guessed for site in usage.sites):
         for site in usage.sites:
             yield program.place(site.step.file, site.at, "the name that is called is computed")
 
 
-def _imports(program: Program, usage: Usage) -> Iterator[Place]:
+def _imports(program: Program, usage: DemoUsage) -> Iterator[Place]:
     """An import that leads nowhere may have been meant for the library."""
-    names = {symbol.name for symbol in named_parts(usage.holding)}
+    names = {symbol.name for symbol in usage.owned.named_symbols}
     for name in ("*", *names) if names and not usage.sites else ():
-        for path, imported in program.lost_imports.get(name, ()):
+        for path, imported in program.unresolved_imports.get(name, ()):
             computed = "what is imported here is computed" if name == "*" else None
             yield program.place(path, imported.at, computed or f"{imported.module} was not found")

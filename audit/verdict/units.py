@@ -16,77 +16,81 @@ from ...project.packages import package_of
 from ...project.support import is_tool_settings
 from ...project.testfiles import is_test
 from ..extract.facts import Imported, Kind, Symbol, Trait
+from ..extract.files import module_system
 from ..link.entries import entry_variables
-from ..link.name_reachability import Cause, References
+from ..link.name_reachability import NameReachability, Referrer
 from ..link.program import Program
-from ..match.subsystems import Inquiry
-from ..state.usage import drops_an_answer
+from ..match.name_index import identifiers
+from ..match.subsystems import SubsystemMatcher, SubsystemResult
+from ..state.usage import discards_result
 from ..state.variables import named_function
-from .cells import Finding
 
 _TEMPLATE = re.compile(r"\.(html?|mdx|jinja2?|j2|ejs|hbs|njk|pug|liquid|ipynb)$")
 _MANUAL = re.compile(r"(^|/)README\.(md|rst)$")
 _MOST_NAMES = 3
 _ATTRIBUTE = re.compile(rb"""(?<=\s)(?!class=|id=)[\w@:.-]++=("[^"]*+"|'[^']*+')""")
-_ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
 
 
-def unit_findings(program: Program) -> list[Finding]:
+def unit_results(program: Program) -> list[SubsystemResult]:
     """A finding for each unit of the library, and for each that an application leaves unused."""
-    uses = _Uses(program)
+    uses = _UnitReachability(program)
     if program.layout.is_application:
-        program.set_apart_the_unreached(uses.likely)
+        program.treat_unreached_as_library(uses.likely)
     # A unit with no code is only the statements of a module, which run when it is loaded.
-    findings = [uses.weighed(f) for f in Inquiry(program).unnamed() if f.usage.holding.code]
-    return [f for f in findings if not (f.presumed and _is_set_apart(program, f))]
+    results = [
+        uses.with_references(f) for f in SubsystemMatcher(program).unnamed() if f.usage.owned.code
+    ]
+    return [f for f in results if not (f.possible_use and _is_application_code(program, f))]
 
 
-def _is_set_apart(program: Program, finding: Finding) -> bool:
-    return all(unit.file not in program.library for unit in finding.usage.holding.units)
+def _is_application_code(program: Program, result: SubsystemResult) -> bool:
+    return all(unit.file not in program.library for unit in result.usage.owned.units)
 
 
-class _Uses:
+class _UnitReachability:
     def __init__(self, program: Program) -> None:
         self._program, self._layout = program, program.layout
         self._imports = imports_of(program.project)
 
-    def weighed(self, finding: Finding) -> Finding:
+    def with_references(self, result: SubsystemResult) -> SubsystemResult:
         """The finding, with what the search by references adds to it."""
-        program, code = self._program, finding.usage.holding.code
-        if finding.usage.sites:
-            return finding
+        program, code = self._program, result.usage.owned.code
+        if result.usage.sites:
+            return result
         if self._layout.is_application:  # What never runs has not taken the unit's place.
-            runs = (c for c in finding.copies if c.profile.state.unit in self.likely)
-            finding = replace(finding, copies=tuple(runs))
+            runs = (c for c in result.copies if c.profile.state.unit in self.likely)
+            result = replace(result, copies=tuple(runs))
         has_programs = bool(self._layout.demo or self._layout.commands)
-        is_run = has_programs and not self._is_only_constructed(finding)
+        is_run = has_programs and not self._is_only_constructed(result)
         if is_run and (found := next((s for s in code if s in self.likely), None)):
-            cause, is_sure = self.likely[found], self._layout.is_application
-        elif is_run and not finding.copies and (found := self._first_possible(code)):
-            cause, is_sure = self._possible[found], False
+            referrer, is_sure = self.likely[found], self._layout.is_application
+        elif is_run and not result.copies and (found := self._first_possible(code)):
+            referrer, is_sure = self._possible[found], False
         else:
-            is_public = not finding.copies and self._is_public(code)
-            return replace(finding, subsystem=self._exact_name(finding), is_public=is_public)
+            is_public = not result.copies and self._is_public(code)
+            return replace(result, subsystem=self._exact_name(result), is_public=is_public)
         note = f"{'uses' if is_sure else 'may use'} {found.qualified_name}"
-        return replace(finding, copies=(), presumed=program.place(*cause, note), is_sure=is_sure)
+        return replace(
+            result, copies=(), possible_use=program.place(*referrer, note), is_sure=is_sure
+        )
 
-    def _exact_name(self, finding: Finding) -> str:
+    def _exact_name(self, result: SubsystemResult) -> str:
         """A module or a class may be much in use, though its functions that touch state are not."""
-        holding = finding.usage.holding
-        functions = [named_function(s) for s in holding.code if s.kind is Kind.FUNCTION]
-        if finding.copies or not functions:
-            return finding.subsystem
-        if holding.states and any(state.unit.kind is not Kind.MODULE for state in holding.states):
-            if self._partly_run.isdisjoint(holding.units):
-                return finding.subsystem
+        owned = result.usage.owned
+        functions = [named_function(s) for s in owned.code if s.kind is Kind.FUNCTION]
+        if result.copies or not functions:
+            return result.subsystem
+        if owned.states and any(state.unit.kind is not Kind.MODULE for state in owned.states):
+            if self._partly_run.isdisjoint(owned.units):
+                return result.subsystem
             names = [function.name for function in functions]
         else:
             names = list(map(_outer_name, functions))
         names = list(dict.fromkeys(filter(None, names)))
-        if finding.subsystem in names:
-            return finding.subsystem
+        if result.subsystem in names:
+            return result.subsystem
         dead = "+".join(names[:_MOST_NAMES]) + "+..." * (len(names) > _MOST_NAMES)
-        return ".".join(dict.fromkeys(filter(None, (finding.subsystem, dead))))
+        return ".".join(dict.fromkeys(filter(None, (result.subsystem, dead))))
 
     @cached_property
     def _partly_run(self) -> set[Symbol]:
@@ -99,27 +103,27 @@ class _Uses:
         return next((symbol for symbol in code if symbol in self._possible), None)
 
     @cached_property
-    def likely(self) -> dict[Symbol, Cause]:
+    def likely(self) -> dict[Symbol, Referrer]:
         """What the project's programs refer to, which is enough to clear a unit of being dead."""
         references, is_application = self._references, self._layout.is_application
         references.add(self._program.live)
         self._add_programs(self_tests=is_application)
         # A benchmark or a script that uses the library does not make the demo use it.
-        others = self._bystanders if is_application else set()
-        self._add_unread(references, self._far | self._gaps | others)
+        others = self._auxiliary_files if is_application else set()
+        self._add_unread(references, self._skipped_files | self._gaps | others)
         self._add_markup(references)
         return references.search()
 
     @cached_property
-    def _possible(self) -> dict[Symbol, Cause]:
+    def _possible(self) -> dict[Symbol, Referrer]:
         """It goes on from `likely`, which must have been asked for."""
-        self._references.relax()
+        self._references.include_weak()
         for path in filter(_MANUAL.search, self._program.project.files):
             imported = scan("manual.py", self._imports.text(path)).imports
-            self._references.add_whole(self._documented(imported), Cause(path, 0))
+            self._references.add_whole(self._documented(imported), Referrer(path, 0))
         if not self._layout.is_application:
             self._add_programs(self_tests=True)
-            self._add_unread(self._references, self._bystanders)
+            self._add_unread(self._references, self._auxiliary_files)
         self._add_configured(self._references)
         return self._references.search()
 
@@ -130,16 +134,16 @@ class _Uses:
                 yield from self._program.modules.targets(Imported(module, name, "manual.py", 0))
 
     @cached_property
-    def _references(self) -> References:
-        return References(self._program)
+    def _references(self) -> NameReachability:
+        return NameReachability(self._program)
 
-    def _is_only_constructed(self, finding: Finding) -> bool:
+    def _is_only_constructed(self, result: SubsystemResult) -> bool:
         """The demo calls a hook or a factory, and takes nothing from it."""
         program = self._program
-        makers = (unit for unit in finding.usage.holding.units if unit.kind is Kind.FUNCTION)
+        makers = (unit for unit in result.usage.owned.units if unit.kind is Kind.FUNCTION)
         sites = (site for unit in makers for site in program.sites_of[unit])
         calls = [s for s in sites if program.in_demo(s.step.owner) and s.step.owner in program.live]
-        return bool(calls) and all(drops_an_answer(program, call) for call in calls)
+        return bool(calls) and all(discards_result(program, call) for call in calls)
 
     def _is_public(self, code: list[Symbol]) -> bool:
         if not self._layout.api:
@@ -147,15 +151,15 @@ class _Uses:
         return any(symbol in self._offered for symbol in code)
 
     @cached_property
-    def _offered(self) -> dict[Symbol, Cause]:
+    def _offered(self) -> dict[Symbol, Referrer]:
         """A Python library offers every module that is not named as private."""
-        references, library = References(self._program), self._program.library
-        references.relax()
-        modules = (p for p in library if p.endswith(".py") and "/_" not in p)
+        references, library = NameReachability(self._program), self._program.library
+        references.include_weak()
+        modules = (p for p in library if module_system(p).has_implicit_exports and "/_" not in p)
         paths = {*self._layout.api, *(() if self._layout.is_application else modules)} & library
         references.add_whole(self._program.modules.facts(path).module for path in sorted(paths))
         self._load(references, paths, eagerly=True)
-        self._add_unread(references, self._far | self._gaps | self._bystanders)
+        self._add_unread(references, self._skipped_files | self._gaps | self._auxiliary_files)
         return references.search()
 
     def _add_programs(self, *, self_tests: bool) -> None:
@@ -172,7 +176,7 @@ class _Uses:
         loaded = programs.union(variable.file for variable in variables)
         self._load(references, loaded, eagerly=layout.is_application)
 
-    def _load(self, references: References, paths: Set[str], *, eagerly: bool) -> None:
+    def _load(self, references: NameReachability, paths: Set[str], *, eagerly: bool) -> None:
         """Importing a module runs it, and hands what it decorates to the decorator.
 
         Unless it is `eagerly`, what a module or a class sets up counts only once it is referred to.
@@ -183,44 +187,46 @@ class _Uses:
             decorated = (s for s in facts.symbols if Trait.DECORATED in s.traits)
             references.add(s for s in decorated if eagerly or s.parent is facts.module)
             references.add(filter(_is_computed, facts.module.members.values()) if eagerly else ())
-        references.add(s for s in program.graph.heirs_of_outside if eagerly and s.file in loaded)
+        references.add(s for s in program.graph.external_subclasses if eagerly and s.file in loaded)
 
-    def _add_unread(self, references: References, paths: set[str]) -> None:
+    def _add_unread(self, references: NameReachability, paths: set[str]) -> None:
         program, seen = self._program, set[bytes]()
         for path in sorted(paths):
             data = self._imports.text(path).encode()
             gaps = [(start, end) for file, start, end in program.gaps if file == path and end]
             for start, end in gaps or [(0, len(data))]:
-                words = set(data[start:end].translate(_ONLY_NAMES).split()) - seen
+                words = set(identifiers(data[start:end])) - seen
                 seen |= words
-                references.add_words(sorted(map(bytes.decode, words)), Cause(path, start))
+                references.add_words(sorted(map(bytes.decode, words)), Referrer(path, start))
             for imported in sorted(self._imports.of(path) & (program.library | program.demo)):
                 facts = program.modules.facts(imported)
                 unnamed = (facts.exports.get("default"), facts.module.bases)
-                references.add(filter(None, unnamed), Cause(path, 0))
+                references.add(filter(None, unnamed), Referrer(path, 0))
 
-    def _add_configured(self, references: References) -> None:
+    def _add_configured(self, references: NameReachability) -> None:
         """The files that a tool's settings name in a string, where those settings are code."""
         program, mentions = self._program, Mentions(self._program.project)
         read = program.demo | program.library.difference(self._layout.api)
         for path in filter(is_tool_settings, self._layout.support):
             named = (one.file for one in mentions.in_code(path) if one.file in read)
-            references.add_whole((program.modules.facts(p).module for p in named), Cause(path, 0))
+            references.add_whole(
+                (program.modules.facts(p).module for p in named), Referrer(path, 0)
+            )
 
-    def _add_markup(self, references: References) -> None:
+    def _add_markup(self, references: NameReachability) -> None:
         """A library such as Alpine or htmx runs what the attributes of a page name."""
         for path in sorted(filter(_TEMPLATE.search, self._program.demo | self._program.library)):
             with suppress(Unreadable):
                 for value in _ATTRIBUTE.finditer(markup_of(self._program.project.source(path))):
-                    words = value[1].translate(_ONLY_NAMES).decode().split()
-                    references.add_words(words, Cause(path, value.start()))
+                    words = map(bytes.decode, identifiers(value[1]))
+                    references.add_words(words, Referrer(path, value.start()))
 
     @cached_property
     def _gaps(self) -> set[str]:
         return {file for file, _, _ in self._program.gaps}
 
     @cached_property
-    def _far(self) -> set[str]:
+    def _skipped_files(self) -> set[str]:
         """The source that was left unread for lying far from the change, and may use the rest."""
         project, read = self._program.project, self._program.library | self._program.demo
         far = (
@@ -233,7 +239,7 @@ class _Uses:
         return far.intersection(users) | {p for p in far if package_of(project, p) in packages}
 
     @cached_property
-    def _bystanders(self) -> set[str]:
+    def _auxiliary_files(self) -> set[str]:
         """Templates, scripts with no ending, and support that imports some of the project."""
         files = self._program.project.files
         templates = {path for path in files if _TEMPLATE.search(path) and not is_test(path)}

@@ -31,7 +31,7 @@ def test_a_hook_that_also_changes_its_argument_is_one_unit(audited):
     assert [cell.subsystem for cell in audited(files).cells] == ["useWishes"]
 
 
-def test_in_an_application_a_neighbour_in_the_same_file_is_no_twin_for_that_alone(audited):
+def test_in_an_application_a_neighbour_in_the_same_file_is_no_clone_for_that_alone(audited):
     page = HOOK % ("Page", *["wishes", "remember"] * 2, "wishes")
     hook = HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes")
     files = {
@@ -41,7 +41,7 @@ def test_in_an_application_a_neighbour_in_the_same_file_is_no_twin_for_that_alon
     assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]
 
 
-def test_a_copy_in_a_component_that_never_runs_is_no_twin(audited):
+def test_a_copy_in_a_component_that_never_runs_is_no_clone(audited):
     page = """
         import { useWishes } from './useWishes';
         export function Page() {

@@ -1,4 +1,4 @@
-"""With no subsystem named, what is too little to make a demo's state the twin of a unit."""
+"""With no subsystem named, what is too little to make a demo's state a clone of a unit."""
 
 import pytest
 
@@ -50,7 +50,7 @@ def test_a_part_of_a_word_of_its_name_is_no_sign(verdict, unit, expected):
         ("if (!groups.includes(one)) groups.push(one); // As Group does.", "L2"),
     ],
 )
-def test_a_list_that_a_loop_only_fills_is_no_twin(verdict, body, expected):
+def test_a_list_that_a_loop_only_fills_is_no_clone(verdict, body, expected):
     demo = f"""
         function readGroups(given) {{
           const groups = [];

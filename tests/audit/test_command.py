@@ -158,7 +158,7 @@ def test_a_file_that_cannot_be_decoded_is_shown(root):
     ("state", "verdict"),
     [("tickets", "L2"), ("parking_tickets", "UNUSED"), ("driver.tickets", "UNUSED")],
 )
-def test_without_settings_a_shared_word_is_no_twin(audited, state, verdict):
+def test_without_settings_a_shared_word_is_no_clone(audited, state, verdict):
     demo = (
         f"{state} = driver = 0\ndef ticket():\n global {state.partition('.')[0]}\n {state} += 1\n"
     )

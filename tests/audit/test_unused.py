@@ -223,7 +223,7 @@ def test_the_api_is_public_and_what_it_leaves_out_is_not(audited):
     assert {cell.subsystem: cell.public for cell in cells} == {"Basket": True, "Crate": False}
 
 
-def test_code_in_another_language_is_no_twin(audited):
+def test_code_in_another_language_is_no_clone(audited):
     page = "let tickets = 0;\nfunction draw() { tickets += 1; return tickets; }\nalert(draw());"
     section = audited(application(static__page_dot_js=page))
     assert [cell.verdict for cell in section.cells] == ["UNUSED"]
@@ -269,7 +269,7 @@ def test_a_package_that_the_change_cannot_affect_is_not_read(root):
     assert section.not_read == 2
 
 
-def test_a_thing_that_is_made_on_first_use_is_no_twin(audited):
+def test_a_thing_that_is_made_on_first_use_is_no_clone(audited):
     lazy = "let book;\nexport function getBook() { if (!book) book = open(); return book; }"
     files = {"lib/book.js": lazy, "demo/main.js": f"{lazy}\ngetBook();"}
     assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]

@@ -13,7 +13,7 @@ from ....languages.syntax import parse
 from ..builder import reference
 from ..facts import (
     Action,
-    Call,
+    CallExpr,
     Compound,
     Definition,
     Expression,
@@ -56,7 +56,7 @@ class ScriptViews(ScriptExpressions):
             holder = self.define("", Kind.OBJECT, node.start_byte, node.end_byte)
             with self._view_of(holder) as view:
                 self._template(node.start_byte + 1, node.end_byte - 1)
-            shown = Call(Definition(view), (), node.start_byte, renders=True)
+            shown = CallExpr(Definition(view), (), node.start_byte, renders=True)
             self.emit(Action.TEST, None, shown, node.start_byte)
 
     @contextmanager
@@ -112,9 +112,11 @@ class ScriptViews(ScriptExpressions):
         names = frozenset(name.strip("[]()*") for name in element.attributes)
         native = [(name, value) for name, value in values if _DOM_EVENT.match(name)]
         if native:
-            self.emit(Action.TEST, None, Call(Selected("", frozenset(), at), (), at, native), at)
+            self.emit(
+                Action.TEST, None, CallExpr(Selected("", frozenset(), at), (), at, native), at
+            )
         given = [entry for entry in values if entry not in native]
-        applied = Call(Selected(element.tag, names, at), (), at, given, renders=True)
+        applied = CallExpr(Selected(element.tag, names, at), (), at, given, renders=True)
         references = [name[1:] for name in element.attributes if name[0] == "#"]
         self.emit(Action.RETURN, None, Compound(Form.MARKUP, (applied,)), at)
         for name in references:

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from tree_sitter import Node
 
 from ....rules.frameworks.catalogue import KNOWN
-from ..builder import Builder, reference
+from ..builder import FactsBuilder, reference
 from ..facts import (
     NOTHING,
     Action,
-    Call,
+    CallExpr,
     Compound,
     Expression,
     Form,
@@ -28,7 +28,7 @@ _OPAQUE_TYPES = frozenset({"function_type", "object_type", "predefined_type", "t
 _FIELD_MODIFIERS = ("accessibility_modifier", "readonly")
 
 
-class ScriptBindings(Builder, ABC):
+class ScriptBindings(FactsBuilder, ABC):
     @abstractmethod
     def expression(self, node: Node | None) -> Expression: ...
 
@@ -40,7 +40,7 @@ class ScriptBindings(Builder, ABC):
 
     def declare_pattern(self, pattern: Node, value: Expression) -> None:
         """`const PATTERN = value`."""
-        if pattern.type == "array_pattern" and isinstance(value, Call):
+        if pattern.type == "array_pattern" and isinstance(value, CallExpr):
             name = last_name(value)
             if name in KNOWN.pairs or name in KNOWN.reducers:
                 self._state_pair(pattern, value)
@@ -68,7 +68,7 @@ class ScriptBindings(Builder, ABC):
 
     def initialise(self, variable: Symbol, value: Expression, at: int) -> None:
         made = value.parts[0] if isinstance(value, Compound) and value.parts else value
-        if isinstance(made, Call) and last_name(made) in KNOWN.holders:
+        if isinstance(made, CallExpr) and last_name(made) in KNOWN.holders:
             variable.traits += (Trait.STATE,)
         step = self.emit(Action.DECLARE, Name(variable.name, at, variable), value, at)
         if self.function is self.module or variable.kind is Kind.FIELD:
@@ -151,7 +151,7 @@ class ScriptBindings(Builder, ABC):
                 name = child.named_children[0] if kind in _DEFAULTED else child
                 self.assign(child, Member(value, self.text(name), at), action)
 
-    def _state_pair(self, pattern: Node, call: Call) -> None:
+    def _state_pair(self, pattern: Node, call: CallExpr) -> None:
         at, names = pattern.start_byte, pattern.named_children
         if not names:
             return
@@ -163,7 +163,7 @@ class ScriptBindings(Builder, ABC):
         state.traits += (Trait.STATE,)
         self.initialise(state, call, at)
         if last_name(call) in KNOWN.reducers and call.arguments:
-            following = Call(call.arguments[0], [reference(state)], call.at)
+            following = CallExpr(call.arguments[0], [reference(state)], call.at)
             self.emit(Action.ASSIGN, reference(state), following, at)
         elif len(names) > 1:
             self.declare(self.text(names[1]), at).sets = state

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ....rules.frameworks.catalogue import KNOWN
-from ..builder import Scope, ends
+from ..builder import LexicalScope, ends
 from ..facts import (
     Action,
-    Call,
+    CallExpr,
     Definition,
     Expression,
     Kind,
@@ -25,11 +25,11 @@ class ScriptClasses(ScriptViews):
     def class_of(self, node: Node, name: str, decorators: Sequence[Node] = ()) -> Symbol:
         symbol = self.define(name, Kind.CLASS, node.start_byte, node.end_byte)
         outer = self.scope
-        with self.on_behalf_of(symbol):
+        with self.owned_by(symbol):
             for child in node.named_children:
                 if child.type == "class_heritage" and child.named_child_count:
                     self._extend(symbol, child.named_children[0])
-            self.scope = Scope(self.function, outer, {"this": self.receiver_of(symbol)})
+            self.scope = LexicalScope(self.function, outer, {"this": self.receiver_of(symbol)})
             body = node.child_by_field_name("body")
             self._members(symbol, body.named_children if body else ())
             for decorator in (*decorators, *node.children_by_field_name("decorator")):
@@ -77,7 +77,7 @@ class ScriptClasses(ScriptViews):
 
     def _extend_prototype(self, holder: Symbol, names: list[str], node: Node) -> Expression:
         at = node.start_byte
-        with self.on_behalf_of(holder):
+        with self.owned_by(holder):
             value = self.named_value(node, names[0] if names else "", holder)
             if not names:
                 self.inherit(holder, value, at)
@@ -118,7 +118,7 @@ class ScriptClasses(ScriptViews):
         at = key.start_byte if key else node.start_byte
         field = self.member(holder, self.key(key), at)
         field.start = at
-        with self.on_behalf_of(field):
+        with self.owned_by(field):
             value = self.named_value(node.child_by_field_name("value"), field.name, holder)
         if isinstance(value, Definition) and value.symbol.kind is Kind.FUNCTION:
             self.bind(field, value.symbol)
@@ -140,5 +140,5 @@ class ScriptClasses(ScriptViews):
             (k, self.expression(v)) for k, v in options.items() if k not in ("host", "template")
         ]
         metadata = self.record(parts, self.define("", Kind.OBJECT, at, at))
-        self.emit(Action.TEST, None, Call(callee, [metadata], at), at)
+        self.emit(Action.TEST, None, CallExpr(callee, [metadata], at), at)
         self.decorate(symbol, [callee], at)

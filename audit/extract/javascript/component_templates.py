@@ -63,7 +63,7 @@ class Template:
 
 def template_of(source: Source) -> Template:
     braces = source.path.endswith((".svelte", ".astro"))
-    reader = (_Braces if braces else _Directives)(source)
+    reader = (_BraceScanner if braces else _DirectiveScanner)(source)
     try:
         reader.read()
     except RecursionError:
@@ -73,7 +73,7 @@ def template_of(source: Source) -> Template:
     return reader.template
 
 
-class _Reader:
+class _TemplateScanner:
     def __init__(self, source: Source) -> None:
         self.source, self.markup = source, markup_of(source)
         self.template = Template(bytearray(b" " * (len(self.markup) + 1)))
@@ -91,7 +91,7 @@ class _Reader:
         self.template.loops[self.value(start, end)] = [n.decode() for n in _NAME.findall(pattern)]
 
 
-class _Directives(_Reader):
+class _DirectiveScanner(_TemplateScanner):
     """Vue's templates, and the event attributes of plain HTML."""
 
     def read(self) -> None:
@@ -147,7 +147,7 @@ class _Directives(_Reader):
             self.put(start - len(_HANDLER), b"%b%b}" % (_HANDLER, code))
 
 
-class _Braces(_Reader):
+class _BraceScanner(_TemplateScanner):
     """Svelte's and Astro's templates. Each method returns the offset after what it has read."""
 
     @property

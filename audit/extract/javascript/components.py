@@ -17,7 +17,7 @@ from ..builder import reference
 from ..facts import (
     NOTHING,
     Action,
-    Call,
+    CallExpr,
     Compound,
     Definition,
     Expression,
@@ -34,7 +34,7 @@ from .statements import ScriptStatements
 
 def component_facts(source: Source, root: Node, read: Callable[[str], Source]) -> FileFacts:
     """Of a page too, whose scripts and event attributes run when it is loaded."""
-    reader = _Component(source, read)
+    reader = _ComponentExtractor(source, read)
     if is_component(source.path):
         reader.component(source, root)
     else:
@@ -43,7 +43,7 @@ def component_facts(source: Source, root: Node, read: Callable[[str], Source]) -
     return reader.finish()
 
 
-class _Component(ScriptStatements):
+class _ComponentExtractor(ScriptStatements):
     _options: Symbol | None = None
     """What the plain script of a Vue component exports."""
     _stores: frozenset[str] = frozenset()
@@ -61,7 +61,7 @@ class _Component(ScriptStatements):
         exported = Symbol(name, Kind.VARIABLE, self.file, 0, 0, self.module, defines=function)
         self.facts.exports["default"] = exported
         self.facts.selectors.append((", ".join(_registered_names(self.file)), function))
-        self._guarded(root, lambda: self._body(function, own, template_of(source)))
+        self._read_or_skip(root, lambda: self._body(function, own, template_of(source)))
 
     def template(self, template: Template) -> None:
         program = bytes(template.program)
@@ -80,7 +80,7 @@ class _Component(ScriptStatements):
         self.data = saved
         for name, at in template.names:
             if self.lookup(name := _camel(name)):
-                self._hand_on(self.named(name, at), at)
+                self._pass_to_framework(self.named(name, at), at)
         for tag, at in template.tags:
             self._render(tag, at)
         if self._options:
@@ -104,7 +104,9 @@ class _Component(ScriptStatements):
             self.statement(node)
             return
         options = self.expression(value)
-        given = options.arguments if isinstance(options, Call) else ()  # As to `defineComponent`.
+        given = (
+            options.arguments if isinstance(options, CallExpr) else ()
+        )  # As to `defineComponent`.
         self._options = self.hidden(self.module, node.start_byte)
         self.initialise(self._options, Compound(Form.EITHER, (options, *given)), node.start_byte)
 
@@ -114,7 +116,7 @@ class _Component(ScriptStatements):
             if self.file.endswith(".svelte"):
                 self._stores = frozenset(f"${name}" for name in self.top.names | self.scope.names)
             if self._options:
-                self._hand_on(reference(self._options), self._options.start)
+                self._pass_to_framework(reference(self._options), self._options.start)
             self.template(template)
 
     def _own(self, node: Node) -> None:
@@ -123,11 +125,11 @@ class _Component(ScriptStatements):
         self.statement(node)
         for variable in list(self.scope.names.values())[known:]:
             if node.type == "export_statement":
-                self._hand_on(reference(variable), node.start_byte)
+                self._pass_to_framework(reference(variable), node.start_byte)
 
     def _use(self, node: Node, template: Template) -> None:
         at, value = node.start_byte, self.expression(node)
-        self._hand_on(value, at)
+        self._pass_to_framework(value, at)
         for variable in filter(None, map(self.lookup, template.loops.get(at, ()))):
             if variable.start in template.loops:
                 items = Compound(Form.SPREAD, (value,))
@@ -137,10 +139,10 @@ class _Component(ScriptStatements):
             with self.inside(setter, self.scope):
                 setter.parameters = [self.hidden(setter, at, Kind.PARAMETER)]
                 self.assign(node, reference(setter.parameters[0]), Action.ASSIGN)
-            self._hand_on(Definition(setter), at)
+            self._pass_to_framework(Definition(setter), at)
 
-    def _hand_on(self, value: Expression, at: int) -> None:
-        shown = Compound(Form.MARKUP, (Call(NOTHING, (), at, [("", value)]), value))
+    def _pass_to_framework(self, value: Expression, at: int) -> None:
+        shown = Compound(Form.MARKUP, (CallExpr(NOTHING, (), at, [("", value)]), value))
         self.emit(Action.RETURN, None, shown, at)
 
     def _render(self, tag: str, at: int) -> None:
@@ -151,14 +153,12 @@ class _Component(ScriptStatements):
         name = next(filter(self.lookup, spellings), None)
         callee: Expression
         if name and (members or not tag.isalnum() or not tag.islower() or name != tag):
-            callee = self.named(name, at)
-            for member in members:
-                callee = Member(callee, member, at)
+            callee = self.dotted(".".join((name, *members)), at)
         elif self.file.endswith(".vue") and tag.isascii():
             callee = Selected(_pascal(tag), frozenset(), at)
         else:
             return
-        shown = Compound(Form.MARKUP, (Call(callee, (), at, renders=True),))
+        shown = Compound(Form.MARKUP, (CallExpr(callee, (), at, renders=True),))
         self.emit(Action.RETURN, None, shown, at)
 
     def _declare_option(self, options: Symbol, name: str, at: int) -> None:
@@ -167,7 +167,11 @@ class _Component(ScriptStatements):
         def option(key: str) -> Member:
             return Member(reference(options), key, at)
 
-        holders = (option("methods"), Call(option("setup"), (), at), Call(option("data"), (), at))
+        holders = (
+            option("methods"),
+            CallExpr(option("setup"), (), at),
+            CallExpr(option("data"), (), at),
+        )
         found = [Member(holder, name, at) for holder in holders]
         self.initialise(self.declare(name, at), Compound(Form.EITHER, found), at)
 

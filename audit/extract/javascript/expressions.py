@@ -12,7 +12,7 @@ from ..builder import ends, name_pattern, reference
 from ..facts import (
     NOTHING,
     Action,
-    Call,
+    CallExpr,
     Compound,
     Constant,
     Definition,
@@ -30,8 +30,7 @@ from ..facts import (
 )
 from .bindings import ScriptBindings
 
-FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
-_DEFINITIONS = FUNCTIONS | {"class"}
+_DEFINITIONS = frozenset({"arrow_function", "class", "function_expression", "generator_function"})
 _FORMS = {
     "array": Form.COLLECTION,
     "spread_element": Form.SPREAD,
@@ -87,7 +86,7 @@ class ScriptExpressions(ScriptBindings):
                 return Definition(self.class_of(node, name))
             return Definition(self.function_of(node, name, holder))
         value = self.expression(node)
-        if type(value) is Call and value.arguments and last_name(value) in KNOWN.wrappers:
+        if type(value) is CallExpr and value.arguments and last_name(value) in KNOWN.wrappers:
             first = value.arguments[0]
             if isinstance(first, Definition) and first.symbol.kind is Kind.FUNCTION and name:
                 first.symbol.name, first.symbol.traits = name, ()
@@ -173,20 +172,20 @@ class ScriptExpressions(ScriptBindings):
             arguments = arguments[:1]
         elif name in ("assign", "inherits", "setPrototypeOf") and arguments:
             self._mix_in(arguments, at)
-        return Call(callee, arguments, at, (), node.type == "new_expression")
+        return CallExpr(callee, arguments, at, (), node.type == "new_expression")
 
     def _folder_import(self, patterns: Expression, ending: str, at: int) -> Expression:
         """Every module whose path starts as one of the globs does. Any export may be used."""
         globs = [p.text.rstrip("/") + ending for p in walk(patterns) if type(p) is Constant]
         starts = [_WILDCARD.split(glob)[0] for glob in globs if glob and glob[0] != "!"]
         modules = [self.imported(f"{start}*", None, at) for start in starts]
-        return Call(NOTHING, modules, at)
+        return CallExpr(NOTHING, modules, at)
 
     def _mix_in(self, arguments: Sequence[Expression], at: int) -> None:
-        heir = self.lookup(last_name(arguments[0]))
-        if heir and heir.defines and heir.defines.kind is Kind.CLASS:
-            with self.on_behalf_of(heir.defines):
-                self.inherit(heir.defines, Compound(Form.EITHER, arguments[1:]), at)
+        subclass = self.lookup(last_name(arguments[0]))
+        if subclass and subclass.defines and subclass.defines.kind is Kind.CLASS:
+            with self.owned_by(subclass.defines):
+                self.inherit(subclass.defines, Compound(Form.EITHER, arguments[1:]), at)
 
     def _operation(self, node: Node) -> Expression:
         operator = node.child_by_field_name("operator")
@@ -242,14 +241,14 @@ class ScriptExpressions(ScriptBindings):
         parts = [self._attribute(child) for child in tag.children_by_field_name("attribute")]
         shown = Compound(Form.MARKUP, inner)
         if name is None or (name.type != "member_expression" and self.text(name)[:1].islower()):
-            return Compound(Form.MARKUP, (Call(NOTHING, (), at, parts), shown))
+            return Compound(Form.MARKUP, (CallExpr(NOTHING, (), at, parts), shown))
         callee = self.expression(name)
         if self.text(name).endswith((".Provider", "Context")):
             context = callee.owner if isinstance(callee, Member) else callee
             self.emit(Action.DECLARE, context, dict(parts).get("value", NOTHING), at)
             return shown
         props = self.record(parts, self.define("", Kind.OBJECT, at, node.end_byte))
-        return Compound(Form.MARKUP, (Call(callee, [props], at, renders=True), shown))
+        return Compound(Form.MARKUP, (CallExpr(callee, [props], at, renders=True), shown))
 
     def _attribute(self, node: Node) -> tuple[str, Expression]:
         if node.type != "jsx_attribute":

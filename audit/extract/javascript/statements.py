@@ -7,15 +7,15 @@ from typing import Any
 from tree_sitter import Node
 
 from ....core.source import Source
-from ..builder import Scope
+from ..builder import LexicalScope
 from ..facts import (
     NOTHING,
     Action,
+    BranchGuard,
     Compound,
     Definition,
     FileFacts,
     Form,
-    Guard,
     Imported,
     Kind,
     Symbol,
@@ -62,7 +62,7 @@ class ScriptStatements(ScriptClasses):
         return facts
 
     def _block(self, node: Node) -> None:
-        outer, self.scope = self.scope, Scope(self.function, self.scope)
+        outer, self.scope = self.scope, LexicalScope(self.function, self.scope)
         self.statements(node)
         self.scope = outer
 
@@ -101,7 +101,7 @@ class ScriptStatements(ScriptClasses):
         if self.scope is self.top and name in self.top.names and self.top.names[name].imports:
             del self.top.names[name]
 
-    def _hoisted(self) -> Scope:
+    def _hoisted(self) -> LexicalScope:
         scope = self.scope
         while scope.outer and scope.outer.symbol is scope.symbol:
             scope = scope.outer
@@ -120,7 +120,7 @@ class ScriptStatements(ScriptClasses):
         name = self.text(node.child_by_field_name("name"))
         symbol = self.define(name, Kind.OBJECT, node.start_byte, node.end_byte)
         self.bind(self.declare(name, node.start_byte), symbol)
-        outer, self.scope = self.scope, Scope(self.function, self.scope, symbol.members)
+        outer, self.scope = self.scope, LexicalScope(self.function, self.scope, symbol.members)
         self.statements(node.child_by_field_name("body") or node)
         self.scope = outer
 
@@ -130,12 +130,12 @@ class ScriptStatements(ScriptClasses):
         while clause and clause.type == "if_statement":
             condition = self.expression(clause.child_by_field_name("condition"))
             test, around = self.emit(Action.TEST, None, condition, clause.start_byte), self.guard
-            self.guard = Guard(test, True, around)
+            self.guard = BranchGuard(test, True, around)
             if body := clause.child_by_field_name("consequence"):
                 self.statement(body)
                 last = body.named_children[-1:] if body.type == "statement_block" else [body]
                 exits = exits or any(statement.type in _EXITS for statement in last)
-            self.guard = Guard(test, False, around)
+            self.guard = BranchGuard(test, False, around)
             otherwise = clause.child_by_field_name("alternative")
             clause = otherwise.named_children[-1] if otherwise else None
         if clause:
@@ -150,13 +150,13 @@ class ScriptStatements(ScriptClasses):
             test = self.emit(
                 Action.TEST, None, Compound(Form.COMPARISON, compared), case.start_byte
             )
-            self.guard = Guard(test, True, outer)
+            self.guard = BranchGuard(test, True, outer)
             self.each(case.children_by_field_name("body"), self.statement)
         self.guard = outer
 
     def _loop(self, node: Node) -> None:
         saved = self.scope, self.loop, self.guard
-        self.scope = Scope(self.function, self.scope)
+        self.scope = LexicalScope(self.function, self.scope)
         start = node.child_by_field_name("initializer")
         if start:
             self.statement(start)
@@ -168,7 +168,7 @@ class ScriptStatements(ScriptClasses):
         self.loop = declared.end_byte if declared else node.start_byte
         if condition := node.child_by_field_name("condition"):
             test = self.emit(Action.TEST, None, self.expression(condition), condition.start_byte)
-            self.guard = Guard(test, False, self.guard)
+            self.guard = BranchGuard(test, False, self.guard)
         self.expression(node.child_by_field_name("increment"))
         self.each(node.children_by_field_name("body"), self.statement)
         self.scope, self.loop, self.guard = saved
@@ -229,7 +229,7 @@ class ScriptStatements(ScriptClasses):
         self.facts.exports[alias] = variable
 
     def _catch(self, node: Node) -> None:
-        outer, self.scope = self.scope, Scope(self.function, self.scope)
+        outer, self.scope = self.scope, LexicalScope(self.function, self.scope)
         for parameter in node.children_by_field_name("parameter"):
             self.assign(parameter, NOTHING, Action.DECLARE)
         self.each(node.children_by_field_name("body"), self.statement)

@@ -6,11 +6,11 @@ from typing import Any
 
 from tree_sitter import Node
 
-from ..builder import Builder, Scope, ends, name_pattern, reference
+from ..builder import FactsBuilder, LexicalScope, ends, name_pattern, reference
 from ..facts import (
     NOTHING,
     Action,
-    Call,
+    CallExpr,
     Compound,
     Constant,
     Definition,
@@ -42,7 +42,7 @@ _CONSTANTS = frozenset({"integer", "float", "true", "false", "none", "ellipsis",
 _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 
 
-class PythonExpressions(Builder):
+class PythonExpressions(FactsBuilder):
     def expression(self, node: Node | None) -> Expression:
         if node is None:
             return NOTHING
@@ -91,23 +91,16 @@ class PythonExpressions(Builder):
             return self.expression(node)
         if kind == "string":
             names = _DOTTED.findall(self.text(node))
-            return Compound(Form.EITHER, [Typed(self._dotted(n, node.start_byte)) for n in names])
+            return Compound(Form.EITHER, [Typed(self.dotted(n, node.start_byte)) for n in names])
         parts = [self.annotation(child) for child in node.named_children]
         return parts[0] if len(parts) == 1 else Compound(Form.EITHER, parts)
 
-    def enclosing(self) -> Scope:
+    def enclosing(self) -> LexicalScope:
         """The scope that a function made here can see: a class body is not one."""
         scope = self.scope
         while scope.symbol.kind is Kind.CLASS and scope.outer:
             scope = scope.outer
         return scope
-
-    def _dotted(self, path: str, at: int) -> Expression:
-        first, *rest = path.split(".")
-        found: Expression = self.named(first, at)
-        for name in rest:
-            found = Member(found, name, at)
-        return found
 
     def _parameter(self, function: Symbol, node: Node) -> Symbol | None:
         name, rest = node, False
@@ -120,7 +113,7 @@ class PythonExpressions(Builder):
         parameter = Symbol(self.text(name), Kind.PARAMETER, self.file, at, at, function)
         parameter.traits = (Trait.REST,) if rest else ()
         if name is not node:
-            inner_scope, self.scope = self.scope, Scope(function, self.scope.outer)
+            inner_scope, self.scope = self.scope, LexicalScope(function, self.scope.outer)
             given = self.annotation(node.child_by_field_name("type"))
             default = self.expression(node.child_by_field_name("value"))
             self.scope = inner_scope
@@ -181,10 +174,10 @@ class PythonExpressions(Builder):
                 keywords.append((self.text(key), self.expression(value)))
             elif kind != "comment":
                 arguments.append(self.expression(child))
-        call = Call(callee, arguments, at, keywords)
+        call = CallExpr(callee, arguments, at, keywords)
         return self._special(call) if last_name(callee) in _SPECIAL_CALLS else call
 
-    def _special(self, call: Call) -> Expression:
+    def _special(self, call: CallExpr) -> Expression:
         """Calls that are the language's own way to name something."""
         name, arguments = last_name(call), call.arguments
         if name == "super":
@@ -223,7 +216,7 @@ class PythonExpressions(Builder):
 
     def _comprehension(self, node: Node) -> Expression:
         outer = self.scope
-        self.scope = Scope(self.function, outer)
+        self.scope = LexicalScope(self.function, outer)
         parts: list[Expression] = []
         for child in node.named_children:
             if child.type == "for_in_clause":
@@ -246,7 +239,7 @@ class PythonExpressions(Builder):
         """`value as name`, after `with` or `except`."""
         first, *_, target = node.named_children
         value = self.expression(first)
-        entered = Call(Member(value, "__enter__", node.start_byte), (), node.start_byte)
+        entered = CallExpr(Member(value, "__enter__", node.start_byte), (), node.start_byte)
         self.assign(target, Compound(Form.EITHER, (value, entered)), Action.DECLARE)
         return value
 

@@ -6,16 +6,16 @@ from typing import Any
 from tree_sitter import Node
 
 from ....core.source import Source
-from ..builder import Scope
+from ..builder import LexicalScope
 from ..facts import (
     NOTHING,
     Action,
+    BranchGuard,
     Compound,
     Constant,
     Expression,
     FileFacts,
     Form,
-    Guard,
     Imported,
     Kind,
     Name,
@@ -35,15 +35,15 @@ _DECORATOR_TRAITS = {
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__"})
 
 
-def python_facts(source: Source, root: Node) -> FileFacts:
-    reader = _Statements(source)
+def python_facts(source: Source, root: Node, _read: Callable[[str], Source]) -> FileFacts:
+    reader = _PythonStatements(source)
     reader.block(root)
     facts = reader.finish()
     facts.exports = facts.module.members
     return facts
 
 
-class _Statements(PythonExpressions):
+class _PythonStatements(PythonExpressions):
     def block(self, node: Node | None) -> None:
         if node:
             self.each(node.named_children, self._statement)
@@ -109,9 +109,9 @@ class _Statements(PythonExpressions):
             test = self.emit(Action.TEST, None, self.expression(condition), condition.start_byte)
             body = clause.child_by_field_name("consequence")
             around = self.guard
-            self.guard = Guard(test, True, around)
+            self.guard = BranchGuard(test, True, around)
             self.block(body)
-            self.guard = Guard(test, False, around)
+            self.guard = BranchGuard(test, False, around)
             exits = exits or _exits(body)
         if not exits:
             self.guard = outer
@@ -124,7 +124,7 @@ class _Statements(PythonExpressions):
             *patterns, block = case.named_children or [case]
             parts = [subject, *(self._pattern(pattern, subject) for pattern in patterns)]
             test = self.emit(Action.TEST, None, Compound(Form.COMPARISON, parts), case.start_byte)
-            self.guard = Guard(test, True, outer := self.guard)
+            self.guard = BranchGuard(test, True, outer := self.guard)
             self.block(block)
             self.guard = outer
 
@@ -136,7 +136,7 @@ class _Statements(PythonExpressions):
             self.assign(node, subject, Action.DECLARE)
             return NOTHING
         if node.type == "dotted_name" and len(children) > 1:
-            return self._dotted(self.text(node), node.start_byte)
+            return self.dotted(self.text(node), node.start_byte)
         captures = children[1:] if node.type in ("class_pattern", "keyword_pattern") else children
         return Compound(Form.COMPARISON, [self._pattern(child, subject) for child in captures])
 
@@ -145,7 +145,7 @@ class _Statements(PythonExpressions):
         if condition := node.child_by_field_name("condition"):
             self.loop = node.start_byte
             test = self.emit(Action.TEST, None, self.expression(condition), node.start_byte)
-            self.guard = Guard(test, False, guard)
+            self.guard = BranchGuard(test, False, guard)
         elif target := node.child_by_field_name("left"):
             source = self.expression(node.child_by_field_name("right"))
             self.assign(target, Compound(Form.SPREAD, (source,)), Action.DECLARE)
@@ -217,7 +217,7 @@ class _Statements(PythonExpressions):
     def _class(self, node: Node, decorators: Sequence[Expression] = ()) -> None:
         symbol = self._defined(node, Kind.CLASS, decorators)
         bases = node.child_by_field_name("superclasses")
-        with self.on_behalf_of(symbol):
+        with self.owned_by(symbol):
             for base in bases.named_children if bases else ():
                 if base.type not in ("keyword_argument", "comment"):
                     generic = (
@@ -225,7 +225,7 @@ class _Statements(PythonExpressions):
                     )
                     self.inherit(symbol, given := self.expression(generic or base), base.start_byte)
                     symbol.traits += (Trait.PROTOCOL,) if last_name(given) == "Protocol" else ()
-            outer, self.scope = self.scope, Scope(symbol, self.enclosing(), symbol.members)
+            outer, self.scope = self.scope, LexicalScope(symbol, self.enclosing(), symbol.members)
             self.block(node.child_by_field_name("body"))
             self.scope = outer
 
@@ -237,18 +237,18 @@ def _exits(body: Node | None) -> bool:
 
 
 _READERS: dict[str, Callable[[Any, Node], None]] = {
-    "class_definition": _Statements._class,
-    "decorated_definition": _Statements._decorated,
-    "delete_statement": _Statements._delete,
-    "expression_statement": _Statements._expression_statement,
-    "for_statement": _Statements._loop,
-    "function_definition": _Statements._function,
-    "global_statement": _Statements._outer,
-    "if_statement": _Statements._if,
-    "import_from_statement": _Statements._import,
-    "import_statement": _Statements._import,
-    "match_statement": _Statements._match,
-    "nonlocal_statement": _Statements._outer,
-    "return_statement": _Statements._return,
-    "while_statement": _Statements._loop,
+    "class_definition": _PythonStatements._class,
+    "decorated_definition": _PythonStatements._decorated,
+    "delete_statement": _PythonStatements._delete,
+    "expression_statement": _PythonStatements._expression_statement,
+    "for_statement": _PythonStatements._loop,
+    "function_definition": _PythonStatements._function,
+    "global_statement": _PythonStatements._outer,
+    "if_statement": _PythonStatements._if,
+    "import_from_statement": _PythonStatements._import,
+    "import_statement": _PythonStatements._import,
+    "match_statement": _PythonStatements._match,
+    "nonlocal_statement": _PythonStatements._outer,
+    "return_statement": _PythonStatements._return,
+    "while_statement": _PythonStatements._loop,
 }

@@ -1,0 +1,1 @@
+"""The extractor for Python."""
