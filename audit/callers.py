@@ -1,4 +1,4 @@
-"""Who calls a function."""
+"""Finds the callers of functions for other checks, using only the `extract` and `link` phases."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,9 +24,9 @@ class Caller:
 def callers(
     project: Project, functions: Iterable[tuple[str, int]]
 ) -> dict[tuple[str, int], tuple[Caller, ...]]:
-    """Each function is given as its file and any line in it. Tests are no callers.
+    """The callers of each function, which is given as its file and any line in it.
 
-    In a large project, only the files nearest to the functions are searched.
+    Tests are not searched. In a large project, only the files nearest to the functions are.
     """
     functions = list(functions)
     sources = set(filter(can_read, layout_of(project).product))

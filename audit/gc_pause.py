@@ -1,4 +1,4 @@
-"""The conditions under which a large project is read."""
+"""Pauses the garbage collector while a project is analysed."""
 
 import gc
 from collections.abc import Iterator
@@ -7,14 +7,14 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """All facts live to the end, so looking for cycles among them would only cost time."""
+    """The facts stay alive until the analysis ends, so searching them for cycles wastes time."""
     enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         if enabled:
-            # This makes them old. Young, they would all be searched at the next allocation.
+            # Move them to the oldest generation, or the next allocation would scan them all.
             gc.freeze()
             gc.unfreeze()
             gc.enable()

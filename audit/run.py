@@ -1,4 +1,4 @@
-"""The audit, from a project to its section of the report."""
+"""Runs the audit's five phases on a project, and assembles its section of the report."""
 
 from dataclasses import dataclass, field
 
@@ -26,15 +26,16 @@ from .verdict.units import unit_results
 
 @dataclass(frozen=True)
 class Examination:
-    """The audit, and what an ablation needs to put it to the test."""
+    """The audit's section of the report, and the further results that other checks need."""
 
     audit: Audit
     owners: dict[str, tuple[Owner, ...]] = field(default_factory=dict)
+    """For each subsystem, the functions that an ablation replaces with no-ops."""
     parity: tuple[str, ...] = ()
     """The test files that drive the demo."""
     unit_tests: tuple[str, ...] = ()
     offered: tuple[Cell, ...] = ()
-    """The units that are public API, and that the report leaves out for want of a demo."""
+    """The public units that the report leaves out because there is no demo to use them."""
 
 
 def audit(project: Project) -> Audit:
@@ -53,7 +54,7 @@ def examine(project: Project) -> Examination:
     results = SubsystemMatcher(program).named(subsystems) if subsystems else unit_results(program)
     cells = _cells(program, results)
     shape = shape_of(program, cells, named=bool(subsystems), is_whole=scope == sources)
-    # With no demo, that nothing here uses the API says nothing, unless the settings ask.
+    # Without a demo, unused public API is normal. Report it only if the settings ask for it.
     settings = project.settings
     is_asked = shape == "delivery" or settings.parity is not None or settings.demo is not None
     offered = () if is_asked else tuple(cell for cell in cells if cell.public)
@@ -78,7 +79,8 @@ def examine(project: Project) -> Examination:
 
 
 def _not_evaluated(project: Project, layout: Layout) -> Audit | None:
-    # A library may well be absent. A demo that is named and not there is a slip in the settings.
+    """The section to report if the project cannot be audited."""
+    # A missing library is a result, but a missing demo is a mistake in the settings.
     if project.settings.demo and not layout.demo:
         return Audit.not_evaluated(
             f"No source file matches demo = {list(project.settings.demo)}. Correct the globs, or "

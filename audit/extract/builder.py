@@ -1,4 +1,4 @@
-"""What the extractors share: scopes, and the place in the code where facts are being added."""
+"""The base class of the extractors, which tracks lexical scopes and collects a file's facts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -39,6 +39,8 @@ class LexicalScope:
 
 
 class FactsBuilder:
+    """Each emitted step records the current `function`, `owner`, `guard` and `loop`."""
+
     def __init__(self, source: Source) -> None:
         self.file = source.path
         self.data = source.data
@@ -49,14 +51,17 @@ class FactsBuilder:
         self.guard: BranchGuard | None = None
         self.loop: int | None = None
         self.outer_names: dict[Symbol, set[str]] = {}
-        """The names that a function assigns without making them its own."""
+        """The names that each function declares `nonlocal`."""
         self._unbound: list[tuple[Name, LexicalScope]] = []
 
     def text(self, node: Node | None) -> str:
-        """Interned, since a name is looked up far more often than it is read."""
+        """The node's text. It is interned, since names are compared far more often than
+        extracted.
+        """
         return "" if node is None else intern(self.data[node.start_byte : node.end_byte].decode())
 
     def name(self, node: Node) -> Name:
+        """Like `named`, for an identifier node. It avoids two calls on the hottest path."""
         at = node.start_byte
         name = Name(intern(self.data[at : node.end_byte].decode()), at)
         self._unbound.append((name, self.scope))
@@ -89,7 +94,7 @@ class FactsBuilder:
         return owner.members[name]
 
     def hidden(self, parent: Symbol, at: int, kind: Kind = Kind.VARIABLE) -> Symbol:
-        """A variable that the source does not name."""
+        """A synthetic symbol, such as a temporary, that has no name in the source."""
         return Symbol("", kind, self.file, at, at, parent)
 
     def define(self, name: str, kind: Kind, start: int, end: int) -> Symbol:
@@ -108,11 +113,12 @@ class FactsBuilder:
             variable.defines = defined
 
     def inherit(self, derived: Symbol, base: Expression, at: int) -> None:
+        """Record that `base` is a base class of `derived`, or is spread into it."""
         derived.bases = derived.bases or self.hidden(derived, at)
         self.emit(Action.DECLARE, reference(derived.bases), base, at)
 
     def decorate(self, defined: Symbol, decorators: Iterable[Expression], at: int) -> None:
-        """Each decorator is called with what it decorates, on behalf of that."""
+        """Emit a call of each decorator, which runs when the decorated definition is used."""
         for decorator in decorators:
             if last_name(decorator) in KNOWN.inert_decorators:
                 continue
@@ -135,7 +141,7 @@ class FactsBuilder:
         return step
 
     def each(self, nodes: Sequence[Node], read: Callable[[Node], object]) -> None:
-        """Read a block. Code that is nested too deeply for that becomes a gap."""
+        """Extract a block. A top-level statement that is nested too deeply becomes a gap."""
         guard = self.guard
         for node in nodes:
             if self.scope is self.top:
@@ -146,12 +152,14 @@ class FactsBuilder:
 
     @contextmanager
     def owned_by(self, owner: Symbol) -> Iterator[None]:
+        """Attribute the steps that are emitted meanwhile to `owner`."""
         outer, self.owner = self.owner, owner
         yield
         self.owner = outer
 
     @contextmanager
     def inside(self, function: Symbol, outer: LexicalScope) -> Iterator[None]:
+        """Emit steps into the body of `function`, whose enclosing scope is `outer`."""
         saved = self.scope, self.function, self.owner, self.guard, self.loop
         self.scope, self.guard, self.loop = LexicalScope(function, outer), None, None
         self.function = self.owner = function
@@ -159,6 +167,7 @@ class FactsBuilder:
         self.scope, self.function, self.owner, self.guard, self.loop = saved
 
     def finish(self) -> FileFacts:
+        """Bind each name to its declaration, and return the facts."""
         for name, start in self._unbound:
             scope: LexicalScope | None = start
             while scope is not None and name.name not in scope.names:
@@ -178,7 +187,7 @@ class FactsBuilder:
 
 
 def ends(node: Node) -> tuple[Node, Node]:
-    """Its first and last named children. `named_children` would make a node of each token too."""
+    """The first and last named children. This is faster than `named_children`."""
     return node.named_child(0) or node, node.named_child(node.named_child_count - 1) or node
 
 
@@ -187,7 +196,7 @@ def reference(symbol: Symbol) -> Name:
 
 
 def name_pattern(name: Expression) -> str:
-    """What is known of a name that is put together at run time. `*` stands for the rest."""
+    """The constant prefix of a name that is computed at run time, with `*` for the rest."""
     if isinstance(name, Constant) and name.text:
         return name.text
     while isinstance(name, Compound) and name.form in (Form.TEXT, Form.ARITHMETIC) and name.parts:

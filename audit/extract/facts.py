@@ -1,10 +1,10 @@
-"""What is read from a source file, in a form that no longer depends on its language.
+"""The audit's intermediate representation, which is the same for every language.
 
 A file is a set of symbols and a flat list of steps. Order and control flow are dropped, but each
-step remembers the tests that guard it and the loop around it. There are millions of these objects
-in a large project, so they compare by identity and are structs, which are quick to make.
-Once a file has been read, only the flow changes them, and only in the fields that say so.
-Positions are offsets into `Source.data`.
+step records the conditions that guard it and the loop around it. A large project has millions of
+these objects, so they are structs that compare by identity. After extraction only the points-to
+analysis changes them, in `Symbol.holds` and `Symbol.readers`. Positions are byte offsets into
+`Source.data`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,14 +14,14 @@ from msgspec import Struct, field
 
 
 class FastEnum(Enum):
-    __hash__ = object.__hash__  # An enumeration's own is written in Python, and is much slower.
+    __hash__ = object.__hash__  # `Enum.__hash__` is written in Python, and is much slower.
 
 
 class Kind(FastEnum):
     MODULE = auto()
     CLASS = auto()
     INSTANCE = auto()
-    """Stands for every instance of its parent."""
+    """The one abstract object that represents all instances of its parent class."""
     OBJECT = auto()
     FUNCTION = auto()
     VARIABLE = auto()
@@ -35,7 +35,7 @@ class Trait(FastEnum):
     SETTER = auto()
     ANONYMOUS = auto()
     DECORATED = auto()
-    """Handed to a decorator that may register it."""
+    """Passed to a decorator, which may register it to be called."""
     VIEW = auto()
     """The template and host bindings of a component, as one method."""
     STATE = auto()
@@ -43,12 +43,14 @@ class Trait(FastEnum):
     REST = auto()
     """A parameter that takes all other arguments."""
     PROTOCOL = auto()
-    """A class that stands for any other with its methods."""
+    """A structural type: any class with the same methods implements it."""
     ITERATES = auto()
     """A callback that is the body of a loop, as `forEach` takes one."""
 
 
 class Symbol(Struct, eq=False):
+    """A declared thing. It serves as a location that holds values, as a value, or as both."""
+
     name: str
     kind: Kind
     file: str
@@ -62,7 +64,7 @@ class Symbol(Struct, eq=False):
     """A method's `self` or `this`."""
     instance: "Symbol | None" = None
     bases: "Symbol | None" = None
-    """The variable that holds what a class extends, an object spreads or a module exports whole."""
+    """A synthetic variable that holds a class's bases, an object's spreads or `module.exports`."""
     defines: "Symbol | None" = None
     """The function or class that a variable or field was declared as."""
     imports: "Imported | None" = None
@@ -70,15 +72,15 @@ class Symbol(Struct, eq=False):
     """The state of which this variable is the setter."""
     doc: str = ""
     holds: "Sequence[Symbol]" = ()
-    """What the flow has put in this variable or field, or found this function to return."""
+    """The points-to set: what this variable or field may hold, or this function may return."""
     readers: "dict[FlowStep, None] | None" = None
-    """The steps that the flow has seen to read it."""
+    """The steps that read it, as found by the points-to analysis."""
 
     def __repr__(self) -> str:
         return f"<{self.kind.name.lower()} {self.file}:{self.qualified_name}>"
 
     def lineage(self) -> "Iterator[Symbol]":
-        """The symbol and those around it, innermost first, without the module."""
+        """The symbol and those that enclose it, innermost first, without the module."""
         symbol = self
         while symbol.parent:
             yield symbol
@@ -105,6 +107,7 @@ class Name(Struct, eq=False):
 
 class Member(Struct, eq=False):
     owner: "Expression"
+    """Its node in the call graph: its function, or the variable or class that it initialises."""
     name: str
     at: int
 
@@ -122,6 +125,7 @@ class CallExpr(Struct, eq=False):
     keywords: "Sequence[tuple[str, Expression]]" = ()
     constructs: bool = False
     renders: bool = False
+    """Whether it is an element in markup, which a framework turns into a call."""
 
     def all_arguments(self) -> "list[Expression]":
         return [*self.arguments, *(value for _, value in self.keywords)]
@@ -150,7 +154,7 @@ class Typed(Struct, eq=False):
 
 
 class Selected(Struct, eq=False):
-    """The components, directives or pipes that a piece of a template applies."""
+    """The components, directives or pipes whose selectors match an element of a template."""
 
     element: str
     attributes: frozenset[str]
@@ -164,8 +168,9 @@ class Constant(Struct, eq=False):
 
 class Form(FastEnum):
     CHOICE = auto()
-    """The first part picks one of the others."""
+    """A conditional expression. The first part is the condition."""
     EITHER = auto()
+    """The value of any one of the parts, as in `a or b`."""
     COLLECTION = auto()
     MAPPING = auto()
     SPREAD = auto()
@@ -193,7 +198,9 @@ Expression = (
     | Compound
 )
 NOTHING = Constant()
+"""An expression with no value of interest, such as a number."""
 NOWHERE = Symbol("", Kind.MODULE, "", 0, 0, None)
+"""A placeholder symbol that belongs to no file."""
 
 
 class Action(FastEnum):
@@ -202,13 +209,14 @@ class Action(FastEnum):
     UPDATE = auto()
     DELETE = auto()
     DROP = auto()
-    """Evaluates a value and does nothing with it."""
+    """Evaluates a value and discards it."""
     TEST = auto()
+    """Evaluates a value that is used but not stored, such as a condition."""
     RETURN = auto()
 
 
 class BranchGuard(Struct, eq=False):
-    """A test on which a step depends. `passed` is false in an else, and after an early exit."""
+    """A condition that controls a step. `passed` is false in an else and after an early exit."""
 
     test: "FlowStep"
     passed: bool
@@ -216,6 +224,8 @@ class BranchGuard(Struct, eq=False):
 
 
 class FlowStep(Struct, eq=False):
+    """One simple statement: it evaluates `value`, and may store it in `target`."""
+
     action: Action
     target: Expression | None
     value: Expression
@@ -247,7 +257,7 @@ class FileFacts(Struct, eq=False):
     selectors: list[tuple[str, Symbol]] = field(default_factory=list)
     """Each selector with the method that it applies. A pipe's is `|` and its name."""
     gaps: list[tuple[str, int, int]] = field(default_factory=list)
-    """The file, start and end of what could not be read."""
+    """The file, start and end of each piece that could not be read or parsed."""
 
 
 def children(expression: Expression) -> Sequence[Expression]:
@@ -266,7 +276,7 @@ def children(expression: Expression) -> Sequence[Expression]:
 
 
 def walk(expression: Expression) -> list[Expression]:
-    """An expression and all that it is made of, without the bodies of its functions."""
+    """An expression and all its subexpressions, without the bodies of functions."""
     found = [expression]
     for part in found:
         if type(part) is Member:

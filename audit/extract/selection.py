@@ -1,4 +1,4 @@
-"""Which files are read, where a change is judged."""
+"""Chooses the files to read when only a change is audited, so that a large project stays fast."""
 
 from collections.abc import Iterator, Set
 
@@ -8,13 +8,13 @@ from ...project.imports import imported_modules, imports_of, is_source
 from ...project.packages import judged_packages, package_of
 
 LARGEST_SCOPE = 1_500_000
-"""In characters. About 40,000 lines, which take a second or two."""
+"""The most source that is read whole, in characters. This is about 40,000 lines."""
 SURROUNDINGS = 500_000
-"""How much is read around the changed files of a project that is larger than that."""
+"""How many characters are read around the changed files of a larger project."""
 
 
 def files_to_read(project: Project, sources: Set[str]) -> set[str]:
-    """The judged packages and what they import, or in a large project the change's surroundings."""
+    """The affected packages and their imports or, if those are too large, the nearest files."""
     if project.change is None:
         return set(sources)
     judged = set(judged_packages(project))
@@ -27,7 +27,7 @@ def files_to_read(project: Project, sources: Set[str]) -> set[str]:
 
 
 def around(project: Project, paths: Set[str], sources: Set[str]) -> set[str]:
-    """The paths, and as many of the sources as fit, nearest by imports first."""
+    """The paths, and as many other sources as the size limit allows, nearest by imports first."""
     imports = imports_of(project)
     if _size(project, sources) <= LARGEST_SCOPE:
         return set(sources)

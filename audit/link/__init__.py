@@ -1,1 +1,10 @@
-"""Joining the files of a project: imports, what each name may hold, and the graph."""
+"""Phase 2: resolve imports, run a points-to analysis, and build the call graph.
+
+In: the facts of each file.
+Out: a `Program`, which knows what each name may refer to, what calls what, whether a symbol belongs
+to the library or the demo, and what is reachable from the demo.
+
+The analysis is inclusion-based (Andersen style), flow-insensitive and context-insensitive. It is
+one class in four layers: `points_to_sets`, `calls`, `access` and `points_to`. `name_reachability`
+is a coarser second search, which guards against calling live code unused.
+"""

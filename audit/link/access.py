@@ -1,4 +1,4 @@
-"""Reading and writing names, members and elements."""
+"""The third layer of the points-to analysis: loads and stores of names, members and elements."""
 
 from abc import abstractmethod
 from collections import defaultdict
@@ -30,17 +30,22 @@ from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS
 MUTATORS = KNOWN.adds | KNOWN.removes | KNOWN.replaces
 SIDE_EFFECTS = MUTATORS | KNOWN.effects | KNOWN.changes_argument
 BUILTIN_METHODS = SIDE_EFFECTS | KNOWN.common | KNOWN.looks_up | KNOWN.scalars
+"""Names such as `get` or `append`, which are too common to resolve by name alone."""
 _SHARING = frozenset({MODULE, CLASS})
 _PLACE = itemgetter(1)
 _MAX_SAME_NAMED = 2
-"""More methods of one name than this are all reachable, but no values flow to or from them."""
+"""If more methods share a name, all are reachable, but no values flow to or from them."""
 
 
 @dataclass
 class UnresolvedCalls:
-    """Each of the places may call each of the methods. Pair by pair, they would be most links."""
+    """Calls of one method name on unknown receivers. Each place may call each method.
+
+    They are kept as two sets, since the pairs would outnumber all other links.
+    """
 
     places: dict[tuple[FlowStep, int], None] = field(default_factory=dict)
+    """The fields or variables that each member expression may refer to."""
     methods: dict[Symbol, None] = field(default_factory=dict)
 
 
@@ -66,6 +71,7 @@ class AccessRules(CallRules):
     def _value(self, expression: Expression) -> Values: ...
 
     def variable(self, name: Name, file: str) -> Symbol | None:
+        """The variable that a name refers to, after following imports."""
         symbol = name.symbol or self.modules.free_name(file, name.name)
         return self.modules.origin(symbol) if symbol and symbol.imports else symbol
 
@@ -75,14 +81,14 @@ class AccessRules(CallRules):
                 special = name in BUILTIN_METHODS or name.endswith("__")
                 if not special and any(v.kind is FUNCTION for v in self.held(member)):
                     self._by_name[name].append(member)
-        # As when a program imports all the modules of a folder, and takes the same name from each.
+        # A program may import all the modules of a folder, and take the same name from each.
         for module in self._untracked_modules:
             for name, member in module.members.items():
                 if name not in BUILTIN_METHODS and not member.imports and self.held(member):
                     self._by_name[name].append(member)
 
     def untrack(self, values: Values) -> None:
-        """Nothing will find a lost value's getters, or its functions with everyday names."""
+        """Also link the members that a search by name would miss, such as getters."""
         super().untrack(values)
         for value in values:
             if value.kind is MODULE:
@@ -123,7 +129,7 @@ class AccessRules(CallRules):
             self._fill(target, values)
 
     def _fill(self, container: Expression, values: Values) -> None:
-        """Put values in the nearest variable or field that an evaluated expression is part of."""
+        """Store values in the nearest variable or field that contains an evaluated expression."""
         while values:
             if isinstance(container, Name):
                 variable = self.variable(container, self.step.file)
@@ -158,7 +164,7 @@ class AccessRules(CallRules):
 
     def _imported(self, imported: Imported) -> Values:
         targets = self.modules.targets(imported)
-        if not targets and imported.name:  # CommonJS exports are only known by now.
+        if not targets and imported.name:  # CommonJS exports are found by this analysis.
             modules = [self.modules.facts(path).module for path in self.modules.paths(imported)]
             if imported.name == "default":
                 return modules
@@ -182,7 +188,7 @@ class AccessRules(CallRules):
         elif not found and name in self._by_name:
             found = self._same_named_members(member, called)
         if not found:
-            # A box, such as a React ref, is not told apart from what is in it. Nor is a CommonJS
+            # A wrapper, such as a React ref, is not distinguished from its content, nor a CommonJS
             # module from its default export.
             return owners if name == "default" or (name in KNOWN.boxes and not called) else ()
         self.places[member] = found[0][1:] if len(found) == 1 else distinct([*map(_PLACE, found)])
@@ -202,7 +208,7 @@ class AccessRules(CallRules):
         return values if len(values) < 2 else distinct(values)
 
     def _same_named_members(self, member: Member, called: bool) -> list[tuple[Symbol, Symbol]]:
-        """A method of an unknown receiver may be any of that name."""
+        """Resolve a member of an unknown receiver by its name alone."""
         if self._is_imported(member):
             return []
         key = member.name, called, module_system(self.step.file)
@@ -210,7 +216,7 @@ class AccessRules(CallRules):
         if len(found) <= _MAX_SAME_NAMED:
             return found
         if key not in self.unresolved_calls:
-            self._note_methods(key)  # A field may hold too many by the end, and then holds none.
+            self._note_methods(key)  # Now, since a field may later saturate and be emptied.
         self.unresolved_calls[key].places[self.step, member.at] = None
         for holder, place in found if self._untracked_modules else ():
             if holder.kind is MODULE:
@@ -243,6 +249,7 @@ class AccessRules(CallRules):
         ]
 
     def _is_outside(self) -> bool:
+        """Whether an unresolved target is external. In the first pass, defer the step instead."""
         if not self._calls_are_known:
             self._deferred[self.step] = None
         return self._calls_are_known
@@ -261,7 +268,7 @@ class AccessRules(CallRules):
         return distinct(values)
 
     def _is_imported(self, callee: Expression) -> bool:
-        """Whether a callee plainly comes from outside the project."""
+        """Whether a callee is certainly a built-in or comes from outside the project."""
         while type(callee) is Member:
             callee = callee.owner
         if type(callee) is not Name:
@@ -273,5 +280,6 @@ class AccessRules(CallRules):
 
 
 def _is_implicit(method: Symbol) -> bool:
+    """Whether a method can run without a call that names it distinctively."""
     special = method.name.endswith("__") and Trait.CONSTRUCTOR not in method.traits
     return special or method.name in BUILTIN_METHODS or Trait.GETTER in method.traits

@@ -1,4 +1,4 @@
-"""The symbol graph: an edge leads from a piece of code to each that it may run or use."""
+"""The call graph. An edge leads from a piece of code to each symbol that it may call or use."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,13 +15,13 @@ Edge = tuple[Symbol, Symbol]
 
 
 class CallGraph:
-    """Edges stay in the order in which they were added, so that each run finds the same paths."""
+    """Edges keep their insertion order, so that every run finds the same paths."""
 
     def __init__(self) -> None:
         self.targets: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
         self.sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
         self.external_subclasses: list[Symbol] = []
-        """The classes with a base that is not the project's."""
+        """The classes with a base from outside the project, which may call their methods."""
 
     def add(self, edges: Iterable[Edge]) -> None:
         targets, sources = self.targets, self.sources
@@ -46,7 +46,7 @@ class CallGraph:
         self.remove((source, symbol) for source in self.sources[symbol])
 
     def search(self, *starts: Symbol) -> Iterator[Edge]:
-        """Breadth first: each other symbol that is reached, with the one that led to it."""
+        """Search breadth first, and yield each newly reached symbol with its predecessor."""
         pending = list(dict.fromkeys(starts))
         seen = set(pending)
         for source in pending:
@@ -59,8 +59,11 @@ class CallGraph:
 def call_graph_of(
     points_to: PointsTo, files: Sequence[FileFacts], is_eager: Callable[[Symbol], bool]
 ) -> CallGraph:
-    """An initialiser of eager code runs with its module or class. Any other runs when it is read,
-    so that importing a library is no use of all that it sets up."""
+    """Build the graph from the finished points-to analysis.
+
+    The initialiser of an eager variable runs with its module or class. Any other counts only when
+    the variable is read, so that importing a library does not use everything that it sets up.
+    """
     graph = CallGraph()
     graph.add((step.owner, target) for step, _, target in points_to.links)
     for unresolved in points_to.unresolved_calls.values():

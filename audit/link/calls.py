@@ -1,4 +1,4 @@
-"""What it means to call a value, and to hand one to code that cannot be seen."""
+"""The second layer of the points-to analysis: calls, and values that escape to external code."""
 
 from collections.abc import Sequence
 
@@ -17,14 +17,15 @@ class CallRules(PointsToSets):
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
         self.links: dict[tuple[FlowStep, int, Symbol], None] = {}
-        """Each place where a step calls a function, or uses a class, field or module variable."""
+        """Each step and offset that calls a function, or uses a class, field or module variable."""
         self._unfollowed: dict[Symbol, None] = {}
-        """The functions that may be called where their results cannot be followed."""
+        """The functions that may be called at places where their results are not tracked."""
 
     def link(self, target: Symbol, at: int) -> None:
         self.links[self.step, at, target] = None
 
     def untrack(self, values: Values) -> None:
+        """Assume that the current step calls any function that can no longer be followed."""
         for value in values:
             if value.kind is FUNCTION:
                 self.link(value, self.step.at)
@@ -36,6 +37,7 @@ class CallRules(PointsToSets):
                     self.untrack([m.defines for m in self.members(value, name) if m.defines])
 
     def call(self, value: Symbol, given: Sequence[Values], keywords: Keywords, at: int) -> Values:
+        """Bind the arguments to a callee's parameters, and return what it may return."""
         kind = value.kind
         if kind is FUNCTION:
             self.links[self.step, at, value] = None
@@ -68,6 +70,9 @@ class CallRules(PointsToSets):
     def construct(
         self, made: Symbol, given: Sequence[Values], keywords: Keywords, at: int
     ) -> Values:
+        """Call a class. Without a constructor it is taken for a dataclass, and its
+        fields are set.
+        """
         self.link(made, at)
         instance = made.instance or made
         constructors = [m for name in _CONSTRUCTORS for m in self.methods(instance, name)]
@@ -85,7 +90,7 @@ class CallRules(PointsToSets):
     def call_special_methods(
         self, values: Values, at: int, wanted: Sequence[str] | None = None
     ) -> Values:
-        """Run the special methods of Python's instances: the wanted ones, or else all."""
+        """Call the `wanted` special methods of Python instances, or else link to all."""
         results: list[Symbol] = []
         for value in values:
             for member in self.members(value, "__*") if value.kind is INSTANCE else ():
@@ -96,7 +101,9 @@ class CallRules(PointsToSets):
         return results
 
     def pass_outside(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
-        """Outside code may call whatever it gets, and with anything else that it has."""
+        """Model external code, which may call the values that it gets, with `given` as
+        arguments.
+        """
         results: list[Symbol] = []
         pending = list(dict.fromkeys(values))
         seen, handed = set(pending), len(pending)

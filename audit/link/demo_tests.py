@@ -1,4 +1,4 @@
-"""Which tests drive the demo. The others are the library's own."""
+"""Tells the tests that exercise the demo (the *parity* tests) from the library's unit tests."""
 
 import posixpath
 import re
@@ -15,7 +15,7 @@ _DRIVER = re.compile(
 
 
 def drives_demo(project: Project, test: str, demo: Set[str], library: Set[str]) -> bool:
-    """A test does if it imports the demo, itself or by a helper, or starts it, or a browser."""
+    """Whether a test imports the demo, directly or through a helper, or launches it."""
     if is_end_to_end(test):
         return True
     imports, reached = imports_of(project), [test]

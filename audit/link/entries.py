@@ -1,4 +1,4 @@
-"""What outside code gets hold of, in the files that the project's model calls entry points."""
+"""The entry points of the call graph: the variables that external code may call."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -19,7 +19,7 @@ _CALLED_BY_NAME = (
 
 
 def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[FlowStep]:
-    """A step for each variable that a framework, a manifest or a convention hands to a caller."""
+    """A synthetic step for each entry variable, which passes it to external code."""
     steps = []
     for variable in entry_variables(modules, programs, programs):
         module = modules.facts(variable.file).module
@@ -33,9 +33,10 @@ def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[FlowSt
 def entry_variables(
     modules: Modules, files: Sequence[FileFacts], programs: Sequence[FileFacts]
 ) -> list[Symbol]:
-    """The variables of `files` that settings, or the strings of `programs`, name.
+    """The variables of `files` that are named by settings, or by strings in `programs`.
 
-    A program's `main` is one too, and so is the default export of a file that nothing imports.
+    Conventional names such as `main` count too, as does the default export of a file that nothing
+    imports.
     """
     project, by_path = modules.project, {facts.module.file: facts for facts in files}
     paths = [facts.module.file for facts in programs]
@@ -68,7 +69,7 @@ def public(facts: FileFacts) -> list[Symbol]:
 
 
 def exposed(points_to: PointsTo, variables: Iterable[Symbol]) -> list[Symbol]:
-    """What outside code can run once it has these variables."""
+    """Every symbol that external code can reach through these variables and their members."""
     found = dict.fromkeys(variables)
     pending = list(found)
     for symbol in pending:

@@ -1,4 +1,4 @@
-"""Which definitions are the library, in a file that holds both library and demo."""
+"""Separates the library's definitions from the demo's, in a file that holds both."""
 
 import re
 
@@ -12,7 +12,7 @@ _DEMO_NAME = re.compile(
 
 
 def library_names(facts: FileFacts, data: bytes) -> set[str]:
-    """The declared API and all that it refers to. A heading such as `# Demo` ends the library."""
+    """The declared API and all that it refers to, or all above a heading such as `# Demo`."""
     variables = {name: v for name, v in facts.module.members.items() if not v.imports}
     first = min((v.start for v in variables.values() if v.defines), default=0)
     heading = _HEADING.search(data, first)

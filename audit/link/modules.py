@@ -1,4 +1,4 @@
-"""The files of a project as modules, and what each imported name stands for."""
+"""Resolves imports: which file an import names, and which variable an imported name refers to."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -14,12 +14,12 @@ from ..extract.files import facts_of, module_system
 
 
 class Modules:
-    """A file is read when it is first asked for."""
+    """The project's modules. A file is extracted when it is first needed."""
 
     def __init__(
         self, project: Project, files: Iterable[str], kept_trees: Iterable[str] = ()
     ) -> None:
-        """A tree is large, so only those of `kept_trees` outlast the reading of their file."""
+        """Syntax trees are large, so only those of `kept_trees` are kept after extraction."""
         self.project = project
         self._trees: dict[str, Node | None] = dict.fromkeys(kept_trees)
         self._paths = frozenset(files)
@@ -46,20 +46,20 @@ class Modules:
         return self._found(imported.module, imported.file)
 
     def targets(self, imported: Imported) -> list[Symbol]:
-        """The modules, or the variables in them, that an import names. None lies outside."""
+        """The modules, or the variables in them, that an import names. Empty if it is external."""
         modules = [self.facts(path).module for path in self.paths(imported)]
         if imported.name is None:
             return modules
         return [found for module in modules if (found := self.export(module, imported.name))]
 
     def is_installed(self, imported: Imported) -> bool:
-        """Whether an import that leads to no file plainly names someone else's package."""
+        """Whether an unresolved import names the standard library or a declared dependency."""
         if standard_library := module_system(imported.file).standard_library:
             return imported.module.partition(".")[0] in standard_library
         return self.script.is_dependency(imported.module)
 
     def free_name(self, file: str, name: str) -> Symbol | None:
-        """What a name that a file does not bind means, by its star imports."""
+        """Resolve a name that a file does not bind, through its star imports."""
         facts = self.facts(file) if module_system(file).star_import_binds_names else None
         return self.export(facts.module, name) if facts and facts.stars else None
 
@@ -70,24 +70,24 @@ class Modules:
         if source.path not in self._trees:
             return parse(source)
         root = self.tree(source.path)
-        return root.walk().node or root  # A node keeps each child that it has been asked for.
+        return root.walk().node or root  # A fresh node, since nodes cache their children.
 
     def _find(self, name: str, importer: str) -> list[str]:
         found = self._imports.resolve(name, importer)
         if name == "*" and module_system(importer).has_dotted_names:
             found = list(dict.fromkeys((*found, *self._plugins(importer))))
-        # A file that is not to be read is like a dependency: it may do anything with its arguments.
+        # A file that was not selected for reading is treated like an external dependency.
         return [path for path in found if path in self._paths or not is_source(path)]
 
     def _plugins(self, importer: str) -> Iterator[str]:
-        """A computed name may be made from a package's own, as in `f"{rules.__name__}.{name}"`."""
+        """The modules of imported packages, for an import such as `f"{rules.__name__}.{name}"`."""
         imports = (i for i in self.facts(importer).imports if not i.module.endswith("*"))
         for target in (self.origin(t) for imported in imports for t in self.targets(imported)):
             if target.kind is Kind.MODULE and target.file.endswith("__init__.py"):
                 yield from self.python.find(".*", target.file)
 
     def _origin(self, variable: Symbol) -> Symbol:
-        """The end of a chain of imports. For an outside name, that is the last import."""
+        """Follow a chain of imports to the definition, or to the last import if it is external."""
         seen = {variable}
         while variable.imports and (targets := self.targets(variable.imports)):
             if targets[0] in seen:  # As in `from . import sibling`.

@@ -1,8 +1,9 @@
-"""What code may use, going by the names in it and not by the flow of values.
+"""Reachability by names, a conservative counterpart to the call graph.
 
-The flow sees a call only where it can follow a value to it. Before a unit is called unused, this
-coarser search must fail to reach it too. A function is reached where it is referred to. A method
-is reached where its class is referred to and its name is used on anything.
+The points-to analysis sees a call only if it can follow a value there. Before a unit is reported as
+unused, this search must fail to reach it too. As in rapid type analysis, a function is reached
+where it is referred to, and a method is reached once its class is referred to and its name is used
+on any receiver.
 """
 
 import re
@@ -48,16 +49,18 @@ _CALLED = re.compile(r"[\w$]++(?=[.(])")
 
 
 class Referrer(NamedTuple):
+    """The position of a reference through which a symbol was reached."""
+
     file: str
     at: int
 
 
 class NameReachability:
-    """It first takes only plain references, and puts the doubtful ones aside until `relax`.
+    """An incremental search. It ignores weak references until `include_weak` is called.
 
-    Those are strings, operators, names such as `get` or `join`, names that the flow has given to
-    another class. Outside an application they are also the methods of what is handed to outside
-    code, and those that only a constructor calls.
+    Weak references are strings, operators, common names such as `get` or `join`, and names that the
+    points-to analysis resolved to another class. Outside an application they also include the
+    methods of values that escape to external code, and methods that only a constructor calls.
     """
 
     def __init__(self, program: Program) -> None:
@@ -67,7 +70,7 @@ class NameReachability:
         self._opened: set[Symbol] = set()
         self._names: dict[str, Referrer] = {}
         self._waiting: dict[str, list[Symbol]] = defaultdict(list)
-        """The members of reached classes and objects, until their name is used."""
+        """The members of reached classes and objects whose names have not been used yet."""
         self._includes_weak = False
         self._weak_names: dict[str, Referrer] = {}
         self._weak_strings: dict[str, Referrer] = {}
@@ -91,14 +94,14 @@ class NameReachability:
                     self._subclasses[base].append(made)
 
     def add(self, symbols: Iterable[Symbol], referrer: Referrer | None = None) -> None:
-        """With no cause, each symbol is its own."""
+        """Mark symbols as reached. Without a referrer, each is a root at its own position."""
         for symbol in symbols:
             if symbol not in self._reached:
                 self._reached[symbol] = referrer or Referrer(symbol.file, symbol.start)
                 self._pending.append(symbol)
 
     def add_whole(self, values: Iterable[Symbol], referrer: Referrer | None = None) -> None:
-        """Outside code has these, and may use any of their public members."""
+        """Mark values as reached with all their public members, since external code has them."""
         points_to, pending = self._points_to, list(values)
         for value in pending:
             holder = points_to.modules.origin(value) if value.imports else holder_of(value)
@@ -115,7 +118,7 @@ class NameReachability:
                 pending += filter(_is_offered, points_to.members(holder, "*"))
 
     def add_words(self, words: Iterable[str], referrer: Referrer) -> None:
-        """A text that was not read as code may use whatever it names."""
+        """Mark whatever these words name, for a text that was not parsed as code."""
         for word in words:
             self._use_name(word, referrer)
             self.add(self._top_level.get(word, ()), referrer)
@@ -124,7 +127,7 @@ class NameReachability:
         self._includes_weak = True
 
     def search(self) -> dict[Symbol, Referrer]:
-        """All that is reached by now, each with a place that leads to it."""
+        """Run to a fixed point, and return every symbol reached so far with its referrer."""
         self._follow_up()
         while self._pending:
             while self._pending:
@@ -177,7 +180,7 @@ class NameReachability:
                     self._load_by_computed_name(Referrer(imported.file, imported.at))
 
     def _guess_import(self, imported: Imported, referrer: Referrer) -> None:
-        """An unknown alias or search path may lead to any module that has the last name."""
+        """Match an unresolved import, which may use an alias, to modules by its last name."""
         modules = self._points_to.modules
         if modules.paths(imported) or modules.is_installed(imported):
             return
@@ -235,7 +238,7 @@ class NameReachability:
         self._add_escaped(self._points_to.escapes.get(step, ()), referrer)
 
     def _load_by_computed_name(self, referrer: Referrer) -> None:
-        """An import whose whole name is computed may be of any file that nothing else imports."""
+        """Assume that a fully computed import may load any file that nothing imports."""
         alike = (
             m for m in self._unimported if module_system(m.file) is module_system(referrer.file)
         )
@@ -260,11 +263,12 @@ class NameReachability:
         elif (
             scope.traits and Trait.CONSTRUCTOR in scope.traits and places[0].parent is scope.parent
         ):
-            # Giving its fields their first values is no use of them, but a method may do real work.
+            # Initialising a field is not a use of it, but a method called here may do real work.
             self._add_escaped((place for place in places if place.defines), referrer)
         else:
             self.add(places, referrer)
-            # The flow may know only some of the receivers. A demo's own members are its own.
+            # The points-to set may be incomplete, so also match by name, except for a member
+            # that was resolved to the demo.
             if program.layout.is_application or not program.in_demo(places[0]):
                 self._weak_names.setdefault(member.name, referrer)
 
@@ -295,7 +299,7 @@ class NameReachability:
 
 
 def _is_worth_following(variable: Symbol | None) -> bool:
-    """Most names are of local variables, whose steps are their function's and are read anyway."""
+    """False for a plain local variable, whose steps are read with its function's."""
     if variable is None or variable.defines or variable.imports:
         return True
     return variable.parent is None or variable.parent.kind is not FUNCTION

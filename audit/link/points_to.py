@@ -1,6 +1,7 @@
-"""Running every step on sets of values until nothing changes.
+"""The top layer of the points-to analysis: it evaluates all steps until a fixed point.
 
-It is blind to order and to the caller, so it errs toward seeing a call that cannot happen.
+The analysis ignores the order of statements and merges all callers of a function, so it may see a
+call that cannot happen.
 """
 
 from collections import defaultdict
@@ -56,9 +57,11 @@ class PointsTo(AccessRules):
         super().__init__(modules)
         self.callees: dict[CallExpr, Values] = {}
         self.mutating_calls: dict[CallExpr, FlowStep] = {}
-        """The calls that may change their receiver, their argument or what lies outside."""
+        """The calls that may change their receiver, an argument or state outside the program."""
         self.escapes: dict[FlowStep, dict[Symbol, None]] = defaultdict(dict)
-        """What each step hands to outside code, which may call any method of it."""
+        """The values that each step passes to external code, which may call any of
+        their methods.
+        """
         self._files = files
         self._selectors = Selectors(entry for facts in files for entry in facts.selectors)
         for facts in files:
@@ -68,11 +71,15 @@ class PointsTo(AccessRules):
         self._run((*sorted(steps, key=_priority), *entries))
 
     def resolve_unknown_calls(self) -> None:
-        """Only now does "nothing is known of it" mean that it lies outside. Callers need this."""
+        """The second pass, needed for a complete call graph.
+
+        After the first fixed point, a callee with no value is either external or a method of an
+        unknown receiver, which is resolved by its name.
+        """
         self._calls_are_known = True
         self._run(list(self._deferred))
         self._index_methods(symbol for facts in self._files for symbol in facts.symbols)
-        # Only a member that is still unknown, and now has a few namesakes, has values to pass on.
+        # Only an unresolved member that matches a few methods by name can yield new values.
         unknown = dict.fromkeys(
             use for name in self._by_name for use in self._unknown.get(name, ())
         )
@@ -87,9 +94,12 @@ class PointsTo(AccessRules):
         self._link_implementations()
 
     def overrides(self) -> Iterator[tuple[Symbol, Symbol]]:
-        """A lost instance may turn up where only its base is known, so each leads to the heir's."""
-        lost = (*(instance for _, instance in self._untracked), *self._untracked_receivers)
-        for made in dict.fromkeys(map(holder_of, lost)):
+        """Each base method with its override, for instances that are no longer tracked.
+
+        Such an instance may arrive where only its base class is known.
+        """
+        untracked = (*(instance for _, instance in self._untracked), *self._untracked_receivers)
+        for made in dict.fromkeys(map(holder_of, untracked)):
             for base in self.ancestry(made)[1:]:
                 for name, member in made.members.items():
                     inherited = base.members[name].defines if name in base.members else None
@@ -102,7 +112,7 @@ class PointsTo(AccessRules):
             self.untrack([value for value in f.holds if value.kind is INSTANCE])
 
     def _link_implementations(self) -> None:
-        """A method of a protocol may be any of that name."""
+        """Link each call of a protocol's method to every method of that name."""
         classes = (s for facts in self._files for s in facts.symbols if Trait.PROTOCOL in s.traits)
         declared = {member.defines for made in classes for member in made.members.values()}
         for step, at, target in [link for link in self.links if link[2] in declared]:
@@ -171,7 +181,7 @@ class PointsTo(AccessRules):
         return distinct(results)
 
     def _outside(self, call: CallExpr, receivers: Values, passed: Values) -> Values:
-        """Its result may be anything that it was given, or that its callbacks return."""
+        """Model an external call. It may return its inputs, or what its callbacks return."""
         if not receivers and not passed:
             return ()
         name, at = last_name(call.callee), call.at
@@ -192,7 +202,7 @@ class PointsTo(AccessRules):
         return () if name in KNOWN.scalars else (*receivers, *passed, *results)
 
     def _inject(self, tokens: Values, at: int) -> Values:
-        """A token gives itself, what its options make, and what a provider puts in its place."""
+        """Model dependency injection: a token yields its class, its factory or a substitute."""
         options = (token for token in tokens if token.kind is OBJECT)
         places = [place for option in options for place in self.members(option, "factory")]
         places += [token.instance for token in tokens if token.instance]
@@ -204,7 +214,9 @@ class PointsTo(AccessRules):
         ]
 
     def _provide(self, provider: Symbol) -> None:
-        """The instance of a class has no other use as a place, so it holds the substitutes."""
+        """Record Angular's `{provide, useClass}`. The token's instance symbol stores the
+        substitutes.
+        """
         places = (provider.members[key] for key in _SUBSTITUTES if key in provider.members)
         substitutes = [value for place in places for value in self.read(place)]
         for token in self.read(provider.members["provide"]):
@@ -215,7 +227,7 @@ class PointsTo(AccessRules):
         symbol = definition.symbol
         if symbol.kind is not OBJECT:
             return (symbol,)
-        # Plain data is no value: there is much of it, and nothing in it can be called.
+        # Ignore objects of plain data: they are common, and nothing in them can be called.
         matters = len(symbol.members) > len(definition.parts)
         for name, part in definition.parts:
             if values := self._value(part):
@@ -226,7 +238,7 @@ class PointsTo(AccessRules):
         return (symbol,) if matters or any(m.defines for m in symbol.members.values()) else ()
 
     def _typed(self, typed: Typed) -> Values:
-        uses = self.links, self.unresolved_calls  # Naming a type is no use of it.
+        uses = self.links, self.unresolved_calls  # An annotation is not a use.
         self.links, self.unresolved_calls = {}, defaultdict(UnresolvedCalls)
         named = self._value(typed.annotation)
         self.links, self.unresolved_calls = uses

@@ -1,9 +1,11 @@
-"""What each variable, field and function result may hold, and the work that a change causes.
+"""The first layer of the points-to analysis: the sets, the worklist and member lookup.
 
-A value is a module, class, instance, object or function of the project. A container is not told
-apart from its elements, and anything else holds no value at all. Dictionaries stand in for sets,
-so that each run takes the same course. Values and readers are kept on the symbols themselves, as a
-look-up in a table of them all costs more than the rest of a read. So facts serve one flow only.
+A *place* is a variable, a field or a function's result. A *value* is a module, class, instance,
+object or function of the project; numbers, strings and the like are ignored. A container is not
+distinguished from its elements.
+
+Dictionaries serve as ordered sets, so that results are deterministic. For speed, points-to sets are
+stored on the symbols themselves, so extracted facts can be analysed only once.
 """
 
 from abc import ABC, abstractmethod
@@ -16,14 +18,14 @@ from .modules import Modules
 
 Values = Sequence[Symbol]
 
-# Before Python 3.12, each `Kind.CLASS` costs as much as a call, and the flow has millions.
+# Before Python 3.12, looking up `Kind.CLASS` costs as much as a call, and this is hot code.
 MODULE, CLASS, INSTANCE = Kind.MODULE, Kind.CLASS, Kind.INSTANCE
 OBJECT, FUNCTION = Kind.OBJECT, Kind.FUNCTION
 
 RECEIVERS = ("self", "cls", "this", "")
 _MOST_ANCESTORS = 16
 _MOST_VALUES = 5
-"""A place that would hold more is a general one. It is then treated like one of unknown type."""
+"""A place that would hold more values is *saturated*, and is treated as of unknown type."""
 
 
 _BEFORE_ANY = FlowStep(Action.DROP, None, NOTHING, NOWHERE, NOWHERE, "", 0)
@@ -38,15 +40,16 @@ class PointsToSets(ABC):
         self._ancestries: dict[Symbol, list[Symbol]] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = defaultdict(dict)
         self._subclasses: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
-        """For each list of bases, those whose remembered ancestry and members rest on it."""
+        """For each `bases` variable, the classes whose cached ancestry and members depend on it."""
         self._queue: deque[FlowStep] = deque()
         self._queued: set[FlowStep] = set()
 
     def held(self, place: Symbol) -> Values:
+        """The points-to set of a place."""
         return place.holds if place.defines is None else (place.defines, *place.holds)
 
     def read(self, place: Symbol) -> Values:
-        """The current step is run again whenever the answer grows."""
+        """Like `held`, but the current step is evaluated again whenever the set grows."""
         if place.readers is None:
             place.readers = {self.step: None}
         else:
@@ -55,11 +58,12 @@ class PointsToSets(ABC):
         return place.holds if place.defines is None else (place.defines, *place.holds)
 
     def put(self, place: Symbol, values: Values) -> None:
+        """Add values to a points-to set, and schedule its readers if it grew."""
         if not values:
             return
         if place in self._saturated:
             self.untrack(values)
-            if place.holds:  # Only a receiver keeps a value once it is general.
+            if place.holds:  # Only a receiver keeps a value once it is saturated.
                 self._untracked_receivers.update(dict.fromkeys(values))
             return
         held = place.holds
@@ -72,7 +76,7 @@ class PointsToSets(ABC):
         if len(grown) > _MOST_VALUES:
             self._saturated.add(place)
             self.untrack(fresh)
-            # What a method is called on stays known, so that its class's own members are found.
+            # `self` keeps one value, so that the members of its own class are still found.
             is_receiver = place.kind is Kind.PARAMETER and place.name in RECEIVERS
             self._untracked_receivers.update(dict.fromkeys(grown if is_receiver else ()))
             grown = grown[:1] if is_receiver else ()
@@ -84,7 +88,7 @@ class PointsToSets(ABC):
 
     @abstractmethod
     def untrack(self, values: Values) -> None:
-        """Takes the values that go where they can no longer be followed."""
+        """Handle values that flow into a saturated place, where they can no longer be followed."""
 
     def schedule(self, steps: Iterable[FlowStep]) -> None:
         fresh = list(filterfalse(self._queued.__contains__, steps))
@@ -92,7 +96,7 @@ class PointsToSets(ABC):
         self._queue.extend(fresh)
 
     def scheduled(self) -> Iterator[FlowStep]:
-        """Makes each the current step in turn, until none is left."""
+        """Take steps from the worklist until it is empty, making each the current step."""
         while self._queue:
             self.step = step = self._queue.popleft()
             self._queued.remove(step)
@@ -160,4 +164,5 @@ def distinct(values: Values) -> Values:
 
 
 def holder_of(value: Symbol) -> Symbol:
+    """The symbol that declares a value's members: for an instance, its class."""
     return value.parent if value.kind is INSTANCE and value.parent else value

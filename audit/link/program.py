@@ -1,4 +1,4 @@
-"""A project as one program: which side each symbol is on, and what the demo can reach."""
+"""The result of linking: the call graph, the split into library and demo, and reachability."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
@@ -38,7 +38,7 @@ _START = NOWHERE
 
 class Program:
     def __init__(self, project: Project, layout: Layout, scope: Set[str]) -> None:
-        """Of the layout's library and demo, only the files in `scope` are read."""
+        """Link the files of the layout's library and demo that are in `scope`."""
         self.project = project
         self.layout = layout
         readable = set(filter(can_read, scope))
@@ -60,7 +60,7 @@ class Program:
         }
         self._demo_files = [facts for facts in self.files if facts.module.file in self.demo]
         entries = list(filter(self._starts_demo, entry_points(self.modules, self._demo_files)))
-        # An application is asked what it runs by itself, so what its tests call does not count.
+        # In an application, code that only tests call counts as unused.
         self._drivers = (
             [] if is_lone_application(project, layout) else list(filter(can_read, self.parity))
         )
@@ -70,7 +70,7 @@ class Program:
             self.points_to.resolve_unknown_calls()
         self.graph = call_graph_of(self.points_to, self.files, self.in_demo)
         self.live = self._live()
-        """All that the demo can reach, each with what leads to it on a shortest path."""
+        """Every symbol that is reachable from the demo, with its predecessor on a shortest path."""
 
     def in_library(self, symbol: Symbol) -> bool:
         if symbol.file in self._shared:
@@ -81,7 +81,7 @@ class Program:
         return symbol.file in self.demo and not self.in_library(symbol)
 
     def treat_unreached_as_library(self, reached: Iterable[Symbol]) -> None:
-        """In an application, the definitions that nothing reaches take the library's part."""
+        """Count an application's unreached definitions as library, to judge them."""
         used = {
             (s.file, s.outermost.name)
             for s in reached
@@ -100,6 +100,7 @@ class Program:
         return Place(file=file, line=max(1, min(source.line_at(at), source.line_count)), note=note)
 
     def path_to(self, symbol: Symbol) -> list[Symbol]:
+        """The shortest call path from a root of the demo to a live symbol."""
         path = [symbol]
         while self.live[path[-1]] is not _START:
             path.append(self.live[path[-1]])
@@ -129,13 +130,13 @@ class Program:
 
     @cached_property
     def unresolved_imports(self) -> dict[str | None, list[tuple[str, Imported]]]:
-        """The demo's imports of no file and no plain dependency, by name. `*` has the computed."""
-        modules, lost = self.modules, defaultdict(list)
+        """The demo's imports that lead to no file or dependency, by name. `*` means computed."""
+        modules, unresolved = self.modules, defaultdict(list)
         for path in self.demo:
             for i in modules.facts(path).imports:
                 if not modules.paths(i) and (i.module == "*" or not modules.is_installed(i)):
-                    lost["*" if i.module == "*" else i.name].append((path, i))
-        return lost
+                    unresolved["*" if i.module == "*" else i.name].append((path, i))
+        return unresolved
 
     def returns(self, function: Symbol) -> list[FlowStep]:
         return self._returns.get(function, [])
@@ -146,7 +147,7 @@ class Program:
         return {f: [s for s in steps if s.action is action] for f, steps in self.steps_in.items()}
 
     def _starts_demo(self, entry: FlowStep) -> bool:
-        """A file that holds the library too offers that to others, but does not run it."""
+        """Whether an entry point is the demo's. A mixed file also exports library code."""
         names = (part.symbol for part in walk(entry.value) if isinstance(part, Name))
         return all(symbol is None or self.in_demo(symbol) for symbol in names)
 
@@ -157,6 +158,7 @@ class Program:
         return tuple(path for path in tests if drives_demo(self.project, path, demo, library))
 
     def _live(self) -> dict[Symbol, Symbol]:
+        """Add the demo's roots to the graph, prune edges that cannot run, and search it."""
         graph, demo = self.graph, self._demo_files
         tests = set(self._drivers)
         links = self.points_to.all_links() if tests else ()
@@ -184,7 +186,7 @@ class Program:
         return is_lone_application(self.project, self.layout) and not starts.isdisjoint(self.demo)
 
     def _is_started(self) -> bool:
-        """Whether the roots so far run a function of the demo, or a statement for its effect."""
+        """Whether the roots so far reach a function of the demo, or a top-level call."""
         for symbol, _ in self.graph.search(_START):
             if symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits:
                 steps = (site.step for site in self.sites_of[symbol])
@@ -194,13 +196,13 @@ class Program:
         return False
 
     def _offered(self, demo: list[FileFacts]) -> Iterator[Symbol]:
-        """Nothing here starts the demo, so something unseen does, by any of its public names."""
+        """The fallback roots if nothing visibly starts the demo: all its public names."""
         for facts in demo:
             variables = public(facts) or list(facts.module.members.values())
             yield from filter(self.in_demo, exposed(self.points_to, variables))
 
     def _is_constructor_setup(self, source: Symbol, target: Symbol) -> bool:
-        """Constructing a thing is no use of it."""
+        """Whether a library constructor uses its own member, which is not a real use."""
         return (
             target.parent is source.parent
             and self.in_library(source)
@@ -211,24 +213,27 @@ class Program:
 
 
 def is_lone_application(project: Project, layout: Layout) -> bool:
-    """Whether the project is an application, and no named subsystem asks for a library."""
+    """Whether the project is an application for which no subsystems are named."""
     return layout.is_application and not (project.settings.subsystems or project.settings.pack)
 
 
 def _runs_its_own_program(project: Project, layout: Layout) -> bool:
-    """With no demo, the library's own command line or server is the nearest thing to one."""
+    """Whether the library's own command line or server should serve as its demo."""
     is_wanted = project.settings.demo is None and (layout.is_application or not layout.demo)
     return is_wanted and len(layout.commands) < len(layout.library) + len(layout.demo)
 
 
 def _generated_links(project: Project, layout: Layout, files: set[str]) -> set[str]:
-    """Generated code that stands between two of the files, as a table of routes does."""
+    """Generated files that connect two of the files, such as a table of routes."""
     imports, support = imports_of(project), set(filter(can_read, layout.support))
     imported = support.intersection(path for file in files for path in imports.of(file))
     return {path for path in imported if not files.isdisjoint(imports.of(path))}
 
 
 def _is_unbuilt(node: Symbol, built: set[Symbol]) -> bool:
-    """An annotation or a selector can lead to a method of a class that nothing ever makes."""
+    """Whether it is a member of a class that is never instantiated.
+
+    An annotation or a selector can still give such a member an edge.
+    """
     holder = node.parent
     return holder is not None and holder.kind is Kind.CLASS and holder not in built

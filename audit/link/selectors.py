@@ -1,4 +1,4 @@
-"""Which views a piece of a template applies."""
+"""Matches the elements of a template against the selectors of components, directives and pipes."""
 
 import re
 from collections import defaultdict

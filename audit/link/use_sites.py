@@ -1,4 +1,4 @@
-"""Where each symbol is called or used."""
+"""An index from each symbol to the places that call or use it."""
 
 from collections import defaultdict
 from collections.abc import Container
@@ -21,15 +21,15 @@ class UseSite(Struct, frozen=True):
         return [part for part in parts if isinstance(part, CallExpr) and part.at == self.at]
 
     def is_callback(self) -> bool:
-        """Whether the target is handed to a call here, and not itself called."""
+        """Whether the target is passed to a call here, rather than called."""
         return any(last_name(call) != self.target.name for call in self.calls())
 
 
 class UseSites(dict[Symbol, list[UseSite]]):
-    """A symbol's sites are made when they are first asked for, as those of most never are."""
+    """The sites of a symbol are built on first access, since most are never needed."""
 
     def __init__(self, points_to: PointsTo, owners: Container[Symbol] | None = None) -> None:
-        """With `owners`, only the sites in their code."""
+        """With `owners`, index only the sites in their code."""
         self._links: dict[Symbol, list[tuple[FlowStep, int, Symbol]]] = defaultdict(list)
         self._guessed: dict[Symbol, list[list[tuple[FlowStep, int]]]] = defaultdict(list)
         for link in points_to.links:

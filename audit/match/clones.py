@@ -1,4 +1,8 @@
-"""Subsystems that nobody named: each is a unit of the library, and a copy must be its twin."""
+"""Finds clones of the library's units, when the user has named no subsystems.
+
+Terms that are inferred from a unit's name are weak evidence. So a clone must also have state of the
+same shape, and at least two independent signals in the names around it.
+"""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -18,11 +22,11 @@ from .copies import DemoCopy
 
 _RECORDS = words("self state store this")
 _SHARED_BY = 2
-"""A word that more units than this have in their names tells none of them apart."""
+"""A word in the names of more units than this is too common to identify one of them."""
 
 
 def unit_names(units: Mapping[Symbol, OwnedState]) -> dict[Symbol, str]:
-    """Units of the same name go by their files too."""
+    """A unique name for each unit. Duplicates are qualified by their file, and then numbered."""
     short = {unit: _short_name(unit) for unit in units}
     counts = Counter(short.values())
     names = {u: name if counts[name] == 1 else f"{u.file}:{name}" for u, name in short.items()}
@@ -44,6 +48,7 @@ def unit_keywords(units: Mapping[Symbol, OwnedState]) -> dict[Symbol, tuple[str,
 
 
 def unit_terms(keywords: Iterable[str], owned: OwnedState) -> tuple[str, ...]:
+    """The inferred search terms of a unit: its keywords and the words of its fields."""
     fields = (word for s in owned.states for word in _specific_words(f"{s.symbol.name} {s.key}"))
     return tuple(dict.fromkeys((*keywords, *fields)))
 
@@ -53,7 +58,7 @@ def _specific_words(name: str) -> list[str]:
 
 
 class CloneIndex:
-    """Finds the few states that may be a unit's twin, among thousands, and profiles only those."""
+    """An inverted index of state variables, so that only likely clones have to be profiled."""
 
     def __init__(self, states: Sequence[StateVariable], profiler: StateProfiler) -> None:
         self._states = states
@@ -69,7 +74,7 @@ class CloneIndex:
     def near(
         self, original: "LibraryUnit", terms: SearchTerms, mentions: Set[str]
     ) -> list[StateProfile]:
-        """Those that resemble the original, and share a word with the terms."""
+        """The profiles of the states that resemble the unit, and share a word with the terms."""
         found = {n for signal in original.signals for n in self._by_signal.get(signal, ())}
         found.update(*(self._by_file.get(file, ()) for file in mentions))
         states = (self._states[number] for number in sorted(found))
@@ -88,20 +93,23 @@ def _keys(found: Iterable[str]) -> set[str]:
 
 
 class LibraryUnit:
-    """A unit of the library, as something that the demo may have written again."""
+    """A unit of the library, against which candidate clones are tested."""
 
     def __init__(self, program: Program, keywords: SearchTerms, owned: OwnedState) -> None:
         self._program = program
         self._keywords = keywords
-        self._holding = owned
+        self._owned = owned
         names = {name for state in owned.states for name in state.writer_names}
         self._code_words = words_of(function.name for function in owned.code)
         self.signals = (*keywords.keys, *(name for name in names if words_of(name) - GENERIC))
-        """A state that resembles it by a name has one of these."""
+        """Index keys: any state that resembles the unit by a name has one of these."""
 
     def resembles(self, state: StateVariable, *, mentioned: bool) -> bool:
-        """Like state with like operations, and a sign in a name that it has the same job."""
-        owned = self._holding
+        """The cheap first test: state of the same shape, and one signal in a name.
+
+        `mentioned` says that the state's file names the unit.
+        """
+        owned = self._owned
         if state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2:
             return False
         if _is_lazily_initialised(state):
@@ -116,7 +124,7 @@ class LibraryUnit:
         )
 
     def is_clone(self, copy: DemoCopy, *, mentioned: bool) -> bool:
-        """Of a state that resembles it: whether the demo computes it, and there are two signs."""
+        """The second test: the demo computes the state itself, and there are two signals."""
         keywords, profile, computed = self._keywords, copy.profile, copy.computed
         if not computed or (
             profile.state.lifetime is Lifetime.LOOP and not profile.affects_control_flow
@@ -135,9 +143,9 @@ class LibraryUnit:
         return sum(signals) >= 2 and (mentioned or not self._is_only_related(profile.state, common))
 
     def _is_only_related(self, state: StateVariable, common: "_SharedNames") -> bool:
-        """An application has families of parts that are named for one topic, and are no copies.
+        """Whether it is just another part of an application that is named for the same topic.
 
-        A copy has the same state and an operation of the same name, or lies where a program starts.
+        A real clone has the same state and an operation of the same name, or lies in an entry file.
         """
         program = self._program
         if not program.layout.is_application:
@@ -146,14 +154,14 @@ class LibraryUnit:
         if file in program.layout.commands or file in entries.starts or file in entries.runnable:
             return False
         is_like = common.shares_a_writer and (common.by_state or not state.class_words)
-        kinds = {unit.kind for unit in self._holding.units}
+        kinds = {unit.kind for unit in self._owned.units}
         return not is_like or (bool(state.class_words) and Kind.CLASS not in kinds)
 
     def _shared_names(self, state: StateVariable) -> "_SharedNames":
         keywords, own, alike = (
             self._keywords,
             _own_words(state),
-            _alike(self._holding.states, state),
+            _alike(self._owned.states, state),
         )
         shared = {name for other in alike for name in other.writer_names & state.writer_names}
         same_state = any(own and own == other.words - GENERIC for other in alike)
@@ -183,7 +191,7 @@ def _own_words(state: StateVariable) -> Words:
 
 
 def _is_lazily_initialised(state: StateVariable) -> bool:
-    """`if (!log) log = makeLog()` only puts off setting a thing up."""
+    """Whether its only write is like `if (!log) log = makeLog()`."""
     if len(state.writes) != 1:
         return False
     write = state.writes[0]
@@ -200,7 +208,7 @@ def _is_lazily_initialised(state: StateVariable) -> bool:
 
 
 def _is_accumulator(program: Program, state: StateVariable) -> bool:
-    """A local that only grows, and steers nothing else in its loop, is an answer in the making."""
+    """Whether it is a local that a loop only fills, and that controls nothing else there."""
     home, writes = state.symbol.parent, {write.step for write in state.writes}
     if state.lifetime is not Lifetime.LOOP or not home or home.kind is not Kind.FUNCTION:
         return False
@@ -215,7 +223,11 @@ def _is_accumulator(program: Program, state: StateVariable) -> bool:
 
 
 def _alike(originals: Iterable[StateVariable], state: StateVariable) -> list[StateVariable]:
-    """A change to someone else's object, as in `camera.zoom += 1`, is only like another such."""
+    """The originals that have the same shape as the state.
+
+    A change to a caller's object, as in `camera.zoom += 1`, is compared only with others of its
+    kind.
+    """
     record = Trait.STATE in state.symbol.traits or words(state.symbol.name) <= _RECORDS
     if state.lifetime is Lifetime.CALLERS:
         originals = (other for other in originals if other.lifetime is Lifetime.CALLERS)

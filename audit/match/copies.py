@@ -1,8 +1,8 @@
-"""Whether the demo has its own copy of a subsystem.
+"""Decides whether the demo has its own copy of a subsystem.
 
-The more the demo uses the library, the more it takes to show a copy. Where it never calls the
-library, any state of its own for that subsystem will do. Where it does call it, its state may be a
-mere record of the library's answers or an input to them, so it must be seen to compute the same.
+The more the demo uses the library, the more evidence a copy needs. If it never calls the library,
+any state of its own for that subsystem is enough. If it does, its state may only store the
+library's results or be an input to it, so the demo must be seen to compute the same thing.
 """
 
 from collections.abc import Sequence
@@ -23,6 +23,8 @@ from ..state.writes import WriteKind
 
 @dataclass(frozen=True)
 class DemoCopy:
+    """A state variable of the demo that may duplicate a subsystem."""
+
     profile: StateProfile
     changes: Sequence[StateChange]
     """The writes whose values do not come from the library."""
@@ -38,7 +40,7 @@ class DemoCopy:
 
 @dataclass(frozen=True)
 class CopyDetector:
-    """One subsystem, as the library has it and the demo uses it."""
+    """Compares the demo's state with one subsystem of the library."""
 
     program: Program
     def_use: DefUse
@@ -48,7 +50,7 @@ class CopyDetector:
     usage: DemoUsage
 
     def copies(self, profiles: Sequence[StateProfile], *, named: bool = True) -> list[DemoCopy]:
-        """Terms that nobody gave are too loose to show a copy beside a library that is in use."""
+        """The profiles that are copies. Inferred terms (`named=False`) need more evidence."""
         if not self.usage.sites:
             return self.independent_copies(profiles)
         near = [p for p in profiles if named or p.state.symbol.file in self._direct_users]
@@ -70,18 +72,21 @@ class CopyDetector:
         ]
 
     def only_shares_a_word(self, copy: DemoCopy, library_words: Words) -> bool:
-        """`loaded_files` only shares a word with a lift's load, as its library knows no files."""
+        """Whether its name matches a term, but also has a word that the library never uses.
+
+        For example, `loaded_files` is not the load of a lift whose library never mentions files.
+        """
         state = copy.profile.state
         strange = state.distinctive - library_words
         return self.terms.match(state.words) and not all(map(self.terms.covers, strange))
 
     def own(self, profiles: Sequence[StateProfile]) -> list[DemoCopy]:
-        """The state of this subsystem that does not just hold the library's answers."""
+        """The demo's state for this subsystem that does more than store the library's results."""
         found = []
         for profile in profiles:
             if self._belongs(profile) and profile.state not in self.usage.owned.states:
                 changes = [c for c in profile.changes if not self._comes_from_library(c)]
-                if len(changes) < len(profile.changes):  # Starting over is no second opinion.
+                if len(changes) < len(profile.changes):  # Resetting a stored result is fine.
                     changes = [change for change in changes if not change.is_reset]
                 if any(not change.is_fixed for change in changes) or self._is_flag(
                     profile, changes
@@ -90,6 +95,7 @@ class CopyDetector:
         return found
 
     def _recomputes(self, copy: DemoCopy, *, named: bool) -> bool:
+        """Whether a demo that calls the library also does the same work itself."""
         if all(change.is_reset and self._calls_in_same_branch(change) for change in copy.computed):
             return False
         if self._is_generic_loop_variable(copy):
@@ -101,7 +107,7 @@ class CopyDetector:
         )
 
     def _shadows_with_constants(self, profile: StateProfile) -> bool:
-        """Wherever the demo drops the library's answer, it picks a constant of its own instead."""
+        """Whether the demo stores a constant where it discards the library's result."""
         state, changes = profile.state, profile.changes
         if not (self.usage.is_dropped and state.readers and self.terms.match(state.words)):
             return False
@@ -119,7 +125,7 @@ class CopyDetector:
         return any(map(self.usage.leads_here, change.sources))
 
     def _is_flag(self, profile: StateProfile, changes: Sequence[StateChange]) -> bool:
-        """It only ever takes fixed values, and still stands for something."""
+        """Whether state that only takes fixed values still represents the subsystem."""
         if not changes:
             return False
         named = profile.affects_control_flow and self.terms.match(profile.state.words)
@@ -127,7 +133,10 @@ class CopyDetector:
         return named or switched or self._shadows_with_constants(profile)
 
     def _mostly_names_subsystem(self, changes: Sequence[StateChange]) -> bool:
-        """Half will do where no other subsystem has a say: `pause` sets what `resume` clears."""
+        """Whether most of the writes are in code that is named for the subsystem.
+
+        Half is enough if no other subsystem matches, since `pause` sets what `resume` clears.
+        """
         ours = list(filter(self._names_subsystem, changes))
         if 2 * len(ours) != len(changes):
             return 2 * len(ours) > len(changes)
@@ -135,13 +144,14 @@ class CopyDetector:
         return bool(ours) and not contested and not any(map(self._comes_from_library, ours))
 
     def _names_subsystem(self, change: StateChange) -> bool:
-        """What is said at the write itself outweighs the names of its callers."""
+        """Whether a write's context matches. Names at the write outweigh those of its callers."""
         said = self.terms.match(change.local_words) or not self.other_terms.match(
             change.local_words
         )
         return said and self.terms.match(change.context)
 
     def _belongs(self, profile: StateProfile) -> bool:
+        """Whether names tie the state to this subsystem: its own, its writers' or its readers'."""
         state = profile.state
         if self.terms.match(state.words):
             return not (profile.is_sink and state.lifetime is Lifetime.LOOP)
@@ -158,13 +168,13 @@ class CopyDetector:
         return akin and any(change.computes for change in active)
 
     def _is_generic_loop_variable(self, copy: DemoCopy) -> bool:
-        """Any loop may have an `index` or a `count`, whatever the subsystems are called."""
+        """Whether it is an `index` or a `count`, which any loop may have."""
         state = copy.profile.state
         plain = state.lifetime is Lifetime.LOOP and state.words <= GENERIC
         return plain and not any(map(self._names_subsystem, copy.changes))
 
     def _replaces_result(self, copy: DemoCopy) -> bool:
-        """The demo drops the library's answer, and acts on its own."""
+        """Whether the demo discards the library's result, and acts on its own state instead."""
         if not self.usage.is_dropped or all(map(self._is_triggered_by_library, copy.changes)):
             return False
         profile = copy.profile
@@ -174,7 +184,7 @@ class CopyDetector:
         return like or any(map(self._recomputes_beside_call, copy.computed))
 
     def _competes_with_calls(self, copy: DemoCopy) -> bool:
-        """A library that is only told things has no answer to replace: a name is too little."""
+        """Whether there is evidence beyond a name, which is needed if no call has a result."""
         sites = self.usage.sites
         if any(self.program.returns(site.target) for site in sites):
             return True
@@ -182,7 +192,7 @@ class CopyDetector:
         return any(self._names_subsystem(c) or c.write.step.scope in callers for c in copy.computed)
 
     def _recomputes_beside_call(self, change: StateChange) -> bool:
-        """Right beside a call, and from what that is given, the demo works out its own value."""
+        """Whether the demo computes a value next to a call, from the same arguments."""
         write = change.write
         worked_out = has_arithmetic(write.value)
         if write.how is WriteKind.COUNT:
@@ -205,7 +215,7 @@ class CopyDetector:
         return [s for s in sites if s.step.scope is step.scope and s.step.guard is step.guard]
 
     def _only_records(self, copy: DemoCopy) -> bool:
-        """It counts the calls, or keeps the library's answers and later lets them go."""
+        """Whether the state only counts calls, or stores results and later removes them."""
         stores_results = any(map(self._comes_from_library, copy.profile.changes))
         return all(
             (stores_results and change.write.how is WriteKind.REMOVE)
@@ -218,7 +228,7 @@ class CopyDetector:
         return any(own & state.words for state in self.usage.owned.states)
 
     def _is_second_implementation(self, copy: DemoCopy) -> bool:
-        """The demo uses the library in one place, and does the same work itself in another."""
+        """Whether the demo uses the library in one place, and redoes its work in another."""
         profile = copy.profile
         own = any(
             change.branches_on_old_value or not self._is_triggered_by_library(change)
@@ -230,14 +240,14 @@ class CopyDetector:
         return not (self._is_input(copy) or self._only_records(copy))
 
     def _is_rewrite(self, profile: StateProfile) -> bool:
-        """Its functions are named for the subsystem, and it is a set that grows and shrinks."""
+        """Whether its writers are named for the subsystem, and both sides add and remove items."""
         if not all(self.terms.match(words(writer.name)) for writer in profile.state.writers):
             return False
         states = self.usage.owned.states
         return _grows_and_shrinks(profile.state) and any(map(_grows_and_shrinks, states))
 
     def _replaces_unreached_code(self, copy: DemoCopy) -> bool:
-        """It is the like of state, or of a function, that the library has and nothing reaches."""
+        """Whether it resembles state or a function of the library that is unreachable."""
         live, profile = self.program.live, copy.profile
         own = profile.state.words - GENERIC
         for state in self.usage.owned.states:
@@ -265,15 +275,18 @@ class CopyDetector:
         return any(map(self.usage.leads_here, change.triggers))
 
     def _is_input(self, copy: DemoCopy) -> bool:
-        """State that the library is given is an input, unless the library also computes it."""
+        """Whether the state is passed to the library, and never set from the library's results."""
         only_own = len(copy.changes) == len(copy.profile.changes)
         return only_own and copy.profile.state.symbol in self._inputs
 
     def _uses_library_words(self, profile: StateProfile) -> bool:
-        """`selectedTab` is not a table's selection, if the library never speaks of tabs."""
+        """Whether the subsystem's code or terms use every distinctive word of its name.
+
+        For example, `selectedTab` is not the selection of a table that never mentions tabs.
+        """
         state = profile.state
         lists = (word for word in spelled(state.label) if word.endswith(("ers", "ors")))
-        # Nor are `voters` the votes, though the two have one stem.
+        # A list of `voters` is not a list of votes, although the two share a stem.
         if not senses(*lists) <= senses(*self.terms.given, *self._names):
             return False
         return all(map(self.terms.covers, state.distinctive - self._vocabulary))

@@ -23,7 +23,7 @@ class NameIndex:
         self._names = {name.encode() for name in names if len(name) > 1}
 
     def files_that_mention(self, unit: Symbol) -> set[str]:
-        """A name in lower case may be a mere word, and counts for nothing."""
+        """The files that name a unit. A lower-case name may be a plain word, and is ignored."""
         return set() if unit.name.islower() else set(self._files.get(unit.name, ()))
 
     def occurrences(self, name: str) -> Iterator[tuple[str, int]]:
@@ -35,7 +35,7 @@ class NameIndex:
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
-        """The files of the demo, and then the tests, in which each name stands."""
+        """For each name, the files of the demo and then the tests that contain it."""
         program, found = self._program, defaultdict(list)
         for path in (*sorted(program.demo), *program.layout.tests):
             try:

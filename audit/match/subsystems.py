@@ -1,4 +1,4 @@
-"""The two ways to ask: about subsystems that are named, or about each unit of the library."""
+"""Matches each subsystem with the demo's uses and copies of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,12 +24,14 @@ from .name_index import NameIndex
 
 @dataclass(frozen=True)
 class SubsystemResult:
+    """All that was found about one subsystem, from which its verdict follows."""
+
     subsystem: str
     terms: tuple[str, ...]
     usage: DemoUsage
     copies: Sequence[DemoCopy]
     possible_use: Place | None = None
-    """Where it may be used in a way that the flow of values does not show."""
+    """A use that reachability by names found, and that the call graph does not show."""
     is_sure: bool = True
     is_public: bool = False
 
@@ -48,6 +50,7 @@ class SubsystemMatcher:
         self._profiler = StateProfiler(program, self._def_use)
 
     def named(self, subsystems: Mapping[str, Subsystem]) -> list[SubsystemResult]:
+        """A result for each subsystem that the user named."""
         given = {name: entry.terms or (name,) for name, entry in subsystems.items()}
         terms = {name: SearchTerms.of((*found, name)) for name, found in given.items()}
         ambiguous = AmbiguousTerms({name: found.given for name, found in terms.items()})
@@ -69,7 +72,9 @@ class SubsystemMatcher:
         return results
 
     def unnamed(self) -> list[SubsystemResult]:
-        """A unit that is no one's API may also have its twin in the library itself."""
+        """A result for each unit. In an application with no API, the library may hold
+        clones too.
+        """
         program, layout = self._program, self._program.layout
         private = program.library if layout.is_application and not layout.api else frozenset()
         units = self._ownership.units()
@@ -82,9 +87,9 @@ class SubsystemMatcher:
             terms = unit_terms(keywords[unit], usage.owned)
             sought = SearchTerms.of(terms)
             original = LibraryUnit(program, SearchTerms.of(keywords[unit]), usage.owned)
-            # Of course a file names what it uses.
+            # A mention is evidence of a clone only if the unit is never used.
             mentions = set() if usage.sites else name_index.files_that_mention(unit)
-            if layout.is_application:  # And its own file does, where its relatives lie.
+            if layout.is_application:  # The unit's own file always mentions it.
                 mentions = mentions - {unit.file}
             # An application that uses a unit is free to keep state like it elsewhere.
             is_cleared = layout.is_application and bool(usage.sites)
@@ -106,7 +111,9 @@ class SubsystemMatcher:
         return [s for s in self._states if is_kept_by_library(self._program, s) == in_library]
 
     def _is_options(self, state: StateVariable) -> bool:
-        """A record that starts as a copy of the library's defaults only tells it what to do."""
+        """Whether it is an options record: a copy of the library's defaults that is
+        passed to it.
+        """
         program = self._program
         return any(
             (variable := program.points_to.variable(part, write.step.file))
@@ -121,7 +128,7 @@ class SubsystemMatcher:
         return any(map(self._program.in_library, callees))
 
     def _is_unrelated_class(self, profile: StateProfile, unit: Symbol) -> bool:
-        """Classes with a common ancestor are alike by design."""
+        """Whether the two share no ancestor. Classes that do are alike by design."""
         ancestry = self._program.points_to.ancestry
         return set(ancestry(profile.state.unit)).isdisjoint(ancestry(unit))
 
@@ -138,7 +145,11 @@ class SubsystemMatcher:
         terms: SearchTerms,
         other_terms: SearchTerms,
     ) -> tuple[DemoUsage, Sequence[DemoCopy]]:
-        """What is less surely the subsystem's can clear the demo, and can never convict it."""
+        """Choose among the candidate owners, and return their usage and the demo's copies.
+
+        A use of an uncertain candidate can clear the demo, so those are tried before reporting a
+        copy.
+        """
         lesser = (
             candidates.scattered
             | candidates.helpers

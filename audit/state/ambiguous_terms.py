@@ -1,4 +1,4 @@
-"""Subsystems whose terms share a stem, as `vote` and `voter` do."""
+"""Tells apart subsystems whose terms share a stem, as `vote` and `voter` do."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,12 +8,13 @@ from .words import senses
 
 
 class AmbiguousTerms:
-    """The nearest name that has a term in it says which subsystem a thing is of."""
+    """The innermost name that contains either term decides which subsystem is meant."""
 
     def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
         self._senses = {name: senses(*found) for name, found in terms.items()}
 
     def not_meant_by_state(self, state: StateVariable) -> set[str]:
+        """The subsystems that match this state only through the other sense of a stem."""
         writers = " ".join(writer.name for writer in state.writers)
         return self._not_meant((state.label, writers, *_names(state.symbol)))
 

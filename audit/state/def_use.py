@@ -1,4 +1,4 @@
-"""Where a value in the demo comes from."""
+"""Follows def-use chains backward, to find what a value or a condition depends on."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -30,9 +30,10 @@ class DefUse:
     def of(
         self, values: Iterable[Expression], user: Symbol, known: Iterable[Symbol] = ()
     ) -> set[Symbol]:
-        """The functions, variables and fields that go into some values.
+        """The functions, variables and fields that the values depend on: a backward slice.
 
-        Variables and functions on the same side as `side` are seen through, unless they are known.
+        It follows definitions only within the part, library or demo, that `user` is in, and does
+        not follow those of `known` symbols.
         """
         sources = set(known)
         pending = [part for value in values for part in walk(value)]
@@ -44,7 +45,9 @@ class DefUse:
         return sources
 
     def triggers(self, scope: Symbol, guard: BranchGuard | None) -> set[Symbol]:
-        """What decides whether a step runs, and with which arguments: its tests and its callers."""
+        """What decides whether a step runs, and with which arguments: its guards and
+        its callers.
+        """
         return self.of(guard_tests(guard), scope) | self._from_callers(scope)
 
     def _trace_callers(self, scope: Symbol) -> set[Symbol]:
@@ -57,7 +60,7 @@ class DefUse:
                 if program.in_library(caller):
                     found |= {caller, named_function(caller)}
                     continue
-                # A handler on a plain element has nothing to do with its other attributes.
+                # A handler on an HTML element does not depend on the element's other attributes.
                 calls = [
                     call
                     for call in site.calls()
@@ -90,6 +93,7 @@ class DefUse:
 
 
 def guard_tests(guard: BranchGuard | None) -> list[Expression]:
+    """The conditions of a guard and of those around it."""
     found = []
     while guard:
         found.append(guard.test.value)

@@ -1,4 +1,4 @@
-"""The functions that an ablation empties."""
+"""Lists the functions that own a subsystem's state, which an ablation replaces with no-ops."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Owner:
 
 
 def owners_of(program: Program, owned: OwnedState) -> tuple[Owner, ...]:
-    """A factory or hook counts as a constructor where named functions inside it do the work."""
+    """The owners, without constructors and without factories whose inner functions are owners."""
     functions = {
         function
         for symbol in owned.code

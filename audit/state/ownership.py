@@ -1,4 +1,4 @@
-"""What in the library owns a subsystem. Terms find the state, and the graph finds the rest."""
+"""Decides which state and functions of the library belong to each subsystem."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +16,10 @@ from .words import SearchTerms, Words, words_of
 
 @dataclass(frozen=True, eq=False)
 class OwnedState:
-    """Some of the library's state, and the functions that compute state without keeping it."""
+    """A subsystem's state variables, and its *transitions*.
+
+    A transition computes the next value of some state without storing it, as a reducer does.
+    """
 
     states: tuple[StateVariable, ...] = ()
     transitions: tuple[Symbol, ...] = ()
@@ -37,7 +40,9 @@ class OwnedState:
 
     @cached_property
     def code(self) -> list[Symbol]:
-        """All that writes, computes or reads the state, and the state itself, for direct use."""
+        """Every symbol whose use is a use of the subsystem: writers, readers and the
+        state itself.
+        """
         readers = (step.owner for state in self.states for step in state.readers)
         found = dict.fromkeys((*self.writers, *readers, *(state.symbol for state in self.states)))
         return [s for s in found if Trait.CONSTRUCTOR not in s.traits and s.kind is not Kind.MODULE]
@@ -56,15 +61,16 @@ class OwnedState:
 
 @dataclass(frozen=True)
 class OwnerCandidates:
-    """What a subsystem's terms lead to, from the surest to the least sure."""
+    """What a subsystem's terms match in the library, from most to least certain."""
 
     named: OwnedState
+    """State and transitions that match by their own name, or by their unit's or file's."""
     scattered: OwnedState = OwnedState()
-    """State of that name inside something that is named for nothing."""
+    """State with a matching name, outside the units that are named for the subsystem."""
     hinted: OwnedState = OwnedState()
-    """State that only an argument, a string or a docstring ties to the terms."""
+    """State that matches only through a parameter, a string or a docstring."""
     helpers: OwnedState = OwnedState()
-    """Functions of that name which work something out, but no next value that can be seen."""
+    """Functions with a matching name that compute something, but are not transitions."""
 
 
 class Ownership:
@@ -110,7 +116,7 @@ class Ownership:
         claims = {}
         for name, terms in subsystems.items():
             home = [state for state in homes if name in homes[state]]
-            # State that is named for a subsystem with no home of its own is that one's.
+            # Leave out state that is named for another subsystem, if that has no unit of its own.
             home = [s for s in home if name in names[s] or names[s] <= housed] or home
             elsewhere = (s for s in self.states if name in names[s] and not (homes.get(s) and home))
             scattered = self._lasting(elsewhere, terms)
@@ -134,7 +140,7 @@ class Ownership:
         return words_of(n.name for s in symbols for n in (s, *s.members.values(), *s.parameters))
 
     def by_symbols(self, names: Iterable[str]) -> OwnedState:
-        """A name is a class, function or field, after as much of its module's path as one likes."""
+        """What the `symbols` setting names: classes, functions or fields, with an optional path."""
         endings = tuple(f".{name.replace(':', '.').replace('/', '.')}." for name in names)
 
         def chosen(symbol: Symbol) -> bool:
@@ -153,7 +159,7 @@ class Ownership:
         lasting = [state for state in self.states if state.lifetime is not Lifetime.LOOP]
         holders = {state.unit for state in lasting}
         for state in lasting:
-            # What a hook does to its arguments is the hook's, and no second unit of its module.
+            # A hook's changes to its arguments belong to the hook, and not to its module.
             top = state.symbol.outermost
             is_its = state.unit.kind is Kind.MODULE and top in holders
             found.setdefault(top if is_its else state.unit, []).append(state)
@@ -166,7 +172,7 @@ class Ownership:
         return units
 
     def _lasting(self, states: Iterable[StateVariable], terms: SearchTerms) -> list[StateVariable]:
-        """A loop's variable is state only in a function that is named for the subsystem."""
+        """The library's state among these. A loop variable needs a writer whose name matches."""
         return [
             state
             for state in states
@@ -176,7 +182,9 @@ class Ownership:
         ]
 
     def _stateless(self, matching: Callable[[Words], set[str]]) -> dict[str, list[Symbol]]:
-        """The functions that touch no state, by the subsystems that their nearest name is for."""
+        """The functions that touch no state, by the subsystems that their innermost
+        name matches.
+        """
         readers = {step.owner for state in self.states for step in state.readers}
         found: dict[str, list[Symbol]] = {}
         for function in self._functions:
@@ -191,7 +199,7 @@ class Ownership:
         return found
 
     def _is_returned(self, function: Symbol) -> bool:
-        """As a reducer is by `undoable(inner)`, or inside `return useReducer(...)`."""
+        """Whether its parent returns it, directly or as in `return useReducer(function)`."""
         steps = self._program.returns(function.parent) if function.parent else ()
         values = [step.value for step in steps]
         calls = [v for v in values if isinstance(v, CallExpr) and last_name(v).endswith("Reducer")]
@@ -199,20 +207,22 @@ class Ownership:
         return any(getattr(value, "symbol", None) is function for value in values)
 
     def _unit_words(self, state: StateVariable) -> Words:
-        """A store that a nameless function sets up goes by the variable that it is put in."""
+        """The words of the unit's name. An anonymous factory takes the name of its variable."""
         top = state.symbol.outermost
         sites = () if top.name else self._program.sites_of[top]
         owners = (site.step.owner for site in sites if site.step.owner.kind is Kind.VARIABLE)
         return words_of(symbol.name for symbol in (state.unit, *owners))
 
     def _owns(self, function: Symbol) -> bool:
-        """It computes a next value, or keeps its state in some general store of the library."""
+        """Whether a function is a transition, or keeps its state in a generic store of
+        the library.
+        """
         callees = self._program.graph.targets[function]
         stores = any(callee in self._writers and callee.name in MUTATORS for callee in callees)
         return self._pure.is_transition(function) or (stores and not function.traits)
 
     def _file_words(self, symbol: Symbol) -> Words:
-        """The library's own name says nothing of any one part of it."""
+        """The words of the file's path, without the library's root, which all files share."""
         if len(self._program.library) == 1:
             return frozenset()
         path = symbol.file.removeprefix(self._root).partition(".")[0]
@@ -232,12 +242,12 @@ class Ownership:
 
 
 def _writer_class_words(state: StateVariable) -> Words:
-    """A general base class holds state for the classes that write it."""
+    """The words of the classes that write the state, which a generic base may declare."""
     homes = (writer.parent for writer in state.writers)
     return words_of(home.name for home in homes if home and home.kind is Kind.CLASS)
 
 
 def _producers(state: StateVariable) -> list[str]:
-    """The functions whose results it stores."""
+    """The names of the functions whose results the state stores."""
     values = (write.value for write in state.writes)
     return [last_name(v) for v in values if isinstance(v, CallExpr) and isinstance(v.callee, Name)]

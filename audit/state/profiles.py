@@ -1,4 +1,4 @@
-"""What the demo does with each piece of its own state, whatever subsystem that may be of."""
+"""Summarises how a state variable is written and read, for comparison with the library's state."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -37,16 +37,16 @@ _CALLERS_FOLLOWED = 8
 
 @dataclass(frozen=True, eq=False)
 class StateChange:
-    """One write. Where its value comes from is costly to trace, and is asked of few."""
+    """One write, with its context. Its dependencies are costly, and are traced on demand."""
 
     write: Write
     def_use: DefUse
     choices: Sequence[Expression]
-    """The tests inside its value."""
+    """The conditions inside the written value."""
     local_words: Words
-    """The name of its function, and the words that its tests look for."""
+    """The words of its function's name, and of the constants that its guards compare with."""
     context: Words
-    """The same, with those of its callers."""
+    """The same words, and those of its callers."""
 
     @cached_property
     def sources(self) -> set[Symbol]:
@@ -58,14 +58,14 @@ class StateChange:
 
     @cached_property
     def branches_on_old_value(self) -> bool:
-        """Whether the old value picks the new one, as in a toggle."""
+        """Whether a condition on the old value selects the new one, as in a toggle."""
         step = self.write.step
         deciding = self.def_use.of([*guard_tests(step.guard), *self.choices], step.scope)
         return not self._old.isdisjoint(deciding)
 
     @cached_property
     def computes(self) -> bool:
-        """Whether the new value builds on the old one, and is not just stored."""
+        """Whether the new value is derived from the old one, rather than just stored."""
         how, value = self.write.how, self.write.value
         return (
             how in (WriteKind.COUNT, WriteKind.ADD, WriteKind.REMOVE, WriteKind.EFFECT)
@@ -76,6 +76,7 @@ class StateChange:
 
     @cached_property
     def is_fixed(self) -> bool:
+        """Whether it stores a constant or a text, whatever the old value was."""
         value = self.write.value
         fixed = isinstance(value, Constant) or getattr(value, "form", None) is Form.TEXT
         return fixed and not self.computes
@@ -98,22 +99,23 @@ class StateProfile:
     state: StateVariable
     changes: tuple[StateChange, ...]
     read_as: Words
-    """The names under which it is read."""
+    """The words of the variables, functions and attributes that its value is read into."""
 
     @cached_property
     def affects_control_flow(self) -> bool:
-        """Whether the demo acts on it, and does not merely collect it to be shown."""
+        """Whether code acts on the state, rather than only collecting it for display."""
         return any(c.branches_on_old_value or _removes(c.write) for c in self.changes) or any(
             _branches_on(step, self.state.symbol) for step in self.state.readers
         )
 
     @property
     def is_sink(self) -> bool:
+        """Whether it only collects output, as a log does."""
         return bool(self.state.words & SINKS) and not self.affects_control_flow
 
     @cached_property
     def is_switch(self) -> bool:
-        """Fixed values, each set on an occasion of its own. A busy flag has both on one."""
+        """Whether it is set to constants, each in its own branch. A busy flag sets both in one."""
         branches = {(c.write.step.scope, c.write.step.guard) for c in self.changes}
         fixed = all(isinstance(c.write.value, Constant) and c.is_fixed for c in self.changes)
         return fixed and len(branches) == len(self.changes) > 1 and bool(self.state.readers)
@@ -128,7 +130,7 @@ class StateProfiler:
         self._callers_words = cache(lambda scope: words_of(self._context(scope)))
 
     def profile(self, state: StateVariable) -> StateProfile | None:
-        """None where no reachable code on the state's own side writes it."""
+        """Profile a state variable. None if no reachable code in its own part writes it."""
         program = self._program
         in_library = is_kept_by_library(program, state)
         writes = [w for w in state.writes if w.step.owner in program.live]
@@ -150,7 +152,7 @@ class StateProfiler:
         return StateChange(write, self._def_use, self._choices(write.value), local_words, context)
 
     def _choices(self, value: Expression) -> list[Expression]:
-        """The tests inside a value, or inside the function that gives it."""
+        """The conditions inside a value, or inside the function that computes it."""
         values = [value]
         if isinstance(value, Definition):
             steps = self._program.steps_in.get(value.symbol, ())
@@ -180,7 +182,7 @@ class StateProfiler:
                 functions += dict.fromkeys(own)
 
     def _is_component(self, function: Symbol) -> bool:
-        """A component's name covers all its state, so it says little of any one piece."""
+        """Whether it is a UI component, whose name says little about any one piece of its state."""
         return function.name[:1].isupper() or Trait.VIEW in function.traits
 
     def _name_around(self, step: FlowStep) -> str:
@@ -218,13 +220,13 @@ def has_arithmetic(value: Expression) -> bool:
 
 
 def _removes(write: Write) -> bool:
-    """Emptying something is no sign that anyone looks into it."""
+    """Whether a write removes chosen items. Clearing everything needs no look at the content."""
     takes_one = write.how is WriteKind.REMOVE and last_name(write.step.value) != "clear"
     return takes_one or last_name(write.value) == "filter"
 
 
 def _updater_parameters(write: Write) -> Sequence[Symbol]:
-    """The old value, as in `setCount(count => count + 1)`."""
+    """The parameters that hold the old value, as in `setCount(count => count + 1)`."""
     calls = [
         part for part in walk(write.step.value) if isinstance(part, CallExpr) and part.arguments
     ]
@@ -239,7 +241,7 @@ _UPDATES = words("set update")
 
 
 def _sought(guard: BranchGuard | None) -> Iterator[str]:
-    """The strings and constants that the tests around a step look for."""
+    """The strings and named constants in the conditions that guard a step."""
     while guard:
         for part in walk(guard.test.value) if guard.passed else ():
             if isinstance(part, Constant):
@@ -250,7 +252,7 @@ def _sought(guard: BranchGuard | None) -> Iterator[str]:
 
 
 def _labels(step: FlowStep, symbol: Symbol) -> Iterator[str]:
-    """The attributes and keywords of a step whose values have the symbol in them."""
+    """The names of the attributes and keyword arguments whose values contain the symbol."""
     for part in walk(step.value):
         named = part.keywords if isinstance(part, CallExpr) else getattr(part, "parts", ())
         for name, value in named if isinstance(part, CallExpr | Definition) else ():

@@ -1,4 +1,6 @@
-"""Library functions that keep nothing, and may still compute the next value of some state."""
+"""Recognises transitions: functions that store nothing, but compute the next value of
+some state.
+"""
 
 from collections.abc import Container, Iterator
 
@@ -35,7 +37,9 @@ class PureFunctions:
         self._written = written
 
     def computes(self, function: Symbol) -> bool:
-        """Whether it works something out, and does more than show it or pass it on."""
+        """Whether a function computes a result, rather than formatting one or returning
+        a constant.
+        """
         if words(function.name) & PRESENTATION or Trait.CONSTRUCTOR in function.traits:
             return False
         results = self._results(function)
@@ -46,7 +50,7 @@ class PureFunctions:
         )
 
     def is_transition(self, function: Symbol) -> bool:
-        """Whether it takes a value and gives the next one, as a reducer does."""
+        """Whether a function takes a value and returns the next one, as a reducer does."""
         if self.emitted_outputs(function):
             return True
         if not function.parameters or not self.computes(function):
@@ -60,12 +64,12 @@ class PureFunctions:
         return derived or bool(named & TRANSITIONS) or self._toggles(function)
 
     def is_reducer(self, function: Symbol) -> bool:
-        """A transition by both its name and its results."""
+        """Whether both a function's name and its results show it to be a transition."""
         results = self._results(function) if words(function.name) & TRANSITIONS else ()
         return any(self._is_updated_argument(result, function) for result in results)
 
     def emitted_outputs(self, function: Symbol) -> list[str]:
-        """The outputs and callbacks to which it passes a value that it has worked out."""
+        """The names of the outputs and callbacks to which it passes a value that it computed."""
         return [
             last_name(
                 getattr(call.callee, "owner", call.callee) if last_name(call) == "emit" else call
@@ -82,7 +86,7 @@ class PureFunctions:
         return [branch for value in returned for branch in self._branches(value)]
 
     def _branches(self, value: Expression) -> Iterator[Expression]:
-        """What a value may be, through choices and local variables."""
+        """The expressions that a value may be, through conditionals and local variables."""
         pending = [value]
         for part in pending:
             if isinstance(part, Compound) and part.form in (Form.CHOICE, Form.EITHER):
@@ -94,7 +98,7 @@ class PureFunctions:
                 yield part
 
     def _is_updated_argument(self, result: Expression, function: Symbol) -> bool:
-        """The argument itself, or a copy of it with something more or less."""
+        """Whether a result is an argument, or a copy of one with items added or removed."""
         while isinstance(result, CallExpr) and last_name(result) in _COPIES:
             callee = result.callee
             result = callee.owner if isinstance(callee, Member) else (*result.arguments, callee)[0]
@@ -110,7 +114,9 @@ class PureFunctions:
         return _is_argument(result, function)
 
     def _toggles(self, function: Symbol) -> bool:
-        """`direction === "asc" ? "desc" : "asc"` answers with what it compares against."""
+        """Whether it returns a string that it also tests for, as in `d === "asc" ?
+        "desc" : "asc"`.
+        """
         results = self._results(function)
         answers = {result.text for result in results if isinstance(result, Constant)}
         steps = self._program.steps_in.get(function, ())
@@ -121,7 +127,7 @@ class PureFunctions:
         return bool(answers & compared - {""})
 
     def _is_computed_from_input(self, value: Expression, function: Symbol) -> bool:
-        """It must build on an input of the component. A number from an event is only forwarded."""
+        """Whether a value is computed from a component's input, not just forwarded."""
         parts = walk(value)
         for part in parts:
             if isinstance(part, Name) and part.symbol and _is_local(part.symbol):
@@ -136,7 +142,9 @@ class PureFunctions:
         return computed and any(self._is_input(part, function) for part in parts)
 
     def _is_input(self, part: Expression, function: Symbol) -> bool:
-        """A field that only others write, or an argument of the component around a handler."""
+        """Whether it is a field that only others write, or a parameter of the enclosing
+        component.
+        """
         if isinstance(part, Member):
             places = self._program.points_to.places.get(part, ())
             return any(
@@ -173,7 +181,7 @@ def _is_argument(value: Expression, function: Symbol) -> bool:
 
 
 def _carries(name: str, value: Expression, function: Symbol) -> bool:
-    """`{revision: draft.revision + 1}` makes a part of the result from that of the argument."""
+    """Whether a member is derived from the argument's, as in `{revision: draft.revision + 1}`."""
     if name == "...":
         return _is_argument(value, function)
     members = (part for part in walk(value) if isinstance(part, Member) and part.name == name)

@@ -1,4 +1,4 @@
-"""How the demo uses a holding of the library."""
+"""Finds where the demo uses a subsystem of the library, and whether it uses the results."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -19,32 +19,33 @@ _PLACE, _TARGET = itemgetter(0), attrgetter("target")
 class DemoUsage:
     owned: OwnedState
     sites: Sequence[UseSite]
-    """Where reachable demo code calls or reads something that leads to the holding."""
+    """Where reachable demo code calls or reads something that leads to the owned state."""
     leads_here: Callable[[Symbol], bool]
+    """Whether a symbol of the library leads to the owned state in the call graph."""
     is_dropped: bool
-    """Whether the demo does nothing with an answer that it gets."""
+    """Whether the demo discards the result of a query, or uses no result at all."""
 
 
 def usages(program: Program, owned_states: Sequence[OwnedState]) -> list[DemoUsage]:
-    """All at once: each holding is one bit, and the bits spread backward along the graph."""
+    """Analyse all subsystems at once. Each is one bit, propagated backward along the call graph."""
     masks = _spread(program, owned_states)
     demo = set(filter(program.in_demo, program.live))
     sites_of = UseSites(program.points_to, demo)
     uses = [((s.step.file, s.at), s, masks[target]) for target in masks for s in sites_of[target]]
     direct = _sites_by_bit(uses)
-    subclasses: dict[int, list[Symbol]] = defaultdict(list)
+    inherited: dict[int, list[Symbol]] = defaultdict(list)
     for symbol, mask in masks.items():
         for bit in _bits(mask) if program.live[symbol] in demo else ():
-            subclasses[bit].append(symbol)
+            inherited[bit].append(symbol)
     found = []
     for bit, owned in enumerate(owned_states):
-        sites = direct[bit] or [_inherited(program, method) for method in subclasses[bit]]
+        sites = direct[bit] or [_inherited(program, method) for method in inherited[bit]]
         found.append(_usage(program, owned, sites, _test(masks, 1 << bit)))
     return found
 
 
 def _sites_by_bit(uses: list[tuple[tuple[str, int], UseSite, int]]) -> dict[int, list[UseSite]]:
-    """One place in the code is one reference, however many things it may call."""
+    """Each subsystem's sites. One position counts once, however many callees it may have."""
     found: dict[int, list[UseSite]] = defaultdict(list)
     bits = cache(_bits)
     for _, group in groupby(sorted(uses, key=_PLACE), key=_PLACE):
@@ -89,7 +90,7 @@ def _spread(program: Program, owned_states: Sequence[OwnedState]) -> dict[Symbol
 
 
 def _inherited(program: Program, method: Symbol) -> UseSite:
-    """A framework calls what a class of the demo inherits, and no line of the demo shows that."""
+    """A synthetic site for a library method that a demo class inherits and a framework calls."""
     subclass = program.live[method]
     step = FlowStep(
         Action.TEST, None, Definition(subclass), subclass, subclass, subclass.file, subclass.start
@@ -123,7 +124,7 @@ def _only_constructs(program: Program, site: UseSite) -> bool:
 
 
 def _is_query(program: Program, owned: OwnedState, site: UseSite) -> bool:
-    """Whether all that a call does is to answer."""
+    """Whether a call only returns a value, and changes none of the subsystem's state."""
     target = site.target
     if not program.returns(target):
         return False
@@ -145,7 +146,7 @@ def _is_consumed(program: Program, owned: OwnedState, site: UseSite) -> bool:
 
 
 def _takes_only_writers(program: Program, owned: OwnedState, step: FlowStep) -> bool:
-    """`const { toggle } = useSort(rows)` leaves the hook's answer where it is."""
+    """Whether it takes only a hook's setters, as in `const { toggle } = useSort(rows)`."""
     pattern = step.target.symbol if isinstance(step.target, Name) else None
     if step.action is not Action.DECLARE or pattern is None or pattern.name:
         return False
@@ -166,5 +167,5 @@ def _is_never_read(program: Program, step: FlowStep) -> bool:
     if step.action is not Action.DECLARE or variable is None or variable.kind is Kind.FIELD:
         return False
     readers = [reader for reader in variable.readers or () if reader is not step]
-    # A pattern reads its hidden variable only to hand the parts on.
+    # Destructuring reads its temporary only to pass the parts on, so check those.
     return all(not variable.name and _is_never_read(program, reader) for reader in readers)

@@ -1,4 +1,4 @@
-"""State: what is written after it has been set up, and outlives the write."""
+"""Groups writes into state variables: data that changes after initialisation, and persists."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -28,13 +28,15 @@ class Lifetime(FastEnum):
     KEPT = auto()
     """In a field, a module or a closure."""
     LOOP = auto()
-    """In a local variable, from one round of a loop to the next."""
+    """In a local variable, from one iteration of a loop to the next."""
     CALLERS = auto()
     """In an argument, or outside the program."""
 
 
 @dataclass(frozen=True, eq=False)
 class StateVariable:
+    """A variable or field, or the member `key` of one, with its writes and reads."""
+
     symbol: Symbol
     key: str
     lifetime: Lifetime
@@ -67,6 +69,7 @@ class StateVariable:
 
     @property
     def label(self) -> str:
+        """The text that its words are taken from: the variable's name and the key."""
         named = self.symbol.kind is not Kind.FUNCTION and self.symbol.name not in ("self", "this")
         return f"{self.symbol.name if named else ''} {self.key}"
 
@@ -80,7 +83,9 @@ class StateVariable:
 
     @cached_property
     def shapes(self) -> set[str]:
-        """A value that is replaced whole may be a collection all the same."""
+        """Whether it may be a scalar or a collection. A value that is replaced whole
+        may be either.
+        """
         scalar = any(
             w.how in (WriteKind.ASSIGN, WriteKind.COUNT) and not w.keyed for w in self.writes
         )
@@ -101,13 +106,13 @@ class StateVariable:
 
 
 def named_function(symbol: Symbol) -> Symbol:
-    """A callback goes by the function that it is written in."""
+    """The nearest enclosing function with a name, so that a callback counts as its host."""
     named = (s for s in symbol.lineage() if s.kind is Kind.FUNCTION and s.name)
     return next(named, symbol)
 
 
 def is_kept_by_library(program: Program, state: StateVariable) -> bool:
-    """A field of a library's plain record, which only the demo writes, is the demo's state."""
+    """Whether it is the library's state. A field that only the demo writes is the demo's."""
     written = any(program.in_library(write.step.owner) for write in state.writes)
     return program.in_library(state.symbol) and (written or Trait.STATE in state.symbol.traits)
 
@@ -136,7 +141,7 @@ def states_of(program: Program, writes: WriteIndex) -> list[StateVariable]:
 
 
 def _sets_up(write: Write) -> bool:
-    """A constructor's write, or an input's, which only takes what it is given."""
+    """Whether a write only initialises, as in a constructor or in the setter of an input."""
     scope, symbol = write.step.scope, write.symbol
     if Trait.CONSTRUCTOR in scope.traits:
         return True
@@ -146,7 +151,7 @@ def _sets_up(write: Write) -> bool:
 
 
 def _handed_setters(program: Program, state: Symbol) -> list[Write]:
-    """A setter that is only handed on, as in `onChange={setQuery}`, is called by someone."""
+    """Assume a write wherever a setter is passed on, as in `onChange={setQuery}`."""
     steps = program.steps_in.get(state.parent, ()) if state.parent else ()
     return [
         Write(state, "", WriteKind.ASSIGN, NOTHING, step)
@@ -157,6 +162,7 @@ def _handed_setters(program: Program, state: Symbol) -> list[Write]:
 
 
 def _lifetime(write: Write) -> Lifetime | None:
+    """How long the written value persists, or None if it is only a temporary."""
     symbol, step = write.symbol, write.step
     home = symbol.parent
     if symbol.kind is Kind.FUNCTION:
@@ -181,7 +187,7 @@ def _runs_at_once(function: Symbol, home: Symbol | None) -> bool:
 def _readers(
     symbol: Symbol, key: str, parts_taken: Callable[[FlowStep, str], set[str]]
 ) -> tuple[FlowStep, ...]:
-    """A step that takes only other parts of a record does not read this one."""
+    """The steps that read the state, without those that read only other members of its record."""
     if symbol.kind is Kind.FUNCTION or not symbol.readers:
         return ()
     if not key:
@@ -191,7 +197,7 @@ def _readers(
 
 
 def _parts_taken(step: FlowStep, name: str) -> set[str]:
-    """An empty name stands for the whole, or for any part."""
+    """The members of `name` that a step accesses. An empty string means the whole, or any."""
     taken = set()
     for part in step.expressions():
         if type(part) is Member and getattr(part.owner, "name", None) == name:

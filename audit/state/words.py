@@ -1,4 +1,4 @@
-"""Matching names against terms: identifiers are split into words, and words are cut to stems."""
+"""Matches identifiers against search terms, by splitting them into words and stemming those."""
 
 import re
 from collections.abc import Iterable
@@ -23,23 +23,28 @@ _PLAIN = frozenset(vocabulary.GENERIC.split())
 
 @cache
 def words(text: str) -> Words:
+    """The stems of the words in an identifier or a text."""
     return frozenset(stem(word.lower()) for word in _WORD.findall(text))
 
 
 @cache
 def spelled(text: str) -> tuple[str, ...]:
+    """The words of an identifier or a text, in lower case and not stemmed."""
     return tuple(word.lower() for word in _WORD.findall(text))
 
 
 def distinctive(text: str) -> Words:
-    """Without its generic words, which go by their spelling: `helper` is one, and `help` is not."""
+    """The stems of the words that are not generic.
+
+    Generic words are matched before stemming, so `helper` is dropped and `help` is kept.
+    """
     kept = (word for word in spelled(text) if _PLAIN.isdisjoint((word, word.removesuffix("s"))))
     return frozenset(map(stem, kept))
 
 
 @cache
 def senses(*texts: str) -> frozenset[tuple[str, bool]]:
-    """Each stem, and whether its word names one who does the thing: `voter` does, `vote` not."""
+    """Each stem, and whether its word is an agent noun: `voter` is, and `vote` is not."""
     found = (word for text in texts for word in spelled(text))
     return frozenset((stem(w), bool(_AGENT_SUFFIX.search(w, len(stem(w))))) for w in found)
 
@@ -53,7 +58,7 @@ def stem(word: str) -> str:
     if word in _SHORT_FORMS:
         return _SHORT_FORMS[word]
     word = _PLURAL.sub(lambda found: "y" if found[0] == "ies" else "", word)
-    while found := _SUFFIX.search(word, 3):  # Again and again, so that "ordered" meets "order".
+    while found := _SUFFIX.search(word, 3):  # Repeat, so that "ordered" matches "order".
         word = word[: found.start()]
     doubled = len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl"
     return word[:-1] if doubled else word
@@ -61,14 +66,14 @@ def stem(word: str) -> str:
 
 @cache
 def _ends(word: str) -> Words:
-    """The starts and ends of a word that are long enough to stand for it."""
+    """The prefixes and suffixes of a word that are long enough to match it."""
     sizes = range(_SHORTEST_PREFIX, len(word))
     return frozenset(end for size in sizes for end in (word[:size], word[-size:]))
 
 
 @cache
 def forms(found: Words) -> Words:
-    """The terms that these words hold."""
+    """The stems, with the variants that a term may match: `deselect` also gives `select`."""
     return found.union((_PREFIX.sub("", word) for word in found), *map(_ends, found))
 
 
@@ -78,7 +83,7 @@ def _is_among(term: str, found: Words) -> bool:
 
 @dataclass(frozen=True)
 class SearchTerms:
-    """A term of several words matches only where all of them do."""
+    """The terms that describe a subsystem. A term of several words needs all of them to match."""
 
     stems: tuple[Words, ...]
     given: tuple[str, ...] = ()
@@ -97,7 +102,7 @@ class SearchTerms:
 
     @property
     def keys(self) -> Words:
-        """Words that match share one of these with their `forms`."""
+        """Index keys: the `forms` of any matching words include at least one of these."""
         parts = frozenset().union(*self.stems)
         return parts.union(*map(_ends, parts))
 

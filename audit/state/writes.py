@@ -1,4 +1,4 @@
-"""Every change to a variable, a field, an argument or the world outside."""
+"""Lists every mutation of a variable, a field, an argument or state outside the program."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,10 +35,13 @@ _LONGEST_PATH = 32
 class WriteKind(FastEnum):
     ASSIGN = auto()
     COUNT = auto()
+    """An update in place, such as `+=` or `++`."""
     PUT = auto()
+    """An assignment to one entry of a collection."""
     ADD = auto()
     REMOVE = auto()
     EFFECT = auto()
+    """A call that changes state outside the program, such as the focus."""
 
 
 _ACTIONS = {
@@ -51,14 +54,14 @@ _ACTIONS = {
 class Write(Struct, frozen=True):
     symbol: Symbol
     key: str
-    """The part of the symbol that is written, where that has a name."""
+    """The member of the symbol that is written, if it has a name."""
     how: WriteKind
     value: Expression
     step: FlowStep
     keyed: bool = False
     """Whether it goes to one entry of a collection."""
     rebinds: bool = False
-    """Whether the variable itself gets another value, and not what it refers to."""
+    """Whether the variable itself is reassigned, rather than its object mutated."""
 
 
 class WriteIndex:
@@ -82,7 +85,7 @@ class WriteIndex:
                     yield from self._reduction(step)
         read = {facts.module.file for facts in self._program.files}
         for call, step in self._points_to.mutating_calls.items():
-            if step.file in read:  # The flow also runs the tests that drive the demo.
+            if step.file in read:  # The points-to analysis also covers the demo's tests.
                 yield from self._by_call(call, step)
 
     def _by_call(self, call: CallExpr, step: FlowStep) -> Iterator[Write]:
@@ -106,7 +109,7 @@ class WriteIndex:
             yield from self._at(callee.owner, _how(name, len(given)), value, step)
 
     def _is_made_here(self, receiver: Expression, step: FlowStep) -> bool:
-        """An effect on a thing that the function has just made changes nothing that was there."""
+        """Whether the function has just created the receiver, so that no existing state changes."""
         variable = receiver.symbol if isinstance(receiver, Name) else None
         steps = (
             self.assigned.get(variable, ()) if variable and variable.parent is step.scope else ()
@@ -146,9 +149,11 @@ class WriteIndex:
             )
 
     def _field(self, member: Member, step: FlowStep) -> Symbol | None:
-        """The members of an object literal go by their variable, unless `this` leads to them.
+        """The field that a write to this member belongs to.
 
-        So does a field of the demo where the library writes it: that is its caller's state.
+        It is None where the write belongs to the containing variable instead: for a member of an
+        object literal that is not reached through `this`, and for a demo's field that the library
+        writes.
         """
         by_receiver = isinstance(member.owner, Name) and member.owner.name == "this"
         places = [
@@ -162,7 +167,7 @@ class WriteIndex:
         return next((place for place in reversed(places) if place.parent in ancestry), None)
 
     def _alias(self, variable: Symbol) -> Expression | None:
-        """What a local variable is only a name for."""
+        """The expression for which a local variable is only an alias, if it is one."""
         steps = self.assigned.get(variable, ())
         if len(steps) != 1 or variable.kind is not Kind.VARIABLE or variable.traits:
             return None
@@ -177,7 +182,7 @@ class WriteIndex:
         return None if inner is None or made or steps[0].scope.kind is Kind.MODULE else value
 
     def _reduction(self, step: FlowStep) -> Iterator[Write]:
-        """`return {...state, page: 2}` writes the next `page`."""
+        """Treat a reducer's `return {...state, page: 2}` as a write to `state.page`."""
         parts = record_parts(step.value)
         for name, part in parts:
             symbol = part.symbol if isinstance(part, Name) and name == "..." else None
@@ -185,7 +190,7 @@ class WriteIndex:
                 yield from self._split(Write(symbol, "", WriteKind.ASSIGN, step.value, step))
 
     def _split(self, write: Write) -> Iterator[Write]:
-        """Writing a record writes each of its named parts."""
+        """Split a write of a whole record into a write for each named member."""
         values = [write.value]
         if isinstance(write.value, Definition) and write.value.symbol.kind is Kind.FUNCTION:
             values = [step.value for step in self._program.returns(write.value.symbol)]
@@ -212,12 +217,12 @@ def _is_parameter(name: Name) -> bool:
 
 
 def _is_method(call: CallExpr) -> bool:
-    """`subject.next(value)` is, and `next(counter)` and `heapq.heappush(heap, x)` are not."""
+    """True for `subject.next(value)`, but not for `next(counter)` or `heapq.heappush(heap, x)`."""
     return isinstance(call.callee, Member) and call.callee.name in KNOWN.replaces
 
 
 def _container(path: Expression) -> tuple[Expression | None, str]:
-    """What a path leads into, and the name of the part that it takes."""
+    """For one step of an access path, the containing expression and the member's name."""
     if isinstance(path, Member):
         return path.owner, "" if path.name in KNOWN.boxes else path.name
     if isinstance(path, Index):
@@ -234,7 +239,7 @@ def _container(path: Expression) -> tuple[Expression | None, str]:
 
 
 def record_parts(value: Expression) -> list[tuple[str, Expression]]:
-    """The members of a record that is made here. What is copied into it is named `...`."""
+    """The members of a record literal or updated copy. What is spread into it is named `...`."""
     if isinstance(value, Definition):
         return list(value.parts)
     if isinstance(value, CallExpr) and value.keywords and last_name(value) in _COPIES_WITH_CHANGES:

@@ -1,4 +1,4 @@
-"""Whether a change is to blame for a cell."""
+"""Decides whether a change caused a verdict, or the verdict predates it."""
 
 import re
 from functools import cache
@@ -18,7 +18,7 @@ _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 def is_touched(
     program: Program, change: Change, removed: set[str], result: SubsystemResult
 ) -> bool:
-    """It wrote a line of the evidence, or took away a use of the subsystem or its state."""
+    """Whether the change wrote a line of the evidence, or removed a use of the subsystem."""
     usage = result.usage
     places = [*library_places(program, usage), *copy_places(program, result.copies)]
     places += [program.place(site.step.file, site.at) for site in usage.sites]
@@ -34,7 +34,7 @@ def is_touched(
 
 
 def removed_names(change: Change, program: Program) -> set[str]:
-    """The names that a hunk had, and no longer has, outside the tests and the documents."""
+    """The identifiers that the change's hunks removed from source files other than tests."""
     removed: set[str] = set()
     for file in change.files:
         path = file.old_path or ""

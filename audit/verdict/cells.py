@@ -1,4 +1,4 @@
-"""From what was found about one subsystem to its cell of the report."""
+"""Builds a subsystem's cell of the report: its verdict, evidence and call path."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -85,6 +85,7 @@ def _evidence(role: Role, places: Iterable[Place]) -> list[Evidence]:
 
 
 def _path(program: Program, usage: DemoUsage) -> Iterator[Place]:
+    """The shortest call path from a root of the demo to the subsystem's state."""
     owned = usage.owned
     ends = [s for s in owned.writers if s in program.live and program.in_library(s)]
     ends = ends or [symbol for symbol in owned.code if usage.leads_here(symbol)]

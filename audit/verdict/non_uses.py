@@ -1,4 +1,7 @@
-"""References to the library that are no use of it, each with the reason."""
+"""Explains why references to the library, such as an unused import, do not count as uses.
+
+The report lists them as evidence with the role `discounted`.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -29,7 +32,7 @@ class NonUses:
         self._index = NameIndex(program, names)
 
     def of(self, owned: OwnedState) -> list[Place]:
-        """In the demo first, and then in the tests."""
+        """The references that do not count, those in the demo before those in tests."""
         program = self._program
         found: dict[tuple[str, int], Place] = {}
         for symbol in (*owned.code, *owned.units):

@@ -1,4 +1,6 @@
-"""Signs that a library was built to be published: a manifest, unit tests and strict typing."""
+"""Fills the report's `craft` field: signs of a publishable manifest, unit tests and
+strict typing.
+"""
 
 import configparser
 import re

@@ -1,4 +1,4 @@
-"""Whether a project is a library with a demo, a library alone, or an application."""
+"""Classifies a project as a library with a demo, a library alone, or an application."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from ..link.program import Program
 
 
 def shape_of(program: Program, cells: Sequence[Cell], *, named: bool, is_whole: bool) -> Shape:
-    """`is_whole` says whether every file was read, so that the cells are all that there are."""
+    """`is_whole` says that every file was read, so that the cells cover the whole project."""
     layout = program.layout
     if named and program.demo:
         return "delivery" if program.library else "application"
@@ -15,7 +15,7 @@ def shape_of(program: Program, cells: Sequence[Cell], *, named: bool, is_whole: 
         return "delivery" if layout.demo or _has_a_copy(cells) else "library"
     if not layout.api:
         return "application"
-    # It has an API and a command. It is a library if the command leaves most of that alone.
+    # It has an API and a command. It is a library if the command uses under half the units.
     unused = sum(cell.public for cell in cells)
     is_mostly_run = is_whole and 2 * unused <= len(cells)
     return "application" if is_mostly_run or _has_a_copy(cells) else "library"

@@ -1,4 +1,7 @@
-"""What could not be resolved, where it might change a verdict."""
+"""Finds what the analysis could not resolve, where that might change a verdict.
+
+The report lists these places as a cell's `doubts`, and gives the cell low certainty.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -28,7 +31,7 @@ def _note(end: int) -> str:
 
 
 def _gaps(program: Program, terms: SearchTerms, usage: DemoUsage) -> Iterator[Place]:
-    """A gap matters where it speaks of the subsystem, or may hide a whole file or template."""
+    """Unparsed code that mentions the subsystem, or that may hide a whole file or template."""
     names = words_of(symbol.name for symbol in usage.owned.named_symbols) - GENERIC
     for file, start, end in program.gaps:
         try:
@@ -48,7 +51,7 @@ def _stems(text: str) -> frozenset[str]:
 
 
 def _computed(program: Program, usage: DemoUsage) -> Iterator[Place]:
-    """A computed name is taken for every member, so a call that rests on it alone is a guess."""
+    """The uses, if all are by computed names. Such a name is assumed to match every member."""
     guessed = program.points_to.computed
     if usage.sites and all((site.step, site.at) in guessed for site in usage.sites):
         for site in usage.sites:
@@ -56,7 +59,7 @@ def _computed(program: Program, usage: DemoUsage) -> Iterator[Place]:
 
 
 def _imports(program: Program, usage: DemoUsage) -> Iterator[Place]:
-    """An import that leads nowhere may have been meant for the library."""
+    """Unresolved imports that may have been meant for the subsystem."""
     names = {symbol.name for symbol in usage.owned.named_symbols}
     for name in ("*", *names) if names and not usage.sites else ():
         for path, imported in program.unresolved_imports.get(name, ()):

@@ -1,4 +1,8 @@
-"""Judging each unit where no subsystem is named. Where reading cannot know, a unit is alive."""
+"""Judges each unit when no subsystem is named, and rechecks those that appear to be unused.
+
+Reachability by names runs from every program of the project. A unit that might be used counts as
+used, since calling live code dead is the worse mistake.
+"""
 
 import posixpath
 import re
@@ -32,7 +36,7 @@ _ATTRIBUTE = re.compile(rb"""(?<=\s)(?!class=|id=)[\w@:.-]++=("[^"]*+"|'[^']*+')
 
 
 def unit_results(program: Program) -> list[SubsystemResult]:
-    """A finding for each unit of the library, and for each that an application leaves unused."""
+    """A result for each unit of the library, and for each that an application leaves unused."""
     uses = _UnitReachability(program)
     if program.layout.is_application:
         program.treat_unreached_as_library(uses.likely)
@@ -53,11 +57,11 @@ class _UnitReachability:
         self._imports = imports_of(program.project)
 
     def with_references(self, result: SubsystemResult) -> SubsystemResult:
-        """The finding, with what the search by references adds to it."""
+        """The result, updated with any use that reachability by names finds."""
         program, code = self._program, result.usage.owned.code
         if result.usage.sites:
             return result
-        if self._layout.is_application:  # What never runs has not taken the unit's place.
+        if self._layout.is_application:  # A copy that never runs has replaced nothing.
             runs = (c for c in result.copies if c.profile.state.unit in self.likely)
             result = replace(result, copies=tuple(runs))
         has_programs = bool(self._layout.demo or self._layout.commands)
@@ -75,7 +79,7 @@ class _UnitReachability:
         )
 
     def _exact_name(self, result: SubsystemResult) -> str:
-        """A module or a class may be much in use, though its functions that touch state are not."""
+        """The name to report. If the rest of a unit is in use, it lists the dead functions."""
         owned = result.usage.owned
         functions = [named_function(s) for s in owned.code if s.kind is Kind.FUNCTION]
         if result.copies or not functions:
@@ -94,7 +98,7 @@ class _UnitReachability:
 
     @cached_property
     def _partly_run(self) -> set[Symbol]:
-        """The functions that run, and the classes that have more than a constructor that does."""
+        """The reached functions other than constructors, and their classes."""
         functions = (s for s in self.likely if s.kind is Kind.FUNCTION)
         run = {s for s in functions if Trait.CONSTRUCTOR not in s.traits}
         return run | {s.parent for s in run if s.parent and s.parent.kind is Kind.CLASS}
@@ -104,7 +108,7 @@ class _UnitReachability:
 
     @cached_property
     def likely(self) -> dict[Symbol, Referrer]:
-        """What the project's programs refer to, which is enough to clear a unit of being dead."""
+        """What the project's programs reach by strong references."""
         references, is_application = self._references, self._layout.is_application
         references.add(self._program.live)
         self._add_programs(self_tests=is_application)
@@ -116,7 +120,7 @@ class _UnitReachability:
 
     @cached_property
     def _possible(self) -> dict[Symbol, Referrer]:
-        """It goes on from `likely`, which must have been asked for."""
+        """What they also reach by weak references. This continues `likely`, so read that first."""
         self._references.include_weak()
         for path in filter(_MANUAL.search, self._program.project.files):
             imported = scan("manual.py", self._imports.text(path)).imports
@@ -128,7 +132,7 @@ class _UnitReachability:
         return self._references.search()
 
     def _documented(self, imports: Iterable[Import]) -> Iterator[Symbol]:
-        """What the manual of a Python package tells its users to import is API."""
+        """What an application's README tells its users to import, which makes it API."""
         for module, names in imports if self._layout.is_application else ():
             for name in names:
                 yield from self._program.modules.targets(Imported(module, name, "manual.py", 0))
@@ -138,7 +142,7 @@ class _UnitReachability:
         return NameReachability(self._program)
 
     def _is_only_constructed(self, result: SubsystemResult) -> bool:
-        """The demo calls a hook or a factory, and takes nothing from it."""
+        """Whether the demo calls a hook or a factory, and always discards the result."""
         program = self._program
         makers = (unit for unit in result.usage.owned.units if unit.kind is Kind.FUNCTION)
         sites = (site for unit in makers for site in program.sites_of[unit])
@@ -152,7 +156,9 @@ class _UnitReachability:
 
     @cached_property
     def _offered(self) -> dict[Symbol, Referrer]:
-        """A Python library offers every module that is not named as private."""
+        """What the public API reaches. In Python that includes every module without a
+        private name.
+        """
         references, library = NameReachability(self._program), self._program.library
         references.include_weak()
         modules = (p for p in library if module_system(p).has_implicit_exports and "/_" not in p)
@@ -177,9 +183,10 @@ class _UnitReachability:
         self._load(references, loaded, eagerly=layout.is_application)
 
     def _load(self, references: NameReachability, paths: Set[str], *, eagerly: bool) -> None:
-        """Importing a module runs it, and hands what it decorates to the decorator.
+        """Mark what importing these files runs: their top-level code and their decorators.
 
-        Unless it is `eagerly`, what a module or a class sets up counts only once it is referred to.
+        Unless `eagerly` is set, what a module or a class initialises counts only once it is
+        referred to.
         """
         program, loaded = self._program, self._imports.closure(paths)
         for facts in (facts for facts in program.files if facts.module.file in loaded):
@@ -190,6 +197,7 @@ class _UnitReachability:
         references.add(s for s in program.graph.external_subclasses if eagerly and s.file in loaded)
 
     def _add_unread(self, references: NameReachability, paths: set[str]) -> None:
+        """Mark whatever is named in files, or parts of files, that were not parsed."""
         program, seen = self._program, set[bytes]()
         for path in sorted(paths):
             data = self._imports.text(path).encode()
@@ -204,7 +212,7 @@ class _UnitReachability:
                 references.add(filter(None, unnamed), Referrer(path, 0))
 
     def _add_configured(self, references: NameReachability) -> None:
-        """The files that a tool's settings name in a string, where those settings are code."""
+        """Mark the files that a tool's settings name in a string, where those settings are code."""
         program, mentions = self._program, Mentions(self._program.project)
         read = program.demo | program.library.difference(self._layout.api)
         for path in filter(is_tool_settings, self._layout.support):
@@ -214,7 +222,9 @@ class _UnitReachability:
             )
 
     def _add_markup(self, references: NameReachability) -> None:
-        """A library such as Alpine or htmx runs what the attributes of a page name."""
+        """Mark what the attributes of a page name, since a library such as Alpine or
+        htmx runs it.
+        """
         for path in sorted(filter(_TEMPLATE.search, self._program.demo | self._program.library)):
             with suppress(Unreadable):
                 for value in _ATTRIBUTE.finditer(markup_of(self._program.project.source(path))):
@@ -227,7 +237,7 @@ class _UnitReachability:
 
     @cached_property
     def _skipped_files(self) -> set[str]:
-        """The source that was left unread for lying far from the change, and may use the rest."""
+        """The files that were too far from the change to be read, and may use those that were."""
         project, read = self._program.project, self._program.library | self._program.demo
         far = (
             set(filter(is_source, (*self._layout.library, *self._layout.demo))) - read - self._gaps
@@ -240,7 +250,7 @@ class _UnitReachability:
 
     @cached_property
     def _auxiliary_files(self) -> set[str]:
-        """Templates, scripts with no ending, and support that imports some of the project."""
+        """Templates, scripts without a suffix, and support files that import project code."""
         files = self._program.project.files
         templates = {path for path in files if _TEMPLATE.search(path) and not is_test(path)}
         bare = (path for path in files if "." not in posixpath.basename(path) and not is_test(path))
@@ -250,7 +260,7 @@ class _UnitReachability:
 
 
 def _outer_name(function: Symbol) -> str:
-    """That of the outermost function around it, which may be itself."""
+    """The name of the outermost named function around it, which may be itself."""
     names = [s.name for s in function.lineage() if s.kind is Kind.FUNCTION and s.name]
     return names[-1] if names else ""
 

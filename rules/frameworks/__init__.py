@@ -1,1 +1,1 @@
-"""What each language and framework does by itself, one file each."""
+"""What the audit knows about the calls and decorators of each language and framework."""

@@ -1,4 +1,4 @@
-"""Reading the declarations beside this file. Calls and decorators go by their last name."""
+"""Loads the TOML files beside this one. A call or decorator is matched by its last name."""
 
 import tomllib
 from importlib import resources
@@ -9,12 +9,13 @@ from msgspec import Struct
 
 class Framework(Struct, frozen=True, forbid_unknown_fields=True):
     inert_decorators: frozenset[str] = frozenset()
+    """Decorators that neither call nor register what they decorate."""
     inert_bases: frozenset[str] = frozenset()
     """Outside classes that call no ordinary method of their subclasses."""
     inert_keys: frozenset[str] = frozenset()
     """Keys of an options object that make their classes available without using them."""
     wrappers: frozenset[str] = frozenset()
-    """Calls that hand back the function that they are given, and do not call it."""
+    """Calls that return the function that they are given, and do not call it."""
     injectors: frozenset[str] = frozenset()
     """Calls that construct the class that they are given, and do no more."""
     watchers: frozenset[str] = frozenset()
@@ -41,17 +42,17 @@ class Framework(Struct, frozen=True, forbid_unknown_fields=True):
     effects: frozenset[str] = frozenset()
     """Methods that change state which lives outside the program."""
     makes: frozenset[str] = frozenset()
-    """Calls that make a new thing outside the program."""
+    """Calls that create an object outside the program, such as a DOM element."""
     looks_up: frozenset[str] = frozenset()
-    """Methods that return a part of their receiver, and no copy."""
+    """Methods that return a part of their receiver, rather than a copy."""
     boxes: frozenset[str] = frozenset()
     """Properties that are the whole content of their receiver, like a ref's `current`."""
     common: frozenset[str] = frozenset()
-    """Other methods of built-in types. On a receiver of unknown type they mean those."""
+    """Other methods of built-in types. They are never resolved to the project by name alone."""
 
 
 def _declared() -> Framework:
-    """All files as one, since a name in any of them is rarely used for something else."""
+    """Merge all the files, since one framework rarely gives a name of another a new meaning."""
     files = (file for file in resources.files(__package__).iterdir() if file.name.endswith(".toml"))
     each = [msgspec.convert(tomllib.loads(file.read_text("utf-8")), Framework) for file in files]
     fields = Framework.__struct_fields__

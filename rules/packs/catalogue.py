@@ -1,4 +1,4 @@
-"""Reading the packs beside this file."""
+"""Loads the packs: the TOML files beside this one, each a ready-made set of subsystems."""
 
 import tomllib
 from importlib import resources
@@ -10,7 +10,7 @@ from ...core.settings import Settings, Subsystem, suggestion
 
 
 def named_subsystems(settings: Settings) -> dict[str, Subsystem]:
-    """Those of the pack, and then those of the settings, which replace any of the same name."""
+    """The subsystems of the pack and of the settings. The settings win if a name is in both."""
     if settings.pack is None:
         return settings.subsystems
     files = resources.files(__package__).iterdir()

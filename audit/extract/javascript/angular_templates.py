@@ -1,7 +1,8 @@
-"""Finding the elements and the expressions of an Angular template.
+"""Finds the elements and the expressions of an Angular template.
 
-No grammar reads these templates. So all but their expressions is blanked, what is Angular's own in
-those is respelled in as many bytes, and the result is parsed as TypeScript at the same offsets.
+We have no grammar for these templates. Everything but their expressions is replaced with spaces,
+and Angular's own syntax is replaced with TypeScript of the same length. The result parses as
+TypeScript, with the offsets of the original file.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Angular's views. A template and its host bindings become one more method of their class."""
+"""Lowers an Angular template and its host bindings to a method of their class, named `<view>`."""
 
 import posixpath
 import re
@@ -51,7 +51,7 @@ class ScriptViews(ScriptExpressions):
                 self._external_template(url)
 
     def story_template(self, node: Node) -> None:
-        """The template of a story, whose names are the story's `props`."""
+        """Lower the inline template of a Storybook story, whose names refer to its `props`."""
         if node.type in ("string", "template_string") and "<" in self.text(node):
             holder = self.define("", Kind.OBJECT, node.start_byte, node.end_byte)
             with self._view_of(holder) as view:

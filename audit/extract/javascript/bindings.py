@@ -1,4 +1,4 @@
-"""What binds a name in TypeScript and JavaScript: patterns, parameters and functions."""
+"""Lowers what binds a name in JavaScript and TypeScript: patterns, parameters and functions."""
 
 from abc import ABC, abstractmethod
 
@@ -39,7 +39,7 @@ class ScriptBindings(FactsBuilder, ABC):
         self.each(node.named_children, self.statement)
 
     def declare_pattern(self, pattern: Node, value: Expression) -> None:
-        """`const PATTERN = value`."""
+        """Lower `const PATTERN = value`."""
         if pattern.type == "array_pattern" and isinstance(value, CallExpr):
             name = last_name(value)
             if name in KNOWN.pairs or name in KNOWN.reducers:
@@ -75,7 +75,7 @@ class ScriptBindings(FactsBuilder, ABC):
             step.owner = variable
 
     def function_of(self, node: Node, name: str, holder: Symbol | None = None) -> Symbol:
-        """With a `holder`, the function is a method of that class or object."""
+        """Lower a function. With a `holder`, it is a method of that class or object."""
         function = self.define(name, Kind.FUNCTION, node.start_byte, node.end_byte)
         function.parent = holder or function.parent
         with self.inside(function, self.scope):
@@ -115,7 +115,7 @@ class ScriptBindings(FactsBuilder, ABC):
         return Compound(Form.EITHER, (value, *typed)) if typed else value
 
     def lookup(self, name: str) -> Symbol | None:
-        """What a name means so far."""
+        """The declaration of a name, among those that have been extracted so far."""
         scope = self.scope
         while name not in scope.names and scope.outer:
             scope = scope.outer
@@ -132,7 +132,7 @@ class ScriptBindings(FactsBuilder, ABC):
         return receiver and receiver.parent
 
     def _once(self, value: Expression, at: int) -> Expression:
-        """A value that several names take a part of."""
+        """Store a value in a temporary, so that destructuring evaluates it only once."""
         if isinstance(value, Name):
             return value
         variable = self.hidden(self.function, at)
@@ -152,6 +152,7 @@ class ScriptBindings(FactsBuilder, ABC):
                 self.assign(child, Member(value, self.text(name), at), action)
 
     def _state_pair(self, pattern: Node, call: CallExpr) -> None:
+        """Lower `const [state, setState] = useState()`, or the same with a reducer."""
         at, names = pattern.start_byte, pattern.named_children
         if not names:
             return

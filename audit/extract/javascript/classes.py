@@ -1,4 +1,4 @@
-"""Classes, also those made of a function and its prototype, and assignments that define things."""
+"""Lowers JavaScript's classes, including those built on prototypes, and CommonJS exports."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,7 @@ class ScriptClasses(ScriptViews):
         return symbol
 
     def declared_function(self, node: Node, name: str) -> Symbol:
-        """A function, or the class of which it is the constructor."""
+        """Lower a function declaration, as a class if it is written like a constructor."""
         spelled = name[:1].isupper() and (
             self.data.find(b"this.", node.start_byte, node.end_byte) >= 0
             or f"{name}.prototype".encode() in self.data

@@ -1,7 +1,8 @@
-"""Finding what the template of a Vue, Svelte or Astro component, or a page of HTML, uses.
+"""Finds the expressions in the template of a Vue, Svelte or Astro component, or in HTML.
 
-No grammar that we have reads these templates. So all but their expressions is blanked, and a comma
-is put before each. The result is one array of TypeScript, at the offsets of the file.
+We have no grammar for these templates. Everything but their expressions is replaced with spaces,
+and a comma is put before each expression. The result parses as one TypeScript array, with the
+offsets of the original file.
 """
 
 import re
@@ -53,9 +54,9 @@ class Template:
     tags: list[tuple[str, int]] = field(default_factory=list)
     """Each element's name, and where it is."""
     names: list[tuple[str, int]] = field(default_factory=list)
-    """What is used by a name that is no expression, such as `v-focus` or `ref="input"`."""
+    """Names that are used outside any expression, as in `v-focus` or `ref="input"`."""
     loops: dict[int, list[str]] = field(default_factory=dict)
-    """By the start of an expression, the names that stand for its value or its items."""
+    """For the offset of an expression, the variables that are bound to its value or its items."""
     written: set[int] = field(default_factory=set)
     """The start of each expression that a two-way binding assigns to."""
     unread: list[tuple[int, int]] = field(default_factory=list)
@@ -82,7 +83,7 @@ class _TemplateScanner:
         self.template.program[at : at + len(code)] = code
 
     def value(self, start: int, end: int) -> int:
-        """Keep an expression. Returns where its first token is."""
+        """Copy an expression into the program, and return the offset of its first token."""
         code = self.source.data[start:end]
         self.put(start - 1, b",%b\n" % code)
         return end - len(code.lstrip())
@@ -114,7 +115,7 @@ class _DirectiveScanner(_TemplateScanner):
             self.value(*bound.span(1))
 
     def _attributes(self, piece: re.Match[bytes]) -> Iterator[tuple[str, int, int]]:
-        """Each name, and the span of its value. That is empty where it has none."""
+        """Each attribute's name and the span of its value, which is empty if it has none."""
         for found in _ATTRIBUTE.finditer(self.markup, *piece.span("attributes")):
             start, end = found.span(found.lastindex or 1)
             yield found[1].decode(), (end if found.lastindex == 1 else start), end
@@ -158,7 +159,9 @@ class _BraceScanner(_TemplateScanner):
         self._text(0, nested=False)
 
     def _text(self, at: int, *, nested: bool) -> int:
-        """All the markup or, where it is `nested` in an expression, a row of elements."""
+        """Scan all the markup or, if it is `nested` in an expression, one run of
+        sibling elements.
+        """
         depth = 0
         while found := _IN_TEXT.search(self.markup, at):
             if found[0] == b"{":

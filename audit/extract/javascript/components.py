@@ -1,7 +1,7 @@
-"""A Vue, Svelte or Astro component, read as the function that a React component is.
+"""Lowers a Vue, Svelte or Astro component to a function, like a React component.
 
-The function is the file's default export. Its body is the script that runs for each instance, and
-then the template, which hands each of its expressions to the framework.
+The function is the file's default export. Its body is the script that runs for each instance,
+followed by the template, which passes each of its expressions to the framework.
 """
 
 import re
@@ -33,7 +33,7 @@ from .statements import ScriptStatements
 
 
 def component_facts(source: Source, root: Node, read: Callable[[str], Source]) -> FileFacts:
-    """Of a page too, whose scripts and event attributes run when it is loaded."""
+    """Extract a component, or an HTML page with its scripts and event attributes."""
     reader = _ComponentExtractor(source, read)
     if is_component(source.path):
         reader.component(source, root)
@@ -120,7 +120,9 @@ class _ComponentExtractor(ScriptStatements):
             self.template(template)
 
     def _own(self, node: Node) -> None:
-        """What a Svelte instance exports is for its parent to set or to call."""
+        """Lower a statement that runs per instance. A parent may set or call what
+        Svelte exports.
+        """
         known = len(self.scope.names)
         self.statement(node)
         for variable in list(self.scope.names.values())[known:]:
@@ -177,7 +179,7 @@ class _ComponentExtractor(ScriptStatements):
 
 
 def _items(root: Node) -> list[Node]:
-    """The template's expressions. Where its array did not parse, whatever did."""
+    """The template's expressions. If their array did not parse, the pieces that did."""
     nodes = root.named_children
     while len(nodes) == 1 and nodes[0].start_byte == 0:
         nodes = nodes[0].named_children
@@ -185,7 +187,7 @@ def _items(root: Node) -> list[Node]:
 
 
 def _registered_names(path: str) -> list[str]:
-    """What Vue's and Nuxt's automatic imports call a component: with its folders, or without."""
+    """The tags under which Vue and Nuxt import a component: with and without its folders."""
     inside = re.split("(?:^|/)components/", path.removesuffix(".vue"))[-1].removesuffix("/index")
     names = {_pascal(inside), _pascal(inside.rpartition("/")[2])}
     return sorted(names) if path.endswith(".vue") else []

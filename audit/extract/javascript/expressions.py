@@ -1,4 +1,4 @@
-"""The expressions of TypeScript and JavaScript, with JSX."""
+"""Lowers the expressions of JavaScript and TypeScript, including JSX, to facts."""
 
 import re
 from abc import abstractmethod
@@ -79,7 +79,7 @@ class ScriptExpressions(ScriptBindings):
         return parts[0] if len(parts) == 1 else Compound(Form.EITHER, parts)
 
     def named_value(self, node: Node | None, name: str, holder: Symbol | None = None) -> Expression:
-        """A function or class takes the name of what it is assigned to, also through a wrapper."""
+        """Lower a value. A function or class takes `name`, even inside a wrapper such as `memo`."""
         if node and node.type in _DEFINITIONS:
             name = name or self.text(node.child_by_field_name("name"))
             if node.type == "class":
@@ -136,7 +136,7 @@ class ScriptExpressions(ScriptBindings):
     def _member(self, node: Node) -> Expression:
         first, last = ends(node)
         owner, name = self.expression(first), self.text(last)
-        # The grammar takes the end of the type in `x as () => A.B.C` for a member of it all.
+        # The grammar misreads `x as () => A.B.C` as a member `C` of the whole cast.
         is_owner = name == "prototype" or first.type == "as_expression"
         return owner if is_owner else Member(owner, name, last.start_byte)
 
@@ -159,7 +159,7 @@ class ScriptExpressions(ScriptBindings):
         if arguments and name in _FOLDER_CALLS and self.text(first) in _FOLDER_IMPORTS:
             return self._folder_import(arguments[0], "/*" if name == "context" else "", at)
         if name == "computed" and b"@angular/" not in self.data:
-            # Angular's gives back a function. Vue's and MobX's call it when their value is read.
+            # Angular's `computed` returns a function to call. Vue's and MobX's call it for us.
             callee = Compound(Form.EITHER, (callee,))
         elif kind == "super":
             callee = Member(callee, "constructor", at)
@@ -175,7 +175,7 @@ class ScriptExpressions(ScriptBindings):
         return CallExpr(callee, arguments, at, (), node.type == "new_expression")
 
     def _folder_import(self, patterns: Expression, ending: str, at: int) -> Expression:
-        """Every module whose path starts as one of the globs does. Any export may be used."""
+        """Import every module whose path starts like one of the globs, and use all its exports."""
         globs = [p.text.rstrip("/") + ending for p in walk(patterns) if type(p) is Constant]
         starts = [_WILDCARD.split(glob)[0] for glob in globs if glob and glob[0] != "!"]
         modules = [self.imported(f"{start}*", None, at) for start in starts]

@@ -1,4 +1,4 @@
-"""The statements and modules of TypeScript and JavaScript."""
+"""Lowers the statements, imports and exports of JavaScript and TypeScript to facts."""
 
 from collections.abc import Callable, Sequence
 from itertools import takewhile
@@ -38,7 +38,7 @@ _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 
 
 def script_facts(source: Source, root: Node, read: Callable[[str], Source]) -> FileFacts:
-    """`read` gives the other files that belong to this one, which are its templates."""
+    """Extract a script. `read` loads the template files that its components name."""
     reader = ScriptStatements(source, read)
     reader.statements(root)
     return reader.finish()
@@ -57,7 +57,7 @@ class ScriptStatements(ScriptClasses):
     def finish(self) -> FileFacts:
         facts = super().finish()
         for name, variable in facts.exports.items():
-            if variable.kind is Kind.PARAMETER:  # It stood in for a name that is declared later.
+            if variable.kind is Kind.PARAMETER:  # A placeholder made by `_export_name`.
                 facts.exports[name] = self.top.names.get(variable.name, variable)
         return facts
 

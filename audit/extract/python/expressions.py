@@ -1,4 +1,4 @@
-"""Python's expressions."""
+"""Lowers Python's expressions, assignment targets and parameters to facts."""
 
 import re
 from collections.abc import Callable
@@ -70,7 +70,7 @@ class PythonExpressions(FactsBuilder):
             self._unpack(target, value, action)
 
     def read_parameters(self, function: Symbol, node: Node | None, *, method: bool) -> None:
-        """Call this inside the function."""
+        """Declare the parameters in the current scope, which must be the function's."""
         parameters = []
         for child in node.named_children if node else ():
             if parameter := self._parameter(function, child):
@@ -80,7 +80,9 @@ class PythonExpressions(FactsBuilder):
         function.parameters = parameters
 
     def annotation(self, node: Node | None) -> Expression:
-        """An instance of each class that is named. `Annotated[X, f()]` also runs `f()`."""
+        """An instance of each class that an annotation names. `Annotated[X, f()]` also
+        runs `f()`.
+        """
         if node is None:
             return NOTHING
         kind = node.type
@@ -96,7 +98,7 @@ class PythonExpressions(FactsBuilder):
         return parts[0] if len(parts) == 1 else Compound(Form.EITHER, parts)
 
     def enclosing(self) -> LexicalScope:
-        """The scope that a function made here can see: a class body is not one."""
+        """The scope that a function defined here can see. Python skips class bodies."""
         scope = self.scope
         while scope.symbol.kind is Kind.CLASS and scope.outer:
             scope = scope.outer
@@ -178,7 +180,7 @@ class PythonExpressions(FactsBuilder):
         return self._special(call) if last_name(callee) in _SPECIAL_CALLS else call
 
     def _special(self, call: CallExpr) -> Expression:
-        """Calls that are the language's own way to name something."""
+        """Lower `super()`, `getattr()` and `import_module()` to the references that they make."""
         name, arguments = last_name(call), call.arguments
         if name == "super":
             classes = (s for s in self.function.lineage() if s.kind is Kind.CLASS and s.bases)

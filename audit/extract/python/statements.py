@@ -1,4 +1,4 @@
-"""Python's statements."""
+"""Lowers Python's statements, definitions and imports to facts."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -80,6 +80,7 @@ class _PythonStatements(PythonExpressions):
         return value
 
     def _note_public(self, target: Node, value: Expression) -> None:
+        """Record the names that an assignment adds to `__all__`."""
         if self.scope is self.top and self.text(target) == "__all__":
             names = [part.text for part in walk(value) if isinstance(part, Constant)]
             self.facts.public = [*(self.facts.public or ()), *names]
@@ -93,6 +94,7 @@ class _PythonStatements(PythonExpressions):
             self.assign(child, NOTHING, Action.DELETE)
 
     def _outer(self, node: Node) -> None:
+        """Handle `global` and `nonlocal`."""
         for child in node.named_children:
             name = self.text(child)
             if node.type == "global_statement":
