@@ -74,7 +74,7 @@ def examine(project: Project) -> Examination:
         not_read=len(sources - scope),
         craft=packaging_of(project, unit_tests),
     )
-    owners = {f.subsystem: owners_of(program, f.usage.owned) for f in results}
+    owners = {r.subsystem: owners_of(program, r.usage.owned) for r in results}
     return Examination(section, owners, program.parity, unit_tests, offered)
 
 

@@ -55,9 +55,7 @@ class FactsBuilder:
         self._unbound: list[tuple[Name, LexicalScope]] = []
 
     def text(self, node: Node | None) -> str:
-        """The node's text. It is interned, since names are compared far more often than
-        extracted.
-        """
+        """The node's text, interned because names are compared very often."""
         return "" if node is None else intern(self.data[node.start_byte : node.end_byte].decode())
 
     def name(self, node: Node) -> Name:

@@ -70,9 +70,7 @@ class CallRules(PointsToSets):
     def construct(
         self, made: Symbol, given: Sequence[Values], keywords: Keywords, at: int
     ) -> Values:
-        """Call a class. Without a constructor it is taken for a dataclass, and its
-        fields are set.
-        """
+        """Call a class. One without a constructor has its fields set, like a dataclass."""
         self.link(made, at)
         instance = made.instance or made
         constructors = [m for name in _CONSTRUCTORS for m in self.methods(instance, name)]
@@ -101,9 +99,7 @@ class CallRules(PointsToSets):
         return results
 
     def pass_outside(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
-        """Model external code, which may call the values that it gets, with `given` as
-        arguments.
-        """
+        """Model external code, which may call these values with `given` as arguments."""
         results: list[Symbol] = []
         pending = list(dict.fromkeys(values))
         seen, handed = set(pending), len(pending)

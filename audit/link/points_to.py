@@ -59,9 +59,7 @@ class PointsTo(AccessRules):
         self.mutating_calls: dict[CallExpr, FlowStep] = {}
         """The calls that may change their receiver, an argument or state outside the program."""
         self.escapes: dict[FlowStep, dict[Symbol, None]] = defaultdict(dict)
-        """The values that each step passes to external code, which may call any of
-        their methods.
-        """
+        """The values that each step passes to external code, which may call their methods."""
         self._files = files
         self._selectors = Selectors(entry for facts in files for entry in facts.selectors)
         for facts in files:
@@ -214,9 +212,7 @@ class PointsTo(AccessRules):
         ]
 
     def _provide(self, provider: Symbol) -> None:
-        """Record Angular's `{provide, useClass}`. The token's instance symbol stores the
-        substitutes.
-        """
+        """Record Angular's `{provide, useClass}` substitutes on the token's instance symbol."""
         places = (provider.members[key] for key in _SUBSTITUTES if key in provider.members)
         substitutes = [value for place in places for value in self.read(place)]
         for token in self.read(provider.members["provide"]):

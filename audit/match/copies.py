@@ -88,9 +88,7 @@ class CopyDetector:
                 changes = [c for c in profile.changes if not self._comes_from_library(c)]
                 if len(changes) < len(profile.changes):  # Resetting a stored result is fine.
                     changes = [change for change in changes if not change.is_reset]
-                if any(not change.is_fixed for change in changes) or self._is_flag(
-                    profile, changes
-                ):
+                if not all(c.is_fixed for c in changes) or self._is_flag(profile, changes):
                     found.append(DemoCopy(profile, changes))
         return found
 
@@ -145,9 +143,8 @@ class CopyDetector:
 
     def _names_subsystem(self, change: StateChange) -> bool:
         """Whether a write's context matches. Names at the write outweigh those of its callers."""
-        said = self.terms.match(change.local_words) or not self.other_terms.match(
-            change.local_words
-        )
+        local = change.local_words
+        said = self.terms.match(local) or not self.other_terms.match(local)
         return said and self.terms.match(change.context)
 
     def _belongs(self, profile: StateProfile) -> bool:

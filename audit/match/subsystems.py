@@ -72,9 +72,7 @@ class SubsystemMatcher:
         return results
 
     def unnamed(self) -> list[SubsystemResult]:
-        """A result for each unit. In an application with no API, the library may hold
-        clones too.
-        """
+        """A result for each unit. Without an API, an application's library may hold clones."""
         program, layout = self._program, self._program.layout
         private = program.library if layout.is_application and not layout.api else frozenset()
         units = self._ownership.units()
@@ -111,9 +109,7 @@ class SubsystemMatcher:
         return [s for s in self._states if is_kept_by_library(self._program, s) == in_library]
 
     def _is_options(self, state: StateVariable) -> bool:
-        """Whether it is an options record: a copy of the library's defaults that is
-        passed to it.
-        """
+        """Whether it is a copy of the library's default options that is passed back to it."""
         program = self._program
         return any(
             (variable := program.points_to.variable(part, write.step.file))
@@ -150,17 +146,10 @@ class SubsystemMatcher:
         A use of an uncertain candidate can clear the demo, so those are tried before reporting a
         copy.
         """
-        lesser = (
-            candidates.scattered
-            | candidates.helpers
-            | (OwnedState() if candidates.named else candidates.hinted)
-        )
-        owned_states = (
-            candidates.named,
-            candidates.named | lesser,
-            candidates.hinted,
-            OwnedState(),
-        )
+        certain = candidates.named
+        uncertain = candidates.scattered | candidates.helpers
+        uncertain |= OwnedState() if certain else candidates.hinted
+        owned_states = (certain, certain | uncertain, candidates.hinted, OwnedState())
         surest, widest, hinted, absent = (
             CopyDetector(self._program, self._def_use, terms, other_terms, usage)
             for usage in usages(self._program, owned_states)
@@ -175,9 +164,9 @@ class SubsystemMatcher:
                 and not widest.only_shares_a_word(c, self._ownership.library_words)
                 for c in apart
             )
-            if not apart or not (candidates.named or any(competing)):
+            if not apart or not (certain or any(competing)):
                 return widest.usage, []
-        if candidates.named:
+        if certain:
             return surest.usage, surest.copies(profiles)
         if candidates.hinted and not hinted.usage.sites:
             return hinted.usage, hinted.copies(profiles)

@@ -45,9 +45,7 @@ class DefUse:
         return sources
 
     def triggers(self, scope: Symbol, guard: BranchGuard | None) -> set[Symbol]:
-        """What decides whether a step runs, and with which arguments: its guards and
-        its callers.
-        """
+        """What decides whether a step runs and with which arguments: its guards and callers."""
         return self.of(guard_tests(guard), scope) | self._from_callers(scope)
 
     def _trace_callers(self, scope: Symbol) -> set[Symbol]:

@@ -40,9 +40,7 @@ class OwnedState:
 
     @cached_property
     def code(self) -> list[Symbol]:
-        """Every symbol whose use is a use of the subsystem: writers, readers and the
-        state itself.
-        """
+        """Its writers, its readers and the state itself. Using any is using the subsystem."""
         readers = (step.owner for state in self.states for step in state.readers)
         found = dict.fromkeys((*self.writers, *readers, *(state.symbol for state in self.states)))
         return [s for s in found if Trait.CONSTRUCTOR not in s.traits and s.kind is not Kind.MODULE]
@@ -182,9 +180,7 @@ class Ownership:
         ]
 
     def _stateless(self, matching: Callable[[Words], set[str]]) -> dict[str, list[Symbol]]:
-        """The functions that touch no state, by the subsystems that their innermost
-        name matches.
-        """
+        """The functions that touch no state, by the subsystems that their names match."""
         readers = {step.owner for state in self.states for step in state.readers}
         found: dict[str, list[Symbol]] = {}
         for function in self._functions:
@@ -214,9 +210,7 @@ class Ownership:
         return words_of(symbol.name for symbol in (state.unit, *owners))
 
     def _owns(self, function: Symbol) -> bool:
-        """Whether a function is a transition, or keeps its state in a generic store of
-        the library.
-        """
+        """Whether a function is a transition, or keeps state in the library's generic store."""
         callees = self._program.graph.targets[function]
         stores = any(callee in self._writers and callee.name in MUTATORS for callee in callees)
         return self._pure.is_transition(function) or (stores and not function.traits)

@@ -1,6 +1,4 @@
-"""Recognises transitions: functions that store nothing, but compute the next value of
-some state.
-"""
+"""Recognises transitions: functions that compute the next value of some state and store nothing."""
 
 from collections.abc import Container, Iterator
 
@@ -37,9 +35,7 @@ class PureFunctions:
         self._written = written
 
     def computes(self, function: Symbol) -> bool:
-        """Whether a function computes a result, rather than formatting one or returning
-        a constant.
-        """
+        """Whether it computes a result, rather than formatting one or returning a constant."""
         if words(function.name) & PRESENTATION or Trait.CONSTRUCTOR in function.traits:
             return False
         results = self._results(function)
@@ -142,9 +138,7 @@ class PureFunctions:
         return computed and any(self._is_input(part, function) for part in parts)
 
     def _is_input(self, part: Expression, function: Symbol) -> bool:
-        """Whether it is a field that only others write, or a parameter of the enclosing
-        component.
-        """
+        """Whether it is a field that only others write, or a parameter of the component."""
         if isinstance(part, Member):
             places = self._program.points_to.places.get(part, ())
             return any(

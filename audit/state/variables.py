@@ -83,9 +83,7 @@ class StateVariable:
 
     @cached_property
     def shapes(self) -> set[str]:
-        """Whether it may be a scalar or a collection. A value that is replaced whole
-        may be either.
-        """
+        """Whether it may be a scalar or a collection. One that is replaced may be either."""
         scalar = any(
             w.how in (WriteKind.ASSIGN, WriteKind.COUNT) and not w.keyed for w in self.writes
         )

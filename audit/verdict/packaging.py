@@ -1,6 +1,4 @@
-"""Fills the report's `craft` field: signs of a publishable manifest, unit tests and
-strict typing.
-"""
+"""Fills the report's `craft` field: a publishable manifest, unit tests and strict typing."""
 
 import configparser
 import re

@@ -42,9 +42,9 @@ def unit_results(program: Program) -> list[SubsystemResult]:
         program.treat_unreached_as_library(uses.likely)
     # A unit with no code is only the statements of a module, which run when it is loaded.
     results = [
-        uses.with_references(f) for f in SubsystemMatcher(program).unnamed() if f.usage.owned.code
+        uses.with_references(r) for r in SubsystemMatcher(program).unnamed() if r.usage.owned.code
     ]
-    return [f for f in results if not (f.possible_use and _is_application_code(program, f))]
+    return [r for r in results if not (r.possible_use and _is_application_code(program, r))]
 
 
 def _is_application_code(program: Program, result: SubsystemResult) -> bool:
@@ -156,9 +156,7 @@ class _UnitReachability:
 
     @cached_property
     def _offered(self) -> dict[Symbol, Referrer]:
-        """What the public API reaches. In Python that includes every module without a
-        private name.
-        """
+        """What the public API reaches. In Python, every module without a private name is API."""
         references, library = NameReachability(self._program), self._program.library
         references.include_weak()
         modules = (p for p in library if module_system(p).has_implicit_exports and "/_" not in p)
@@ -222,9 +220,7 @@ class _UnitReachability:
             )
 
     def _add_markup(self, references: NameReachability) -> None:
-        """Mark what the attributes of a page name, since a library such as Alpine or
-        htmx runs it.
-        """
+        """Mark what a page's attributes name, since a library such as Alpine or htmx runs it."""
         for path in sorted(filter(_TEMPLATE.search, self._program.demo | self._program.library)):
             with suppress(Unreadable):
                 for value in _ATTRIBUTE.finditer(markup_of(self._program.project.source(path))):

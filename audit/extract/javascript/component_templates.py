@@ -159,9 +159,7 @@ class _BraceScanner(_TemplateScanner):
         self._text(0, nested=False)
 
     def _text(self, at: int, *, nested: bool) -> int:
-        """Scan all the markup or, if it is `nested` in an expression, one run of
-        sibling elements.
-        """
+        """Scan all the markup or, if `nested` in an expression, one run of sibling elements."""
         depth = 0
         while found := _IN_TEXT.search(self.markup, at):
             if found[0] == b"{":

@@ -120,9 +120,7 @@ class _ComponentExtractor(ScriptStatements):
             self.template(template)
 
     def _own(self, node: Node) -> None:
-        """Lower a statement that runs per instance. A parent may set or call what
-        Svelte exports.
-        """
+        """Lower a per-instance statement. A parent may set or call what Svelte exports."""
         known = len(self.scope.names)
         self.statement(node)
         for variable in list(self.scope.names.values())[known:]:

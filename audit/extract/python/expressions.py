@@ -80,9 +80,7 @@ class PythonExpressions(FactsBuilder):
         function.parameters = parameters
 
     def annotation(self, node: Node | None) -> Expression:
-        """An instance of each class that an annotation names. `Annotated[X, f()]` also
-        runs `f()`.
-        """
+        """An instance of each class that it names. `Annotated[X, f()]` also runs `f()`."""
         if node is None:
             return NOTHING
         kind = node.type
