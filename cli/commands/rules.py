@@ -45,10 +45,8 @@ def _explained(rule: "Explanation") -> "Iterator[RenderableType]":
     yield line(f"Not reported: {rule.fine}")
     if isinstance(rule, Rule):
         yield line(f"To allow one: # deadload: ignore[{rule.name}] REASON")
-        for title, examples in (("Flagged", rule.hollow), ("Fine", rule.honest)):
-            for suffix, code in examples.items():
-                yield line("")
-                yield line(f"{title} ({suffix})", "bold")
-                yield from (
-                    line(f"    {row}".rstrip()) for row in textwrap.dedent(code).strip().split("\n")
-                )
+        for title, code in (("Flagged", rule.flagged), ("Fine", rule.spared)):
+            yield line("")
+            yield line(f"{title} ({rule.example_suffix})", "bold")
+            for row in textwrap.dedent(code).strip().split("\n"):
+                yield line(f"    {row}".rstrip())

@@ -1,1 +1,4 @@
-"""Hollow tests: a rule a file, with the tests that it must flag and those that it must not."""
+"""The rules that find hollow tests, which are tests that pass whatever the code does.
+
+Each module states one principle and exports a `RULE` that reports the tests which break it.
+"""

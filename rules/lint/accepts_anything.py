@@ -1,3 +1,9 @@
+"""An assertion must rule out at least one result that the code could give.
+
+A claim that covers every likely outcome, such as "true or false" or "a size of zero or more",
+passes for wrong results too. A fuzzer is not judged, since it only looks for crashes.
+"""
+
 from collections.abc import Iterator
 
 from ...languages.terms import Term
@@ -89,54 +95,16 @@ RULE = Rule(
     find=_find,
     emptying="confirms",
     yields_to=("tautology",),
-    hollow={
-        ".py": """
-            from shop import find, get
+    flagged="""
+        from shop import find
 
-            def test_find():
-                name = find(3)
-                assert name is None or isinstance(name, str)
+        def test_size():
+            assert len(find(3)) >= 0
+        """,
+    spared="""
+        from shop import get
 
-            def test_types():
-                assert isinstance(find(3), (str, type(None)))
-
-            def test_size():
-                assert len(find(3)) >= 0
-
-            def test_flag():
-                assert find(3) in (True, False)
-
-            def test_route():
-                assert get("/cart").status_code in [200, 404, 500]
-            """,
-        ".js": """
-            import { find } from '../src/shop.js';
-
-            it('finds', () => {
-              const name = find(3);
-              expect(name === null || typeof name === 'string').toBe(true);
-            });
-            it('lists', () => { expect(find(3).length).toBeGreaterThanOrEqual(0); });
-            it('answers', () => { expect([true, false]).toContain(find(3)); });
-            """,
-        ".rs": '#[test] fn parses() { let r = parse("3"); assert!(r.is_ok() || r.is_err()); }',
-    },
-    honest={
-        ".py": """
-            from shop import find, get
-
-            def test_beside_a_sound_one():
-                assert len(find(3)) >= 0
-                assert find(3) == ["tea"]
-
-            def test_either_success():
-                assert get("/cart").status_code in (200, 204)
-
-            def test_type():
-                assert isinstance(find(3), str)
-
-            def test_position():
-                assert find(3).index("tea") >= 0
-            """,
-    },
+        def test_either_success():
+            assert get("/cart").status_code in (200, 204)
+        """,
 )

@@ -1,3 +1,9 @@
+"""A test that never runs checks nothing.
+
+A test that is ignored because it is slow or needs a resource still runs on request. An ignored
+override only opts one class out of an inherited test, which still runs elsewhere.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -27,32 +33,11 @@ RULE = Rule(
     languages=("java", "rust", "go"),
     judges_skipped=True,
     emptying=None,
-    hollow={
-        ".java": """
-            class ShopTest {
-              @Disabled("flaky") @Test void adds() { assertEquals(7, Shop.total(3, 4)); }
-              @Ignore @Test public void rounds() { assertEquals(1, Shop.total(0.5)); }
-            }
-            """,
-        ".rs": "#[test] #[ignore] fn adds() { assert_eq!(total(&[3, 4]), 7); }",
-        ".go": 'func TestTotal(t *testing.T) { t.Skip("TODO"); require.Equal(t, 7, Total(3, 4)) }',
-    },
-    honest={
-        ".java": """
-            class ShopTest {
-              @Override @Ignore("not for this shop") @Test public void rounds() {}
-              @DisabledOnOs(WINDOWS) @Test void adds() { assertEquals(7, Shop.total(3, 4)); }
-            }
-            """,
-        ".rs": """
-            #[test] #[ignore = "slow"] fn adds_millions() { assert_eq!(total(&many()), 7); }
-            #[test] #[cfg_attr(miri, ignore)] fn adds() { assert_eq!(total(&[3, 4]), 7); }
-            """,
-        ".go": """
-            func TestTotal(t *testing.T) {
-                if testing.Short() { t.Skip() }
-                require.Equal(t, 7, Total(3, 4))
-            }
-            """,
-    },
+    example_suffix=".rs",
+    flagged="""
+        #[test] #[ignore] fn adds() { assert_eq!(total(&[3, 4]), 7); }
+        """,
+    spared="""
+        #[test] #[ignore = "slow"] fn adds_millions() { assert_eq!(total(&many()), 7); }
+        """,
 )

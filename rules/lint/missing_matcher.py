@@ -1,3 +1,9 @@
+"""An assertion checks something only if it is carried out.
+
+`expect(x)` with no matcher, a matcher that is never called and a bare `a == b` all look like
+assertions, but none of them can fail the test.
+"""
+
 from collections.abc import Iterator
 
 from ..lint_support.testfacts import Facts, Flaw, Rule
@@ -25,57 +31,18 @@ RULE = Rule(
     fine="Chai's property matchers, such as `.to.be.true`; an `expect(x)` that is kept for later; "
     "a comparison that is expected to raise.",
     find=_find,
-    hollow={
-        ".py": """
-            from shop import checkout, total
+    flagged="""
+        from shop import total
 
-            def test_total():
-                total([3, 4]) == 7
+        def test_total():
+            total([3, 4]) == 7
+        """,
+    spared="""
+        import pytest
+        from shop import Price
 
-            def test_charges(gateway):
-                checkout(gateway)
-                gateway.charge.assert_called_once
-
-            def test_amount(gateway):
-                checkout(gateway)
-                gateway.charge.called_once_with(7)
-            """,
-        ".js": """
-            import { total } from '../src/shop.js';
-
-            it('adds', () => { expect(total([3, 4]) === 7); });
-            it('is set', () => { expect(total([3])).toBeTruthy; });
-            it('is short', () => expect(total([3])));
-            """,
-        ".java": "class ShopTest { @Test void adds() { assertThat(Shop.total(3, 4) == 7); } }",
-    },
-    honest={
-        ".py": """
-            import pytest
-            from shop import Price
-
-            def test_currencies_do_not_mix():
-                with pytest.raises(TypeError):
-                    Price(1, "EUR") == Price(1, "USD")
-            """,
-        ".js": """
-            import { isEmpty, total } from '../src/shop.js';
-
-            it('does not throw', () => { total([]); expect(true); });
-            it('shows', () => { cy.get('#sum').should('have.text', '7'); });
-            it('has a link', () => { expect(screen.getByRole('link')); });
-            it('takes it', async () => { expect(await total([3])).to.not.throw; });
-            it('is wrapped', () => { expect(expect(total([3])).toBe(3)); });
-            it('is asked', () => { expect(() => { isEmpty.called(); }).toThrow(); });
-            it('is empty', () => { expect(isEmpty([])).to.be.true; });
-            it('adds', () => { const sum = expect(total([3, 4])); sum.toBe(7); });
-            """,
-        ".java": """
-            class ShopTest {
-              @Test void adds() { assertThat(Shop.total(3, 4), org.hamcrest.Matchers.is(7)); }
-              @Test void says() { assertThat("the sum", Shop.total(3, 4), is(7)); }
-              @Test void holds() { assertThat("it is short", Shop.isShort(3)); }
-            }
-            """,
-    },
+        def test_currencies_do_not_mix():
+            with pytest.raises(TypeError):
+                Price(1, "EUR") == Price(1, "USD")
+        """,
 )

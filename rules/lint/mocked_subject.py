@@ -1,3 +1,9 @@
+"""A test must run the real code that it makes claims about.
+
+If a test calls only mocks and asserts only on what they return or record, it checks its own setup.
+Mocking a dependency of real code is fine, because the real code still runs.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -57,129 +63,20 @@ RULE = Rule(
     "callback that a mock recorded.",
     find=_find,
     languages=("python", "javascript"),
-    hollow={
-        ".py": """
-            from unittest.mock import MagicMock, patch
-            import shop
-            from shop import Cart
+    flagged="""
+        import shop
 
-            def test_module(mocker):
-                mocker.patch("shop.total", return_value=shop.Price(7))
-                assert shop.total([3, 4]).amount == 7
+        def test_setattr(monkeypatch):
+            monkeypatch.setattr(shop, "total", lambda prices: 7)
+            assert shop.total([3, 4]) == 7
+        """,
+    spared="""
+        from unittest.mock import patch
+        import shop
 
-            @patch.object(Cart, "total", return_value=7)
-            def test_method(total):
-                cart = Cart()
-                assert cart.total() == 7
-                total.assert_called_once()
-
-            def test_instance():
-                cart = Cart()
-                cart.total = MagicMock(return_value=7)
-                assert cart.total() == 7
-
-            def test_whole():
-                cart = MagicMock(spec=Cart)
-                cart.total.return_value = 7
-                result = cart.total()
-                assert result == 7
-
-            def test_setattr(monkeypatch):
-                monkeypatch.setattr(shop, "total", lambda prices: 7)
-                assert shop.total([3, 4]) == 7
-
-            def test_handle():
-                with patch("shop.total") as total:
-                    total.return_value = 7
-                    assert total([3, 4]) == 7
-            """,
-        ".js": """
-            import * as cart from '../src/cart.js';
-            import { total } from '../src/shop.js';
-
-            vi.mock('../src/shop.js');
-
-            it('adds', () => {
-              vi.mocked(total).mockReturnValue(7);
-              expect(total([3, 4])).toBe(7);
-            });
-            it('loads', async () => {
-              jest.spyOn(cart, 'load').mockResolvedValue(7);
-              const loaded = await cart.load();
-              expect(loaded).toBe(7);
-            });
-            it('clicks', () => {
-              const click = vi.fn();
-              click(3);
-              expect(click).toHaveBeenCalledWith(3);
-            });
-            """,
-    },
-    honest={
-        ".py": """
-            from unittest.mock import MagicMock, patch
-            import shop
-            from shop import Cart, total
-
-            def test_edge():
-                with patch("shop.charge") as charge:
-                    shop.checkout([3, 4])
-                charge.assert_called_once_with(7)
-
-            def test_spy():
-                with patch("shop.total", wraps=shop.total):
-                    assert shop.total([3, 4]) == 7
-
-            def test_imported_before_the_patch():
-                with patch("shop.total", return_value=0):
-                    assert total([3, 4]) == 7
-
-            def test_property_uses_the_method():
-                cart = Cart()
-                cart.total = MagicMock(return_value=7)
-                assert cart.due == cart.total()
-
-            def test_real_first():
-                cart = Cart()
-                assert cart.total() == 0
-                cart.total = MagicMock(return_value=7)
-                assert cart.total() == 7
-
-            class TestCart:
-                def setup_method(self):
-                    self.cart = Cart()
-
-                def teardown_method(self):
-                    self.cart = None
-
-                def test_property_of_a_member(self):
-                    self.cart.total = MagicMock()
-                    assert self.cart.due is self.cart.total()
-
-                def test_method_of_a_member(self):
-                    charge = MagicMock()
-                    self.cart.pay(charge)
-                    charge.reset_mock()
-                    charge.assert_not_called()
-
-            def test_returned_instance():
-                with patch("shop.Gateway") as gateway:
-                    Cart()
-                    gateway().connect.assert_called_once()
-            """,
-        ".js": """
-            import * as shop from '../src/shop.js';
-            import { charge } from '../src/cart.js';
-
-            vi.mock('../src/cart.js');
-
-            it('has a real row', () => {
-              const sheet = createSheetMock();
-              expect(sheet.row(1).size).toBe(0);
-            });
-            it('charges', () => { shop.checkout([3]); expect(charge).toHaveBeenCalledWith(3); });
-            it('spies', () => { vi.spyOn(shop, 'total'); expect(shop.total([3])).toBe(3); });
-            it('registers', () => { expect(charge.mock.calls[0][1]()).toBe(3); });
-            """,
-    },
+        def test_edge():
+            with patch("shop.charge") as charge:
+                shop.checkout([3, 4])
+            charge.assert_called_once_with(7)
+        """,
 )

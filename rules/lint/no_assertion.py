@@ -1,3 +1,10 @@
+"""A test must check the result that it produces.
+
+A test with no assertion fails only on a crash. That is enough where the behaviour under test is
+"this does not raise", so such a test is reported only if it does nothing, or if it shows that
+there was a result to check. Outside Python and JavaScript, it must say that it only has to finish.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -153,188 +160,17 @@ RULE = Rule(
     "that says it must not raise, or that ends in a call which may refuse its input.",
     find=_find,
     yields_to=("swallowed-failure",),
-    hollow={
-        ".py": """
-            from shop import is_valid, restock, total
+    flagged="""
+        from shop import total
 
-            def test_total():
-                result = total([3, 4])
-                print(result)
+        def test_total():
+            result = total([3, 4])
+            print(result)
+        """,
+    spared="""
+        from shop import total
 
-            def test_discount():
-                return total([3]) == 3
-
-            def test_rounding():
-                def check():
-                    assert total([0.5]) == 1
-
-            def test_sku():
-                is_valid("a-1")
-
-            def test_stock():
-                restock("a-1")
-
-            def test_does_not_raise():
-                pass
-            """,
-        ".js": """
-            import { total } from '../src/shop.js';
-
-            it('adds prices', () => { total([3, 4]); });
-            it('shows the sum', () => { render(total); });
-            it('empties', () => { render(total); fireEvent.click(document.body); });
-            test('shows the cart', async ({ page }) => { await page.goto('/cart'); });
-            """,
-        ".java": "class ShopTest { @Test void adds() { int sum = Shop.total(3, 4); } }",
-        ".rs": "#[test] fn adds() { let _ = total(&[3, 4]); }",
-        ".go": 'func TestTotal(t *testing.T) { got := Total(3, 4); t.Logf("%d", got) }',
-    },
-    honest={
-        ".py": """
-            import subprocess
-            import pytest
-            from shop import Order, is_valid, label, on_sale, reserve, total, validate
-            from tests.support import same_total
-
-            def test_helper_elsewhere():
-                same_total([3, 4], 7)
-
-            def test_negative():
-                with pytest.raises(ValueError):
-                    total([-1])
-
-            def test_long_name():
-                Order.from_dict({"name": "tea" * 99})
-
-            def test_no_name():
-                with pytest.raises(KeyError):
-                    Order.from_dict({})
-
-            def test_empty_cart_does_not_raise():
-                total([])
-
-            def test_not_sorted_input():
-                is_valid("b-a")
-
-            def test_long_sku():
-                # This formerly raised.
-                is_valid("a" * 99)
-
-            def test_sanity():
-                is_valid("a-1")
-
-            def test_no_dash():
-                is_valid("a")
-
-            def test_hook():
-                on_sale("a-1")
-
-            def test_label():
-                label("a-1")
-
-            def test_loop(mocker):
-                is_valid(mocker.Mock(side_effect=Order.Stop()))
-
-            class StoreTests:
-                store: "Order"
-
-                def test_adds(self):
-                    self.store.add([])
-
-            def test_documents():
-                import manuel
-                return manuel.suite(total)
-
-            @pytest.fixture
-            def sums_up(request):
-                assert total([3]) == request.param
-
-            @pytest.mark.usefixtures("sums_up")
-            def test_in_a_fixture():
-                pass
-
-            def test_group():
-                with pytest.RaisesGroup(ValueError):
-                    print(total([-1]))
-
-            def test_refusal_by_any_name():
-                reserve(3)
-
-            def test_unknown_helper(suite):
-                print(total([3]))
-                suite.run("totals")
-
-            async def test_cancel():
-                async with Order() as order:
-                    order.cancel()
-
-            def test_price():
-                validate(3)
-
-            def test_command():
-                subprocess.run(["shop", "--help"], check=True)
-
-            def test_speed(benchmark):
-                benchmark(total, [3, 4])
-
-            def test_ledger(balanced):
-                total([3], balanced)
-            """,
-        ".ts": """
-            import { expectTypeOf } from 'vitest';
-            import { app, Cart, load, total } from '../src/shop';
-            import { CartPage } from './support';
-
-            it('gives a number', () => { expectTypeOf(total([1])).toBeNumber(); });
-            it('takes no text', () => {
-              // @ts-expect-error
-              total('3');
-            });
-            it('serves the cart', () => request(app).get('/cart').expect(200));
-            it('shows a title', () => { render(Cart); screen.getByText('Cart'); });
-            it('calls back', (done) => { load(done); });
-            it('has a page', async ({ page }) => { await new CartPage(page).shows(7); });
-            it('is to be written');
-            let same = null;
-            same = CartPage.same;
-            it('returns the sum', () => { same('3 + 4', 7); });
-            it('does nothing the second time', () => { total([3]); total([3]); });
-            it('takes a blank', () => { const page = new Cart().pages[0]; page.extract(); });
-            it('returns rows', () => load().sql((tester) => { tester('select 1'); }));
-            it('#805 nested carts', () => { total([[3]]); });
-            export const shared = (shop) => { it('nests too', () => { shop.nest(); }); };
-            it('finds the others', (done) => {
-              app.once('found', found);
-              function found() { done(); }
-            });
-            it('should render', () => { render(Cart); });
-            it('should not require prices', () => { total(); });
-            it('infers the type of a cart', () => { render(Cart); });
-            it('returns new ids', () => { const { ids } = kit; ids.differ(total([1]), 1); });
-            it('narrows', () => { type Of<T> = T extends Cart ? 1 : 0; });
-            it('is read-only', () => { let _cart!: Readonly<Cart>; _cart; });
-            it('nests', () => { const Outer = total({ get inner() { return Outer; } }); });
-            it('should work with no prices', () => { total([]); });
-            it('returns a promise', async () => { await load(); });
-            test('times out', async (t) => { await t.throwsAsync(load(-1)); });
-            """,
-        ".java": """
-            class ShopTest {
-              @Test(expected = IllegalStateException.class) public void empty() { Shop.total(); }
-              @Test void saves() { new Shop(store).save(); verify(store).put(7); }
-              @Test void adds() { same(7, Shop.total(3, 4)); }
-              private void same(int a, int b) { if (a != b) throw new AssertionError(); }
-            }
-            """,
-        ".rs": """
-            #[test] #[should_panic] fn empty() { total(&[]); }
-            #[test] fn parses() { parse("3").unwrap(); }
-            #[test] fn loads() -> Result<(), Error> { load("a")?; Ok(()) }
-            """,
-        ".go": """
-            func TestTotal(t *testing.T) { if Total(3, 4) != 7 { t.Error("wrong") } }
-            func TestShared(t *testing.T) { conformance.Run(t, NewShop()) }
-            func TestTestify(t *testing.T) { require.Equal(t, 7, Total(3, 4)) }
-            """,
-    },
+        def test_empty_cart_does_not_raise():
+            total([])
+        """,
 )

@@ -1,3 +1,9 @@
+"""A property test must state a property of the results for its generated inputs.
+
+One that only calls the code finds nothing but crashes. That is enough if the test says so: it is
+a fuzzer, or its property is that every input is accepted.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -25,82 +31,20 @@ RULE = Rule(
     fine="A property that asserts or returns its verdict; one whose name says that inputs are "
     "accepted, that nothing is raised, or that it is a fuzzer.",
     find=_find,
-    hollow={
-        ".py": """
-            from hypothesis import given, strategies as st
-            from shop import parse
+    flagged="""
+        from hypothesis import given, strategies as st
+        from shop import parse
 
-            @given(st.text())
-            def test_never_crashes(text):
-                try:
-                    parse(text)
-                except ValueError:
-                    pass
+        @given(st.lists(st.integers()))
+        def test_parse(prices):
+            parse(prices)
+        """,
+    spared="""
+        from hypothesis import given, strategies as st
+        from shop import parse
 
-            @given(st.lists(st.integers()))
-            def test_parse(prices):
-                parse(prices)
-            """,
-        ".js": """
-            import fc from 'fast-check';
-            import { parse } from '../src/shop.js';
-
-            it('parses', () => { fc.assert(fc.property(fc.string(), (s) => { parse(s); })); });
-            it('copes', () => {
-              fc.assert(fc.property(fc.string(), (s) => { parse(s); return true; }));
-            });
-            """,
-        ".rs": """
-            proptest! {
-                #[test]
-                fn no_panic(data in prop::collection::vec(any::<u8>(), 0..64)) {
-                    let _ = decode(&data);
-                }
-            }
-            quickcheck! {
-                fn decodes(data: Vec<u8>) -> bool { let _ = decode(&data); true }
-            }
-            """,
-    },
-    honest={
-        ".py": """
-            from hypothesis import given, strategies as st
-            from shop import parse
-
-            @given(st.integers())
-            def test_round_trip(price):
-                assert parse(str(price)) == price
-
-            @given(st.integers())
-            def test_accepts_any_price(price):
-                parse(str(price))
-
-            @given(st.binary())
-            def test_fuzz_parse(data):
-                parse(data)
-
-            @given(st.binary())
-            def test_fuzz_types(data):
-                price = parse(data)
-                assert price is None or isinstance(price, int)
-
-            @given(st.text())
-            def test_never_fails(text):
-                parse(text)
-            """,
-        ".js": """
-            import fc from 'fast-check';
-            import { parse } from '../src/shop.js';
-
-            it('round', () => { fc.assert(fc.property(fc.nat(), (n) => parse(`${n}`) === n)); });
-            """,
-        ".rs": """
-            proptest! {
-                #[test]
-                fn round_trip(n in 0..9u8) { prop_assert_eq!(decode(&encode(n)), n); }
-            }
-            #[quickcheck]
-            fn twice(n: u8) -> bool { decode(&encode(n)) == n }
-            """,
-    },
+        @given(st.integers())
+        def test_round_trip(price):
+            assert parse(str(price)) == price
+        """,
 )

@@ -1,3 +1,9 @@
+"""A property test's inputs must reach the behaviour that it is about.
+
+A parser rejects nearly all random text or bytes, so a test that passes them straight in exercises
+only the rejection. That is fine if the test says that it is about rejection.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -78,64 +84,22 @@ RULE = Rule(
     find=_find,
     yields_to=("no-crash-property",),
     emptying=None,
-    hollow={
-        ".py": """
-            import pytest
-            from hypothesis import given, strategies as st
-            from shop import decode, encode
+    flagged="""
+        import pytest
+        from hypothesis import given, strategies as st
+        from shop import decode
 
-            @given(st.binary())
-            def test_round_trip(data):
-                try:
-                    order = decode(data)
-                except ValueError:
-                    return
-                assert encode(order) == data
+        @given(data=st.binary(max_size=8))
+        def test_decoding(data):
+            with pytest.raises(ValueError):
+                decode(data)
+        """,
+    spared="""
+        from hypothesis import given, strategies as st
+        from shop import decode, encode
 
-            @given(data=st.binary(max_size=8))
-            def test_decoding(data):
-                with pytest.raises(ValueError):
-                    decode(data)
-            """,
-        ".js": """
-            import fc from 'fast-check';
-            import { parse } from '../src/shop.js';
-
-            it('keeps the text', () => {
-              fc.assert(fc.property(fc.string(), (text) => {
-                const order = parse(text);
-                if (order.ok) expect(order.text).toBe(text);
-              }));
-            });
-            """,
-        ".rs": """
-            proptest! {
-                #[test]
-                fn round_trip(data in any::<Vec<u8>>()) {
-                    if let Ok(order) = decode(&data) { prop_assert_eq!(encode(order), data); }
-                }
-            }
-            """,
-    },
-    honest={
-        ".py": """
-            import pytest
-            from hypothesis import given, strategies as st
-            from shop import decode, encode
-
-            @given(st.binary())
-            def test_round_trip(data):
-                assert decode(encode(data)) == data
-
-            @given(st.binary(max_size=3))
-            def test_rejects_short_input(data):
-                with pytest.raises(ValueError):
-                    decode(data)
-
-            @given(st.text(alphabet="0123456789"))
-            def test_digits(text):
-                if text:
-                    assert decode(text) == int(text)
-            """,
-    },
+        @given(st.binary())
+        def test_round_trip(data):
+            assert decode(encode(data)) == data
+        """,
 )

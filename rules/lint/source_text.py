@@ -1,3 +1,9 @@
+"""A test must check what code does, and not how it is written.
+
+Finding a word in a source file does not show that the code works. Reading the source is right only
+where the text is itself the subject: a licence header, generated code, or the absence of a word.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -85,55 +91,18 @@ RULE = Rule(
     find=_find,
     emptying=None,
     languages=("python", "javascript"),
-    hollow={
-        ".py": """
-            import inspect
-            from pathlib import Path
-            import shop
+    flagged="""
+        import inspect
+        import shop
 
-            def read(name):
-                return (Path(__file__).parent.parent / name).read_text()
+        def test_sorts():
+            assert "sorted" in inspect.getsource(shop.total)
+        """,
+    spared="""
+        import shop
 
-            def test_rounds():
-                source = read("shop.py")
-                assert "round(" in source
-                assert "floor(" not in source
-
-            def test_sorts():
-                assert "sorted" in inspect.getsource(shop.total)
-
-            def test_module():
-                with open(shop.__file__) as file:
-                    assert "def total" in file.read()
-            """,
-        ".js": """
-            import { readFileSync } from 'node:fs';
-            import { total } from '../src/shop.js';
-
-            const source = readFileSync(new URL('../src/shop.js', import.meta.url), 'utf8');
-
-            it('rounds', () => { expect(source).toContain('Math.round'); });
-            it('sorts', () => { assert.ok(/sort\\(/.test(source)); });
-            it('reduces', () => { expect(total.toString()).toMatch(/reduce/); });
-            """,
-    },
-    honest={
-        ".py": """
-            from pathlib import Path
-            import shop
-
-            def test_generated(tmp_path):
-                shop.scaffold(tmp_path)
-                assert "def total" in (tmp_path / "shop.py").read_text()
-
-            def test_no_eval():
-                assert "eval(" not in Path("shop.py").read_text()
-
-            def test_parses_itself():
-                assert "total" in shop.names(Path("shop.py").read_text())
-
-            def test_readme():
-                assert "shop.py" in Path("README.md").read_text()
-            """,
-    },
+        def test_generated(tmp_path):
+            shop.scaffold(tmp_path)
+            assert "def total" in (tmp_path / "shop.py").read_text()
+        """,
 )

@@ -1,3 +1,10 @@
+"""A test must reach the project's code.
+
+One that uses only the language, well-known libraries and its own file's definitions passes
+whatever the project does. It is reported only if no indirect route can lead to the project, and
+it is not meant to test something else, such as a test helper or the platform.
+"""
+
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -95,149 +102,20 @@ RULE = Rule(
     find=_find,
     languages=("python", "javascript"),
     yields_to=("tautology", "mocked-subject", "source-text"),
-    hollow={
-        ".py": """
-            import pytest
-            from shop import checkout
+    flagged="""
+        def total(prices):
+            return sum(prices)
 
-            def total(prices):
-                return sum(prices)
+        def test_copy():
+            assert total([3, 4]) == 7
+        """,
+    spared="""
+        import subprocess
 
-            class Cart:
-                def __init__(self):
-                    self.items = []
+        def run(*words):
+            return subprocess.run(["shop", *words], capture_output=True).stdout
 
-            @pytest.fixture
-            def cart():
-                return Cart()
-
-            def test_copy():
-                assert total([3, 4]) == 7
-
-            def test_class(cart):
-                assert cart.items == []
-
-            @pytest.mark.parametrize("price", [3, 4])
-            def test_inline(price):
-                order = {"total": price * 2}
-                assert order["total"] == price + price
-            """,
-        ".tsx": """
-            import { render, screen } from '@testing-library/react';
-            import { describe, expect, it } from 'vitest';
-
-            const total = (prices: number[]) => prices.reduce((a, b) => a + b, 0);
-            const Cart = () => <h1>Cart</h1>;
-
-            describe('shop', () => {
-              let prices;
-              beforeEach(() => { prices = [3, 4]; });
-              it('adds', () => { expect(total(prices)).toBe(7); });
-              it('shows', () => { render(<Cart />); screen.getByText('Cart'); });
-            });
-            """,
-    },
-    honest={
-        ".py": """
-            import json
-            import os
-            import subprocess
-            import unittest
-            from pathlib import Path
-            import pandas
-            import pytest
-            import shop
-            from hypothesis import given
-
-            def naive_total(prices):
-                return sum(prices)
-
-            def run(*words):
-                return subprocess.run(["shop", *words], capture_output=True).stdout
-
-            class Basket(shop.Cart):
-                pass
-
-            def test_against_a_model():
-                assert shop.total([3, 4]) == naive_total([3, 4])
-
-            def test_naive_total():
-                assert naive_total([3, 4]) == 7
-
-            def make(Basket=Basket):
-                return Basket()
-
-            def test_default_of_the_same_name():
-                assert make().items == []
-
-            def test_optional_module():
-                assert pytest.importorskip("shop.tax").RATE == 2
-
-            def test_totalling():
-                assert naive_total([]) == 0
-
-            @given(Basket=Basket())
-            def test_strategy_of_the_same_name(Basket):
-                assert isinstance(Basket, list)
-
-            def test_called_by_a_library():
-                assert pandas.Series([3]).to_shop().size == 1
-
-            def test_command():
-                assert run("total") == b"7"
-
-            def test_subclass():
-                assert Basket().items == []
-
-            def test_fixture_elsewhere(cart):
-                assert cart.items == []
-
-            def test_shell(tmp_path):
-                assert os.system(f"shop init {tmp_path}") == 0
-
-            def test_manifest():
-                assert json.loads(Path("app.json").read_text())["name"] == "shop"
-
-            @shop.closed_on(1)
-            class TestClock:
-                def test_stands_still(self):
-                    assert os.times() == os.times()[:]
-
-            class StoreTests:
-                store: type
-
-                def test_starts_bare(self):
-                    assert self.store() == []
-
-            class TestShelf(StoreTests):
-                store = shop.Shelf
-
-            class TestCart(unittest.TestCase):
-                def setUp(self):
-                    self.cart = shop.Cart()
-
-                def test_starts_empty(self):
-                    self.assertEqual(self.cart.items, [])
-            """,
-        ".jsx": """
-            import { h } from 'preact';
-
-            it('renders markup', () => { expect((<b>7</b>).toString()).toBe('<b>7</b>'); });
-
-            export function conformance({ total }) {
-              it('adds', () => { expect(total([3, 4])).toBe(7); });
-            }
-            """,
-        ".js": """
-            const { Cart } = require('../src/shop');
-
-            it('is loaded as a global', () => { expect(Shop.total([3])).toBe(3); });
-            it('has a page', async ({ page }) => { expect(await page.title()).toBe('Shop'); });
-            describe('cart', () => {
-              const log = [];
-              beforeEach(() => { new Cart((line) => log.push(line)); });
-              it('says hello', () => { expect(log).toEqual(['hello']); });
-            });
-            """,
-    },
+        def test_command():
+            assert run("total") == b"7"
+        """,
 )

@@ -1,3 +1,10 @@
+"""A failed assertion must fail the test.
+
+A handler that catches the failure and drops it makes the assertion worthless, unless the runner
+learns of the failure in another way. Likewise, a test that has no assertion and catches every
+error cannot fail at all.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -58,147 +65,23 @@ RULE = Rule(
     fine="A handler that fails, raises again, records the error or catches another type; a loop "
     "that retries and then asserts.",
     find=_find,
-    hollow={
-        ".py": """
-            import contextlib
-            import pytest
-            from shop import total
+    flagged="""
+        from shop import total
 
-            def test_bare():
-                try:
-                    assert total([3, 4]) == 8
-                except Exception:
-                    pass
+        def test_bare():
+            try:
+                assert total([3, 4]) == 8
+            except Exception:
+                pass
+        """,
+    spared="""
+        from shop import total
 
-            def test_skips():
-                try:
-                    assert total([3, 4]) == 8
-                except AssertionError as error:
-                    pytest.skip(str(error))
-
-            def test_suppress():
-                with contextlib.suppress(AssertionError):
-                    assert total([3, 4]) == 8
-
-            def test_does_not_raise():
-                try:
-                    total([])
-                except Exception as error:
-                    print(error)
-            """,
-        ".js": """
-            import { load, total } from '../src/shop.js';
-
-            it('adds', () => {
-              try { expect(total([3, 4])).toBe(8); } catch (e) { console.log(e); }
-            });
-            it('loads', () => load().then((n) => expect(n).toBe(8)).catch(() => {}));
-            it('refuses', () => {
-              try { total([-1]); assert.fail(); } catch (e) { expect(e).toBeDefined(); }
-            });
-            """,
-        ".java": """
-            class ShopTest {
-              @Test void a() { try { assertEquals(8, Shop.total()); } catch (AssertionError e) { } }
-              @Test void b() { try { Shop.total(); } catch (Exception e) { e.printStackTrace(); } }
-            }
-            """,
-        ".rs": "#[test] fn adds() { let _ = catch_unwind(|| { assert_eq!(total(), 8); }); }",
-        ".go": "func TestTotal(t *testing.T) { defer func() { recover() }(); Total(3) }",
-    },
-    honest={
-        ".py": """
-            import pytest
-            from shop import total
-
-            def test_other_type():
-                try:
-                    total([-1])
-                    assert False, "should have raised"
-                except ValueError:
-                    pass
-
-            def test_raises_again():
-                try:
-                    assert total([3, 4]) == 7
-                except AssertionError:
-                    print("cart")
-                    raise
-
-            def test_retries():
-                for _ in range(3):
-                    try:
-                        assert total([3, 4]) == 7
-                        return
-                    except AssertionError:
-                        continue
-                pytest.fail("never settled")
-
-            def test_chained_error():
-                try:
-                    try:
-                        1 / 0
-                    except ZeroDivisionError:
-                        raise ValueError("tea")
-                except Exception:
-                    log.exception("lost")
-                assert total([]) == 0
-
-            def test_logs_an_error():
-                try:
-                    raise Exception
-                except Exception:
-                    logger.exception("tea")
-
-            def test_known_fault():
-                assert total([3]) == 3
-                try:
-                    assert total([0.1, 0.2]) == 0.3
-                except AssertionError:
-                    pytest.xfail("rounding")
-
-            def test_fails_instead():
-                try:
-                    total([])
-                except Exception as error:
-                    pytest.fail(str(error))
-            """,
-        ".js": """
-            import { total } from '../src/shop.js';
-
-            const broken = () => { total([3]); throw new Error('broken'); };
-
-            it('recovers', () => { try { broken(); } catch {} expect(total([3])).toBe(3); });
-            it('marks a place', () => {
-              try { total([]); expect(true).toBeTruthy(); } catch {}
-              expect(total([3])).toBe(3);
-            });
-            test('counts', (t) => {
-              t.plan(1);
-              try { total([-1]); t.assert.fail(); } catch (e) { t.assert.ok(e); }
-            });
-            it('times out instead', (done) => {
-              try { expect(total([3])).toBe(3); done(); } catch (e) { console.log(e); }
-            });
-            it('logs a rejection', (done) => {
-              const logger = total(() => done());
-              new Promise(() => { throw new Error('tea'); }).catch(logger.error);
-            });
-            test('records and goes on', (t) => { try { t.equal(total([3]), 3); } catch {} });
-            it('keeps the first error', () => {
-              let error;
-              return total([3]).then((n) => expect(n).toBe(3))
-                .catch((e) => (error = e)).catch(() => {}).then(() => { if (error) throw error; });
-            });
-            it('hands it on', (done) => {
-              try { expect(total([3])).toBe(3); done(); } catch (e) { done(e); }
-            });
-            """,
-        ".java": """
-            class ShopTest {
-              @Test void a() { try { Shop.total(); fail(); } catch (Exception expected) { } }
-            }
-            """,
-        ".rs": "#[test] fn a() { assert!(catch_unwind(|| { assert_eq!(total(), 8); }).is_err()); }",
-    },
+        def test_raises_again():
+            try:
+                assert total([3, 4]) == 7
+            except AssertionError:
+                print("cart")
+                raise
+        """,
 )

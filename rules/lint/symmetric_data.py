@@ -1,3 +1,9 @@
+"""A test of order needs data for which a wrong order gives a different result.
+
+Reversing a palindrome, sorting equal items or joining two identical arguments gives the same
+result in any order. Such data is fine in a test that says it is about that edge case.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -81,52 +87,16 @@ RULE = Rule(
     find=_find,
     emptying="confirms",
     languages=("python", "javascript"),
-    hollow={
-        ".py": """
-            from shop import concat, decode, encode, reverse
+    flagged="""
+        from shop import reverse
 
-            def test_reverse():
-                assert reverse("level") == "level"
+        def test_reverse():
+            assert reverse("level") == "level"
+        """,
+    spared="""
+        from shop import reverse
 
-            def test_reverse_list():
-                prices = [3, 4, 3]
-                assert reverse(prices) == prices
-
-            def test_concat():
-                assert concat([3], [3]) == [3, 3]
-
-            def test_four_streams():
-                streams = [b"tea"] * 4
-                assert decode(encode(streams)) == streams
-            """,
-        ".js": """
-            import { sortPrices } from '../src/shop.js';
-
-            it('sorts', () => { expect(sortPrices([5, 5, 5])).toEqual([5, 5, 5]); });
-            """,
-    },
-    honest={
-        ".py": """
-            from shop import decode, encode, merge, reverse, sort, total
-
-            def test_palindrome_is_kept():
-                assert reverse("level") == "level"
-
-            def test_reverse():
-                assert reverse("level") == "level"
-                assert reverse("tea") == "aet"
-
-            def test_sort():
-                assert sort([3, 1, 3]) == [1, 3, 3]
-
-            def test_both_are_blank():
-                assert merge({"a": None}, {"a": None}) == {}
-
-            def test_total():
-                assert total([3, 3]) == 6
-
-            def test_run_of_letters():
-                assert decode(encode("aaaa")) == "aaaa"
-            """,
-    },
+        def test_palindrome_is_kept():
+            assert reverse("level") == "level"
+        """,
 )

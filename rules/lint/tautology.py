@@ -1,3 +1,10 @@
+"""An assertion must depend on what the code under test does.
+
+A claim that is true by its form, such as `x or True` or `x == x`, holds for any implementation.
+It is not reported where the form is the point: in a test of equality or of a module's exports, or
+as the marker that ends a test which only has to finish.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -165,138 +172,18 @@ RULE = Rule(
     "what a module exports; a marker such as `assert True` beside a sound assertion.",
     find=_find,
     yields_to=("no-crash-property",),
-    hollow={
-        ".py": """
-            from shop import total
+    flagged="""
+        from shop import total
 
-            def test_or():
-                assert total([3]) == 3
-                assert total([3, 4]) == 8 or True
+        def test_or():
+            assert total([3]) == 3
+            assert total([3, 4]) == 8 or True
+        """,
+    spared="""
+        from shop import Price
 
-            def test_itself():
-                result = total([3, 4])
-                assert result == result
-
-            def test_oracle():
-                expected = total([3, 4])
-                assert total([3, 4]) == expected
-
-            def test_tuple():
-                assert (total([3, 4]) == 8, "wrong total")
-
-            def test_constant():
-                total([3, 4])
-                assert True
-
-            def test_function():
-                assert total is not None
-
-            def test_mock(gateway):
-                total([3], gateway)
-                assert gateway.called_once_with(3)
-            """,
-        ".jsx": """
-            import { Cart, total } from '../src/shop.js';
-
-            it('has a total', () => { expect(total).toBeDefined(); });
-            it('renders', () => {
-              const { getByText } = render(<Cart />);
-              expect(getByText).toBeDefined();
-            });
-            it('shows the sum', () => {
-              render(<Cart />);
-              expect(screen.queryByText('7')).toBeDefined();
-            });
-            it('works', () => { total([3]); expect(true).toBe(true); });
-            it('adds', () => { const sum = total([3]); assert.strictEqual(sum, sum); });
-            """,
-        ".java": """
-            class ShopTest {
-              @Test void works() { Shop.total(3); assertTrue("fine", true); }
-              @Test void adds() { int sum = Shop.total(3); assertEquals(sum, sum); }
-            }
-            """,
-        ".rs": """
-            #[test] fn works() { total(&[3]); assert!(true); }
-            #[test] fn adds() { let sum = total(&[3]); assert_eq!(sum, sum); }
-            #[test] fn parses() { let r = parse("3"); assert!(r.is_ok() || !r.is_ok()); }
-            """,
-        ".go": """
-            func TestAdds(t *testing.T) { sum := Total(3); if sum != sum { t.Fatal("wrong") } }
-            func TestWorks(t *testing.T) { Total(3); assert.True(t, true) }
-            """,
-    },
-    honest={
-        ".py": """
-            from shop import Price, add, each, total
-
-            def test_equality_is_reflexive():
-                price = Price(3)
-                assert price == price
-
-            def test_reading_changes_nothing(cart):
-                before = total(cart)
-                add(cart, 0)
-                assert total(cart) == before
-
-            def test_fuzz(cart):
-                total(cart)
-                assert True
-
-            def test_calls_back():
-                called = False
-                def note():
-                    nonlocal called
-                    called = True
-                each([1], note)
-                assert called == False or total([1]) == 1
-                assert called
-            """,
-        ".js": """
-            import { each, total } from '../src/shop.js';
-
-            it('exports total', () => { expect(total).toBeDefined(); });
-            it('counts', () => { let n = 0; each([], () => { n++; }); expect(n).toBe(0); });
-            it('calls', () => { let seen; each([3], () => { seen = true; }); assert.ok(seen); });
-            it('keeps', () => {
-              each([{}], (cart) => { const a = cart.a; cart.b = 1; expect(cart.a).toBe(a); });
-            });
-            it('is called back', (done) => { each([3], () => { assert.ok('called'); done(); }); });
-            test('starts', (t) => { total([3]); t.assert.ok(true, 'started'); });
-            it('does not throw', () => { total([]); expect(true).toBe(true); });
-            it('should not block', async () => { await total([]); expect(true).toBe(true); });
-            it('does not cause an assertion', () => { total([]); assert.ok(true); });
-            it('is requirable', () => { assert.ok(total); });
-            it('takes 0', () => { total(0); assert.ok('zero does not throw'); });
-            it('reads', () => { total([]); /* arriving here is success */ assert(true); });
-            it('issue 163', () => { total([]); assert(true); });
-            it('takes null', () => { total(null); assert(true); /* doesn't fail */ });
-            it('is made without errors', () => { expect(new each.Cart()).toBeDefined(); });
-            it('is awaited', async () => {
-              const sum = total([3]);
-              const first = await sum;
-              const second = await sum;
-              expect(first).toBe(second);
-            });
-            it('gives a sum', () => { expect(total([3])).toBeDefined(); });
-            it('refuses', () => {
-              try { total([-1]); expect(true).toBe(false); } catch (e) { expect(e.code).toBe(4); }
-            });
-            """,
-        ".ts": """
-            import { total } from '../src/shop';
-
-            it('has the right type', () => {
-              const same: Equal<
-                ReturnType<typeof total>, number
-              > = true;
-              expect(same).toBe(true);
-            });
-            """,
-        ".java": """
-            class ShopTest {
-              @Test void adds() { String why = "sum"; assertTrue(why, Shop.total(3) == 3); }
-            }
-            """,
-    },
+        def test_equality_is_reflexive():
+            price = Price(3)
+            assert price == price
+        """,
 )

@@ -1,3 +1,8 @@
+"""A test must wait for its assertions.
+
+An assertion in a promise or timer that nothing awaits runs after the test has passed, or never.
+"""
+
 from collections.abc import Iterator
 
 from ..lint_support.testfacts import Facts, Flaw, Rule
@@ -22,49 +27,15 @@ RULE = Rule(
     find=_find,
     emptying="confirms",
     languages=("javascript",),
-    hollow={
-        ".js": """
-            import { load } from '../src/shop.js';
+    example_suffix=".js",
+    flagged="""
+        import { load } from '../src/shop.js';
 
-            it('loads', () => { load(3).then((n) => { expect(n).toBe(3); }); });
-            it('refuses', async () => { expect(load(-1)).rejects.toThrow(); });
-            it('refuses too', () => { assert.rejects(load(-1)); });
-            it('is late', () => { setTimeout(() => expect(load(3)).toBe(3), 10); });
-            it('has each', () => { [3, 4].forEach(async (n) => expect(await load(n)).toBe(n)); });
-            """,
-        ".ts": """
-            import { expect, test } from '@playwright/test';
+        it('refuses', async () => { expect(load(-1)).rejects.toThrow(); });
+        """,
+    spared="""
+        import { load } from '../src/shop.js';
 
-            test('shows', async ({ page }) => { expect(page.locator('h1')).toBeVisible(); });
-            """,
-    },
-    honest={
-        ".js": """
-            import { load } from '../src/shop.js';
-
-            it('returns', () => load(3).then((n) => { expect(n).toBe(3); }));
-            it('awaits', async () => { await expect(load(-1)).rejects.toThrow(); });
-            it('is done', (done) => { load(3).then((n) => { expect(n).toBe(3); done(); }); });
-            it('keeps', async () => {
-              const refused = expect(load(-1)).rejects.toThrow();
-              await refused;
-            });
-            it('has a clock', () => {
-              setTimeout(() => expect(load(3)).toBe(3), 10);
-              vi.runAllTimers();
-            });
-            it('starts to wait', () => { waitFor(load).then(() => {}); expect(load.n).toBe(0); });
-            it('runs beside', async () => {
-              expect(load(1)).resolves.toBe(1);
-              expect(await load(3)).toBe(3);
-            });
-            it('is called back', async () => {
-              await load((next) => { setTimeout(() => { expect(load.n).toBe(1); next(); }); });
-            });
-            it('commits', async () => {
-              await load((work) => { work.add(3).then((n) => { expect(n).toBe(3); }); });
-            });
-            it('is in a DOM', () => { expect(load(3)).toBeVisible(); });
-            """,
-    },
+        it('awaits', async () => { await expect(load(-1)).rejects.toThrow(); });
+        """,
 )

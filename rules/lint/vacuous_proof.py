@@ -1,3 +1,9 @@
+"""A proof must conclude something that it did not assume.
+
+If every conclusion repeats an assumption, the proof holds for any code. Where state changes between
+the two, the same claim is an invariant, which is worth proving.
+"""
+
 from collections.abc import Iterator
 
 from ...languages.terms import Term
@@ -42,39 +48,22 @@ RULE = Rule(
     find=_find,
     languages=("rust",),
     emptying=None,
-    hollow={
-        ".rs": """
-            #[kani::proof]
-            fn index_is_in_bounds() {
-                let index: usize = kani::any();
-                kani::assume(index < 8 && index != 3);
-                assert!(8 > index);
-            }
-            verus! {
-            proof fn offset_is_valid(offset: int, len: int)
-                requires 0 < offset, offset <= len,
-                ensures offset <= len && 0 < offset,
-            {}
-            }
-            """,
-    },
-    honest={
-        ".rs": """
-            #[kani::proof]
-            fn push_keeps_the_invariant() {
-                let mut cart: Cart = kani::any();
-                kani::assume(cart.is_valid());
-                cart.push(3);
-                assert!(cart.is_valid());
-            }
-            #[kani::proof]
-            fn total_does_not_overflow() { total(kani::any()); }
-            verus! {
-            proof fn next_is_valid(offset: int, len: int)
-                requires offset < len,
-                ensures offset < len, offset + 1 <= len,
-            {}
-            }
-            """,
-    },
+    example_suffix=".rs",
+    flagged="""
+        #[kani::proof]
+        fn index_is_in_bounds() {
+            let index: usize = kani::any();
+            kani::assume(index < 8 && index != 3);
+            assert!(8 > index);
+        }
+        """,
+    spared="""
+        #[kani::proof]
+        fn push_keeps_the_invariant() {
+            let mut cart: Cart = kani::any();
+            kani::assume(cart.is_valid());
+            cart.push(3);
+            assert!(cart.is_valid());
+        }
+        """,
 )

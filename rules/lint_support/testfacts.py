@@ -1,6 +1,6 @@
 """What is known of a test once it is read, and the shape of a rule that judges it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -112,10 +112,12 @@ class Explanation:
 @dataclass(frozen=True, kw_only=True)
 class Rule(Explanation):
     find: Callable[[Facts], Iterable[Flaw]]
-    hollow: Mapping[str, str]
-    """Test files by suffix, for a project whose module is `shop`. It must flag each test."""
-    honest: Mapping[str, str]
-    """Likewise, but no rule may flag any of them."""
+    flagged: str
+    """A test that this rule reports, for a project whose module is `shop`."""
+    spared: str
+    """A similar test that no rule reports. Further examples are in `tests/lint/fixtures`."""
+    example_suffix: str = ".py"
+    """The file suffix of the language in which both examples are written."""
     languages: tuple[str, ...] = ("python", "javascript", "java", "rust", "go")
     yields_to: tuple[str, ...] = ()
     """Rules that say it better, where both flag a test."""

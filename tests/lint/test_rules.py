@@ -1,4 +1,10 @@
-"""Each rule against its own examples, in a project that they can import."""
+"""Each rule against its examples, in a project that they can import.
+
+A rule's module has one example of each kind. The rest are `fixtures/RULE/flagged.*`, in which the
+rule must report every test, and `fixtures/RULE/spared.*`, in which no rule may report any.
+"""
+
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +14,7 @@ from deadload.lint.run import lint
 from deadload.project.cases import cases_in
 from harness import commit, deadload, write
 
+EXAMPLES = Path(__file__).parent / "fixtures"
 SHOP = {
     "shop.py": """
         def validate(price):
@@ -58,12 +65,12 @@ PATHS = {
 }
 
 
-def examples(side):
-    return [
-        pytest.param(rule.name, suffix, code, id=rule.name + suffix)
-        for rule in hollow_rules().values()
-        for suffix, code in getattr(rule, side).items()
-    ]
+def examples(kind):
+    for rule in hollow_rules().values():
+        yield pytest.param(rule.name, rule.example_suffix, getattr(rule, kind), id=rule.name)
+    for file in sorted(EXAMPLES.glob(f"*/{kind}.*")):
+        name = file.parent.name
+        yield pytest.param(name, file.suffix, file.read_text("utf-8"), id=name + file.suffix)
 
 
 def path_for(suffix):
@@ -80,13 +87,13 @@ def judged(root, suffix, code):
     return tests, [(finding.test, finding.rule) for finding in result.findings]
 
 
-@pytest.mark.parametrize(("rule", "suffix", "code"), examples("hollow"))
+@pytest.mark.parametrize(("rule", "suffix", "code"), list(examples("flagged")))
 def test_a_rule_and_no_other_flags_each_hollow_example(root, rule, suffix, code):
     tests, flagged = judged(root, suffix, code)
     assert flagged == [(test, rule) for test in tests]
 
 
-@pytest.mark.parametrize(("rule", "suffix", "code"), examples("honest"))
+@pytest.mark.parametrize(("rule", "suffix", "code"), list(examples("spared")))
 def test_no_rule_flags_an_honest_example(root, rule, suffix, code):
     assert judged(root, suffix, code)[1] == []
 
@@ -102,7 +109,7 @@ def test_a_module_that_is_only_named_tests_is_not_judged(root):
 
 @pytest.mark.parametrize("rule", hollow_rules().values(), ids=hollow_rules())
 def test_the_command_reports_each_rule_in_a_change(root, rule):
-    suffix, code = next(iter(rule.hollow.items()))
+    suffix, code = rule.example_suffix, rule.flagged
     base = commit(root, SHOP)
     commit(root, {path_for(suffix): code + "\n"})
     ran = deadload("lint", root, "--base", base)
