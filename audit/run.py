@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ..core.model.audit import Audit, Cell
 from ..core.project import Project
-from ..languages.syntax import language_of
+from ..languages.registry import find_language
 from ..project.imports import is_source
 from ..project.layout import Layout, layout_of
 from ..rules.packs.catalogue import named_subsystems
@@ -89,7 +89,8 @@ def _not_evaluated(project: Project, layout: Layout) -> Audit | None:
     others = [path for path in layout.library if not is_source(path)]
     readable = list(filter(is_source, {*layout.library, *layout.demo}))
     if len(others) > len(readable):
-        languages = " or ".join(sorted({str(language_of(path)).title() for path in others}))
+        titles = {language.title for language in map(find_language, others) if language}
+        languages = " or ".join(sorted(titles))
         reason = f"The audit reads Python, TypeScript and JavaScript, and not {languages}."
         return Audit.not_evaluated(reason, applies=False)
     if not readable:

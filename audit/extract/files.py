@@ -10,7 +10,8 @@ from tree_sitter import Node
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...languages.javascript.components import embeds_scripts
-from ...languages.syntax import language_of, syntax_errors
+from ...languages.registry import find_language
+from ...languages.syntax import syntax_errors
 from .builder import FactsBuilder
 from .facts import FileFacts
 from .javascript.components import component_facts
@@ -68,7 +69,6 @@ class _Extractor:
 _EXTRACTORS = {
     "python": _Extractor(python_facts, _PYTHON_MODULES),
     "javascript": _Extractor(script_facts, _JAVASCRIPT_MODULES),
-    "typescript": _Extractor(script_facts, _JAVASCRIPT_MODULES),
     "markup": _Extractor(component_facts, _JAVASCRIPT_MODULES),  # Vue, Svelte, Astro and HTML.
 }
 
@@ -104,4 +104,7 @@ def facts_of(project: Project, path: str, parse: Callable[[Source], Node]) -> Fi
 
 
 def _format_of(path: str) -> str:
-    return "markup" if embeds_scripts(path) else language_of(path) or ""
+    if embeds_scripts(path):
+        return "markup"
+    language = find_language(path)
+    return language.name if language else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ...core.model.audit import Craft
 from ...core.project import Project
-from ...project.manifests import files_named, manifest, table
+from ...project.manifests import files_named, manifest, package_json, table
 from ...project.script_paths import compiler_options
 from ...project.testfiles import tests_of
 
@@ -29,11 +29,12 @@ def _publishes(project: Project, path: str) -> bool:
         return True
     if path.endswith(".cfg"):
         return _ini(project, path).has_option("metadata", "name")
-    document = manifest(project, path)
     if path.endswith(".toml"):
+        document = manifest(project, path)
         return "name" in table(document, "project") or "name" in table(document, "tool", "poetry")
-    has_entry = any(key in document for key in ("exports", "main", "module"))
-    return "name" in document and has_entry and not document.get("private")
+    package = package_json(project, path)
+    has_entry = package.exports is not None or bool(package.entry_files)
+    return bool(package.name) and has_entry and not package.private
 
 
 def _is_strict(project: Project, path: str) -> bool:
