@@ -30,7 +30,7 @@ _QUERY = re.compile(
 _VERSION = re.compile(r"""(["'`])v?\d+\.\d+\.\d+([-+.]?[a-z][\w.+-]*)?\1""")
 
 Aside = Literal["types", "messages", "version"]
-"""What a change may alter with no test: see `Dialect.aside`."""
+"""The kinds of change that need no test. See `Dialect.aside`."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Stubbed:
 
 
 class Dialect:
-    """The defaults fit a language of which nothing is known."""
+    """The defaults suit a file in no known language."""
 
     table: Table | None = None
     """The language's mutation operators."""
@@ -52,11 +52,11 @@ class Dialect:
     missing_name = _NEVER
     """Finds, in the message of a failure, that a name may not exist."""
     undeclared = _NEVER
-    """Matches the whole message of a test that ran well, and names what no type declares."""
+    """Matches the whole message of a test that passed but uses a name that no type declares."""
     missing_package = _NEVER
     """Finds that a package is not installed. Group 1 is its name."""
     containers: frozenset[str] = frozenset()
-    """Types of node, such as a class and its body, whose children come and go one by one."""
+    """Types of node, such as a class body, whose children are compared one by one."""
     types: frozenset[str] = frozenset()
     """Types of node that only a compiler or a type checker reads."""
     reporting = _NEVER
@@ -71,18 +71,19 @@ class Dialect:
     raises_if_true = "{0}"
     raises_if_false = "{0}"
     raises_if_unequal = ""
-    """Has the value of `{0}` if that equals `{1}`. Empty if it cannot be said without a type."""
+    """Evaluates to `{0}` if that equals `{1}`, and raises otherwise. Empty if that needs a type."""
     null = "null"
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
-        """`old`, with an empty stub for each name that only `new` declares.
+        """Return `old` with an empty stub for each name that only `new` declares.
 
-        A test file is passed as both, for a language in which it needs an edit to meet stubs.
+        A test file is passed as both arguments, because some languages must edit it to accept
+        stubs.
         """
         return Stubbed(old or Source(new.path, b""))
 
     def laid_over(self, old: Source | None, new: Source) -> Source | None:
-        """`old`, with the tests that `new` holds among its code. None for no file."""
+        """Return `old` with the inline tests of `new`, such as doctests. None means no file."""
         return old
 
     def is_test_file(self, source: Source) -> bool | None:
@@ -113,7 +114,7 @@ class Dialect:
         return node.type in self.types
 
     def is_logging(self, node: Node) -> bool:
-        """The operators know a call of a logger, since they do not mutate one."""
+        """Whether a statement only logs. The operator table knows, as it leaves those unmutated."""
         if node.type != "expression_statement" or not self.table:
             return False
         return bool(self.logging.match(text(node)) or self.table.left_alone(node))
@@ -139,7 +140,7 @@ class Dialect:
 
 
 def _is_prose(string: Node) -> bool:
-    """A prompt, a label or a hint: nearly all words, and three plain ones in a row."""
+    """Whether a string is text for people: nearly all words, with three plain ones in a row."""
     pieces = [part for part in string.named_children if is_literal(part)] or [string]
     written = " ".join(map(text, pieces))
     words = re.sub(r"\\[nt]|%[a-z]|\{\w*\}", " ", written).split()
@@ -149,7 +150,7 @@ def _is_prose(string: Node) -> bool:
 
 
 def is_literal(node: Node) -> bool:
-    """A string, a part of one, a number or a truth value."""
+    """Whether a node is a string, a part of one, a number or a boolean."""
     return node.is_named and bool(_LITERAL.fullmatch(node.type))
 
 

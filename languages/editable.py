@@ -1,4 +1,4 @@
-"""Source that is read, but that would cost hours to mutate and tell nobody anything."""
+"""Refusing source that is too costly to mutate or empty: minified or very deeply nested files."""
 
 from tree_sitter import Node
 
@@ -10,7 +10,7 @@ _ADVICE = "Leave it out with 'exclude' in the settings."
 
 
 def editable(source: Source) -> Source:
-    """The source itself. Raises Unreadable where it is minified, or nested past the limit."""
+    """Return the source unchanged. Raises Unreadable if it is minified or nested too deeply."""
     root = parse(source)
     if line := _first_long_line(source, root):
         raise Unreadable(
@@ -26,7 +26,7 @@ def editable(source: Source) -> Source:
 
 
 def _first_long_line(source: Source, root: Node) -> int | None:
-    """A line that is mostly one string or comment, such as an embedded image, is not long."""
+    """Find an overlong line of code. One that is mostly a string or a comment does not count."""
     for number, line in enumerate(source.data.splitlines(), 1):
         if len(line) > LONGEST_LINE:
             start, quarter = source.offset(number, 1), len(line) // 4
@@ -37,7 +37,7 @@ def _first_long_line(source: Source, root: Node) -> int | None:
 
 
 def _too_deep(root: Node) -> Node | None:
-    """Only a node with enough descendants can hold one, so little of a usual file is visited."""
+    """Find a node past the depth limit. Subtrees that are too small to hold one are skipped."""
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()

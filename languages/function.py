@@ -1,4 +1,4 @@
-"""A function of any language, with the edits that take its behaviour away."""
+"""A function in any language, with the edits that replace its body by a no-op or an error."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,18 +14,18 @@ RAISED = "deadload: this function was called"
 @dataclass(frozen=True, slots=True)
 class Function:
     name: str
-    """With the classes and functions around it, as in `Cart.add`."""
+    """The qualified name, as in `Cart.add`."""
     kind: Kind
     start: int
     end: int
-    """Offsets into `Source.data`. Decorators are inside."""
+    """`start` and `end` are offsets into `Source.data`, and include decorators."""
     line: int
-    """Where its name is."""
+    """The line of its name."""
     noops: tuple[Edit, ...]
     """The no-op with the neutral value, then one with another value if the type has one."""
     raising: Edit
     trivial: bool = False
-    """It does nothing already: it is empty or abstract, or returns a constant."""
+    """Whether it already does nothing: it is empty or abstract, or returns a constant."""
 
     def encloses(self, other: "Function") -> bool:
         return other is not self and self.start <= other.start and other.end <= self.end

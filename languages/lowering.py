@@ -1,4 +1,8 @@
-"""Turning a grammar's nodes into terms, by a table of forms."""
+"""Lowering a tree-sitter syntax tree to terms.
+
+A form is a function that lowers one type of node. Each language maps its node types to forms, most
+of which are built from the ones here.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -16,7 +20,7 @@ _PUNCTUATION = frozenset(",;(){}[]\"'\n")
 
 
 class Lowering:
-    """A node with no form becomes a term of kind `other`, which keeps all that is in it."""
+    """Lowers nodes by a table of forms. A node with none becomes `other` and keeps its children."""
 
     def __init__(self, forms: Mapping[str, Form]) -> None:
         self._forms = {name: form for names, form in forms.items() for name in names.split()}
@@ -31,13 +35,13 @@ class Lowering:
         return [self(child) for child in named(node)]
 
     def block(self, node: Node | None) -> Term:
-        """A block, also where the code has a single statement or expression."""
+        """Lower a node to a block, wrapping it if it is a single statement or expression."""
         term = self(node)
         return term if term.kind == "block" or not node else made(node, "block", parts=[term])
 
 
 def named(node: Node | None) -> list[Node]:
-    """The named children that are no comments."""
+    """Return the named children, without comments."""
     children = node.named_children if node else []
     return [child for child in children if child.is_error or not child.is_extra]
 
@@ -56,7 +60,7 @@ def group(terms: Iterable[Term]) -> Term:
 
 
 def applied(node: Node, operator: str, operands: list[Term]) -> Term:
-    """An operator, in the one spelling that rules know. `a != b` is `not a == b`."""
+    """Build an operator term with normalised spelling: `a != b` becomes `not a == b`."""
     operator = _SPELLINGS.get(operator, operator)
     if operator in _OPPOSITES:
         return made(node, "operator", "not", [applied(node, _OPPOSITES[operator], operands)])
@@ -70,12 +74,12 @@ def leaf(kind: Kind) -> Form:
 
 
 def listing(kind: Kind, label: str = "") -> Form:
-    """The parts are the node's children."""
+    """Make a form whose parts are the node's children."""
     return lambda lower, node: made(node, kind, label, lower.children(node))
 
 
 def fields(kind: Kind, *names: str, label: str = "", named_by: str = "") -> Form:
-    """The parts are these fields of the node. One that ends in `{}` is made a block."""
+    """Make a form whose parts are these fields. A name that ends in `{}` is lowered to a block."""
 
     def form(lower: Lowering, node: Node) -> Term:
         parts = [
@@ -90,7 +94,7 @@ def fields(kind: Kind, *names: str, label: str = "", named_by: str = "") -> Form
 
 
 def inner(lower: Lowering, node: Node) -> Term:
-    """Brackets, a cast or a statement around one expression: the expression."""
+    """Lower parentheses, a cast or an expression statement to the expression inside."""
     return lower(next(iter(named(node)), None))
 
 
@@ -109,7 +113,7 @@ def quoted(lower: Lowering, node: Node) -> Term:
 
 
 def interpolated(lower: Lowering, node: Node, pieces: list[Node], hole: str) -> Term:
-    """A string with expressions in it, each in a node of type `hole`."""
+    """Lower a string with embedded expressions, each of which is in a node of type `hole`."""
     parts = (inner(lower, p) if p.type == hole else made(p, "string", text(p)) for p in pieces)
     return made(node, "operator", "format", parts)
 
@@ -125,7 +129,7 @@ def update(lower: Lowering, node: Node) -> Term:
 
 
 def returning(body: Term) -> Term:
-    """The body of a function, which may be written as one expression."""
+    """Turn a function body that is a single expression into a block that returns it."""
     if body.kind == "block":
         return body
     return group([Term("return", "", (body,), body.start, body.end)])

@@ -1,4 +1,4 @@
-"""What an operator table is, and the kinds of operator that every language has."""
+"""The table of a language's mutation operators, and the building blocks for operators."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,11 @@ class Table:
     malformed: Callable[[Source], bool] = lambda _: False
     """Whether a file cannot compile, where that can be told without the project's toolchain."""
     rejected: Callable[[str], bool] = lambda _: False
-    """Whether the message of a suite that did not load is the compiler's: invalid, not killed."""
+    """Whether a suite's load error is a compile error, so the mutant is invalid, not killed."""
+
+    def qualified_name(self, nodes: Iterable[Node]) -> str:
+        """Join the names that nested nodes define, given innermost first, as in `Cart.add`."""
+        return ".".join(filter(None, map(self.scope, reversed(list(nodes)))))
 
 
 def table_for(language: str | None) -> Table | None:
@@ -47,7 +51,7 @@ def replace(node: Node, replacement: str) -> Edit:
 
 
 def tokens(swaps: Mapping[str, str]) -> Rewrite:
-    """Replace each of a node's own tokens that is a key."""
+    """Make a rewrite that replaces each of a node's own tokens that is a key of `swaps`."""
 
     def rewrite(node: Node) -> Iterator[Edit]:
         for child in node.children:
@@ -58,7 +62,7 @@ def tokens(swaps: Mapping[str, str]) -> Rewrite:
 
 
 def becomes(*replacements: str, field: str | None = None) -> Rewrite:
-    """Replace a node, or one of its fields."""
+    """Make a rewrite that replaces a node, or one of its fields, with fixed text."""
 
     def rewrite(node: Node) -> Iterator[Edit]:
         if target := node.child_by_field_name(field) if field else node:
@@ -73,7 +77,7 @@ def operands(node: Node) -> list[Node]:
 
 
 def swapped(parent: Node, nodes: Sequence[Node]) -> Iterator[Edit]:
-    """Exchange the first two neighbours that differ."""
+    """Swap the first two adjacent nodes whose text differs."""
     for left, right in pairwise(nodes):
         if left.text != right.text:
             gap = slice(left.end_byte - parent.start_byte, right.start_byte - parent.start_byte)

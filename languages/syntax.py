@@ -1,4 +1,4 @@
-"""Parsing, for every language, with tree-sitter."""
+"""Parsing source of any language with tree-sitter, and walking the tree."""
 
 import re
 from collections.abc import Iterator

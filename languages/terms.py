@@ -1,4 +1,4 @@
-"""Code of any language as one small kind of tree, so that a rule about tests is written once."""
+"""Terms: one small syntax tree for all languages, so that each lint rule is written once."""
 
 import re
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def shape(self) -> str:
-        """Equal for two terms that differ only in layout, comments, quotes and brackets."""
+        """A key shared by terms that differ only in layout, comments, quotes and brackets."""
         return " ".join(f"{term.kind}:{term.text}:{len(term.parts)}" for term in self.walk())
 
     @property
@@ -80,7 +80,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def path(self) -> tuple[str, ...]:
-        """The names of a chain: `a.b(c).d` has a, b and d. A nameless start is ""."""
+        """The names in a chain: `a.b(c).d` gives a, b and d. The first is "" if it is no name."""
         root, *rest = self.links
         first = root.text if root.kind in ("name", "import") else ""
         return (first, *(link.text for link in rest if link.kind == "attribute"))
@@ -96,7 +96,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def arguments(self) -> tuple["Term", ...]:
-        """Those of a call that have no keyword."""
+        """The positional arguments of a call."""
         given = self.parts[1:] if self.kind == "call" else ()
         return tuple(part for part in given if part.kind != "keyword")
 
@@ -106,7 +106,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def body(self) -> "Term":
-        """That of a function, class, loop, handler or `with`."""
+        """The body of a function, class, loop, handler or `with`."""
         return self.parts[-1]
 
     @property
@@ -118,7 +118,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def truth(self) -> bool | None:
-        """How a written-out number, string or constant counts in a condition."""
+        """The truth value of a literal number, string or constant, or None for any other term."""
         if self.kind not in _SCALARS:
             return None
         if self.kind == "string":
@@ -138,5 +138,5 @@ def negation(term: Term) -> Term:
 
 
 def words(text: str) -> str:
-    """Names and prose alike as lower-case words: `doesNot_raise` is "does not raise"."""
+    """Split identifiers or prose into lower-case words: `doesNot_raise` gives "does not raise"."""
     return " ".join(_WORD.findall(re.sub("['\u2019]", "", text))).lower()

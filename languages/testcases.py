@@ -16,9 +16,9 @@ class Case:
     suite: tuple[str, ...]
     """The classes, `describe` titles or modules around it, outermost first."""
     name: str
-    """A title that is computed stands as it is written, such as `adds ${n}`."""
+    """A computed title is kept as written, such as `adds ${n}`."""
     whole: Term = field(repr=False)
-    """All of it, with its name and decorators."""
+    """The whole declaration, with its name and decorators."""
     function: Term = field(repr=False)
     marks: tuple[Term, ...] = field(repr=False)
     """Its own decorators, attributes, modifiers and options."""
@@ -47,6 +47,6 @@ class Case:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of its marks, parameters and body. Its name, layout, comments and docstring are out."""
+        """A hash of its marks, parameters and body. Name, layout and comments do not affect it."""
         parts = (*self.marks, *self.function.parts[1:])
         return hashlib.sha256(" ".join(part.shape for part in parts).encode()).hexdigest()[:16]

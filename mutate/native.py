@@ -42,7 +42,7 @@ def native_candidates(source: Source, root: Node, table: Table) -> list[Candidat
 def enclosing_function(root: Node, table: Table, start: int, end: int) -> str | None:
     """The qualified name of the innermost definition around a span."""
     node = root.descendant_for_byte_range(start, end) or root
-    return ".".join(filter(None, map(table.scope, reversed(list(ancestors(node)))))) or None
+    return table.qualified_name(ancestors(node)) or None
 
 
 def ignored_lines(source: Source, root: Node) -> set[int]:

@@ -1,4 +1,4 @@
-"""What a package offers to others, by its manifest."""
+"""Finding a package's public API: the modules that its manifest offers to other code."""
 
 import posixpath
 import re
@@ -18,11 +18,11 @@ _BUILD_SETTINGS = ("setuptools", "hatch", "flit", "pdm", "uv", "maturin")
 
 
 def script_api(project: Project, package: Package, files: Collection[str]) -> set[str]:
-    """Of a Node.js package's files, those that others import it by."""
+    """Return those of a Node.js package's `files` that other packages can import."""
     imports, starts = imports_of(project), entries_of(project)
     entries = [*strings(package.package_json.exports), *package.package_json.entry_files]
     found = {path for entry in entries for path in _sources(imports, package.path(entry), files)}
-    if entries and found.isdisjoint(files):  # They are bundles, and named for no source file.
+    if entries and found.isdisjoint(files):  # They are bundles, which match no source file.
         found = set(Mentions(project).bundled(package))
         if not found and imports.script.file_at(package.path("src/main")) not in starts.starts:
             found = {imports.script.file_at(package.path("src/index")) or ""}
@@ -32,7 +32,7 @@ def script_api(project: Project, package: Package, files: Collection[str]) -> se
 
 
 def python_modules(package: Package) -> set[str]:
-    """The names of the top-level modules that a distribution's manifest says it ships."""
+    """Return the top-level modules that a Python distribution's manifest says it ships."""
     if not package.name:
         return set()
     tool = table(package.manifest, "tool")
@@ -42,7 +42,10 @@ def python_modules(package: Package) -> set[str]:
 
 
 def offers_api(imports: Imports, path: str) -> bool:
-    """Whether an `__init__.py` gathers an API. One name is too few: that is how an app is found."""
+    """Whether an `__init__.py` defines or re-exports an API.
+
+    A single name does not count, because that is how a server finds an application object.
+    """
     text = imports.text(path)
     own = (one for one in imports.scan(path).imports if imports.resolve(one.module, path))
     names = [name for one in own for name in one.names if not name.startswith("_")]

@@ -1,4 +1,4 @@
-"""Finding the tests of a file, in any language."""
+"""Reading a source file into terms and finding its tests, in any language."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from ..languages.testcases import Case
 
 @lru_cache(maxsize=4096)
 def terms_of(source: Source) -> Term:
-    """A whole file. Raises Unreadable where it is in no known language, or nested too deeply."""
+    """Return a file as one term. Raises Unreadable for an unknown language or too deep nesting."""
     try:
         return language_for(source.path).terms().lower(source)
     except RecursionError:
@@ -18,7 +18,7 @@ def terms_of(source: Source) -> Term:
 
 
 def cases_in(source: Source, *, proofs: bool = False) -> list[Case]:
-    """The tests of a file, whatever its path, in source order. Two may have the same name."""
+    """Return a file's tests in source order, whatever its path. Two may have the same name."""
     language = find_language(source.path)
     found = language.terms().cases(source, terms_of(source)) if language else ()
     return [case for case in found if case.runs or proofs]

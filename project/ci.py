@@ -19,11 +19,11 @@ _WORKSPACE = re.compile(r"\$\{\{\s*github\.workspace\s*\}\}")
 @dataclass(frozen=True)
 class CiStep:
     folder: str
-    """Where it runs, from the project's root, which is `.`."""
+    """The working directory, relative to the project's root, which is `.`."""
     script: str
     """It may have lines, `$GITHUB_WORKSPACE`, and expressions such as `${{ matrix.os }}`."""
     env: dict[str, str]
-    """The variables that the file sets for it, but for those that only the CI service can fill."""
+    """The variables that the file sets for the step, except those that the CI service fills in."""
 
 
 @once_per_project
@@ -52,7 +52,7 @@ def _gitlab_steps(pipeline: dict[str, Any]) -> Iterator[CiStep]:
 
 
 def _variables(env: dict[str, Any], job: dict[str, Any]) -> dict[str, str]:
-    """A variable that points at one of the job's services would lead nowhere outside the job."""
+    """Leave out variables that name one of the job's services, which exist only in CI."""
     variables = {name: _plain(value) for name, value in env.items() if isinstance(value, str)}
     services = [*table(job, "services"), *strings(job.get("services"))]
     hosts = {"localhost", "127.0.0.1", *(name.partition(":")[0] for name in services)}

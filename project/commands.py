@@ -1,4 +1,4 @@
-"""The files inside a Python package that make up a program of its own."""
+"""Finding the modules of a Python library that form its own command-line program."""
 
 import posixpath
 import re
@@ -13,15 +13,18 @@ _DEFINITION = re.compile(r"^(?:class|def|async def) ", re.MULTILINE)
 
 
 def own_programs(project: Project, library: Set[str], *, has_api: bool) -> set[str]:
-    """In a package that offers an API, a main guard only lets a module try itself out."""
+    """Return the files of `library` that only its own programs use.
+
+    In a package with an API, `if __name__ == "__main__"` is taken for a self-test, not a program.
+    """
     imports, entries = imports_of(project), entries_of(project)
     modules = {path for path in library if path.endswith(".py")}
     if not (started := modules & (entries.starts | (set() if has_api else entries.runnable))):
         return set()
     importers = imports.importers(modules)
     started = {path for path in started if path in entries.commands or importers[path] <= started}
-    handed = {other for path in started for other in _handed_over_to(imports, path)} & modules
-    found = started | {path for path in handed if importers[path] <= started}
+    delegates = {other for path in started for other in _delegates_of(imports, path)} & modules
+    found = started | {path for path in delegates if importers[path] <= started}
     for folder in {posixpath.dirname(path) for path in found}:
         inside = {path for path in modules if lies_in(path, folder)}
         is_inner = f"{posixpath.dirname(folder)}/__init__.py" in modules
@@ -30,8 +33,8 @@ def own_programs(project: Project, library: Set[str], *, has_api: bool) -> set[s
     return found
 
 
-def _handed_over_to(imports: Imports, path: str) -> Iterator[str]:
-    """A `__main__.py` often defines nothing, and only calls a function of another module."""
+def _delegates_of(imports: Imports, path: str) -> Iterator[str]:
+    """Yield the modules whose function a launcher calls, if the launcher defines nothing itself."""
     for imported in () if _DEFINITION.search(imports.text(path)) else imports.scan(path).imports:
         for other in imports.resolve(imported.module, path) if len(imported.names) == 1 else ():
             is_class = re.search(

@@ -21,7 +21,7 @@ _TEST_INPUT = re.compile(r"(^|/)_*(fixtures?|test[-_]?data|artifacts|templates?)
 
 
 def examples_among(project: Project, own: Set[str], support: Set[str]) -> set[str]:
-    """Stories, and what the usual names call an example, unless the rest of the project uses it."""
+    """Return the Storybook stories, and the files named as examples that no other code imports."""
     imports, entries = imports_of(project), entries_of(project)
     compiled = {path for path in own if not is_source(path) and _COMPILED_EXAMPLE.search(path)}
     stories = entries.stories & (own | support)
@@ -34,10 +34,10 @@ def examples_among(project: Project, own: Set[str], support: Set[str]) -> set[st
 
 
 def hidden_demos(project: Project, library: Set[str], demo: Set[str], among: Set[str]) -> set[str]:
-    """The programs among tests, scripts and documentation that use the library.
+    """Return the programs among tests, scripts and documentation that use the library.
 
-    An application with a manifest of its own always counts. A lone script is more often a chore,
-    and counts only where there is no other demo.
+    An application with its own manifest always counts. A single script is more often a maintenance
+    task, so it counts only if the project has no other demo.
     """
     imports, entries, tests = imports_of(project), entries_of(project), tests_of(project)
     files = {p for p in among if is_source(p) and not _TEST_INPUT.search(p)} if library else set()
@@ -61,7 +61,7 @@ def hidden_demos(project: Project, library: Set[str], demo: Set[str], among: Set
 
 
 def _is_named_example(project: Project, path: str) -> bool:
-    """A package that is itself named so, as `example_kit/` may be, is no example for that."""
+    """Whether a path is named as an example. A package's own name (`example_kit`) is ignored."""
     found = _EXAMPLE.search(path)
     if found and found[2] and f"{path[: found.end()]}__init__.py" in project.files:
         return _EXAMPLE.search(path[found.end() :]) is not None

@@ -1,4 +1,4 @@
-"""Where code starts: what a manifest, a page, a framework or a tool's settings run or load."""
+"""Finding entry points: the code that a manifest, a page, a framework or a tool's settings run."""
 
 import posixpath
 import re
@@ -55,10 +55,10 @@ class Entries:
     starts: frozenset[str]
     """The first file of each program: a command, a page, a route, a server."""
     runnable: frozenset[str]
-    """Files that may be run, and may as well be modules that try themselves out."""
+    """Files with a shebang or a main guard. Each may be a program, or a module with a self-test."""
     stories: frozenset[str]
     mentions: frozenset[Mention]
-    """What outside code uses: files and names that settings give, or that a framework finds."""
+    """The files and names that settings refer to, or that a framework finds by convention."""
 
 
 @once_per_project
@@ -104,7 +104,7 @@ def _is_runnable(text: str) -> bool:
 
 
 def _only_runs(imports: Imports, path: str) -> bool:
-    """Of a script that nothing imports: it starts something, or has nothing to offer."""
+    """Whether a script that nothing imports is a program: it starts one or exports nothing."""
     if path.endswith(".py") or _is_page(path):
         return False
     text = imports.text(path)
@@ -136,7 +136,7 @@ def _commands(package: Package, mentions: Mentions) -> Iterator[Mention]:
 
 
 def _found_by_frameworks(project: Project, files: Iterable[str]) -> tuple[set[str], set[str]]:
-    """The routes, and the other files that are loaded for their place."""
+    """Return the routes, and the other files that a framework loads because of their location."""
     imports, by_package = imports_of(project), defaultdict(list)
     for path in files:
         by_package[package_of(project, path)].append(path)

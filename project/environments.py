@@ -25,7 +25,7 @@ _PRINT_PATH = "import sys; print(*(p for p in sys.path if p.endswith('-packages'
 
 
 def interpreter(project: Project, folder: str = ".") -> Path:
-    """The Python that runs the tests of the package in a folder."""
+    """Return the Python interpreter that runs the tests of the package in a folder."""
     if project.python:
         return project.python
     for home in _environments(project, folder):
@@ -50,7 +50,7 @@ def checkouts(project: Project) -> tuple[Path, ...]:
 
 
 def site_folders(project: Project, python: Path) -> list[Path]:
-    """Where an interpreter finds installed packages. No program in the audited tree is run."""
+    """Return where an interpreter finds packages. Nothing in the audited tree is run."""
     home = python.parent.parent
     settings = _text(home / "pyvenv.cfg")
     folders = _own_site_folders(home) if settings or python.is_relative_to(project.root) else []
@@ -87,22 +87,22 @@ def editable_folders(project: Project, python: Path) -> set[str]:
 
 
 def _environments(project: Project, folder: str) -> Iterator[Path]:
-    """Those made for the project come first: the active one may be only deadload's own."""
+    """Yield candidate environments. The project's come first: the active one may be deadload's."""
     places = [place for root in checkouts(project) for place in _upwards(root, folder)]
     for place in places:
         if named := os.environ.get("UV_PROJECT_ENVIRONMENT"):
             yield from [place / named] * os.path.exists(place / "uv.lock")
         yield from (place / name for name in _USUAL_NAMES)
-        yield from _best_first(place.glob("*/pyvenv.cfg"), place.glob("*/conda-meta"))
+        yield from _test_environments_first(place.glob("*/pyvenv.cfg"), place.glob("*/conda-meta"))
         yield from _poetry_environments(place)
         yield from _pipenv_environments(place)
     yield from map(Path, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
     for place in places:
-        yield from _best_first(place.glob(".tox/py*/pyvenv.cfg"))
+        yield from _test_environments_first(place.glob(".tox/py*/pyvenv.cfg"))
 
 
 def _upwards(root: Path, folder: str) -> list[Path]:
-    """A folder and those around it, as far as the root or the uv workspace that holds the root."""
+    """Return a folder and its parents, up to the root or the uv workspace around it."""
     places = [root / inner for inner in (Path(folder), *Path(folder).parents)]
     for outer in root.parents:
         if os.path.exists(places[-1] / ".git"):
@@ -114,8 +114,8 @@ def _upwards(root: Path, folder: str) -> list[Path]:
     return places
 
 
-def _best_first(*markers: Iterator[Path]) -> list[Path]:
-    """The folders with these files. One that has a test tool comes before one for the docs."""
+def _test_environments_first(*markers: Iterator[Path]) -> list[Path]:
+    """Return the folders that hold these marker files, those with pytest or Django first."""
 
     def lacks_tools(home: Path) -> list[bool]:
         folders = _own_site_folders(home)
@@ -125,7 +125,7 @@ def _best_first(*markers: Iterator[Path]) -> list[Path]:
 
 
 def _poetry_environments(folder: Path) -> list[Path]:
-    """Poetry names each `<project>-<hash of its folder>-py<version>`."""
+    """Poetry names an environment `<project>-<hash of its folder>-py<version>`."""
     if not os.path.exists(folder / "pyproject.toml"):
         return []
     home = os.environ.get("POETRY_CONFIG_DIR") or platformdirs.user_config_dir("pypoetry")
@@ -138,21 +138,21 @@ def _poetry_environments(folder: Path) -> list[Path]:
     store = folder / os.path.expanduser(str(written).replace("{cache-dir}", cache))
     chosen = _toml(store / "envs.toml")  # It records `poetry env use`.
 
-    def is_passed_over(home: Path) -> bool:
+    def is_not_selected(home: Path) -> bool:
         name, _, version = home.name.rpartition("-py")
         return table(chosen, name).get("minor") != version
 
-    found = _best_first(store.glob(f"*-{_hash(folder)}-py*/pyvenv.cfg"))
-    return sorted(found, key=is_passed_over)
+    found = _test_environments_first(store.glob(f"*-{_hash(folder)}-py*/pyvenv.cfg"))
+    return sorted(found, key=is_not_selected)
 
 
 def _pipenv_environments(folder: Path) -> list[Path]:
-    """Pipenv names each `<folder>-<hash of its Pipfile's path>`."""
+    """Pipenv names an environment `<folder>-<hash of its Pipfile's path>`."""
     if not os.path.exists(folder / "Pipfile"):
         return []
     shared = Path(os.environ.get("XDG_DATA_HOME", "~/.local/share"), "virtualenvs")
     store = Path(os.path.expanduser(os.environ.get("WORKON_HOME", shared)))
-    return _best_first(store.glob(f"*-{_hash(folder / 'Pipfile')}*/pyvenv.cfg"))
+    return _test_environments_first(store.glob(f"*-{_hash(folder / 'Pipfile')}*/pyvenv.cfg"))
 
 
 def _hash(path: Path) -> str:

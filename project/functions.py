@@ -11,7 +11,7 @@ from ..languages.registry import find_language
 
 @lru_cache(maxsize=256)
 def functions(source: Source) -> tuple[Function, ...]:
-    """Every function with a body, outer before inner. Raises Unreadable for a syntax error."""
+    """List the functions with a body, outer before inner. Raises Unreadable for a syntax error."""
     language = find_language(source.path)
     found = language.functions()(editable(source)) if language else ()
     return tuple(sorted(found, key=lambda function: (function.start, -function.end)))
@@ -26,7 +26,7 @@ def raising(source: Source, chosen: Iterable[Function]) -> Source:
 
 
 def _edited(source: Source, edits: Iterable[Edit]) -> Source:
-    """An edit that replaces a whole body takes the edits of the functions in it along."""
+    """Apply the edits, dropping any that lie inside a body which another edit replaces."""
     outermost: list[Edit] = []
     for edit in sorted(set(edits), key=lambda edit: (edit.start, -edit.end)):
         if not outermost or edit.start >= outermost[-1].end:

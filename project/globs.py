@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 _PART = re.compile(r"\*\*/|\*\*|[?@+*]?\([^()]*\)|\{[^{}]*\}|\[\w+\]|.")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _MOST_WILDCARDS = 8
-"""Each one more multiplies the time that a path which does not match can take."""
+"""Each wildcard multiplies the time that it can take to reject a path."""
 
 
 def javascript_globs(folder: str, globs: Iterable[str]) -> Iterator[re.Pattern[str]]:
-    """For each glob that starts in the folder and is no negation, a pattern of whole paths."""
+    """Yield a pattern of whole paths for each glob, relative to `folder`. Negations are skipped."""
     for glob in globs:
         if not glob.startswith("!") and glob.count("*") <= _MOST_WILDCARDS:
             path = posixpath.normpath(posixpath.join(folder, glob))

@@ -43,15 +43,15 @@ _SCRIPT_TAG = re.compile(r"""<script\b[^>]{0,400}?\bsrc\s*=\s*['"]?([^'"\s>]+)""
 
 class Import(NamedTuple):
     module: str
-    """As it is written. One that ends in `*` stands for every module that starts so."""
+    """The module's name as written. A final `*` stands for every module with that prefix."""
     names: tuple[str, ...] = ()
-    """What Python's `from` takes."""
+    """The names that a Python `from` statement imports."""
 
 
 class Scan(NamedTuple):
     imports: tuple[Import, ...]
     strings: tuple[str, ...]
-    """Those that might be a path or a dotted name, and are no import."""
+    """The string literals, other than imports, that might be a path or a dotted name."""
 
 
 def is_source(path: str) -> bool:
@@ -70,12 +70,12 @@ def imported_modules(path: str, text: str) -> set[str]:
 
 
 class Imports:
-    """A file is read when it is first asked about."""
+    """The project's import graph. Each file is scanned on first use."""
 
     def __init__(self, project: Project) -> None:
         self.files = list(filter(is_source, project.files))
         self._known = frozenset(self.files)
-        self._project = copy.copy(project)  # The project itself must be free to be collected.
+        self._project = copy.copy(project)  # Holding the original would keep it in memory.
         self.scan = cache(self._scan)
         self.of = cache(self._files_imported_by)
         self._in_folder = cache(self._resolve_in_folder)
@@ -89,21 +89,21 @@ class Imports:
         return ScriptPaths(self._project, (p for p in self.files if not p.endswith(".py")))
 
     def text(self, path: str) -> str:
-        """Even of a file that cannot be decoded, since that may use whatever it names."""
+        """Return a file's text. One that cannot be decoded is read lossily, for its imports."""
         try:
             return _plain(self._project.source(path).data.decode())
         except Unreadable:
             return _plain((self._project.read(path) or b"").decode(errors="replace"))
 
     def resolve(self, module: str, importer: str) -> list[str]:
-        """The files that a module's name means there. A Python package may be only a folder."""
+        """Return the files that `module` means in `importer`. A namespace package is a folder."""
         folder, is_python = importer[: importer.rfind("/") + 1], importer.endswith(".py")
         found = self._in_folder(module, folder, is_python)
-        # A module cannot mean itself, so it then means another of its name.
+        # A module does not import itself, so look for another module with the same name.
         return self.python.find(module, importer) if is_python and importer in found else found
 
     def closure(self, paths: Iterable[str]) -> set[str]:
-        """These files, and all that they import, directly or not."""
+        """Return these files and everything that they import, directly or indirectly."""
         found = set(paths)
         pending = list(found)
         while pending:
@@ -113,7 +113,7 @@ class Imports:
         return found
 
     def importers(self, among: Iterable[str]) -> dict[str, set[str]]:
-        """For each file, those of `among` that import it."""
+        """Map each file to the files of `among` that import it."""
         found = defaultdict(set)
         for importer in among:
             for path in self.of(importer):
@@ -143,7 +143,7 @@ imports_of = once_per_project(Imports)
 
 
 def _plain(text: str) -> str:
-    """With no BOM, and with each line ending in a line feed."""
+    """Remove the byte order mark, and end every line with a line feed."""
     text = text.removeprefix("\ufeff")
     return _LONE_RETURN.sub("\n", text) if "\r" in text else text
 

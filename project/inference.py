@@ -1,4 +1,4 @@
-"""Joining the roles in each package into those of the whole project."""
+"""Inferring a project's library and demos from the roles in each package, without settings."""
 
 import re
 from collections import defaultdict
@@ -46,8 +46,8 @@ def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -
         demo.update(by_package[package] if is_a_user else found.programs)
     demo -= _assets(demo - examples, published)
     library = own - demo
-    hiding = {path for path in support | tests if not is_foreign(path)}
-    aside = hidden_demos(project, published, demo, hiding)
+    candidates = {path for path in support | tests if not is_foreign(path)}
+    aside = hidden_demos(project, published, demo, candidates)
     demo |= aside
 
     code = [path for path in demo if is_source(path) and has_code(project, path)]
@@ -66,7 +66,7 @@ def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -
 
 
 def has_code(project: Project, path: str) -> bool:
-    """A page that only loads scripts is where a program starts, and is no source itself."""
+    """Whether a file has code of its own. An HTML page that only loads scripts has none."""
     is_page = path.endswith((".html", ".htm"))
     return not is_page or _INLINE_SCRIPT.search(imports_of(project).text(path)) is not None
 
@@ -77,9 +77,10 @@ def _showcases(
     files: Mapping[Package, list[str]],
     shows: Callable[[str], bool],
 ) -> set[str]:
-    """Where programs start. Those of a package with a command are its product, and show nothing.
+    """Return the entry points of the programs that might be demos.
 
-    Nor does any other, where the library serves a command that a package of programs installs.
+    The programs of a package that installs a command are its product, so they are left out. If such
+    a package is all programs and uses the library, the project is an application and has no demos.
     """
     entries = entries_of(project)
     products = {one: own for one, own in files.items() if entries.commands.intersection(own)}
@@ -91,8 +92,8 @@ def _showcases(
 
 def _assets(paths: set[str], published: set[str]) -> set[str]:
     """The scripts and pages that a Python library carries inside its package."""
-    homes = tuple(p.removesuffix("__init__.py") for p in published if p.endswith("/__init__.py"))
-    return {path for path in paths if not path.endswith(".py") and path.startswith(homes)}
+    folders = tuple(p.removesuffix("__init__.py") for p in published if p.endswith("/__init__.py"))
+    return {path for path in paths if not path.endswith(".py") and path.startswith(folders)}
 
 
 def _by_package(project: Project, paths: Iterable[str]) -> dict[Package, list[str]]:
@@ -120,7 +121,7 @@ def _is_published(project: Project, package: Package, roles: Roles, examples: se
 
 
 def _shows(project: Project, published: set[str]) -> Callable[[str], bool]:
-    """Whether a program is there to show a library: it imports one, or lies in its package."""
+    """Return a predicate for programs that import a published library or lie in its package."""
     packages = {package_of(project, path) for path in published}
     folders = {package.folder for package in packages if package}
 

@@ -19,12 +19,12 @@ Role = Literal["library", "demo", "application", "test", "support"]
 
 @dataclass(frozen=True)
 class Layout:
-    """A file is in both `library` and `demo` where it holds some of each."""
+    """The project's source files by role. A file with both kinds of code is library and demo."""
 
     library: tuple[str, ...]
-    """What is there to be imported, by others or by the project's own programs."""
+    """The files that exist to be imported, by other projects or by this one's programs."""
     demo: tuple[str, ...]
-    """The files of programs. In an application they are no demo, and must not be called one."""
+    """The files of programs. If `is_application` is set, reports must not call them a demo."""
     tests: tuple[str, ...]
     support: tuple[str, ...] = ()
     """Scripts, documentation, the settings of tools, and generated or vendored code."""
@@ -52,7 +52,7 @@ class Layout:
 
 @once_per_project
 def layout_of(project: Project) -> Layout:
-    """What the settings say, and for the rest what manifests, entry points and imports show."""
+    """Assign roles from the settings, and infer the rest from manifests, entries and imports."""
     settings, test_files = project.settings, tests_of(project)
     code = [path for path in project.files if language_of(path) or is_source(path)]
     parity = matcher(settings.parity or ())
@@ -71,7 +71,7 @@ def layout_of(project: Project) -> Layout:
     elif settings.demo is None:
         demo = ((own | found.aside) - library) | (library & entries_of(project).stories)
         library -= demo
-    elif library != demo:  # The narrower glob is the more exact one.
+    elif library != demo:  # Where the globs overlap, the narrower one wins.
         demo, library = (demo - library, library) if library < demo else (demo, library - demo)
 
     def listed(paths: Iterable[str]) -> tuple[str, ...]:
@@ -93,7 +93,11 @@ def layout_of(project: Project) -> Layout:
 def _matching(
     project: Project, globs: Collection[str], code: Iterable[str], tests: Collection[str]
 ) -> set[str]:
-    """A glob takes files from among the tests only if it leads there, and never takes a test."""
+    """Return the files that the globs match.
+
+    A helper of the tests matches only if the glob itself points into the tests. A file that holds
+    tests never matches.
+    """
     among_tests = matcher(
         glob for glob in globs if glob[:1] == "!" or is_test(f"{glob}/") or is_test(glob)
     )

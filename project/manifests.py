@@ -1,4 +1,4 @@
-"""Reading a project's own manifests. One that is broken says nothing, and is no error."""
+"""Reading a project's manifests and settings files. A broken one reads as empty."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*[\]}])')
 
 
 def manifest(project: Project, path: str) -> dict[str, Any]:
-    """A TOML or YAML file, or a JSON file that may have comments and trailing commas."""
+    """Read a TOML or YAML file, or a JSON file that may have comments and trailing commas."""
     text = decoded(project.read(path) or b"", "replace")
     try:
         if path.endswith(".toml"):

@@ -1,4 +1,4 @@
-"""Remembering an answer about a project for as long as the project is in use."""
+"""Caching a result for as long as its project is in use."""
 
 import functools
 import weakref
@@ -7,18 +7,18 @@ from typing import TypeVar
 
 from ..core.project import Project
 
-_Answer = TypeVar("_Answer")
+_Result = TypeVar("_Result")
 
 
-def once_per_project(ask: Callable[[Project], _Answer]) -> Callable[[Project], _Answer]:
-    """The answer must not refer to the project, which would then never be freed."""
-    answers: dict[int, _Answer] = {}
+def once_per_project(compute: Callable[[Project], _Result]) -> Callable[[Project], _Result]:
+    """Cache a function of a project. A result that refers to the project would never be freed."""
+    results: dict[int, _Result] = {}
 
-    @functools.wraps(ask)
-    def remembered(project: Project) -> _Answer:
-        if id(project) not in answers:
-            answers[id(project)] = ask(project)
-            weakref.finalize(project, answers.pop, id(project), None)
-        return answers[id(project)]
+    @functools.wraps(compute)
+    def cached(project: Project) -> _Result:
+        if id(project) not in results:
+            results[id(project)] = compute(project)
+            weakref.finalize(project, results.pop, id(project), None)
+        return results[id(project)]
 
-    return remembered
+    return cached

@@ -1,4 +1,4 @@
-"""Code that is named by a path or a dotted name, in a string or in a tool's settings."""
+"""Resolving references to code by path or dotted name, in strings and in tools' settings."""
 
 import posixpath
 import re
@@ -27,7 +27,7 @@ _BUILD_SCRIPT = re.compile(
 class Mention(NamedTuple):
     file: str
     name: str | None = None
-    """None for all that the file offers."""
+    """None means everything that the file exports."""
 
 
 class Mentions:
@@ -38,15 +38,15 @@ class Mentions:
         for path in self._imports.files:
             self._by_name[posixpath.basename(path)].append(path)
 
-    def of(self, words: Iterable[str], holder: str) -> Iterator[Mention]:
-        """What each word means, where it stands in the file `holder`."""
+    def of(self, words: Iterable[str], referrer: str) -> Iterator[Mention]:
+        """Resolve each word as a path or a dotted name, as seen from the file `referrer`."""
         for word in dict.fromkeys(words):
-            if is_source(word) and (paths := self._at_path(word, holder)):
+            if is_source(word) and (paths := self._at_path(word, referrer)):
                 yield from map(Mention, paths)
             elif dotted := _DOTTED.fullmatch(word):
-                yield from self._at_dotted_name(dotted[1], dotted[2], holder)
+                yield from self._at_dotted_name(dotted[1], dotted[2], referrer)
             elif handler := _HANDLER.fullmatch(word):
-                places = (self._at_path(handler[1] + ending, holder) for ending in (".js", ".py"))
+                places = (self._at_path(handler[1] + ending, referrer) for ending in (".js", ".py"))
                 yield from (Mention(path, handler[2]) for paths in places for path in paths)
 
     def in_code(self, path: str) -> Iterator[Mention]:
@@ -58,13 +58,13 @@ class Mentions:
         return self.of((w for w in words if imported.isdisjoint((w, f"./{w}"))), path)
 
     def of_console_scripts(self, package: Package) -> Iterator[Mention]:
-        """Those of setup.py and setup.cfg."""
+        """Resolve the `console_scripts` of setup.py and setup.cfg."""
         for path in map(package.path, ("setup.py", "setup.cfg")):
             text = (self._project.read(path) or b"").decode(errors="replace")
             yield from self.of(_CONSOLE_SCRIPT.findall(text.partition("console_scripts")[2]), path)
 
     def of_built(self, paths: Iterable[str], package: Package) -> Iterator[Mention]:
-        """The sources of a package's built files. A bundle's may be any that the bundler takes."""
+        """Trace built files to their sources. A bundle maps to all of the bundler's inputs."""
         for path in paths:
             found = self._imports.script.file_at(package.path(path.lstrip("/")))
             if found:
@@ -87,25 +87,25 @@ class Mentions:
             if "/" in word or is_source(word):
                 yield from filter(None, [self._imports.script.file_at(package.path(word))])
 
-    def _at_path(self, word: str, holder: str) -> list[str]:
-        """The path may start at any folder, so the files that end with the most of it are meant."""
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(holder), word.lstrip("/")))
-        namesakes = self._by_name.get(posixpath.basename(word), [])
-        if beside in namesakes:
+    def _at_path(self, word: str, referrer: str) -> list[str]:
+        """The path may be relative to any folder, so the files with its longest tail match."""
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(referrer), word.lstrip("/")))
+        same_name = self._by_name.get(posixpath.basename(word), [])
+        if beside in same_name:
             return [beside]
         if not word.endswith(".py") and (built := self._imports.script.file_at(beside)):
             return [built]
         parts = word.split("/")
         # A bare name such as `index.js` says too little, unless only one file has it.
         endings = ["/".join(["", *parts[start:]]) for start in range(len(parts))]
-        for ending in endings if len(namesakes) == 1 else endings[:-1]:
-            if found := [path for path in namesakes if f"/{path}".endswith(ending)]:
+        for ending in endings if len(same_name) == 1 else endings[:-1]:
+            if found := [path for path in same_name if f"/{path}".endswith(ending)]:
                 return found
         return []
 
-    def _at_dotted_name(self, dotted: str, name: str | None, holder: str) -> Iterator[Mention]:
-        """The longest start of the name that is a module, and the next part as a name in it."""
-        parts, importer = dotted.split("."), posixpath.join(posixpath.dirname(holder), "_.py")
+    def _at_dotted_name(self, dotted: str, name: str | None, referrer: str) -> Iterator[Mention]:
+        """Resolve the longest prefix that is a module, and take the next part as a name in it."""
+        parts, importer = dotted.split("."), posixpath.join(posixpath.dirname(referrer), "_.py")
         if not self._imports.python.is_top(parts[0]):
             return
         for size in range(len(parts), max(0, len(parts) - 3), -1):

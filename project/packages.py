@@ -35,12 +35,12 @@ _INPUTS = re.compile(
 @dataclass(frozen=True)
 class Package:
     folder: str
-    """From the project's root, which is `.`."""
+    """Relative to the project's root, which is `.`."""
     kind: str
     """That of its manifest's format, such as `python`, `node` or `cargo`."""
     name: str = ""
     manifest: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """Its pyproject.toml, package.json or Cargo.toml. Other manifests are not documents."""
+    """Its parsed manifest, if that is TOML or JSON."""
     depends_on: frozenset[str] = frozenset()
     """The folders of the repository's other packages that its manifest requires."""
 
@@ -50,7 +50,7 @@ class Package:
         return PackageJson.of(self.manifest if self.kind == "node" else {})
 
     def path(self, relative: str) -> str:
-        """A path inside the package, from the project's root."""
+        """Turn a path relative to the package into one relative to the project's root."""
         return posixpath.normpath(posixpath.join(self.folder, relative))
 
     def holds(self, path: str) -> bool:
@@ -63,7 +63,7 @@ def lies_in(path: str, folder: str) -> bool:
 
 @once_per_project
 def packages_of(project: Project) -> tuple[Package, ...]:
-    """Outermost first. Python or JavaScript that no manifest covers is a package at the root."""
+    """Return the packages, outermost first, with those implied by source that has no manifest."""
     files: dict[tuple[str, str], list[ManifestFile]] = {}
     for path in project.files:
         if known := _FORMATS.get(posixpath.basename(path)):
@@ -85,7 +85,7 @@ def packages_of(project: Project) -> tuple[Package, ...]:
 
 
 def package_of(project: Project, path: str) -> Package | None:
-    """The innermost package that holds a file: for source, the innermost of its language."""
+    """Return the innermost package that holds a file, preferring those of the file's language."""
     holding = [package for package in packages_of(project) if package.holds(path)]
     kinds = _kinds_for(path)
     fitting = [package for package in holding if package.kind in kinds]
@@ -93,19 +93,19 @@ def package_of(project: Project, path: str) -> Package | None:
 
 
 def judged_packages(project: Project) -> tuple[Package, ...]:
-    """Those that the change can affect, or all where there is no change."""
+    """Return the packages that the change can affect, or all of them if there is no change."""
     if project.change is None:
         return packages_of(project)
     paths = {path for file in project.change.files for path in (file.path, file.old_path) if path}
-    # A note beside a change to one package does not bring in every other.
+    # Documentation that changes along with one package must not select every other package.
     code = [path for path in paths if not path.endswith((".md", ".rst"))]
     return affected_by(project, code or paths) or packages_of(project)
 
 
 def affected_by(project: Project, paths: Iterable[str]) -> tuple[Package, ...]:
-    """The packages that hold these files, and those whose tests may run them.
+    """Return the packages that hold these files, and those whose tests may run them.
 
-    Those are the ones that depend on them, and the ones of their kind that enclose them.
+    The latter are their dependents, and the packages of the same kind that enclose them.
     """
     packages = packages_of(project)
     pending = [owner for path in paths for owner in _owners(project, path)]
@@ -113,8 +113,8 @@ def affected_by(project: Project, paths: Iterable[str]) -> tuple[Package, ...]:
     while pending:
         if (package := pending.pop()) not in affected:
             affected.add(package)
-            kin = (other for other in packages if other.kind == package.kind)
-            pending += [other for other in kin if package.folder in other.depends_on]
+            same_kind = (other for other in packages if other.kind == package.kind)
+            pending += [other for other in same_kind if package.folder in other.depends_on]
     return tuple(
         package
         for package in packages
@@ -138,7 +138,7 @@ def workspace_members(project: Project, packages: Iterable[Package]) -> set[Pack
 
 
 def _owners(project: Project, path: str) -> list[Package]:
-    """Data, and a script in another language's package, may serve any package around it."""
+    """Return a file's package. Data and loose scripts belong to every package in that folder."""
     owner = package_of(project, path)
     if owner is None:
         return []

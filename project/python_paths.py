@@ -1,4 +1,4 @@
-"""Which file a Python import means."""
+"""Resolving a Python import to the project's files."""
 
 import posixpath
 import sys
@@ -27,7 +27,7 @@ class PythonPaths:
                 self._tops[name].append(folder)
 
     def find(self, name: str, importer: str) -> list[str]:
-        """Files, or folders without an `__init__.py`. Several, where the name ends in `*`."""
+        """Return the file or namespace package for a name, or several if the name ends in `*`."""
         folder = posixpath.dirname(importer)
         path = name.lstrip(".").replace(".", "/")
         if path in sys.stdlib_module_names and name[0] != "." and folder in self._packages:
@@ -55,7 +55,7 @@ class PythonPaths:
         return self._files.get(module, module) if module in self._known else None
 
     def packages_above(self, path: str, importer: str) -> Iterator[str]:
-        """The `__init__.py` files that run before a module, but those that ran for the importer."""
+        """Yield the `__init__.py` files that an import runs, except those above the importer."""
         while (path := path.rpartition("/")[0]) and not importer.startswith(f"{path}/"):
             if path in self._packages:
                 yield self._files[path]

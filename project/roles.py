@@ -1,7 +1,8 @@
-"""Telling what a package offers from the programs in it, without settings.
+"""Splitting one package into its library and its programs, without settings.
 
-A package's files are grouped into areas, which are its top folders and loose files. An area is
-library if the manifest offers it, and a program if something starts it. Imports decide the rest.
+The files are grouped into areas: each top-level folder, and each top-level file. An area is library
+if the manifest offers it, and a program if an entry point lies in it. Imports decide the rest. An
+index is the module through which a folder is imported: `__init__.py` or `index.js`.
 """
 
 import posixpath
@@ -19,7 +20,7 @@ from .packages import Package
 
 _CONTAINERS = frozenset({"src", "source", "packages", "projects", "apps", "libs"})
 """Folders that only hold other parts."""
-_FRONT = re.compile(r"(src/(\w+/)?)?(__init__\.py|index\.[cm]?[jt]s)")
+_INDEX_MODULE = re.compile(r"(src/(\w+/)?)?(__init__\.py|index\.[cm]?[jt]s)")
 _INNER_LIBRARY = re.compile(r"(.*/lib)/.*|(.*)/index\.[cm]?[jt]s")
 _VIEW = re.compile(r"\.([jt]sx|vue|svelte|astro|html?|component\.ts)$")
 
@@ -68,14 +69,14 @@ class _Areas:
         self._imports, self._entries = imports_of(project), entries_of(project)
         self._is_python = package.kind == "python"
         self._has_examples = any(map(package.holds, examples))
-        self._fronts = set() if self._is_python else script_api(project, package, files)
+        self._api_modules = set() if self._is_python else script_api(project, package, files)
         self._area = {path: self._area_of(path) for path in files}
         self._files: dict[str, set[str]] = defaultdict(set)
         for path, area in self._area.items():
             self._files[area].add(path)
         self._uses = {area: self._used_by(paths) - {area} for area, paths in self._files.items()}
         self._used = self._used_by(examples).union(*self._uses.values())
-        self.offered = self._shipped() if self._is_python else self._reached_from_fronts()
+        self.offered = self._shipped() if self._is_python else self._reached_from_api()
         """The files that the manifest offers, directly or not."""
 
     def library(self) -> set[str]:
@@ -89,91 +90,93 @@ class _Areas:
         return self._files_of(self._files.keys() - programs)
 
     def inner_library(self) -> set[str]:
-        """In an application: the folders behind an index, or else the areas that have no view."""
+        """Find a library in an application: folders with an index, or else areas with no view."""
         matches = filter(None, map(_INNER_LIBRARY.fullmatch, self._all))
         folders = {f"{found[1] or found[2]}/" for found in matches}
         parts = [{path for path in self._all if path.startswith(folder)} for folder in folders]
-        fronted = [part for part in parts if self._stands_alone(part)]
+        indexed = [part for part in parts if self._is_self_contained(part)]
         plain = (part for part in self._files.values() if not any(map(_VIEW.search, part)))
         started = self._entries.starts
         logic = [part for part in plain if started.isdisjoint(self._imports.closure(part))]
-        return set().union(*(fronted or logic))
+        return set().union(*(indexed or logic))
 
     def api(self, library: set[str]) -> set[str]:
         if not self._is_python:
-            return self._fronts
-        fronts = {path for path in library if path.endswith("__init__.py")}
+            return self._api_modules
+        indexes = {path for path in library if path.endswith("__init__.py")}
         tops = (
             p
-            for p in fronts
-            if posixpath.dirname(posixpath.dirname(p)) + "/__init__.py" not in fronts
+            for p in indexes
+            if posixpath.dirname(posixpath.dirname(p)) + "/__init__.py" not in indexes
         )
-        return fronts if any(offers_api(self._imports, path) for path in tops) else set()
+        return indexes if any(offers_api(self._imports, path) for path in tops) else set()
 
     def _beside_a_library(self, declared: set[str], started: set[str], rest: set[str]) -> set[str]:
-        """A program takes what it uses from among its neighbours. A user of the library is one."""
+        """Return the program areas, where the manifest declares the library.
+
+        A program includes the sibling areas that it imports. If the package has no program and no
+        example, an area that imports the library and that nothing imports is taken for one.
+        """
         programs = set(started)
         for area in started:
-            programs |= {one for one in self._closure({area}) & rest if _are_neighbours(one, area)}
+            programs |= {one for one in self._closure({area}) & rest if _are_siblings(one, area)}
         programs |= {area for area in rest if self._closure({area}) & started}
-        loose_fronts = [area for area in declared if area in self._all and not self._is_python]
-        outside = {a for a in rest if not any(_are_neighbours(a, front) for front in loose_fronts)}
+        loose_modules = [area for area in declared if area in self._all and not self._is_python]
+        outside = {a for a in rest if not any(_are_siblings(a, module) for module in loose_modules)}
         if not programs and not self._has_examples:
-            apart = (area for area in outside - self._used if not self._has_front(area))
+            apart = (area for area in outside - self._used if not self._has_index(area))
             expected = _expects_a_library(self._project)
             programs = {area for area in apart if expected or self._uses[area] & declared}
         return programs | {area for area in outside & self._closure(programs) if area in self._all}
 
     def _with_no_manifest(self, started: set[str], rest: set[str]) -> set[str]:
         free = {area for area in rest if not self._closure({area}) & started}
-        library = {area for area in free if self._has_front(area)}
+        library = {area for area in free if self._has_index(area)}
         if not library and self._is_python:
             # A package with a command line of its own is still a package.
-            packages = sorted(filter(self._has_front, started))
+            packages = sorted(filter(self._has_index, started))
             library = set(sorted(packages, key=lambda area: len(self._files[area]))[-1:])
         if not started and (self._has_examples or not library):
             return set()
-        if not started:  # What nothing imports is run, unless it is the way into the library.
-            users = {area for area in rest - self._used if not self._is_front(area)}
+        if not started:  # What nothing imports is a program, unless it is the library's index.
+            users = {area for area in rest - self._used if not self._is_index(area)}
             in_use = {area for area in users if self._uses[area] & library}
             return (users - library) or (in_use if in_use != library else set())
         if self._is_python:  # Any folder can be imported, and failing that any module.
             library = (library | free - self._all) or free
         elif not self._package.manifest or _expects_a_library(self._project):
             loose = started & self._all
-            library |= {
-                a for a in free - self._all if not any(_are_neighbours(a, s) for s in loose)
-            }
+            library |= {a for a in free - self._all if not any(_are_siblings(a, s) for s in loose)}
         return self._files.keys() - (self._closure(library) - (started - library))
 
     def _starts(self, area: str) -> bool:
         files, entries = self._files[area], self._entries
-        if posixpath.basename(area) == "lib" or (self._has_front(area) and area in self._used):
+        if posixpath.basename(area) == "lib" or (self._has_index(area) and area in self._used):
             return area in self._used and not self._is_python and bool(files & entries.commands)
         if files & entries.starts or area in self._used:
             return bool(files & entries.starts)
-        # Nobody can import a private package with no API, so the tool that names a file runs it.
-        is_closed = self._package.package_json.private and not self._fronts
+        # A private package with no API cannot be imported, so a file that settings name is run.
+        is_closed = self._package.package_json.private and not self._api_modules
         is_named = is_closed and any(mention.file in files for mention in entries.mentions)
         return bool(is_named or files & entries.runnable)
 
-    def _has_front(self, area: str) -> bool:
+    def _has_index(self, area: str) -> bool:
         """Whether a folder is imported as a whole: a Python package, or one behind an index."""
         files = self._files[area]
         is_package = f"{area}/__main__.py" in files and len(files) > 1
         return (
             is_package
             or posixpath.basename(area) == "lib"
-            or any(map(self._is_front, files - {area}))
+            or any(map(self._is_index, files - {area}))
         )
 
-    def _is_front(self, path: str) -> bool:
+    def _is_index(self, path: str) -> bool:
         area = self._area.get(path)
         inside = posixpath.basename(path) if area == path else path.removeprefix(f"{area}/")
         is_run = path in self._entries.starts and not self._is_python
-        return _FRONT.fullmatch(inside) is not None and not is_run
+        return _INDEX_MODULE.fullmatch(inside) is not None and not is_run
 
-    def _stands_alone(self, part: set[str]) -> bool:
+    def _is_self_contained(self, part: set[str]) -> bool:
         reached = self._imports.closure(part) & self._all
         return reached == part and self._entries.starts.isdisjoint(part)
 
@@ -181,13 +184,13 @@ class _Areas:
         names = python_modules(self._package)
         named = {a for a in self._files if posixpath.basename(a).removesuffix(".py") in names}
         commands = {self._area[path] for path in self._entries.commands & self._all}
-        built = {area for area in self._files if self._has_front(area)} if names else set()
+        built = {area for area in self._files if self._has_index(area)} if names else set()
         in_src = {area for area in built if posixpath.dirname(area) == self._package.path("src")}
         shipped = (named | in_src) or (built & commands)
         return self._files_of(self._closure(shipped - (commands & self._all)))
 
-    def _reached_from_fronts(self) -> set[str]:
-        return self._imports.closure(self._fronts) & self._all
+    def _reached_from_api(self) -> set[str]:
+        return self._imports.closure(self._api_modules) & self._all
 
     def _area_of(self, path: str) -> str:
         home = "" if self._package.folder == "." else f"{self._package.folder}/"
@@ -203,12 +206,12 @@ class _Areas:
         return {path for area in areas for path in self._files[area]}
 
     def _closure(self, areas: set[str]) -> set[str]:
-        """These areas, and all that they import."""
+        """Return these areas and all the areas that they import."""
         found = list(areas)
         for area in found:
             found += self._uses[area].difference(found)
         return set(found)
 
 
-def _are_neighbours(one: str, other: str) -> bool:
+def _are_siblings(one: str, other: str) -> bool:
     return posixpath.dirname(one) == posixpath.dirname(other)

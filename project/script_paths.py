@@ -1,4 +1,4 @@
-"""Which file an import of TypeScript or JavaScript means."""
+"""Resolving a TypeScript or JavaScript import to the project's files."""
 
 import posixpath
 import re
@@ -51,7 +51,7 @@ class ScriptPaths:
         }
 
     def find(self, name: str, importer: str) -> list[str]:
-        """Several files, where the name ends in `*`."""
+        """Return the file that an import means, or several if the name ends in `*`."""
         folder, name = posixpath.dirname(importer), name.partition("?")[0]
         if name.endswith("*"):
             start = _joined(folder, name)[:-1]
@@ -173,7 +173,7 @@ def _extended(project: Project, folder: str, base: str) -> list[str]:
 
 
 def _outputs(project: Project) -> Iterator[tuple[str, str]]:
-    """Each folder that a tsconfig compiles into, with one that its sources may lie in."""
+    """Yield each folder that a tsconfig compiles into, paired with a possible source folder."""
     for path in filter(_CONFIG.search, project.files):
         options, folder = compiler_options(project, path), posixpath.dirname(path)
         if "outDir" in options:

@@ -1,4 +1,4 @@
-"""Files that serve a project and are not its product."""
+"""Recognising support files: scripts, documentation, settings, and generated or vendored code."""
 
 import re
 from collections.abc import Collection
@@ -26,15 +26,12 @@ _TOOL_SETTINGS = re.compile(r"\.conf(ig)?(\.\w+)?\.[cm]?[jt]s$")
 
 
 def is_support(path: str) -> bool:
-    """By its name alone, whether a file is documentation, a script, a tool's settings or foreign.
-
-    With a tree, ask `layout_of`.
-    """
+    """Whether a file is support, judging by its path alone. `layout_of` also follows imports."""
     return is_foreign(path) or _AUXILIARY.search(without_namespace(path)) is not None
 
 
 def is_tool_settings(path: str) -> bool:
-    """Of a support file: whether it is a script that configures a tool."""
+    """Whether a support file is a script that configures a tool."""
     return _TOOL_SETTINGS.search(path) is not None
 
 
@@ -45,7 +42,7 @@ def is_foreign(path: str) -> bool:
 
 
 def support_among(project: Project, paths: Collection[str]) -> set[str]:
-    """A file that is named like a script or like settings is product if the product imports it."""
+    """Return the support files among `paths`. One that the product imports is not support."""
     present, imports = set(project.files), imports_of(project)
     inside = {path: _inside_its_package(project, path) for path in paths}
     foreign = {
@@ -63,6 +60,6 @@ def _inside_its_package(project: Project, path: str) -> str:
 
 
 def _is_template(path: str, present: Collection[str]) -> bool:
-    """A script that a Python package fills in and sends out is text to it, and to its tests."""
+    """Whether a file is a script in a Python package's `templates`, which makes it data."""
     package, found, _ = path.partition("/templates/")
     return bool(found) and not path.endswith(".py") and f"{package}/__init__.py" in present

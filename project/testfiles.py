@@ -32,16 +32,16 @@ _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|__(tests|mocks|snapshots|image_snapshots|fixtures)__|e2e|parity|cypress|specs?"
     r"|test[-_]?(data|examples)|(e2e|integration|unit)[-_]tests?|src/(\w+Test|testFixtures|it))/"
 )
-_TEST_AID = re.compile(
+_TEST_HELPER = re.compile(
     r"(^|/)([^/]+-snapshots|cassettes|test[-_]?(utils?|helpers?|support))/|(^|/)conftest\.py$"
     r"|\.(snap|ambr|golden|approved\.\w+|(test|spec)-d\.[cm]?tsx?)$"
     r"|(^|[/._-])(test(ing)?[-_.]?(utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$",
     re.IGNORECASE,
 )
-_MAYBE_AN_AID = re.compile(
+_POSSIBLE_HELPER = re.compile(
     r"(^|[/._-])(testing|test-?data|fakes?|mocks?|stubs?|fixtures?)([/._-].*)?\.[cm]?[jt]sx?$"
 )
-"""These count only where tests alone import the file. A Python package offers all its modules."""
+"""These count only if nothing but tests imports them. Python is left out: any module is API."""
 _NOT_RUN = re.compile(
     r"(^|/)(bench(es|marks?)?|_*fixtures?_*|testdata|vendor|third_party)/"
     r"|\.(test|spec)-d\.[cm]?tsx?$"  # Only compiled.
@@ -52,10 +52,10 @@ _SNAPSHOT = re.compile(
     r"|baseline_images|expected)/|\.(snap|snapshot|ambr|golden|approved\.\w+|expected(\.\w+)?)$"
 )
 _DOTTED_NAME = re.compile(r"\.(test|spec|e2e|cy)\.\w+$")
-_BORROWER = re.compile(
+_NOT_PRODUCT = re.compile(
     r"(^|/)(\.|(scripts|tools|docs?|examples?|_*bench\w*)/)|\.(config|setup|stories|bench)\."
 )
-"""What may import a helper of the tests without making it a part of the product."""
+"""Files that can import a test helper without making it part of the product."""
 _PYTHON_TEST = re.compile(
     r"^[ \t]*+(?:(?:async +)?def +test|class +\w+ *\([^)]{0,200}(?:Test|Case))", re.MULTILINE
 )
@@ -73,9 +73,9 @@ _PYTEST_PATTERNS = re.compile(r"^python_files\s*[=:](.*(?:\n[ \t]+.*)*)", re.MUL
 
 
 def is_test(path: str) -> bool:
-    """By its name alone, whether a file belongs to the tests. With a tree, ask `tests_of`."""
+    """Whether a file belongs to the tests, judging by its path alone. `tests_of` also reads it."""
     path = without_namespace(path)
-    return any(pattern.search(path) for pattern in (_TEST_NAME, _TEST_FOLDER, _TEST_AID))
+    return any(pattern.search(path) for pattern in (_TEST_NAME, _TEST_FOLDER, _TEST_HELPER))
 
 
 def is_named_as_test(path: str) -> bool:
@@ -124,7 +124,7 @@ class TestFiles:
 
     def __init__(self, project: Project) -> None:
         self._imports = imports_of(project)
-        self._project = copy.copy(project)  # The project itself must be free to be collected.
+        self._project = copy.copy(project)  # Holding the original would keep it in memory.
         self._present = frozenset(project.files)
         self._is_suite = cache(self._is_collected_by_name)
         self._declares_a_test = cache(self._has_declaration)
@@ -139,14 +139,15 @@ class TestFiles:
             return is_named_as_test(path) or (by_place and self.includes(path))
         if self._is_suite(path):
             return True
-        # A runner fails a file of this name that has no test, so it gets its tests somehow.
+        # Runners reject a `*.test.*` file with no tests, so it has some even if the scan saw none.
         may_hold = _DOTTED_NAME.search(path) or (is_test(path) and self._declares_a_test(path))
         return bool(may_hold) and self.includes(path)
 
     def may_declare_tests(self, path: str) -> bool:
-        """Whether to parse a file for tests. Any Rust file may have some among its code.
+        """Whether to parse a file for tests.
 
-        So may one that is named as a test, where a scan finds none or the file cannot be decoded.
+        That includes a file named as a test in which the quick scan found none, and any file of a
+        language that mixes tests with code.
         """
         if not find_language(path):
             return False
@@ -181,9 +182,9 @@ class TestFiles:
         if self._is_suite(path):
             return True
         by_run = path in collected and self._declares_a_test(path)
-        if not (by_run or _may_be_the_tests(path)) or path in self._used_by_product:
+        if not (by_run or _may_belong_to_tests(path)) or path in self._used_by_product:
             return False
-        if by_run or any(name.search(path) for name in (_TEST_FOLDER, _TEST_AID, _DOTTED_NAME)):
+        if by_run or any(name.search(path) for name in (_TEST_FOLDER, _TEST_HELPER, _DOTTED_NAME)):
             return True
         return path in self._used_by_tests
 
@@ -199,21 +200,21 @@ class TestFiles:
         return is_declared and not self._has_only_predicates(path)
 
     def _has_only_predicates(self, path: str) -> bool:
-        """Django keeps tests in `tests.py`, where a library may keep a filter like `test_odd`."""
+        """Whether a `tests.py` has no assertions. It may hold predicates, such as `test_odd`."""
         text = self._imports.text(path) if _BARE_NAME.search(path) else ""
         return bool(text) and not _CHECKS.search(text)
 
     @cached_property
-    def _doubtful(self) -> set[str]:
-        """The files that are named like a part of the tests, and declare none."""
-        named = filter(_may_be_the_tests, self._imports.files)
+    def _possible_helpers(self) -> set[str]:
+        """The files that are named like test code but declare no test."""
+        named = filter(_may_belong_to_tests, self._imports.files)
         return {path for path in named if not self._is_suite(path)}
 
     @cached_property
     def _used_by_product(self) -> set[str]:
-        others = (path for path in self._imports.files if path not in self._doubtful)
+        others = (path for path in self._imports.files if path not in self._possible_helpers)
         return self._imported_by(
-            p for p in others if not (self._is_suite(p) or _BORROWER.search(p))
+            p for p in others if not (self._is_suite(p) or _NOT_PRODUCT.search(p))
         )
 
     @cached_property
@@ -222,10 +223,10 @@ class TestFiles:
         return self._imported_by(p for p in files if _TEST_FOLDER.search(p) or self._is_suite(p))
 
     def _imported_by(self, paths: Iterable[str]) -> set[str]:
-        """The doubtful files that these import, directly or by way of other doubtful files."""
+        """Return the possible helpers that these files import, directly or through each other."""
         pending, used = list(paths), set[str]()
         while pending:
-            fresh = (self._imports.of(pending.pop()) & self._doubtful) - used
+            fresh = (self._imports.of(pending.pop()) & self._possible_helpers) - used
             used |= fresh
             pending += fresh
         return used
@@ -247,8 +248,8 @@ class TestFiles:
 tests_of = once_per_project(TestFiles)
 
 
-def _may_be_the_tests(path: str) -> bool:
-    return is_test(path) or _MAYBE_AN_AID.search(path) is not None
+def _may_belong_to_tests(path: str) -> bool:
+    return is_test(path) or _POSSIBLE_HELPER.search(path) is not None
 
 
 def _pytest_patterns(project: Project) -> Iterator[re.Pattern[str]]:

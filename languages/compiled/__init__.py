@@ -1,1 +1,1 @@
-"""What Java, Rust and Go have in common."""
+"""Building blocks for compiled languages. This folder is not a language itself."""

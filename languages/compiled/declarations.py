@@ -1,4 +1,4 @@
-"""Stubs for a compiled language: each declaration that is new joins the old code, emptied."""
+"""Stubs for a compiled language: each new declaration is added to the old code, emptied."""
 
 import re
 from abc import ABC, abstractmethod
@@ -12,25 +12,25 @@ from ..dialect import Dialect, Stubbed
 from ..syntax import parse
 
 
-class Declarations(Dialect, ABC):
+class CompiledDialect(Dialect, ABC):
     compiled = True
     missing_name = re.compile(r"does not compile|^error\[E\d+\]")
 
     @abstractmethod
     def declared(self, scope: Node) -> Iterable[tuple[str, Node]]:
-        """A scope's declarations, each with what tells it from the others. A name comes first."""
+        """Yield a scope's declarations, each with a unique key that starts with its name."""
 
     @abstractmethod
     def members(self, declaration: Node) -> Node | None:
-        """The scope inside a declaration, if new members can join it."""
+        """Return the scope inside a declaration, if members can be added to it."""
 
     @abstractmethod
     def emptying(self, node: Node) -> Iterable[Edit] | None:
-        """The edits that make a stub of a node, or None to look below it."""
+        """Return the edits that turn a node into a stub, or None to visit its children."""
 
     @abstractmethod
     def joining(self, scope: Node, key: str, node: Node, stub: str) -> Edit:
-        """Where and how a new declaration goes into a scope of the old code."""
+        """Return the edit that adds a new declaration to a scope of the old code."""
 
     def stubbed(self, old: Source | None, new: Source) -> Stubbed:
         root = parse(new)
@@ -43,7 +43,7 @@ class Declarations(Dialect, ABC):
         return Stubbed(Source(new.path, old.edited(edits).data, old.encoding), frozenset(names))
 
     def additions(self, old: Sequence[Node], new: Node) -> Iterator[tuple[Node, str, Node]]:
-        """What only `new` declares, with the old scope that it belongs in. That may be in parts."""
+        """Yield what only `new` declares, with the old scope for it. `old` may be in pieces."""
         known = defaultdict(list)
         for key, node in (pair for scope in old for pair in self.declared(scope)):
             known[key].append(node)
@@ -75,7 +75,7 @@ class Declarations(Dialect, ABC):
 
 
 def at_end(scope: Node, code: str) -> Edit:
-    """Of a file, or before the brace that closes a scope."""
+    """Insert code at the end of a file, or before the brace that closes a scope."""
     end = scope.end_byte - (scope.parent is not None)
     return Edit(end, end, f"\n{code}\n")
 

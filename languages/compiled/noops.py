@@ -45,7 +45,7 @@ class EarlyReturn:
                 continue
             returns = (f"return {value}".rstrip() for value in self.values(node))
             yield Function(
-                name=".".join(filter(None, map(self.table.scope, reversed(chain)))),
+                name=self.table.qualified_name(chain),
                 kind=self.kind(node),
                 start=node.start_byte,
                 end=node.end_byte,

@@ -1,4 +1,4 @@
-"""The operators that Java, Rust and Go spell alike."""
+"""Mutation operators for the C-like syntax that several compiled languages share."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def common_operators(assignment: str) -> list[Operator]:
 
 
 def successor(node: Node) -> Iterator[Edit]:
-    """The next number, with the suffix that gives its type."""
+    """Add one to a number, keeping the suffix that gives its type."""
     if integer := _INTEGER.fullmatch(text(node)):
         digits = integer[1].replace("_", "")
         octal = digits.isdigit() and digits[0] == "0" and node.type != "integer_literal"
@@ -86,11 +86,11 @@ def _has_operand(node: Node, kind: re.Pattern[str]) -> bool:
 
 
 def _on_numbers(rewrite: Rewrite) -> Rewrite:
-    """Strings can only be added, so the mutant would not compile."""
+    """Skip operations on strings, where any operator but `+` would not compile."""
     return lambda node: () if _has_operand(node, re.compile("string")) else rewrite(node)
 
 
 def _sum_or_union(node: Node) -> Iterator[Edit]:
-    """The two agree on operands with no bit in common, which is what simple test data has."""
+    """Swap `+` and `|`. They agree unless operands share a bit, which simple test data misses."""
     if not _has_operand(node, _NOT_INTEGRAL):
         yield from tokens({"+": "|", "|": "+", "+=": "|=", "|=": "+="})(node)

@@ -1,4 +1,4 @@
-"""Go: new functions, types, fields and values join the old ones, with the imports that they use."""
+"""Go stubs: new functions, types, fields and values are added, with the imports that they use."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...core.source import Edit, Source
-from ..compiled.declarations import Declarations, at_end
+from ..compiled.declarations import CompiledDialect, at_end
 from ..dialect import Stubbed
 from ..operators import operands, replace
 from ..syntax import captures, parse, text
@@ -21,7 +21,7 @@ _QUALIFIERS = (
 )
 
 
-class Go(Declarations):
+class GoDialect(CompiledDialect):
     table = TABLE
     missing_package = re.compile(r"no required module provides package ([^\s;]+)")
     containers = frozenset({"source_file"})
@@ -81,7 +81,7 @@ def _with_imports(stubbed: Source, new: Source) -> Source:
 
 
 def _imports(root: Node) -> dict[str, Node]:
-    """By name. A package's own name is taken from its path, as the convention goes."""
+    """Return the imports by package name, which by convention is the last part of the path."""
     found = {}
     for spec in captures("go", "(import_spec) @spec", root).get("spec", ()):
         path = re.sub(r"[./]v\d+$|[.-]go$", "", text(spec.children[-1])[1:-1])
@@ -89,4 +89,4 @@ def _imports(root: Node) -> dict[str, Node]:
     return found
 
 
-DIALECT = Go()
+DIALECT = GoDialect()

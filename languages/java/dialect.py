@@ -1,4 +1,4 @@
-"""Java: new classes, members, constants and imports join the old ones."""
+"""Java stubs: new classes, members, constants and imports are added to the old code."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...core.source import Edit
-from ..compiled.declarations import Declarations, at_end
+from ..compiled.declarations import CompiledDialect, at_end
 from ..operators import operands, replace
 from ..syntax import text
 from .noops import noop_values
@@ -17,7 +17,7 @@ _THROWS = "1 / Integer.signum(0) > 0"
 _SETS_UP = ("explicit_constructor_invocation", "local_variable_declaration")
 
 
-class Java(Declarations):
+class JavaDialect(CompiledDialect):
     table = TABLE
     missing_package = re.compile(r"Could not (?:find|transfer) artifact ([\w.:-]+)")
     containers = frozenset({"program", "class_body", "interface_body", *_TYPES})
@@ -89,4 +89,4 @@ def _sets_up(statement: Node) -> bool:
     return bool(assigns) or statement.type in _SETS_UP
 
 
-DIALECT = Java()
+DIALECT = JavaDialect()

@@ -36,7 +36,7 @@ _WIRING = re.compile(
 _PREAMBLE = re.compile(rb"(#![^\n]*\n)?(\s*/\*.*?\*/)?", re.DOTALL)
 
 
-class JavaScript(Dialect):
+class JavaScriptDialect(Dialect):
     table = TABLE
     missing_name = re.compile(
         r"is not (a function|a constructor|defined|iterable)|Cannot read propert"
@@ -194,7 +194,7 @@ def _common_exports(assignment: Node, values: dict[str, Node]) -> Iterator[tuple
 
 
 def _members(value: Node | None) -> Iterator[tuple[str, Node]]:
-    """Those of a class, an object literal or an enumeration."""
+    """Yield the members of a class, an object literal or an enumeration."""
     if value is None or value.type not in (*_CLASSES, "object", "enum_declaration"):
         return
     for member in (value.child_by_field_name("body") or value).named_children:
@@ -207,7 +207,7 @@ def _members(value: Node | None) -> Iterator[tuple[str, Node]]:
 
 
 def _stub(value: Node | None) -> str:
-    """A function stands for any value: it exists and equals nothing. But it would pass for true."""
+    """Most values are stubbed by a function. That is truthy, so `true` becomes `undefined`."""
     if value is None:
         return "function () {}"
     if value.type in (*_CLASSES, "object", "enum_declaration"):
@@ -230,4 +230,4 @@ def _new_member(owner: str, name: str, member: Node) -> str:
     return f"{key} in {owner} || Reflect.defineProperty({owner}, {key}, {described});"
 
 
-DIALECT = JavaScript()
+DIALECT = JavaScriptDialect()

@@ -60,7 +60,7 @@ def returns(function: Node) -> Iterator[Node]:
 
 
 def neutral_values(function: Node) -> Values:
-    return _Inference(function, _parameters(function)).result()[:2]
+    return _ValueInference(function, _parameters(function)).result()[:2]
 
 
 def _own_nodes(function: Node) -> Iterator[Node]:
@@ -96,7 +96,7 @@ def _last_name(node: Node | None) -> str:
     return text(node)
 
 
-class _Inference:
+class _ValueInference:
     """`arguments` are the names that the no-op can return: a local is not yet set at its place."""
 
     def __init__(self, function: Node, arguments: dict[str, str], depth: int = 0) -> None:
@@ -126,7 +126,7 @@ class _Inference:
         return (*alike, *table.NODES.get(node.type, table.TYPES.get(name, ())))
 
     def _of_any(self, nodes: Iterable[Node | None]) -> Values:
-        """An unchanged argument is the most neutral of all."""
+        """Prefer to return an argument unchanged, since that is the most neutral result."""
         known = filter(None, map(self._of, nodes))
         return min(known, key=lambda values: values[0] not in self._arguments, default=())
 
@@ -136,7 +136,7 @@ class _Inference:
     def _of(self, written: Node | None) -> Values:
         if not (node := _bare(written)) or self._depth > _DEPTH:
             return ()
-        deeper = _Inference(self._function, self._arguments, self._depth + 1)
+        deeper = _ValueInference(self._function, self._arguments, self._depth + 1)
         return table.NODES.get(node.type) or deeper._of_compound(node)
 
     def _of_compound(self, node: Node) -> Values:
@@ -169,7 +169,7 @@ class _Inference:
     def _called(self, function: Node) -> str:
         hidden = _parameters(function)
         visible = {key: has for key, has in self._arguments.items() if key not in hidden}
-        value = _Inference(function, visible, self._depth + 1).result()[0]
+        value = _ValueInference(function, visible, self._depth + 1).result()[0]
         return "undefined" if value == "this" else value
 
     def _of_name(self, name: str) -> Values:

@@ -52,7 +52,7 @@ def _cases(term: Term, place: Case) -> Iterator[Case]:
 
 
 def _declares_test(call: Term) -> bool:
-    """Not `test.skip(condition, why)`, nor `test(input, expected)` of some helper."""
+    """Whether a call declares a test, unlike `test.skip(condition)` or a helper named `test`."""
     if not _TEST.fullmatch(call.dotted):
         return False
     first, *rest = call.arguments

@@ -46,7 +46,7 @@ for _deadload_name in {names!r}:
 """
 
 
-class Python(Dialect):
+class PythonDialect(Dialect):
     table = TABLE
     innermost_frame_last = True
     missing_name = re.compile(
@@ -140,7 +140,7 @@ class Python(Dialect):
 
 
 def _declares_a_type(assignment: Node) -> bool:
-    """A field with no value, an alias, or a member of an enumeration."""
+    """Whether an assignment is a field with no value, a type alias, or an enumeration's member."""
     value, kind = (assignment.child_by_field_name(name) for name in ("right", "type"))
     if value is None or text(kind).endswith("TypeAlias") or _TYPE_VALUE.match(text(value)):
         return True
@@ -154,7 +154,7 @@ def _module_name(path: str) -> str:
 
 
 def _declared(scope: Node) -> dict[str, Node]:
-    """What binds each name of a module or class, under any `if` or `try`."""
+    """Map each name of a module or class to the node that binds it, even under `if` or `try`."""
     found: dict[str, Node] = {}
     for node in scope.named_children:
         if node.type in _DEFINITIONS:
@@ -210,7 +210,7 @@ def _function(name: str, docstring: str = "") -> str:
 
 
 def _import(name: str, statement: Node) -> str:
-    """One name of an import. It leads to code of the base, or to another stub."""
+    """Write a guarded import of one name, which resolves to the base's code or to another stub."""
     written = dict(
         zip(_imported(statement), statement.children_by_field_name("name"), strict=False)
     )
@@ -238,4 +238,4 @@ def _bodies(body: Node, name: str = "") -> Iterator[tuple[str, Node]]:
             yield from _bodies(inner, f"{name}.{member}")
 
 
-DIALECT = Python()
+DIALECT = PythonDialect()

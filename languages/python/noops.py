@@ -8,7 +8,7 @@ from libcst.metadata import CodePosition, CodeRange, MetadataWrapper, PositionPr
 from ...core.source import Edit, Source, Unreadable
 from ..function import RAISED, Function, Kind
 from . import neutral as table
-from .returns import Scope, last_name, neutral_values, scopes_of
+from .returns import FunctionScope, last_name, neutral_values, scopes_of
 
 
 def functions(source: Source) -> list[Function]:
@@ -25,7 +25,9 @@ def functions(source: Source) -> list[Function]:
         raise Unreadable(f"{source.path} cannot be rewritten ({error}). Exclude it.") from None
 
 
-def _function(source: Source, scope: Scope, ranges: Mapping[cst.CSTNode, CodeRange]) -> Function:
+def _function(
+    source: Source, scope: FunctionScope, ranges: Mapping[cst.CSTNode, CodeRange]
+) -> Function:
     def offset(position: CodePosition) -> int:
         return source.offset(position.line, position.column + 1)
 
@@ -61,7 +63,7 @@ def _statements(body: cst.BaseSuite) -> Iterator[cst.CSTNode]:
             yield statement
 
 
-def _bodies(scope: Scope) -> list[str]:
+def _bodies(scope: FunctionScope) -> list[str]:
     if scope.yields:
         return ["yield" if scope.decorators & table.YIELD_ONCE else "return; yield"]
     if refusal := table.REFUSALS.get(scope.node.name.value):
@@ -69,7 +71,7 @@ def _bodies(scope: Scope) -> list[str]:
     return [f"return {value}" for value in neutral_values(scope)]
 
 
-def _kind(scope: Scope) -> Kind:
+def _kind(scope: FunctionScope) -> Kind:
     if not scope.in_class:
         return "closure" if scope.outer else "function"
     if scope.node.name.value in table.CONSTRUCTORS:

@@ -45,7 +45,7 @@ def _callee(node: Node | None) -> str:
 
 
 def _sum_or_union(node: Node) -> Iterator[Edit]:
-    """The two agree on operands with no bit in common, which is what simple test data has."""
+    """Swap `+` and `|`. They agree unless operands share a bit, which simple test data misses."""
     if not any(operand.type in _SEQUENCES or operand.type == "float" for operand in operands(node)):
         yield from tokens({"+": "|", "|": "+", "+=": "|=", "|=": "+="})(node)
 

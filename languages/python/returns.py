@@ -28,17 +28,17 @@ _LITERALS: dict[type, str] = {
 
 
 @dataclass
-class Scope:
+class FunctionScope:
     """A function, and what its own statements do."""
 
     node: cst.FunctionDef
     name: str
-    outer: "Scope | None"
+    outer: "FunctionScope | None"
     in_class: bool
     yields: bool = False
     returns: list[cst.BaseExpression] = field(default_factory=list)
     assigned: dict[str, cst.BaseExpression] = field(default_factory=dict)
-    nested: dict[str, "Scope"] = field(default_factory=dict)
+    nested: dict[str, "FunctionScope"] = field(default_factory=dict)
     called: set[str] = field(default_factory=set)
 
     @property
@@ -52,8 +52,8 @@ class Scope:
         return {parameter.name.value: parameter.annotation for parameter in named}
 
 
-def scopes_of(module: cst.Module) -> list[Scope]:
-    collector = _Collector()
+def scopes_of(module: cst.Module) -> list[FunctionScope]:
+    collector = _ScopeCollector()
     module.visit(collector)
     return collector.scopes
 
@@ -68,14 +68,14 @@ def last_name(node: cst.CSTNode | None) -> str:
     return ""
 
 
-def neutral_values(scope: Scope, depth: int = 0) -> Values:
+def neutral_values(scope: FunctionScope, depth: int = 0) -> Values:
     if scope.in_class and (fixed := table.METHODS.get(scope.node.name.value)):
         return fixed
     declared = _of_type(scope.node.returns.annotation, scope) if scope.node.returns else ()
     return (declared or _of_any(scope.returns, scope, depth) or table.NOTHING)[:2]
 
 
-def _of_type(node: cst.BaseExpression, scope: Scope) -> Values:
+def _of_type(node: cst.BaseExpression, scope: FunctionScope) -> Values:
     name = last_name(node)
     if name in table.SCALARS:
         return table.SCALARS[name]
@@ -94,13 +94,13 @@ def _of_type(node: cst.BaseExpression, scope: Scope) -> Values:
     return (*alike[:1], *(shaped or table.TYPES.get(name, ())))
 
 
-def _of_any(nodes: Iterable[cst.BaseExpression], scope: Scope, depth: int) -> Values:
-    """An unchanged argument is the most neutral of all."""
+def _of_any(nodes: Iterable[cst.BaseExpression], scope: FunctionScope, depth: int) -> Values:
+    """Prefer to return an argument unchanged, since that is the most neutral result."""
     known = [values for node in nodes if (values := _of(node, scope, depth + 1))]
     return min(known, key=lambda values: values[0] not in scope.parameters, default=())
 
 
-def _of(node: cst.BaseExpression, scope: Scope, depth: int) -> Values:
+def _of(node: cst.BaseExpression, scope: FunctionScope, depth: int) -> Values:
     if depth > _DEPTH:
         return ()
     match node:
@@ -123,7 +123,7 @@ def _of(node: cst.BaseExpression, scope: Scope, depth: int) -> Values:
     return table.TYPES.get(_LITERALS.get(type(node), ""), ())
 
 
-def _of_name(name: str, scope: Scope, depth: int) -> Values:
+def _of_name(name: str, scope: FunctionScope, depth: int) -> Values:
     if name in scope.parameters:
         return (name,)
     if inner := scope.nested.get(name):
@@ -136,12 +136,12 @@ def _of_name(name: str, scope: Scope, depth: int) -> Values:
     return _of(scope.assigned[name], scope, depth + 1) if name in scope.assigned else ()
 
 
-def _of_tuple(items: Sequence[cst.BaseElement], scope: Scope, depth: int) -> Values:
+def _of_tuple(items: Sequence[cst.BaseElement], scope: FunctionScope, depth: int) -> Values:
     values = [(_of(item.value, scope, depth + 1) or table.NOTHING)[0] for item in items]
     return (f"({', '.join(values)}{',' * (len(values) == 1)})",)
 
 
-def _of_call(name: str, arguments: Sequence[cst.Arg], scope: Scope, depth: int) -> Values:
+def _of_call(name: str, arguments: Sequence[cst.Arg], scope: FunctionScope, depth: int) -> Values:
     if name in table.REARRANGERS and arguments:
         first = _of(arguments[0].value, scope, depth + 1)
         if first and first[0] in scope.parameters:
@@ -149,15 +149,17 @@ def _of_call(name: str, arguments: Sequence[cst.Arg], scope: Scope, depth: int) 
     return table.CALLS.get(name, ())
 
 
-class _Collector(cst.CSTVisitor):
+class _ScopeCollector(cst.CSTVisitor):
     def __init__(self) -> None:
-        self.scopes: list[Scope] = []
-        self._around: list[Scope | str] = []
+        self.scopes: list[FunctionScope] = []
+        self._around: list[FunctionScope | str] = []
         """The functions, and the names of the classes, that the visit is in."""
 
     @property
-    def _scope(self) -> Scope | None:
-        return next((each for each in reversed(self._around) if isinstance(each, Scope)), None)
+    def _scope(self) -> FunctionScope | None:
+        return next(
+            (each for each in reversed(self._around) if isinstance(each, FunctionScope)), None
+        )
 
     def _qualified(self, name: cst.Name) -> str:
         around = [each if isinstance(each, str) else each.name for each in self._around[-1:]]
@@ -169,7 +171,7 @@ class _Collector(cst.CSTVisitor):
             self._around.append(self._qualified(node.name))
         elif isinstance(node, cst.FunctionDef):
             in_class = bool(self._around) and isinstance(self._around[-1], str)
-            scope = Scope(node, self._qualified(node.name), outer, in_class)
+            scope = FunctionScope(node, self._qualified(node.name), outer, in_class)
             if outer and not in_class:
                 outer.nested[node.name.value] = scope
             self.scopes.append(scope)
@@ -183,7 +185,7 @@ class _Collector(cst.CSTVisitor):
             self._around.pop()
 
 
-def _note(node: cst.CSTNode, scope: Scope) -> None:
+def _note(node: cst.CSTNode, scope: FunctionScope) -> None:
     match node:
         case cst.Yield():
             scope.yields = True

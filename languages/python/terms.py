@@ -48,7 +48,7 @@ def _is_test_base(name: str) -> bool:
 
 
 def _file_marks(block: Term) -> Iterator[Term]:
-    """What `pytestmark`, `__test__` or a skip outside any function says of all tests there."""
+    """Yield the marks for a whole file or class: `pytestmark`, `__test__` or a top-level skip."""
     for term in block.parts:
         target = term.parts[0].dotted if term.kind == "assign" else None
         if target == "pytestmark":

@@ -1,4 +1,4 @@
-"""Rust: tests stand among the code, so they are moved onto the old version item by item."""
+"""Rust stubs. Tests live among the code, so they are copied to the old version item by item."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...core.source import Edit, Source
-from ..compiled.declarations import Declarations, at_end
+from ..compiled.declarations import CompiledDialect, at_end
 from ..operators import operands, replace
 from ..syntax import parse, text
 from .attributes import is_test_item, leading
@@ -17,7 +17,7 @@ from .operators import TABLE
 _SCOPES = ("mod_item", "impl_item", "trait_item")
 
 
-class Rust(Declarations):
+class RustDialect(CompiledDialect):
     table = TABLE
     missing_package = re.compile(r"no matching package named `([\w-]+)`")
     containers = frozenset({"source_file", "declaration_list", *_SCOPES})
@@ -71,7 +71,7 @@ class Rust(Declarations):
         return old and old.edited(self._moved_tests(parse(old), parse(new)))
 
     def is_test_file(self, source: Source) -> bool:
-        """A module of tests in a file of its own has tests at its top, and offers nothing."""
+        """A file is a test module if it has top-level tests and nothing public."""
         items = [node for node in operands(parse(source)) if node.type.endswith("_item")]
         offers = any(re.match(r"pub\b|fn main\b", text(item)) for item in items)
         return not offers and any(is_test_item(i) for i in items if i.type == "function_item")
@@ -86,7 +86,7 @@ class Rust(Declarations):
         return declares or node.is_extra or is_test_item(node)
 
     def _moved_tests(self, old: Node, new: Node) -> Iterator[Edit]:
-        """Tests, and the documentation whose examples are tests."""
+        """Yield the edits that bring over the new tests, and documentation that has doctests."""
         for item in filter(is_test_item, operands(old)):
             yield Edit(_start(item), item.end_byte, "")
         tests = (_above(item) + text(item) for item in filter(is_test_item, operands(new)))
@@ -104,7 +104,7 @@ class Rust(Declarations):
 
 
 def _attached(item: Node) -> list[Node]:
-    """In source order, without the documentation of the module around it."""
+    """Return an item's attributes and comments in source order, without module documentation."""
     return [node for node in leading(item) if not text(node).startswith(("//!", "/*!"))][::-1]
 
 
@@ -148,4 +148,4 @@ def _use_of(leaf: Node) -> str:
     return f"{_above(declaration)}{visibility}use {_path(leaf).removesuffix('::self')};"
 
 
-DIALECT = Rust()
+DIALECT = RustDialect()

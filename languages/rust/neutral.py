@@ -38,7 +38,7 @@ def name_of(kind: Node) -> str:
 
 
 def values_of(kind: Node | None) -> tuple[str, ...]:
-    """There are none for a type that the table does not know."""
+    """Return the neutral values of a type, or none if the type is unknown."""
     if kind is None:
         return ()
     name = name_of(kind)
