@@ -30,11 +30,11 @@ from ..core.progress import Progress, silent
 from ..lint.prove import prove
 from ..lint.run import lint
 from ..mutate.run import Options, mutate
-from ..mutate.wording import with_wording_marked
 from ..relevance.run import relevance, with_notes
 from ..trial.lab import Lab
 from .claims.handoff import Handoff
 from .claims.run import claims
+from .wording import with_wording_marked
 
 CHECKS = ("audit", "lint", "relevance", "ablation", "mutation")
 BUDGET_SECONDS = 120

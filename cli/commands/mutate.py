@@ -32,10 +32,10 @@ def command(
     deadload mutate --base main --survivors
     deadload mutate --source src/billing --fail-under 80 -- -m "not slow"
     """
+    from ...check.wording import with_wording_marked
     from ...core.model.report import new_report
     from ...mutate.mutmut.settings import mutmut_test_arguments
     from ...mutate.run import Options, mutate
-    from ...mutate.wording import with_wording_marked
     from ...trial.lab import Lab
     from ..progress import progress_bar
 

@@ -1,8 +1,8 @@
+from deadload.check.wording import with_wording_marked
 from deadload.core.project import open_project
 from deadload.mutate.catalogue import list_mutants
 from deadload.mutate.mutant import Decision, Findings
 from deadload.mutate.section import mutation_section
-from deadload.mutate.wording import with_wording_marked
 from harness import write
 
 PYTHON = """
