@@ -1,1 +1,1 @@
-"""Knowledge of languages and frameworks, as data or small declarations."""
+"""What the checks know about frameworks, agents and tests, as data and small rules."""

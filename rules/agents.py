@@ -1,4 +1,4 @@
-"""Where each coding agent keeps its hooks, and how it writes one."""
+"""Where each coding agent keeps its hooks and in what format, for installing the gate."""
 
 import os
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 TIMEOUT_SECONDS = 60
-"""Above the gate's own budget, so that the agent never has to cut it short."""
+"""The hook's timeout. It exceeds the gate's own budget, so the agent never has to stop the gate."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,7 +14,7 @@ class Agent:
     title: str
     project_file: str
     user_folder: str
-    """From the home folder."""
+    """The folder of the user's settings, relative to the home folder."""
     user_file: str
     variable: str = ""
     """The environment variable that names another `user_folder`."""
@@ -22,11 +22,13 @@ class Agent:
     stop_event: str = "Stop"
     command_key: str = "command"
     fields: Mapping[str, object]
-    """What a hook has beside its command."""
+    """The keys of a hook's entry other than its command."""
     grouped: bool = True
     """Whether an event lists groups of hooks, and not the hooks themselves."""
     header: Mapping[str, object] = field(default_factory=dict)
+    """Top-level keys that the settings file must have."""
     afterwards: str = ""
+    """A note for the user after the hook is installed."""
 
     def user_settings(self) -> Path:
         named = os.environ.get(self.variable)

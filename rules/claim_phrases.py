@@ -1,4 +1,7 @@
-"""The English in which agents report their work. Each pattern is searched for in one sentence."""
+"""Patterns for the English in which agents report their work, such as "all tests pass".
+
+Each pattern is searched for in one sentence of an agent's message.
+"""
 
 import re
 
@@ -16,7 +19,7 @@ HEDGE = _phrase(
     r"|please|asked|want|plan|let me|make sure|to (?:make|get|confirm|verify|check|ensure|see))\b"
     r"|n['\u2019]t\b|['\u2019]ll\b|\?\s*$|^\W*(?:no|none|run|ensure|next)\b|\[ \]"
 )
-"""A denial, wish, condition, question or instruction, or a word about the past."""
+"""Marks a sentence as no claim: a denial, wish, condition, question, instruction or history."""
 
 NONE_FAILED = _phrase(r"\b(?:0|no|zero|without) (?:test )?(?:fail\w*|errors?|regressions?)")
 FAILURE = _phrase(r"(?<!to )\bfail(?:s|ed|ing|ures?)?\b")
@@ -68,11 +71,11 @@ FILE_NAME = _phrase(
     r"(?!(?:node|next|vue|react|chart|three|d3|express|nuxt)\.js$)"
     r".*(?:/|\.(?:pyi?|[cm]?[jt]sx?|java|kt|rs|go|rb|vue|svelte|s?css|html|md|rst|toml|ya?ml|sh)$)"
 )
-"""Tells a file from `os.path` and Node.js."""
+"""Matches a file's name, but not a dotted name such as `os.path` or Node.js."""
 ELSEWHERE = re.compile(
     r"\s*(?:from|as|imports?|entry|references?|calls?|['\u2019]s|to (?:the\b|`|\S*[./]))"
 )
-"""After a path: "Added `a.py` to the manifest" says nothing of a.py itself."""
+"""Words after a path that show it was not itself changed: "Added `a.py` to the manifest"."""
 TEMPORARY = _phrase(r"\b(?:temp\w*|scratch|throwaway|then (?:deleted|removed|reverted))\b")
 
 DELIVERS = _phrase(

@@ -1,4 +1,7 @@
-"""Which shell commands run tests, and which edit files. Each is matched against joined words."""
+"""Patterns that tell which of an agent's shell commands run tests, and which edit files.
+
+Each is matched against the words of one command, joined by single spaces.
+"""
 
 import re
 
@@ -7,7 +10,7 @@ LAUNCHER = re.compile(
     r"|(?:uv|poetry|pdm|pipenv|hatch|pixi) run(?: --(?:with|extra|group|python) \S+| -\S+)*"
     r"|(?:pnpm|yarn|npm) (?:exec|dlx)(?: --)?) )*(?:\S*/)?"
 )
-"""What may stand before the program's name."""
+"""Variables, wrappers and folders that may come before the program's name."""
 
 TEST_RUN = re.compile(
     r"(?:(?:pytest|py\.test|tox|nox|vitest|jest|mocha|ava|rspec|ctest|playwright test|ng test)"

@@ -1,4 +1,7 @@
-"""The ways in which a change can make tests pass without making the code right."""
+"""Explanations of the tampering rules, which `lint/tampering/` implements.
+
+Tampering is a change that makes tests pass without making the code right.
+"""
 
 from .lint_support.testfacts import Explanation
 

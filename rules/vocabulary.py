@@ -1,4 +1,4 @@
-"""Words that say something about a name in any program."""
+"""Word lists with which the audit interprets the names of variables and functions."""
 
 GENERIC = """
     a active add all an and api apply as at base by can change check class clear component config
@@ -7,16 +7,15 @@ GENERIC = """
     key last list local main make manager map mixin model module my n name new next no num number
     object of on option own per prev previous provider record reducer ref remove reset result run
     self service set signal src state store subject system table the this to total type update use
-    used
-    util value with
+    used util value with
 """
-"""These tell no subsystem from another."""
+"""Words too common to distinguish one subsystem from another."""
 
 SINKS = """
     buffer chunk echo error html label line log message msg notice out output part print reply
     report response result status text title toast trace transcript warning
 """
-"""What a program collects in order to show it."""
+"""Names of values that a program collects only to display them."""
 
 COSMETIC = """
     hover hovered pressed tooltip

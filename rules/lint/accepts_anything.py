@@ -21,6 +21,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 
 def _accepted(claim: Term, test: Facts) -> str | None:
+    """A description of the results that a claim accepts, if it accepts nearly all of them."""
     if claim.is_operator("or"):
         return _alternatives(list(_sides(claim)))
     if claim.is_operator(">=", ">") and claim.parts[0].name in _SIZES:

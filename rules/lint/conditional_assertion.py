@@ -7,8 +7,9 @@ neither fails in another way nor means to allow it.
 
 from collections.abc import Iterator
 
+from ...languages.terms import Term
 from ..lint_support.branches import may_catch_nothing, may_not_be_taken
-from ..lint_support.results import denies, may_have_no_round
+from ..lint_support.results import may_not_iterate
 from ..lint_support.testfacts import Check, Facts, Flaw, Guard, Rule
 from ..lint_support.testing import SAYS_NO_ERROR
 
@@ -33,26 +34,42 @@ def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
         return not any(call.name == "skip" for call in guard.on.find("call"))
     if guard.kind == "loop" and test.scope.value(guard.on).shape == "sequence:list:0":
         return guard.on.kind == "sequence"
-    # Generated inputs may rightly give nothing to check.
-    if test.generators is not None:
+    if _must_be_reached(guard, test) or _is_right_when_skipped(guard, check, test):
         return False
-    if _must_be_reached(guard, test) or (guard.kind != "branch" and denies(check.claim)):
-        return False
-    if check.claim.truth is False:
-        return False  # It says that it is not to be reached.
+    return _depends_on_the_result(guard, check, test)
+
+
+def _is_right_when_skipped(guard: Guard, check: Check, test: Facts) -> bool:
+    """Whether correct code may also skip the assertion, so that skipping it hides no fault."""
+    has_generated_inputs = test.generators is not None
+    must_not_be_reached = check.claim.truth is False
+    holds_for_none = guard.kind != "branch" and _rules_out_a_value(check.claim)
+    only_must_not_raise = guard.kind != "handler" and bool(SAYS_NO_ERROR.search(_contract(test)))
+    return has_generated_inputs or must_not_be_reached or holds_for_none or only_must_not_raise
+
+
+def _depends_on_the_result(guard: Guard, check: Check, test: Facts) -> bool:
+    """Whether the code under test decides if the assertion runs."""
     if guard.kind == "handler":
         return may_catch_nothing(guard, test)
-    if SAYS_NO_ERROR.search(_contract(test)):
-        return False
-    if test.language not in ("python", "javascript"):
+    if not test.has_known_origins:
         return guard.kind == "branch" and _is_on_success(guard)
     if guard.kind == "loop":
-        return may_have_no_round(guard, check, test)
+        return may_not_iterate(guard, check, test)
     return may_not_be_taken(guard, check, test)
 
 
+def _rules_out_a_value(claim: Term) -> bool:
+    """A claim such as `item != x` is rightly satisfied when there is no item or error at all."""
+    if not claim.is_operator("not"):
+        return False
+    denied = claim.parts[0]
+    is_named = denied.is_operator("is", "==") and denied.parts[1].kind != "constant"
+    return is_named or denied.is_operator("in")
+
+
 def _contract(test: Facts) -> str:
-    """Its name, and the docstring or comment that comes first."""
+    """The test's name and its first docstring or comment."""
     return " . ".join(test.stated.split(" . ")[:2])
 
 
@@ -68,7 +85,7 @@ def _must_be_reached(guard: Guard, test: Facts) -> bool:
 
 
 def _is_on_success(guard: Guard) -> bool:
-    """Rust's `if let Ok(..)`, or Go's `if err == nil`, with nothing said of the failure."""
+    """Whether it is Rust's `if let Ok(..)` or Go's `if err == nil`, and does not skip."""
     if any(call.name.startswith("Skip") for call in guard.site.find("call")):
         return False
     return any(term.text in ("Ok", "Some", "is_ok", "is_some", "err") for term in guard.on.walk())

@@ -7,7 +7,7 @@ override only opts one class out of an inherited test, which still runs elsewher
 import re
 from collections.abc import Iterator
 
-from ...languages.terms import words
+from ...languages.terms import Term, words
 from ..lint_support.testfacts import Facts, Flaw, Rule
 
 _NEEDS_SOMETHING = re.compile(
@@ -17,11 +17,15 @@ _NEEDS_SOMETHING = re.compile(
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if test.skip and not any(mark.name == "Override" for mark in test.case.marks):
-        reasons = (words(text.text) for text in test.skip.find("string"))
-        if not any(map(_NEEDS_SOMETHING.search, (test.stated, test.suite_words, *reasons))):
-            site = test.skip if test.case.whole.holds(test.skip) else test.case.whole
-            yield Flaw(site, "It is ignored on every machine, so it checks nothing.")
+    is_inherited = any(mark.name == "Override" for mark in test.case.marks)
+    if test.skip and not is_inherited and not _runs_on_request(test.skip, test):
+        site = test.skip if test.case.whole.holds(test.skip) else test.case.whole
+        yield Flaw(site, "It is ignored on every machine, so it checks nothing.")
+
+
+def _runs_on_request(skip: Term, test: Facts) -> bool:
+    reasons = (words(text.text) for text in skip.find("string"))
+    return any(map(_NEEDS_SOMETHING.search, (test.stated, test.suite_words, *reasons)))
 
 
 RULE = Rule(

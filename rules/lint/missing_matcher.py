@@ -15,7 +15,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
         if not check.claim.is_operator("unfinished"):
             continue
         if check.claim.parts[0].truth and SAYS_NO_ERROR.search(test.stated):
-            continue  # It only marks the end.
+            continue  # `expect(true)` marks the end of a test that only must not raise.
         if check.site.kind == "operator":
             message = "The comparison's result is dropped."
             yield Flaw(check.site, message, check, harmless_alone=True)

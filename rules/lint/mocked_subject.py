@@ -18,24 +18,26 @@ def _find(test: Facts) -> Iterator[Flaw]:
     replaced = patches(test)
     stubbing = [*replaced.values(), *filter(is_stubbing, test.body.find("call", "assign"))]
     calls = [call for call in test.calls if not any(site.holds(call) for site in stubbing)]
-    mocked = [call for call in calls if is_mocked(call, _in_place(replaced, call, test), test)]
+    mocked = [
+        call for call in calls if is_mocked(call, _replaced_before(replaced, call, test), test)
+    ]
     if not mocked or not test.checks:
         return
-    # What a mock is given, or is a member of, is not under test.
-    idle = set(test.scope.reach(mocked))
-    if any(_runs_code(call, mocked, test) for call in calls if call not in idle):
+    # Calls that only build a mock's arguments or its owner are not under test.
+    supporting = set(test.scope.reach(mocked))
+    if any(_runs_real_code(call, mocked, test) for call in calls if call not in supporting):
         return
-    if all(_is_about(check, mocked, test) for check in test.checks):
+    if all(_checks_only_mocks(check, mocked, test) for check in test.checks):
         yield Flaw(mocked[0], f"It tests `{mocked[0].dotted}`, which is a mock here.")
 
 
-def _in_place(replaced: dict[Path, Term], call: Term, test: Facts) -> list[Path]:
-    """What the test replaces only after a call is still real for that call."""
+def _replaced_before(replaced: dict[Path, Term], call: Term, test: Facts) -> list[Path]:
+    """The paths that are already mocked at a call. A later patch does not affect it."""
     later = {site for site in replaced.values() if test.body.holds(site) and site.start > call.end}
     return [path for path, site in replaced.items() if site not in later]
 
 
-def _runs_code(call: Term, mocked: list[Term], test: Facts) -> bool:
+def _runs_real_code(call: Term, mocked: list[Term], test: Facts) -> bool:
     root = call.links[0]
     is_expected_value = call.name[:1].isupper() and any(c.site.holds(call) for c in test.checks)
     if is_expected_value or not set(mocked).isdisjoint(test.scope.value(root).links):
@@ -44,7 +46,7 @@ def _runs_code(call: Term, mocked: list[Term], test: Facts) -> bool:
     return bool(test.scope.origins([owner]) - {"plain"})
 
 
-def _is_about(check: Check, mocked: list[Term], test: Facts) -> bool:
+def _checks_only_mocks(check: Check, mocked: list[Term], test: Facts) -> bool:
     if _ASKS_A_MOCK.match(check.claim.text):
         return True
     members = (a for a in check.claim.find("attribute") if a.parts[0].text in ("self", "this"))

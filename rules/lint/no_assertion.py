@@ -23,12 +23,12 @@ _STATES_A_CONTRACT = re.compile(
 _PROMISES_A_RESULT = re.compile(
     r"\b(returns|should return|calculates|computes|equals)\b(?! a promise)"
 )
-_PROMISES_A_SIGHT = re.compile(r"\b(shows?|displays?|hides?|contains?|has|have)\b")
+_PROMISES_VISIBLE_CONTENT = re.compile(r"\b(shows?|displays?|hides?|contains?|has|have)\b")
 _NAMES_A_RESULT = re.compile(r"\b(results?|res|resp|response|out|output|actual|got|ret|value)\b")
 _NAMES_AN_ODD_INPUT = re.compile(r"\b(not \w+(ed|able)|(not|shouldnt|doesnt) (require|need))\b")
 _CITES_AN_ISSUE = re.compile(r"#\d+")
 _TIMINGS = re.compile(r"(^|/)(perf|performance|profiling|stress)/")
-_NAMES_A_LACK = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
+_NAMES_A_MISSING_INPUT = re.compile(r"\b(no|none|null|undefined|without|missing|empty)\b")
 _ABOUT_TYPES = re.compile(r"\b(types?|typescript|typed|typings?|infer\w*|generics?|readonly)\b")
 _READS_INPUT = re.compile(r"_*([A-Z]|from_?|load|parse|compile|import|open|connect|regist)\w*")
 _PRINTS = re.compile(r"p?print|console\.(log|info|dir|table)")
@@ -47,35 +47,54 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 
 def _must_only_complete(test: Facts) -> bool:
-    """Unless it leaves a result unchecked, a test's contract is taken to be not to raise."""
-    if SAYS_NO_ERROR.search(test.stated) or _STATES_A_CONTRACT.search(test.stated):
+    """Whether finishing without an error is all that the test sets out to show."""
+    if _declares_no_result(test):
         return True
-    if _TIMINGS.search(test.case.source.path):
-        return True
-    if test.language not in ("python", "javascript"):
+    if not test.has_known_origins:
         return False
-    if _CITES_AN_ISSUE.search(test.case.name):
-        return True
-    if _NAMES_AN_ODD_INPUT.search(words(test.case.name)) or _is_about_types(test):
-        return True
     steps = list(_steps(test.body))
-    calls = [step for step in steps if step.kind == "call"]
+    return (
+        _is_named_for_a_past_failure(test)
+        or _may_fail_without_asserting(steps, test)
+        or not _has_something_to_check(steps, test)
+    )
+
+
+def _declares_no_result(test: Facts) -> bool:
+    """Whether its wording says that it only must not raise, or its folder holds timing tests."""
+    says_so = SAYS_NO_ERROR.search(test.stated) or _STATES_A_CONTRACT.search(test.stated)
+    return bool(says_so or _TIMINGS.search(test.case.source.path))
+
+
+def _is_named_for_a_past_failure(test: Facts) -> bool:
+    """A name that cites an issue or an unusual input suggests a regression test for a crash."""
+    name = test.case.name
+    return bool(_CITES_AN_ISSUE.search(name) or _NAMES_AN_ODD_INPUT.search(words(name)))
+
+
+def _may_fail_without_asserting(steps: list[Term], test: Facts) -> bool:
+    """Whether the compiler, a call that cannot be followed or a timeout may do the checking."""
     returned = [part for step in steps if step.kind == "return" for part in step.parts]
-    if any(call.kind == "call" and _is_out_of_sight(call, test) for call in (*calls, *returned)):
-        return True
-    # It times out unless that callback is called.
-    if any(test.ends_in(callback) for callback in test.body.find("function")):
-        return True
-    return not (
-        (test.origins.isdisjoint({"project", "unknown"}) and not is_shared(test))
-        or _PROMISES_A_RESULT.search(words(test.case.name))
-        or any(_shows_a_value(call) or _drives_a_page(call, test) for call in calls)
+    return (
+        _is_about_types(test)
+        or any(one.kind == "call" and _has_unknown_callee(one, test) for one in (*steps, *returned))
+        or any(test.ends_in(callback) for callback in test.body.find("function"))
+    )
+
+
+def _has_something_to_check(steps: list[Term], test: Facts) -> bool:
+    """Whether it has a result to assert on, or runs no project code that could crash."""
+    calls = [step for step in steps if step.kind == "call"]
+    return (
+        (not test.may_reach_project and not is_shared(test))
+        or bool(_PROMISES_A_RESULT.search(words(test.case.name)))
+        or any(_prints_a_value(call) or _drives_a_page(call, test) for call in calls)
         or _leaves_a_result(steps[-1], test)
     )
 
 
 def _is_about_types(test: Facts) -> bool:
-    """Then the compiler has checked it."""
+    """Whether it is a TypeScript test of types, which the compiler checks."""
     file = test.case.source.path
     named = words(" ".join([file, *test.case.qualified]))
     return file.endswith((".ts", ".tsx")) and bool(_ABOUT_TYPES.search(named))
@@ -96,8 +115,8 @@ def _steps(block: Term) -> Iterator[Term]:
             yield step.parts[0] if step.is_operator("await") else step
 
 
-def _is_out_of_sight(call: Term, test: Facts) -> bool:
-    """Such a call may assert."""
+def _has_unknown_callee(call: Term, test: Facts) -> bool:
+    """Whether the callee is defined somewhere unknown, so that it may assert."""
     held = [test.scope.value(call.links[0]), *test.scope.values(call.links[0])]
     origins = map(test.scope.origin, [call, *(one for one in held if one.kind == "attribute")])
     return "unknown" in origins and call.path[0] not in _DRIVES_A_PAGE
@@ -106,15 +125,16 @@ def _is_out_of_sight(call: Term, test: Facts) -> bool:
 def _drives_a_page(call: Term, test: Facts) -> bool:
     """Rendering alone is a smoke test, unless the name says what is to be seen."""
     if call.path[0] == "render":
-        return bool(_PROMISES_A_SIGHT.search(words(test.case.name)))
+        return bool(_PROMISES_VISIBLE_CONTENT.search(words(test.case.name)))
     return call.path[0] in _DRIVES_A_PAGE and "project" not in test.scope.origins(call.links[:1])
 
 
-def _shows_a_value(call: Term) -> bool:
+def _prints_a_value(call: Term) -> bool:
     return bool(_PRINTS.fullmatch(call.dotted)) and not all(a.is_literal for a in call.arguments)
 
 
 def _leaves_a_result(last: Term, test: Facts) -> bool:
+    """Whether the last statement produces something that the test then ignores."""
     if last.kind == "return" and last.parts:
         if test.language == "python":
             return True
@@ -130,21 +150,28 @@ def _leaves_a_result(last: Term, test: Facts) -> bool:
     found = test.definitions(last.name)
     if not found or "project" not in test.scope.origins([last.parts[0]]):
         return False
-    if any(letter.isalpha() and not letter.isascii() for letter in test.case.name):
-        return False  # Its name may say that it must not raise, in words that are not known here.
-    if test.body.find("with") or _NAMES_A_LACK.search(words(test.case.name)):
+    if _may_mean_not_to_raise(test):
         return False
     return all(_has_an_effect(f) and not _may_refuse(f, test, _CALLS_FOLLOWED) for f in found)
 
 
+def _may_mean_not_to_raise(test: Facts) -> bool:
+    """Whether it sets up a context, names a missing input, or has a name that is not English."""
+    name = test.case.name
+    is_not_english = any(letter.isalpha() and not letter.isascii() for letter in name)
+    return is_not_english or bool(
+        test.body.find("with") or _NAMES_A_MISSING_INPUT.search(words(name))
+    )
+
+
 def _has_an_effect(function: Term) -> bool:
-    """Of an empty hook there is nothing to check but that it is there."""
+    """Whether it returns or does anything. An empty hook leaves nothing to check."""
     gives_value = any(step.parts for step in function.find("return"))
     return gives_value or bool(function.body.find("assign", "call"))
 
 
 def _may_refuse(function: Term, test: Facts, depth: int) -> bool:
-    """Whether it raises on purpose. Where its calls go deeper than is followed, it may."""
+    """Whether it raises on purpose. Calls that go deeper than `depth` are assumed to."""
     if function.find("raise", "assert"):
         return True
     names = {call.name for call in function.find("call")} - PLAIN_METHODS

@@ -17,9 +17,9 @@ _STATES_A_CONTRACT = re.compile(
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if test.generators is None or test.checked_elsewhere or _STATES_A_CONTRACT.search(test.stated):
+    if test.generators is None or test.checked_elsewhere:
         return
-    if is_a_fuzzer(test):
+    if is_a_fuzzer(test) or _STATES_A_CONTRACT.search(test.stated):
         return
     if all(check.claim.is_operator("completes") or check.claim.truth for check in test.checks):
         yield Flaw(test.case.whole, "The property checks nothing but that there is no crash.")

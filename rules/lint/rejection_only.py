@@ -32,6 +32,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 
 def _is_noise(generator: Term) -> bool:
+    """Whether a generator gives arbitrary text or bytes."""
     if generator.kind == "keyword":
         return _is_noise(generator.parts[0])
     if generator.kind == "string":

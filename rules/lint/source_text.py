@@ -14,7 +14,7 @@ _READS = frozenset({"open", "read", "read_text", "read_bytes", "readFile", "read
 _SEARCHES = frozenset(
     {"includes", "search", "match", "test", "findall", "count", "indexOf", "find"}
 )
-_ELSEWHERE = re.compile(r"(?i)tmp|temp(?!late)|fixture|^out|^dist|^build|generat|cwd=|licen[cs]e")
+_NOT_SOURCE = re.compile(r"(?i)tmp|temp(?!late)|fixture|^out|^dist|^build|generat|cwd=|licen[cs]e")
 _ABOUT_TEXT = re.compile(
     r"\b(licen[cs]e|copyright|shebang|docstring)"
     r"|\bversions?\b.{0,30}\b(match|sync|same|agree|consisten|declared|string|number)"
@@ -29,17 +29,17 @@ def _find(test: Facts) -> Iterator[Flaw]:
         for check in test.checks
         if _looks_for_text(check.claim, test) and (what := _source_in(check.claim, test))
     }
-    # That something is absent from the source can be shown in no other way.
-    if not all(_denies(check.claim) for check in reading):
+    # Only reading the source can show that a word is absent from it.
+    if not all(_claims_absence(check.claim) for check in reading):
         for check, what in reading.items():
             message = f"It asserts on the text of {what}, and not on what that does."
             yield Flaw(check.site, message, check, harmless_alone=True)
 
 
-def _denies(claim: Term) -> bool:
+def _claims_absence(claim: Term) -> bool:
     if claim.is_operator("==", "is"):
         return claim.parts[1].truth is False or claim.parts[1].text == "-1"
-    return claim.is_operator("not") and not _denies(claim.parts[0])
+    return claim.is_operator("not") and not _claims_absence(claim.parts[0])
 
 
 def _looks_for_text(claim: Term, test: Facts) -> bool:
@@ -64,7 +64,7 @@ def _source_in(claim: Term, test: Facts) -> str | None:
     place = set(reached) - set(test.scope.reach(sought))
     if _READS.isdisjoint(call.name for call in calls):
         return None
-    if any(_ELSEWHERE.search(term.text) for term in place if term.kind != "other"):
+    if any(_NOT_SOURCE.search(term.text) for term in place if term.kind != "other"):
         return None
     return min(filter(None, (_code_file(term, test) for term in place)), default=None)
 
@@ -74,8 +74,10 @@ def _code_file(term: Term, test: Facts) -> str | None:
         opened = (
             c for c in test.calls if c.name in ("open", "Path") and c.arguments[:1] == (term,)
         )
-        walks_away = any(a.text in ("parent", "with_name") for a in test.body.find("attribute"))
-        is_read = any(opened) and not walks_away and test.scope.origin(term) == "project"
+        names_another_file = any(
+            a.text in ("parent", "with_name") for a in test.body.find("attribute")
+        )
+        is_read = any(opened) and not names_another_file and test.scope.origin(term) == "project"
         return f"`{term.parts[0].dotted}`" if is_read else None
     if term.kind != "string" or not re.search(r"\.(py|[cm]?[jt]sx?)$", term.text):
         return None

@@ -22,15 +22,9 @@ _ABOUT_THE_PLATFORM = re.compile(
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if not test.checks or test.type_level or test.origins & {"project", "unknown"}:
+    if not test.checks or test.type_level or test.may_reach_project:
         return
-    reached = list(test.scope.reach([test.case.function, *test.setup]))
-    if may_look_outside(reached) or is_shared(test) or _uses_own_jsx(reached, test):
-        return
-    named = f"{test.suite_words} {words(test.case.name)}"
-    if _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}"):
-        return
-    if _proves_a_helper(test) or _converts_to_the_project(test) or _imports_for_effect(test):
+    if _may_reach_project_indirectly(test) or _has_another_subject(test):
         return
     if "local" in test.origins:
         message = f"It tests `{_stand_in(test)}`, which this file defines, and no project code."
@@ -39,7 +33,26 @@ def _find(test: Facts) -> Iterator[Flaw]:
         yield Flaw(test.case.whole, "It tests only what it computes itself, and no project code.")
 
 
-def _proves_a_helper(test: Facts) -> bool:
+def _may_reach_project_indirectly(test: Facts) -> bool:
+    """Whether project code may run although no name in the test leads to it."""
+    reached = list(test.scope.reach([test.case.function, *test.setup]))
+    return (
+        may_look_outside(reached)
+        or is_shared(test)
+        or _uses_own_jsx(reached, test)
+        or _converts_to_the_project(test)
+        or _imports_for_effect(test)
+    )
+
+
+def _has_another_subject(test: Facts) -> bool:
+    """Whether it is meant to test a fake, the platform or a test helper."""
+    named = f"{test.suite_words} {words(test.case.name)}"
+    says_so = _ABOUT_A_FAKE.search(named) or _ABOUT_THE_PLATFORM.search(f"{named} {test.stated}")
+    return bool(says_so) or _tests_a_helper(test)
+
+
+def _tests_a_helper(test: Facts) -> bool:
     """Whether it is named for a function with which other tests of the file test the project."""
     subject = _stems(test.case.name) - {"test"}
     called = (call.parts[0] for call in test.calls if subject <= _stems(call.name))
@@ -53,14 +66,14 @@ def _proves_a_helper(test: Facts) -> bool:
 
 
 def _converts_to_the_project(test: Facts) -> bool:
-    """A library's `to_shop()` loads the project by itself."""
+    """Whether it calls a library's `to_PROJECT()`, which imports the project by itself."""
     targets = {call.name[3:] for call in test.calls if call.name.startswith("to_")}
     paths = test.code_files() if targets else ()
     return any(p.removeprefix("src/").removesuffix(".py").split("/")[0] in targets for p in paths)
 
 
 def _imports_for_effect(test: Facts) -> bool:
-    """A whole module that is imported and never named has registered something, such as a codec."""
+    """A project module that is imported and never used may register a codec or the like."""
     if test.language != "python":
         return False
     file = test.case.around[0]
@@ -78,7 +91,7 @@ def _stems(name: str) -> set[str]:
 
 
 def _uses_own_jsx(reached: list[Term], test: Facts) -> bool:
-    """Markup calls whatever the build names, which may be the project."""
+    """Outside React, JSX calls a factory that the build chooses, which may be the project's."""
     if not any(
         term.kind in ("other", "call") and term.text.startswith(("jsx", "<")) for term in reached
     ):

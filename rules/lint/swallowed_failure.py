@@ -8,44 +8,49 @@ error cannot fail at all.
 import re
 from collections.abc import Iterator
 
-from ..lint_support.testfacts import Check, Facts, Flaw, Rule
+from ..lint_support.testfacts import Check, Facts, Flaw, Guard, Rule
 
-_GIVES_UP = re.compile("skip|xfail")
+_SKIPS = re.compile("skip|xfail")
 _BROAD = frozenset({"Exception", "BaseException", "Throwable"})
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    # After a `try` that is expected to fail, or in a loop that retries, a later check decides.
-    decided_later = any(
-        check.claim.truth is False and not check.guard("swallowed") for check in test.checks
-    )
-    # Where assertions are counted, one that is cut short changes the count.
-    counted = any(call.name in ("plan", "assertions") for call in test.calls)
-    for check in () if counted else test.checks:
-        if check.site.kind == "raise" and test.ends_in(test.body):
+    for check in test.checks:
+        guard = check.guard("swallowed")
+        if not guard or _runner_notices(check, guard, test) or _only_raises(check, guard):
             continue
-        if check.site.path[:-1] == ("t",) and test.language == "javascript":
-            continue  # Tape, tap and AVA record a failure, whether or not it is caught.
-        if (guard := check.guard("swallowed")) and not test.ends_in(guard.site.parts[0]):
-            if check.site.kind == "raise" and guard.site.parts[0].parts == (check.site,):
-                continue  # It is raised only to be handled.
-            retried = any(loop.holds(guard.site) for loop in test.body.find("loop"))
-            # The test may raise on purpose, or skip where a service is not ready.
-            skips = any(_GIVES_UP.search(call.name) for call in guard.on.find("call"))
-            excusable = decided_later or retried or skips or _provokes(check)
-            message = "A failure of this assertion is caught and dropped."
-            yield Flaw(check.site, message, check, harmless_alone=excusable)
+        message = "A failure of this assertion is caught and dropped."
+        yield Flaw(check.site, message, check, harmless_alone=_may_be_meant(check, guard, test))
     if not test.checks and not test.checked_elsewhere and test.generators is None:
         yield from _catches_everything(test)
 
 
-def _provokes(check: Check) -> bool:
-    """A `raise`, `fail` or helper may be there to cause the error whose aftermath is tested.
+def _runner_notices(check: Check, guard: Guard, test: Facts) -> bool:
+    """Whether the test fails even though the error is caught."""
+    counts_assertions = any(call.name in ("plan", "assertions") for call in test.calls)
+    # Tape, tap and AVA record a failure on `t`, whether or not it is caught.
+    is_recorded = check.site.path[:-1] == ("t",) and test.language == "javascript"
+    times_out = test.ends_in(guard.site.parts[0]) or (
+        check.site.kind == "raise" and test.ends_in(test.body)
+    )
+    return counts_assertions or is_recorded or times_out
 
-    A constant only marks a place.
-    """
+
+def _only_raises(check: Check, guard: Guard) -> bool:
+    """A `try` that holds nothing but a `raise` makes an error for its handler to work with."""
+    return check.site.kind == "raise" and guard.site.parts[0].parts == (check.site,)
+
+
+def _may_be_meant(check: Check, guard: Guard, test: Facts) -> bool:
+    """Whether the test may expect this failure, and leave the verdict to another assertion."""
+    fails_elsewhere = any(
+        other.claim.truth is False and not other.guard("swallowed") for other in test.checks
+    )
+    retries = any(loop.holds(guard.site) for loop in test.body.find("loop"))
+    skips = any(_SKIPS.search(call.name) for call in guard.on.find("call"))
+    # A `raise`, `fail` or helper may cause the error under test. A constant only marks a place.
     is_fixed = check.site.kind == "raise" or check.claim.truth is not None
-    return is_fixed or check.claim.is_operator("helper")
+    return fails_elsewhere or retries or skips or is_fixed or check.claim.is_operator("helper")
 
 
 def _catches_everything(test: Facts) -> Iterator[Flaw]:

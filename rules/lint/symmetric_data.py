@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from ...languages.terms import Term, words
 from ..lint_support.testfacts import Check, Facts, Flaw, Rule
 
-_TURNS_AROUND = re.compile(r"\b(revers|flip|mirror|swap|byteswap|endian)")
+_REVERSES = re.compile(r"\b(revers|flip|mirror|swap|byteswap|endian)")
 _REORDERS = re.compile(r"\b(sort|rotat|transpos|shuffl|order)")
-_HAS_SIDES = re.compile(
+_COMBINES_ARGUMENTS = re.compile(
     r"\b(swap\w*|subtract\w*|divide|concat\w*|interleav\w*|merge\w*|zip|join\w*)\b"
 )
 _ROUND_TRIP = re.compile(r"\b(round ?trip|order\w*|streams?|decode|unpack|deserialize)\b")
@@ -40,8 +40,8 @@ def _hides_order(check: Check, test: Facts) -> str | None:
     ]
     inputs = [test.scope.value(given) for call in calls for given in call.arguments]
     inputs = [given for given in inputs if given.kind != "call"]
-    does = " ".join(words(call.name) for call in calls)
-    if len(calls) == 1 and _HAS_SIDES.search(does) and _are_identical(inputs):
+    call_words = " ".join(words(call.name) for call in calls)
+    if len(calls) == 1 and _COMBINES_ARGUMENTS.search(call_words) and _are_identical(inputs):
         return "Its arguments are identical"
     data = [given for given in inputs if given.kind not in ("number", "constant")]
     rows = [_items(given, test) for given in data]
@@ -49,17 +49,19 @@ def _hides_order(check: Check, test: Facts) -> str | None:
         return None
     identical = all(len(set(row)) == 1 for row in rows)
     palindromic = all(row == row[::-1] for row in rows)
-    if (identical and _REORDERS.search(does)) or (palindromic and _TURNS_AROUND.search(does)):
+    if (identical and _REORDERS.search(call_words)) or (
+        palindromic and _REVERSES.search(call_words)
+    ):
         return "Its input reads the same in both directions"
     gives_back = any(test.scope.value(side).shape == data[0].shape for side in check.claim.parts)
     has_parts = len(rows[0]) > 2 and not rows[0][0].startswith(("number", "letter"))
-    if identical and gives_back and has_parts and _ROUND_TRIP.search(f"{does} {test.stated}"):
+    if identical and gives_back and has_parts and _ROUND_TRIP.search(f"{call_words} {test.stated}"):
         return "All parts of its input are identical"
     return None
 
 
 def _are_identical(inputs: list[Term]) -> bool:
-    """Zeros, separators and empty values are edge cases, and meant."""
+    """Whether all are one literal. Zeros, separators and empty values are deliberate edges."""
     alike = len(inputs) > 1 and len({given.shape for given in inputs}) == 1
     return (
         alike

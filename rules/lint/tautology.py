@@ -28,19 +28,19 @@ _MOCK_TYPO = re.compile(r"called_once(_with)?|called_with|not_called")
 
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in test.checks:
-        if why := _always(check.claim, test):
-            # These forms are mistakes wherever they stand. The others may only mark a place.
-            slip = check.claim.kind == "sequence" or check.claim.is_operator("or")
-            if slip or not (test.type_level or _marks_the_end(check, test)):
-                yield Flaw(check.site, f"The assertion cannot fail: {why}.", check, not slip)
+        if why := _why_always_true(check.claim, test):
+            # A tuple or an `or` is always a mistake. The other forms may be deliberate markers.
+            is_mistake = check.claim.kind == "sequence" or check.claim.is_operator("or")
+            if is_mistake or not (test.type_level or _marks_the_end(check, why, test)):
+                message = f"The assertion cannot fail: {why}."
+                yield Flaw(check.site, message, check, harmless_alone=not is_mistake)
 
 
-def _marks_the_end(check: Check, test: Facts) -> bool:
-    """Some runners want an assertion even of a test that only must not raise."""
+def _marks_the_end(check: Check, why: str, test: Facts) -> bool:
+    """Whether it marks the end of a test that only must not raise, as some runners require."""
     said = " . ".join([test.stated, *(words(text.text) for text in check.site.find("string"))])
     says_so = SAYS_NO_ERROR.search(said) or _ONLY_TO_FINISH.search(said)
     is_meant = check.site.path[0] == "t" or says_so or is_a_fuzzer(test)
-    why = _always(check.claim, test)
     if why == _NEW:
         return bool(is_meant)
     does_something = any(not check.site.holds(call) for call in test.calls)
@@ -48,26 +48,26 @@ def _marks_the_end(check: Check, test: Facts) -> bool:
     return bool(is_meant or test.ends_in(test.body)) and does_something and is_constant
 
 
-def _always(claim: Term, test: Facts) -> str | None:
+def _why_always_true(claim: Term, test: Facts) -> str | None:
     """Why a claim holds whatever the project's code does."""
-    value = _written(claim, test)
+    value = _literal_value(claim, test)
     if value.truth or (value.is_operator("not") and value.parts[0].truth is False):
         return "it asserts a constant"
     if claim.kind == "sequence" and claim.parts:
         return f"a {claim.text} that is not empty is always true"
     if claim.is_operator("or"):
-        return _either(claim, test)
+        return _why_either_holds(claim, test)
     if claim.is_operator("and"):
-        reasons = [_always(part, test) for part in claim.parts]
+        reasons = [_why_always_true(part, test) for part in claim.parts]
         return reasons[0] if all(reasons) else None
     if claim.is_operator("==", "is", "<=", ">=", "<", ">"):
-        return _compared(claim, test) or _is_function(claim, test)
+        return _why_comparison_holds(claim, test) or _why_typeof_holds(claim, test)
     if claim.kind in ("call", "attribute") and _MOCK_TYPO.fullmatch(claim.name):
         return f"a mock makes up `{claim.name}`, and it is always true"
-    return _present(claim, test)
+    return _why_presence_holds(claim, test)
 
 
-def _either(claim: Term, test: Facts) -> str | None:
+def _why_either_holds(claim: Term, test: Facts) -> str | None:
     left, right = claim.parts[0], claim.parts[-1]
     if left.truth or right.truth:
         return "one side of the `or` is a true constant"
@@ -79,8 +79,8 @@ def _either(claim: Term, test: Facts) -> str | None:
     return None
 
 
-def _compared(claim: Term, test: Facts) -> str | None:
-    left, right = (_written(side, test) for side in claim.parts)
+def _why_comparison_holds(claim: Term, test: Facts) -> str | None:
+    left, right = (_literal_value(side, test) for side in claim.parts)
     if all(
         part.kind in ("number", "string", "constant", "operator")
         for side in (left, right)
@@ -101,8 +101,8 @@ def _compared(claim: Term, test: Facts) -> str | None:
     return None
 
 
-def _written(term: Term, test: Facts) -> Term:
-    """A variable that the test itself sets to one number, string or constant is that."""
+def _literal_value(term: Term, test: Facts) -> Term:
+    """The literal that the test itself assigns to a variable, or else the term unchanged."""
     value = test.scope.value(term)
     steps = (step for outer in test.body.parts for step in (outer, *outer.parts))
     is_set = any(step.kind == "assign" and step.parts[1] is value for step in steps)
@@ -119,13 +119,13 @@ def _only_computes(test: Facts) -> bool:
     return len(calls) <= 1 and next(effects, None) is None and len(test.checks) == 1
 
 
-def _is_function(claim: Term, test: Facts) -> str | None:
+def _why_typeof_holds(claim: Term, test: Facts) -> str | None:
     left, right = claim.parts
     is_query = left.is_operator("typeof") and right.text == "function"
-    return _exists(left.parts[0], test) if is_query else None
+    return _why_it_exists(left.parts[0], test) if is_query else None
 
 
-def _present(claim: Term, test: Facts) -> str | None:
+def _why_presence_holds(claim: Term, test: Facts) -> str | None:
     if claim.is_operator("not") and claim.parts[0].is_operator("is", "=="):
         subject, absent = claim.parts[0].parts
         if absent.kind != "constant" or absent.text not in ("null", "undefined"):
@@ -139,13 +139,13 @@ def _present(claim: Term, test: Facts) -> str | None:
             return f"{value.name} gives null, which is defined, where it finds nothing"
         if value.kind == "call" and value.text == "new":
             return _NEW
-        return _exists(subject, test)
+        return _why_it_exists(subject, test)
     if claim.kind == "call" and claim.dotted == "callable" and claim.arguments:
-        return _exists(claim.arguments[0], test)
-    return _exists(claim, test)
+        return _why_it_exists(claim.arguments[0], test)
+    return _why_it_exists(claim, test)
 
 
-def _exists(subject: Term, test: Facts) -> str | None:
+def _why_it_exists(subject: Term, test: Facts) -> str | None:
     value = test.scope.value(subject)
     if value.kind == "attribute" and _ALWAYS_THERE.fullmatch(value.text):
         return f"`{value.text}` is always there"
@@ -155,13 +155,18 @@ def _exists(subject: Term, test: Facts) -> str | None:
         return "a function is always there, and this one is not called"
     imported = subject.kind == "name" and value.links[0].kind == "import" and not value.find("call")
     about_exports = _ABOUT_EXPORTS.search(f"{test.stated} {test.suite_words}")
-    if imported and not subject.text.isupper() and not about_exports and _only_looks(test):
+    if (
+        imported
+        and not subject.text.isupper()
+        and not about_exports
+        and _calls_no_project_code(test)
+    ):
         return f"`{subject.text}` is imported, so it is there, and it is not called"
     return None
 
 
-def _only_looks(test: Facts) -> bool:
-    """An imported list may be empty until something that the test calls fills it."""
+def _calls_no_project_code(test: Facts) -> bool:
+    """Whether it calls no project code. Such a call could fill an imported, empty list."""
     return all(test.scope.origin(call) != "project" for call in test.calls)
 
 

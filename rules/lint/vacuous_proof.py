@@ -16,16 +16,16 @@ def _find(test: Facts) -> Iterator[Flaw]:
     if test.case.runs or not test.checks:
         return
     assumptions = [call for call in test.calls if call.name == "assume" and call.arguments]
-    assumed = {fact for call in assumptions for fact in _facts(call.arguments[0])}
-    restates = all(set(_facts(check.claim)) <= assumed for check in test.checks)
+    assumed = {fact for call in assumptions for fact in _conjuncts(call.arguments[0])}
+    restates = all(set(_conjuncts(check.claim)) <= assumed for check in test.checks)
     if restates and not _changes_state(test, assumptions[0]):
         yield Flaw(test.checks[0].site, "Its conclusions only restate its assumptions.")
 
 
-def _facts(claim: Term) -> Iterator[str]:
+def _conjuncts(claim: Term) -> Iterator[str]:
     if claim.is_operator("and"):
         for part in claim.parts:
-            yield from _facts(part)
+            yield from _conjuncts(part)
     elif claim.is_operator(*_MIRRORED):
         yield Term("operator", _MIRRORED[claim.text], claim.parts[::-1]).shape
     else:
@@ -33,7 +33,7 @@ def _facts(claim: Term) -> Iterator[str]:
 
 
 def _changes_state(test: Facts, assumption: Term) -> bool:
-    """Then the same words before and after are an invariant, which is worth proving."""
+    """Whether state may change after the assumption, which makes the claim an invariant."""
     written = test.case.source.slice(test.case.start, test.case.end)
     rebound = (step for step in test.body.find("assign") if step.start > assumption.start)
     assumed = {name.text for name in assumption.find("name")}

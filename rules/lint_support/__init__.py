@@ -1,1 +1,1 @@
-"""What the lint rules share: the facts of a test, and knowledge of test libraries."""
+"""What the lint rules share: the facts about a test, and knowledge of test libraries."""

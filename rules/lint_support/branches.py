@@ -1,4 +1,8 @@
-"""Which of a test's branches hide a result, and which only choose what to try."""
+"""Decides whether a wrong result could make a test skip a branch or an exception handler.
+
+The `conditional-assertion` rule uses this. A branch is harmless if it asks about the environment,
+or if it only selects among cases, some of which rightly have nothing to check.
+"""
 
 import re
 
@@ -18,14 +22,27 @@ _TABLES = frozenset({"parametrize", "each"})
 def may_not_be_taken(guard: Guard, check: Check, test: Facts) -> bool:
     """Whether the code under test could keep a check from running by giving a wrong result."""
     return bool(calls_behind(guard.on, test)) and not (
+        _asks_about_the_environment(guard, check, test) or _selects_cases(guard, test)
+    )
+
+
+def _asks_about_the_environment(guard: Guard, check: Check, test: Facts) -> bool:
+    """Whether the condition asks if the test can run here, and not what the result is."""
+    return (
         _asks_for_a_capability(guard)
         or _is_precondition(guard, check, test)
-        or _chooses_among_cases(guard, test)
         or _is_a_probe(guard, check, test)
         or _asks_for_a_method(guard)
+    )
+
+
+def _selects_cases(guard: Guard, test: Facts) -> bool:
+    """Whether the condition is evaluated many times, and is expected to be false for some."""
+    return (
+        _chooses_among_cases(guard, test)
         or _picks_an_event(guard, test)
         or _filters_a_table(guard, test)
-        or _skips_the_first_round(guard, test)
+        or _skips_the_first_iteration(guard, test)
     )
 
 
@@ -40,11 +57,11 @@ def may_catch_nothing(handler: Guard, test: Facts) -> bool:
 
 
 def _is_precondition(guard: Guard, check: Check, test: Facts) -> bool:
-    """Whether it depends on something other than the result that it checks."""
+    """Whether the condition depends on something other than the result that is checked."""
     asked, checked = calls_behind(guard.on, test), calls_behind(check.claim, test)
     if any("skip" in call.name.lower() for call in guard.site.find("call")):
         return asked.isdisjoint(checked) or picks_inputs(guard, check, test)
-    # What a page shows is a result, whatever is asked of it next.
+    # What a page shows is always a result, and never a precondition.
     on_a_page = any(call.path[0] in ("page", "screen") for call in asked)
     return not on_a_page and any(test.scope.origin(call) == "project" for call in checked - asked)
 
@@ -61,7 +78,7 @@ def _asks_for_a_capability(guard: Guard) -> bool:
 
 
 def _is_a_probe(guard: Guard, check: Check, test: Facts) -> bool:
-    """One call is tried only to see whether it is offered, and another is what is checked."""
+    """Whether one call is tried to see if it is supported, and a different one is checked."""
     if guard.site.kind != "try" or [step.kind for step in guard.on.parts] != ["call"]:
         return False
     caught = {handler.parts[0].name for handler in guard.site.parts[1].parts}
@@ -70,20 +87,20 @@ def _is_a_probe(guard: Guard, check: Check, test: Facts) -> bool:
 
 
 def _asks_for_a_method(guard: Guard) -> bool:
-    """A compiler wants that asked before an optional method is called."""
+    """Whether it tests that an optional method exists, as TypeScript requires before a call."""
     called = {call.parts[0] for call in guard.on.find("call")}
     asked = {member.shape for member in guard.on.find("attribute") if member not in called}
     return any(call.parts[0].shape in asked for call in guard.site.find("call"))
 
 
 def _picks_an_event(guard: Guard, test: Facts) -> bool:
-    """A listener hears other events too, and the test times out unless they run their course."""
+    """Whether it filters a listener's events, in a test that times out unless it completes."""
     listens = (call for call in test.calls if call.name in ("on", "addEventListener"))
     return any(call.holds(guard.site) for call in listens) and test.ends_in(test.body)
 
 
 def _filters_a_table(guard: Guard, test: Facts) -> bool:
-    """Of cases that were not picked for this test, some may rightly give nothing to check."""
+    """Whether it filters cases defined outside the test, of which some may not apply."""
     loops = (loop for loop in test.body.find("loop") if loop.holds(guard.site))
     tables = [loop.parts[1] for loop in loops if loop.text == "for"]
     tables += [m.arguments[-1] for m in test.case.marks if m.name in _TABLES and m.arguments]
@@ -96,7 +113,7 @@ def _is_written_in(table: Term, test: Facts) -> bool:
 
 
 def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
-    """Whether the branch is one of several, or picks from a loop: either way some may be taken."""
+    """Whether it is one of several branches in a loop or a parametrised test."""
     branches = {g.site for check in test.checks for g in check.guards if g.kind == "branch"}
     siblings = [
         site for site in branches if not site.holds(guard.site) and not guard.site.holds(site)
@@ -104,8 +121,8 @@ def _chooses_among_cases(guard: Guard, test: Facts) -> bool:
     return bool(siblings) and bool(test.case.marks or test.body.find("loop"))
 
 
-def _skips_the_first_round(guard: Guard, test: Facts) -> bool:
-    """Whether it asks for what a loop or callback keeps from the round before."""
+def _skips_the_first_iteration(guard: Guard, test: Facts) -> bool:
+    """Whether it tests a variable that a loop or callback sets for its next iteration."""
     asked = {name.text for name in guard.on.find("name")}
     return any(
         step.start >= guard.site.end and step.parts[0].text in asked

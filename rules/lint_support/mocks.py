@@ -1,4 +1,4 @@
-"""How the mocking libraries of Python and JavaScript replace things."""
+"""Recognises what a test replaces with mocks, in the libraries of Python and JavaScript."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -27,28 +27,31 @@ def patches(test: Facts) -> dict[Path, Term]:
     found: dict[Path, Term] = {}
     for outer in (case.function, *case.marks, *case.inherited, *test.setup):
         for term in outer.find("call", "assign"):
-            found |= {path: term for path in _replaced(term, test) if _is_hollow(term, test)}
+            found |= {
+                path: term for path in _replaced(term, test) if _hides_the_original(term, test)
+            }
     for step in (*case.around[0].parts, *test.body.parts):
         mocks_a_module = step.dotted in ("jest.mock", "vi.mock") and step.arguments
-        if mocks_a_module and _is_hollow(step, test) and not step.find("import"):
+        if mocks_a_module and _hides_the_original(step, test) and not step.find("import"):
             found[(step.arguments[0].text,)] = step
     return found
 
 
 def is_stubbing(term: Term) -> bool:
-    """Whether a call or assignment makes a mock, sets it up or questions it."""
+    """Whether a call or assignment creates a mock, configures it or asserts on it."""
     if term.kind == "assign":
         return term.parts[0].name in ("return_value", "side_effect")
     return bool(_CONFIGURES.fullmatch(term.name) or _MAKES_MOCK.fullmatch(term.dotted))
 
 
 def is_mocked(call: Term, replaced: Collection[Path], test: Facts) -> bool:
+    """Whether a call goes to a mock, given the paths that are patched at that point."""
     callee = call.parts[0]
     if _RECORDS & set(callee.path) or callee.find("call"):
         return False
     made = test.scope.value(call.links[0])
     if _makes_mock(made) or (made.kind == "call" and _PATCHES.fullmatch(made.dotted)):
-        return _is_hollow(made, test)
+        return _hides_the_original(made, test)
     if test.language == "python" and callee.kind == "name" and not test.body.holds(made):
         return False  # A name that was imported before the patch still means the original.
     paths = [_path(callee, test)]
@@ -79,8 +82,8 @@ def _makes_mock(term: Term) -> bool:
     return any(link.kind == "call" and _MAKES_MOCK.fullmatch(link.dotted) for link in term.links)
 
 
-def _is_hollow(patch: Term, test: Facts) -> bool:
-    """Whether what is put in place is sure not to call the project, as a spy would."""
+def _hides_the_original(patch: Term, test: Facts) -> bool:
+    """Whether the replacement never calls project code. A spy does call it."""
     if any(term.text in _KEEPS_THE_ORIGINAL for term in patch.walk()):
         return False
     call = patch.parts[1] if patch.kind == "assign" else patch

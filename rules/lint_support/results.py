@@ -1,4 +1,8 @@
-"""Which of a test's values the code under test decides."""
+"""Traces a test's values back to calls of the project, along def-use chains.
+
+The `conditional-assertion` rule uses this to tell a loop over a result, which wrong code could
+leave empty, from a loop over the test's own inputs.
+"""
 
 import re
 
@@ -12,7 +16,7 @@ _SELECTS = re.compile(
     r"|extract|retrieve|recall|recommend|suggest|analy[sz]e|generate|identify|collect|lookup)"
     r"|\b(conflicts|issues|violations|errors|warnings|hits)\b"
 )
-"""Names of calls and results where no item is a likely fault. Others have one for each input."""
+"""Names that suggest a search, which may wrongly find nothing. Other calls map their inputs."""
 
 
 def calls_behind(term: Term, test: Facts) -> set[Term]:
@@ -24,7 +28,7 @@ def calls_behind(term: Term, test: Facts) -> set[Term]:
     }
 
 
-def may_have_no_round(loop: Guard, check: Check, test: Facts) -> bool:
+def may_not_iterate(loop: Guard, check: Check, test: Facts) -> bool:
     """Whether the code under test could keep a check from running by giving no items."""
     return (
         _may_be_empty(loop.on, test)
@@ -48,7 +52,7 @@ def _calls_project(call: Term, test: Facts) -> bool:
 
 
 def _may_be_empty(iterated: Term, test: Facts) -> bool:
-    """Whether the project decides how many rounds there are, and not only what is in each."""
+    """Whether the project decides how many items there are, and not only their values."""
     value = test.scope.value(iterated)
     if value.kind in ("sequence", "mapping") or value.links[0].kind == "sequence":
         return False
@@ -62,30 +66,21 @@ def _may_be_empty(iterated: Term, test: Facts) -> bool:
         return any(_may_be_empty(given, test) for given in value.arguments)
     if value.is_operator("+", "-"):
         return _may_be_empty(value.parts[0], test)
-    giver = max(calls_behind(value, test), key=lambda call: call.end, default=None)
-    if giver is None or giver.name[:1].isupper():
+    producer = max(calls_behind(value, test), key=lambda call: call.end, default=None)
+    if producer is None or producer.name[:1].isupper():
         return False
-    names = (words(one.name) for one in (giver, iterated))
-    return giver.path[:2] == ("client", "get") or any(map(_SELECTS.search, names))
+    names = (words(one.name) for one in (producer, iterated))
+    return producer.path[:2] == ("client", "get") or any(map(_SELECTS.search, names))
 
 
 def _is_resource(iterated: Term, test: Facts) -> bool:
-    """A file or server that the test opens holds what the test put there."""
+    """Whether it is a file or server that the test opened, whose contents the test chose."""
     opened = (name for block in test.body.find("with") for name in block.parts[0].find("assign"))
     return any(one.parts[0].text == iterated.path[0] for one in opened)
 
 
-def denies(claim: Term) -> bool:
-    """That no item or error is a certain thing is rightly true where there is none."""
-    if not claim.is_operator("not"):
-        return False
-    denied = claim.parts[0]
-    is_named = denied.is_operator("is", "==") and denied.parts[1].kind != "constant"
-    return is_named or denied.is_operator("in")
-
-
 def _is_acted_on(loop: Guard, test: Facts) -> bool:
-    """The members of what the test built, and then called, are its inputs and no result."""
+    """Whether it loops over an object that the test built and called, which is an input."""
     value = test.scope.value(loop.on)
     owners = {name.text for name in value.find("name") if test.scope.values(name)}
     steps = (step.parts[0] if step.is_operator("await") else step for step in test.body.parts)
@@ -96,7 +91,7 @@ def _is_acted_on(loop: Guard, test: Facts) -> bool:
 
 
 def _is_indexed(loop: Guard, test: Facts) -> bool:
-    """In Python, taking an item by its position fails where there is none."""
+    """Whether Python code also indexes the collection, which raises if it is empty."""
     return test.language == "python" and any(
         term.is_operator("[]")
         and term.parts[0].shape == loop.on.shape
@@ -108,7 +103,7 @@ def _is_indexed(loop: Guard, test: Facts) -> bool:
 
 
 def picks_inputs(guard: Guard, check: Check, test: Facts) -> bool:
-    """Where another call gives what is checked, a loop or branch only picks the cases for it."""
+    """Whether the guard only picks inputs, and another call gives the checked result."""
     scope = test.scope
     others = set(scope.reach([check.claim])) - set(scope.reach([guard.on]))
     results = {call for call in calls_behind(check.claim, test) if not guard.site.holds(call)}

@@ -1,4 +1,8 @@
-"""What each name in a file of terms stands for, and where values come from."""
+"""Flow-insensitive def-use analysis of one test file.
+
+It resolves each name to the values that it may hold, and tells whether those come from the project,
+the file itself or a well-known library.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
@@ -17,7 +21,7 @@ _Names = dict[str, list[Term]]
 
 
 class Scope:
-    """Order and blocks are ignored: a name has every value that it is ever given in its function.
+    """The name bindings of one file. A name has every value that its function ever assigns to it.
 
     `outside` gives the origin of an import, a fixture, or a name that the file does not bind.
     """
@@ -36,7 +40,7 @@ class Scope:
         return self._values.get(term, [])
 
     def value(self, term: Term) -> Term:
-        """The one expression that a variable is ever given. Anything else stays as it is."""
+        """The value of a variable that is assigned exactly once, or else the term unchanged."""
         for _ in range(10):
             values = self.values(term)
             if len(values) != 1 or values[0].kind == "block" or values[0].text == _PART:
@@ -52,7 +56,7 @@ class Scope:
         return term.path
 
     def origin(self, term: Term) -> Origin | None:
-        """That of what a chain starts with. None for a variable or a literal."""
+        """The origin of the first name in a chain such as `a.b()`. None for a local value."""
         root = self.value(term.links[0])
         if root.kind in ("function", "class"):
             return "local"
@@ -62,7 +66,7 @@ class Scope:
         return self._outside(root) if unbound or root.kind == "fixture" else None
 
     def reach(self, terms: Iterable[Term]) -> Iterator[Term]:
-        """Every term that these hold, and that the names among them lead to."""
+        """These terms, their subterms, and transitively the values of the names among them."""
         seen: set[Term] = set()
         pending = list(terms)
         while pending:
@@ -73,6 +77,7 @@ class Scope:
                 pending += self.values(term)
 
     def origins(self, terms: Iterable[Term]) -> set[Origin]:
+        """The origins of everything that these terms reach."""
         found: set[Origin] = set()
         reached = list(self.reach(terms))
         classes = [term for term in reached if term.kind == "class"]
@@ -80,7 +85,7 @@ class Scope:
             if term.kind in ("import", "fixture"):
                 found.add(self._outside(term))
             elif _is_member(term) and self._is_inherited(term):
-                # In a class that was reached, its bases have been too.
+                # If the enclosing class was reached, the origins of its bases are already counted.
                 found.update(() if any(one.holds(term) for one in classes) else ["unknown"])
             elif term.kind == "name" and term.text not in _SELF:
                 if not (values := self.values(term)):
@@ -111,7 +116,7 @@ class Scope:
             for one in parameters
             if one.kind == "assign" and one.parts[0].shape == one.parts[1].shape
         }
-        if owner.kind == "function":  # So is whatever a decorator names.
+        if owner.kind == "function":  # A decorator's names are also resolved outside.
             passed_on.update(owner.parts[0].find("name"))
         inner: list[tuple[Term, Term]] = []
         pending = [(part, NOTHING) for part in owner.parts[::-1]]
@@ -168,7 +173,7 @@ def _is_member(term: Term) -> bool:
 
 
 def _part_of(value: Term) -> Term:
-    """A value that comes from another and is not equal to it."""
+    """A term for a value that is derived from another, such as one of its items."""
     return Term("other", _PART, (value,))
 
 

@@ -1,4 +1,7 @@
-"""What is known of a test once it is read, and the shape of a rule that judges it."""
+"""The data that lint rules work on: the facts about a test, a flaw in it, and a rule itself.
+
+`lint/` reads each test into `Facts` and passes them to every `Rule`.
+"""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
@@ -40,6 +43,8 @@ class Check:
 
 @dataclass(frozen=True, eq=False)
 class Facts:
+    """Everything that a rule may know about one test."""
+
     case: Case
     language: str
     """TypeScript counts as `javascript`."""
@@ -48,19 +53,19 @@ class Facts:
     setup: tuple[Term, ...]
     """Hooks, fixtures and statements of the file that run with the test."""
     checked_elsewhere: bool
-    """Of a test with no checks: whether a hook, a decorator or unseen code may check for it."""
+    """Whether a hook, a decorator or unseen code may assert for a test that has no checks."""
     type_level: bool
     """Whether it has something for the compiler or a type checker to check."""
     stated: str
     """The words of its name, docstring and comments."""
     generators: tuple[Term, ...] | None
-    """What makes the inputs of a property test. None for any other test."""
+    """The input generators of a property test. None for any other test."""
     skip: Term | None
-    """What keeps it from running, whatever the machine."""
+    """The mark or call that skips the test unconditionally, if any."""
     code_files: Callable[[], Collection[str]] = field(repr=False)
     """The project's source files, other than its tests."""
     definitions: Callable[[str], list[Term]] = field(repr=False)
-    """The functions and classes of a name in those files."""
+    """Finds the functions and classes with a given name in those files."""
 
     @property
     def body(self) -> Term:
@@ -69,6 +74,15 @@ class Facts:
     @property
     def suite_words(self) -> str:
         return words(" ".join(self.case.suite))
+
+    @property
+    def has_known_origins(self) -> bool:
+        """Whether names in its language are traced well enough to tell the project's calls."""
+        return self.language in ("python", "javascript")
+
+    @property
+    def may_reach_project(self) -> bool:
+        return not self.origins.isdisjoint({"project", "unknown"})
 
     def ends_in(self, code: Term) -> bool:
         """Whether code calls the test's `done`, so that the test times out unless it runs."""
@@ -85,13 +99,15 @@ class Facts:
 
     @cached_property
     def origins(self) -> set[Origin]:
-        """Of everything that the test can reach."""
+        """The origins of everything that the test, its decorators and its setup reach."""
         case = self.case
         return self.scope.origins([case.function, *case.marks, *case.inherited, *self.setup])
 
 
 @dataclass(frozen=True)
 class Flaw:
+    """One place where a test breaks a rule."""
+
     site: Term
     message: str
     check: Check | None = None
@@ -102,15 +118,19 @@ class Flaw:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
+    """What `deadload rules` says about a rule."""
+
     name: str
     summary: str
-    """One line."""
+    """One line that says what the rule reports."""
     fine: str
-    """What looks like it, and is not reported."""
+    """Similar cases that the rule does not report."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Explanation):
+    """A rule that finds one kind of hollow test."""
+
     find: Callable[[Facts], Iterable[Flaw]]
     flagged: str
     """A test that this rule reports, for a project whose module is `shop`."""
@@ -120,8 +140,9 @@ class Rule(Explanation):
     """The file suffix of the language in which both examples are written."""
     languages: tuple[str, ...] = ("python", "javascript", "java", "rust", "go")
     yields_to: tuple[str, ...] = ()
-    """Rules that say it better, where both flag a test."""
+    """More specific rules. If one of them flags the same test, this rule is not reported."""
     judges_skipped: bool = False
+    """Whether it judges only skipped tests. Other rules judge only tests that run."""
     emptying: Literal["decides", "confirms", None] = "decides"
-    """What a run with the called functions emptied can do: a pass confirms the finding, and where
-    it `decides`, a failed assertion also refutes it."""
+    """What rerunning the test with no-ops for the functions that it calls can show. A pass proves
+    the finding. With `decides`, a failed assertion also withdraws it. None: it is not rerun."""

@@ -1,4 +1,8 @@
-"""What is known of the names that tests use."""
+"""Names and wording that are common in tests, shared by the lint's rules and its reader.
+
+A name is "plain" if it belongs to the language or a well-known library, and so cannot lead to the
+project's code.
+"""
 
 import builtins
 import re
@@ -12,10 +16,10 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_DOORS = _names("__import__ __file__ __name__ __builtins__ eval exec compile globals input")
+_MAY_LOAD_CODE = _names("__import__ __file__ __name__ __builtins__ eval exec compile globals input")
 
 PLAIN_NAMES = {
-    "python": frozenset(dir(builtins)) - _DOORS,
+    "python": frozenset(dir(builtins)) - _MAY_LOAD_CODE,
     "javascript": _names(
         "describe it test suite context specify before after beforeEach afterEach beforeAll "
         "afterAll expect assert jest vi sinon jasmine console Array ArrayBuffer BigInt Boolean "
@@ -45,7 +49,7 @@ PLAIN_MODULES = {
         "@testing-library/jest-dom @testing-library/jest-dom/vitest"
     ),
 }
-"""Modules, likewise."""
+"""Modules through which no test reaches the project."""
 
 PLAIN_METHODS = _names(
     "all any append concat copy count decode encode endswith endsWith entries every extend filter "
@@ -61,13 +65,13 @@ SAYS_NO_ERROR = re.compile(
     r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat|block|freez"
     r"|cause an)"
 )
-"""Finds, in a test's words, that its contract is not to raise."""
+"""Matches a test's name or comment that says that the code must not raise."""
 
 _FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
 
 
 def is_shared(test: Facts) -> bool:
-    """Whether it is in a function or base class, to which others may give the project's code."""
+    """Whether it is in a function or base class whose users may supply project code."""
     around = test.case.around
     bases = {base.name for one in around[0].find("class") for base in one.parts[1].parts}
     return any(
@@ -79,11 +83,11 @@ def is_shared(test: Facts) -> bool:
 
 
 def is_a_fuzzer(test: Facts) -> bool:
-    """Then all that it sets out to find is a crash."""
+    """Whether its name says that it is a fuzzer, which only looks for crashes."""
     return "fuzz" in words(test.case.name)
 
 
-_BEYOND_THE_PROCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
+_PROCESS_ACCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
 _FILE_ACCESS = re.compile(
     r"open|pathlib|shutil|fs(/promises)?|listdir|scandir|walk|exists|is(file|dir)|stat|access"
     r"|read_\w+|load|loadtxt|fromfile|genfromtxt"
@@ -101,7 +105,7 @@ def may_look_outside(reached: Iterable[Term]) -> bool:
     names = {name.removeprefix("node:") for name in names}
     if "importorskip" in names:
         return True
-    if "os" in names and any(map(_BEYOND_THE_PROCESS.fullmatch, names)):
+    if "os" in names and any(map(_PROCESS_ACCESS.fullmatch, names)):
         return True
     if any(map(_FILE_ACCESS.fullmatch, names)) and not said & _TEMPORARY:
         return True
@@ -114,4 +118,4 @@ PLAIN_MARKS = _names(
     "example settings slow unit integration e2e smoke timeout usefixtures django_db freeze_time "
     "staticmethod classmethod"
 )
-"""Python's decorators that check nothing. One from elsewhere may: `@image_comparison` does."""
+"""Python decorators that are known to check nothing. Others may, as `@image_comparison` does."""
