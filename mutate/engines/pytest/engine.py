@@ -1,6 +1,5 @@
-"""The warm pytest engine: its start, its baseline, and its benches."""
+"""The warm pytest engine: it runs the baseline, and lends a set of servers to each mutant."""
 
-import queue
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,160 +12,179 @@ from ....core.source import Unreadable
 from ....trial.baseline import last_words
 from ....trial.lab import FORCED_FAILURE, Lab
 from ....trial.limits import Limits
+from ....trial.pool import Pool
 from ....trial.runners.python.pytest import Pytest
+from ....trial.worker import WorkerEnded
 from ...mutant import Decision, Findings, Mutant
 from ..plain import files_to_break, not_loaded
-from .bench import Bench
-from .case import Case, Knowledge
-from .fresh import Attempt, Fresh
-from .killers import Killers
-from .observations import Pass, Place
-from .remote import Ended, ServerFault
-from .suite import Suite
-from .survey import Baseline, Edits, run_backward, run_forward
+from .baseline import BackwardBaseline, ForwardBaseline, run_backward, run_forward
+from .confirming import FailureConfirmer
+from .context import WarmContext
+from .deciding import MutantDecider
+from .inside.messages import MutantEdit, MutantLocation, WarmUp
+from .ordered import OrderedRun, OrderedRunner
+from .plan import MutantPlan, plan_for
+from .ranking import KillerRanking
+from .remote import ServerFault
+from .servers import UNSTABLE_IDS, PytestServers
+from .suite import SuiteProfile
+
+_SERVER_ERRORS = (ServerFault, WorkerEnded, OSError)
 
 
 class WarmEngine:
     def __init__(self, lab: Lab, runner: Pytest, files: Sequence[str], exhaustive: bool) -> None:
-        self._lab, self._runner, self._files, self._exhaustive = lab, runner, files, exhaustive
-        self._cleanup, self._lock = ExitStack(), threading.Lock()
-        self._closed = False
-        self._idle: queue.SimpleQueue[Bench] = queue.SimpleQueue()
-        self._known: Knowledge | None = None
-        self._places: dict[str, Place | None] = {}
-        self._statements: dict[int, tuple[str, int]] = {}
-        self._lines: dict[tuple[int, ...], Mapping[str, Sequence[int]]] = {}
-        self._edits: Future[Edits] = Future()
-        self._pool = ThreadPoolExecutor(min(2, lab.jobs))
-        self._forward: Future[Baseline] = self._pool.submit(self._run_forward)
-        self._backward = self._pool.submit(self._run_backward)
+        self._lab, self._pytest, self._files, self._exhaustive = lab, runner, files, exhaustive
+        self._lock, self._closed = threading.Lock(), False
+        self._pool = Pool(self._start_servers)
+        self._context: WarmContext | None = None
+        self._locations: dict[str, MutantLocation | None] = {}
+        self._lines_run: dict[tuple[int, ...], Mapping[str, Sequence[int]]] = {}
+        # pytest starts now, while the caller is still listing the mutants.
+        self._edits: Future[dict[str, MutantEdit]] = Future()
+        self._threads = ThreadPoolExecutor(min(2, lab.jobs))
+        self._forward: Future[ForwardBaseline] = self._threads.submit(self._run_forward)
+        self._backward = self._threads.submit(
+            self._run_backward, Limits(lab.project.settings.timeout)
+        )
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         self._edits.set_result(
-            {m.id: (m.file, m.edit.start, m.edit.end, m.edit.replacement) for m in mutants}
+            {
+                m.id: MutantEdit(m.file, m.edit.start, m.edit.end, m.edit.replacement)
+                for m in mutants
+            }
         )
         try:
-            self._known = self._survey(findings)
-        except (ServerFault, Ended, OSError, psutil.Error) as fault:
+            self._context = self._make_context(findings)
+        except (*_SERVER_ERRORS, psutil.Error) as fault:
             self._backward.exception()
             _ = self._lab.flaky  # It raises if the suite is red with no probes too.
-            why = last_words(str(fault)) if not isinstance(fault, Ended) else "pytest ended early."
+            why = (
+                "pytest ended early." if isinstance(fault, WorkerEnded) else last_words(str(fault))
+            )
             findings.notes.append(f"Every mutant took the plain engine, because {why}")
 
     def decide(self, mutant: Mutant) -> Decision | None:
-        if not self._known or not (place := self._places[mutant.id]):
+        if not self._context or not (plan := self._plan(self._context.suite, mutant)):
             return None
         try:
-            with self._bench() as bench:
+            with self._borrow_servers() as servers:
                 source = self._lab.project.source(mutant.file)
-                return Case(self._known, bench, mutant, source, place).decide()
-        except (ServerFault, Ended, OSError):
+                return MutantDecider(self._context, servers, plan, mutant, source).decide()
+        except _SERVER_ERRORS:
             return None
 
     def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
-        if not self._known or not (place := self._places[mutant.id]):
+        if not self._context or not (plan := self._plan(suite := self._context.suite, mutant)):
             return None
-        reach = self._known.suite.reach(mutant.file, place)
-        if reach.spreads or reach.is_read or reach.at_import:
+        if plan.why_whole_suite or plan.why_import or plan.is_read:
             return None
-        if (key := tuple(place.sites)) not in self._lines:
-            known, lines = self._statements, defaultdict(list)
-            for site in {*key, *self._known.suite.sites_run(reach.covering)} & known.keys():
-                lines[known[site][0]].append(known[site][1])
-            self._lines[key] = lines
-        return self._lines[key]
+        if (sites := tuple(plan.location.sites)) not in self._lines_run:
+            line_of, lines = suite.collection.lines, defaultdict(list)
+            for site in {*sites, *suite.sites_run(plan.covering)} & line_of.keys():
+                file, line = line_of[site]
+                lines[file].append(line)
+            self._lines_run[sites] = lines
+        return self._lines_run[sites]
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
         self._edits.cancel()
-        self._pool.shutdown(wait=False, cancel_futures=True)
-        self._cleanup.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._pool.close()
 
-    def _run_forward(self) -> Baseline:
-        self._surveyed = self._new_bench()
-        return run_forward(self._surveyed, self._lab, self._edits.result())
+    def _plan(self, suite: SuiteProfile, mutant: Mutant) -> MutantPlan | None:
+        location = self._locations[mutant.id]
+        return plan_for(suite, self._edits.result()[mutant.id], location) if location else None
 
-    def _run_backward(self) -> tuple[list[str], Pass] | None:
-        patience = Limits(self._lab.project.settings.timeout)
+    def _run_forward(self) -> ForwardBaseline:
+        with self._borrow_servers() as servers:
+            return run_forward(servers, self._lab, self._edits.result())
+
+    def _run_backward(self, limits: Limits) -> BackwardBaseline | None:
         if self._lab.jobs == 1:
-            self._forward.result()
-            return run_backward(self._surveyed, self._forward, patience)
-        with self._bench() as bench:
-            return run_backward(bench, self._forward, patience)
+            self._forward.result()  # Skip this run if that one raised.
+        with self._borrow_servers() as servers:
+            return run_backward(servers, self._forward, limits)
 
-    def _baselines(self, findings: Findings) -> tuple[Baseline, tuple[list[str], Pass] | None]:
-        baseline, reversed_run = self._forward.result(), self._backward.result()
-        if baseline.run.outside and self._lab.jobs > 1:
+    def _finish_baselines(
+        self, findings: Findings
+    ) -> tuple[ForwardBaseline, BackwardBaseline | None]:
+        forward, backward = self._forward.result(), self._backward.result()
+        if (use := forward.run.exclusive_use) and self._lab.jobs > 1:
             findings.one_at_a_time = True
-            findings.notes.append(f"The tests {baseline.run.outside}, so one mutant ran at a time.")
-            # The two runs may have got in each other's way.
-            reversed_run = run_backward(self._surveyed, self._forward, baseline.limits)
-            baseline = run_forward(self._surveyed, self._lab, self._edits.result())
-        return baseline, reversed_run
+            findings.notes.append(f"The tests {use}, so one mutant ran at a time.")
+            # The two runs overlapped and may have disturbed each other, so repeat them in turn.
+            backward, forward = self._run_backward(forward.limits), self._run_forward()
+        if backward and backward.tests != forward.tests:
+            raise ServerFault(UNSTABLE_IDS)
+        return forward, backward
 
-    def _survey(self, findings: Findings) -> Knowledge:
-        baseline, reversed_run = self._baselines(findings)
-        collection, bench = baseline.collection, self._surveyed
-        self._statements, self._places = collection.lines, baseline.places
-        if reversed_run and reversed_run[0] != collection.tests:
-            raise ServerFault("the ids of the tests differ from one collection to the next")
-        suite = Suite(self._lab.project, collection, baseline.run, reversed_run and reversed_run[1])
-        root = str(bench.workspace.root)
-        dependencies = [
-            name for name, path in collection.imported.items() if not path.startswith(root)
-        ]
-        findings.imported = [collection.imported[name] for name in dependencies]
-        findings.flaky.update(baseline.flaky)
-        fresh = Fresh(
-            suite,
-            baseline.limits,
-            [] if collection.sets_environment else dependencies,
-            findings.flaky,
+    def _make_context(self, findings: Findings) -> WarmContext:
+        forward, backward = self._finish_baselines(findings)
+        collection, limits = forward.collection, forward.limits
+        self._locations = forward.locations
+        suite = SuiteProfile(
+            self._lab.project, forward.tests, collection, forward.run, backward and backward.run
         )
-        proof = self._pool.submit(self._prove_loaded, fresh) if self._lab.jobs > 1 else None
-        cannot_fork = baseline.cannot_fork
-        if baseline.native_threads and not cannot_fork and not fresh.is_sound(bench, "fork", None):
-            cannot_fork = "a library's threads do not survive a fork"
-        if cannot_fork:
-            findings.notes.append(f"Every mutant was imported anew, because {cannot_fork}.")
-        else:
-            bench.host(suite.names, baseline.limits)  # While the other core does the proof.
-            if reversed_run:
-                _explain_order(bench, suite, baseline.limits)
-        self._idle.put(bench)
-        proof.result() if proof else self._prove_loaded(fresh)
-        ran = zip(suite.names, baseline.run.tests, strict=True)
-        findings.tests = [name for name, test in ran if not test.skipped]
-        findings.coverage |= suite.coverage()
-        killers = Killers(suite.names, suite.seconds)
-        findings.slow |= {m for m, place in self._places.items() if place and place.loops}
-        # A worker's shared fixtures would keep hold of whatever it is that the tests share.
-        can_swap = not cannot_fork and not baseline.run.outside
-        return Knowledge(suite, fresh, killers, self._exhaustive, not cannot_fork, can_swap)
+        findings.imported = list(forward.dependencies.values())
+        findings.flaky.update(forward.flaky)
+        # A dependency may read, as it is imported, a variable that collection sets first.
+        preloaded = [] if collection.sets_environment else list(forward.dependencies)
+        runner = OrderedRunner(suite, limits, preloaded, findings.flaky)
+        confirmer = FailureConfirmer(runner)
 
-    def _prove_loaded(self, fresh: Fresh) -> None:
+        proof = self._threads.submit(self._prove_loaded, runner) if self._lab.jobs > 1 else None
+        with self._borrow_servers() as servers:
+            if why_no_fork := _why_no_fork(servers, forward, confirmer):
+                findings.notes.append(f"Every mutant was imported anew, because {why_no_fork}.")
+            else:
+                servers.collected(suite.names, limits)  # Collect now, while the proof runs.
+                if backward:
+                    _retry_order_dependent_tests(servers, suite, limits)
+        proof.result() if proof else self._prove_loaded(runner)
+
+        results = zip(suite.names, forward.run.tests, strict=True)
+        findings.tests = [name for name, test in results if not test.skipped]
+        findings.coverage |= suite.coverage()
+        findings.slow |= {mutant for mutant, at in self._locations.items() if at and at.may_loop}
+        return WarmContext(
+            suite,
+            limits,
+            runner,
+            confirmer,
+            KillerRanking(suite.names, suite.seconds),
+            self._exhaustive,
+            can_fork=not why_no_fork,
+            # A swap worker's shared fixtures would keep holding the port or the file.
+            can_swap=not why_no_fork and not forward.run.exclusive_use,
+        )
+
+    def _prove_loaded(self, runner: OrderedRunner) -> None:
+        """Break the files on purpose. If the suite still passes, it does not load our copy."""
         broken = dict.fromkeys(files_to_break(self._lab.project, self._files), FORCED_FAILURE)
-        with self._bench() as bench:
-            if fresh.run(bench, Attempt("import", None, fresh.limits, broken)).ending == "passed":
+        with self._borrow_servers() as servers:
+            outcome = runner.run(servers, OrderedRun("import", None, runner.limits, broken))
+            if outcome.ending == "passed":
                 raise not_loaded(self._files)
 
     @contextmanager
-    def _bench(self) -> Iterator[Bench]:
-        """A bench that raised is in no known state, and is not used again."""
-        try:
-            bench = self._idle.get_nowait()
-        except queue.Empty:
-            bench = self._new_bench()
-        try:
-            yield bench
-        except (ServerFault, Ended, OSError):
-            bench.process.stop()
-            bench.workspace.raise_if_cancelled()
-            raise
-        self._idle.put(bench)
+    def _borrow_servers(self) -> Iterator[PytestServers]:
+        with ExitStack() as taken:
+            # The pool takes back broken servers too, so hold those until it gives working ones.
+            while (servers := taken.enter_context(self._pool.take())).is_broken:
+                pass
+            try:
+                yield servers
+            except _SERVER_ERRORS:
+                servers.is_broken = True
+                servers.process.stop()
+                servers.workspace.raise_if_cancelled()
+                raise
 
-    def _new_bench(self) -> Bench:
+    def _start_servers(self, cleanup: ExitStack) -> PytestServers:
         sources = {}
         for file in self._files:
             with suppress(Unreadable):
@@ -174,16 +192,31 @@ class WarmEngine:
         with self._lock:
             if self._closed:
                 raise ServerFault("the engine is closed")
-            bench = Bench(self._cleanup.enter_context(self._lab.workspace()), self._runner, sources)
-            self._cleanup.callback(bench.close)
-        bench.load()
-        return bench
+            workspace = cleanup.enter_context(self._lab.workspace())
+            servers = PytestServers(workspace, self._pytest, sources)
+            cleanup.callback(servers.close)
+        servers.load_sources()
+        return servers
 
 
-def _explain_order(bench: Bench, suite: Suite, limits: Limits) -> None:
-    """A test that fails in the backward pass may need nothing but the writers before it."""
-    for writers, tests in suite.dependent_by_stage().items():
-        with suppress(Ended), bench.fresh(bench.host(suite.names, limits), {}) as fork:
-            if fork.call("warm_up", limits, tests=[*suite.writers[:writers], *reversed(tests)]):
-                suite.explain(tests)
-        bench.restore()
+def _why_no_fork(
+    servers: PytestServers, forward: ForwardBaseline, confirmer: FailureConfirmer
+) -> str | None:
+    if forward.why_no_fork:
+        return forward.why_no_fork
+    if forward.has_native_threads and not confirmer.control_passes(servers, "fork"):
+        return "a library's threads do not survive a fork"
+    return None
+
+
+def _retry_order_dependent_tests(
+    servers: PytestServers, suite: SuiteProfile, limits: Limits
+) -> None:
+    """A test that failed in reverse order may need nothing but the writers that precede it."""
+    for writers, tests in suite.order_dependent_groups().items():
+        order = [*suite.writers[:writers], *reversed(tests)]
+        parent = servers.collected(suite.names, limits)
+        with suppress(WorkerEnded), servers.single_use(parent, {}) as server:
+            if server.call(WarmUp(order), limits):
+                suite.clear_order_dependence(tests)
+        servers.restore_files()

@@ -1,1 +1,1 @@
-"""The part of the warm engine that runs in the project's interpreter, as `trial.inside` does."""
+"""The pytest fork server. Like `trial.inside`, it runs in the project's interpreter."""

@@ -23,7 +23,7 @@ class _NeedsPytest(Exception):
     pass
 
 
-class _Step(NamedTuple):
+class _FixtureCall(NamedTuple):
     function: Any
     arguments: dict[str, int]
     """For each parameter, its place among the values."""
@@ -31,8 +31,8 @@ class _Step(NamedTuple):
     yields: bool
 
 
-class Call:
-    """The values start as the test's parameters; shared fixtures and each step fill in the rest."""
+class DirectCall:
+    """A test's fixtures, resolved once to a list of calls that fill in a list of values."""
 
     def __init__(self, item: pytest.Function) -> None:
         self._item = item
@@ -40,7 +40,7 @@ class Call:
         self._values: list[object] = []
         self._places: dict[object, int] = {}
         self._shared: dict[int, Any] = {}
-        self._steps: list[_Step] = []
+        self._steps: list[_FixtureCall] = []
         places = {name: self._resolve(name, ()) for name in item.fixturenames if name != "request"}
         if "request" in item._fixtureinfo.argnames:
             raise _NeedsPytest
@@ -99,7 +99,7 @@ class Call:
         }
         yields = inspect.isgeneratorfunction(function)
         place = self._new_value(None)
-        self._steps.append(_Step(fixture.func, arguments, place, yields))
+        self._steps.append(_FixtureCall(fixture.func, arguments, place, yields))
         return place
 
     def _request(self, name: str, function: FunctionType) -> int:
@@ -112,7 +112,7 @@ class Call:
         return len(self._values) - 1
 
 
-def direct_call(item: pytest.Function) -> Call | None:
+def direct_call(item: pytest.Function) -> DirectCall | None:
     # A shared fixture that takes a parameter has another value for another test.
     given = item.callspec.params if hasattr(item, "callspec") else {}
     scopes = [f.scope for name in given for f in item._fixtureinfo.name2fixturedefs.get(name, ())]
@@ -120,7 +120,7 @@ def direct_call(item: pytest.Function) -> Call | None:
     if any(scope != "function" for scope in scopes) or any(map(_has_setup, packages)):
         return None
     try:
-        return Call(item)
+        return DirectCall(item)
     except _NeedsPytest:
         return None
 

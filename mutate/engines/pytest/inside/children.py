@@ -1,7 +1,7 @@
-"""Probes for the Python processes that a test starts, whatever environment it gives them.
+"""Coverage of the Python processes that a test starts, whatever environment it gives them.
 
-Probed code is left where Python looks for a source's bytecode. A child that takes it logs each
-site as it first runs it, and never opens the source, which tells it from a child that does.
+Instrumented code is written to the bytecode cache. A child that loads it logs each site when it
+first runs. Such a child never opens the source, so one that does is known to be unobserved.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ if not hasattr(builtins, {counter!r}):
 """
 
 
-class Children:
+class ChildProcessProbes:
     """`prologue` is the code that makes the counter, in this process and in any other."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Which sites run before any test does, and on whose behalf."""
+"""Coverage during collection: which sites run before any test does, and for which test file."""
 
 from __future__ import annotations
 
@@ -7,23 +7,23 @@ from collections.abc import Generator, Mapping
 import pytest
 
 from .....trial.inside.events import from_root
-from .probes import Probes
-from .sources import File
+from .probes import CoverageProbes
+from .sources import ParsedFile
 from .state import SharedState, modules_under
 
 
 class CollectionWatch:
-    """A pytest plugin. What runs as a test module is imported concerns only that module's tests,
-    unless it imports more of the project, or changes the state of the mutated modules."""
+    """A pytest plugin. Code that runs while a test module is imported affects only that module's
+    tests, unless it imports more of the project or changes the state of the mutated modules."""
 
-    def __init__(self, probes: Probes, root: str, files: Mapping[str, File]) -> None:
+    def __init__(self, probes: CoverageProbes, root: str, files: Mapping[str, ParsedFile]) -> None:
         self._probes, self._root = probes, root
         self._sources = SharedState(tuple(file.path for file in files.values()), {}, False)
-        self.everyone: set[int] = set()
-        self.by_file: dict[str, set[int]] = {}
+        self.global_sites: set[int] = set()
+        self.sites_by_test_file: dict[str, set[int]] = {}
 
     def flush(self) -> None:
-        self.everyone.update(self._probes.take_hits())
+        self.global_sites.update(self._probes.take_hits())
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(
@@ -37,4 +37,4 @@ class CollectionWatch:
             return
         if len(modules_under(self._root)) <= modules + 1 and not self._sources.changed():
             file = from_root(collector.path)
-            self.by_file.setdefault(file, set()).update(self._probes.take_hits())
+            self.sites_by_test_file.setdefault(file, set()).update(self._probes.take_hits())

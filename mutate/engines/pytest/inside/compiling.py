@@ -1,4 +1,4 @@
-"""Compiling as little as possible to get a mutant's code: one function, in its enclosing scopes."""
+"""Compiling a mutant: only the function around the edit, within its enclosing classes."""
 
 from __future__ import annotations
 import __future__
@@ -6,14 +6,15 @@ import __future__
 import ast
 import inspect
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .sources import FUNCTIONS, Edit, File, Site
+from .messages import CompileVerdict, MutantEdit
+from .sources import FUNCTIONS, ParsedFile, StatementSite
 
 
-class Compiled(NamedTuple):
+class CompiledMutant(NamedTuple):
     original: CodeType
     mutated: CodeType
     warns: bool
@@ -30,29 +31,29 @@ class Compiled(NamedTuple):
         return counterparts(self.original, self.mutated)
 
 
-class Examiner:
-    """Compiles mutants, and says what that alone can tell."""
+class MutantCompiler:
+    """Compiles mutants, and finds those that are invalid, equivalent or impossible to swap in."""
 
-    def __init__(self, files: Mapping[str, File]) -> None:
+    def __init__(self, files: Mapping[str, ParsedFile]) -> None:
         self.files = files
         self._originals: dict[tuple[str, int], tuple[CodeType, int]] = {}
-        self._last: tuple[Edit, Compiled] | None = None
+        self._last: tuple[MutantEdit, CompiledMutant] | None = None
 
-    def examine(self, edit: Sequence[Any]) -> str | None:
+    def verdict(self, edit: MutantEdit) -> CompileVerdict | None:
         try:
-            compiled = self.compiled(Edit(*edit))
+            compiled = self.compiled(edit)
         except (SyntaxError, ValueError):
             return "invalid"
         if compiled.needs_import():
             return "needs_import"
         return "equivalent" if compiled.is_equivalent() else None
 
-    def compiled(self, edit: Edit) -> Compiled:
+    def compiled(self, edit: MutantEdit) -> CompiledMutant:
         if not self._last or self._last[0] != edit:
             self._last = edit, self._compile(self.files[edit.file], edit)
         return self._last[1]
 
-    def _compile(self, file: File, edit: Edit) -> Compiled:
+    def _compile(self, file: ParsedFile, edit: MutantEdit) -> CompiledMutant:
         site = file.site_at(edit)
         around = (*site.outer, site) if site else ()
         unit = next((outer for outer in around if isinstance(outer.node, FUNCTIONS)), None)
@@ -61,11 +62,11 @@ class Examiner:
             self._originals[key] = _compile(file, _text(file, unit, None))
         original, known_warnings = self._originals[key]
         mutated, warned = _compile(file, _text(file, unit, edit))
-        return Compiled(original, mutated, warned > known_warnings)
+        return CompiledMutant(original, mutated, warned > known_warnings)
 
 
 def counterparts(old: CodeType, new: CodeType) -> Iterator[tuple[CodeType, CodeType]]:
-    """Each nested code with what it became. One that was added or removed has none."""
+    """Pair each nested code object with its mutated form. An added or removed one is left out."""
     before, after = _nested(old), _nested(new)
     for name in before.keys() & after.keys():
         if len(before[name]) == len(after[name]):
@@ -75,7 +76,7 @@ def counterparts(old: CodeType, new: CodeType) -> Iterator[tuple[CodeType, CodeT
 
 
 def functions_in(code: CodeType) -> list[CodeType]:
-    """The codes that a live function or generator can have, outermost first."""
+    """The code objects that a live function or generator can have, outermost first."""
     return [
         c
         for c in every_code(code)
@@ -83,12 +84,12 @@ def functions_in(code: CodeType) -> list[CodeType]:
     ]
 
 
-def function_code(file: File, function: Site, edit: Edit | None) -> CodeType:
+def function_code(file: ParsedFile, function: StatementSite, edit: MutantEdit | None) -> CodeType:
     return function_named(_compile(file, _text(file, function, edit))[0], function)
 
 
-def function_named(code: CodeType, function: Site) -> CodeType:
-    """Its decorators, defaults and annotations can hold other code."""
+def function_named(code: CodeType, function: StatementSite) -> CodeType:
+    """Find it by name, since its decorators, defaults and annotations can hold other code."""
     assert isinstance(function.node, FUNCTIONS)
     return next(inner for inner in functions_in(code) if inner.co_name == function.node.name)
 
@@ -100,7 +101,7 @@ def every_code(code: CodeType) -> Iterator[CodeType]:
             yield from every_code(constant)
 
 
-def _text(file: File, unit: Site | None, edit: Edit | None) -> str:
+def _text(file: ParsedFile, unit: StatementSite | None, edit: MutantEdit | None) -> str:
     if unit is None:
         return file.text(0, len(file.data), edit)
     assert isinstance(unit.node, FUNCTIONS)
@@ -118,7 +119,7 @@ def _text(file: File, unit: Site | None, edit: Edit | None) -> str:
     return f"{padding}{''.join(headers)}{indent}{text}\n"
 
 
-def _compile(file: File, text: str) -> tuple[CodeType, int]:
+def _compile(file: ParsedFile, text: str) -> tuple[CodeType, int]:
     flags = 0
     for statement in file.tree.body[:4]:
         if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
@@ -144,7 +145,7 @@ def _kind(code: CodeType) -> int:
 
 
 def _behaviour(code: CodeType) -> tuple[object, ...]:
-    """All of a code but its positions. `repr` tells 1 from 1.0 and from True."""
+    """All of a code object but its positions. `repr` tells 1 from 1.0 and from True."""
     constants = [_behaviour(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
     names = code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
     return code.co_code, constants, names, code.co_flags, getattr(code, "co_exceptiontable", b"")

@@ -1,4 +1,4 @@
-"""Running collected tests, in any order and again, with no more of pytest than each needs."""
+"""Running collected tests repeatedly and in any order, with only as much of pytest as needed."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from _pytest.logging import catching_logs
 from _pytest.warnings import catch_warnings_for_item
 
 from .....trial.inside.mirror import remove
-from .calling import Call, direct_call, is_ordinary
+from .calling import DirectCall, direct_call, is_ordinary
 
 _TEST_HOOKS = (
     "runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport "
@@ -29,7 +29,7 @@ _TEST_HOOKS = (
 )
 _FIXTURE_HOOKS = "fixture_setup fixture_post_finalizer"
 # Their hooks do nothing for an ordinary test, given the options that deadload sets.
-_BYSTANDERS = ("_pytest", "_deadload", "_hypothesis_pytestplugin", "pytest_cov", "xdist")
+_INERT_PLUGINS = ("_pytest", "_deadload", "_hypothesis_pytestplugin", "pytest_cov", "xdist")
 _NO_FAILURE = (pytest.skip.Exception, pytest.xfail.Exception)
 
 
@@ -47,8 +47,9 @@ def peak_memory() -> int:
     return 1024 * max(resource.getrusage(who).ru_maxrss for who in whose)
 
 
-class Executor:
-    """Shared fixtures stay up between tests, until a test elsewhere or `finish` ends them.
+class ItemRunner:
+    """Runs pytest's items. A *shared* fixture is one whose scope is wider than a function. It stays
+    set up until a test outside its scope runs, or `finish` is called.
 
     `around_shared` wraps each set-up and teardown of one. `shared` holds their values.
     """
@@ -60,7 +61,7 @@ class Executor:
         self.stray_error = False
         """An exception in a thread or a finalizer, which pytest may hold against a test."""
         self._config, self._stack = session.config, session._setupstate
-        self._ways: dict[pytest.Item, Callable[[Any], None]] = {}
+        self._strategies: dict[pytest.Item, Callable[[Any], None]] = {}
         self.skipped = self._failed = False
         self._parent: object = None
         self._hooked = _has_foreign_hooks(self._config, _TEST_HOOKS)
@@ -71,17 +72,17 @@ class Executor:
         _silence_terminal(self._config)
         self._config.pluginmanager.register(self)
 
-    def passes(self, index: int, in_full: bool = False) -> bool:
-        """A skipped test passes. With `in_full`, every hook of pytest's own protocol runs."""
+    def passes(self, index: int, all_hooks: bool = False) -> bool:
+        """A skipped test passes. With `all_hooks`, every hook of pytest's own protocol runs."""
         item = self.items[index]
-        if item not in self._ways:
-            self._ways[item] = self._way(item)
+        if item not in self._strategies:
+            self._strategies[item] = self._strategy_for(item)
         self.skipped = self._failed = False
         try:
             if item.parent is not self._parent:
                 self._end_shared(item)
             _renew(item)
-            (self._through_protocol if in_full else self._ways[item])(item)
+            (self._through_protocol if all_hooks else self._strategies[item])(item)
         except _NO_FAILURE:
             self.skipped = True
         except BaseException:
@@ -125,13 +126,13 @@ class Executor:
         if self._capture:
             self._capture.resume_global_capture()
 
-    def _way(self, item: Any) -> Callable[[Any], None]:
+    def _strategy_for(self, item: Any) -> Callable[[Any], None]:
         if self._hooked or not is_ordinary(item):
             return self._through_protocol
         call = None if self._fixtures_hooked else direct_call(item)
         return partial(self._directly, call) if call else self._with_fixtures
 
-    def _directly(self, call: Call, item: pytest.Function) -> None:
+    def _directly(self, call: DirectCall, item: pytest.Function) -> None:
         if not call.is_ready():
             return self._with_fixtures(item)
         with self._as_in_a_test(item):
@@ -145,7 +146,7 @@ class Executor:
                 names = item._fixtureinfo.argnames
                 self._returned(item.obj(**{name: item.funcargs[name] for name in names}))
             finally:
-                self._stack.teardown_exact(_Sibling(item))  # type: ignore[arg-type]
+                self._stack.teardown_exact(_NextSibling(item))  # type: ignore[arg-type]
                 item._request = item.funcargs = None  # type: ignore[assignment]
 
     def _returned(self, value: object) -> None:
@@ -157,7 +158,7 @@ class Executor:
         examples = getattr(item, "dtest", None)
         names = examples and dict(examples.globs)
         try:
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=_Sibling(item))
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=_NextSibling(item))
         finally:
             item._report_sections.clear()
             self._resume_capture()
@@ -195,7 +196,7 @@ class Executor:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._failed |= report.failed
-        self.skipped |= report.skipped and not hasattr(report, "context")  # That is a subtest's.
+        self.skipped |= report.skipped and not hasattr(report, "context")  # A subtest has one.
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -216,8 +217,8 @@ class Executor:
             fixturedef.addfinalizer(lambda: self.shared.pop(fixturedef, None))
 
 
-class _Sibling:
-    """Stands for a next test beside this one, so that only the test's own fixtures end."""
+class _NextSibling:
+    """A fake next test with the same parent, so that teardown ends only function fixtures."""
 
     def __init__(self, item: pytest.Item) -> None:
         self._item = item
@@ -229,7 +230,7 @@ class _Sibling:
         return self._item.listchain()[:-1]
 
 
-class _Mute:
+class _HooklessPlugin:
     """A plugin's attributes without its hooks."""
 
     def __init__(self, plugin: object) -> None:
@@ -242,12 +243,12 @@ class _Mute:
 def _silence_terminal(config: pytest.Config) -> None:
     if reporter := config.pluginmanager.get_plugin("terminalreporter"):
         config.pluginmanager.unregister(reporter)
-        config.pluginmanager.register(_Mute(reporter), "terminalreporter")
+        config.pluginmanager.register(_HooklessPlugin(reporter), "terminalreporter")
 
 
 def _has_foreign_hooks(config: pytest.Config, names: str) -> bool:
     return any(
-        not str(implementation.function.__module__).startswith(_BYSTANDERS)
+        not str(implementation.function.__module__).startswith(_INERT_PLUGINS)
         for name in names.split()
         for implementation in getattr(config.hook, f"pytest_{name}").get_hookimpls()
     )

@@ -1,8 +1,9 @@
-"""Where in the baseline each mutant would have gone another way. Elsewhere it changes nothing.
+"""Weak mutation: finding, during the baseline, the tests in which a mutant infects the state.
 
-Each comparison has a mark, which is numbered like a site, and joins the hits wherever the mutant
-differs from the original. Whatever is in doubt counts as differing. A stretch is the time between
-two takings of the hits: a test, a shared fixture or an import.
+A mutant *infects* a test if it would compute another value there than the original does. A test
+that it does not infect cannot kill it. Each infection check has a *mark*, a number that is reported
+with the sites hit whenever the check finds a difference or cannot tell. An *interval* is the time
+between two readings of the hits: one test, one shared fixture or one import.
 """
 
 from __future__ import annotations
@@ -19,11 +20,11 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from .checks import Agrees, InfectionCheck, Span
 from .children import COMPARE
-from .comparisons import Agrees, Comparison, Span
 from .execution import cpu_time
-from .sealed import Doubt
-from .sources import File
+from .pure_calls import NotPure
+from .sources import ParsedFile
 from .values import guarded
 
 _MOST_EVALUATIONS = 500
@@ -31,64 +32,64 @@ _ENOUGH_DIFFERENCES = 4
 
 
 @dataclass(eq=False)
-class _Probe:
+class _InfectionProbe:
     site: int
     names: tuple[str, ...]
     is_call: bool
     open: dict[int, Agrees] = field(default_factory=dict)
-    """By mark, the comparisons that are still made."""
+    """The checks that are still made here, by mark."""
     pending: list[tuple[int, Agrees]] = field(default_factory=list)
-    """Those of them that have agreed so far in this stretch."""
-    stretches: int = 0
+    """Those of them that have agreed so far in this interval."""
+    intervals: int = 0
     evaluations: int = 0
     own: frozenset[str] | None = None
     """The names that are not global."""
 
 
-class Infection:
+class InfectionTracker:
     def __init__(self, first_mark: int) -> None:
         self.abandoned: set[int] = set()
-        """The marks of comparisons that mostly differ. They are no longer made."""
+        """The marks of checks that were stopped, mostly because they nearly always differ."""
         self.seconds = 0.0
         self._marks, self._thread = itertools.count(first_mark), threading.get_ident()
         self._differences: Counter[int] = Counter()
-        self._probes: list[_Probe] = []
+        self._probes: list[_InfectionProbe] = []
         self._numbers: dict[int, dict[Span | None, int]] = defaultdict(dict)
         """By site, the probe around each span in it, and under None the one before it."""
         self._marks_at: dict[int, list[int]] = defaultdict(list)
-        self._passed: list[_Probe] = []
-        self._differing: dict[int, _Probe] = {}
+        self._passed: list[_InfectionProbe] = []
+        self._differing: dict[int, _InfectionProbe] = {}
         setattr(builtins, COMPARE, self._compare)
 
-    def add(self, comparisons: Iterable[Comparison], sites: Sequence[int]) -> int:
-        """`sites` are where the mutant acts. Gives the mark that these comparisons share."""
+    def add(self, checks: Iterable[InfectionCheck], sites: Sequence[int]) -> int:
+        """Register checks for a mutant that acts at `sites`, and return their shared mark."""
         mark = next(self._marks)
-        for site, span, names, agrees in comparisons:
+        for site, span, names, agrees in checks:
             number = self._numbers[site].setdefault(span, len(self._probes))
             if number == len(self._probes):
-                self._probes.append(_Probe(site, names, span is None))
+                self._probes.append(_InfectionProbe(site, names, span is None))
             self._probes[number].open[mark] = agrees
         for each in sites:
             self._marks_at[each].append(mark)
         return mark
 
-    def instrument(self, file: File, site: int, statement: ast.stmt) -> list[ast.stmt]:
-        """Make each probed expression `e` into `(probe(n), e)[1]`. Gives what to put before."""
+    def instrument(self, file: ParsedFile, site: int, statement: ast.stmt) -> list[ast.stmt]:
+        """Rewrite each probed expression `e` as `(probe(n), e)[1]`. Return what to prepend."""
         numbers = self._numbers.get(site, {})
         if numbers.keys() - {None}:
-            _Wrapper(file, numbers).generic_visit(statement)
+            _ProbeInserter(file, numbers).generic_visit(statement)
         if None not in numbers:
             return []
         return [ast.copy_location(ast.Expr(_call(numbers[None], statement)), statement)]
 
     def marks(self, hits: Iterable[int], watched: bool) -> list[int]:
-        """End a stretch. Its sites were not all `watched` if another process may have run them."""
+        """End an interval and return its marks. It is not `watched` if a child process ran too."""
         unseen = (site for site in hits if site < 0 or not watched)
         found = [mark for site in unseen for mark in self._marks_at.get(site, ())]
         for mark, probe in self._differing.items():
-            found += mark, probe.site  # A generator may have begun its statement in another.
+            found += mark, probe.site  # A generator may have begun its statement in an earlier one.
             self._differences[mark] += 1
-            if self._differences[mark] >= max(_ENOUGH_DIFFERENCES, probe.stretches / 2):
+            if self._differences[mark] >= max(_ENOUGH_DIFFERENCES, probe.intervals / 2):
                 self.abandoned.add(mark)
                 probe.open.pop(mark, None)
         for probe in self._passed:
@@ -99,12 +100,12 @@ class Infection:
     def _compare(self, number: int) -> None:
         probe = self._probes[number]
         if not probe.evaluations:
-            probe.pending, probe.stretches = list(probe.open.items()), probe.stretches + 1
+            probe.pending, probe.intervals = list(probe.open.items()), probe.intervals + 1
             self._passed.append(probe)
         probe.evaluations += 1
         if not probe.pending:
             return
-        if threading.get_ident() != self._thread:  # It could go on into any later stretch.
+        if threading.get_ident() != self._thread:  # A thread may run on into any later interval.
             self.abandoned.update(probe.open)
             probe.open, probe.pending = {}, []
             return
@@ -115,14 +116,14 @@ class Infection:
                 if values is not None and agrees(frame.f_globals, values):
                     agreeing.append((mark, agrees))
                     continue
-            except (Exception, Doubt):
+            except (Exception, NotPure):
                 pass
             self._differing[mark] = probe
         probe.pending = agreeing
         self.seconds += cpu_time() - started
 
 
-def _values(probe: _Probe, frame: FrameType) -> list[object] | None:
+def _values(probe: _InfectionProbe, frame: FrameType) -> list[object] | None:
     if probe.own is None:
         code = frame.f_code
         if not code.co_flags & inspect.CO_OPTIMIZED:  # The body of a class.
@@ -142,8 +143,8 @@ def _values(probe: _Probe, frame: FrameType) -> list[object] | None:
             own.clear()
 
 
-class _Wrapper(ast.NodeTransformer):
-    def __init__(self, file: File, numbers: dict[Span | None, int]) -> None:
+class _ProbeInserter(ast.NodeTransformer):
+    def __init__(self, file: ParsedFile, numbers: dict[Span | None, int]) -> None:
         self._file, self._numbers = file, numbers
 
     def visit(self, node: ast.AST) -> Any:

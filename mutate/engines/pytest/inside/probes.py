@@ -1,4 +1,4 @@
-"""Counting how often each site runs."""
+"""Statement coverage: the mutated files are compiled with a counter before each statement."""
 
 from __future__ import annotations
 
@@ -13,30 +13,35 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
-from . import sealed
-from .children import COUNTER, Children
-from .infection import Infection
-from .outside import Outside
-from .readers import Readers
-from .sources import FUNCTIONS, File, blocks, has_docstring
+from . import pure_calls
+from .children import COUNTER, ChildProcessProbes
+from .infection import InfectionTracker
+from .readers import SourceReadWatch
+from .resources import ExclusiveResourceWatch
+from .sources import FUNCTIONS, ParsedFile, blocks, has_docstring
 
 _PROLOGUE_SCOPE = {"__name__": "_deadload"}  # A test may hook imports, and ask who is importing.
 
 
-class Probes:
-    """`hits` counts runs by site. A look at the defaults of the function at site n is site `~n`."""
+class CoverageProbes:
+    """`hits` counts runs by site. Reading the defaults of the function at site n hits `~n`."""
 
-    def __init__(self, files: Mapping[str, File], root: str, infection: Infection) -> None:
+    def __init__(
+        self, files: Mapping[str, ParsedFile], root: str, infection: InfectionTracker
+    ) -> None:
         self.infection = infection
-        self._files, self._children = {file.path: file for file in files.values()}, Children()
+        self._files, self._children = (
+            {file.path: file for file in files.values()},
+            ChildProcessProbes(),
+        )
         exec(self._children.prologue, {})
         self.hits: dict[int, int] = getattr(builtins, COUNTER)
         self.loaded: set[str] = set()
         self.in_child = False
         """Whether another process has run any site since this was last cleared."""
         names = {file.path: name for name, file in files.items()}
-        self.readers = Readers(names, root, self._before_program)
-        self.outside = Outside(os.path.commonpath([root, tempfile.gettempdir()]))
+        self.reads = SourceReadWatch(names, root, self._before_program)
+        self.resources = ExclusiveResourceWatch(os.path.commonpath([root, tempfile.gettempdir()]))
         self._signatures = {
             (file.path, file.line_at(site.start)): ~site.number
             for file in files.values()
@@ -47,13 +52,13 @@ class Probes:
         sys.addaudithook(self._audit)
 
     def take_hits(self) -> dict[int, int]:
-        """With the marks of the comparisons that differed, which count for 0."""
-        sites = self._children.take_hits() if self.readers.started_process else set()
+        """The hits since the last call, with the marks of the infected mutants at a count of 0."""
+        sites = self._children.take_hits() if self.reads.started_process else set()
         self.in_child |= bool(sites)
-        # Nobody watches a child look at the defaults of a function that it has defined.
+        # No hook sees a child read a function's defaults, so assume that it reads them all.
         taken = {**dict.fromkeys([*sites, *(~site for site in sites)], 1), **self.hits}
         self.hits.clear()
-        watched = not sites and not self.readers.program_started
+        watched = not sites and not self.reads.program_started
         return {**dict.fromkeys(self.infection.marks(taken, watched), 0), **taken}
 
     def _before_program(self) -> None:
@@ -62,11 +67,11 @@ class Probes:
 
         self._children.leave_bytecode(self._files, standalone)
 
-    def _probe_imports(self, files: Mapping[str, File]) -> None:
+    def _probe_imports(self, files: Mapping[str, ParsedFile]) -> None:
         plain = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-            if not (name := self.readers.name_of(loader.path)):
+            if not (name := self.reads.name_of(loader.path)):
                 return plain(loader, fullname)
             self.loaded.add(name)
             return _probed(files[name], self.infection)
@@ -77,11 +82,11 @@ class Probes:
         if event == "object.__getattr__" and details[1] in ("__defaults__", "__kwdefaults__"):
             code = details[0].__code__
             site = self._signatures.get((code.co_filename, code.co_firstlineno))
-            if site and sys._getframe(1).f_globals is not vars(sealed):
+            if site and sys._getframe(1).f_globals is not vars(pure_calls):
                 self.hits[site] += 1
 
 
-def _probed(file: File, infection: Infection | None, prologue: str = "") -> CodeType:
+def _probed(file: ParsedFile, infection: InfectionTracker | None, prologue: str = "") -> CodeType:
     """Compile the file with a counter before each statement."""
     tree, numbers = file.parse(), iter(site.number for site in file.sites)
 

@@ -1,4 +1,4 @@
-"""Noticing each use of a mutated file that the probes in it cannot see."""
+"""Detecting uses of a mutated file that coverage misses: reads as text, and child processes."""
 
 from __future__ import annotations
 
@@ -14,11 +14,18 @@ _STARTS_A_PROGRAM = frozenset(
     {"subprocess.Popen", "os.system", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
 )
 # These read a source only to quote a line of it, or to find a docstring.
-_QUOTERS = ("traceback", "warnings", "_py_warnings", "doctest", "_pytest._code", "tracemalloc")
+_LINE_QUOTING_MODULES = (
+    "traceback",
+    "warnings",
+    "_py_warnings",
+    "doctest",
+    "_pytest._code",
+    "tracemalloc",
+)
 
 
-class Readers:
-    """`names` has the project's name for each real path."""
+class SourceReadWatch:
+    """`names` maps the real path of each mutated file to its path in the project."""
 
     def __init__(
         self, names: Mapping[str, str], root: str, before_program: Callable[[], None]
@@ -29,7 +36,7 @@ class Readers:
         self._opens: Inotify | None = None
         self._prepare = before_program
         self.program_started = self.started_process = False
-        self.outlived = False
+        self.child_outlived = False
         """Whether a process has outlived what started it, and so may serve any later test."""
         sys.addaudithook(self._audit)
         self._notice_multiprocessing()
@@ -39,7 +46,7 @@ class Readers:
         read, self._read = self._read, set()
         if self.program_started and self._opens:
             opened = self._opens.take()
-            self.outlived |= _has_children()
+            self.child_outlived |= _has_children()
             read |= {self._names[path] for path in (self._names if opened is None else opened)}
         self.program_started = False
         return read
@@ -81,14 +88,14 @@ class Readers:
     def _only_quotes(self, frame: FrameType | None) -> bool:
         while frame and not frame.f_code.co_filename.startswith(self._root):
             module = str(frame.f_globals.get("__name__"))
-            if module.startswith(_QUOTERS) or frame.f_code.co_name == "getframeinfo":
+            if module.startswith(_LINE_QUOTING_MODULES) or frame.f_code.co_name == "getframeinfo":
                 return True
             frame = frame.f_back
         return False
 
 
 def _has_children() -> bool:
-    """A child that has ended but is not yet waited for counts too: it must stay its parent's."""
+    """An ended child counts too. It is not reaped here, since its parent may yet wait for it."""
     try:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
     except ChildProcessError:

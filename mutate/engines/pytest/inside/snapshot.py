@@ -1,4 +1,4 @@
-"""Whether any object that some roots can reach has changed.
+"""State snapshots, which tell whether any object reachable from some roots has changed.
 
 A snapshot lists those objects. One call into the garbage collector gives all that they refer to,
 and comparing that list by identity takes microseconds and runs no audited code.
@@ -36,7 +36,7 @@ _CACHE = type(functools.lru_cache(None)(len))
 _SEPARATOR = (None,)
 
 
-class Snapshot:
+class StateSnapshot:
     """`known` has the ids of objects that are not to be entered, and gains those that are.
 
     Classes are entered only if their module is one of `own`.

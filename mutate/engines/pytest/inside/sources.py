@@ -1,4 +1,7 @@
-"""The files under mutation, as the project's own Python parses them. A site is a statement."""
+"""The mutated files, as the project's own Python parses them.
+
+Each statement is a *site*, with a number that is unique across the files.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +10,30 @@ import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple, Union
+from typing import NamedTuple
 
-Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
+from .messages import MutantEdit
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-class Edit(NamedTuple):
-    file: str
-    start: int
-    end: int
-    replacement: str
-
-
-class Site(NamedTuple):
+class StatementSite(NamedTuple):
     number: int
     node: ast.stmt
     start: int
     end: int
-    outer: tuple[Site, ...]
+    outer: tuple[StatementSite, ...]
     """The statements around it, outermost first."""
 
 
-class File:
+class ParsedFile:
     """Offsets count the bytes of the text as UTF-8, as both `ast` and the controller do."""
 
     def __init__(self, path: str, text: str, first_site: int) -> None:
         self.path, self.data = path, text.encode()
         self._lines = [0, *(end.end() for end in re.finditer(rb"\r\n|\r|\n", self.data))]
         self.tree = self.parse()
-        self.sites: list[Site] = []
+        self.sites: list[StatementSite] = []
         self.first_site = first_site
         self._add_sites(self.tree, ())
         self._starts = [site.start for site in self.sites]
@@ -58,29 +55,29 @@ class File:
     def indent_at(self, offset: int) -> str:
         return self.data[self._lines[self.line_at(offset) - 1] : offset].decode()
 
-    def site_at(self, edit: Edit) -> Site | None:
+    def site_at(self, edit: MutantEdit) -> StatementSite | None:
         """The innermost statement that holds the whole edit."""
         index = bisect_right(self._starts, edit.start) - 1
         around = (*self.sites[index].outer, self.sites[index]) if index >= 0 else ()
         return next((site for site in reversed(around) if edit.end <= site.end), None)
 
-    def entry(self, function: Site) -> int:
+    def entry(self, function: StatementSite) -> int:
         """The site that each call of a function runs first."""
         assert isinstance(function.node, FUNCTIONS)
         return function.number + (
             2 if has_docstring(function.node) and function.node.body[1:] else 1
         )
 
-    def text(self, start: int, end: int, edit: Edit | None = None) -> str:
+    def text(self, start: int, end: int, edit: MutantEdit | None = None) -> str:
         if edit is None:
             return self.data[start:end].decode()
         return self.text(start, edit.start) + edit.replacement + self.text(edit.end, end)
 
-    def _add_sites(self, node: ast.AST, outer: tuple[Site, ...]) -> None:
+    def _add_sites(self, node: ast.AST, outer: tuple[StatementSite, ...]) -> None:
         for block in blocks(node):
             for statement in block:
                 number = self.first_site + len(self.sites)
-                self.sites.append(Site(number, statement, *self.span(statement), outer))
+                self.sites.append(StatementSite(number, statement, *self.span(statement), outer))
                 self._add_sites(statement, (*outer, self.sites[-1]))
 
 
@@ -104,11 +101,13 @@ def is_bare_constant(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
-def functions_around(site: Site) -> list[Site]:
+def functions_around(site: StatementSite) -> list[StatementSite]:
     return [outer for outer in site.outer if isinstance(outer.node, FUNCTIONS)]
 
 
-def constant_default(file: File, site: Site, edit: Edit) -> tuple[int | str, object] | None:
+def constant_default(
+    file: ParsedFile, site: StatementSite, edit: MutantEdit
+) -> tuple[int | str, object] | None:
     """If an edit turns a constant default of a plain function into another: its key and value."""
     node = site.node
     if not isinstance(node, FUNCTIONS) or functions_around(site):
@@ -125,7 +124,9 @@ def constant_default(file: File, site: Site, edit: Edit) -> tuple[int | str, obj
     return None
 
 
-def changed_constant(file: File, node: ast.expr, edit: Edit) -> tuple[object, object] | None:
+def changed_constant(
+    file: ParsedFile, node: ast.expr, edit: MutantEdit
+) -> tuple[object, object] | None:
     """If an edit turns this constant into another: the old value and the new."""
     start, end = file.span(node)
     if not isinstance(node, ast.Constant) or edit.start < start or end < edit.end:

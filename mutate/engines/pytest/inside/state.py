@@ -1,4 +1,4 @@
-"""Everything that outlives a test: the project's modules, shared fixtures, the process itself."""
+"""Detecting changes to state that outlives a test: modules, fixtures and process settings."""
 
 from __future__ import annotations
 
@@ -11,55 +11,55 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from .snapshot import Snapshot
+from .snapshot import StateSnapshot
 
 _OUR_VARIABLES = dict.fromkeys((b"TMPDIR", b"PYTEST_CURRENT_TEST"))
 _DEFAULT_DECIMALS = (28, "ROUND_HALF_EVEN")
 
 
 class SharedState:
-    """Of the modules whose files start with `root`. `fixtures` is the executor's live record."""
+    """Covers the modules whose paths start with `root`. `fixtures` is `ItemRunner.shared`."""
 
     def __init__(
         self, root: str | tuple[str, ...], fixtures: dict[object, object], seeded: bool
     ) -> None:
         self._root, self._values, self._seeded = root, fixtures, seeded
-        self._fixtures: list[Snapshot] = []
-        self._disturbed = False
+        self._fixtures: list[StateSnapshot] = []
+        self._changed_earlier = False
         self._take()
 
     def changed(self) -> bool:
-        if self._disturbed or self._globals_changed():
+        if self._changed_earlier or self._globals_changed():
             return True
         return any(snapshot.changed() for snapshot in self._fixtures)
 
     def accept(self) -> None:
         """Take the present state as the reference."""
-        self._disturbed = False
+        self._changed_earlier = False
         if self._globals_changed():
             self._take()
         self._fixtures = [self.snapshot(self._values.values())]
 
     @contextmanager
-    def excusing(self) -> Iterator[None]:
-        """What a shared fixture does as it starts or ends is not the doing of a test."""
-        disturbed = self.changed()
+    def ignoring_changes(self) -> Iterator[None]:
+        """Do not count a shared fixture's set-up or teardown as a change that a test made."""
+        changed_earlier = self.changed()
         try:
             yield
         finally:
             self.accept()
-            self._disturbed = disturbed
+            self._changed_earlier = changed_earlier
 
-    def snapshot(self, roots: Iterable[object]) -> Snapshot:
-        """Of what the roots reach beyond the modules."""
-        return Snapshot(roots, set(self._known), self._own)
+    def snapshot(self, roots: Iterable[object]) -> StateSnapshot:
+        """A snapshot of what the roots reach, apart from what the modules reach."""
+        return StateSnapshot(roots, set(self._known), self._own)
 
     def _take(self) -> None:
         own = modules_under(self._root)
         self._own, self._module_count = frozenset(own), len(sys.modules)
         self._known = {id(namespace_of(module)) for module in list(sys.modules.values())}
         self._known |= {id(sys.modules), id(os.environ)}
-        self._modules = Snapshot((), self._known, self._own, own.values())
+        self._modules = StateSnapshot((), self._known, self._own, own.values())
         self._process = self._settings()
 
     def _globals_changed(self) -> bool:
@@ -92,7 +92,7 @@ def modules_under(root: str | tuple[str, ...]) -> dict[str, dict[str, Any]]:
 
 
 def namespace_of(module: object) -> dict[str, Any]:
-    """Read in such a way that a lazy module does not load."""
+    """A module's globals, read in such a way that a lazy module does not load."""
     if not issubclass(type(module), ModuleType):
         return {}
     namespace: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)

@@ -1,4 +1,4 @@
-"""A constant that is put in a local variable matters only where it is read back."""
+"""The infection check for a constant that is stored in a local variable: is it ever read back?"""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .sources import FUNCTIONS, Edit, File, Site, changed_constant
+from .messages import MutantEdit
+from .sources import FUNCTIONS, ParsedFile, StatementSite, changed_constant
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _MATCH = getattr(ast, "Match", ast.AugAssign)
@@ -15,13 +16,15 @@ _NOT_PROBED = (*FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef, ast.Lambda, ast.Joine
 _ESCAPES = (ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom)
 
 
-class Store(NamedTuple):
+class StoredConstant(NamedTuple):
     value: object
     reads: list[ast.Name]
-    """Those that could tell it from the mutant's constant."""
+    """The reads of the variable that could distinguish `value` from the mutant's constant."""
 
 
-def stored_constant(file: File, site: Site, edit: Edit, function: Site) -> Store | None:
+def stored_constant(
+    file: ParsedFile, site: StatementSite, edit: MutantEdit, function: StatementSite
+) -> StoredConstant | None:
     node = site.node
     if not isinstance(node, (ast.Assign, ast.AnnAssign)) or not node.value:
         return None
@@ -38,10 +41,10 @@ def stored_constant(file: File, site: Site, edit: Edit, function: Site) -> Store
             return None
         if not _is_truth_test(read, around[-1]) or bool(change[0]) != bool(change[1]):
             reads.append(read)
-    return Store(change[0], reads)
+    return StoredConstant(change[0], reads)
 
 
-def _stays_local(site: Site, function: Site) -> bool:
+def _stays_local(site: StatementSite, function: StatementSite) -> bool:
     scopes = [outer for outer in site.outer if isinstance(outer.node, (*FUNCTIONS, ast.ClassDef))]
     if scopes[-1] is not function or not isinstance(function.node, ast.FunctionDef):
         return False
@@ -51,7 +54,7 @@ def _stays_local(site: Site, function: Site) -> bool:
 def _reads(
     node: ast.AST, name: str, around: tuple[ast.AST, ...]
 ) -> Iterator[tuple[ast.Name, tuple[ast.AST, ...]]]:
-    """Each with the nodes around it, outermost first. `x += 1` reads too."""
+    """Each read of a name, with its ancestors, outermost first. `x += 1` is a read too."""
     if isinstance(node, ast.Name) and node.id == name:
         reads = isinstance(node.ctx, ast.Load) or isinstance(around[-1], ast.AugAssign)
         yield from [(node, around)] if reads else ()

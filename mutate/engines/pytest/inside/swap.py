@@ -1,4 +1,4 @@
-"""Putting a mutant into the functions of a running process, and taking it out."""
+"""Swapping a mutant into the live functions of a process, by replacing `__code__` or a default."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
-from .compiling import Compiled, every_code, functions_in
+from .compiling import CompiledMutant, every_code, functions_in
 
 _Key = tuple[str, int, str]
 _SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
@@ -19,23 +19,23 @@ class Unswappable(Exception):
     """Only a new import can bring this mutant in."""
 
 
-class Functions:
+class LiveFunctions:
     """Every live function of the mutated files, however it is wrapped, aliased or stored."""
 
     def __init__(self, paths: Iterable[str], fixtures: Sized) -> None:
-        """`fixtures` is the executor's live record of the shared ones."""
+        """`fixtures` is `ItemRunner.shared`, the shared fixtures that are currently set up."""
         self._paths, self._fixtures = frozenset(paths), fixtures
         self._real: dict[str, str] = {}
-        self._settled: dict[_Key, list[Any]] = {}
+        self._frozen: dict[_Key, list[Any]] = {}
 
-    def settle(self) -> None:
+    def freeze(self) -> None:
         """Index what exists now, and hide it from later searches and from garbage collection."""
-        self._add(self._settled)
+        self._add(self._frozen)
         gc.freeze()
 
     @contextmanager
-    def with_code(self, compiled: Compiled) -> Iterator[set[CodeType]]:
-        """Gives the codes that stand in."""
+    def with_code(self, compiled: CompiledMutant) -> Iterator[set[CodeType]]:
+        """Swap the mutant in for the duration of the block, and yield its code objects."""
         plan = self._plan(compiled)
         try:
             for function, _, new in plan:
@@ -49,7 +49,7 @@ class Functions:
     def with_default(
         self, code: CodeType, key: int | str, value: object
     ) -> Iterator[set[CodeType]]:
-        functions = self._settled.get(self._key(code), [])
+        functions = self._frozen.get(self._key(code), [])
         before = [(f.__defaults__, f.__kwdefaults__) for f in functions if type(f) is FunctionType]
         if len(before) < len(functions):
             raise Unswappable
@@ -64,11 +64,11 @@ class Functions:
             for function, defaults in zip(functions, before):
                 function.__defaults__, function.__kwdefaults__ = defaults
 
-    def _plan(self, compiled: Compiled) -> list[tuple[FunctionType, CodeType, CodeType]]:
+    def _plan(self, compiled: CompiledMutant) -> list[tuple[FunctionType, CodeType, CodeType]]:
         becomes = {id(old): new for old, new in compiled.pairs()}
         codes = functions_in(compiled.original)
-        live = self._settled
-        if codes[1:] and self._fixtures:  # One of them may have made a closure since.
+        live = self._frozen
+        if codes[1:] and self._fixtures:  # A fixture may have made a closure since `freeze`.
             live = self._add({key: live.get(key, [])[:] for key in map(self._key, codes)})
         plan = []
         keys = [self._key(code) for code in codes]

@@ -1,6 +1,6 @@
-"""The values of a running function, made safe for a harmless expression to work on.
+"""Guarding the values of a running function, so that an infection check runs no project code.
 
-Only built-in values are ever operated on. Whatever would run other code raises instead.
+Only built-in values are operated on. Any other is replaced by a proxy that raises instead.
 """
 
 from __future__ import annotations
@@ -12,17 +12,17 @@ from typing import Any
 SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 _CONTAINERS = frozenset({tuple, list, set, frozenset, dict})
 _CAST = typing.cast
-_StandIns = list[tuple[object, object]]
+_Proxies = list[tuple[object, object]]
 
 
 def guarded(values: list[object]) -> list[object]:
-    """Each value, or a stand-in for it. One object gets one stand-in."""
-    stand_ins: _StandIns = []
-    return [value if type(value) in SCALARS else _guarded(value, stand_ins) for value in values]
+    """Each value, or a proxy for it. An object has one proxy, so that `is` still works."""
+    proxies: _Proxies = []
+    return [value if type(value) in SCALARS else _guarded(value, proxies) for value in values]
 
 
 def same(one: object, other: object) -> bool:
-    """Two equal lists are not the same: one of them may be shared."""
+    """Whether two values are interchangeable. Equal lists are not, since one may be shared."""
     if one is other:
         return True
     kind = type(one)
@@ -32,17 +32,17 @@ def same(one: object, other: object) -> bool:
 
 
 class _Opaque:
-    """Stands for a value that is not built in. Only `is`, its class and what it stores can be
-    asked of it."""
+    """A proxy for a value that is not built in. It supports `is`, `isinstance` and reading stored
+    attributes."""
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, value: object, stand_ins: _StandIns) -> None:
-        self._held = value, stand_ins
+    def __init__(self, value: object, proxies: _Proxies) -> None:
+        self._held = value, proxies
 
     def __getattribute__(self, name: str) -> object:
-        value, stand_ins = object.__getattribute__(self, "_held")
-        return _guarded(_stored_attribute(value, name), stand_ins)
+        value, proxies = object.__getattribute__(self, "_held")
+        return _guarded(_stored_attribute(value, name), proxies)
 
     def _refuse(self, *_: object) -> Any:
         raise TypeError
@@ -50,16 +50,16 @@ class _Opaque:
     __bool__ = __eq__ = __ne__ = __str__ = __repr__ = _refuse
 
 
-def _guarded(value: object, stand_ins: _StandIns) -> object:
+def _guarded(value: object, proxies: _Proxies) -> object:
     if value is isinstance:
         return _is_instance
     if value is len or value is _CAST or _is_plain(value):
         return value
-    for held, stand_in in stand_ins:
+    for held, proxy in proxies:
         if held is value:
-            return stand_in
-    stand_ins.append((value, _Opaque(value, stand_ins)))
-    return stand_ins[-1][1]
+            return proxy
+    proxies.append((value, _Opaque(value, proxies)))
+    return proxies[-1][1]
 
 
 def _unguarded(value: Any) -> Any:
@@ -67,7 +67,7 @@ def _unguarded(value: Any) -> Any:
 
 
 def _is_instance(value: object, classes: Any) -> bool:
-    """Raises where a metaclass or a proxy would have its say."""
+    """Like `isinstance`, but raises where a metaclass or `__class__` could run code."""
     kind, classes = type(_unguarded(value)), _unguarded(classes)
     if type(classes) is tuple:
         return any(_is_instance(value, each) for each in classes)
@@ -82,7 +82,7 @@ def _tells_its_class(kind: Any) -> bool:
 
 
 def _stored_attribute(owner: Any, name: str) -> object:
-    """Raises wherever getting it would run code."""
+    """Like `getattr`, but raises wherever getting the attribute would run code."""
     kind: Any = type(owner)
     if kind is ModuleType:
         return vars(owner)[name]

@@ -1,18 +1,20 @@
-"""Where in the probed program each mutant acts."""
+"""Finding the sites at which a mutant has an effect, and registering its infection checks."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
-from .comparisons import comparisons
-from .infection import Infection
-from .sources import Edit, File, Site, constant_default, functions_around, is_bare_constant
+from .checks import infection_checks
+from .infection import InfectionTracker
+from .messages import MutantEdit, MutantLocation
+from .sources import ParsedFile, StatementSite, constant_default, functions_around, is_bare_constant
 
 
-def place(file: File, edit: Edit, infection: Infection | None) -> dict[str, Any] | None:
+def locate(
+    file: ParsedFile, edit: MutantEdit, infection: InfectionTracker | None
+) -> MutantLocation | None:
     site = file.site_at(edit)
     # A leading string or future import has no probe before it.
     if site is None or is_bare_constant(site.node) or isinstance(site.node, ast.ImportFrom):
@@ -22,16 +24,12 @@ def place(file: File, edit: Edit, infection: Infection | None) -> dict[str, Any]
         around, sites = [site], [file.entry(site), ~site.number]
     marks = {}
     if infection:
-        marks = {kind: infection.add(of, sites) for kind, of in comparisons(file, site, edit)}
-    return {
-        "sites": sites,
-        "entry": file.entry(around[0]) if around else None,
-        "marks": marks,
-        "loops": bool(around) and _may_loop(file, around[0]),
-    }
+        marks = {kind: infection.add(of, sites) for kind, of in infection_checks(file, site, edit)}
+    entry = file.entry(around[0]) if around else None
+    return MutantLocation(sites, entry, marks, bool(around) and _may_loop(file, around[0]))
 
 
-def statement_lines(files: Mapping[str, File]) -> dict[int, tuple[str, int]]:
+def statement_lines(files: Mapping[str, ParsedFile]) -> dict[int, tuple[str, int]]:
     """The file and line of each site that line coverage counts."""
     return {
         site.number: (name, site.node.lineno)
@@ -41,7 +39,7 @@ def statement_lines(files: Mapping[str, File]) -> dict[int, tuple[str, int]]:
     }
 
 
-def _may_loop(file: File, function: Site) -> bool:
+def _may_loop(file: ParsedFile, function: StatementSite) -> bool:
     """Whether a function has a `while` loop, or is called from one in its file."""
     names, loops = _loops(file)
     inside = any(function.start <= start < function.end for start in loops)
@@ -49,7 +47,7 @@ def _may_loop(file: File, function: Site) -> bool:
 
 
 @cache
-def _loops(file: File) -> tuple[set[str], list[int]]:
+def _loops(file: ParsedFile) -> tuple[set[str], list[int]]:
     loops = [site for site in file.sites if isinstance(site.node, ast.While)]
     calls = [n.func for loop in loops for n in ast.walk(loop.node) if isinstance(n, ast.Call)]
     names = {getattr(callee, "id", None) or getattr(callee, "attr", "") for callee in calls}

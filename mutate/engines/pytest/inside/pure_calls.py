@@ -1,7 +1,8 @@
-"""Calling a function where it can do nothing but compute a value.
+"""The infection check for a whole call: run the original and the mutant, and compare the results.
 
-Its arguments are small and immutable, and so is each global that it gets to see, or else that is
-a function which is sealed in turn. It has no loop, and may make only so many calls, so it ends.
+That is safe only for a pure function, so the call runs with restricted globals. Its arguments, and
+each global that it reads, must be small and immutable, or be a function that is restricted in the
+same way. It may have no loop and make only a few calls, so it always ends.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from typing import Any, NoReturn
 
 from .children import COMPARE, COUNTER
 from .execution import cpu_time
-from .harmless import PADDING
+from .pure_expressions import PADDING
 from .values import same
 
 _MOST_CALLS, _MOST_SECONDS, _LONGEST, _LARGEST = 30, 0.01, 10_000, 1 << 16
@@ -35,41 +36,44 @@ _COSTLY, _PRODUCTS = ("POWER", "LSHIFT", "**", "<<"), ("MULTIPLY", "*")
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
-class Doubt(BaseException):
-    """The function needs more than it is allowed."""
+class NotPure(BaseException):
+    """The call needs something that a restricted call may not use, so it cannot be compared."""
 
 
 Values = Sequence[object]
 Variant = Callable[[Values], tuple[CodeType, Values]]
-"""From the values of a function's parameters, the code and the values of a mutant's call."""
+"""Maps the arguments of the original's call to the code and the arguments of the mutant's."""
 
 
-class Sealed:
-    """A function's code. Results are remembered while each global that was seen stays as it is."""
+class PureFunction:
+    """A function's code. Results are cached for as long as the globals it read stay the same."""
 
     def __init__(self, code: CodeType) -> None:
         self.code = code
-        self._seal: _Seal | None = None
+        self._restricted: _RestrictedScope | None = None
         self._values: Values | None = None
 
     def agrees(self, variant: Variant, scope: dict[str, Any], values: Values) -> bool:
-        """Raises Doubt, or whatever either call raises."""
-        if values is not self._values or not self._seal:
+        """Whether both calls return the same. Raises NotPure, or whatever either call raises."""
+        if values is not self._values or not self._restricted:
             if not all(map(_is_small, values)):
-                raise Doubt
-            if not self._seal or not self._seal.holds_for(scope):
-                self._seal = _Seal(self.code, scope)
-            self._values, self._known = values, self._seal.results.setdefault(repr(values), {})
+                raise NotPure
+            if not self._restricted or not self._restricted.holds_for(scope):
+                self._restricted = _RestrictedScope(self.code, scope)
+            self._values, self._known = (
+                values,
+                self._restricted.results.setdefault(repr(values), {}),
+            )
         known = self._known
         if None not in known:
-            known[None] = self._seal.result(self.code, values)
+            known[None] = self._restricted.result(self.code, values)
         if variant not in known:
-            known[variant] = self._seal.result(*variant(values))
+            known[variant] = self._restricted.result(*variant(values))
         return same(known[None], known[variant])
 
 
-class _Seal:
-    """What a function and its mutants may see of the world, as it was when they first looked."""
+class _RestrictedScope:
+    """The globals that a function and its mutants may read, each as it was when first read."""
 
     def __init__(self, own: CodeType, scope: dict[str, Any]) -> None:
         self.results: dict[str, dict[Variant | None, object]] = {}
@@ -77,7 +81,7 @@ class _Seal:
         self._globals = self._globals_of(scope)
         self._seen: list[tuple[Mapping[str, Any], str, object]] = []
         self._callees: dict[FunctionType, tuple[object, FunctionType]] = {}
-        self._calls, self._doubted = 0, False
+        self._calls, self._refused = 0, False
 
     def holds_for(self, scope: dict[str, Any]) -> bool:
         return (
@@ -87,20 +91,20 @@ class _Seal:
         )
 
     def result(self, code: CodeType, values: Values) -> object:
-        self._calls, self._doubted, count = 0, False, code.co_argcount
+        self._calls, self._refused, count = 0, False, code.co_argcount
         named = dict(zip(code.co_varnames[count:], values[count:]))
         function, started = self._function(code, self._globals), cpu_time()
         result = function(*values[:count], **named)
-        # A bare `except` may have caught a doubt. And a slow call may be near the limit on memory.
-        if self._doubted or cpu_time() - started > _MOST_SECONDS:
-            raise Doubt
+        # A bare `except` may have caught NotPure, and a slow call may be near the memory limit.
+        if self._refused or cpu_time() - started > _MOST_SECONDS:
+            raise NotPure
         return result
 
-    def _function(self, code: CodeType, scope: _Namespace) -> FunctionType:
-        return FunctionType(code, scope) if can_seal(code) else self._doubt()
+    def _function(self, code: CodeType, scope: _LazyNamespace) -> FunctionType:
+        return FunctionType(code, scope) if may_be_pure(code) else self._refuse()
 
-    def _globals_of(self, scope: dict[str, Any]) -> _Namespace:
-        found = _Namespace(partial(self._look, (scope, vars(builtins))), self._callee)
+    def _globals_of(self, scope: dict[str, Any]) -> _LazyNamespace:
+        found = _LazyNamespace(partial(self._look, (scope, vars(builtins))), self._callee)
         found.update({COUNTER: Counter(), COMPARE: abs})  # A callee has probes in it.
         return found
 
@@ -111,29 +115,31 @@ class _Seal:
                 break
         kind = type(value)
         if kind is ModuleType:
-            return _Module(_Namespace(partial(self._look, [vars(value)]), self._callee))
+            return _RestrictedModule(
+                _LazyNamespace(partial(self._look, [vars(value)]), self._callee)
+            )
         pure = kind is BuiltinFunctionType and value.__module__ in _PURE_MODULES
         return value if pure or kind is FunctionType or _is_small(value) else _ABSENT
 
     def _callee(self, function: object) -> FunctionType:
         self._calls += 1
         if type(function) is not FunctionType or self._calls > _MOST_CALLS:
-            self._doubt()
+            self._refuse()
         if function not in self._callees:
             code, positional, named = parts = _parts(function)
-            # Under the mutant, a call back into its function would be another.
+            # A recursive call would reach the original, where it should reach the mutant.
             if (code.co_filename, code.co_name) == self._own or not _is_small(
                 (*positional, *named.values())
             ):
-                self._doubt()
+                self._refuse()
             copy = self._function(code, self._globals_of(function.__globals__))
             copy.__defaults__, copy.__kwdefaults__ = positional, named
             self._callees[function] = parts, copy
         return self._callees[function][1]
 
-    def _doubt(self) -> NoReturn:
-        self._doubted = True
-        raise Doubt
+    def _refuse(self) -> NoReturn:
+        self._refused = True
+        raise NotPure
 
 
 def _parts(function: FunctionType) -> tuple[CodeType, tuple[object, ...], dict[str, object]]:
@@ -141,7 +147,7 @@ def _parts(function: FunctionType) -> tuple[CodeType, tuple[object, ...], dict[s
 
 
 @cache
-def can_seal(code: CodeType) -> bool:
+def may_be_pure(code: CodeType) -> bool:
     special = (name for name in code.co_names if name.startswith("__") or name in PADDING)
     if code.co_freevars or code.co_flags & _SUSPENDS or set(special).difference(_SPECIAL_NAMES):
         return False
@@ -164,8 +170,8 @@ def _loops(step: dis.Instruction) -> bool:
     return jumps and step.argval <= step.offset and not step.opname.endswith("NO_INTERRUPT")
 
 
-class _Namespace(dict[str, object]):
-    """Looks each name up once. A function, or what is refused, goes to `callee` at each use."""
+class _LazyNamespace(dict[str, object]):
+    """Looks each name up once. A function or a refused value goes through `callee` on each use."""
 
     def __init__(self, look: Callable[[str], object], callee: Callable[[object], object]) -> None:
         self._look, self._callee = cache(look), callee
@@ -177,8 +183,8 @@ class _Namespace(dict[str, object]):
         return self.setdefault(name, value)
 
 
-class _Module:
-    def __init__(self, namespace: _Namespace) -> None:
+class _RestrictedModule:
+    def __init__(self, namespace: _LazyNamespace) -> None:
         self._namespace = namespace
 
     def __getattribute__(self, name: str) -> object:

@@ -1,5 +1,8 @@
-"""The expression around an edit that can be evaluated twice: one of names, attributes, constants
-and operators, and of calls that only compute."""
+"""The infection check for an expression: find the widest pure expression around an edit.
+
+A pure expression is made of names, attributes, constants, operators and calls that only compute a
+value, so it can be evaluated again with no side effect.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from .sources import FUNCTIONS, Edit, File, Site
+from .messages import MutantEdit
+from .sources import FUNCTIONS, ParsedFile, StatementSite
 
 PADDING = frozenset({"center", "expandtabs", "format", "format_map", "ljust", "rjust", "zfill"})
 _TEXT_METHODS = {"decode", *(name for name in dir(str) if name[0] != "_")} - PADDING
@@ -21,14 +25,16 @@ _AS_IT_IS = "({})"
 _NOT_PROBED = (*FUNCTIONS, ast.ClassDef, getattr(ast, "Match", ast.ClassDef))
 
 
-class Expression(NamedTuple):
+class PureExpression(NamedTuple):
     span: tuple[int, int]
     names: tuple[str, ...]
     both: Callable[..., tuple[object, object]]
-    """From the values of the names, what the original and the mutant come to."""
+    """Maps the values of `names` to the results of the original and the mutant."""
 
 
-def harmless_expression(file: File, site: Site, edit: Edit) -> Expression | None:
+def pure_expression(
+    file: ParsedFile, site: StatementSite, edit: MutantEdit
+) -> PureExpression | None:
     if isinstance(site.node, _NOT_PROBED) or not (found := _widest(file, site, edit)):
         return None
     node, parent = found
@@ -38,13 +44,13 @@ def harmless_expression(file: File, site: Site, edit: Edit) -> Expression | None
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             new = ast.parse(f"[{texts[1]}]", mode="eval").body.elts  # type: ignore[attr-defined]
-            if len(new) != 1 or not _is_harmless(new[0]) or _is_part(new[0], parent):
+            if len(new) != 1 or not _is_pure(new[0]) or _is_part(new[0], parent):
                 return None
             if use == _AS_IT_IS and type(new[0]) is type(node) is ast.Constant:
                 return None
             both = f"lambda {', '.join(names)}: ({', '.join(map(use.format, texts))})"
             # A name that only the mutant has is not found, which counts as differing.
-            return Expression(span, names, eval(both, {"__builtins__": {}}))
+            return PureExpression(span, names, eval(both, {"__builtins__": {}}))
     except (SyntaxError, ValueError):
         return None
 
@@ -63,8 +69,8 @@ def _names(*nodes: ast.expr) -> tuple[str, ...]:
     return tuple({part.id: None for part in parts if isinstance(part, ast.Name)})
 
 
-def _use(file: File, node: ast.expr, parent: ast.AST) -> tuple[str, list[ast.expr]]:
-    """A template for as much of the value as its parent looks at, and what else that reads."""
+def _use(file: ParsedFile, node: ast.expr, parent: ast.AST) -> tuple[str, list[ast.expr]]:
+    """A template that reduces a value to what its parent uses, and the nodes that it needs."""
     if getattr(parent, "test", None) is node:
         return "not ({})", []
     if isinstance(parent, ast.Call) and parent.args[:1] == [node] and _is_leaf(parent.func):
@@ -74,8 +80,10 @@ def _use(file: File, node: ast.expr, parent: ast.AST) -> tuple[str, list[ast.exp
     return _AS_IT_IS, []
 
 
-def _widest(file: File, site: Site, edit: Edit) -> tuple[ast.expr, ast.AST] | None:
-    """The widest harmless expression around an edit, and its parent."""
+def _widest(
+    file: ParsedFile, site: StatementSite, edit: MutantEdit
+) -> tuple[ast.expr, ast.AST] | None:
+    """The widest pure expression around an edit, and its parent."""
     parent: ast.AST = site.node
     while True:
         for child in _expressions_in(parent):
@@ -87,7 +95,7 @@ def _widest(file: File, site: Site, edit: Edit) -> tuple[ast.expr, ast.AST] | No
         if isinstance(child, (ast.JoinedStr, ast.Lambda)):
             return None
         loads = isinstance(getattr(child, "ctx", ast.Load()), ast.Load)
-        if loads and _is_harmless(child) and not _is_part(child, parent):
+        if loads and _is_pure(child) and not _is_part(child, parent):
             return child, parent
         parent = child
 
@@ -103,16 +111,16 @@ def _is_part(node: ast.expr, parent: ast.AST) -> bool:
 
 
 @cache
-def _is_harmless(node: ast.AST) -> bool:
+def _is_pure(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         callee = node.func
         method = isinstance(callee, ast.Attribute) and callee.attr in _TEXT_METHODS
         parts = [*node.args, *([callee.value] if method else [])]  # type: ignore[attr-defined]
         known = method or getattr(callee, "id", "") in _BUILT_IN
-        return known and not node.keywords and all(map(_is_harmless, parts))
+        return known and not node.keywords and all(map(_is_pure, parts))
     if isinstance(node, _COMPOUNDS):
         return not isinstance(getattr(node, "op", None), _COSTLY) and all(
-            map(_is_harmless, _expressions_in(node))
+            map(_is_pure, _expressions_in(node))
         )
     return isinstance(node, ast.Constant) or _is_leaf(node)
 

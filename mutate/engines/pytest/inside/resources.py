@@ -1,4 +1,4 @@
-"""Noticing that the tests use something of which the machine has only one."""
+"""Detecting a port or a file that the tests use, and that two runs cannot use at once."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import Any
 _WRITES = os.O_WRONLY | os.O_RDWR
 
 
-class Outside:
-    """`found` names a fixed port, or a file outside `home`, that two workers would fight over."""
+class ExclusiveResourceWatch:
+    """`found` describes the use of a fixed port, or a write to a file outside `home`."""
 
     def __init__(self, home: str) -> None:
         self._private = home, "/dev/", "/proc/"
