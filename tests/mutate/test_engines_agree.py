@@ -58,5 +58,6 @@ def test_every_status_equals_the_plain_engines(root, seed):
     write(root, {"test_lib.py": suite(rng, root, names)})
     section = deadload("mutate", root, "--jobs", 1, "--verify", 1000).report["mutation"]
     assert section["verification"] == {"replayed": len(section["mutants"]), "differences": []}
+    # Otherwise the plain engine would only be compared with itself.
     assert "plain" not in section["routes"]
     assert len(section["counts"]) > 1

@@ -1,3 +1,5 @@
+"""The statuses that the engines give. test_routes.py checks how the warm engine finds them."""
+
 import socket
 
 import pytest
@@ -5,13 +7,14 @@ import pytest
 from deadload.core.errors import NotEvaluated
 from deadload.core.model.mutation import same_status
 from situations import SITUATIONS
+from situations.runs import warm_decisions
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
-def test_the_warm_engine_finds_the_true_status_by_the_expected_route(decide, name):
-    files, edits = SITUATIONS[name]
-    decisions, _ = decide(files, edits, memory=200)
-    assert {edit: (d.status, d.route) for edit, d in decisions.items()} == edits
+def test_the_warm_engine_finds_the_true_status(decide, tmp_path_factory, name):
+    decisions = warm_decisions(name, decide, tmp_path_factory)
+    expected = {edit: status for edit, (status, _) in SITUATIONS[name][1].items()}
+    assert {edit: decision.status for edit, decision in decisions.items()} == expected
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
@@ -67,19 +70,6 @@ def test_a_second_copy_of_a_mutated_file_is_refused(decide, tmp_path):
         decide(LIB | {"old.py": "", "test_lib.py": tests}, EDITS)
 
 
-def test_a_project_that_pytest_loads_as_a_plugin_takes_the_plain_engine(decide):
-    files = {
-        "pytest.ini": "[pytest]\naddopts = -p lib",
-        "test_lib.py": "import lib\ndef test_gap():\n    assert lib.gap(7, 2) == 5",
-    }
-    decisions, findings = decide(LIB | files, EDITS[:2])
-    assert [(d.status, d.route) for d in decisions.values()] == [
-        ("survived", "plain"),
-        ("killed", "plain"),
-    ]
-    assert "pytest itself imports the project" in findings.notes[0]
-
-
 @pytest.mark.parametrize("fast", [True, False])
 def test_tests_that_share_a_port_do_not_kill_each_others_mutants(decide, fast):
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -95,20 +85,6 @@ def test_tests_that_share_a_port_do_not_kill_each_others_mutants(decide, fast):
     assert [decisions[edit].status for edit in EDITS] == ["survived", "killed", "survived"]
     assert findings.flaky == set()
     assert findings.one_at_a_time or not fast
-
-
-def test_hypothesis_does_not_make_every_mutant_need_an_import(decide, monkeypatch):
-    """It would read the project's source for constants, and draw other examples for each edit."""
-    monkeypatch.setenv("PYTEST_PLUGINS", "_hypothesis_pytestplugin")
-    tests = """
-        import lib
-        from hypothesis import given, strategies
-        @given(strategies.integers())
-        def test_gap(n):
-            assert lib.gap(n + 5, n) == 5
-    """
-    decisions, _ = decide(LIB | {"test_lib.py": tests}, EDITS[1:2])
-    assert [(d.status, d.route) for d in decisions.values()] == [("killed", "fork")]
 
 
 def test_a_kill_stands_when_the_confirming_run_dies(decide, tmp_path):

@@ -1,4 +1,4 @@
-"""Suites that mislead a shortcut. Each edit has its true status, and the route that may find it."""
+"""Suites that could mislead a shortcut. Each edit lists its true status and expected route."""
 
 from . import calls, comparisons, processes, state
 from .registry import SITUATIONS
