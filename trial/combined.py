@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from .limits import Limits, Usage
-from .runner import Ending, Outcome, Result, Run, Runner, Trial
+from .runner import Ending, Outcome, Result, Run, Runner, Trial, accounting_for
 from .workspace import Workspace
 
 _WORST_FIRST: tuple[Ending, ...] = ("timeout", "memory", "crashed", "broken", "finished")
-_TELLING_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "missing")
+_MOST_INFORMATIVE_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "missing")
 
 
 class Combined:
@@ -40,11 +40,7 @@ class Combined:
             self.learn(number, run)
             if trial.fail_fast and (run.tests("failed") or run.errors):
                 break
-        joined = join(runs)
-        unreached = {
-            test: Result("missing") for test in trial.tests or () if test not in joined.results
-        }
-        return replace(joined, results={**joined.results, **unreached})
+        return accounting_for(trial, join(runs))
 
     def learn(self, number: int, run: Run) -> None:
         reported = (test for test, result in run.results.items() if result.outcome != "missing")
@@ -53,6 +49,10 @@ class Combined:
     def _share(self, tests: Collection[str], number: int) -> list[str]:
         """A test that no part has reported yet may be any part's."""
         return [test for test in tests if self._owners.get(test, number) == number]
+
+
+def as_one(parts: Sequence[Runner]) -> Runner:
+    return parts[0] if len(parts) == 1 else Combined(parts)
 
 
 def parts_of(runner: Runner) -> Sequence[Runner]:
@@ -67,7 +67,9 @@ def join(runs: Sequence[Run]) -> Run:
     for run in runs:
         for test, result in run.results.items():
             known = results.get(test, result)
-            results[test] = min(known, result, key=lambda one: _TELLING_FIRST.index(one.outcome))
+            results[test] = min(
+                known, result, key=lambda one: _MOST_INFORMATIVE_FIRST.index(one.outcome)
+            )
     usages = [run.usage for run in runs]
     return Run(
         min((run.ending for run in runs), key=_WORST_FIRST.index, default="finished"),
@@ -78,7 +80,7 @@ def join(runs: Sequence[Run]) -> Run:
             sum(usage.cpu for usage in usages),
         ),
         {file: error for run in runs for file, error in run.errors.items()},
-        # The last words of the output are quoted, so those of a run that went wrong come last.
+        # Messages quote the end of the output, so a run that went wrong comes last.
         "\n".join(run.output for run in sorted(runs, key=lambda run: not run.green)),
         [test for run in runs for test in run.running],
     )

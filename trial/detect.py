@@ -1,24 +1,15 @@
-"""Choosing the runners for a project.
+"""Chooses the runners for a project, by asking each kind of runner."""
 
-Each module in `runners/` has `LANGUAGES`, those that its runner tests, and two functions:
-
-    recognise(project, command) -> Runner | None, for a command that the user gave
-    discover(project, packages) -> Iterable[Runner], for the suites that test these packages
-"""
-
-import importlib
-import sys
 from collections.abc import Collection, Sequence
-from types import ModuleType
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..languages.syntax import language_of
 from ..project.packages import Package, affected_by, judged_packages, packages_of
-from . import runners
-from .combined import Combined, parts_of
+from .combined import as_one, parts_of
 from .command import parse_command
 from .junit import JUnitCommand
+from .kinds import kind_of, runner_kinds
 from .runner import Runner
 
 
@@ -26,21 +17,21 @@ def runner_for(project: Project) -> Runner:
     """The user's command, or else every suite of the packages that are judged."""
     if project.settings.test is not None:
         command = parse_command(project.settings.test)
-        recognised = (module.recognise(project, command) for module in _modules())
+        recognised = (kind.recognise(project, command) for kind in runner_kinds())
         return next(filter(None, recognised), None) or JUnitCommand(project, command)
     # Tests in one language may drive a program in another, which no manifest shows.
     found = _discover(project, judged_packages(project)) or _discover(project, packages_of(project))
     if not found:
         raise NotEvaluated("No test suite was found. Give the test command with --test.")
-    return found[0] if len(found) == 1 else Combined(tuple(found))
+    return as_one(found)
 
 
 def languages_tested(runner: Runner) -> Collection[str] | None:
     """None where that is unknown, as it is for any command that writes JUnit XML."""
-    modules = [sys.modules[type(part).__module__] for part in parts_of(runner)]
-    if not all(hasattr(module, "LANGUAGES") for module in modules):
+    kinds = [kind_of(part) for part in parts_of(runner)]
+    if None in kinds:
         return None
-    return {language for module in modules for language in module.LANGUAGES}
+    return {language for kind in filter(None, kinds) for language in kind.languages}
 
 
 def may_run(project: Project, runner: Runner, path: str) -> bool:
@@ -53,24 +44,4 @@ def may_run(project: Project, runner: Runner, path: str) -> bool:
 
 
 def _discover(project: Project, packages: Sequence[Package]) -> list[Runner]:
-    return [runner for module in _modules() for runner in module.discover(project, packages)]
-
-
-def _modules() -> list[ModuleType]:
-    names = [
-        "node.angular",
-        "node.bun",
-        "cargo.runner",
-        "python.django",
-        "go.runner",
-        "jvm.gradle",
-        "node.jest",
-        "jvm.maven",
-        "node.mocha",
-        "node.node_test",
-        "node.playwright",
-        "python.pytest",
-        "python.unittest",
-        "node.vitest",
-    ]
-    return [importlib.import_module(f"{runners.__name__}.{name}") for name in names]
+    return [runner for kind in runner_kinds() for runner in kind.discover(project, packages)]

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,11 +13,10 @@ from ..languages.syntax import language_of
 from ..project.environments import interpreter
 from .command import Command
 from .compiled.diagnostics import load_errors_in
-from .compiled.outcome import Exclusion, accounting_for, numbered
+from .compiled.outcome import ExcludingRunner, numbered
+from .kinds import all_toolchains, runner_kinds
 from .limits import Limits
-from .runner import Ending, Outcome, Result, Run, Trial
-from .runners.node.modules import KEPT, node_environment
-from .runners.python.environment import import_roots, python_environment
+from .runner import Ending, Outcome, Result, Run, Trial, accounting_for
 from .workspace import Workspace
 
 _PLACEHOLDER = "{junit}"
@@ -34,20 +33,21 @@ _NOT_RUN = ("notrun", "disabled", "skipped")
 
 
 @dataclass(frozen=True)
-class JUnitCommand:
-    """The report is at `{junit}`, at `$DEADLOAD_JUNIT`, or any that the run leaves in the tree."""
+class JUnitCommand(ExcludingRunner):
+    """The report is at `{junit}`, at `$DEADLOAD_JUNIT`, or any that the run leaves in the tree.
+
+    An unknown command cannot be told which tests to run, so those left out are only not reported.
+    """
 
     project: Project
     command: Command
-    exclusion: Exclusion = field(default_factory=Exclusion)
     name = "the test command"
-    kept = KEPT
     folder = "."
     advice = f"See that it runs in the project's folder, and writes JUnit XML to {_PLACEHOLDER}."
 
-    def without(self, tests: Collection[str], files: Collection[str]) -> "JUnitCommand":
-        """There is no way to tell any command what to run, so they are only not reported."""
-        return replace(self, exclusion=self.exclusion.extended(tests, files))
+    @property
+    def kept(self) -> frozenset[str]:
+        return frozenset(name for toolchain in all_toolchains() for name in toolchain.kept)
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         report = workspace.temporary / "junit.xml"
@@ -55,13 +55,11 @@ class JUnitCommand:
         command = command.replace(_PLACEHOLDER, str(report))
         env = {**command.env, "DEADLOAD_JUNIT": str(report)}
         languages = set(map(language_of, self.project.files))
-        if "python" in languages:
-            env = python_environment(self.project, workspace, env)
-            if "-S" in command.words:  # Python then skips the module that adds these roots.
-                roots = (str(workspace.root / root) for root in import_roots(self.project))
-                env["PYTHONPATH"] = os.pathsep.join([env["PYTHONPATH"], *roots])
-        if languages & {"javascript", "typescript"}:
-            env = node_environment(self.project, workspace, env)
+        needed = (kind.toolchain for kind in runner_kinds() if languages & set(kind.languages))
+        # Each puts its programs at the front of PATH, so the first toolchain is applied last.
+        for toolchain in reversed(dict.fromkeys(needed)):
+            if toolchain.environment:
+                env = toolchain.environment(self.project, workspace, command, env)
         done = workspace.run(self._words(command, workspace), env, limits)
         results = read_junit([report] if report.exists() else _fresh_xml(workspace, trial))
         outcomes = {result.outcome for result in (results or {}).values()}

@@ -1,7 +1,7 @@
 """A trial, its result, and the protocol by which a test runner turns one into the other."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from ..core.source import Source
@@ -65,10 +65,18 @@ class Run:
         return self.ending == "finished" and bool(outcomes) and outcomes <= {"passed", "skipped"}
 
 
+def accounting_for(trial: Trial, run: Run) -> Run:
+    """Add a `missing` result for each test that the trial chose and the run did not report."""
+    absent = {test: Result("missing") for test in trial.tests or () if test not in run.results}
+    return replace(run, results={**run.results, **absent})
+
+
 class Runner(Protocol):
     name: str
-    kept: frozenset[str]
-    """Names of folders that a workspace keeps from trial to trial, such as a build cache."""
+
+    @property
+    def kept(self) -> frozenset[str]:
+        """Names of folders that a workspace keeps from trial to trial, such as a build cache."""
 
     @property
     def folder(self) -> str:

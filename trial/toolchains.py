@@ -12,41 +12,31 @@ from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..project.environments import interpreter
 from ..project.packages import packages_of
+from .kinds import Toolchain, all_toolchains
 
 _SYSTEM = ("bin", "etc", "lib", "lib32", "lib64", "nix/store", "opt", "sbin", "snap", "usr")
-# Not ~/.cargo or ~/.m2 whole: they hold the credentials for publishing.
-_IN_HOME = (
-    *(".asdf", ".pyenv", ".local/lib", ".local/share/mise", ".local/share/uv/python"),
-    *(".nvm", ".volta", ".cache/ms-playwright", ".sdkman", ".m2/repository", ".m2/wrapper"),
-    *(".rustup", ".cargo/git", ".cargo/registry", ".cargo/config.toml", ".config/go", "go/pkg/mod"),
-)
-_HOMES = (
-    *("PYENV_ROOT", "NVM_DIR", "VOLTA_HOME", "PLAYWRIGHT_BROWSERS_PATH", "JAVA_HOME", "MAVEN_HOME"),
-    *("RUSTUP_HOME", "GOROOT", "GOMODCACHE"),
-)
-_PROGRAMS = ("node", "java", "mvn", "gradle", "go")
-_VARIABLES = re.compile(
-    "|".join(_HOMES) + "|PATH|HOME|USER|LANG|LANGUAGE|LC_.*|TZ|TERM|VIRTUAL_ENV|CONDA_PREFIX"
-    "|PYENV_VERSION|PYTEST_DISABLE_PLUGIN_AUTOLOAD|CARGO_HOME|RUSTUP_TOOLCHAIN|GOPATH|GOFLAGS"
-    "|LD_LIBRARY_PATH"
-)
+_VERSION_MANAGERS = (".asdf", ".local/share/mise")
+_VARIABLES = re.compile("PATH|HOME|USER|LANG|LANGUAGE|LC_.*|TZ|TERM|LD_LIBRARY_PATH")
 _PACKAGE = Path(__file__).parents[1]
 
 
 def clean_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if _VARIABLES.fullmatch(name)}
+    declared = {
+        name.partition("/")[0]
+        for toolchain in all_toolchains()
+        for name in (*toolchain.folder_variables, *toolchain.passed_variables)
+    }
+    return {n: value for n, value in os.environ.items() if n in declared or _VARIABLES.fullmatch(n)}
 
 
 def toolchains(project: Project) -> set[Path]:
-    """Never the home folder, or one that holds it."""
+    """The paths to show, which never include the home folder or one that holds it."""
     home = Path.home()
     found = {
         *(Path("/", name) for name in _SYSTEM),
-        *(home / name for name in _IN_HOME),
-        *(Path(os.environ.get("CARGO_HOME", ""), name) for name in ("git", "registry")),
-        *(Path(os.environ.get(name, "")) for name in _HOMES),
+        *(home / name for name in _VERSION_MANAGERS),
+        *(folder for toolchain in all_toolchains() for folder in _folders_of(toolchain, home)),
         *map(Path, os.get_exec_path()),
-        *(Path(path).resolve().parents[1] for path in map(shutil.which, _PROGRAMS) if path),
         *_python_homes(Path(sys.executable)),
         *(part.parent for part in _PACKAGE.glob("*/__init__.py")),
         *_installed_packages(project),
@@ -57,6 +47,14 @@ def toolchains(project: Project) -> set[Path]:
     present = {path for path in found if path.is_absolute() and os.path.exists(path)}
     too_wide = {home / ".local", home, *home.parents, Path("/tmp")}
     return {path for path in present if not {path, path.resolve()} & too_wide}
+
+
+def _folders_of(toolchain: Toolchain, home: Path) -> Iterator[Path]:
+    yield from (home / name for name in toolchain.home_folders)
+    for name, _, inner in (each.partition("/") for each in toolchain.folder_variables):
+        yield Path(os.environ.get(name, ""), inner)
+    for program in filter(None, map(shutil.which, toolchain.installations)):
+        yield Path(program).resolve().parents[1]
 
 
 def _python_homes(python: Path) -> Iterator[Path]:

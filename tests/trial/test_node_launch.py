@@ -7,7 +7,7 @@ import pytest
 from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.detect import runner_for
-from deadload.trial.runners.node.arguments import Arguments
+from deadload.trial.runners.node.arguments import NodeArguments
 from deadload.trial.runners.node.builds import Builds
 from deadload.trial.runners.node.packages import build_output, node_packages
 from harness import write
@@ -97,7 +97,7 @@ def test_a_manifest_of_the_wrong_shape_has_no_runner(root):
 
 def test_an_options_value_is_no_path():
     words = ["--ci", "a", "--config", "b", "--coverage.all=true", "c", "--no-cache", "d"]
-    arguments = Arguments.split(words, switches={"--ci"})
+    arguments = NodeArguments.split(words, switches={"--ci"})
     assert arguments.paths == ("a", "c", "d")
     assert list(arguments.without({"--coverage", "--ci"})) == ["--config", "b", "--no-cache"]
     assert arguments.value("-c", "--config") == "b"

@@ -1,13 +1,14 @@
 """From what a build tool reported to a Run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Self
 
 from ...core.errors import NotEvaluated
 from ..baseline import last_words
 from ..limits import Usage
 from ..process import Finished
-from ..runner import Ending, Result, Run, Trial
+from ..runner import Ending, Result, Run, Trial, accounting_for
 
 BUILD = "the build"
 DOES_NOT_COMPILE = "does not compile"
@@ -32,9 +33,6 @@ class Exclusion:
     tests: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
 
-    def extended(self, tests: Iterable[str], files: Iterable[str]) -> "Exclusion":
-        return Exclusion(self.tests.union(tests), self.files.union(files))
-
     def covers(self, test: str, file: str | None = None) -> bool:
         """A Java class stands for its methods."""
         return test in self.tests or test.partition("::")[0] in self.tests or file in self.files
@@ -47,6 +45,21 @@ class Exclusion:
         """For tests that the runner could not keep from running."""
         results = {t: r for t, r in run.results.items() if not self.covers(t, r.file)}
         return replace(run, results=results)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExcludingRunner:
+    """The base of the runners that keep the tests to leave out as an `Exclusion`."""
+
+    exclusion: Exclusion = Exclusion()
+
+    @property
+    def kept(self) -> frozenset[str]:
+        return frozenset()
+
+    def without(self, tests: Collection[str], files: Collection[str]) -> Self:
+        old = self.exclusion
+        return replace(self, exclusion=Exclusion(old.tests.union(tests), old.files.union(files)))
 
 
 def first_errors(diagnostics: Iterable[Diagnostic]) -> dict[str, str]:
@@ -75,11 +88,6 @@ def tested(done: Finished, results: Mapping[str, Result], whole: bool, trial: Tr
     running = [test for test in results if results[test].outcome == "missing" and done.excess]
     run = Run(done.excess or ending, results, done.usage, output=done.output, running=running)
     return accounting_for(trial, run)
-
-
-def accounting_for(trial: Trial, run: Run) -> Run:
-    absent = {test: Result("missing") for test in trial.tests or () if test not in run.results}
-    return replace(run, results={**run.results, **absent})
 
 
 def numbered(results: Iterable[tuple[str, Result]]) -> dict[str, Result]:

@@ -1,1 +1,1 @@
-"""One module for each test runner."""
+"""The test runners, with a folder for each toolchain. `trial/kinds.py` says how they are found."""

@@ -10,7 +10,7 @@ from ....trial.lab import Lab
 from ....trial.limits import Limits
 from ....trial.runner import Trial
 from ....trial.runners.node.runner import NodeRunner
-from ....trial.runners.node.steps import Step
+from ....trial.runners.node.steps import ShellStep
 from ....trial.workspace import Workspace
 from ...mutant import Mutant
 
@@ -28,7 +28,7 @@ def compiles(
     return not ready.failed
 
 
-def accepts(lab: Lab, runner: NodeRunner, mutant: Mutant, steps: Sequence[Step]) -> bool:
+def accepts(lab: Lab, runner: NodeRunner, mutant: Mutant, steps: Sequence[ShellStep]) -> bool:
     """Whether the builds and these steps succeed on a mutant."""
     if not steps and not runner.builds.reached_by(mutant.file):
         return True

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shutil
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,16 +15,16 @@ from ....project.manifests import strings, table
 from ....project.packages import Package, lies_in, packages_of
 from ...combined import join
 from ...command import Command
-from ...compiled.outcome import Diagnostic, Exclusion, accounting_for, not_built, numbered, tested
+from ...compiled.outcome import Diagnostic, ExcludingRunner, not_built, numbered, tested
 from ...compiled.tool import Signs, require_tool, watched
+from ...kinds import NO_FILES, RunnerKind, Toolchain
 from ...limits import Limits
 from ...process import Finished
-from ...runner import Result, Run, Trial
+from ...runner import Result, Run, Trial, accounting_for
 from ...workspace import Workspace
 from . import libtest
 from .features import TARGETS, options_in_ci
 
-LANGUAGES = ("rust",)
 _SECTION = re.compile(r"^ +(?:Running .* \((.+)\)|Doc-tests .+)$", re.MULTILINE)
 _DOCTEST = re.compile(r"(.+?) - ?(.*?) ?\(line (\d+)\)")
 _DOCTEST_MARK = " (doctest)"
@@ -95,20 +95,15 @@ class Build:
 
 
 @dataclass(frozen=True)
-class Cargo:
+class Cargo(ExcludingRunner):
     project: Project
     folder: str
     start: tuple[str, ...]
     options: tuple[str, ...]
     harness_options: tuple[str, ...]
     env: dict[str, str]
-    exclusion: Exclusion = field(default_factory=Exclusion)
     name = "cargo test"
-    kept = frozenset[str]()
     advice = "See that `cargo test` builds there, and choose its features after `--`."
-
-    def without(self, tests: Collection[str], files: Collection[str]) -> "Cargo":
-        return replace(self, exclusion=self.exclusion.extended(tests, files))
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         build = self.build(workspace)
@@ -270,3 +265,22 @@ def _diagnostics(messages: list[dict[str, Any]], folder: str) -> Iterator[Diagno
                 span = span["expansion"]["span"]
             file = _inside(folder, span["file_name"])
             yield Diagnostic(file, span["line_start"], message["message"])
+
+
+KIND = RunnerKind(
+    tool="cargo",
+    runner=Cargo,
+    languages=("rust",),
+    recognise=recognise,
+    discover=discover,
+    harness=replace(NO_FILES, sealed=("Cargo.toml", ".cargo"), manifests=(r"Cargo\.(toml|lock)",)),
+    toolchain=Toolchain(
+        programs=("cargo", "rustc"),
+        variables=("RUST", "CARGO_"),
+        installations=(),
+        # Not all of ~/.cargo, which holds the credentials for publishing.
+        home_folders=(".rustup", ".cargo/git", ".cargo/registry", ".cargo/config.toml"),
+        folder_variables=("RUSTUP_HOME", "CARGO_HOME/git", "CARGO_HOME/registry"),
+        passed_variables=("RUSTUP_TOOLCHAIN",),
+    ),
+)

@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....core.disk import decoded
@@ -15,20 +15,19 @@ from ...command import Command
 from ...compiled.diagnostics import diagnostics_in
 from ...compiled.outcome import (
     Diagnostic,
-    Exclusion,
-    accounting_for,
+    ExcludingRunner,
     first_errors,
     not_built,
     tested,
 )
 from ...compiled.tool import require_tool, watched
+from ...kinds import NO_FILES, RunnerKind, Toolchain
 from ...limits import Limits
 from ...process import Finished
-from ...runner import Result, Run, Trial
+from ...runner import Result, Run, Trial, accounting_for
 from ...workspace import Workspace
 from . import output as gotest
 
-LANGUAGES = ("go",)
 _MOST_PANICS = 8
 _USE = re.compile(r'^\s*(?:use\s+)?"?(\.[^\s"]*)', re.MULTILINE)
 _NOT_BUILT = re.compile(r"^FAIL\s+(\S+) \[(?:build|setup) failed\]$", re.MULTILINE)
@@ -66,21 +65,17 @@ def discover(project: Project, packages: Sequence[Package]) -> Iterator["Go"]:
 
 
 @dataclass(frozen=True)
-class Go:
+class Go(ExcludingRunner):
+    """A package builds as a whole, so leaving a file out leaves out all of its folder."""
+
     project: Project
     folder: str
     program: str
     patterns: tuple[str, ...]
     flags: tuple[str, ...]
     env: dict[str, str]
-    exclusion: Exclusion = field(default_factory=Exclusion)
     name = "go test"
-    kept = frozenset[str]()
     advice = "See that `go vet ./...` passes there, and give any build tags after `--`."
-
-    def without(self, tests: Collection[str], files: Collection[str]) -> "Go":
-        """A package builds as a whole, so a file takes the others of its folder along."""
-        return replace(self, exclusion=self.exclusion.extended(tests, files))
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         trial = self.exclusion.narrowed(trial)
@@ -239,3 +234,21 @@ def _matching(tests: Iterable[str]) -> str:
 
 def _stops(trial: Trial, run: Run) -> bool:
     return run.ending in ("timeout", "memory") or (trial.fail_fast and bool(run.tests("failed")))
+
+
+KIND = RunnerKind(
+    tool="go",
+    runner=Go,
+    languages=("go",),
+    recognise=recognise,
+    discover=discover,
+    harness=replace(NO_FILES, sealed=("go.work",), manifests=(r"go\.(mod|sum)",)),
+    toolchain=Toolchain(
+        programs=("go",),
+        variables=("GO[A-Z]",),
+        installations=("go",),
+        home_folders=(".config/go", "go/pkg/mod"),
+        folder_variables=("GOROOT", "GOMODCACHE"),
+        passed_variables=("GOPATH", "GOFLAGS"),
+    ),
+)

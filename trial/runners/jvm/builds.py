@@ -8,7 +8,17 @@ from pathlib import Path
 
 from ....core.project import Project
 from ....project.packages import Package, lies_in
+from ...kinds import Toolchain
 
+JDK = Toolchain(
+    programs=("java", "mvn"),
+    variables=("JAVA_", "MAVEN_"),
+    installations=("java", "mvn", "gradle"),
+    # Not all of ~/.m2, which holds the credentials for publishing.
+    home_folders=(".sdkman", ".m2/repository", ".m2/wrapper"),
+    folder_variables=("JAVA_HOME", "MAVEN_HOME"),
+    passed_variables=(),
+)
 _TEST_SOURCE = re.compile(r"(^|/)(src/test|tests?)/.*\.(java|kt|groovy|scala)$")
 _SOURCES = (".java", ".kt", ".groovy", ".scala")
 _DISTRIBUTION = re.compile(rb"^distributionUrl\s*=.*/(.+?)(?:-bin)?\.zip", re.MULTILINE)

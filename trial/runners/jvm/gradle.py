@@ -3,23 +3,23 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....core.project import Project
 from ....project.packages import Package, packages_of
 from ...command import Command
 from ...compiled.diagnostics import diagnostics_in
-from ...compiled.outcome import Exclusion, not_built, numbered, tested
+from ...compiled.outcome import ExcludingRunner, not_built, numbered, tested
 from ...compiled.tool import Signs, require_tool, watched
+from ...kinds import NO_FILES, RunnerKind
 from ...limits import Limits
 from ...runner import Outcome, Result, Run, Trial
 from ...workspace import Workspace
-from .builds import TestClasses, class_and_method, has_tests, launcher, module_of
+from .builds import JDK, TestClasses, class_and_method, has_tests, launcher, module_of
 
-LANGUAGES = ("java",)
-_INIT_SCRIPT = Path(__file__).parents[2] / "inside" / "init.gradle"
+_INIT_SCRIPT = Path(__file__).with_name("inside") / "init.gradle"
 _TESTING = re.compile(rb"deadload: the tests start")
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
 _CAUSE = re.compile(r"^\* What went wrong:\n(.*?)\n\n", re.MULTILINE | re.DOTALL)
@@ -61,20 +61,15 @@ def discover(project: Project, packages: Sequence[Package]) -> Iterator["Gradle"
 
 
 @dataclass(frozen=True)
-class Gradle:
+class Gradle(ExcludingRunner):
     project: Project
     folder: str
     words: tuple[str, ...]
     env: dict[str, str]
     judged: tuple[Package, ...] = ()
     """The projects whose tests are the suite. With none, the command's tasks run as they are."""
-    exclusion: Exclusion = field(default_factory=Exclusion)
     name = "Gradle"
-    kept = frozenset[str]()
     advice = "See that `gradle test` passes there with this JDK, or give its tasks with --test."
-
-    def without(self, tests: Collection[str], files: Collection[str]) -> "Gradle":
-        return replace(self, exclusion=self.exclusion.extended(tests, files))
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         require_tool(self.words[0], workspace.root / self.folder, "Gradle and a JDK")
@@ -135,3 +130,14 @@ def _results(events: Path, classes: TestClasses) -> Iterator[tuple[str, Result]]
         ended = {"seconds": event["seconds"], "message": event["message"]}
         yield test, replace(result, outcome=_OUTCOMES[event["outcome"]], **ended)
     yield from ((test, result) for (_, test), result in running.items())
+
+
+KIND = RunnerKind(
+    tool="gradle",
+    runner=Gradle,
+    languages=("java",),
+    recognise=recognise,
+    discover=discover,
+    harness=replace(NO_FILES, manifests=(r"(build|settings)\.gradle(\.kts)?",)),
+    toolchain=JDK,
+)

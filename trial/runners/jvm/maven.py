@@ -5,8 +5,8 @@ import posixpath
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....core.project import Project
@@ -14,17 +14,17 @@ from ....core.source import Source
 from ....project.packages import Package, affected_by, packages_of
 from ...command import Command
 from ...compiled.diagnostics import diagnostics_in, uncoloured
-from ...compiled.outcome import Exclusion, not_built, tested
+from ...compiled.outcome import ExcludingRunner, not_built, tested
 from ...compiled.tool import Signs, require_tool, watched
 from ...inside.mirror import remove
 from ...junit import read_junit
+from ...kinds import NO_FILES, RunnerKind
 from ...limits import Limits
 from ...runner import Result, Run, Trial
 from ...workspace import Workspace
-from .builds import TestClasses, class_and_method, has_tests, launcher, module_of
+from .builds import JDK, TestClasses, class_and_method, has_tests, launcher, module_of
 from .disabling import disabled
 
-LANGUAGES = ("java",)
 _TESTING = re.compile(rb" T E S T S")
 # A class's report is on disk once the next class has started.
 _PAST_A_FAILURE = re.compile(
@@ -60,7 +60,7 @@ def discover(project: Project, packages: Sequence[Package]) -> Iterator["Maven"]
 
 
 @dataclass(frozen=True)
-class Maven:
+class Maven(ExcludingRunner):
     """A module that an edit can affect is built from clean: Maven misses inlined constants."""
 
     project: Project
@@ -69,13 +69,8 @@ class Maven:
     env: dict[str, str]
     judged: tuple[Package, ...] = ()
     """The modules whose tests are the suite. With none, those of all."""
-    exclusion: Exclusion = field(default_factory=Exclusion)
     name = "Maven"
-    kept = frozenset[str]()
     advice = "See that `mvn test` passes there with this JDK, and give any profile after `--`."
-
-    def without(self, tests: Collection[str], files: Collection[str]) -> "Maven":
-        return replace(self, exclusion=self.exclusion.extended(tests, files))
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         unaffected = self._unaffected(trial)
@@ -218,3 +213,19 @@ def _test_filter(tests: Sequence[str]) -> list[str]:
         pattern += "" if "$" in pattern else "#" + "+".join(method for _, method in parsed)
     lenient = ["-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"]
     return [f"-Dtest={pattern.rstrip('#')}", *lenient]
+
+
+KIND = RunnerKind(
+    tool="maven",
+    runner=Maven,
+    languages=("java",),
+    recognise=recognise,
+    discover=discover,
+    harness=replace(
+        NO_FILES,
+        sealed=("pom.xml", ".mvn", "mvnw"),
+        settings=(r"pom\.xml",),
+        manifests=(r"pom\.xml",),
+    ),
+    toolchain=JDK,
+)

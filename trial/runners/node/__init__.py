@@ -1,1 +1,1 @@
-"""What the runners for Node.js share: commands, packages, `node_modules` and reports."""
+"""The test runners for Node.js, and what they share: commands, packages and reports."""

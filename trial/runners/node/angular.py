@@ -13,14 +13,13 @@ from ....project.testfiles import is_test
 from ...process import Finished
 from ...runner import Trial
 from ...workspace import Workspace
-from . import launch
-from .events import Event, plain
+from .events import ReporterEvent, plain
 from .runner import REPORTERS, NodeRunner
 from .steps import entered
+from .tools import NodeTool
 from .typecheck import diagnostics_in
 from .vitest import reporter_stub
 
-LANGUAGES = launch.LANGUAGES
 _BUILD_ERROR = re.compile(r"\[ERROR\] (.*?)(?: \[plugin [^]]*\])?\n(?:.*\n)*?\s+(\S+):\d+:\d+:")
 
 
@@ -28,9 +27,9 @@ class Angular(NodeRunner):
     """Every trial compiles all the test files, so tests are chosen by name alone."""
 
     name, tool = "ng test", "angular"
-    _SPOILERS = ("--watch", "--no-watch", "--code-coverage", "--coverage", "--ui", "--debug")
-    switches = (*_SPOILERS, "--progress", "--source-map", "--headless")
-    replaced = (*_SPOILERS, "--reporters", "--output-file")
+    _UNWANTED = ("--watch", "--no-watch", "--code-coverage", "--coverage", "--ui", "--debug")
+    switches = (*_UNWANTED, "--progress", "--source-map", "--headless")
+    replaced = (*_UNWANTED, "--reporters", "--output-file")
     chooses_files, yields_to_junit = False, True
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
@@ -47,12 +46,12 @@ class Angular(NodeRunner):
             variables["NODE_OPTIONS"] = f'{given} --require "{REPORTERS / "karma.cjs"}"'
         return variables
 
-    def events(self, workspace: Workspace, done: Finished) -> Iterator[Event]:
+    def events(self, workspace: Workspace, done: Finished) -> Iterator[ReporterEvent]:
         folder, output = self.launch.program.folder, plain(done.output, workspace.root)
         errors = [(each.file, each.message) for each in diagnostics_in(output, folder)]
         errors += [(entered(folder, file), text) for text, file in _BUILD_ERROR.findall(output)]
         for file, message in errors if done.code else ():
-            yield Event("broken", str(workspace.root / file), message=message)
+            yield ReporterEvent("broken", str(workspace.root / file), message=message)
         files = _SpecFiles(self, workspace)
         for event in super().events(workspace, done):
             is_placed = event.file or not event.names
@@ -97,4 +96,11 @@ class _SpecFiles:
         return {str(file): file.read_text("utf-8", "replace") for file in files if file.is_file()}
 
 
-recognise, discover = Angular.recognise, Angular.discover
+KIND = Angular.kind(
+    NodeTool(
+        program=re.compile(r"(^|[ /])ng(\.js)? (test|t)(?= |$)"),
+        precedence=60,
+        command="ng test",
+        workspace_file="angular.json",
+    )
+)

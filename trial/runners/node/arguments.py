@@ -14,13 +14,13 @@ _COPY = re.compile(r" \(\d+\)$")
 
 
 @dataclass(frozen=True)
-class Arguments:
+class NodeArguments:
     options: tuple[tuple[str, ...], ...]
     """Each is a name, or a name and its value."""
     paths: tuple[str, ...]
 
     @classmethod
-    def split(cls, words: Iterable[str], switches: Collection[str]) -> "Arguments":
+    def split(cls, words: Iterable[str], switches: Collection[str]) -> "NodeArguments":
         """An option takes the next word unless it is one of `switches`, or has an `=`."""
         options: list[tuple[str, ...]] = []
         paths, waiting = [], False

@@ -21,7 +21,7 @@ from .packages import (
     scripts_of,
     used_by,
 )
-from .steps import Step, script_steps
+from .steps import ShellStep, script_steps
 
 _OUTPUT = re.compile(r"\b(dist|build|out|lib)\b")
 _VERSIONS_KEPT = 3
@@ -81,7 +81,7 @@ class Builds:
         workspace: Workspace,
         trial: Trial,
         packages: Collection[Package],
-        execute: Callable[[Step], bool],
+        execute: Callable[[ShellStep], bool],
     ) -> None:
         """Remove old output and build `packages`, until `execute` says that a step failed."""
         for package, old in self._old.items():
@@ -99,7 +99,11 @@ class Builds:
                     return
 
     def _build(
-        self, workspace: Workspace, package: Package, version: str, execute: Callable[[Step], bool]
+        self,
+        workspace: Workspace,
+        package: Package,
+        version: str,
+        execute: Callable[[ShellStep], bool],
     ) -> bool:
         steps = script_steps(self._project, package.folder, "build")
         if package == self._home:  # Nearly every trial edits it.

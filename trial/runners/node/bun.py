@@ -13,12 +13,11 @@ from ...limits import Limits
 from ...process import Finished
 from ...runner import Outcome, Trial
 from ...workspace import Workspace
-from . import launch
 from .arguments import SEPARATOR, file_of, names_of
-from .events import Event, plain
+from .events import ReporterEvent, plain
 from .runner import NodeRunner
+from .tools import NodeTool
 
-LANGUAGES = launch.LANGUAGES
 _FILE = re.compile(r"^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$", re.MULTILINE)
 _UNHANDLED = re.compile(
     r"^# Unhandled error between tests\n-+\n(.*?)^-+$", re.MULTILINE | re.DOTALL
@@ -32,21 +31,21 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:[0-8]|1[124-9]|2\d|3[0
 
 class Bun(NodeRunner):
     name, tool = "bun test", "bun"
-    _SPOILERS = (
+    _UNWANTED = (
         *("--watch", "--hot", "--coverage", "--bail", "-u", "--update-snapshots", "--dots"),
         *("--only-failures", "--randomize", "--pass-with-no-tests"),
     )
     switches = (
-        *_SPOILERS,
+        *_UNWANTED,
         *("--todo", "--only", "--concurrent", "--smol", "--isolate", "--parallel", "--bun"),
     )
     replaced = (
-        *_SPOILERS,
+        *_UNWANTED,
         *("--reporter", "--reporter-outfile", "--coverage-reporter", "--coverage-dir"),
         *("--retry", "--rerun-each"),
     )
     filters = ("-t", "--test-name-pattern")
-    yields_to_junit = True
+    needs_node, yields_to_junit = False, True
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
         report = _report(workspace)
@@ -67,7 +66,7 @@ class Bun(NodeRunner):
         done = super().execute(workspace, command, env, limits)
         return replace(done, code=0) if _NOTHING_CHOSEN.search(done.output) else done
 
-    def events(self, workspace: Workspace, done: Finished) -> Iterator[Event]:
+    def events(self, workspace: Workspace, done: Finished) -> Iterator[ReporterEvent]:
         home = workspace.root / self.launch.program.folder
         _, *parts = _FILE.split(plain(done.output, workspace.root))
         printed = {
@@ -75,26 +74,28 @@ class Bun(NodeRunner):
         }
         for file, text in printed.items():
             for error in _UNHANDLED.findall(text):
-                yield Event("broken", file, message="".join(_ERROR.findall(error)[:1]) or error)
+                yield ReporterEvent(
+                    "broken", file, message="".join(_ERROR.findall(error)[:1]) or error
+                )
         try:
             report = _report(workspace).read_text("utf-8", "replace")
             suites = ElementTree.fromstring(_CONTROL.sub("", report))
         except (OSError, ElementTree.ParseError):
-            yield from (Event("started", file) for file in list(printed)[-1:])
+            yield from (ReporterEvent("started", file) for file in list(printed)[-1:])
             for file, text in printed.items():  # Older versions report no run that stops early.
                 for name in _FAILED.findall(text) if _BAILED in done.output else ():
                     names, message = name.split(SEPARATOR), _error_of(name, text)
-                    yield Event("test", file, names, "failed", message=message)
+                    yield ReporterEvent("test", file, names, "failed", message=message)
             if _BAILED in done.output or _NOTHING_CHOSEN.search(done.output):
-                yield Event("done")
+                yield ReporterEvent("done")
             return
         for suite in suites:
             file = str(home / suite.get("name", ""))
             for event in _cases(suite, file, [], printed.get(file, "")):
                 yield from self._with_hook_failures(event, workspace.root)
-        yield Event("done")
+        yield ReporterEvent("done")
 
-    def _with_hook_failures(self, event: Event, root: Path) -> Iterator[Event]:
+    def _with_hook_failures(self, event: ReporterEvent, root: Path) -> Iterator[ReporterEvent]:
         """Where `beforeAll` throws, Bun reports one nameless test in place of its group's."""
         group, nameless = event.names[:-1], event.names[-1:] == ["(unnamed)"]
         own = (test for test in self.tests if nameless and str(root / file_of(test)) == event.file)
@@ -109,7 +110,7 @@ def _report(workspace: Workspace) -> Path:
 
 def _cases(
     suite: ElementTree.Element, file: str, groups: list[str], printed: str
-) -> Iterator[Event]:
+) -> Iterator[ReporterEvent]:
     for child in suite:
         if child.tag == "testsuite":
             yield from _cases(child, file, [*groups, child.get("name", "")], printed)
@@ -117,7 +118,7 @@ def _cases(
             yield _case(child, file, groups, printed)
 
 
-def _case(case: ElementTree.Element, file: str, groups: list[str], printed: str) -> Event:
+def _case(case: ElementTree.Element, file: str, groups: list[str], printed: str) -> ReporterEvent:
     """Older versions give no messages, and name the groups in one attribute, innermost first."""
     flat = case.get("classname", "").split(" &gt; ") if case.get("classname") else []
     names = [*(groups or map(html.unescape, reversed(flat))), case.get("name", "")]
@@ -128,9 +129,9 @@ def _case(case: ElementTree.Element, file: str, groups: list[str], printed: str)
         told = re.split(r"\n\s+at ", failure.text or "")[0].strip()
         message = told or _error_of(SEPARATOR.join(names), printed)
     if names == ["(unhandled error)"]:
-        return Event("broken", file, message=message)
+        return ReporterEvent("broken", file, message=message)
     line = int(case.get("line", 0)) or None
-    return Event("test", file, names, outcome, float(case.get("time", 0)), line, message)
+    return ReporterEvent("test", file, names, outcome, float(case.get("time", 0)), line, message)
 
 
 def _error_of(test: str, printed: str) -> str:
@@ -138,4 +139,11 @@ def _error_of(test: str, printed: str) -> str:
     return "".join(_ERROR.findall(printed.partition(f"(fail) {test}")[0])[-1:])
 
 
-recognise, discover = Bun.recognise, Bun.discover
+KIND = Bun.kind(
+    NodeTool(
+        program=re.compile(r"(^|[ /])bun test(?= |$)"),
+        precedence=50,
+        command="bun test",
+        modules=("bun:test",),
+    )
+)

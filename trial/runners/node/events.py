@@ -1,4 +1,4 @@
-"""Reading what the reporters in `inside/node` wrote."""
+"""Reading what the reporters in `inside/` wrote."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LONE_SURROGATE = re.compile(rb"(\\\\)|\\(ud[89a-f]..)")
 
 
-class Event(msgspec.Struct, frozen=True):
+class ReporterEvent(msgspec.Struct, frozen=True):
     """`started` and `ended` are about a test, or with no names about a file."""
 
     kind: Literal["test", "broken", "started", "ended", "done"]
@@ -31,14 +31,18 @@ class Event(msgspec.Struct, frozen=True):
     message: str = ""
 
 
-def read_events(path: Path) -> list[Event]:
+def read_events(path: Path) -> list[ReporterEvent]:
     """A last line with no end was cut short. JSON escapes only halves of surrogate pairs."""
     text = _LONE_SURROGATE.sub(lambda found: found[1] or b"\\\\" + found[2], path.read_bytes())
-    return [msgspec.json.decode(line, type=Event) for line in text.split(b"\n")[:-1]]
+    return [msgspec.json.decode(line, type=ReporterEvent) for line in text.split(b"\n")[:-1]]
 
 
 def read_run(
-    events: Iterable[Event], done: Finished, trial: Trial, root: Path, expected: Collection[str]
+    events: Iterable[ReporterEvent],
+    done: Finished,
+    trial: Trial,
+    root: Path,
+    expected: Collection[str],
 ) -> Run:
     """`expected` are the tests that are `missing` unless an event accounts for them."""
     results: dict[str, Result] = {}

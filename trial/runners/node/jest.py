@@ -1,24 +1,25 @@
 """Jest."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ...kinds import NO_FILES
 from ...runner import Trial
 from ...workspace import Workspace
-from . import launch
 from .runner import REPORTERS, NodeRunner
-
-LANGUAGES = launch.LANGUAGES
+from .tools import NodeTool
 
 
 class Jest(NodeRunner):
     name, tool = "Jest", "jest"
-    _SPOILERS = (
+    _UNWANTED = (
         *("--watch", "--watchAll", "--coverage", "--collectCoverage", "--json", "--bail", "-b"),
         *("--runInBand", "-i", "--passWithNoTests", "--onlyChanged", "-o", "-u"),
         *("--updateSnapshot", "--update-snapshot", "--u", "--watch-all", "--run-in-band"),
     )
-    switches = (*_SPOILERS, "--ci", "--verbose", "--silent", "--forceExit", "--detectOpenHandles")
-    replaced = (*_SPOILERS, "--reporters", "--outputFile", "--maxWorkers", "-w", "--cacheDirectory")
+    switches = (*_UNWANTED, "--ci", "--verbose", "--silent", "--forceExit", "--detectOpenHandles")
+    replaced = (*_UNWANTED, "--reporters", "--outputFile", "--maxWorkers", "-w", "--cacheDirectory")
     filters = ("-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns")
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
@@ -33,4 +34,21 @@ class Jest(NodeRunner):
             yield "--runTestsByPath"
 
 
-recognise, discover = Jest.recognise, Jest.discover
+KIND = Jest.kind(
+    NodeTool(
+        program=re.compile(
+            r"(^|[ /])(jest(\.js)?|(react-scripts|craco) test)(?= |$)(?! --clearCache)"
+        ),
+        precedence=20,
+        command="jest",
+        executables=("jest",),
+        modules=("@jest/globals",),
+        has_globals=True,
+    ),
+    replace(
+        NO_FILES,
+        sealed=("__mocks__", "jest.config.*", "jest.setup.*"),
+        settings=(r"jest\.conf[\w.]+",),
+        test_support=(r"jest\.[\w.]+",),
+    ),
+)

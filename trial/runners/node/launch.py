@@ -12,40 +12,22 @@ from ....languages.syntax import language_of
 from ....project.packages import Package
 from ...command import Command
 from .packages import dependencies_of, package_around, scripts_of
-from .steps import Step, script_steps, steps_of, words_in
+from .steps import ShellStep, script_steps, steps_of, words_in
+from .tools import NodeTool, node_tools
 
 LANGUAGES = ("javascript", "typescript")
 
-_PROGRAMS = {
-    "vitest": re.compile(r"(^|[ /])vitest(\.mjs)?( run| watch| dev)?(?= |$)(?! bench)"),
-    "jest": re.compile(r"(^|[ /])(jest(\.js)?|(react-scripts|craco) test)(?= |$)(?! --clearCache)"),
-    "playwright": re.compile(r"(^|[ /])playwright test(?= |$)"),
-    "mocha": re.compile(r"(^|[ /])(_|ts-)?mocha(\.js)?(?= |$)"),
-    "bun": re.compile(r"(^|[ /])bun test(?= |$)"),
-    "angular": re.compile(r"(^|[ /])ng(\.js)? (test|t)(?= |$)"),
-    "node": re.compile(r"(^|[ /])(node|tsx)(?=( .*)? --test( |$))"),
-}
 _TYPE_CHECKER = re.compile(r"(.*/)?(tsc|vue-tsc|tsgo)")
-_IMPORTS = {
-    "playwright": re.compile(rb"""['"](@playwright/test|playwright/test)['"]"""),
-    "vitest": re.compile(rb"""['"]vitest['"]"""),
-    "jest": re.compile(rb"""['"]@jest/globals['"]"""),
-    "mocha": re.compile(rb"""['"]mocha['"]"""),
-    "bun": re.compile(rb"""['"]bun:test['"]"""),
-    "node": re.compile(rb"""['"]node:test['"]"""),
-}
-_WITH_GLOBALS = ("vitest", "jest", "mocha")
-_BARE = {"playwright": "playwright test", "bun": "bun test"}
 
 
 @dataclass(frozen=True)
-class Launch:
+class NodeLaunch:
     tool: str
-    program: Step
+    program: ShellStep
     arguments: tuple[str, ...]
-    before: tuple[Step, ...] = ()
+    before: tuple[ShellStep, ...] = ()
     """What prepares or checks the code first, such as a build."""
-    after: tuple[Step, ...] = ()
+    after: tuple[ShellStep, ...] = ()
     """The type checks that follow."""
 
     @property
@@ -53,22 +35,22 @@ class Launch:
         return self.program.member or self.program.folder
 
 
-def checks_types(step: Step) -> bool:
+def checks_types(step: ShellStep) -> bool:
     return step.is_simple and bool(_TYPE_CHECKER.fullmatch(step.words[0]))
 
 
-def launches_of(project: Project, command: Command) -> list[Launch]:
+def launches_of(project: Project, command: Command) -> list[NodeLaunch]:
     shell = command.words[:2] == ("sh", "-c") and command.words[2:]
     line = command.words[2].removesuffix(' "$@"') if shell else shlex.join(command.words)
     assignments = tuple(f"{name}={shlex.quote(value)}" for name, value in command.env.items())
-    return launches_in(steps_of(project, line, Step(".", assignments)))
+    return launches_in(steps_of(project, line, ShellStep(".", assignments)))
 
 
-def launches_in(steps: Iterable[Step]) -> list[Launch]:
+def launches_in(steps: Iterable[ShellStep]) -> list[NodeLaunch]:
     found = [_launch(step) or step for step in steps]
     launches = []
     for place, launch in enumerate(found):
-        if isinstance(launch, Launch):
+        if isinstance(launch, NodeLaunch):
             after = filter(checks_types, _serving(launch, found[place + 1 :]))
             before = _serving(launch, found[:place])
             launches.append(replace(launch, before=before, after=tuple(after)))
@@ -80,9 +62,12 @@ def command_for(project: Project, tests: Iterable[str]) -> str | None:
     texts = {path: project.read(path) or b"" for path in tests if language_of(path) in LANGUAGES}
     homes = Counter(package_around(project, path) for path in texts)
     package = max(homes, key=homes.__getitem__, default=None) or Package(".", "node")
-    users = {tool: [p for p in texts if sign.search(texts[p])] for tool, sign in _IMPORTS.items()}
-    votes = Counter({tool: len(paths) for tool, paths in users.items()})
-    votes.update(tool for tool in _WITH_GLOBALS if texts and tool in dependencies_of(package))
+    # An end-to-end tool wins a tie, since a package with such tests often depends on another too.
+    tools = dict(sorted(node_tools().items(), key=lambda item: not item[1].end_to_end))
+    users = {name: [p for p in texts if _imports(texts[p], tools[name])] for name in tools}
+    votes = Counter({name: len(paths) for name, paths in users.items()})
+    installed = dependencies_of(package) if texts else ()
+    votes.update(name for name in tools if tools[name].has_globals and name in installed)
     tool, count = votes.most_common(1)[0]
     if not count:
         return None
@@ -93,28 +78,29 @@ def command_for(project: Project, tests: Iterable[str]) -> str | None:
         for launch in launches_in(script_steps(project, package.folder, name))[:1]
         if launch.tool == tool
     }
-    if scripted and tool in ("playwright", "mocha"):  # Their options often are in the script alone.
+    if scripted and tools[tool].prefers_script:
         plainest = min(scripted, key=lambda name: len(scripted[name].arguments))
         return f"{enter}npm run {shlex.quote(plainest)}"
-    files = [posixpath.relpath(path, package.folder) for path in users[tool]]
-    return enter + (
-        shlex.join(["node", "--test", *files]) if tool == "node" else _BARE.get(tool, tool)
-    )
+    files = [posixpath.relpath(p, package.folder) for p in users[tool] if tools[tool].needs_files]
+    return enter + shlex.join([*tools[tool].command.split(), *files])
 
 
-def _launch(step: Step) -> Launch | None:
-    for tool, sign in _PROGRAMS.items() if step.is_simple and step.words[0] != "sh" else ():
-        if found := sign.search(" ".join(step.words)):
+def _imports(text: bytes, tool: NodeTool) -> bool:
+    return any(re.search(rb"""['"]%b['"]""" % re.escape(m.encode()), text) for m in tool.modules)
+
+
+def _launch(step: ShellStep) -> NodeLaunch | None:
+    for name, tool in node_tools().items() if step.is_simple and step.words[0] != "sh" else ():
+        if found := tool.program.search(" ".join(step.words)):
             length = len(words_in(found.string[: found.end()]))
             program, rest = step.words[:length], step.words[length:]
-            if tool == "vitest":  # Its subcommand may follow options, and is no name of a file.
-                rest = tuple(word for word in rest if word != "run")
-            return Launch(tool, replace(step, words=program), rest)
+            arguments = tuple(word for word in rest if word != tool.subcommand)
+            return NodeLaunch(name, replace(step, words=program), arguments)
     return None
 
 
-def _serving(launch: Launch, others: Iterable[Launch | Step]) -> tuple[Step, ...]:
+def _serving(launch: NodeLaunch, others: Iterable[NodeLaunch | ShellStep]) -> tuple[ShellStep, ...]:
     """The steps that are no runners, less those that run for another member of a workspace."""
     own = launch.program.member
-    steps = (step for step in others if isinstance(step, Step))
+    steps = (step for step in others if isinstance(step, ShellStep))
     return tuple(step for step in steps if own is None or step.member in (None, own))

@@ -8,7 +8,7 @@ from .arguments import ANYTHING, file_of, names_of
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class LeftOutTests:
     tests: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
     unnamed: frozenset[str] = frozenset()
@@ -23,12 +23,12 @@ class LeftOut:
         files: Iterable[str],
         known: Collection[str],
         pattern_for: Callable[[Iterable[str]], str],
-    ) -> "LeftOut":
+    ) -> "LeftOutTests":
         """A name with no `::` is a file's. `known` are the tests that have had an outcome."""
         names = {*self.tests, *self.files, *tests, *files}
         all_files = frozenset(name for name in names if "::" not in name)
         all_tests = frozenset(name for name in names if file_of(name) not in all_files)
-        both = LeftOut(all_tests, all_files)
+        both = LeftOutTests(all_tests, all_files)
         titles = "\n".join(" ".join(names_of(test)) for test in known if test not in both)
         too_many = ANYTHING in pattern_for(all_tests)
 
@@ -38,7 +38,7 @@ class LeftOut:
         # A test that hung has had no outcome, and must not run whatever that costs its namesakes.
         ended = all_tests.intersection(known)
         unnamed = frozenset(test for test in ended if too_many or has_namesake(test))
-        return LeftOut(all_tests, all_files, unnamed)
+        return LeftOutTests(all_tests, all_files, unnamed)
 
     def __contains__(self, test: str) -> bool:
         return test in self.tests or file_of(test) in self.files

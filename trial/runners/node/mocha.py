@@ -1,28 +1,29 @@
 """Mocha."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ...kinds import NO_FILES
 from ...runner import Trial
 from ...workspace import Workspace
-from . import launch
 from .runner import REPORTERS, NodeRunner
-
-LANGUAGES = launch.LANGUAGES
+from .tools import NodeTool
 
 
 class Mocha(NodeRunner):
     """Any file may add hooks for all, so each trial loads every file, and the reporter chooses."""
 
     name, tool = "Mocha", "mocha"
-    _SPOILERS = ("--watch", "-w", "--parallel", "-p", "--bail", "-b", "--fail-zero")
+    _UNWANTED = ("--watch", "-w", "--parallel", "-p", "--bail", "-b", "--fail-zero")
     switches = (
-        *_SPOILERS,
+        *_UNWANTED,
         *("--recursive", "--exit", "--check-leaks", "--colors", "--color", "-c", "--full-trace"),
         *("--forbid-only", "--forbid-pending", "--sort", "-S", "--invert", "-i", "--inline-diffs"),
         *("--enable-source-maps", "--allow-uncaught", "--async-only", "-A", "--paths"),
     )
     replaced = (
-        *_SPOILERS,
+        *_UNWANTED,
         *("--reporter", "-R", "--reporter-option", "--reporter-options", "-O"),
         *("--retries", "--jobs", "-j"),
     )
@@ -38,4 +39,15 @@ class Mocha(NodeRunner):
         return {"DEADLOAD_PATTERN": self.pattern(trial) or ""}
 
 
-recognise, discover = Mocha.recognise, Mocha.discover
+KIND = Mocha.kind(
+    NodeTool(
+        program=re.compile(r"(^|[ /])(_|ts-)?mocha(\.js)?(?= |$)"),
+        precedence=40,
+        command="mocha",
+        executables=("mocha", "ts-mocha"),
+        modules=("mocha",),
+        has_globals=True,
+        prefers_script=True,
+    ),
+    replace(NO_FILES, sealed=(".mocharc*",), settings=(r"\.mocharc[\w.]*",)),
+)

@@ -1,27 +1,26 @@
 """`node --test`, from Node.js 20.10 on."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from ...runner import Trial
 from ...workspace import Workspace
-from . import launch
 from .arguments import SEPARATOR, any_of, escaped, file_of, names_of
 from .runner import REPORTERS, NodeRunner
-
-LANGUAGES = launch.LANGUAGES
+from .tools import NodeTool
 
 
 class NodeTest(NodeRunner):
     name, tool = "node --test", "node"
-    _SPOILERS = ("--test", "--watch", "--experimental-test-coverage")
+    _UNWANTED = ("--test", "--watch", "--experimental-test-coverage")
     switches = (
-        *_SPOILERS,
+        *_UNWANTED,
         *("--test-only", "--test-force-exit", "--enable-source-maps", "--expose-gc"),
         *("--experimental-strip-types", "--experimental-transform-types"),
         *("--experimental-test-module-mocks", "--experimental-vm-modules"),
     )
-    replaced = (*_SPOILERS, "--test-reporter", "--test-reporter-destination", "--test-concurrency")
+    replaced = (*_UNWANTED, "--test-reporter", "--test-reporter-destination", "--test-concurrency")
     filters = ("--test-name-pattern",)
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
@@ -48,4 +47,13 @@ class NodeTest(NodeRunner):
         return {"DEADLOAD_LEFT_OUT": str(listing)}
 
 
-recognise, discover = NodeTest.recognise, NodeTest.discover
+KIND = NodeTest.kind(
+    NodeTool(
+        program=re.compile(r"(^|[ /])(node|tsx)(?=( .*)? --test( |$))"),
+        precedence=70,
+        command="node --test",
+        executables=("node", "tsx"),
+        modules=("node:test",),
+        needs_files=True,
+    )
+)

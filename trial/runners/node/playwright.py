@@ -9,17 +9,18 @@ from pathlib import Path
 
 from ....core.errors import NotEvaluated
 from ....core.project import Project
+from ...kinds import NO_FILES
 from ...limits import Limits
 from ...process import Finished
 from ...runner import Run, Trial
 from ...workspace import Workspace
-from . import launch
 from .arguments import any_of, escaped, names_of
+from .launch import NodeLaunch
 from .network import own_ports
 from .packages import MODULES
 from .runner import REPORTERS, NodeRunner
+from .tools import NodeTool
 
-LANGUAGES = launch.LANGUAGES
 _SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs")
 _SERVES_OUTPUT = re.compile(rb"command\W.*\b(preview|dist|storybook-static)\b")
 _BUILDS = re.compile(rb"command\W.*\bbuild\b")
@@ -29,18 +30,16 @@ _BETWEEN_NAMES = r"(?: @\S+)*[ >]+"  # A group's tags follow its name.
 
 class Playwright(NodeRunner):
     name, tool = "Playwright", "playwright"
-    _SPOILERS = ("--ui", "--headed", "--debug", "-x", "--pass-with-no-tests", "--last-failed")
-    switches = (*_SPOILERS, "--quiet", "--forbid-only", "--fully-parallel")
+    _UNWANTED = ("--ui", "--headed", "--debug", "-x", "--pass-with-no-tests", "--last-failed")
+    switches = (*_UNWANTED, "--quiet", "--forbid-only", "--fully-parallel")
     replaced = (
-        *_SPOILERS,
+        *_UNWANTED,
         *("--reporter", "--retries", "--max-failures", "--config", "-c"),
         *("--update-snapshots", "-u"),
     )
     filters = ("--grep", "-g")
 
-    def __init__(
-        self, project: Project, launch: launch.Launch, owners: dict[str, launch.Launch]
-    ) -> None:
+    def __init__(self, project: Project, launch: NodeLaunch, owners: dict[str, NodeLaunch]) -> None:
         super().__init__(project, launch, owners)
         given = self.arguments.value("--config", "-c") or "."
         path = posixpath.normpath(posixpath.join(launch.program.folder, given))
@@ -111,4 +110,20 @@ def _titles(test: str) -> list[str]:
     return rest if rest and first.startswith("[") else [first, *rest]
 
 
-recognise, discover = Playwright.recognise, Playwright.discover
+KIND = Playwright.kind(
+    NodeTool(
+        program=re.compile(r"(^|[ /])playwright test(?= |$)"),
+        precedence=30,
+        command="playwright test",
+        executables=("playwright",),
+        modules=("@playwright/test", "playwright/test"),
+        prefers_script=True,
+        end_to_end=True,
+    ),
+    replace(
+        NO_FILES,
+        sealed=("playwright.config.*",),
+        settings=(r"playwright\.conf[\w.]+",),
+        test_support=(r"playwright\.[\w.]+",),
+    ),
+)

@@ -10,8 +10,8 @@ from ...workspace import Workspace
 from .events import plain
 from .launch import checks_types
 from .modules import node_environment
-from .steps import Step
-from .typecheck import Diagnostic, diagnostics_in
+from .steps import ShellStep
+from .typecheck import TypeDiagnostic, diagnostics_in
 
 NOT_FOUND = 127
 """The shell's exit code for a program that is not installed."""
@@ -27,19 +27,19 @@ class Preparation:
         self._project, self._workspace, self._limits = project, workspace, limits
         self._excused = excused
         self.runs: list[Run] = []
-        self.diagnostics: list[Diagnostic] = []
+        self.diagnostics: list[TypeDiagnostic] = []
         self.failed = False
 
-    def run(self, steps: Iterable[Step]) -> None:
+    def run(self, steps: Iterable[ShellStep]) -> None:
         for step in steps:
             self._execute(step, self._limits, checks_types(step))
 
-    def build(self, step: Step) -> bool:
+    def build(self, step: ShellStep) -> bool:
         """A baseline may have reused a build, so the limits that come from it do not apply."""
         self._execute(step, Limits(self._project.settings.timeout), goes_on=False)
         return not self.failed
 
-    def _execute(self, step: Step, limits: Limits, goes_on: bool) -> None:
+    def _execute(self, step: ShellStep, limits: Limits, goes_on: bool) -> None:
         if self.failed:
             return
         env = node_environment(self._project, self._workspace, {}, step.folder)

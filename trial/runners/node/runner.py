@@ -14,24 +14,27 @@ from ....core.errors import NotEvaluated
 from ....core.project import Project
 from ....project.packages import Package, lies_in
 from ....project.testfiles import is_test
-from ...combined import Combined, join
+from ...combined import as_one, join
 from ...command import Command
+from ...kinds import NO_FILES, HarnessFiles
 from ...limits import Limits, Usage
 from ...process import Finished
 from ...runner import Result, Run, Runner, Trial
 from ...workspace import Workspace
-from .arguments import Arguments, file_of, full_name_pattern
+from .arguments import NodeArguments, file_of, full_name_pattern
 from .builds import Builds
-from .events import Event, read_events, read_run
-from .launch import Launch, launches_of
-from .left_out import LeftOut
+from .events import ReporterEvent, read_events, read_run
+from .launch import LANGUAGES, NodeLaunch, launches_of
+from .left_out import LeftOutTests
 from .modules import KEPT, install_command, node_environment
 from .preparation import NOT_FOUND, Preparation
-from .steps import Step, entered
+from .steps import ShellStep, entered
 from .suites import suites_of
+from .toolchain import HARNESS, TOOLCHAIN
+from .tools import NodeKind, NodeTool
 from .typecheck import with_diagnostics
 
-REPORTERS = Path(__file__).parents[2] / "inside/node"
+REPORTERS = Path(__file__).with_name("inside")
 _AT_A_LIMIT = ("timeout", "memory")
 _UNHANDLED = "Unhandled error: "
 _ASKS_FOR_JUNIT = re.compile("junit|xunit", re.IGNORECASE)
@@ -59,9 +62,24 @@ class NodeRunner(ABC):
     """The options that a trial sets itself, or that would spoil it."""
     filters: ClassVar[Sequence[str]] = ()
     """The options that choose tests: first the two forms of the one that takes a name's pattern."""
+    needs_node: ClassVar[bool] = True
     chooses_files: ClassVar[bool] = True
     yields_to_junit: ClassVar[bool] = False
     """Whether a command that asks for a JUnit report is run as written, and keeps those ids."""
+
+    @classmethod
+    def kind(cls, signs: NodeTool, harness: HarnessFiles = NO_FILES) -> NodeKind:
+        """`harness` has the files of this tool, to which those of Node.js itself are added."""
+        return NodeKind(
+            tool=cls.tool,
+            runner=cls,
+            languages=LANGUAGES,
+            recognise=cls.recognise,
+            discover=cls.discover,
+            harness=HARNESS | harness,
+            toolchain=TOOLCHAIN,
+            signs=signs,
+        )
 
     @classmethod
     def recognise(cls, project: Project, command: Command) -> Runner | None:
@@ -73,21 +91,21 @@ class NodeRunner(ABC):
         if as_written and any(map(_ASKS_FOR_JUNIT.search, command.words)):
             return None
         parts = [kinds[launch.tool](project, launch, {}) for launch in launches]
-        return parts[0] if len(parts) == 1 else Combined(parts)
+        return as_one(parts)
 
     @classmethod
     def discover(cls, project: Project, packages: Collection[Package]) -> list[Self]:
-        owners: dict[str, Launch] = {}
+        owners: dict[str, NodeLaunch] = {}
         launches = (one for one in suites_of(project, packages) if one.tool == cls.tool)
         return [cls(project, launch, owners) for launch in launches]
 
-    def __init__(self, project: Project, launch: Launch, owners: dict[str, Launch]) -> None:
+    def __init__(self, project: Project, launch: NodeLaunch, owners: dict[str, NodeLaunch]) -> None:
         """`owners` is shared by the runners of a tool: it has the first that ran each test file."""
         self.project, self.launch, self.folder = project, launch, launch.folder
         given = (*launch.arguments, *map(shlex.quote, project.runner_args))
-        self.arguments = Arguments.split(given, self.switches)
+        self.arguments = NodeArguments.split(given, self.switches)
         self.builds = Builds(project, launch.folder)
-        self.left_out = LeftOut()
+        self.left_out = LeftOutTests()
         self._owners, self._learned = owners, _Learned()
 
     @property
@@ -138,7 +156,7 @@ class NodeRunner(ABC):
     ) -> Finished:
         return workspace.run(command, env, limits)
 
-    def events(self, workspace: Workspace, done: Finished) -> Iterable[Event]:
+    def events(self, workspace: Workspace, done: Finished) -> Iterable[ReporterEvent]:
         return read_events(workspace.private / "events.jsonl")
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
@@ -156,7 +174,7 @@ class NodeRunner(ABC):
         self, workspace: Workspace, trial: Trial, limits: Limits, built: Collection[Package]
     ) -> Preparation:
         """Make the workspace ready for the steps of the test script."""
-        if self.tool != "bun" and not shutil.which("node"):
+        if self.needs_node and not shutil.which("node"):
             raise NotEvaluated("Node.js is not on PATH. Install it, to run this project's tests.")
         known = set(map(file_of, self._learned.tests))
         for file in self.left_out.files:  # A helper or a source file with a type error must stay.
@@ -221,12 +239,12 @@ class NodeRunner(ABC):
         for built in (*unbuilt, *self.builds.to_try(run)):
             if built not in tried and not run.green:
                 tried.append(built)
-                if mended := self._mended(workspace, run, limits, built):
-                    run, needed = mended, built
+                if better := self._retry_with_builds(workspace, run, limits, built):
+                    run, needed = better, built
         self.builds.needed = needed
         return run
 
-    def _mended(
+    def _retry_with_builds(
         self, workspace: Workspace, red: Run, limits: Limits, built: Collection[Package]
     ) -> Run | None:
         """The whole suite after these builds, if they help. The red files are tried first."""
@@ -298,7 +316,7 @@ class NodeRunner(ABC):
         wanted = known if trial.tests is None else trial.tests
         return dict.fromkeys(test for test in wanted if test not in self.left_out)
 
-    def _program(self, workspace: Workspace, trial: Trial, options: Sequence[str]) -> Step:
+    def _program(self, workspace: Workspace, trial: Trial, options: Sequence[str]) -> ShellStep:
         dropped = [*self.replaced, *(self.filters[:2] if self.pattern(trial) else ())]
         home = self.launch.program.folder
         paths = [
@@ -319,6 +337,6 @@ def _of_files(files: Iterable[str]) -> Trial:
 
 
 def _progress(run: Run) -> tuple[int, int]:
-    """A build may also mend a type check alone, as for the types of a package that is imported."""
+    """A build may also fix a type check alone, as for the types of a package that is imported."""
     passed = len(run.tests("passed"))
     return passed, -len(run.errors) if passed else 0

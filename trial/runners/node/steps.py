@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from ....core.project import Project
-from .arguments import Arguments, is_option
+from .arguments import NodeArguments, is_option
 from .packages import node_packages, package_around, scripts_of
+from .tools import node_tools
 from .workspaces import tasks_of
 
 _WORD = re.compile(r"""&&|[;\n]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\$?\([^)]*\)|\\.|&(?!&)|[^\s;&])+""")
@@ -21,7 +22,6 @@ _TASK_RUNNERS = frozenset({"turbo", "nx", "lerna"})
 _SEQUENCERS = frozenset({"run-s", "run-p", "npm-run-all", "npm-run-all2"})
 _LAUNCHERS = frozenset({"npx", "pnpx", "bunx", "cross-env", "env", "corepack"})
 _COVERAGE = frozenset({"c8", "nyc"})
-_COVERED = frozenset({"vitest", "jest", "playwright", "mocha", "ts-mocha", "node", "tsx"})
 _FOLDER_OPTIONS = frozenset({"--prefix", "--dir", "-C", "--cwd"})
 _QUIET = frozenset({"--", "--silent", "-s", "--if-present"})
 _VERBS = frozenset({"run", "run-script", "exec", "dlx", "x"})
@@ -35,7 +35,7 @@ _NESTING = 8
 
 
 @dataclass(frozen=True)
-class Step:
+class ShellStep:
     """One command of a shell line. Its words keep their quotes."""
 
     folder: str
@@ -55,7 +55,7 @@ class Step:
         return not any(map(_OPERATOR.match, self.words))
 
 
-def steps_of(project: Project, line: str, at: Step, depth: int = 0) -> Iterator[Step]:
+def steps_of(project: Project, line: str, at: ShellStep, depth: int = 0) -> Iterator[ShellStep]:
     """`at` gives the folder and the variables with which the line starts."""
     if depth > _NESTING:
         return
@@ -72,13 +72,15 @@ def steps_of(project: Project, line: str, at: Step, depth: int = 0) -> Iterator[
             yield from _expanded(project, step, depth + 1)
 
 
-def script_steps(project: Project, folder: str, name: str) -> list[Step]:
-    return list(steps_of(project, shlex.join(["npm", "run", name]), Step(folder)))
+def script_steps(project: Project, folder: str, name: str) -> list[ShellStep]:
+    return list(steps_of(project, shlex.join(["npm", "run", name]), ShellStep(folder)))
 
 
-def _expanded(project: Project, step: Step, depth: int) -> Iterator[Step]:
+def _expanded(project: Project, step: ShellStep, depth: int) -> Iterator[ShellStep]:
     program, *rest = step.words
-    if program in _MANAGERS | _TASK_RUNNERS and step.words[:2] != ("bun", "test"):
+    # A package manager may have a test runner built in, which is not the script of that name.
+    is_runner = any(tool.command == " ".join(step.words[:2]) for tool in node_tools().values())
+    if program in _MANAGERS | _TASK_RUNNERS and not is_runner:
         yield from _managed(project, step, depth)
     elif step.words[:2] == ("node", "--run"):
         yield from _managed(project, replace(step, words=("npm", "run", *rest[1:])), depth)
@@ -89,7 +91,7 @@ def _expanded(project: Project, step: Step, depth: int) -> Iterator[Step]:
         yield step
 
 
-def _managed(project: Project, step: Step, depth: int) -> Iterator[Step]:
+def _managed(project: Project, step: ShellStep, depth: int) -> Iterator[ShellStep]:
     """What `npm run x`, `pnpm exec x`, `yarn x` or `turbo run x` comes to."""
     manager, *words = step.words
     for option in _FOLDER_OPTIONS.intersection(words[:-1]):
@@ -125,11 +127,11 @@ def _managed(project: Project, step: Step, depth: int) -> Iterator[Step]:
         yield from steps_of(project, " ".join(given), step, depth)
 
 
-def _sequenced(project: Project, step: Step) -> Iterator[str]:
+def _sequenced(project: Project, step: ShellStep) -> Iterator[str]:
     """The lines that `run-s a b:*` or `concurrently "npm:a" "tsc"` starts."""
     program, *words = step.words
     takes_value = _CONCURRENTLY_VALUES if program == "concurrently" else ()
-    given = Arguments.split(words, {word for word in words if word not in takes_value}).paths
+    given = NodeArguments.split(words, {word for word in words if word not in takes_value}).paths
     package = node_packages(project).get(step.folder)
     for word in (each.strip("'\"") for each in given):
         manager, _, wanted = word.partition(":")
@@ -154,14 +156,15 @@ def _commands(line: str) -> Iterator[tuple[str, ...]]:
             words = []
 
 
-def _unwrapped(step: Step) -> Step:
+def _unwrapped(step: ShellStep) -> ShellStep:
     """Without launchers: `npx` would download a missing tool, and coverage is not wanted."""
     assignments, words = list(step.assignments), list(step.words)
     while words:
         if _ASSIGNMENT.match(words[0]):
             assignments.append(words[0])
         elif words[0] in _COVERAGE:
-            programs = (i for i, word in enumerate(words) if word in _COVERED | _MANAGERS)
+            known = _MANAGERS.union(*(tool.executables for tool in node_tools().values()))
+            programs = (i for i, word in enumerate(words) if word in known)
             del words[1 : next(programs, 1)]
         elif words[0] not in _LAUNCHERS and not words[0].startswith("-"):
             break

@@ -10,16 +10,17 @@ from ....project.ci import ci_steps
 from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in
 from ....project.testfiles import is_test, tests_of
-from .launch import LANGUAGES, Launch, command_for, launches_in
+from .launch import LANGUAGES, NodeLaunch, command_for, launches_in
 from .packages import MODULES, members_of, node_packages, package_around, scripts_of
-from .steps import Step, script_steps, steps_of
+from .steps import ShellStep, script_steps, steps_of
+from .tools import node_tools
 
 _TEST_SCRIPT = re.compile(r"(^|[:_-])(tests?|unit)($|[:_-])")
 _END_TO_END = re.compile(r"\b(e2e|end-to-end|playwright|cypress)\b")
 _EXPRESSION = "${{"
 
 
-def suites_of(project: Project, packages: Collection[Package]) -> list[Launch]:
+def suites_of(project: Project, packages: Collection[Package]) -> list[NodeLaunch]:
     """The launches that test these packages."""
     folders = {package.folder for package in packages if package.kind == "node"}
     homes = ((launch, package_around(project, launch.folder)) for launch in _suites(project))
@@ -27,10 +28,10 @@ def suites_of(project: Project, packages: Collection[Package]) -> list[Launch]:
 
 
 @once_per_project
-def _suites(project: Project) -> list[Launch]:
+def _suites(project: Project) -> list[NodeLaunch]:
     """An outer package comes first, so its script decides how the members that it names are run."""
-    found: list[Launch] = []
-    end_to_end: list[Launch] = []
+    found: list[NodeLaunch] = []
+    end_to_end: list[NodeLaunch] = []
     packages = node_packages(project).values()
     outermost = [one for one in packages if not _outer_packages(project, one)]
     for package in dict.fromkeys([*outermost, *members_of(project), *packages]):
@@ -67,11 +68,11 @@ def _tests_in(project: Project, folder: str) -> list[str]:
     return [path for path in inside if is_test(path) or tests_of(project).holds_tests(path)]
 
 
-def _of_script(project: Project, package: Package, name: str) -> list[Launch]:
+def _of_script(project: Project, package: Package, name: str) -> list[NodeLaunch]:
     return launches_in(script_steps(project, package.folder, name))
 
 
-def _without_script(project: Project, package: Package, guess: bool) -> Sequence[Launch]:
+def _without_script(project: Project, package: Package, guess: bool) -> Sequence[NodeLaunch]:
     """For a package whose `test` script starts no known runner."""
     if in_ci := _in_ci(project, package):
         return in_ci
@@ -86,21 +87,22 @@ def _without_script(project: Project, package: Package, guess: bool) -> Sequence
     if scripted:
         return min(scripted, key=lambda launches: sum(len(one.arguments) for one in launches))
     for line in _guesses(project, package) if guess else ():
-        if launches := launches_in(steps_of(project, line, Step("."))):
+        if launches := launches_in(steps_of(project, line, ShellStep("."))):
             return launches
     return []
 
 
 def _guesses(project: Project, package: Package) -> Iterator[str]:
-    enter = Step(package.folder).line
+    enter = ShellStep(package.folder).line
     if package.path("nx.json") in project.files:
         yield f"{enter} nx run-many -t test"
     tests = _tests_in(project, package.folder)
     # Members that have a script of their own are tested by that.
     own = [path for path in tests if not _has_inner_script(project, package, path)]
     usual = [path for path in own if not _END_TO_END.search(posixpath.dirname(path))]
-    if package.path("angular.json") in project.files and usual:
-        yield f"{enter} ng test"
+    for tool in node_tools().values():
+        if usual and tool.workspace_file and package.path(tool.workspace_file) in project.files:
+            yield f"{enter} {tool.command}"
     yield from filter(None, (command_for(project, usual), command_for(project, own)))
 
 
@@ -109,7 +111,7 @@ def _has_inner_script(project: Project, package: Package, path: str) -> bool:
     return home is not None and home != package and "test" in scripts_of(home)
 
 
-def _in_ci(project: Project, package: Package) -> list[Launch]:
+def _in_ci(project: Project, package: Package) -> list[NodeLaunch]:
     """For each tool, the launch in this package with the fewest arguments, so with most tests."""
     own = (one for one in _ci_launches(project) if one.folder == package.folder)
     fewest_last = sorted(own, key=lambda launch: -len(launch.arguments))
@@ -117,7 +119,7 @@ def _in_ci(project: Project, package: Package) -> list[Launch]:
 
 
 @once_per_project
-def _ci_launches(project: Project) -> list[Launch]:
+def _ci_launches(project: Project) -> list[NodeLaunch]:
     """Each command alone, since the other lines of a step set up a machine, and must not run."""
     found = []
     for step in ci_steps(project):
@@ -127,9 +129,9 @@ def _ci_launches(project: Project) -> list[Launch]:
                 entered.append(line)
             elif _EXPRESSION not in line and not _END_TO_END.search(line):
                 whole = " && ".join([*entered, line])
-                found += launches_in(steps_of(project, whole, Step(step.folder)))
+                found += launches_in(steps_of(project, whole, ShellStep(step.folder)))
     return [launch for launch in found if not _is_end_to_end(launch)]
 
 
-def _is_end_to_end(launch: Launch) -> bool:
-    return launch.tool == "playwright" or bool(_END_TO_END.search(launch.folder))
+def _is_end_to_end(launch: NodeLaunch) -> bool:
+    return node_tools()[launch.tool].end_to_end or bool(_END_TO_END.search(launch.folder))

@@ -19,16 +19,16 @@ _DIAGNOSTIC = re.compile(
 
 
 @dataclass(frozen=True)
-class Diagnostic:
+class TypeDiagnostic:
     file: str
     line: int
     message: str
 
 
-def diagnostics_in(output: str, folder: str) -> list[Diagnostic]:
+def diagnostics_in(output: str, folder: str) -> list[TypeDiagnostic]:
     """What the TypeScript compiler reported, when it ran in `folder`."""
     return [
-        Diagnostic(
+        TypeDiagnostic(
             posixpath.normpath(posixpath.join(folder, found["file"].removeprefix("Error: "))),
             int(found["line"] or found["pretty"]),
             found["message"].strip(),
@@ -37,7 +37,7 @@ def diagnostics_in(output: str, folder: str) -> list[Diagnostic]:
     ]
 
 
-def with_diagnostics(run: Run, diagnostics: Sequence[Diagnostic], root: Path) -> Run:
+def with_diagnostics(run: Run, diagnostics: Sequence[TypeDiagnostic], root: Path) -> Run:
     """A test keeps the reason for which it failed as it ran. Any other error is its file's."""
     results, errors = dict(run.results), dict(run.errors)
     for diagnostic in diagnostics:
@@ -52,7 +52,9 @@ def with_diagnostics(run: Run, diagnostics: Sequence[Diagnostic], root: Path) ->
     return replace(run, ending=ending, results=results, errors=errors)
 
 
-def _tests_around(diagnostic: Diagnostic, results: Mapping[str, Result], root: Path) -> list[str]:
+def _tests_around(
+    diagnostic: TypeDiagnostic, results: Mapping[str, Result], root: Path
+) -> list[str]:
     """Several, for a table of cases. Where a runner gives no lines, the title decides."""
     own = {test: result for test, result in results.items() if result.file == diagnostic.file}
     for head, title in _calls_around(diagnostic, root) if own else ():
@@ -65,7 +67,7 @@ def _tests_around(diagnostic: Diagnostic, results: Mapping[str, Result], root: P
     return []
 
 
-def _calls_around(diagnostic: Diagnostic, root: Path) -> Iterator[tuple[range, str]]:
+def _calls_around(diagnostic: TypeDiagnostic, root: Path) -> Iterator[tuple[range, str]]:
     """For each call, innermost first: its lines up to its arguments, and its first argument."""
     try:
         source = Source.decode(diagnostic.file, (root / diagnostic.file).read_bytes())

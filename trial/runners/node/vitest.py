@@ -1,26 +1,27 @@
 """Vitest."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ....core.documents import json_document
+from ...kinds import HarnessFiles
 from ...runner import Trial
 from ...workspace import Workspace
-from . import launch
 from .packages import MODULES
 from .runner import REPORTERS, NodeRunner
+from .tools import NodeTool
 
-LANGUAGES = launch.LANGUAGES
 _FIRST_WITH_LOCATIONS = 3
 
 
 class Vitest(NodeRunner):
     name, tool = "Vitest", "vitest"
-    _SPOILERS = ("--run", "--watch", "-w", "--ui", "--coverage", "--passWithNoTests", "-u")
-    switches = (*_SPOILERS, "--globals", "--silent", "--dom", "--typecheck", "--update")
-    replaced = (*_SPOILERS, "--reporter", "--outputFile", "--bail", "--retry", "--update")
+    _UNWANTED = ("--run", "--watch", "-w", "--ui", "--coverage", "--passWithNoTests", "-u")
+    switches = (*_UNWANTED, "--globals", "--silent", "--dom", "--typecheck", "--update")
+    replaced = (*_UNWANTED, "--reporter", "--outputFile", "--bail", "--retry", "--update")
     filters = ("-t", "--testNamePattern")
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
@@ -49,4 +50,21 @@ def reporter_stub(workspace: Workspace, module: Path) -> Path:
     return stub
 
 
-recognise, discover = Vitest.recognise, Vitest.discover
+KIND = Vitest.kind(
+    NodeTool(
+        program=re.compile(r"(^|[ /])vitest(\.mjs)?( run| watch| dev)?(?= |$)(?! bench)"),
+        precedence=10,
+        command="vitest",
+        executables=("vitest",),
+        modules=("vitest",),
+        has_globals=True,
+        subcommand="run",
+    ),
+    HarnessFiles(
+        sealed=("vitest.config.*", "vitest.setup.*", "vitest.workspace.*", "vite.config.*"),
+        shadowing=(),
+        settings=(r"(vitest|vite)\.conf[\w.]+",),
+        test_support=(r"vitest\.[\w.]+",),
+        manifests=(r"vite\.config\.\w+",),
+    ),
+)

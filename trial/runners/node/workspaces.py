@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from ....core.project import Project
 from ....project.manifests import files_named, manifest, strings, table
 from ....project.packages import Package
-from .arguments import Arguments, is_option
+from .arguments import NodeArguments, is_option
 from .packages import members_of, node_packages, scripts_of, used_by
 
 _EVERY = frozenset({"-r", "--recursive", "--workspaces", "-ws", "--ws"})
@@ -32,7 +32,7 @@ _UNKNOWN = re.compile(r"\[|^tag:")
 
 
 @dataclass(frozen=True)
-class Task:
+class MemberTask:
     """A shell line that runs for one member."""
 
     member: str
@@ -40,7 +40,7 @@ class Task:
     line: str
 
 
-def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[Task] | None:
+def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[MemberTask] | None:
     """What a command in `folder` runs in the members. None if it is no such command."""
     program, *rest = words
     own, passed = rest, []
@@ -55,7 +55,7 @@ def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[Task] 
     if program in _HANDING_ON:
         end = _place_of_name(own) + 1
         own, passed = own[:end], [*own[end:], *passed]
-    arguments = Arguments.split(own, {word for word in own if word not in _TAKING_A_VALUE})
+    arguments = NodeArguments.split(own, {word for word in own if word not in _TAKING_A_VALUE})
     chosen = arguments.values(*_CHOOSING)
     if not (program in ("turbo", "lerna") or chosen or {*_EVERY, "workspaces"} & set(own)):
         return None
@@ -68,7 +68,7 @@ def tasks_of(project: Project, folder: str, words: Sequence[str]) -> list[Task] 
         return [task for name in names for task in _turbo_tasks(members, folder, name, passed)]
     tail = [*names[1:], *passed]
     if names[:1] == ["exec"]:
-        return [Task(one.folder, one.folder, " ".join(tail)) for one in members]
+        return [MemberTask(one.folder, one.folder, " ".join(tail)) for one in members]
     return [task for name in names[:1] for task in _script_tasks(members, name, tail)]
 
 
@@ -80,22 +80,24 @@ def _place_of_name(words: Sequence[str]) -> int:
     return len(words)
 
 
-def _script_tasks(members: Iterable[Package], name: str, tail: Sequence[str]) -> Iterator[Task]:
+def _script_tasks(
+    members: Iterable[Package], name: str, tail: Sequence[str]
+) -> Iterator[MemberTask]:
     """Builds are left out here. `Builds` runs those that a suite proves to need."""
     name = name.strip("'\"")
     for member in members:
         if name != "build" and name in scripts_of(member):
-            yield Task(
+            yield MemberTask(
                 member.folder, member.folder, " ".join(["npm run", shlex.quote(name), *tail])
             )
 
 
 def _turbo_tasks(
     members: Sequence[Package], folder: str, name: str, tail: Sequence[str]
-) -> Iterator[Task]:
+) -> Iterator[MemberTask]:
     owner, _, name = name.strip("'\"").rpartition("#")
     if owner == "//":
-        yield Task(folder, folder, shlex.join(["npm", "run", name]))
+        yield MemberTask(folder, folder, shlex.join(["npm", "run", name]))
     else:
         yield from _script_tasks((one for one in members if owner in ("", one.name)), name, tail)
 
@@ -132,7 +134,7 @@ def _matching(
     return users | (used_by(project, found) if pattern.endswith("...") else found)
 
 
-def _nx_tasks(project: Project, folder: str, words: Sequence[str]) -> Iterator[Task]:
+def _nx_tasks(project: Project, folder: str, words: Sequence[str]) -> Iterator[MemberTask]:
     line = " ".join(word.strip("'\"") for word in words)
     plain = [word for word in line.split() if not word.startswith("-")] or [""]
     if listed := _NX_TARGETS.search(line):
@@ -154,19 +156,19 @@ def _nx_tasks(project: Project, folder: str, words: Sequence[str]) -> Iterator[T
                 yield from _nx_target(project, folder, member, target)
 
 
-def _nx_target(project: Project, root: str, member: Package, name: str) -> Iterator[Task]:
+def _nx_target(project: Project, root: str, member: Package, name: str) -> Iterator[MemberTask]:
     """A target is a script or a command, or Nx makes it from a runner's settings file."""
     target = table(manifest(project, member.path("project.json")), "targets", name)
     options = table(target, "options")
     commands = strings([target.get("command"), options.get("command"), options.get("commands")])
     if line := " && ".join(commands).replace("{projectRoot}", member.folder):
         inner = str(options.get("cwd", ".")).replace("{projectRoot}", member.folder)
-        yield Task(member.folder, posixpath.normpath(posixpath.join(root, inner)), line)
+        yield MemberTask(member.folder, posixpath.normpath(posixpath.join(root, inner)), line)
     elif name in scripts_of(member):
         yield from _script_tasks([member], name, ())
     elif name == "test":
         for tool, settings in _NX_RUNNERS.items():
             pattern = re.compile(re.escape(member.path("_")[:-1]) + settings)
             if any(map(pattern.fullmatch, project.files)):
-                yield Task(member.folder, member.folder, tool)
+                yield MemberTask(member.folder, member.folder, tool)
                 return

@@ -38,13 +38,15 @@ _NUMBER = re.compile(r"[\d.]+|auto")
 
 
 @dataclass(frozen=True)
-class Arguments:
+class PythonArguments:
     options: tuple[Option, ...]
     targets: tuple[str, ...]
     """Paths, ids or dotted names of tests."""
 
     @classmethod
-    def parse(cls, tool: Tool, words: Sequence[str], folder: Path | None = None) -> "Arguments":
+    def parse(
+        cls, tool: Tool, words: Sequence[str], folder: Path | None = None
+    ) -> "PythonArguments":
         """A plugin's option is taken to have a value unless the next word is a path in `folder`."""
         options: list[Option] = []
         targets, pending = [], list(words)
@@ -68,9 +70,9 @@ class Arguments:
         options = (["=".join(one)] if one[0].startswith("--") else one for one in self.options)
         return (*self.targets, *(word for option in options for word in option))
 
-    def without_noise(self, tool: Tool) -> "Arguments":
+    def without_noise(self, tool: Tool) -> "PythonArguments":
         kept = (option for option in self.options if not _NOISE[tool].fullmatch(option[0]))
-        return Arguments(tuple(kept), self.targets)
+        return PythonArguments(tuple(kept), self.targets)
 
     @property
     def picks_a_few(self) -> bool:

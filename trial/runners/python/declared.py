@@ -9,10 +9,10 @@ from functools import cached_property
 from ....core.project import Project
 from ....project.ci import ci_steps
 from ....project.packages import packages_of
-from .arguments import Arguments
-from .launch import Launch, launch_of, with_globs_expanded
+from .arguments import PythonArguments
+from .launch import PythonLaunch, launch_of, with_globs_expanded
 from .makefile import UNKNOWN
-from .steps import Step, steps_of_script
+from .steps import PythonStep, steps_of_script
 from .tasks import USUAL_TASKS
 
 CI = "the CI file"
@@ -20,14 +20,16 @@ CI = "the CI file"
 _NOT_TAKEN = ("PATH", "HOME", "VIRTUAL_ENV", "TMPDIR", "PYTEST_ADDOPTS", "COVERAGE_PROCESS_START")
 
 
-def declared_launches(project: Project) -> list[Launch]:
+def declared_launches(project: Project) -> list[PythonLaunch]:
     """What a developer types comes before what CI runs. No other step of either is kept."""
     folders = dict.fromkeys([".", *(p.folder for p in packages_of(project) if p.kind == "python")])
-    scripts = [(f"`{task}`", task, Step(folder)) for folder in folders for task in USUAL_TASKS]
+    scripts = [
+        (f"`{task}`", task, PythonStep(folder)) for folder in folders for task in USUAL_TASKS
+    ]
     for step in ci_steps(project):
         unset = {name: value for name, value in step.env.items() if name not in os.environ}
         paths = {name: step.env[name] for name in step.env.keys() & {"PYTHONPATH"}}
-        scripts.append((CI, step.script, Step(step.folder, env=unset | paths)))
+        scripts.append((CI, step.script, PythonStep(step.folder, env=unset | paths)))
     return [launch for script in scripts for launch in _launches(project, *script)]
 
 
@@ -49,7 +51,9 @@ class _Base(Project):
         return super().read(path)
 
 
-def _launches(project: Project, source: str, script: str, start: Step) -> Iterator[Launch]:
+def _launches(
+    project: Project, source: str, script: str, start: PythonStep
+) -> Iterator[PythonLaunch]:
     for step in steps_of_script(project, script, start):
         launch = launch_of(project, step)
         if not launch or not os.path.isdir(project.root / launch.folder):
@@ -61,14 +65,14 @@ def _launches(project: Project, source: str, script: str, start: Step) -> Iterat
             )  # Only it knows its arguments.
             continue
         words = with_globs_expanded(project, launch)
-        given = Arguments.parse(launch.tool, words, project.root / launch.folder)
+        given = PythonArguments.parse(launch.tool, words, project.root / launch.folder)
         options = (one for one in given.without_noise(launch.tool).options if _is_known(*one))
         targets = (_from_folder(project, launch, one) for one in given.targets if _is_known(one))
-        arguments = Arguments(tuple(options), tuple(targets)).words()
+        arguments = PythonArguments(tuple(options), tuple(targets)).words()
         yield replace(launch, arguments=arguments, env=env, python=None, source=source)
 
 
-def _from_folder(project: Project, launch: Launch, target: str) -> str:
+def _from_folder(project: Project, launch: PythonLaunch, target: str) -> str:
     is_absolute = posixpath.isabs(target)
     return os.path.relpath(target, project.root / launch.folder) if is_absolute else target
 

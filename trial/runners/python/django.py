@@ -1,28 +1,13 @@
 """Django's `manage.py test`, with the project's own settings and test runner."""
 
-from collections.abc import Sequence
-
-from ....core.project import Project
-from ....project.packages import Package
-from ...command import Command
-from ...runner import Runner
 from ...workspace import Workspace
 from .arguments import for_django
-from .suites import launches_for
 from .unittest import Unittest
-
-LANGUAGES = ("python",)
-
-
-def recognise(project: Project, command: Command) -> Runner | None:
-    return Django.recognised(project, command, "Django")
-
-
-def discover(project: Project, packages: Sequence[Package]) -> "list[Django]":
-    return [Django(project, one) for one in launches_for(project, packages) if one.tool == "Django"]
 
 
 class Django(Unittest):
+    tool = "Django"
+
     @property
     def advice(self) -> str:
         return (
@@ -36,3 +21,6 @@ class Django(Unittest):
 
     def _given_arguments(self, workspace: Workspace) -> list[str]:
         return ["test", *for_django(super()._given_arguments(workspace))]
+
+
+KIND = Django.kind()

@@ -14,10 +14,22 @@ from ....project.manifests import manifest, strings, table
 from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in, packages_of
 from ....project.testfiles import is_named_as_test
+from ...command import Command
 from ...workspace import Workspace
 
 _INJECTED = Path(__file__).parents[2] / "inside" / "path"
 _IMPORTS_SRC = re.compile(rb"^\s*(from|import) src\b", re.MULTILINE)
+
+
+def command_environment(
+    project: Project, workspace: Workspace, command: Command, given: dict[str, str]
+) -> dict[str, str]:
+    """The variables for a test command that no runner recognises."""
+    env = python_environment(project, workspace, given)
+    if "-S" in command.words:  # Python then skips the module that adds these roots.
+        roots = (str(workspace.root / root) for root in import_roots(project))
+        env["PYTHONPATH"] = os.pathsep.join([env["PYTHONPATH"], *roots])
+    return env
 
 
 def python_environment(

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ....core.project import Project
 from ...command import Command
-from .steps import Step, is_python, steps_of_command
+from .steps import PythonStep, is_python, steps_of_command
 
 Tool = Literal["pytest", "unittest", "Django"]
 
@@ -25,7 +25,7 @@ _LEFT_OUT = re.compile(
 
 
 @dataclass(frozen=True)
-class Launch:
+class PythonLaunch:
     tool: Tool
     folder: str
     """Where it starts, from the project's root."""
@@ -36,8 +36,8 @@ class Launch:
     python: str | None = None
     """The path of the interpreter, where the command gives one."""
     python_options: tuple[str, ...] = ()
-    before: tuple[Step, ...] = ()
-    after: tuple[Step, ...] = ()
+    before: tuple[PythonStep, ...] = ()
+    after: tuple[PythonStep, ...] = ()
     """The other steps of a command that the user gave."""
     ignored: tuple[str, ...] = ()
     """Files and folders whose tests are another suite's."""
@@ -50,9 +50,9 @@ class Launch:
         return self.tool == "unittest" and self.program[0] != "-m"
 
 
-def launch_of(project: Project, step: Step) -> Launch | None:
+def launch_of(project: Project, step: PythonStep) -> PythonLaunch | None:
     first, *words = step.words
-    launch = Launch("pytest", step.folder, (), env=step.env)
+    launch = PythonLaunch("pytest", step.folder, (), env=step.env)
     if is_python(first):
         options, words = _python_options(words)
         launch = replace(launch, python=first if "/" in first else None, python_options=options)
@@ -97,11 +97,11 @@ def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
     return tuple(options), words
 
 
-def given_launches(project: Project, command: Command, tool: Tool) -> list[Launch]:
+def given_launches(project: Project, command: Command, tool: Tool) -> list[PythonLaunch]:
     """Each start of the tool, unless another tool comes first or only a shell can run the rest."""
     steps = steps_of_command(project, command)
-    launches: list[Launch] = []
-    others: list[Step] = []
+    launches: list[PythonLaunch] = []
+    others: list[PythonStep] = []
     for step in steps:
         launch = launch_of(project, step)
         if launch and launch.tool == tool and os.path.isdir(project.root / launch.folder):
@@ -124,7 +124,7 @@ def given_launches(project: Project, command: Command, tool: Tool) -> list[Launc
     return launches
 
 
-def with_globs_expanded(project: Project, launch: Launch) -> tuple[str, ...]:
+def with_globs_expanded(project: Project, launch: PythonLaunch) -> tuple[str, ...]:
     """Only in what has a folder: a bare `test_*.py` is more often the value of an option."""
     folder = project.root / launch.folder
     matches = (

@@ -5,32 +5,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ....core.errors import NotEvaluated
-from ....core.project import Project
-from ....project.packages import Package
 from ...baseline import last_words
-from ...command import Command
-from ...runner import Runner, Trial
+from ...kinds import HarnessFiles
+from ...runner import Trial
 from ...workspace import Workspace
 from .runner import PythonRunner
-from .suites import launches_for
 
-LANGUAGES = ("python",)
 _PLUGIN = "_deadload.trial.inside.pytest_plugin"
 _SCRIPT = "_deadload.trial.inside.pytest_script"
 _CONFTEST_ERROR = re.compile(r"while loading conftest '(.+)'")
 
 
-def recognise(project: Project, command: Command) -> Runner | None:
-    return Pytest.recognised(project, command, "pytest")
-
-
-def discover(project: Project, packages: Sequence[Package]) -> "list[Pytest]":
-    return [Pytest(project, one) for one in launches_for(project, packages) if one.tool == "pytest"]
-
-
 class Pytest(PythonRunner):
+    tool = "pytest"
+
     def command(self, workspace: Workspace, *options: str) -> list[str]:
-        """That of the whole suite, for a plugin that takes over from there."""
+        """The command for the whole suite, for a plugin that takes over once pytest starts."""
         return self._with(workspace, self._write_selection(workspace, Trial()), options)
 
     def _command(self, workspace: Workspace, events: Path, selection: Path) -> list[str]:
@@ -55,3 +45,14 @@ class Pytest(PythonRunner):
         conftest = _CONFTEST_ERROR.search(output)
         message = last_words(output).removeprefix("E ").strip()
         return {conftest[1]: message} if conftest else {}
+
+
+KIND = Pytest.kind(
+    HarnessFiles(
+        sealed=("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
+        shadowing=("pytest", "pytest.py", "_pytest", "pluggy", "pluggy.py"),
+        settings=(r"conftest\.py", r"\.?pytest\.(ini|toml)"),
+        test_support=(r"\.?pytest\.(ini|toml)",),
+        manifests=(),
+    )
+)

@@ -11,8 +11,8 @@ from ....core.disk import decoded
 from ....core.project import Project
 from ....project.manifests import manifest, strings, table
 from ....project.packages import lies_in
-from .arguments import Arguments
-from .launch import Launch
+from .arguments import PythonArguments
+from .launch import PythonLaunch
 
 _PYTEST_FILES = ("test_*.py", "*_test.py")
 _UNITTEST_FILES = "test*.py"
@@ -42,9 +42,9 @@ def pytest_settings(project: Project, folder: str) -> dict[str, list[str]] | Non
     return None
 
 
-def reached(project: Project, launch: Launch, files: Iterable[str]) -> set[str]:
+def reached(project: Project, launch: PythonLaunch, files: Iterable[str]) -> set[str]:
     """Those of the test files that the command would collect."""
-    given = Arguments.parse(launch.tool, launch.arguments)
+    given = PythonArguments.parse(launch.tool, launch.arguments)
     if launch.is_own_script:
         script = place_of(project, launch, launch.program[0])
         nearby = {file for file in files if lies_in(file, launch.folder)}
@@ -74,7 +74,7 @@ def default_targets(project: Project, folder: str) -> list[str]:
     return [path for one in written for path in glob.glob(one, root_dir=project.root / folder)]
 
 
-def place_of(project: Project, launch: Launch, target: str) -> str | None:
+def place_of(project: Project, launch: PythonLaunch, target: str) -> str | None:
     """The file or folder that a path, an id or a dotted name leads to, from the project's root."""
     path = target.partition("::")[0]
     names = [] if "/" in path or path.endswith(".py") else path.split(".")

@@ -8,29 +8,60 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from ....core.project import Project
 from ....project.environments import interpreter
+from ....project.packages import Package
 from ...baseline import last_words
-from ...combined import Combined, join
+from ...combined import as_one, join
 from ...command import Command
 from ...inside.events import file_of
+from ...kinds import NO_FILES, HarnessFiles, RunnerKind, Toolchain
 from ...limits import Limits
-from ...runner import Result, Run, Runner, Trial
+from ...runner import Run, Runner, Trial, accounting_for
 from ...workspace import Workspace
-from .environment import in_workspace, python_environment
+from .environment import command_environment, in_workspace, python_environment
 from .events import read_events, run_from
-from .launch import Launch, Tool, given_launches
-from .steps import Step, is_python
+from .launch import PythonLaunch, Tool, given_launches
+from .steps import PythonStep, is_python
+from .suites import launches_for
+
+_HARNESS = HarnessFiles(
+    sealed=(
+        *("pyproject.toml", "setup.cfg", "tox.ini"),
+        # Python loads these before any runner.
+        *("sitecustomize*", "usercustomize*", "_deadload*"),
+        *("*.dist-info", "*.egg-info", "*.pth", "*.pyc"),
+    ),
+    shadowing=(),
+    settings=(r"pyproject\.toml", r"setup\.cfg", r"tox\.ini", r"\.coveragerc", r"noxfile\.py"),
+    test_support=(),
+    manifests=(r"pyproject\.toml", r"setup\.cfg", r"tox\.ini"),
+)
+_TOOLCHAIN = Toolchain(
+    programs=(),  # Each package has an interpreter of its own.
+    variables=("PYTHON", "PYTEST_(?!CURRENT)", "DJANGO_"),
+    installations=(),
+    home_folders=(".pyenv", ".local/lib", ".local/share/uv/python"),
+    folder_variables=("PYENV_ROOT",),
+    passed_variables=(
+        "VIRTUAL_ENV",
+        "CONDA_PREFIX",
+        "PYENV_VERSION",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD",
+    ),
+    environment=command_environment,
+)
 
 
 class PythonRunner(ABC):
+    tool: ClassVar[Tool]
     kept: frozenset[str] = frozenset()
     _loads_each_file_itself = True
-    """Otherwise a test file may be loaded only on the word of another."""
+    """Otherwise a test file may be loaded only because another names it, as `load_tests` does."""
 
-    def __init__(self, project: Project, launch: Launch) -> None:
+    def __init__(self, project: Project, launch: PythonLaunch) -> None:
         self.name: str = launch.tool
         self.folder, self.launch, self._project = launch.folder, launch, project
         named = launch.python and not project.python and project.root / self.folder / launch.python
@@ -42,9 +73,27 @@ class PythonRunner(ABC):
         """The test files whose import was seen to set up something that other files may need."""
 
     @classmethod
-    def recognised(cls, project: Project, command: Command, tool: Tool) -> Runner | None:
-        parts = [cls(project, launch) for launch in given_launches(project, command, tool)]
-        return Combined(parts) if len(parts) > 1 else next(iter(parts), None)
+    def kind(cls, harness: HarnessFiles = NO_FILES) -> RunnerKind:
+        """`harness` has the files of this tool, to which those of Python itself are added."""
+        return RunnerKind(
+            tool=cls.tool.lower(),
+            runner=cls,
+            languages=("python",),
+            recognise=cls.recognise,
+            discover=cls.discover,
+            harness=_HARNESS | harness,
+            toolchain=_TOOLCHAIN,
+        )
+
+    @classmethod
+    def recognise(cls, project: Project, command: Command) -> Runner | None:
+        parts = [cls(project, launch) for launch in given_launches(project, command, cls.tool)]
+        return as_one(parts) if parts else None
+
+    @classmethod
+    def discover(cls, project: Project, packages: Sequence[Package]) -> list[Self]:
+        launches = launches_for(project, packages)
+        return [cls(project, launch) for launch in launches if launch.tool == cls.tool]
 
     @property
     def advice(self) -> str:
@@ -80,9 +129,7 @@ class PythonRunner(ABC):
             runs.append(self._tests(workspace, trial, limits))
             if runs[-1].green and trial.tests is None:
                 runs += self._steps(self.launch.after, workspace, limits)
-        run = join(runs)
-        unreported = (test for test in trial.tests or () if test not in run.results)
-        return replace(run, results={**run.results, **dict.fromkeys(unreported, Result("missing"))})
+        return accounting_for(trial, join(runs))
 
     @abstractmethod
     def _command(self, workspace: Workspace, events: Path, selection: Path) -> list[str]: ...
@@ -150,7 +197,9 @@ class PythonRunner(ABC):
             return replace(run, ending="broken", errors=errors)
         return run
 
-    def _steps(self, steps: Sequence[Step], workspace: Workspace, limits: Limits) -> list[Run]:
+    def _steps(
+        self, steps: Sequence[PythonStep], workspace: Workspace, limits: Limits
+    ) -> list[Run]:
         """The command's other steps, as far as the first that fails."""
         runs = []
         for step in steps:

@@ -34,7 +34,7 @@ _DEEPEST = 8
 
 
 @dataclass(frozen=True)
-class Step:
+class PythonStep:
     folder: str
     words: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
@@ -47,11 +47,11 @@ def is_python(word: str) -> bool:
     return word == UNKNOWN or bool(re.fullmatch(r"(python|pypy)[\d.]*", posixpath.basename(word)))
 
 
-def steps_of_command(project: Project, command: Command) -> list[Step]:
-    return list(_Reader(project).followed(Step(".", command.words, command.env), 0))
+def steps_of_command(project: Project, command: Command) -> list[PythonStep]:
+    return list(_Reader(project).followed(PythonStep(".", command.words, command.env), 0))
 
 
-def steps_of_script(project: Project, script: str, start: Step) -> list[Step]:
+def steps_of_script(project: Project, script: str, start: PythonStep) -> list[PythonStep]:
     env = {name: _expanded(value, project, start.folder, {}) for name, value in start.env.items()}
     return list(_Reader(project).script(script, replace(start, env=env), 0))
 
@@ -61,7 +61,7 @@ class _Reader:
         self._project = project
         self._followed: set[tuple[str, tuple[str, ...]]] = set()
 
-    def script(self, script: str, start: Step, depth: int) -> Iterator[Step]:
+    def script(self, script: str, start: PythonStep, depth: int) -> Iterator[PythonStep]:
         folder, exported, local = start.folder, dict(start.env), dict[str, str]()
         needs_shell = start.needs_shell or bool(_NEEDS_A_SHELL.search(_QUOTED.sub("", script)))
         script = _COMPUTED.sub(UNKNOWN, _HERE.sub("${PWD}", _HERE_DOCUMENT.sub("", script)))
@@ -80,17 +80,17 @@ class _Reader:
                 case ["popd"] | ["cd", "-"]:
                     folder = start.folder
                 case words:
-                    step = Step(folder, tuple(words), exported | command.env, needs_shell)
+                    step = PythonStep(folder, tuple(words), exported | command.env, needs_shell)
                     yield from self.followed(step, depth)
 
-    def followed(self, step: Step, depth: int) -> Iterator[Step]:
+    def followed(self, step: PythonStep, depth: int) -> Iterator[PythonStep]:
         """The step without its launchers, or else the steps of the task that it starts."""
         while step.words:
             task = task_of(self._project, step.folder, step.words)
             if task and depth < _DEEPEST and (step.folder, step.words) not in self._followed:
                 self._followed.add((step.folder, step.words))
                 own = self._filled(Command((), task.env), task.folder, step.env).env
-                start = Step(task.folder, (), step.env | own, step.needs_shell)
+                start = PythonStep(task.folder, (), step.env | own, step.needs_shell)
                 for script in task.scripts:
                     yield from self.script(script, start, depth + 1)
                 return
@@ -99,7 +99,7 @@ class _Reader:
                 return
             step = inner
 
-    def _unwrapped(self, step: Step) -> Step | None:
+    def _unwrapped(self, step: PythonStep) -> PythonStep | None:
         """A launcher would build an environment in every workspace, and coverage is not wanted."""
         first, *rest = step.words
         name = posixpath.basename(first)
@@ -123,7 +123,7 @@ class _Reader:
             return replace(inner, words=inner.words[name == "timeout" :])
         return None
 
-    def _after_options(self, step: Step) -> Step:
+    def _after_options(self, step: PythonStep) -> PythonStep:
         folder, words, env = step.folder, list(step.words), step.env
         while words and words[0].startswith("-") and words[0] != "-m":
             option, joined, value = words.pop(0).partition("=")

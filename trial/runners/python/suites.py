@@ -11,30 +11,30 @@ from ....project.manifests import files_named
 from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in, package_of, packages_of
 from ....project.testfiles import is_named_as_test, tests_of
-from .arguments import Arguments
+from .arguments import PythonArguments
 from .declared import CI, at_the_base, declared_launches
-from .launch import Launch
+from .launch import PythonLaunch
 from .reach import place_of, pytest_settings, reached
 from .usual import has_module, usual_launches
 
 
-def launches_for(project: Project, packages: Sequence[Package]) -> list[Launch]:
+def launches_for(project: Project, packages: Sequence[Package]) -> list[PythonLaunch]:
     judged = [package for package in packages if package.kind == "python"]
     if not judged:
         return []
     known = _known_launches(project)
     if (folders := tuple(package.folder for package in judged)) not in known:
-        known[folders] = _Choice(project).launches(judged)
+        known[folders] = _LaunchChooser(project).launches(judged)
     return known[folders]
 
 
 @once_per_project
-def _known_launches(_: Project) -> dict[tuple[str, ...], list[Launch]]:
+def _known_launches(_: Project) -> dict[tuple[str, ...], list[PythonLaunch]]:
     """Each of the three runners asks."""
     return {}
 
 
-class _Choice:
+class _LaunchChooser:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._tests: dict[str, list[str]] = defaultdict(list)
@@ -47,8 +47,8 @@ class _Choice:
         if any(language_of(file.name) is None for file in self._changed):
             self._then = declared_launches(at_the_base(project))
 
-    def launches(self, packages: Sequence[Package]) -> list[Launch]:
-        chosen: list[Launch] = []
+    def launches(self, packages: Sequence[Package]) -> list[PythonLaunch]:
+        chosen: list[PythonLaunch] = []
         served: list[set[str]] = []
         for package in packages:
             for launch in self._for_package(package):
@@ -62,10 +62,10 @@ class _Choice:
         ]
         return self._narrowed_by_the_user(suites)
 
-    def _for_package(self, package: Package) -> list[Launch]:
+    def _for_package(self, package: Package) -> list[PythonLaunch]:
         tests = self._tests.get(package.folder)
         if not tests:
-            usual = Launch("pytest", package.folder, ("-m", "pytest"))
+            usual = PythonLaunch("pytest", package.folder, ("-m", "pytest"))
             return [usual] if self._may_have_unseen_tests(package) else []
         # The delivery does not configure its own audit, unless it brings the package's first tests.
         added = {file.path for file in self._changed if file.old_path is None}
@@ -85,9 +85,9 @@ class _Choice:
         named = (path for path in project.files if path.endswith(".py") and is_named_as_test(path))
         return len(packages_of(project)) == 1 and (any(named) or "python_functions" in settings)
 
-    def _widened(self, launch: Launch) -> Launch:
+    def _widened(self, launch: PythonLaunch) -> PythonLaunch:
         """A command of the base, with the tests that the change adds to it or moves."""
-        project, old = self._project, Arguments.parse(launch.tool, launch.arguments)
+        project, old = self._project, PythonArguments.parse(launch.tool, launch.arguments)
         if launch in self._now or old.targets[:1] in ((), ("discover",)):
             return launch
         targets = [target for target in old.targets if place_of(project, launch, target)]
@@ -96,13 +96,13 @@ class _Choice:
         if new := next(
             (one for one in edited if (one.tool, one.folder, one.source) == place), None
         ):
-            more = Arguments.parse(new.tool, new.arguments).targets
+            more = PythonArguments.parse(new.tool, new.arguments).targets
             targets = [*targets, *more] if more else []
-        return replace(launch, arguments=Arguments(old.options, _outermost(targets)).words())
+        return replace(launch, arguments=PythonArguments(old.options, _outermost(targets)).words())
 
     def _declared_for(
-        self, package: Package, tests: list[str], declared: list[Launch]
-    ) -> list[Launch]:
+        self, package: Package, tests: list[str], declared: list[PythonLaunch]
+    ) -> list[PythonLaunch]:
         """The command that runs most of the tests, and others of its source that run the rest."""
         project = self._project
         usable = (
@@ -129,12 +129,12 @@ class _Choice:
             return []
         return _merged(chosen)
 
-    def _is_special(self, launch: Launch) -> bool:
+    def _is_special(self, launch: PythonLaunch) -> bool:
         """Whether it picks tests by a mark, or switches more on by an option of the project's own.
 
         Those are often the tests that need a service or cost money.
         """
-        given = Arguments.parse(launch.tool, launch.arguments)
+        given = PythonArguments.parse(launch.tool, launch.arguments)
         own = [option[0].encode() for option in given.options if option[0].startswith("--")]
         conftests = map(
             self._project.read, files_named(self._project, "conftest.py") if own else ()
@@ -153,33 +153,33 @@ class _Choice:
         del languages[None]
         return 2 * languages["python"] <= languages.total()
 
-    def _of_others(self, launch: Launch, served: set[str]) -> Iterator[str]:
+    def _of_others(self, launch: PythonLaunch, served: set[str]) -> Iterator[str]:
         """The tests within a command's reach that belong to packages which it does not serve."""
         for folder, tests in self._tests.items():
             if folder not in served and (files := reached(self._project, launch, tests)):
                 encloses = any(lies_in(inner, folder) for inner in (launch.folder, *served))
                 yield from sorted(files) if encloses else [folder]
 
-    def _narrowed_by_the_user(self, suites: list[Launch]) -> list[Launch]:
+    def _narrowed_by_the_user(self, suites: list[PythonLaunch]) -> list[PythonLaunch]:
         """Paths after `--` replace the project's own, in the suite that starts nearest to them."""
         project = self._project
-        given = Arguments.parse("pytest", project.runner_args, project.root).targets
+        given = PythonArguments.parse("pytest", project.runner_args, project.root).targets
         paths = [word.partition("::")[0] for word in given]
         paths = [path for path in paths if os.path.exists(project.root / path)]
         if not paths:
             return suites
         paths = [os.path.relpath(project.root / path, project.root) for path in paths]
         around = (one for one in suites if all(lies_in(path, one.folder) for path in paths))
-        anywhere = Launch("pytest", ".", ("-m", "pytest"))
+        anywhere = PythonLaunch("pytest", ".", ("-m", "pytest"))
         nearest = max(around, key=lambda one: len(one.folder), default=anywhere)
         if nearest.tool == "unittest":
             return [replace(nearest, arguments=(), ignored=())]
         return [replace(_with_targets(nearest, ()), ignored=())]
 
 
-def _merged(launches: list[Launch]) -> list[Launch]:
+def _merged(launches: list[PythonLaunch]) -> list[PythonLaunch]:
     """Runs of pytest that differ only in their paths become one, which starts only once."""
-    merged: list[Launch] = []
+    merged: list[PythonLaunch] = []
     for launch in launches:
         bare = _with_targets(launch, ())
         alike = [at for at, one in enumerate(merged) if _with_targets(one, ()) == bare]
@@ -195,14 +195,14 @@ def _outermost(targets: list[str]) -> tuple[str, ...]:
     return tuple(a for a in paths if not any(a != b and lies_in(a, b) for b in paths))
 
 
-def _targets(launch: Launch) -> tuple[str, ...]:
-    return Arguments.parse(launch.tool, launch.arguments).targets
+def _targets(launch: PythonLaunch) -> tuple[str, ...]:
+    return PythonArguments.parse(launch.tool, launch.arguments).targets
 
 
-def _with_targets(launch: Launch, targets: tuple[str, ...]) -> Launch:
-    options = Arguments.parse(launch.tool, launch.arguments).options
-    return replace(launch, arguments=Arguments(options, targets).words())
+def _with_targets(launch: PythonLaunch, targets: tuple[str, ...]) -> PythonLaunch:
+    options = PythonArguments.parse(launch.tool, launch.arguments).options
+    return replace(launch, arguments=PythonArguments(options, targets).words())
 
 
-def _excludes(launch: Launch) -> bool:
-    return bool(Arguments.parse(launch.tool, launch.arguments).values("-m", "--exclude-tag"))
+def _excludes(launch: PythonLaunch) -> bool:
+    return bool(PythonArguments.parse(launch.tool, launch.arguments).values("-m", "--exclude-tag"))

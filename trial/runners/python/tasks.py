@@ -23,14 +23,14 @@ _TOX_LINE = re.compile(r"^([\w!{},.-]+: +)?(.+)")
 
 
 @dataclass(frozen=True)
-class Task:
+class DeclaredTask:
     folder: str
     scripts: Sequence[str]
     """Each is run by a shell of its own."""
     env: dict[str, str] = field(default_factory=dict)
 
 
-def task_of(project: Project, folder: str, words: Sequence[str]) -> Task | None:
+def task_of(project: Project, folder: str, words: Sequence[str]) -> DeclaredTask | None:
     """None if the command starts no task that the project defines."""
     program, arguments = posixpath.basename(words[0]), list(words[1:])
     if program in ("make", "gmake"):
@@ -43,27 +43,27 @@ def task_of(project: Project, folder: str, words: Sequence[str]) -> Task | None:
         return _scripted(project, folder, program, arguments[arguments[:1] == ["run"] :])
     is_shell = program in ("sh", "bash", "zsh") and arguments
     if is_shell and arguments[0] == "-c":
-        return Task(folder, arguments[1:2])
+        return DeclaredTask(folder, arguments[1:2])
     path, *rest = arguments if is_shell else words
     text = _text(project, folder, path) if is_shell or "/" in path else ""
     if text and (is_shell or re.match(r"#!.*\b(ba|z)?sh\b", text)):
         home = posixpath.dirname(posixpath.join(folder, path))
         text = re.sub(r'\$\(dirname "?\$0"?\)', lambda _: str(project.root / home), text)
-        return Task(folder, [re.sub(r'"?\$(@|\{@\})"?', lambda _: shlex.join(rest), text)])
+        return DeclaredTask(folder, [re.sub(r'"?\$(@|\{@\})"?', lambda _: shlex.join(rest), text)])
     return None
 
 
-def _make(project: Project, folder: str, arguments: list[str]) -> Task | None:
+def _make(project: Project, folder: str, arguments: list[str]) -> DeclaredTask | None:
     folder = posixpath.normpath(posixpath.join(folder, _take(arguments, "-C") or "."))
     names = [_take(arguments, "-f") or "GNUmakefile", "makefile", "Makefile"]
     words = [word for word in arguments if not word.startswith("-") and not word.isdigit()]
     given = dict(word.split("=", 1) for word in words if "=" in word)
     makefile = Makefile(_text(project, folder, *names), given)
     commands = makefile.commands([word for word in words if "=" not in word])
-    return Task(folder, commands, makefile.exported | given) if commands else None
+    return DeclaredTask(folder, commands, makefile.exported | given) if commands else None
 
 
-def _just(project: Project, folder: str, arguments: list[str]) -> Task | None:
+def _just(project: Project, folder: str, arguments: list[str]) -> DeclaredTask | None:
     text = _text(project, folder, "justfile", "Justfile", ".justfile")
     name = re.escape("".join(arguments[:1]))
     recipe = re.search(rf"^@?{name}( [^:\n]*)?:(?!=)([^#\n]*).*\n((?:[ \t]+.*\n?|\n)*)", text, re.M)
@@ -80,10 +80,12 @@ def _just(project: Project, folder: str, arguments: list[str]) -> Task | None:
     scripts = [body] if body.lstrip().startswith("#!") else lines
     first = [f"just {other}" for other in recipe[2].split()]
     exported = {name: value for export, name, value in settings if export}
-    return Task(folder, [*first, *scripts], exported)
+    return DeclaredTask(folder, [*first, *scripts], exported)
 
 
-def _scripted(project: Project, folder: str, program: str, arguments: list[str]) -> Task | None:
+def _scripted(
+    project: Project, folder: str, program: str, arguments: list[str]
+) -> DeclaredTask | None:
     """A script in pyproject.toml: a line, a list of lines, or a table that holds either."""
     tools = table(manifest(project, posixpath.normpath(f"{folder}/pyproject.toml")), "tool")
     environment, _, name = "".join(arguments[:1]).rpartition(":")
@@ -109,10 +111,10 @@ def _scripted(project: Project, folder: str, program: str, arguments: list[str])
     filled = [re.sub(r"\{args:?([^}]*)\}", lambda own: given or own[1], line) for line in lines]
     if filled == lines:
         filled[-1:] = [f"{line} {given}" for line in filled[-1:]]
-    return Task(folder, filled, _variables(env)) if filled else None
+    return DeclaredTask(folder, filled, _variables(env)) if filled else None
 
 
-def _tox(project: Project, folder: str, arguments: list[str]) -> Task | None:
+def _tox(project: Project, folder: str, arguments: list[str]) -> DeclaredTask | None:
     """The environment that `-e` names if it has commands, else the one that all others extend."""
     given = shlex.join(arguments[arguments.index("--") + 1 :]) if "--" in arguments else ""
     name = _take(arguments, "-e") or ""
@@ -136,7 +138,9 @@ def _tox(project: Project, folder: str, arguments: list[str]) -> Task | None:
         return _TOX_SUBSTITUTION.sub(value, _TOX_SUBSTITUTION.sub(value, text))
 
     scripts = [f"cd {shlex.quote(filled(start))} && {filled(line)}" for line in lines]
-    return Task(folder, scripts, {key: filled(env[key]) for key in env}) if scripts else None
+    return (
+        DeclaredTask(folder, scripts, {key: filled(env[key]) for key in env}) if scripts else None
+    )
 
 
 def _tox_ini(text: str, name: str) -> tuple[list[str], dict[str, str], str]:

@@ -10,7 +10,7 @@ from ....project.environments import interpreter, is_installed
 from ....project.manifests import files_named
 from ....project.packages import lies_in
 from ....project.testfiles import is_test
-from .launch import Launch, runs_unittest
+from .launch import PythonLaunch, runs_unittest
 from .reach import SETTINGS_FILES, default_targets, folder_of, pytest_settings, reached
 
 _USES_PYTEST = re.compile(rb"^\s*(import|from) pytest\b|^(async )?def test_", re.MULTILINE)
@@ -18,7 +18,7 @@ _USES_UNITTEST = re.compile(rb"^\s*(import|from) (unittest|django)\b", re.MULTIL
 _PATTERNS = ("test*.py", "*_test.py", "*_tests.py")
 
 
-def usual_launches(project: Project, folder: str, tests: Sequence[str]) -> list[Launch]:
+def usual_launches(project: Project, folder: str, tests: Sequence[str]) -> list[PythonLaunch]:
     """For the test files of the package in `folder`."""
     pytest = _pytest(project, folder, tests)
     sites = _django_sites(project, folder, tests) or _django_scripts(project, folder)
@@ -47,11 +47,11 @@ def _is_for_pytest(project: Project, tests: Sequence[str]) -> bool:
     return 2 * sum(bool(_USES_PYTEST.search(project.read(p) or b"")) for p in tests) >= len(tests)
 
 
-def _pytest(project: Project, folder: str, tests: Sequence[str]) -> Launch:
+def _pytest(project: Project, folder: str, tests: Sequence[str]) -> PythonLaunch:
     """It starts beside the settings that are meant for these tests, else in `folder`."""
     configured = {folder_of(path) for path in files_named(project, *SETTINGS_FILES)}
     for place in sorted(configured, key=lambda place: (not lies_in(place, folder), len(place))):
-        launch = Launch("pytest", place, ("-m", "pytest"))
+        launch = PythonLaunch("pytest", place, ("-m", "pytest"))
         if pytest_settings(project, place) is None:
             continue
         share = len(reached(project, launch, tests)) / len(tests)
@@ -68,14 +68,14 @@ def _pytest(project: Project, folder: str, tests: Sequence[str]) -> Launch:
             and all(lies_in(p, place) for p in tests)
         ):
             folder = place
-    return Launch("pytest", folder, ("-m", "pytest"))
+    return PythonLaunch("pytest", folder, ("-m", "pytest"))
 
 
 def _is_tests(folder: str) -> bool:
     return is_test(f"{folder}/")
 
 
-def _django_sites(project: Project, folder: str, tests: Sequence[str]) -> list[Launch]:
+def _django_sites(project: Project, folder: str, tests: Sequence[str]) -> list[PythonLaunch]:
     """Those that hold most of the tests. An example site beside a library's tests does not."""
     scripts = [
         path
@@ -84,21 +84,21 @@ def _django_sites(project: Project, folder: str, tests: Sequence[str]) -> list[L
     ]
     places = [folder_of(path) for path in scripts]
     outermost = [a for a in places if not any(a != b and lies_in(a, b) for b in places)]
-    sites = [Launch("Django", place, ("manage.py",)) for place in outermost]
+    sites = [PythonLaunch("Django", place, ("manage.py",)) for place in outermost]
     covered = [reached(project, site, tests) for site in sites]
     if 2 * sum(map(len, covered)) <= len(tests):
         return []
     return [site for site, files in zip(sites, covered, strict=True) if files]
 
 
-def _django_scripts(project: Project, folder: str) -> list[Launch]:
+def _django_scripts(project: Project, folder: str) -> list[PythonLaunch]:
     """A reusable app has no site, and a script gives its tests their settings."""
     script = posixpath.normpath(f"{folder}/runtests.py")
     is_runner = b"django" in (project.read(script) or b"") and runs_unittest(project, script)
-    return [Launch("unittest", folder, ("runtests.py",))] if is_runner else []
+    return [PythonLaunch("unittest", folder, ("runtests.py",))] if is_runner else []
 
 
-def _unittest(project: Project, folder: str, tests: Sequence[str]) -> list[Launch]:
+def _unittest(project: Project, folder: str, tests: Sequence[str]) -> list[PythonLaunch]:
     """Discovery enters only folders with an `__init__.py`, so each other one is a start."""
     present, starts = set(project.files), dict[tuple[str, str | None], None]()
     for path in tests:
@@ -109,7 +109,9 @@ def _unittest(project: Project, folder: str, tests: Sequence[str]) -> list[Launc
         is_usual = posixpath.basename(path).startswith("test")
         starts[posixpath.relpath(start, folder), _PATTERNS[0] if is_usual else pattern] = None
     return [
-        Launch("unittest", folder, ("-m", "unittest"), ("discover", "-s", start, "-p", pattern))
+        PythonLaunch(
+            "unittest", folder, ("-m", "unittest"), ("discover", "-s", start, "-p", pattern)
+        )
         for start, pattern in starts
         if pattern
     ]
