@@ -12,6 +12,7 @@ from ....core.source import Source
 from ....languages.syntax import ancestors, captures, parse, text
 from ....trial.inside.mirror import remove
 from ....trial.limits import Limits
+from ....trial.runners.jvm.maven import JAVAC_JVM_OPTIONS
 from ....trial.workspace import Workspace
 from ...mutant import Mutant
 from ..warm import NeedsPlainEngine
@@ -29,7 +30,7 @@ class ClassFiles:
     ) -> None:
         self._root, self._scratch = workspace.root, workspace.private / "javac"
         self._limits, self._compilations = limits, compilations
-        command = [java, "-XX:TieredStopAtLevel=1", str(INSIDE / "Compiler.java")]
+        command = [java, *JAVAC_JVM_OPTIONS, str(INSIDE / "Compiler.java")]
         self._compiler = ResidentJvm(workspace, workspace.root, command, ())
         self._reproducible: dict[Path, bool] = {}
 

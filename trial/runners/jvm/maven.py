@@ -25,6 +25,9 @@ from ...workspace import Workspace
 from .builds import JDK, TestClasses, class_and_method, has_tests, launcher, module_of
 from .disabling import disabled
 
+# A build is over before the optimising compiler could repay its time. Without that compiler, stack
+# frames are larger, and javac would overflow the usual stack on a deeply nested expression.
+JAVAC_JVM_OPTIONS = ("-XX:TieredStopAtLevel=1", "-Xss2m")
 _TESTING = re.compile(rb" T E S T S")
 # A class's report is on disk once the next class has started.
 _PAST_A_FAILURE = re.compile(
@@ -117,8 +120,7 @@ class Maven(ExcludingRunner):
 
     def _environment(self) -> dict[str, str]:
         given = self.env.get("MAVEN_OPTS", os.environ.get("MAVEN_OPTS", ""))
-        # Maven itself is over before the optimising compiler could pay for its time.
-        return {**self.env, "MAVEN_OPTS": f"-XX:TieredStopAtLevel=1 {given}"}
+        return {**self.env, "MAVEN_OPTS": " ".join([*JAVAC_JVM_OPTIONS, given])}
 
     def _modules(self) -> list[Package]:
         """Empty where the command chooses among them itself."""
