@@ -6,11 +6,11 @@ of the descriptions, so the parts that are slow to import are named with `lazy`.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from msgspec import Struct
 from tree_sitter import Parser
 
 from ..core.source import Source
@@ -28,8 +28,7 @@ def lazy(name: str) -> Callable[[], Any]:
     return cache(partial(resolve_name, name))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Grammar:
+class Grammar(Struct, frozen=True, kw_only=True):
     """A tree-sitter grammar, and the files that it parses."""
 
     name: str
@@ -40,8 +39,7 @@ class Grammar:
     """The function in the grammar's wheel that returns it, as `module:function`."""
 
 
-@dataclass(frozen=True)
-class EmbeddedCode:
+class EmbeddedCode(Struct, frozen=True):
     """The code inside a file of markup."""
 
     grammar: str
@@ -50,8 +48,7 @@ class EmbeddedCode:
     """The whole file, with whatever would confuse the grammar masked. Offsets are unchanged."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Syntax:
+class Syntax(Struct, frozen=True, kw_only=True):
     grammars: tuple[Grammar, ...]
     embedded: Callable[[Source, bytes], EmbeddedCode | None] | None
     """Finds this language's code in markup, given the bytes to parse, or gives None."""
@@ -59,16 +56,14 @@ class Syntax:
     """Rewrites valid code that the grammar rejects, at the same length, for a second parse."""
 
 
-@dataclass(frozen=True)
-class ManifestFile:
+class ManifestFile(Struct, frozen=True):
     path: str
     text: str
     document: dict[str, Any]
     """The parsed content of a TOML or JSON file. It is empty for any other, or a broken one."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ManifestFormat:
+class ManifestFormat(Struct, frozen=True, kw_only=True):
     """A kind of file that makes its folder a package."""
 
     files: tuple[str, ...]
@@ -80,8 +75,7 @@ class ManifestFormat:
     """Reads the names of its dependencies. An extra word only adds a package to a check."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Packaging:
+class Packaging(Struct, frozen=True, kw_only=True):
     manifests: tuple[ManifestFormat, ...]
     build_files: str
     """A regular expression for the names of files that new tests may need in order to start:
@@ -99,8 +93,7 @@ class Packaging:
 ReadFile = Callable[[str], bytes | None]
 
 
-@dataclass(frozen=True, kw_only=True)
-class TestDiscovery:
+class TestDiscovery(Struct, frozen=True, kw_only=True):
     """Where a runner with no settings looks for tests."""
 
     __test__ = False
@@ -113,8 +106,7 @@ class TestDiscovery:
     """Given a project's files, tells which of them other source declares to be for tests only."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class TestIdioms:
+class TestIdioms(Struct, frozen=True, kw_only=True):
     """How the language's test libraries are used, where the lint cannot tell it from the terms."""
 
     __test__ = False
@@ -157,8 +149,7 @@ class TermReader(Protocol):
     def cases(self, source: Source, root: "Term") -> Iterator["Case"]: ...
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Language:
+class Language(Struct, frozen=True, kw_only=True, eq=False):
     name: str
     """The name of its folder. Lint rules use it to say where they apply."""
     title: str

@@ -1,13 +1,13 @@
 """The fields of a package.json that deadload reads, with their types checked."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ...core.documents import strings, table
 
 
-@dataclass(frozen=True)
-class PackageJson:
+class PackageJson(Struct, frozen=True):
     """A field that is missing, or has the wrong type, is empty."""
 
     name: str
