@@ -1,4 +1,4 @@
-"""The run of a suite on the unedited tree, and whether it can carry a verdict."""
+"""The baseline: a run of a suite on the unedited tree, with which later runs are compared."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
@@ -29,11 +29,14 @@ class Baseline:
     """The suite's runner, without the tests that are `hanging`."""
     run: Run
     hanging: dict[str, str] = field(default_factory=dict)
-    """The tests that never end through no fault of the change, each with a sentence to say so."""
+    """The tests that hang whatever the change, each with a sentence for the report."""
 
 
 def measure(project: Project, runner: Runner, attempt: Attempt) -> Baseline:
-    """Run the suite, and again without each test that hangs. One that the change hangs fails."""
+    """Run the suite, and rerun it without each test that hangs.
+
+    If the change causes the hang, the test fails.
+    """
     if project.settings.timeout != Settings().timeout:  # The user knows how long the tests take.
         return Baseline(runner, attempt(runner, Trial(), None))
     patience = PATIENCE_SECONDS * (1 if project.change else _MORE_PATIENCE)
@@ -47,7 +50,7 @@ def measure(project: Project, runner: Runner, attempt: Attempt) -> Baseline:
         new = [test for test in suspects if test not in old]
         if new and patience > PATIENCE_SECONDS:
             hung_by_change |= {test: _failed(run, test, "It does not end.") for test in new}
-        elif new:  # A failure accuses, and the test may only be slow.
+        elif new:  # A failure would blame the change, and the test may only be slow.
             patience *= _MORE_PATIENCE
         rest = runner.without([*hanging, *hung_by_change], ())
         run = attempt(rest, Trial(), patience if suspects else None)
@@ -103,7 +106,7 @@ def not_loading(project: Project, runner: Runner, run: Run) -> NotEvaluated:
 
 
 def require_green(first: Run, second: Run) -> frozenset[str]:
-    """Given two runs of a suite that loads, the flaky tests. Raises if the suite is red."""
+    """Return the flaky tests, given two runs of a suite that loads. Raises if the suite is red."""
     failed = first.tests("failed") + first.tests("missing")
     recovered = second.tests("passed")
     if red := [test for test in failed if test not in recovered]:

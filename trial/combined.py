@@ -12,7 +12,10 @@ _MOST_INFORMATIVE_FIRST: tuple[Outcome, ...] = ("failed", "passed", "skipped", "
 
 
 class Combined:
-    """It learns from each run which part has which test, and starts only the parts needed."""
+    """Runs several runners in turn.
+
+    It learns which runner has which test, and starts only those needed.
+    """
 
     folder = "."
 
@@ -47,7 +50,10 @@ class Combined:
         self._owners.update(dict.fromkeys([*reported, *run.running], number))
 
     def _share(self, tests: Collection[str], number: int) -> list[str]:
-        """A test that no part has reported yet may be any part's."""
+        """The tests to give to one part.
+
+        A test that no part has reported yet goes to all of them.
+        """
         return [test for test in tests if self._owners.get(test, number) == number]
 
 

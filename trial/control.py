@@ -25,7 +25,7 @@ _SAME_MACHINE = ("--dev-bind", "/", "/")
 
 
 class ControlWorkspace(Workspace):
-    """Runners speak of `root`, as in any workspace. Paths are translated on the way in and out."""
+    """Runners use `root` as in any workspace. Paths are translated in commands and in output."""
 
     def run(
         self, command: Words, env: Mapping[str, str], limits: Limits, folder: str = "."

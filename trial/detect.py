@@ -27,7 +27,7 @@ def runner_for(project: Project) -> Runner:
 
 
 def languages_tested(runner: Runner) -> Collection[str] | None:
-    """None where that is unknown, as it is for any command that writes JUnit XML."""
+    """The languages whose code a runner tests. None for a command that no kind recognises."""
     kinds = [kind_of(part) for part in parts_of(runner)]
     if None in kinds:
         return None

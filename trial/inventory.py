@@ -16,7 +16,7 @@ class Inventory:
 
     folders: list[str] = field(default_factory=list)
     files: dict[str, int] = field(default_factory=dict)
-    """With their sizes."""
+    """The size of each file, by path."""
     links: list[str] = field(default_factory=list)
     checkouts: list[str] = field(default_factory=list)
     """The folders that have a `.git`, each ending in `/` unless it is the top."""
@@ -28,7 +28,7 @@ class Inventory:
 class Extent:
     top: Path
     prefix: str
-    """The way from the top to the project: empty, or ending in `/`."""
+    """The path from the top of the copy to the project: empty, or ending in `/`."""
     tracked: Collection[str]
     scratch: Path
     """Our own folder, which lies in the project if the temporary folder does."""
@@ -37,7 +37,7 @@ class Extent:
 
 
 def take_inventory(extent: Extent, raise_if_cancelled: Callable[[], None]) -> Inventory:
-    """Of a tool's folder, only what git tracks is taken."""
+    """List what to copy. From a tool's folder, only the files that git tracks are taken."""
     found, prefix = Inventory(), extent.prefix
     tracked = _with_folders(extent.tracked)
     around = 0

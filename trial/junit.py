@@ -106,7 +106,9 @@ def _fresh_xml(workspace: Workspace, trial: Trial) -> list[Path]:
 
 
 def _text(report: Path) -> str:
-    """A test's output may hold any byte, and must not cost us the results around it."""
+    """Decode a report leniently, since one bad byte in a test's output must not lose all
+    results.
+    """
     try:
         raw = read_bounded(report) if report.is_file() else b""
         declared = _ENCODING.match(raw)

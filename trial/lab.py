@@ -1,4 +1,4 @@
-"""Where every dynamic check runs its trials: one suite, a workspace per worker, one baseline."""
+"""The entry point for running trials. A `Lab` holds a project's runner, workspaces and baseline."""
 
 import copy
 import math
@@ -20,7 +20,7 @@ from .detect import runner_for
 from .limits import Limits
 from .runner import Run, Runner, Trial
 from .sandbox import Sandbox, sandbox_remark
-from .scratch import has_room, sweep
+from .scratch import has_free_space, sweep
 from .stall import Stall
 from .suites import OutOfTime, Suites, start_suites
 from .workspace import Cancelled, Workspace
@@ -174,7 +174,10 @@ class Lab:
             return _run_in(workspace, self.runner, trial, limits)
 
     def control(self, trial: Trial) -> Run:
-        """A run as like the user's own as can be. Ask it before blaming the project."""
+        """A control run, as close to the user's own as it can be.
+
+        Use it before blaming the project.
+        """
         limits = self.limits
         with self._workspaces.control(self._discovered.kept) as workspace:
             return _run_in(workspace, self.runner, trial, limits)
@@ -212,7 +215,10 @@ class Lab:
         return self._once("suites", self._start)
 
     def _once(self, question: str, answer: Callable[[], _Answer]) -> _Answer:
-        """A refusal is remembered too, so that a suite which does not start is tried only once."""
+        """Compute an answer once.
+
+        A refusal is cached too, so a suite that does not start is tried once.
+        """
         with self._locks.setdefault(question, threading.Lock()):
             if question not in self._answers:
                 try:
@@ -232,12 +238,12 @@ class Lab:
         cut = time.monotonic() + (self._end - time.monotonic()) / 3
 
         def attempt(
-            runner: Runner, trial: Trial, patience: float | None, end: float = math.inf
+            runner: Runner, trial: Trial, stall_seconds: float | None, end: float = math.inf
         ) -> Run:
             if time.monotonic() > end:
                 raise OutOfTime
             with self.workspace() as workspace:
-                stall = Stall(workspace.private, patience) if patience else None
+                stall = Stall(workspace.private, stall_seconds) if stall_seconds else None
                 limits = Limits(self.project.settings.timeout, stall=stall, output=sys.maxsize)
                 run = _run_in(workspace, runner, trial, replace(limits, end=end))
             if run.ending == "timeout" and time.monotonic() > end:
@@ -247,8 +253,8 @@ class Lab:
             return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
 
         with self._blaming_the_sandbox(runs):
-            hurried = partial(attempt, end=cut) if math.isfinite(cut) else None
-            return start_suites(self.project, self._discovered, attempt, hurried)
+            with_deadline = partial(attempt, end=cut) if math.isfinite(cut) else None
+            return start_suites(self.project, self._discovered, attempt, with_deadline)
 
     def _red_at_base(self) -> tuple[list[str], list[str]]:
         baseline = self.baseline
@@ -304,7 +310,7 @@ def _run_in(workspace: Workspace, runner: Runner, trial: Trial, limits: Limits) 
         except ValueError as error:
             raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
     run = runner.run(workspace, trial, limits)
-    if not has_room(workspace.private):
+    if not has_free_space(workspace.private):
         workspace.restore()  # A trial that filled the disk itself keeps its outcome.
         require_room()
     return run

@@ -15,7 +15,7 @@ from ..core.bounds import MEBIBYTE
 
 _FLOOR_SECONDS, _FLOOR_CPU_SECONDS = 10, 2
 _FACTOR = 3
-_READINGS_PER_CENSUS = 4
+_READINGS_PER_SEARCH = 4
 
 Excess = Literal["timeout", "memory"]
 
@@ -44,7 +44,10 @@ class Limits:
 
     @classmethod
     def over(cls, baseline: Usage, mebibytes: int) -> "Limits":
-        """A longer sleep is a plausible fault that ends. Seconds more of computing is a runaway."""
+        """Limits scaled from the baseline.
+
+        CPU time is tighter, since only a runaway computes that long.
+        """
         scaled, memory = _FACTOR * baseline.seconds, baseline.memory + mebibytes * MEBIBYTE
         return cls(_FLOOR_SECONDS + scaled, memory, _FLOOR_CPU_SECONDS + scaled)
 
@@ -81,7 +84,7 @@ class Meter:
 
     def _sample(self) -> None:
         # Finding descendants reads every process of the machine, so it is done less often.
-        if self._readings % _READINGS_PER_CENSUS == 0 or self._readings == 1:
+        if self._readings % _READINGS_PER_SEARCH == 0 or self._readings == 1:
             with suppress(psutil.Error):
                 root = psutil.Process(self._pid)
                 family = [] if _is_childless(self._pid) else root.children(recursive=True)
@@ -99,7 +102,7 @@ class Meter:
 
 
 def _is_childless(pid: int) -> bool:
-    """False also where the kernel does not say."""
+    """Whether a process has no children. False also where the kernel does not say."""
     try:
         threads = Path(f"/proc/{pid}/task").iterdir()
         return not any((thread / "children").read_bytes() for thread in threads)

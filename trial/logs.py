@@ -1,4 +1,4 @@
-"""What is said of a suite that does not start: the lines that matter, and where the rest is."""
+"""Builds the message for a suite that does not start, and saves its whole output to a log."""
 
 import hashlib
 import re
@@ -15,7 +15,9 @@ _ERRORS_SHOWN, _LAST_SHOWN, _WIDTH = 3, 2, 240
 
 
 def with_log(problem: str, project: Project, runner: Runner, run: Run) -> str:
-    """The problem, what to try, the telling lines of the output, and the path of all of it."""
+    """A message with the problem, the advice, the key lines of the output and the path of
+    the log.
+    """
     output = _COLOUR.sub("", run.output)
     errors = [f"{file}: {error}" for file, error in run.errors.items() if error != run.output]
     log = "\n\n".join([output, *errors]).strip()
@@ -34,7 +36,9 @@ def with_log(problem: str, project: Project, runner: Runner, run: Run) -> str:
 
 
 def telling_lines(log: str) -> list[str]:
-    """The first errors, since later ones often follow from them, and the end."""
+    """The first errors in the output, since later ones often follow from them, and its
+    last lines.
+    """
     written = (line for line in log.splitlines() if not _STACK_FRAME.match(line))
     lines = list(dict.fromkeys(line.strip() for line in written if re.search(r"\w", line)))
     chosen = {*list(filter(_ERROR.search, lines))[:_ERRORS_SHOWN], *lines[-_LAST_SHOWN:]}

@@ -20,7 +20,7 @@ def nearest_suites(runners: Sequence[Runner], path: str) -> list[Runner]:
 
 
 def files_of_tests(project: Project, runner: Runner) -> set[str]:
-    """Only in the languages whose runners can do without a file."""
+    """A runner's test files, in the languages whose runners can leave a file out."""
     held = (p for p in project.files if (is_source(p) or _is_go(p)) and _holds(runner, p))
     return set(filter(tests_of(project).holds_tests, held))
 

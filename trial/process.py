@@ -12,7 +12,7 @@ from pathlib import Path
 from ..core.bounds import MOST_OUTPUT
 from ..core.temporary import temporary_home
 from .limits import Excess, Limits, Meter, Usage
-from .strays import MARK, end_strays, new_mark
+from .orphans import MARK, end_orphans, new_mark
 
 POLL_SECONDS = 0.1
 _SUPERVISOR = Path(__file__).with_name("inside") / "supervisor.py"
@@ -61,7 +61,7 @@ class Process:
     def join(self) -> None:
         """Wait until the whole tree is gone."""
         if self._supervisor.wait():  # It was killed, and could not end the rest.
-            end_strays(self._mark)
+            end_orphans(self._mark)
 
     def wait(self, limits: Limits) -> Finished:
         """Wait for the end, or bring it about at a limit. Call this once."""
@@ -79,7 +79,7 @@ class Process:
                 size = output.seek(0, os.SEEK_END)
                 output.seek(max(0, size - min(limits.output, MOST_OUTPUT)))
                 tail = output.read().decode(errors="replace")
-        # A spike between two readings counts too, or the verdict would depend on when we looked.
+        # The peak between two readings counts too, or the verdict would depend on when we sampled.
         usage = Usage(max(usage.seconds, float(cpu)), max(usage.memory, int(peak)))
         last = "memory" if size > MOST_OUTPUT else limits.excess(Usage(0, usage.memory))
         return Finished(int(code), tail, usage, excess or last)

@@ -41,7 +41,7 @@ class Repository:
         return fields(git(self.top, "ls-files", "-z"))
 
     def object_stores(self) -> list[Path]:
-        """Its own, and those that it borrows from."""
+        """The repository's own object store and its alternates."""
         stores = [(self.common / "objects").resolve()]
         for store in stores:
             with suppress(OSError):
@@ -94,7 +94,7 @@ def overlook(checkout: Path, paths: list[str]) -> None:
 
 
 def _references(top: Path) -> dict[str, str]:
-    """Git is asked, since it has more than one way to store them."""
+    """List the references through git, which has more than one format for storing them."""
     listing = answer(top, "for-each-ref", "--format=%(objectname) %(refname) %(symref)") or ""
     references = [line.split(" ") for line in listing.split("\n") if line]
     branch = answer(top, "symbolic-ref", "--quiet", "HEAD")

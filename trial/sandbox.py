@@ -14,10 +14,10 @@ from ..core.bounds import MEBIBYTE
 from ..core.errors import NotEvaluated
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
-from .inside.warden import TOO_MANY
+from .inside.sandbox_init import TOO_MANY
 from .toolchains import toolchains
 
-_WARDEN = (sys.executable, "-I", "-S", str(Path(__file__).with_name("inside") / "warden.py"))
+_INIT = (sys.executable, "-I", "-S", str(Path(__file__).with_name("inside") / "sandbox_init.py"))
 _ISOLATION = (
     *("--unshare-all", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"),
     *("--proc", "/proc", "--dev", "/dev"),
@@ -56,7 +56,7 @@ class Sandbox:
             *(program, *_ISOLATION, *mount_options({**mounts, **own})),
             *("--remount-ro", "/", "--chdir", cwd),
             *(word for pair in env.items() for word in ("--setenv", *pair)),
-            *("--", *_WARDEN, *command),
+            *("--", *_INIT, *command),
         ]
 
 
@@ -87,7 +87,7 @@ def require_sandbox() -> None:
 
 
 def sandbox_remark(output: str) -> str:
-    """A sentence about a run that failed in the sandbox. It is never tried outside, to see."""
+    """Explain a failure in the sandbox. The run is never repeated outside it to compare."""
     for sign, rule in _SIGNS.items():
         if found := re.search(sign, output):
             return (
@@ -101,7 +101,10 @@ def sandbox_remark(output: str) -> str:
 
 
 def _is_secret(path: Path, secrets: Sequence[Path]) -> bool:
-    """Installed packages are not, though they lie in a task's folder."""
+    """Whether a path must be hidden from the tests.
+
+    Installed packages in a task's folder need not.
+    """
     inside = [at for at in (path, *path.parents) if any(map(at.is_relative_to, secrets))]
     return bool(inside) and not any(belongs_to_a_tool(str(at)) for at in inside)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.bounds import LEAST_ROOM
 from ..core.temporary import for_each_abandoned, locked_folder
 from .inside.mirror import remove
-from .strays import end_strays
+from .orphans import end_orphans
 
 _LEAST_FILES = 100
 
@@ -25,7 +25,9 @@ def sweep() -> None:
 
 
 def sweep_after_exit() -> None:
-    """For a process that has no time to clear up: another does so once this one is gone."""
+    """Have another process remove our folders after this one exits, when there is no time
+    to do so.
+    """
     subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(os.getpid())],
         stdin=subprocess.DEVNULL,
@@ -35,8 +37,11 @@ def sweep_after_exit() -> None:
     )
 
 
-def has_room(folder: Path) -> bool:
-    """A file system that keeps no count gives 0 as its total."""
+def has_free_space(folder: Path) -> bool:
+    """Whether the disk has enough free space.
+
+    A file system that keeps no count reports a total of 0.
+    """
     disk, root = os.statvfs(folder), os.getuid() == 0
     blocks, files = (disk.f_bfree, disk.f_ffree) if root else (disk.f_bavail, disk.f_favail)
     if disk.f_blocks and blocks * disk.f_frsize < LEAST_ROOM:
@@ -45,7 +50,7 @@ def has_room(folder: Path) -> bool:
 
 
 def _clear(folder: Path) -> None:
-    end_strays(f"{folder}/")
+    end_orphans(f"{folder}/")
     remove(str(folder))
 
 

@@ -152,7 +152,9 @@ class Snapshot:
 
 
 def _enclosing_repository(project: Project) -> Repository | None:
-    """One that ignores the project is not the project's, and neither is one around a task."""
+    """The repository to copy with the project, unless it ignores the project or lies
+    around a task.
+    """
     repository = repository_of(project.root)
     if repository is None or repository.top == project.root:
         return repository

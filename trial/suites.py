@@ -1,4 +1,4 @@
-"""Starting each suite of a project, and going on without those that cannot judge."""
+"""Runs the baseline of each suite, and leaves out the suites that do not start or lack time."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -63,7 +63,9 @@ class Suites:
         return {**self.unstarted, **dict(hanging), **dict.fromkeys(self.unrun, NO_TIME)}
 
     def apart(self, tests: Collection[str], files: Collection[str]) -> Iterator["Suites"]:
-        """Each suite alone and without these, unless that leaves it no test."""
+        """Each suite by itself without these tests and files, unless that leaves it with
+        no test.
+        """
         for suite in self.started:
             run = suite.run
             own_tests = [test for test in tests if test in run.results]
@@ -76,11 +78,11 @@ class Suites:
 
 
 def start_suites(
-    project: Project, runner: Runner, attempt: Attempt, hurried: Attempt | None = None
+    project: Project, runner: Runner, attempt: Attempt, with_deadline: Attempt | None = None
 ) -> Suites:
     """Raises if no suite starts, or none of those that are nearest to a changed file.
 
-    `hurried` is an attempt that raises OutOfTime when whole suites have had their time.
+    `with_deadline` is an attempt that raises OutOfTime when whole suites have had their time.
     """
     started: list[Baseline] = []
     refusals: list[tuple[Runner, NotEvaluated]] = []
@@ -88,13 +90,13 @@ def start_suites(
     parts = parts_of(runner)
     changed = [file.name for file in project.change.files] if project.change else []
     own = [part for path in changed for part in nearest_suites(parts, path)]
-    if hurried:
+    if with_deadline:
         parts = sorted(parts, key=lambda part: not any(lies_in(p, part.folder) for p in changed))
     for part in parts:
         try:
-            if hurried and own:
+            if with_deadline and own:
                 near = changed if part in own else ()
-                suite = _in_time(project, part, near, attempt, hurried, unrun)
+                suite = _in_time(project, part, near, attempt, with_deadline, unrun)
             else:
                 suite = measure(project, part, attempt)
             if suite and not _was_run_before(suite, started):
@@ -119,7 +121,7 @@ def _in_time(
     runner: Runner,
     changed: Collection[str],
     attempt: Attempt,
-    hurried: Attempt,
+    with_deadline: Attempt,
     unrun: list[str],
 ) -> Baseline | None:
     """The whole suite, or else its tests that are nearest to these files or were seen to fail.
@@ -129,9 +131,9 @@ def _in_time(
     files = files_of_tests(project, runner)
     near = nearest_files(project, changed, files)
     if changed and (not near or near == files):
-        return measure(project, runner, attempt)  # No part of it could stand for the whole.
+        return measure(project, runner, attempt)  # No subset of the tests could replace the suite.
     try:
-        return measure(project, runner, hurried)
+        return measure(project, runner, with_deadline)
     except OutOfTime as cut:
         near |= files.intersection(cut.failing)
     if not near:
@@ -143,7 +145,7 @@ def _in_time(
 
 
 def _was_run_before(suite: Baseline, earlier: Sequence[Baseline]) -> bool:
-    """A root's suite may take in a member's tests, and the member's runner then has none left."""
+    """Whether an earlier suite ran this one's tests, as a workspace's root may run a member's."""
     run = suite.run
     if run.ending != "finished" or run.results or run.errors:
         return False

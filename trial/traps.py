@@ -1,4 +1,4 @@
-"""What a confined process can leave in its workspace to mislead deadload, which is not confined."""
+"""Finds and removes what a sandboxed test may leave to mislead deadload, such as a link outward."""
 
 import os
 import subprocess
@@ -40,7 +40,7 @@ def is_too_deep(path: str) -> bool:
 
 
 def _leaves(folder: str) -> Iterator[os.DirEntry[str]]:
-    """A folder that a test locked is opened, or it would hide what it holds."""
+    """The files below a folder. A folder that a test locked is unlocked, or it would hide them."""
     with suppress(FileNotFoundError):
         if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
             os.chmod(folder, 0o700)

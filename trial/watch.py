@@ -9,7 +9,7 @@ from .inside.mirror import Mirror
 
 
 class Watch:
-    """Without inotify, or past its limits, each `restore` scans the tree."""
+    """Restores a workspace from inotify events. Without them, each `restore` scans the tree."""
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
@@ -38,5 +38,5 @@ class Watch:
         return disturbed
 
     def close(self) -> None:
-        # The kernel takes tens of milliseconds over it.
+        # Closing inotify takes tens of milliseconds, so it is done in the background.
         threading.Thread(target=self._writes.close, daemon=True).start()

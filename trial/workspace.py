@@ -114,7 +114,9 @@ class Workspace:
             remove(str(entry))
 
     def _disarm(self) -> None:
-        """We read and write here from outside the sandbox, so a new link could lead us anywhere."""
+        """Remove links and pipes that a sandboxed test left, which we would follow from
+        outside it.
+        """
         if self._harmless is not None:
             disarm(self._folder, self._harmless)
             self._harmless = None

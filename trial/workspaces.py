@@ -13,7 +13,7 @@ from .control import ControlWorkspace
 from .inside.mirror import remove
 from .pool import Pool
 from .sandbox import Sandbox, sandbox_for
-from .scratch import has_room, scratch_folder
+from .scratch import has_free_space, scratch_folder
 from .snapshot import Snapshot
 from .workspace import Cancelled, Workspace
 
@@ -50,7 +50,7 @@ class Workspaces:
             workspace.cancel(reason)
 
     def resume(self) -> None:
-        """The old workspaces stay cancelled, since a thread may not have left one yet."""
+        """Allow trials again, in new workspaces. A thread may not have left an old one yet."""
         with self._lock:
             if self._paused and not self._ended:
                 self._workspaces, self._pool, self._paused = [], None, None
@@ -73,7 +73,9 @@ class Workspaces:
 
     @contextmanager
     def control(self, kept: frozenset[str]) -> Iterator[Workspace]:
-        """A workspace for one run, which is as like the project's own folder as it can be."""
+        """A workspace for a control run, which resembles the project's own folder as
+        closely as it can.
+        """
         with self._explaining_errors():
             workspace = self._make(ControlWorkspace, kept)
             require_room()
@@ -118,7 +120,7 @@ class Workspaces:
 
 
 def require_room() -> None:
-    if not has_room(home := temporary_home()):
+    if not has_free_space(home := temporary_home()):
         raise NotEvaluated(
             f"The disk that holds {home} is full: trials need {in_mebibytes(LEAST_ROOM)} "
             "beside the copies of the project. Free some space, or set TMPDIR."

@@ -25,7 +25,10 @@ def breaks_import(message: str) -> str:
 
 
 def files_to_break(project: Project, files: Sequence[str]) -> list[str]:
-    """For the forced failure. A new file that no test loads yet is no reason to give up."""
+    """The files to break, to prove that the tests load our copy.
+
+    It takes all product files of these languages, since no test may load a new file yet.
+    """
     layout, languages = layout_of(project), set(map(language_of, files))
     return sorted({*files, *(file for file in layout.product if language_of(file) in languages)})
 
@@ -42,7 +45,10 @@ def not_loaded(files: Sequence[str]) -> NotLoaded:
 
 
 class PlainEngine:
-    """It runs its baseline when it is first asked, so a run that never needs it pays nothing."""
+    """Runs the suite for each mutant.
+
+    The baseline is lazy, so it costs nothing if it is not needed.
+    """
 
     def __init__(
         self, lab: Lab, files: Sequence[str], findings: Findings, exhaustive: bool
@@ -103,7 +109,10 @@ class PlainEngine:
         return bool(failed - self._findings.flaky)
 
     def _look_for_flaky_tests(self) -> None:
-        """Only a failure on the unedited code shows one: a mutant can bring in chance too."""
+        """Rerun the unedited suite.
+
+        Only a failure there proves flakiness, as a mutant may add its own.
+        """
         for _ in range(_CONTROLS_FOR_A_DOUBTED_TEST):
             self._findings.flaky.update(self._run(Trial()).tests("failed"))
 

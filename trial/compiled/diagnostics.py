@@ -34,7 +34,7 @@ def uncoloured(output: str) -> str:
 
 
 def diagnostics_in(output: str, root: Path, folder: str = ".") -> Iterator[Diagnostic]:
-    """A path that a tool prints starts from its working folder, or else from the root."""
+    """Read compiler errors from output. A path is relative to `folder`, or else to the root."""
     output = uncoloured(output).replace(f"{root}/", "")
     found = (match for compiler in _COMPILERS for match in compiler.finditer(output))
     for match in sorted(found, key=re.Match.start):
@@ -44,7 +44,10 @@ def diagnostics_in(output: str, root: Path, folder: str = ".") -> Iterator[Diagn
 
 
 def load_errors_in(output: str, root: Path, reported: bool) -> dict[str, str]:
-    """Why an unknown command ran no test. gotestsum has `reported` a failed build as a test."""
+    """The build or import errors of an unknown command.
+
+    `reported` says that it wrote results. gotestsum does so even for a failed build.
+    """
     if reported and not _GO_BUILD_FAILED.search(output):
         return {}
     errors = first_errors(diagnostics_in(output, root))

@@ -1,4 +1,4 @@
-"""From what a build tool reported to a Run."""
+"""Turns a build tool's results and errors into a `Run`, and tracks the tests that are left out."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Exclusion:
     files: frozenset[str] = frozenset()
 
     def covers(self, test: str, file: str | None = None) -> bool:
-        """A Java class stands for its methods."""
+        """Whether a test is left out. Leaving out a Java class leaves out all its methods."""
         return test in self.tests or test.partition("::")[0] in self.tests or file in self.files
 
     def narrowed(self, trial: Trial) -> Trial:
@@ -42,7 +42,7 @@ class Exclusion:
         return replace(trial, tests=tests)
 
     def applied(self, run: Run) -> Run:
-        """For tests that the runner could not keep from running."""
+        """Drop the results of excluded tests that the runner could not keep from running."""
         results = {t: r for t, r in run.results.items() if not self.covers(t, r.file)}
         return replace(run, results=results)
 
@@ -91,7 +91,7 @@ def tested(done: Finished, results: Mapping[str, Result], whole: bool, trial: Tr
 
 
 def numbered(results: Iterable[tuple[str, Result]]) -> dict[str, Result]:
-    """Runners allow two tests of one name."""
+    """Key results by test name. Runners allow duplicate names, so later ones get a number."""
     found: dict[str, Result] = {}
     for name, result in results:
         test, copy = name, 1

@@ -22,13 +22,13 @@ _LOOKED_AT = 1 << 20
 
 
 @dataclass(frozen=True)
-class Signs:
-    """What a tool prints at the turns of a run."""
+class PhaseMarkers:
+    """Patterns in a build tool's output that mark the phases of a run."""
 
     testing: re.Pattern[bytes] | None = None
-    """The tests start. Without this, they start at once."""
+    """Printed when the tests start. If it is None, they are taken to start at once."""
     enough: re.Pattern[bytes] | None = None
-    """The rest of the run is of no interest, so it is ended."""
+    """Printed when the outcome is known, so that the run can be ended early."""
     building: float = 0
     """The seconds allowed before the tests start."""
 
@@ -50,41 +50,47 @@ def watched(
     command: Sequence[str | Path],
     env: Mapping[str, str],
     limits: Limits,
-    signs: Signs | None = None,
+    markers: PhaseMarkers | None = None,
     folder: str = ".",
 ) -> Finished:
-    """The result has the whole output, with paths relative to the project, and the tests' time."""
+    """Run a build tool.
+
+    Returns all its output, with relative paths, and what the tests alone used.
+    """
     if workspace.sandbox and limits.memory is None:
         limits = replace(limits, memory=workspace.sandbox.memory)
     logged = ["sh", "-c", 'exec "$@" >>"$0" 2>&1', log_of(workspace), *command]
     with log_of(workspace).open("w+b", buffering=0) as log:
-        watch = _Watch(log, limits, signs or Signs())
-        judged = _Judged(limits.seconds, limits.memory, judge=watch.excess)
+        watch = _PhaseTracker(log, limits, markers or PhaseMarkers())
+        judged = _PhasedLimits(limits.seconds, limits.memory, judge=watch.excess)
         done = workspace.run(logged, env, judged, folder)
         log.seek(0)
         output = log.readall().decode(errors="replace").replace(f"{workspace.root}/", "")
     usage = watch.of_the_tests(done.usage)
-    return Finished(done.code, output, usage, None if watch.had_enough else done.excess)
+    return Finished(done.code, output, usage, None if watch.ended_early else done.excess)
 
 
 @dataclass(frozen=True)
-class _Judged(Limits):
+class _PhasedLimits(Limits):
     judge: Callable[[Usage], Excess | None] = lambda _: None
 
     def excess(self, usage: Usage) -> Excess | None:
         return self.judge(usage)
 
 
-class _Watch:
-    def __init__(self, log: FileIO, limits: Limits, signs: Signs) -> None:
-        self._log, self._limits, self._signs = log, limits, signs
-        self._testing = signs.testing is None
+class _PhaseTracker:
+    def __init__(self, log: FileIO, limits: Limits, markers: PhaseMarkers) -> None:
+        self._log, self._limits, self._signs = log, limits, markers
+        self._testing = markers.testing is None
         self._building = Usage()
         self._cpu = 0.0
-        self.had_enough = False
+        self.ended_early = False
 
     def of_the_tests(self, usage: Usage) -> Usage:
-        """On a busy machine the seconds can fall between readings, but the CPU time cannot."""
+        """The usage since the tests started.
+
+        On a busy machine, seconds can fall but CPU time cannot.
+        """
         self._cpu = max(self._cpu, usage.cpu - self._building.cpu)
         seconds = max(self._cpu, usage.seconds - self._building.seconds)
         return Usage(seconds, usage.memory, self._cpu)
@@ -95,13 +101,13 @@ class _Watch:
             return "memory"
         self._log.seek(max(0, size - _LOOKED_AT))
         latest = self._log.read(_LOOKED_AT)
-        signs = self._signs
-        if signs.enough and signs.enough.search(latest):
-            self.had_enough = True
+        markers = self._signs
+        if markers.enough and markers.enough.search(latest):
+            self.ended_early = True
             return "timeout"
-        self._testing = self._testing or bool(signs.testing and signs.testing.search(latest))
+        self._testing = self._testing or bool(markers.testing and markers.testing.search(latest))
         if not self._testing:
             if usage.cpu >= self._building.cpu:  # The last reading has only the peak of memory.
                 self._building = usage
-            return "timeout" if usage.seconds > signs.building else None
+            return "timeout" if usage.seconds > markers.building else None
         return self._limits.excess(self.of_the_tests(usage))

@@ -16,7 +16,9 @@ _ROOT = os.environ.get("DEADLOAD_WORKSPACE", os.getcwd())
 
 
 class Events:
-    """One JSON event a line, as things happen, so that a run which dies tells how far it came."""
+    """Writes one JSON event a line as tests run, so that a run which dies still shows its
+    progress.
+    """
 
     def __init__(self, path: str) -> None:
         self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -42,7 +44,7 @@ class Events:
 
 
 class Selection:
-    """Read from the file that `trial.python.runner` writes."""
+    """The tests to run, read from the file that `trial/runners/python/runner.py` writes."""
 
     def __init__(self, path: str) -> None:
         with open(path, encoding="utf-8") as file:

@@ -22,7 +22,7 @@ class Inotify:
         self._events = self._libc.inotify_init1(flags) if sys.platform == "linux" else -1
 
     def watch(self, paths: Iterable[str]) -> None:
-        """Files, or the entries of folders."""
+        """Start watching these files, and the entries of these folders."""
         for path in paths if self._events >= 0 else ():
             number = self._libc.inotify_add_watch(self._events, os.fsencode(path), self._mask)
             if number < 0:

@@ -36,7 +36,7 @@ class Mirror:
         self._stamp = 0
 
     def as_it_is(self) -> Mirror:
-        """A mirror that takes the edits made so far as no difference."""
+        """A new mirror that treats the tree's present state as unchanged."""
         return Mirror(self.pristine, self.root, self.kept, self._levels, self._place)
 
     def changed(self) -> list[str]:
@@ -76,7 +76,8 @@ class Mirror:
             if path in self._known:
                 self._place(origin, target)
                 status = os.lstat(target)
-                # A shared file is others' too, and git compares each file's time with its index's.
+                # Other workspaces use a shared file too, and git compares each file's time with the
+                # index.
                 is_own = status.st_nlink == 1 and not target.endswith("/.git/index")
                 if stat.S_ISREG(status.st_mode) and is_own:
                     self._renew(target)
@@ -95,7 +96,10 @@ class Mirror:
         return found
 
     def _scan(self, folder: str, in_kept: bool = False) -> Iterator[tuple[str, _Signature]]:
-        """In a kept folder, only what the pristine tree has counts."""
+        """Scan the tree.
+
+        In a kept folder, only the paths that the pristine tree has are looked at.
+        """
         path = _joined(self.root, folder)
         try:
             if os.stat(path).st_mode & stat.S_IRWXU != stat.S_IRWXU:  # A test has locked it.
@@ -174,7 +178,9 @@ def _signature(status: os.stat_result) -> _Signature:
 
 
 def forget_bytecode(path: str) -> None:
-    """Python trusts bytecode whose source has the same size and was written in the same second."""
+    """Remove a file's bytecode, which Python would trust after a same-size edit in the
+    same second.
+    """
     folder, name = os.path.split(path)
     if name.endswith(".py"):
         stem = glob.escape(name[:-2])

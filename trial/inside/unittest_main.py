@@ -27,7 +27,7 @@ _now = time.perf_counter  # A test may freeze the clock.
 
 
 def main(events: Events, selection: Selection, command: list[str]) -> None:
-    session = _Session(events, selection)
+    session = _UnittestHooks(events, selection)
     _wrap(unittest.TestLoader, "_match_path", session.match_path)
     _wrap(unittest.TestLoader, "_get_module_from_name", session.import_module)
     _wrap(unittest.TestLoader, "loadTestsFromName", session.load_name)
@@ -49,8 +49,11 @@ def main(events: Events, selection: Selection, command: list[str]) -> None:
             events.emit("done")
 
 
-class _Session:
-    """Each hook gets the method that it wraps. While a test runs, they all stand aside."""
+class _UnittestHooks:
+    """The hooks into unittest.
+
+    Each is given the method that it wraps, and is off while a test runs.
+    """
 
     def __init__(self, events: Events, selection: Selection) -> None:
         self._events, self._selection = events, selection

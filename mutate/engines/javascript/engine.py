@@ -110,7 +110,7 @@ class NodeEngine:
         return Decision(status, ROUTE, covered_by=shown, covering=len(covering))
 
     def lines_run(self, mutant: Mutant) -> None:
-        """A switch shows which sites ran, and code without a mutant has none."""
+        """Line coverage is unknown here: switches record only the sites that have a mutant."""
 
     def close(self) -> None:
         self._sessions.close()

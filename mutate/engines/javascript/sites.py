@@ -1,4 +1,4 @@
-"""Where an edit can go behind a switch: the least code around it that may be chosen at run time."""
+"""Finds an edit's mutation site: the smallest code around it that a switch can choose."""
 
 from dataclasses import dataclass
 
@@ -60,7 +60,9 @@ def site_of(root: Node, edit: Edit) -> SwitchSite | None:
 
 
 def is_near_a_loop(root: Node, edit: Edit) -> bool:
-    """Whether the edit is in a loop that runs on a condition, or in a function that has one."""
+    """Whether the edit is in a conditional loop or in a function with one, and so may
+    cause a hang.
+    """
     around = _around(root, edit)
     function = next((node for node in reversed(around) if node.type in FUNCTIONS), None)
     body = function and function.child_by_field_name("body")

@@ -89,7 +89,10 @@ def survey(
 
 
 def _packages_load_again(session: NodeSession, first: FileSurvey, limits: Limits) -> bool:
-    """Some packages refuse a second copy of themselves, or behave otherwise beside one."""
+    """Whether the file's packages can be reloaded.
+
+    Some refuse a second copy, or act differently.
+    """
     request = FileRequest(first.file, first.reply.kind, survey=True, packages=True)
     try:
         again = session.run(request, first.limits_for(limits))
@@ -100,7 +103,7 @@ def _packages_load_again(session: NodeSession, first: FileSurvey, limits: Limits
 
 
 def _without_digits(names: Sequence[str]) -> list[str]:
-    """A title may hold the time, or a random number."""
+    """Remove digits from test names, since a title may hold the time or a random number."""
     return [re.sub(r"\d+", "", name) for name in names]
 
 

@@ -1,4 +1,4 @@
-"""Putting all the mutants of a project into its source at once, each behind a switch."""
+"""Builds the mutant schemata: the project's source with all its mutants, each behind a switch."""
 
 import json
 import re
@@ -87,7 +87,7 @@ def weave(project: Project, mutants: Sequence[Mutant]) -> Weave:
 
 
 def _choice(source: Source, site: SwitchSite, edit: Edit) -> str | None:
-    """The mutant's version of its site, unless that does not parse and would spoil the rest."""
+    """The mutated text of a site, unless it does not parse and would break the whole file."""
     code = (
         source.slice(site.start, edit.start) + edit.replacement + source.slice(edit.end, site.end)
     )

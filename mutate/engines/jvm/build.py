@@ -60,7 +60,9 @@ class MavenBuild:
             self._modules.append(ModuleJvm(jvm, dict.fromkeys(suite.classes, frozenset())))
 
     def control(self) -> None:
-        """Each test class must pass alone, and all together as many tests as under Maven."""
+        """The control run: each test class must pass alone, and as many tests must pass
+        as under Maven.
+        """
         passed = 0
         for module in self._modules:
             for name in module.loads:

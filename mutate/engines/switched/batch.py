@@ -51,7 +51,7 @@ class CompilingHosts:
 def batches(
     project: Project, language: SwitchedLanguage, mutants: Iterable[Mutant]
 ) -> Iterator[Batch]:
-    """In the order in which the mutants will be asked for. Those with no host are left out."""
+    """Group mutants into builds, in the order given. A mutant outside any function is left out."""
     root_of = cache(lambda file: parse(project.source(file)))
     numbers, batch, bytes_left = count(1), Batch(), _FIRST_BYTES
     hosts: dict[Node, Host] = {}

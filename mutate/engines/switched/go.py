@@ -13,7 +13,7 @@ from ....core.source import Edit, Source
 from ....languages.go.neutral import declared
 from ....languages.syntax import ancestors, captures, descendants, text
 from ....trial.compiled.outcome import Diagnostic
-from ....trial.compiled.tool import Signs
+from ....trial.compiled.tool import PhaseMarkers
 from ....trial.limits import Limits
 from ....trial.runner import Trial
 from ....trial.runners.go.output import owner_of, places_of_tests
@@ -55,7 +55,7 @@ _CLOSED = re.compile(r"\x16(PASS|FAIL)$", re.MULTILINE)
 
 
 class GoSwitching:
-    signs = Signs()
+    markers = PhaseMarkers()
 
     def __init__(self, go: Go) -> None:
         self._go = go

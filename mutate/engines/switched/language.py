@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from ....core.source import Edit, Source
 from ....trial.compiled.outcome import Diagnostic
-from ....trial.compiled.tool import Signs
+from ....trial.compiled.tool import PhaseMarkers
 from ....trial.limits import Limits
 from ....trial.workspace import Workspace
 from .recording import RecordedProcess
@@ -24,7 +24,7 @@ class Host:
     """A function, and the copies of its body that the switch chooses among."""
 
     number: int
-    """Also the number of a copy with no edit, whose errors show that copying is at fault."""
+    """Also the number of an unedited copy. An error in that copy shows that copying is at fault."""
     source: Source
     node: Node
     body: Node
@@ -41,7 +41,10 @@ class Host:
 
 @dataclass(frozen=True)
 class SwitchFiles:
-    """A file, not a variable: it reaches a test's child even if that has no environment."""
+    """The files that choose a mutant.
+
+    Unlike a variable, they reach a child that has no environment.
+    """
 
     folder: Path
 
@@ -67,7 +70,7 @@ class ProcessReport:
 
 
 class SwitchedLanguage(Protocol):
-    signs: Signs
+    markers: PhaseMarkers
 
     def host_of(self, source: Source, root: Node, edit: Edit) -> Node | None:
         """The function to copy, if its copy compiles and acts exactly as the mutant would."""
@@ -76,7 +79,7 @@ class SwitchedLanguage(Protocol):
         """The file with every copy in it. No line of its own moves."""
 
     def build(self, workspace: Workspace) -> list[Diagnostic] | None:
-        """The errors, or None if it builds."""
+        """Build the instrumented code. Returns the errors, or None if it builds."""
 
     def record(self, workspace: Workspace, recorder: Path, limits: Limits) -> Mapping[str, str]:
         """Run the suite with `recorder` around each test process.

@@ -33,7 +33,7 @@ class RecordedProcess:
     cwd: str
     command: tuple[str, ...]
     announced: str
-    """The last that the build tool had printed."""
+    """The last line that the build tool printed before it started this process."""
     succeeds: bool
     """An example that should panic passes by failing."""
     reached: frozenset[int]
@@ -76,7 +76,7 @@ def numbers_in(file: Path) -> frozenset[int]:
 
 
 def script_for(steps: Iterable[RecordedProcess]) -> str:
-    """It ends at the first step that fails."""
+    """A shell script that replays these processes, and stops at the first that fails."""
     return "".join(step.script() for step in steps) + "exit 0\n"
 
 

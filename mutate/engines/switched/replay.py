@@ -50,7 +50,7 @@ class Replayer:
         self.batch = batch
 
     def control(self) -> None:
-        """With no mutant, the replay must pass with as much time to spare as the real suite."""
+        """The control run: with no mutant, the replay must pass within half of the limits."""
         limits = self._lab.limits
         if self.replay(self.steps, 0, Limits(limits.seconds / 2, limits.memory, limits.cpu / 2)):
             self.batch = None
@@ -68,7 +68,7 @@ class Replayer:
         self._switch.chosen.write_text(str(chosen))
         script = self._switch.folder / "replay.sh"
         script.write_text(script_for(steps), errors="surrogateescape")
-        done = watched(workspace, ["sh", script], {}, limits, self._language.signs)
+        done = watched(workspace, ["sh", script], {}, limits, self._language.markers)
         outputs = outputs_of(done.output) or [""]
         for number, (step, output) in enumerate(zip(steps, outputs, strict=False), 1):
             report = self._language.read(workspace, step, output, self._names)

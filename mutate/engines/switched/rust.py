@@ -13,7 +13,7 @@ from ....core.project import Project
 from ....core.source import Edit, Source
 from ....languages.syntax import ancestors, text
 from ....trial.compiled.outcome import Diagnostic
-from ....trial.compiled.tool import Signs
+from ....trial.compiled.tool import PhaseMarkers
 from ....trial.limits import Limits
 from ....trial.runner import Trial
 from ....trial.runners.cargo import libtest
@@ -53,7 +53,7 @@ _DOCTEST_PROGRAM = "rust_out"
 
 
 class RustSwitching:
-    signs = Signs(enough=libtest.FAILED)
+    markers = PhaseMarkers(enough=libtest.FAILED)
 
     def __init__(self, project: Project, cargo: Cargo) -> None:
         self._project, self._cargo = project, cargo

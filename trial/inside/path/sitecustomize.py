@@ -117,7 +117,7 @@ class _RewriterFinder:
 
 
 def _run_the_shadowed_modules() -> None:
-    """Those that the plain command would find, before any more folders join the path."""
+    """Run the customisation modules that ours hides, before any more folders join the path."""
     here = os.path.dirname(__file__)
     spec = importlib.machinery.PathFinder.find_spec(__name__, [p for p in sys.path if p != here])
     if spec and spec.loader:
@@ -127,7 +127,9 @@ def _run_the_shadowed_modules() -> None:
 
 
 def _add_import_roots() -> None:
-    """They go where an install would put them: after Python's own library, before another copy."""
+    """Add the import roots where an install would: after the standard library, before
+    other copies.
+    """
     roots = [os.path.join(_WORKSPACE, root) for root in _listed("DEADLOAD_IMPORT_ROOTS")]
     given = set(_listed("PYTHONPATH"))
     installed = (i for i, p in enumerate(sys.path) if p.endswith("-packages") and p not in given)

@@ -22,7 +22,7 @@ class _Choice:
 
 
 def options_in_ci(project: Project, folder: str) -> list[str]:
-    """Those of the command that builds the most. Features of two commands may not go together."""
+    """The options of the CI command that builds the most. Two commands' features may conflict."""
     choices = [_choice(words) for words in _commands(project, folder)]
     if not choices:
         return []
@@ -35,7 +35,7 @@ def options_in_ci(project: Project, folder: str) -> list[str]:
 
 
 def _commands(project: Project, folder: str) -> Iterator[Sequence[str]]:
-    """The arguments of each. One for the nightly compiler may well not build with another."""
+    """The arguments of each `cargo test` in CI, except those for the nightly compiler."""
     for step in ci_steps(project):
         place = step.folder
         for command in simple_commands(re.sub(r"\$\{\{.*?\}\}", "$_", step.script)):

@@ -36,7 +36,10 @@ def has_harness(output: str) -> bool:
 
 
 def lines_of(output: str) -> Iterator[Line]:
-    """A test's child process may print amid the lines, so the closing list has the last word."""
+    """Parse each test's result.
+
+    A child process may garble the lines, so the final summary decides.
+    """
     for part in _STARTED.split(output)[1:]:
         listed = _FAILURES.search(part)
         failures = {name.strip() for name in listed[1].splitlines()} if listed else set()

@@ -16,7 +16,7 @@ from ....project.packages import Package, lies_in, packages_of
 from ...combined import join
 from ...command import Command
 from ...compiled.outcome import Diagnostic, ExcludingRunner, not_built, numbered, tested
-from ...compiled.tool import Signs, require_tool, watched
+from ...compiled.tool import PhaseMarkers, require_tool, watched
 from ...kinds import NO_FILES, RunnerKind, Toolchain
 from ...limits import Limits
 from ...process import Finished
@@ -147,11 +147,11 @@ class Cargo(ExcludingRunner):
         options: Sequence[str],
     ) -> Run:
         options = [*self.options, *options, *([] if trial.fail_fast else ["--no-fail-fast"])]
-        signs = Signs(enough=libtest.FAILED if trial.fail_fast else None)
+        markers = PhaseMarkers(enough=libtest.FAILED if trial.fail_fast else None)
         runs: list[Run] = []
         for targets, filters in self._selections(workspace, build, trial):
             words = [*options, *targets, "--", *self.harness_options, *filters]
-            done = self._cargo(workspace, words, limits, signs)
+            done = self._cargo(workspace, words, limits, markers)
             results = numbered(self._results(workspace.root, build, done.output))
             whole = libtest.is_whole(done.output)
             runs.append(run := tested(done, results, whole, replace(trial, tests=None)))
@@ -163,7 +163,7 @@ class Cargo(ExcludingRunner):
         return workspace.private / "target" / self.folder
 
     def doctest_id(self, name: str) -> str:
-        """It leaves out the line, which any edit above it changes."""
+        """The id of a doctest. It omits the line number, which any edit above it would change."""
         found = _DOCTEST.match(name)
         return f"{_inside(self.folder, found[1])}::{found[2]}{_DOCTEST_MARK}" if found else name
 
@@ -218,10 +218,14 @@ class Cargo(ExcludingRunner):
                     yield self.doctest_id(line.name), replace(result, file=file, line=number)
 
     def _cargo(
-        self, workspace: Workspace, words: list[str], limits: Limits, signs: Signs | None = None
+        self,
+        workspace: Workspace,
+        words: list[str],
+        limits: Limits,
+        markers: PhaseMarkers | None = None,
     ) -> Finished:
         env = self._environment(workspace)
-        return watched(workspace, [*self.start, *words], env, limits, signs, self.folder)
+        return watched(workspace, [*self.start, *words], env, limits, markers, self.folder)
 
     def _environment(self, workspace: Workspace) -> dict[str, str]:
         target = str(self.target(workspace))

@@ -132,7 +132,9 @@ class Go(ExcludingRunner):
     def _read(
         self, workspace: Workspace, done: Finished, trial: Trial, may_restart: bool
     ) -> tuple[Run, dict[str, list[str]]]:
-        """With the tests that have run in each package which a test's panic has ended."""
+        """The run, and for each package that a panic ended, the tests that had already
+        run in it.
+        """
         events, tree = gotest.events_in(done.output), workspace.root
         results: dict[str, Result] = {}
         panicked, unfinished = {}, gotest.unfinished(events)
@@ -150,7 +152,7 @@ class Go(ExcludingRunner):
         return tested(replace(done, output=said), results, not unfinished, whole), panicked
 
     def _packages(self, workspace: Workspace, trial: Trial) -> list[str]:
-        """Those that hold the trial's tests, but for those that are left out."""
+        """The packages that hold the trial's tests, without those that are left out."""
         left_out = {self._relative(posixpath.dirname(file)) for file in self.exclusion.files}
         if trial.tests is not None and all(".go::" in test for test in trial.tests):
             here = workspace.root / self.folder
@@ -169,7 +171,9 @@ class Go(ExcludingRunner):
         return dict(packages)
 
     def _errors_of_test_files(self, workspace: Workspace, built: Finished) -> dict[str, str]:
-        """Each has the first error of its own package, or else the first of all."""
+        """An error for each test file that did not build: its package's first, or else
+        the first of all.
+        """
         errors = first_errors(self.diagnostics(workspace, built))
         found: dict[str, str] = {}
         for folder in map(self._folder_of, _NOT_BUILT.findall(built.output)):

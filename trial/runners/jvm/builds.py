@@ -27,7 +27,9 @@ _DISTRIBUTION = re.compile(rb"^distributionUrl\s*=.*/(.+?)(?:-bin)?\.zip", re.MU
 def launcher(
     project: Project, root: Package, tool: str, wrapper: str, properties: str, home: Path
 ) -> tuple[str, ...]:
-    """The project's wrapper, unless that must first download the tool and one is installed."""
+    """The command that starts the build: the wrapper, unless it must download a tool that
+    is installed.
+    """
     if root.path(wrapper) not in project.files:
         return (tool,)
     wanted = _DISTRIBUTION.search(project.read(root.path(properties)) or b"")
@@ -61,7 +63,7 @@ class TestClasses:
                 self._by_name.setdefault(Path(path).stem, []).append(path)
 
     def files_of(self, test: str) -> Iterator[str]:
-        """Two modules may have a class of one name."""
+        """The files that may hold a test. Two modules may have a class of the same name."""
         name = re.split(r"\$|::", test)[0].replace(".", "/")
         for path in self._by_name.get(name.rpartition("/")[2], ()):
             if f"/{os.path.splitext(path)[0]}".endswith(f"/{name}"):
@@ -72,7 +74,7 @@ class TestClasses:
 
 
 def class_and_method(test: str) -> tuple[str, str]:
-    """Without the arguments or the row. The method is empty for a failure of the whole class."""
+    """Split a test id, dropping its parameters. The method is empty if the whole class failed."""
     name, _, rest = test.partition("::")
     plain = re.fullmatch(r"(\w+)([(\[{].*| \(\d+\))?", rest)
     return name, plain[1] if plain else ""

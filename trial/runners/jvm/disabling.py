@@ -14,7 +14,10 @@ _ANNOTATIONS = {
 
 
 def disabled(source: Source, tests: Iterable[str]) -> Source:
-    """No line moves. A method that the class only inherits is not found, and stays on."""
+    """Disable these tests without moving any line.
+
+    An inherited method is not found, and still runs.
+    """
     annotation = next((a for name, a in _ANNOTATIONS.items() if name in source.data), "")
     starts = set()
     for name, method in map(class_and_method, tests):

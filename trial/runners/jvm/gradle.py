@@ -12,7 +12,7 @@ from ....project.packages import Package, packages_of
 from ...command import Command
 from ...compiled.diagnostics import diagnostics_in
 from ...compiled.outcome import ExcludingRunner, not_built, numbered, tested
-from ...compiled.tool import Signs, require_tool, watched
+from ...compiled.tool import PhaseMarkers, require_tool, watched
 from ...kinds import NO_FILES, RunnerKind
 from ...limits import Limits
 from ...runner import Outcome, Result, Run, Trial
@@ -90,8 +90,8 @@ class Gradle(ExcludingRunner):
         script.write_bytes(_INIT_SCRIPT.read_bytes())
         command = [*(w for w in self.words if w not in _OURS), *_OPTIONS, f"--init-script={script}"]
         env = {**self.env, "DEADLOAD_REQUEST": str(request)}
-        signs = Signs(_TESTING, building=self.project.settings.timeout)
-        done = watched(workspace, command, env, limits, signs, self.folder)
+        markers = PhaseMarkers(_TESTING, building=self.project.settings.timeout)
+        done = watched(workspace, command, env, limits, markers, self.folder)
         causes = [" ".join(cause.split()) for cause in _CAUSE.findall(done.output)]
         diagnostics = list(diagnostics_in(done.output, workspace.root))
         done = replace(done, output="\n".join([done.output, *causes[:1]]))
@@ -103,7 +103,10 @@ class Gradle(ExcludingRunner):
         return self.exclusion.applied(tested(done, results, not crashed, trial))
 
     def _folders(self, trial: Trial, classes: TestClasses) -> list[str]:
-        """Those of the projects whose tests run. A project may have no build file of its own."""
+        """The folders of the Gradle projects whose tests run.
+
+        One may have no build file of its own.
+        """
         files = [list(classes.files_of(test)) for test in trial.tests or ()]
         if not (files and all(files)):
             builds = [p for p in packages_of(self.project) if p.kind == "gradle"]

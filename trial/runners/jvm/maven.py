@@ -15,7 +15,7 @@ from ....project.packages import Package, affected_by, packages_of
 from ...command import Command
 from ...compiled.diagnostics import diagnostics_in, uncoloured
 from ...compiled.outcome import ExcludingRunner, not_built, tested
-from ...compiled.tool import Signs, require_tool, watched
+from ...compiled.tool import PhaseMarkers, require_tool, watched
 from ...inside.mirror import remove
 from ...junit import read_junit
 from ...kinds import NO_FILES, RunnerKind
@@ -91,7 +91,10 @@ class Maven(ExcludingRunner):
         options: Sequence[str] = (),
         reused: Sequence[Package] = (),
     ) -> Run:
-        """From clean, but for the modules whose classes of an earlier trial are `reused`."""
+        """Build from clean and test.
+
+        The `reused` modules get their classes from an earlier trial.
+        """
         require_tool(self.words[0], workspace.root / self.folder, "Maven and a JDK")
         trial = self.exclusion.narrowed(trial)
         classes = TestClasses((*self.project.files, *trial.files), self.folder)
@@ -104,8 +107,10 @@ class Maven(ExcludingRunner):
         command = [word for word in self.words if word not in ("-q", "--quiet")]
         command += ["--batch-mode", *options, *self._selection(workspace, trial, classes)]
         command.append(f"-Dmaven.test.failure.ignore={str(not stops).lower()}")
-        signs = Signs(_TESTING, _PAST_A_FAILURE if stops else None, self.project.settings.timeout)
-        done = watched(workspace, command, self._environment(), limits, signs, self.folder)
+        markers = PhaseMarkers(
+            _TESTING, _PAST_A_FAILURE if stops else None, self.project.settings.timeout
+        )
+        done = watched(workspace, command, self._environment(), limits, markers, self.folder)
         output = uncoloured(done.output)
         causes = _CAUSE.findall(output.rpartition("BUILD FAILURE")[2]) if done.code else []
         done = replace(done, output="\n".join([output, *causes[:1]]))
@@ -123,7 +128,7 @@ class Maven(ExcludingRunner):
         return {**self.env, "MAVEN_OPTS": " ".join([*JAVAC_JVM_OPTIONS, given])}
 
     def _modules(self) -> list[Package]:
-        """Empty where the command chooses among them itself."""
+        """The modules of the build. Empty where the command chooses among them itself."""
         chooses = any(word.partition("=")[0] in _CHOOSES_MODULES for word in self.words)
         poms = (p for p in packages_of(self.project) if p.kind == "maven" and not chooses)
         return [m for p in poms if p.folder == self.folder for m in _reactor(self.project, p)]

@@ -59,7 +59,7 @@ class Angular(NodeRunner):
 
     @cached_property
     def _runner(self) -> str:
-        """That of the named project, or of the first one that has tests."""
+        """The test runner of the named Angular project, or of the first one that has tests."""
         settings = manifest(self.project, entered(self.launch.program.folder, "angular.json"))
         named = {*self.arguments.paths, *self.arguments.values("--project")}
         for name, described in table(settings, "projects").items():

@@ -72,7 +72,7 @@ def escaped(name: str) -> str:
 
 
 def any_of(patterns: Iterable[str]) -> str:
-    """It matches everything where it would be too long: more tests run, and none is lost."""
+    """A pattern for any of these. If that is too long it matches everything, so no test is lost."""
     joined = "|".join(dict.fromkeys(patterns))
     return f"(?:{joined})" if len(joined.encode()) < _LONGEST_PATTERN else ANYTHING
 

@@ -31,7 +31,7 @@ _Files = dict[str, tuple[bytes, int]]
 
 
 class Builds:
-    """Those of the package in `folder`, and of the project's own packages that it uses."""
+    """The builds of the package in `folder`, and of the project's own packages that it uses."""
 
     def __init__(self, project: Project, folder: str) -> None:
         self._project, self._folder = project, folder
@@ -45,7 +45,10 @@ class Builds:
         judged = judged_packages(project)
         self._current = {one for one in built if self._old[one] and one not in judged}
         self.needed: Sequence[Package] | None = None if built else ()
-        """None until a run of the whole suite has shown it."""
+        """The packages that the tests need built.
+
+        None until a run of the whole suite has shown them.
+        """
 
     @property
     def all(self) -> list[Package]:
@@ -66,7 +69,7 @@ class Builds:
         return None
 
     def to_try(self, run: Run) -> Iterator[list[Package]]:
-        """The builds that may mend a red run: those of the packages that it uses, then its own."""
+        """The builds that may fix a red run: those of the packages that it uses, then its own."""
         yield self.used
         if self._home in self.all and self._may_use_own_output(self._home, run):
             yield self.all
@@ -138,7 +141,7 @@ class Builds:
         }
 
     def _is_input(self, path: str, package: Package) -> bool:
-        """Only a file of an unrelated package is known to be none."""
+        """Whether a file may affect a build. Only files of unrelated packages are known not to."""
         home = package_around(self._project, path)
         return not home or home.holds(package.folder) or home in used_by(self._project, [package])
 
@@ -151,5 +154,5 @@ class Builds:
 
 @once_per_project
 def _built(project: Project) -> dict[str, dict[str, _Files]]:
-    """By a package's folder and the edits that it was built with, what its build made."""
+    """The cached output of builds, by the package's folder and the edits that it was built with."""
     return {}

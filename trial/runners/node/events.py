@@ -32,7 +32,9 @@ class ReporterEvent(msgspec.Struct, frozen=True):
 
 
 def read_events(path: Path) -> list[ReporterEvent]:
-    """A last line with no end was cut short. JSON escapes only halves of surrogate pairs."""
+    """Read a reporter's events, without an unfinished last line or a lone half of a
+    surrogate pair.
+    """
     text = _LONE_SURROGATE.sub(lambda found: found[1] or b"\\\\" + found[2], path.read_bytes())
     return [msgspec.json.decode(line, type=ReporterEvent) for line in text.split(b"\n")[:-1]]
 
@@ -82,12 +84,15 @@ def read_run(
 
 
 def plain(text: str, root: Path) -> str:
-    """Without colours and the workspace's own path."""
+    """Remove colour codes and the workspace's path from a text."""
     return _COLOUR.sub("", text).replace(f"{root}/", "")
 
 
 def _innermost(running: Collection[str]) -> list[str]:
-    """A file or a group stands for itself only where no test in it is known to run."""
+    """The tests that were running.
+
+    A file or group is named only if no test in it is known to run.
+    """
     return [
         name
         for name in running

@@ -1,4 +1,4 @@
-"""Jest."""
+"""The runner for Jest."""
 
 import re
 from collections.abc import Iterator

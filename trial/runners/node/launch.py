@@ -100,7 +100,7 @@ def _launch(step: ShellStep) -> NodeLaunch | None:
 
 
 def _serving(launch: NodeLaunch, others: Iterable[NodeLaunch | ShellStep]) -> tuple[ShellStep, ...]:
-    """The steps that are no runners, less those that run for another member of a workspace."""
+    """The steps around a launch, without other test runners and the steps of other members."""
     own = launch.program.member
     steps = (step for step in others if isinstance(step, ShellStep))
     return tuple(step for step in steps if own is None or step.member in (None, own))

@@ -24,7 +24,10 @@ class LeftOutTests:
         known: Collection[str],
         pattern_for: Callable[[Iterable[str]], str],
     ) -> "LeftOutTests":
-        """A name with no `::` is a file's. `known` are the tests that have had an outcome."""
+        """Leave out more.
+
+        A name without `::` is a file. `known` are the tests that have had an outcome.
+        """
         names = {*self.tests, *self.files, *tests, *files}
         all_files = frozenset(name for name in names if "::" not in name)
         all_tests = frozenset(name for name in names if file_of(name) not in all_files)

@@ -1,4 +1,4 @@
-"""Mocha."""
+"""The runner for Mocha."""
 
 import re
 from collections.abc import Iterator

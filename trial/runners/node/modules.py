@@ -65,7 +65,7 @@ def node_environment(
 
 
 def install_command(project: Project, folder: str) -> str:
-    """That of the manager whose files lie nearest."""
+    """The install command of the package manager whose files are nearest to the folder."""
     for home in (folder, *map(str, Path(folder).parents)):
         for name, manager in _INSTALLING.items():
             if project.read(posixpath.join(home, name)) is not None:

@@ -19,7 +19,7 @@ _PRIVATE = (sys.executable, "-I", "-S", str(Path(__file__).parents[2] / "inside/
 
 @contextmanager
 def own_ports(workspace: Workspace) -> Iterator[tuple[str, ...]]:
-    """Gives what to put before a command. With no private network, such trials take turns."""
+    """Yield a command prefix that gives it a private network. Without one, trials run in turn."""
     if workspace.sandbox:  # It has a network of its own already.
         yield ()
         return

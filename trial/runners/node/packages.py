@@ -72,7 +72,7 @@ def used_by(project: Project, packages: Iterable[Package]) -> set[Package]:
 
 
 def in_order(project: Project, packages: Iterable[Package]) -> list[Package]:
-    """Each after those that it uses, unless they form a cycle."""
+    """Sort packages so that each follows its dependencies, unless they form a cycle."""
     listed = sorted(packages, key=lambda package: package.folder)
     with suppress(CycleError):
         graph = {package: _used(project, package) for package in listed}

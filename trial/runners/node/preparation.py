@@ -18,7 +18,10 @@ NOT_FOUND = 127
 
 
 class Preparation:
-    """A type error is noted and the steps go on, so that each test still gets its outcome."""
+    """Runs the steps around the tests.
+
+    It goes on after a type error, so each test gets an outcome.
+    """
 
     def __init__(
         self, project: Project, workspace: Workspace, limits: Limits, excused: Collection[str]

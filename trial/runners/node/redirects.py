@@ -1,4 +1,4 @@
-"""The ways by which tests in a copy could come back to the unedited project."""
+"""Finds the paths and packages by which tests in a copy could load the unedited project."""
 
 import os
 import re

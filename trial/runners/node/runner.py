@@ -1,4 +1,7 @@
-"""One trial under a runner for Node.js: build if need be, check types, run the tests, read."""
+"""The base class of the runners for Node.js.
+
+A trial builds what the tests need, checks types, runs the tool and reads our reporter's events.
+"""
 
 import copy
 import re
@@ -49,7 +52,7 @@ class _Learned:
     only_mistyped: set[str] = field(default_factory=set)
     """The files that load, and of which only a type check complains."""
     unhandled: dict[str, str] = field(default_factory=dict)
-    """By test, the error outside it that it was blamed for."""
+    """The unhandled error that was attributed to each test, though it was raised outside it."""
 
 
 class NodeRunner(ABC):
@@ -59,7 +62,7 @@ class NodeRunner(ABC):
     switches: ClassVar[Sequence[str]]
     """The options that take no value, as far as one of them is likely to stand before a path."""
     replaced: ClassVar[Sequence[str]]
-    """The options that a trial sets itself, or that would spoil it."""
+    """The options that are dropped, because a trial sets them itself or they would disturb it."""
     filters: ClassVar[Sequence[str]] = ()
     """The options that choose tests: first the two forms of the one that takes a name's pattern."""
     needs_node: ClassVar[bool] = True
@@ -130,14 +133,14 @@ class NodeRunner(ABC):
 
     @abstractmethod
     def options(self, workspace: Workspace, trial: Trial) -> Iterable[str]:
-        """What makes the runner report to us, stop early and choose tests by name."""
+        """The options that make the tool report to us, stop early and choose tests by name."""
 
     def variables(self, workspace: Workspace, trial: Trial) -> dict[str, str]:
-        """The same, for what has no option."""
+        """The environment variables that do the same, where the tool has no option for it."""
         return {}
 
     def pattern(self, trial: Trial) -> str | None:
-        """For the full names of the tests to run. None if the project's own choice stands."""
+        """A pattern for the full names of the tests to run. None keeps the project's own choice."""
         wanted = None if trial.tests is None else self.names_pattern(trial.tests)
         if not (named := sorted(self.left_out.tests - self.left_out.unnamed)):
             return wanted
@@ -225,7 +228,9 @@ class NodeRunner(ABC):
         return with_diagnostics(run, ready.diagnostics, workspace.root)
 
     def _first_run(self, workspace: Workspace, limits: Limits) -> Run:
-        """Old output is gone, so tests that use it fail. That shows which builds they need."""
+        """Run the suite without old build output, and learn from the failures which
+        builds it needs.
+        """
         needed: Sequence[Package] = []
         if probe := self.builds.probe():  # One file tells sooner than the whole suite.
             is_broken = self._attempt(workspace, _of_files([probe]), limits, ()).errors
@@ -332,7 +337,7 @@ class NodeRunner(ABC):
 
 
 def _of_files(files: Iterable[str]) -> Trial:
-    """An empty name fits every test of its file."""
+    """A trial of whole files, since an empty name matches every test of its file."""
     return Trial(tests=[f"{file}::" for file in files])
 
 

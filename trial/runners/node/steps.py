@@ -1,4 +1,4 @@
-"""What a shell line comes to, once each script of a package in it is replaced by its own line."""
+"""Expands a shell line into single commands, replacing each package script with its own line."""
 
 import posixpath
 import re
@@ -103,7 +103,7 @@ def _managed(project: Project, step: ShellStep, depth: int) -> Iterator[ShellSte
     verb = "".join(_VERBS.intersection(given[:1]))
     given = given[1:] if verb else given
     first = "".join(given[:1])
-    # Only npm and the task runners read on. The others hand on what follows a name.
+    # Only npm and task runners take options after a script's name. The others pass them on.
     reads_all = manager == "npm" or manager in _TASK_RUNNERS
     is_for_it = reads_all or is_option(first) or first in ("workspace", "workspaces", "recursive")
     tasks = tasks_of(project, step.folder, [manager, *words]) if is_for_it else None
@@ -157,7 +157,9 @@ def _commands(line: str) -> Iterator[tuple[str, ...]]:
 
 
 def _unwrapped(step: ShellStep) -> ShellStep:
-    """Without launchers: `npx` would download a missing tool, and coverage is not wanted."""
+    """Strip launchers from a step: `npx` would download a missing tool, and coverage is
+    not wanted.
+    """
     assignments, words = list(step.assignments), list(step.words)
     while words:
         if _ASSIGNMENT.match(words[0]):

@@ -63,7 +63,7 @@ def _stands_alone(project: Project, package: Package) -> bool:
 
 
 def _tests_in(project: Project, folder: str) -> list[str]:
-    """Whatever may be a test, since a run will tell."""
+    """The files that may be tests. The guess is generous, since a run will tell."""
     inside = (p for p in project.files if lies_in(p, folder) and language_of(p) in LANGUAGES)
     return [path for path in inside if is_test(path) or tests_of(project).holds_tests(path)]
 
@@ -120,7 +120,10 @@ def _in_ci(project: Project, package: Package) -> list[NodeLaunch]:
 
 @once_per_project
 def _ci_launches(project: Project) -> list[NodeLaunch]:
-    """Each command alone, since the other lines of a step set up a machine, and must not run."""
+    """The test commands in CI.
+
+    Each is taken alone, since a step's other lines must not run here.
+    """
     found = []
     for step in ci_steps(project):
         entered: list[str] = []

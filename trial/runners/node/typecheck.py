@@ -38,7 +38,10 @@ def diagnostics_in(output: str, folder: str) -> list[TypeDiagnostic]:
 
 
 def with_diagnostics(run: Run, diagnostics: Sequence[TypeDiagnostic], root: Path) -> Run:
-    """A test keeps the reason for which it failed as it ran. Any other error is its file's."""
+    """Add type errors to a run.
+
+    A failed test keeps its own message, and other errors go to the file.
+    """
     results, errors = dict(run.results), dict(run.errors)
     for diagnostic in diagnostics:
         around = _tests_around(diagnostic, run.results, root)
@@ -55,7 +58,9 @@ def with_diagnostics(run: Run, diagnostics: Sequence[TypeDiagnostic], root: Path
 def _tests_around(
     diagnostic: TypeDiagnostic, results: Mapping[str, Result], root: Path
 ) -> list[str]:
-    """Several, for a table of cases. Where a runner gives no lines, the title decides."""
+    """The tests that hold an error: several for a table of cases. Without lines, the
+    title decides.
+    """
     own = {test: result for test, result in results.items() if result.file == diagnostic.file}
     for head, title in _calls_around(diagnostic, root) if own else ():
         if found := [

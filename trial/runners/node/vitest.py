@@ -1,4 +1,4 @@
-"""Vitest."""
+"""The runner for Vitest."""
 
 import json
 import re

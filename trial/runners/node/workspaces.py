@@ -23,7 +23,7 @@ _TAKING_A_VALUE = frozenset(
 )
 _VERBS = frozenset({"run", "run-script", "workspaces", "foreach", "recursive"})
 _HANDING_ON = ("pnpm", "yarn", "bun")
-"""These give a script whatever follows its name."""
+"""These package managers pass a script whatever follows its name."""
 _NX_TARGETS = re.compile(r"(?:^| )(?:-t|--targets?)[ =]((?:[^-\s]\S* ?)+)")
 _NX_PROJECTS = re.compile(r"(?:^| )(?:-p|--projects)[ =]((?:[^-\s]\S* ?)+)")
 _NX_RUNNERS = {"jest": r"jest\.config\.\w+", "vitest": r"vite(st)?\.config\.\w+"}

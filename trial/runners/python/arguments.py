@@ -10,7 +10,7 @@ from pathlib import Path
 from .launch import Tool
 
 Option = tuple[str, ...]
-"""Its name, and its value if it has one."""
+"""An option's name, and its value if it has one."""
 
 _VALUED: dict[Tool, re.Pattern[str]] = {
     "pytest": re.compile(
@@ -23,7 +23,7 @@ _VALUED: dict[Tool, re.Pattern[str]] = {
         r"|verbosity|configuration|durations)"
     ),
 }
-# They report, measure, stop early, retry, or share the tests out among processes or machines.
+# These options report, measure, stop early, retry, or spread tests over processes or machines.
 _NOISE: dict[Tool, re.Pattern[str]] = {
     "pytest": re.compile(
         r"-[vqxls]+|-[nr].*|--(verbose|quiet|(no-)?cov.*|numprocesses|maxprocesses|dist|splits|group"
@@ -82,7 +82,7 @@ class PythonArguments:
 
 
 def for_django(words: Sequence[str]) -> tuple[str, ...]:
-    """One process, the usual order, a new database, and no question that waits for an answer."""
+    """Rewrite arguments for one process, the usual order, a new database and no prompts."""
     kept = (
         word
         for previous, word in pairwise(["", *words])

@@ -16,12 +16,12 @@ from .steps import PythonStep, steps_of_script
 from .tasks import USUAL_TASKS
 
 CI = "the CI file"
-# They choose the environment, or where a tool writes. A trial has its own of both.
+# These variables choose the environment or where a tool writes. A trial sets both itself.
 _NOT_TAKEN = ("PATH", "HOME", "VIRTUAL_ENV", "TMPDIR", "PYTEST_ADDOPTS", "COVERAGE_PROCESS_START")
 
 
 def declared_launches(project: Project) -> list[PythonLaunch]:
-    """What a developer types comes before what CI runs. No other step of either is kept."""
+    """The project's declared test commands, without their other steps. Tasks come before CI."""
     folders = dict.fromkeys([".", *(p.folder for p in packages_of(project) if p.kind == "python")])
     scripts = [
         (f"`{task}`", task, PythonStep(folder)) for folder in folders for task in USUAL_TASKS
@@ -34,7 +34,7 @@ def declared_launches(project: Project) -> list[PythonLaunch]:
 
 
 def at_the_base(project: Project) -> Project:
-    """For reading only: its files are as they were before the change."""
+    """The project with its files as they were before the change. It is only for reading."""
     return _Base(project.root, project.settings, project.change)
 
 

@@ -93,7 +93,7 @@ def import_roots(project: Project, folder: str = ".") -> list[str]:
 
 
 def _is_src_a_package(project: Project, folder: str) -> bool:
-    """Then `src/redis/` is `src.redis`, and must not hide the installed `redis`."""
+    """Whether `src` is itself a package. Then `src/redis/` must not hide the installed `redis`."""
     source = project.root / folder / "src"
     if not os.path.isdir(source) or os.path.exists(source / "__init__.py"):
         return True
@@ -103,7 +103,10 @@ def _is_src_a_package(project: Project, folder: str) -> bool:
 
 @once_per_project
 def _bytecode_cache(_: Project) -> Path:
-    """It mirrors the folders of the sources. Those of an environment that is gone are removed."""
+    """The bytecode cache, laid out as the sources are.
+
+    Entries of deleted environments are removed.
+    """
     cache = cache_folder("bytecode")
     for parent, folders, _files in os.walk(cache):
         source = Path("/", os.path.relpath(parent, cache))
@@ -119,7 +122,7 @@ def _known_roots(_: Project) -> dict[tuple[Path, str], list[str]]:
 
 
 def _uninstalled_roots(project: Project, python: Path, folder: str) -> list[str]:
-    """They stand in for an editable install, where the tests' packages have none."""
+    """The import roots that replace an editable install, for packages that have none."""
     packages = {one.folder: one for one in packages_of(project) if one.kind == "python"}
     around = [one for one in packages.values() if one.holds(folder)]
     needed = around[-1:] or [Package(folder, "python")]

@@ -19,7 +19,9 @@ Event = list[Any]
 
 
 def read_events(written: bytes) -> Iterator[Event]:
-    """Up to a damaged line, so that a run which lost an event is never done."""
+    """Read events up to the first damaged line, so that a run which lost one never counts
+    as done.
+    """
     with suppress(ValueError):
         yield from map(json.loads, written.split(b"\n")[:-1])
 

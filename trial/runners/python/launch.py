@@ -84,7 +84,10 @@ def runs_unittest(project: Project, script: str) -> bool:
 
 
 def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
-    """Those before the module or script, and the rest. Isolation would shut out our own code."""
+    """Split off the interpreter's options.
+
+    Isolated mode is dropped, as it would hide our own code.
+    """
     options: list[str] = []
     while words and words[0].startswith("-") and words[0] not in ("-m", "-c"):
         option, *words = words
@@ -98,7 +101,10 @@ def _python_options(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
 
 
 def given_launches(project: Project, command: Command, tool: Tool) -> list[PythonLaunch]:
-    """Each start of the tool, unless another tool comes first or only a shell can run the rest."""
+    """Each launch of the tool in a command.
+
+    Empty if another tool comes first, or a shell is needed.
+    """
     steps = steps_of_command(project, command)
     launches: list[PythonLaunch] = []
     others: list[PythonStep] = []
@@ -125,7 +131,7 @@ def given_launches(project: Project, command: Command, tool: Tool) -> list[Pytho
 
 
 def with_globs_expanded(project: Project, launch: PythonLaunch) -> tuple[str, ...]:
-    """Only in what has a folder: a bare `test_*.py` is more often the value of an option."""
+    """Expand globs that name a folder. A bare `test_*.py` is more often the value of an option."""
     folder = project.root / launch.folder
     matches = (
         sorted(glob.glob(word, root_dir=folder)) if "*" in word and "/" in word else []

@@ -35,7 +35,10 @@ class Makefile:
                 targets = self._read(statement)
 
     def commands(self, targets: Sequence[str]) -> list[str] | None:
-        """One for each shell that make would start. None if a target is not in the file."""
+        """The scripts that make would run, one for each shell.
+
+        None if a target is not in the file.
+        """
         first = [name for name in self._prerequisites if not name.startswith(".")][:1]
         targets = targets or self._expanded("$(.DEFAULT_GOAL)").split() or first
         if not all(target in self._prerequisites for target in targets):
@@ -61,7 +64,9 @@ class Makefile:
             order[target] = None
 
     def _active(self, lines: list[str]) -> Iterator[str]:
-        """Without conditionals, the branches that they do not take, and `define` blocks."""
+        """The lines that make reads, without conditionals, branches not taken and
+        `define` blocks.
+        """
         open_branches: list[bool | None] = []  # None: an earlier branch was taken.
         for line in lines:
             word = "" if line.startswith("\t") else line.partition("#")[0].strip()
@@ -116,7 +121,10 @@ class Makefile:
             self._variables[name] = value
 
     def _expanded(self, text: str) -> str:
-        """Innermost references first. The result of a function, such as `shell`, is unknown."""
+        """Expand variables, innermost first.
+
+        The result of a function, such as `shell`, is unknown.
+        """
         for _ in range(_MOST_EXPANSIONS):
             if not (found := _REFERENCE.search(text)):
                 return text.replace(_DOLLAR, "$")

@@ -1,4 +1,4 @@
-"""What the runners for pytest, unittest and Django share."""
+"""The base class of the runners for pytest, unittest and Django."""
 
 import copy
 import json

@@ -100,7 +100,9 @@ class _Reader:
             step = inner
 
     def _unwrapped(self, step: PythonStep) -> PythonStep | None:
-        """A launcher would build an environment in every workspace, and coverage is not wanted."""
+        """Strip launchers, which would build an environment in each workspace, and
+        coverage tools.
+        """
         first, *rest = step.words
         name = posixpath.basename(first)
         if _ASSIGNMENT.match(first):

@@ -30,7 +30,7 @@ def launches_for(project: Project, packages: Sequence[Package]) -> list[PythonLa
 
 @once_per_project
 def _known_launches(_: Project) -> dict[tuple[str, ...], list[PythonLaunch]]:
-    """Each of the three runners asks."""
+    """A cache by package folders, since each Python runner asks for the same launches."""
     return {}
 
 

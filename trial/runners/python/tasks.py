@@ -198,7 +198,7 @@ def _take(arguments: list[str], option: str) -> str | None:
 
 
 def _text(project: Project, folder: str, *names: str) -> str:
-    """That of the first of these files that is there."""
+    """The text of the first of these files that exists."""
     paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names)
     own = (path for path in paths if not path.startswith(("/", "../")))
     raw = next(filter(None, map(project.read, own)), b"")

@@ -1,4 +1,4 @@
-"""The commands that run a package's tests where the project writes none down."""
+"""The conventional test commands for a Python package whose project declares none."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ _PATTERNS = ("test*.py", "*_test.py", "*_tests.py")
 
 
 def usual_launches(project: Project, folder: str, tests: Sequence[str]) -> list[PythonLaunch]:
-    """For the test files of the package in `folder`."""
+    """The conventional commands that run the test files of the package in `folder`."""
     pytest = _pytest(project, folder, tests)
     sites = _django_sites(project, folder, tests) or _django_scripts(project, folder)
     settings = pytest_settings(project, pytest.folder) or {}
@@ -48,7 +48,9 @@ def _is_for_pytest(project: Project, tests: Sequence[str]) -> bool:
 
 
 def _pytest(project: Project, folder: str, tests: Sequence[str]) -> PythonLaunch:
-    """It starts beside the settings that are meant for these tests, else in `folder`."""
+    """The launch of pytest, which starts beside the settings for these tests, or else in
+    `folder`.
+    """
     configured = {folder_of(path) for path in files_named(project, *SETTINGS_FILES)}
     for place in sorted(configured, key=lambda place: (not lies_in(place, folder), len(place))):
         launch = PythonLaunch("pytest", place, ("-m", "pytest"))
@@ -76,7 +78,9 @@ def _is_tests(folder: str) -> bool:
 
 
 def _django_sites(project: Project, folder: str, tests: Sequence[str]) -> list[PythonLaunch]:
-    """Those that hold most of the tests. An example site beside a library's tests does not."""
+    """The Django sites that hold most of the tests, which an example site beside a
+    library does not.
+    """
     scripts = [
         path
         for path in files_named(project, "manage.py")
@@ -99,7 +103,9 @@ def _django_scripts(project: Project, folder: str) -> list[PythonLaunch]:
 
 
 def _unittest(project: Project, folder: str, tests: Sequence[str]) -> list[PythonLaunch]:
-    """Discovery enters only folders with an `__init__.py`, so each other one is a start."""
+    """The launches of unittest: one for each folder that discovery skips for lack of
+    `__init__.py`.
+    """
     present, starts = set(project.files), dict[tuple[str, str | None], None]()
     for path in tests:
         start = folder_of(path)

@@ -2,7 +2,7 @@
 // and modules of its own.
 const { createRequire } = require('node:module');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { receive, send } = require('./line.cjs');
+const { receive, send } = require('./channel.cjs');
 const { handles, watchTimers } = require('./realm.cjs');
 const { Trial } = require('./trial.cjs');
 const framework = require('./jest-framework.cjs');

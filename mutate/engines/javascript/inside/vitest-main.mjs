@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-const { receive, send } = createRequire(import.meta.url)('./line.cjs');
+const { receive, send } = createRequire(import.meta.url)('./channel.cjs');
 
 // It stands among the project's packages, so that it imports the project's own Vitest.
 const RUNNER = `

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 
 const require = createRequire(import.meta.url);
-const { receive, send } = require('./line.cjs');
+const { receive, send } = require('./channel.cjs');
 const { OF_VITEST, canForget, forgetPackages, watchPatches } = require('./packages.cjs');
 const { Trial } = require('./trial.cjs');
 const { Realm } = require('./realm.cjs');

@@ -10,18 +10,21 @@ MARK = "DEADLOAD_TRIAL"
 
 
 def new_mark(folder: Path) -> str:
-    """It starts with the trial's folder, since that is all that a later run knows of this one."""
+    """A unique mark for a trial's processes.
+
+    It starts with the folder, which a later run can find.
+    """
     return f"{folder}/{os.urandom(8).hex()}"
 
 
-def end_strays(start: str) -> None:
+def end_orphans(start: str) -> None:
     """Kill each process whose mark starts so, and those that they fork meanwhile."""
     seen = {psutil.Process()}
-    while strays := {each for each in psutil.process_iter() if _is_marked(each, start)} - seen:
-        for process in strays:
+    while orphans := {each for each in psutil.process_iter() if _is_marked(each, start)} - seen:
+        for process in orphans:
             with suppress(psutil.Error):
                 process.kill()
-        seen |= strays
+        seen |= orphans
 
 
 def _is_marked(process: psutil.Process, start: str) -> bool:

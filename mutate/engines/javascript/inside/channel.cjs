@@ -1,4 +1,4 @@
-// The line to deadload: two named pipes, one JSON message a line. It blocks, so no timer of an
+// The channel to deadload: two named pipes, one JSON message a line. It blocks, so no timer of an
 // earlier test runs between two orders, and no fake timer can stall it.
 const { openSync, readSync, writeSync } = require('node:fs');
 

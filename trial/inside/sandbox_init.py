@@ -1,6 +1,6 @@
 """The first process of a sandbox. It runs one command, and ends all if they grow too many.
 
-Usage: warden.py COMMAND...  When it exits, the kernel kills whatever is left in the sandbox.
+Usage: sandbox_init.py COMMAND...  When it exits, the kernel kills whatever is left in the sandbox.
 """
 
 import os
@@ -11,7 +11,7 @@ import sys
 MOST_PROCESSES = 512
 TOO_MANY = f"deadload: the sandbox allows {MOST_PROCESSES} processes"
 _MOST_THREADS = 4096
-_CENSUS_SECONDS = 0.05
+_COUNT_EVERY_SECONDS = 0.05
 
 
 def main() -> None:
@@ -20,8 +20,8 @@ def main() -> None:
     for descriptor in map(int, os.listdir("/proc/self/fd")):
         os.closerange(max(descriptor, 3), descriptor + 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGALRM, _census)
-    signal.setitimer(signal.ITIMER_REAL, _CENSUS_SECONDS, _CENSUS_SECONDS)
+    signal.signal(signal.SIGALRM, _count_tasks)
+    signal.setitimer(signal.ITIMER_REAL, _COUNT_EVERY_SECONDS, _COUNT_EVERY_SECONDS)
     while True:
         pid, status = os.wait()
         if pid == child:
@@ -43,8 +43,8 @@ def _become(command: "list[str]") -> int:
     os._exit(127)
 
 
-def _census(*_: object) -> None:
-    """The kernel's own limit does not hold for root."""
+def _count_tasks(*_: object) -> None:
+    """Count what runs in the sandbox, since the kernel's own limit does not apply to root."""
     if sum(map(str.isdigit, os.listdir("/proc"))) > MOST_PROCESSES:
         os.write(2, f"{TOO_MANY}\n".encode())
         os._exit(128 + signal.SIGKILL)
