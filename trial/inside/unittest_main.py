@@ -95,7 +95,7 @@ class _UnittestHooks:
         self._running = self.has_started = True
         self.has_finished = False
         self._prune(suite)
-        recorder = _Recorder(self._events, list(_tests_in(suite)))
+        recorder = _ResultRecorder(self._events, list(_tests_in(suite)))
         recorder.listen_to(result)
         result.failfast = self._selection.fail_fast
         try:
@@ -141,7 +141,7 @@ class _UnittestHooks:
             self._events.emit("broken", file, message)
 
 
-class _Recorder:
+class _ResultRecorder:
     def __init__(self, events: Events, tests: list[Any]) -> None:
         self._emit = events.emit
         self._pending = {getattr(test, _ID): type(test) for test in tests}

@@ -44,7 +44,7 @@ _ASKS_FOR_JUNIT = re.compile("junit|xunit", re.IGNORECASE)
 
 
 @dataclass
-class _Learned:
+class _SuiteFacts:
     """What runs of the unedited suite have shown. A runner shares it with those made from it."""
 
     tests: Sequence[str] = ()
@@ -109,7 +109,7 @@ class NodeRunner(ABC):
         self.arguments = NodeArguments.split(given, self.switches)
         self.builds = Builds(project, launch.folder)
         self.left_out = LeftOutTests()
-        self._owners, self._learned = owners, _Learned()
+        self._owners, self._learned = owners, _SuiteFacts()
 
     @property
     def advice(self) -> str:
