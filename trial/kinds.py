@@ -48,12 +48,8 @@ NO_FILES = HarnessFiles(sealed=(), shadowing=(), settings=(), test_support=(), m
 
 @dataclass(frozen=True, kw_only=True)
 class Toolchain:
-    """What a language's runners use on the machine, for the mutation cache and the sandbox."""
+    """What a language's runners need from the machine and in their environment."""
 
-    programs: tuple[str, ...]
-    """A new version of one of these on PATH may change a result."""
-    variables: tuple[str, ...]
-    """Regular expressions for the starts of the names of variables that may change a result."""
     installations: tuple[str, ...]
     """The programs whose whole installation a sandbox shows."""
     home_folders: tuple[str, ...]

@@ -27,8 +27,6 @@ KIND = RunnerKind(
     discover=lambda project, packages: [RSpec()] if ".rspec" in project.files else [],
     harness=replace(NO_FILES, sealed=(".rspec",)),
     toolchain=Toolchain(
-        programs=("ruby",),
-        variables=("RUBY",),
         installations=("ruby",),
         home_folders=(),
         folder_variables=("GEM_HOME",),

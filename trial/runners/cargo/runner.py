@@ -279,8 +279,6 @@ KIND = RunnerKind(
     discover=discover,
     harness=replace(NO_FILES, sealed=("Cargo.toml", ".cargo"), manifests=(r"Cargo\.(toml|lock)",)),
     toolchain=Toolchain(
-        programs=("cargo", "rustc"),
-        variables=("RUST", "CARGO_"),
         installations=(),
         # Not all of ~/.cargo, which holds the credentials for publishing.
         home_folders=(".rustup", ".cargo/git", ".cargo/registry", ".cargo/config.toml"),

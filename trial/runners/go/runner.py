@@ -248,8 +248,6 @@ KIND = RunnerKind(
     discover=discover,
     harness=replace(NO_FILES, sealed=("go.work",), manifests=(r"go\.(mod|sum)",)),
     toolchain=Toolchain(
-        programs=("go",),
-        variables=("GO[A-Z]",),
         installations=("go",),
         home_folders=(".config/go", "go/pkg/mod"),
         folder_variables=("GOROOT", "GOMODCACHE"),

@@ -11,8 +11,6 @@ from ....project.packages import Package, lies_in
 from ...kinds import Toolchain
 
 JDK = Toolchain(
-    programs=("java", "mvn"),
-    variables=("JAVA_", "MAVEN_"),
     installations=("java", "mvn", "gradle"),
     # Not all of ~/.m2, which holds the credentials for publishing.
     home_folders=(".sdkman", ".m2/repository", ".m2/wrapper"),

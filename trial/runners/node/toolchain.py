@@ -16,8 +16,6 @@ HARNESS = HarnessFiles(
     ),
 )
 TOOLCHAIN = Toolchain(
-    programs=("node",),
-    variables=("NODE_",),
     installations=("node",),
     home_folders=(".nvm", ".volta", ".cache/ms-playwright"),
     folder_variables=("NVM_DIR", "VOLTA_HOME", "PLAYWRIGHT_BROWSERS_PATH"),

@@ -40,8 +40,6 @@ _HARNESS = HarnessFiles(
     manifests=(r"pyproject\.toml", r"setup\.cfg", r"tox\.ini"),
 )
 _TOOLCHAIN = Toolchain(
-    programs=(),  # Each package has an interpreter of its own.
-    variables=("PYTHON", "PYTEST_(?!CURRENT)", "DJANGO_"),
     installations=(),
     home_folders=(".pyenv", ".local/lib", ".local/share/uv/python"),
     folder_variables=("PYENV_ROOT",),
