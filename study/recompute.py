@@ -1,25 +1,72 @@
-"""Judging a study's runs again. Its inputs are not files but runs, each with one digest."""
+"""Recomputing any report. This adds studies and comparisons to what `check.recompute` derives.
+
+The inputs of a study are its runs, each with one digest, where other reports have files.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ..check.recompute.agreement import Agreement
 from ..check.recompute.answers import NO_VERDICT, Answer, by_subject
-from ..core.errors import UsageError
-from ..core.model.recomputation import ChangedInput
+from ..check.recompute.derive import derive
+from ..check.recompute.inputs import found_inputs
+from ..check.recompute.run import advice_to_run, recompute_sections
+from ..core.errors import NotEvaluated, UsageError
+from ..core.model.comparison import Comparison
+from ..core.model.recomputation import ChangedInput, Recomputation
+from ..core.model.report import Report
+from ..core.model.section import Section
 from ..core.model.study import Check, Study, StudyRun
-from ..core.progress import Progress
+from ..core.progress import Progress, silent
 from ..trial.lab import Lab
 from ..trial.sandbox import require_sandbox
 from .runs.local import on_this_machine
 from .runs.manifest import read_manifests
-from .runs.plan import Plan
+from .runs.plan import READ_ONLY, Plan
 from .runs.run import judge_all
+from .statistics.compare import compare
 
 
-def judge_again(
+def recompute(
+    report: Report, saved: Path, lab: Lab, *, run: bool, progress: Progress = silent
+) -> Recomputation:
+    """`lab` holds the project from `open_as_recorded`. Without `run`, no test is started."""
+    if report.study:
+        section = _recompute_study(report.study, lab, run, progress)
+    else:
+        section = recompute_sections(report, saved, lab, _derive, run=run, progress=progress)
+    return replace(section, recorded_version=report.version)
+
+
+def _derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
+    recorded = report.sections()[name]
+    if not isinstance(recorded, Comparison):
+        return derive(report, name, lab, progress)
+    tables = found_inputs(lab.project, report)
+    if not (tables and recorded.baseline and recorded.measure and recorded.alternative):
+        raise NotEvaluated("The report does not say what was compared. Write it again.")
+    table, baseline = lab.project.root / tables[0], recorded.baseline.arm
+    again = compare(table, baseline, recorded.measure, recorded.alternative, recorded.seed or 0)
+    return again.sections()[name]
+
+
+def _recompute_study(study: Study, lab: Lab, run: bool, progress: Progress) -> Recomputation:
+    checks = tuple(check for check in study.checks if run or check in READ_ONLY)
+    runs = _judge_again(study, checks, lab, progress) if checks else study.runs
+    agreement = Agreement(tuple(_changed_runs(study.runs, runs)))
+    for check in study.checks:
+        if check in checks:
+            agreement.note_undecided(check, _compare_runs(agreement, study.runs, runs, check))
+        else:
+            agreement.leave_out(check, advice_to_run(lab.project.settings.test, ()))
+    return agreement.section()
+
+
+def _judge_again(
     study: Study, checks: tuple[Check, ...], lab: Lab, progress: Progress
 ) -> list[StudyRun]:
     """The lab's project is the study's root."""
@@ -38,7 +85,7 @@ def judge_again(
     return judge_all(plan, entries, partial(on_this_machine, lab.jobs), progress)
 
 
-def changed_runs(recorded: Sequence[StudyRun], runs: Sequence[StudyRun]) -> Iterator[ChangedInput]:
+def _changed_runs(recorded: Sequence[StudyRun], runs: Sequence[StudyRun]) -> Iterator[ChangedInput]:
     then, now = ({run.name: run.digest for run in side if run.digest} for side in (recorded, runs))
     for name in sorted({*then, *now}):
         if name not in then:
@@ -47,7 +94,7 @@ def changed_runs(recorded: Sequence[StudyRun], runs: Sequence[StudyRun]) -> Iter
             yield ChangedInput(file=name, change="changed" if name in now else "removed")
 
 
-def compare_runs(
+def _compare_runs(
     agreement: Agreement, recorded: Sequence[StudyRun], runs: Sequence[StudyRun], check: Check
 ) -> list[str]:
     """Return what had a verdict and got none this time."""

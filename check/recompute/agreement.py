@@ -45,7 +45,7 @@ class Agreement:
             self.disagreements += _differing(section, subject, aspects)
         return undecided
 
-    def lacks(self, section: str, undecided: list[str]) -> None:
+    def note_undecided(self, section: str, undecided: list[str]) -> None:
         if undecided:
             reason = f"This time there was no verdict for {some_of(undecided)}."
             self.leave_out(section, reason, attempted=True)

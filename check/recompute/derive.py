@@ -1,22 +1,24 @@
-"""Asking each check again what the report asked it. Nothing comes from the cache."""
+"""Running each check again as the report records it, without the cache."""
+
+from collections.abc import Callable
 
 from ...audit.run import audit, examine
 from ...core.errors import NotEvaluated
 from ...core.model.ablation import Ablation
 from ...core.model.audit import Audit
-from ...core.model.comparison import Comparison
 from ...core.model.lint import Lint
 from ...core.model.mutation import Mutation
 from ...core.model.relevance import Relevance
 from ...core.model.report import Report
 from ...core.model.section import Section
 from ...core.progress import Progress
-from ...core.project import Project
 from ...lint.run import lint
 from ...trial.lab import Lab
-from .inputs import found_inputs
 
 RUNS_TESTS = frozenset({"relevance", "ablation", "mutation"})
+
+Derive = Callable[[Report, str, Lab, Progress], Section]
+"""Computes the named section of a report again."""
 
 
 def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
@@ -38,8 +40,6 @@ def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
             return _ablation(recorded, lab, progress)
         case Mutation():
             return _mutation(recorded, lab, progress)
-        case Comparison():
-            return _comparison(recorded, project, report)
     raise LookupError(name)
 
 
@@ -70,14 +70,3 @@ def _mutation(recorded: Mutation, lab: Lab, progress: Progress) -> Section:
 
     taken = {mutant.id for mutant in recorded.mutants if mutant.route}
     return mutate(lab, Options(cache=False, only=taken if recorded.sample else None), progress)
-
-
-def _comparison(recorded: Comparison, project: Project, report: Report) -> Section:
-    from ...study.statistics.compare import compare
-
-    tables = found_inputs(project, report)
-    if not (tables and recorded.baseline and recorded.measure and recorded.alternative):
-        raise NotEvaluated("The report does not say what was compared. Write it again.")
-    table, baseline = project.root / tables[0], recorded.baseline.arm
-    again = compare(table, baseline, recorded.measure, recorded.alternative, recorded.seed or 0)
-    return again.sections()["comparison"]

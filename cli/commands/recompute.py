@@ -42,10 +42,10 @@ def command(
     """
     from ...check.recompute.bundle import export, require_exportable
     from ...check.recompute.inputs import open_as_recorded
-    from ...check.recompute.run import recompute
     from ...core.errors import UsageError
     from ...core.model.report import bare_report, load_report
     from ...core.project import find_interpreter
+    from ...study.recompute import recompute
     from ...trial.lab import Lab
     from ..progress import progress_bar
 
