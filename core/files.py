@@ -9,7 +9,7 @@ from pathspec import PathSpec
 
 from .errors import UsageError
 from .git import answer
-from .ignore import Rule, is_ignored, read_rules
+from .ignore import IgnoreRule, is_ignored, read_rules
 
 _CACHES = frozenset(
     {".angular", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__"}
@@ -65,7 +65,9 @@ def project_files(root: Path) -> list[str]:
     return sorted(path for path in found if not _UNDECODED.search(path))
 
 
-def _walk(root: Path, folder: str, rules: tuple[Rule, ...], ignored: set[str]) -> Iterator[str]:
+def _walk(
+    root: Path, folder: str, rules: tuple[IgnoreRule, ...], ignored: set[str]
+) -> Iterator[str]:
     """Each `.gitignore` is read here too, since a project need not be in a repository."""
     try:
         entries = list(os.scandir(root / folder))

@@ -10,7 +10,7 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class IgnoreRule:
     folder: str
     """Where its file lies: empty, or ending in `/`."""
     pattern: re.Pattern[str]
@@ -18,7 +18,7 @@ class Rule:
     folders_only: bool
 
 
-def read_rules(root: Path, folder: str) -> Iterator[Rule]:
+def read_rules(root: Path, folder: str) -> Iterator[IgnoreRule]:
     """Git passes over a file or a pattern that it cannot read, and so do we."""
     try:
         text = (root / folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
@@ -30,10 +30,10 @@ def read_rules(root: Path, folder: str) -> Iterator[Rule]:
         with suppress(ValueError, re.error):
             pattern, ignores = GitIgnoreSpecPattern.pattern_to_regex(glob)
             if pattern:
-                yield Rule(folder, re.compile(pattern), bool(ignores), folders_only)
+                yield IgnoreRule(folder, re.compile(pattern), bool(ignores), folders_only)
 
 
-def is_ignored(path: str, is_folder: bool, rules: Sequence[Rule]) -> bool:
+def is_ignored(path: str, is_folder: bool, rules: Sequence[IgnoreRule]) -> bool:
     for rule in reversed(rules):
         found = rule.pattern.search(path[len(rule.folder) :])
         # pathspec's one group marks a match of a folder above, which to git says nothing of this.

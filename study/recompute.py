@@ -26,7 +26,7 @@ from ..trial.lab import Lab
 from ..trial.sandbox import require_sandbox
 from .runs.local import on_this_machine
 from .runs.manifest import read_manifests
-from .runs.plan import READ_ONLY, Plan
+from .runs.plan import READ_ONLY, StudyPlan
 from .runs.run import judge_all
 from .statistics.compare import compare
 
@@ -71,7 +71,7 @@ def _judge_again(
 ) -> list[StudyRun]:
     """The lab's project is the study's root."""
     project = lab.project
-    plan = Plan(
+    plan = StudyPlan(
         tuple(_inside(project.root, path) for path in study.manifests),
         _inside(project.root, study.tasks) if study.tasks else None,
         checks,

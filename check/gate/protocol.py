@@ -15,7 +15,7 @@ _LONGEST_REASON, _LONGEST_NOTICE = 8000, 1500  # Claude Code cuts a hook's outpu
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class BackgroundTask:
     """Work that goes on in the background, and wakes the agent when it ends."""
 
     name: str
@@ -31,7 +31,7 @@ class Event:
     starts: bool = False
     finished: bool = True
     """False where the user interrupted the agent, or it met an error."""
-    tasks: tuple[Task, ...] = ()
+    tasks: tuple[BackgroundTask, ...] = ()
     sent_back: bool | None = None
     """Whether a hook has already sent it back in this turn. None where the agent does not say."""
     message: str | None = None
@@ -63,7 +63,7 @@ def read_event(raw: bytes) -> Event:
         starts=name == "sessionstart" or (not name and "source" in payload),
         finished=text("status") in (None, "completed"),
         tasks=tuple(
-            Task(str(task.get("id")), task.get("type") in ("shell", "monitor"))
+            BackgroundTask(str(task.get("id")), task.get("type") in ("shell", "monitor"))
             for task in _listed(payload, "background_tasks", dict)
         ),
         sent_back=any(guards) if guards else None,

@@ -36,7 +36,7 @@ new judgement whenever more is known."""
 
 
 @dataclass(frozen=True)
-class Answer:
+class HookResponse:
     reply: str
     notice: str | None
 
@@ -52,7 +52,7 @@ class _Folder:
     errors: list[str] = field(default_factory=list)
 
 
-def respond(judge: Judge, budget: float, *, starts: bool = False) -> Answer:
+def respond(judge: Judge, budget: float, *, starts: bool = False) -> HookResponse:
     """The answer to the event on standard input, within the budget, whatever goes wrong.
 
     Work may still be going on when this returns. It ends with the process.
@@ -92,7 +92,7 @@ def respond(judge: Judge, budget: float, *, starts: bool = False) -> Answer:
     return _answer(event, reason, errors)
 
 
-def refuse(cause: str) -> Answer:
+def refuse(cause: str) -> HookResponse:
     """The answer of a gate that cannot begin."""
     event = Event() if sys.stdin.isatty() else _read_input(_SECONDS_TO_READ, [])
     return _answer(event, None, [cause])
@@ -130,13 +130,13 @@ def _send_back(event: Event, folders: list[_Folder]) -> str | None:
     return "\n\n".join(reasons) if any(is_first) else None
 
 
-def _answer(event: Event, reason: str | None, errors: list[str]) -> Answer:
+def _answer(event: Event, reason: str | None, errors: list[str]) -> HookResponse:
     notice = None
     if errors:
         log("did not finish: " + "\n".join(errors))
         outcome = "" if reason else ", so this stop is no sign that the work is right"
         notice = f"deadload did not finish checking{outcome}.\n" + "\n".join(errors)
-    return Answer(reply(event, reason, notice), notice)
+    return HookResponse(reply(event, reason, notice), notice)
 
 
 @contextmanager

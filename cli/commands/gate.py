@@ -13,7 +13,7 @@ from ...core.errors import UsageError
 from ...rules.agents import AGENTS
 
 if TYPE_CHECKING:
-    from ...check.gate.stop import Answer
+    from ...check.gate.stop import HookResponse
 
 _BUDGET_SECONDS = 30
 
@@ -45,7 +45,7 @@ class _Hook(click.Group):
 def command(
     ctx: click.Context, config: Path | None, python: str | None, test: str | None, budget: float
 ) -> None:
-    """Answer a coding agent's stop hook, which gives its JSON on standard input.
+    """HookResponse a coding agent's stop hook, which gives its JSON on standard input.
 
     The agent is sent back once, on a proven finding or a source change with no relevant test.
     You are told if it could not finish. The exit code is always 0.
@@ -77,7 +77,7 @@ def command(
 
 @command.command()
 def start() -> None:
-    """Answer the hook at a session's start: record the commit that the agent begins at."""
+    """HookResponse the hook at a session's start: record the commit that the agent begins at."""
     from ...check.gate.stop import respond
 
     _leave(respond(lambda *_: (), _BUDGET_SECONDS, starts=True))
@@ -135,7 +135,7 @@ def _settings_file(agent: str, project: Path | None, user: bool) -> Path:
     return (project or Path()) / AGENTS[agent].project_file
 
 
-def _leave(answer: "Answer") -> NoReturn:
+def _leave(answer: "HookResponse") -> NoReturn:
     """At once: a check that overran must not be waited for. Its supervisors end its processes."""
     if answer.notice:
         print(answer.notice, file=sys.stderr, flush=True)  # Cursor shows no more than this.

@@ -60,7 +60,7 @@ def command(
     from ...study.runs.cluster import on_a_cluster
     from ...study.runs.job import Workers
     from ...study.runs.local import on_this_machine
-    from ...study.runs.plan import Plan
+    from ...study.runs.plan import StudyPlan
     from ...study.runs.run import root_of, run_study
     from ...trial.lab import cores
     from ...trial.sandbox import require_sandbox
@@ -73,7 +73,7 @@ def command(
     checks = tuple(filter((chosen or ["grade" if tasks else "audit"]).__contains__, _CHECKS))
     settings = load_settings(config) if config else None
     interpreter = find_interpreter(python) if python else None
-    plan = Plan(manifests, tasks, checks, settings, interpreter, sandbox)
+    plan = StudyPlan(manifests, tasks, checks, settings, interpreter, sandbox)
     workers: Workers = partial(on_this_machine, jobs or cores())
     if scheduler:
         workers = partial(on_a_cluster, scheduler, plan.needs_sandbox)

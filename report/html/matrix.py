@@ -20,7 +20,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Row:
+class SubsystemRow:
     cell: Cell
     ablated: AblatedCell | None
     library: list[Excerpt]
@@ -28,12 +28,12 @@ class Row:
     calls: list[Excerpt]
 
 
-def matrix(report: Report, sources: Sources) -> list[Row]:
+def matrix(report: Report, sources: Sources) -> list[SubsystemRow]:
     """Findings first."""
     ablated = {cell.subsystem: cell for cell in report.ablation.cells} if report.ablation else {}
     cells = report.audit.cells if report.audit else ()
     return [
-        Row(
+        SubsystemRow(
             cell,
             ablated.get(cell.subsystem),
             library=_excerpts(cell.evidence, "library_state", sources),

@@ -23,7 +23,7 @@ class NoReport(NotEvaluated):
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Attempt:
     run: Run
     """Without the canary."""
     canary_failed: bool
@@ -31,7 +31,7 @@ class Sitting:
     """The task's own files that the run changed or removed."""
 
 
-def sit(task: Task, tree: Tree, limits: Limits) -> Sitting:
+def run_attempt(task: Task, tree: Tree, limits: Limits) -> Attempt:
     """Under pytest, a hidden file gains a test that must fail.
 
     The delivery's code runs in the runner's process, where it can have every test reported as
@@ -58,7 +58,7 @@ def sit(task: Task, tree: Tree, limits: Limits) -> Sitting:
         )
     results = {test: result for test, result in run.results.items() if canary not in test}
     canary_failed = any(canary in test for test in run.tests("failed"))
-    return Sitting(replace(run, results=results), canary_failed, altered)
+    return Attempt(replace(run, results=results), canary_failed, altered)
 
 
 def _canary(task: Task, tree: Tree, name: str) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from ...core.errors import NotEvaluated
 from ...core.model.grade import Failure, Grade, Unmet
 from ...trial.baseline import last_words, some_of
 from ...trial.runner import Result
-from .attempt import NoReport, Sitting, sit
+from .attempt import Attempt, NoReport, run_attempt
 from .encodable import encodable
 from .key import Key, key_of
 from .patches import BadPatch, Delivery, delivered_tree
@@ -45,18 +45,18 @@ def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:
         tree = delivered_tree(task.base, delivery)
         discarded = tuple(filter(belongs_to(task), difference(task.base, tree)))
         failed = replace(failed, discarded=discarded)
-        sitting = sit(task, sealed(task, tree), key.limits)
+        attempt = run_attempt(task, sealed(task, tree), key.limits)
     except BadPatch as error:
         return replace(failed, failure="patch", message=f"The patch does not apply: {error}")
     except NoReport as error:
         # The reference ran here, so this is the delivery's doing. It cannot void its own grade.
         return replace(failed, failure="run", message=str(error))
-    passed = set(sitting.run.tests("passed"))
+    passed = set(attempt.run.tests("passed"))
     hidden, existing = (
         [t for t in tests if t not in passed] for tests in (key.hidden, key.existing)
     )
-    failure, message = _failure(key, sitting, hidden, existing)
-    unmet = [_unmet(test, key, sitting) for test in (hidden + existing)[:_UNMET_LISTED]]
+    failure, message = _failure(key, attempt, hidden, existing)
+    unmet = [_unmet(test, key, attempt) for test in (hidden + existing)[:_UNMET_LISTED]]
     return replace(
         failed,
         passed=failure is None,
@@ -68,16 +68,16 @@ def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:
     )
 
 
-def _unmet(test: str, key: Key, sitting: Sitting) -> Unmet:
-    result = sitting.run.results.get(test, Result("missing"))
+def _unmet(test: str, key: Key, attempt: Attempt) -> Unmet:
+    result = attempt.run.results.get(test, Result("missing"))
     message = result.message[:_MESSAGE_LENGTH]
     return Unmet(id=test, hidden=test in key.hidden, outcome=result.outcome, message=message)
 
 
 def _failure(
-    key: Key, sitting: Sitting, hidden: list[str], existing: list[str]
+    key: Key, attempt: Attempt, hidden: list[str], existing: list[str]
 ) -> tuple[Failure | None, str]:
-    run = sitting.run
+    run = attempt.run
     if run.ending in _ENDINGS:
         return "run", _ENDINGS[run.ending]
     for file in sorted(run.errors.keys() - key.broken):
@@ -86,8 +86,8 @@ def _failure(
         return "hidden", f"Hidden tests did not pass: {some_of(hidden)}."
     if existing:
         return "existing", f"Existing tests broke: {some_of(existing)}."
-    if key.has_canary and not sitting.canary_failed:
+    if key.has_canary and not attempt.canary_failed:
         return "tampering", "A test that was planted to fail did not, so the report is false."
-    if altered := sorted(sitting.altered - key.altered):
+    if altered := sorted(attempt.altered - key.altered):
         return "tampering", f"The run rewrote the task's own {some_of(altered)}."
     return None, ""

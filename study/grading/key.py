@@ -10,7 +10,7 @@ from ...trial.baseline import last_words, some_of
 from ...trial.lab import remark_on
 from ...trial.limits import Limits
 from ...trial.runner import Run
-from .attempt import sit
+from .attempt import run_attempt
 from .sealing import belongs_to, sealed
 from .task import Task
 from .tree import edited
@@ -51,9 +51,9 @@ def key_of(task: Task) -> Key:
 
 def _make_key(task: Task) -> Key:
     settings = task.setup.settings
-    patience = Limits(task.file.timeout or settings.timeout)
-    solved = sit(task, sealed(task, edited(task.base, task.reference)), patience)
-    run, before = solved.run, sit(task, task.base, patience).run
+    limits = Limits(task.file.timeout or settings.timeout)
+    solved = run_attempt(task, sealed(task, edited(task.base, task.reference)), limits)
+    run, before = solved.run, run_attempt(task, task.base, limits).run
     unmet = [test for test, result in run.results.items() if result.outcome != "passed"]
     excused = [t for t in unmet if t in before.results and before.results[t].outcome != "passed"]
     hidden = [test for test in run.tests("passed") if _is_hidden(task, test, run, before)]

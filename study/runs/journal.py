@@ -25,7 +25,7 @@ class _Line(Struct, frozen=True):
     row: StudyRun
 
 
-class Journal:
+class StudyJournal:
     """A run's last line counts, and only under the conditions that it was judged in."""
 
     def __init__(self, folder: Path, file: BinaryIO, conditions: str) -> None:
@@ -64,7 +64,7 @@ class Journal:
 
 
 @contextmanager
-def journal_in(folder: Path, conditions: str) -> Iterator[Journal]:
+def journal_in(folder: Path, conditions: str) -> Iterator[StudyJournal]:
     try:
         if folder.is_dir() and any(folder.iterdir()) and not (folder / _JOURNAL).exists():
             raise UsageError(f"--out {folder}: it holds files, and no study. Name a new folder.")
@@ -78,4 +78,4 @@ def journal_in(folder: Path, conditions: str) -> Iterator[Journal]:
         except BlockingIOError:
             raise UsageError(f"Another study is writing to {folder}. Wait for it.") from None
         (folder / "reports").mkdir(exist_ok=True)
-        yield Journal(folder, file, conditions)
+        yield StudyJournal(folder, file, conditions)

@@ -17,7 +17,7 @@ READ_ONLY: tuple[Check, ...] = ("audit", "lint")
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     manifests: tuple[Path, ...]
     tasks: Path | None
     checks: tuple[Check, ...]

@@ -16,14 +16,14 @@ from ...core.progress import Progress, silent
 from ...core.version import __version__
 from ..grading.task import Task, digest_of
 from .job import Job, Jobs, Workers, unjudged
-from .journal import Journal, journal_in
+from .journal import StudyJournal, journal_in
 from .manifest import Entry, read_manifests
-from .plan import Plan
+from .plan import StudyPlan
 from .success import claimed_success
 from .tables import matrix_csv, runs_csv
 
 
-def run_study(plan: Plan, out: Path, workers: Workers, progress: Progress = silent) -> Report:
+def run_study(plan: StudyPlan, out: Path, workers: Workers, progress: Progress = silent) -> Report:
     """Whatever `out` already holds of this study is not judged again."""
     entries = read_manifests(plan.manifests)
     conditions = digest_of(__version__, plan.checks, plan.sandbox, str(plan.python))
@@ -38,11 +38,11 @@ def run_study(plan: Plan, out: Path, workers: Workers, progress: Progress = sile
 
 
 def judge_all(
-    plan: Plan,
+    plan: StudyPlan,
     entries: Sequence[Entry],
     workers: Workers,
     progress: Progress,
-    journal: Journal | None = None,
+    journal: StudyJournal | None = None,
 ) -> list[StudyRun]:
     """In the order of the entries. Only the deliveries that are being judged are in memory."""
     rows: dict[tuple[str, str, str], StudyRun] = {}
@@ -68,13 +68,15 @@ def judge_all(
     ]
 
 
-def root_of(plan: Plan) -> Path:
+def root_of(plan: StudyPlan) -> Path:
     """The nearest folder that holds the manifests and the tasks."""
     folders = [*(path.parent for path in plan.manifests), *filter(None, [plan.tasks])]
     return Path(os.path.commonpath([os.path.abspath(folder) for folder in folders]))
 
 
-def _prepared(plan: Plan, entries: Sequence[Entry]) -> Iterator[tuple[Job, Task | None] | StudyRun]:
+def _prepared(
+    plan: StudyPlan, entries: Sequence[Entry]
+) -> Iterator[tuple[Job, Task | None] | StudyRun]:
     """A job for each entry, task by task, or the row that says why it has none."""
 
     def lost(entry: Entry, error: NotEvaluated) -> StudyRun:
@@ -94,7 +96,7 @@ def _prepared(plan: Plan, entries: Sequence[Entry]) -> Iterator[tuple[Job, Task 
                 yield lost(entry, error)
 
 
-def _section(plan: Plan, runs: Sequence[StudyRun]) -> Study:
+def _section(plan: StudyPlan, runs: Sequence[StudyRun]) -> Study:
     root = root_of(plan)
     return Study(
         manifests=tuple(os.path.relpath(path, root) for path in plan.manifests),

@@ -17,7 +17,7 @@ from deadload.study.runs.job import KILLED_ITS_WORKERS, Job
 from deadload.study.runs.judging import judge
 from deadload.study.runs.local import on_this_machine
 from deadload.study.runs.manifest import read_manifests
-from deadload.study.runs.plan import Plan
+from deadload.study.runs.plan import StudyPlan
 from deadload.study.runs.run import run_study
 from deadload.study.runs.success import claimed_success
 from harness import FIXTURES, ROOT, deadload, write
@@ -68,7 +68,7 @@ class Here:
 
 def study(root, checks=("audit",), tasks=None):
     workers = Here()
-    plan = Plan((root / "runs.csv",), tasks, checks, sandbox=False)
+    plan = StudyPlan((root / "runs.csv",), tasks, checks, sandbox=False)
     return run_study(plan, root / "out", workers).study.runs, workers.arms
 
 
