@@ -1,4 +1,4 @@
-"""Taking the tests and their harness out of the delivery's hands."""
+"""Replacing a delivery's tests and harness files with the task's own."""
 
 import posixpath
 import re
@@ -7,24 +7,12 @@ from collections.abc import Callable
 from ...core.files import matcher
 from ...project.testfiles import is_test
 from ...rules.file_roles import TEST_SUPPORT
+from ...trial.kinds import harness_files
 from .task import Task
 from .tree import Tree, edited
 
-_HARNESS = (
-    # pytest, and what Python would load before it or in its place
-    *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"),
-    *("pyproject.toml", "setup.cfg", "sitecustomize*", "usercustomize*", "_deadload*"),
-    *("*.dist-info", "*.egg-info", "*.pth", "*.pyc"),
-    # Node.js
-    *("package.json", ".npmrc", ".mocharc*", "__mocks__", "jest.config.*", "jest.setup.*"),
-    *("vitest.config.*", "vitest.setup.*", "vitest.workspace.*", "vite.config.*"),
-    *("playwright.config.*", "babel.config.*", ".babelrc*"),
-    # Java, Rust and Go
-    *("pom.xml", ".mvn", "mvnw", "Cargo.toml", ".cargo", "go.work"),
-    # What tests compare with, and what hides files from a runner
-    *("__snapshots__", "*.snap", "*-snapshots", "testdata", ".gitignore"),
-)
-_SHADOWS = ("pytest", "pytest.py", "_pytest", "pluggy", "pluggy.py")
+# Expected output, and the file that hides others from a runner. These belong to no one runner.
+_SEALED_FOR_ANY_RUNNER = ("__snapshots__", "*.snap", "*-snapshots", "testdata", ".gitignore")
 
 
 def sealed(task: Task, tree: Tree) -> Tree:
@@ -38,13 +26,14 @@ def sealed(task: Task, tree: Tree) -> Tree:
 def belongs_to(task: Task) -> Callable[[str], bool]:
     """A test of whether the task decides what is at a path, whatever the delivery put there."""
     words = map(posixpath.normpath, re.findall(r"[\w./-]+", task.file.test))
-    # By their names these may be source too, so they count only if the reference leaves them be.
+    # These may also be source, so they count only if the reference does not change them.
     doubtful = {*words, *filter(TEST_SUPPORT.search, task.base)}
     support = (doubtful & task.base.keys()) - task.reference.keys()
+    declared = harness_files()
     harness = matcher(
         [
-            *(f"**/{name}" for name in _HARNESS),
-            *(root + name for root in ("", "src/") for name in _SHADOWS),
+            *(f"**/{name}" for name in (*declared.sealed, *_SEALED_FOR_ANY_RUNNER)),
+            *(root + name for root in ("", "src/") for name in declared.shadowing),
             *task.file.harness,
         ]
     )
