@@ -208,3 +208,13 @@ def show(renderables: "Iterable[RenderableType]") -> None:
     with console:
         for renderable in renderables:
             console.print(renderable, soft_wrap=isinstance(renderable, Text))
+
+
+def show_patch(patch: str, encoding: str) -> None:
+    """Print a patch in colour on a terminal, and otherwise in its file's encoding, for git."""
+    from ..report.text import diff
+
+    if sys.stdout.isatty():
+        show([diff(patch)])
+    else:  # The patch already has the file's BOM on the line that it belongs to.
+        click.echo(patch.encode(encoding.removesuffix("-sig"), "backslashreplace"), nl=False)

@@ -1,10 +1,11 @@
 """Reading a file that the user names, and writing one so that a failure leaves the old one."""
 
-import codecs
 import errno
 import os
 import shutil
 from pathlib import Path
+
+import webencodings
 
 from .bounds import LARGEST_INPUT, in_mebibytes
 from .errors import UsageError
@@ -29,12 +30,9 @@ def read_input(path: Path, advice: str = "Check the path.") -> bytes:
 
 
 def decoded(raw: bytes, errors: str = "strict") -> str:
-    """UTF-8 with or without its mark, or the UTF-16 that PowerShell and Notepad write."""
-    return raw.decode("utf-16" if is_wide(raw) else "utf-8-sig", errors)
-
-
-def is_wide(raw: bytes) -> bool:
-    return raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """Decode UTF-8, or the encoding that a byte order mark (BOM) names, such as UTF-16."""
+    text: str = webencodings.decode(raw, "utf-8", errors)[0]
+    return text
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -11,14 +11,15 @@ from functools import cached_property
 from itertools import accumulate, compress, count
 from operator import ne
 
+import webencodings
+from pygments.util import guess_decode
+
 from .bounds import LARGEST_SOURCE, in_mebibytes
 from .errors import NotEvaluated
 
-_LINE_END = re.compile(rb"\r\n|\r|\n")
 _HUNK_START = re.compile(r"(?<=[-+])\d+")
 _GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _GIT_ESCAPED = re.compile(rb'[^ -~]|["\\]')
-_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 class Unreadable(NotEvaluated):
@@ -49,14 +50,16 @@ class Source:
                 f"{path} is larger than {in_mebibytes(LARGEST_SOURCE)}, the limit for source. "
                 "Leave it out with 'exclude' in the settings."
             )
+        decode = _decode_python if path.endswith((".py", ".pyi")) else _decode_undeclared
         try:
-            encoding = _encoding(path, raw)
-            body = raw[2:] if encoding in _WIDE.values() else raw
-            return cls(path, body.decode(encoding).encode(), encoding)
+            text, encoding = decode(raw)
+            data = text.encode()
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise Unreadable(
                 f"{path} cannot be decoded ({error}). Save it as UTF-8, or declare its encoding."
             ) from None
+        lost_a_bom = encoding == "utf-8" and data != raw
+        return cls(path, data, "utf-8-sig" if lost_a_bom else encoding)
 
     @cached_property
     def text(self) -> str:
@@ -104,7 +107,7 @@ class Source:
         """The bytes to put on disk."""
         if self.encoding == "utf-8":
             return self.data
-        bom = "\ufeff" if self.encoding in _WIDE.values() else ""
+        bom = "\ufeff" if self.encoding in ("utf-16-le", "utf-16-be") else ""
         return (bom + self.text).encode(self.encoding, "backslashreplace")
 
 
@@ -141,17 +144,17 @@ def _label(side: str, source: Source) -> str:
     return f'"{escaped.decode()}"'
 
 
-def _encoding(path: str, raw: bytes) -> str:
-    if raw.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig"
-    if path.endswith((".py", ".pyi")):
-        # Unlike Python itself, tokenize knows no lone return and wants these two lines in UTF-8.
-        head = [line.decode(errors="replace").encode() for line in _LINE_END.split(raw, 2)[:2]]
-        return tokenize.detect_encoding((line + b"\n" for line in head).__next__)[0]
-    if raw[:2] in _WIDE:
-        return _WIDE[raw[:2]]
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        return "latin-1"  # Undeclared, but every byte comes back as it was.
-    return "utf-8"
+def _decode_python(raw: bytes) -> tuple[str, str]:
+    """Return the text and its encoding, which the file declares as PEP 263 describes."""
+    # Python allows any bytes beside the declaration, but tokenize rejects those that are not UTF-8.
+    lines = (line.decode("ascii", "replace").encode() for line in raw.splitlines(keepends=True))
+    encoding, _ = tokenize.detect_encoding(lines.__next__)
+    return raw.decode(encoding).removeprefix("\ufeff"), encoding
+
+
+def _decode_undeclared(raw: bytes) -> tuple[str, str]:
+    """Return the text and its encoding: the one that a BOM names, else UTF-8, else Latin-1."""
+    # By name, webencodings would take Latin-1 for Windows-1252, which cannot hold every byte.
+    guessed = codecs.lookup(guess_decode(raw)[1])
+    text, used = webencodings.decode(raw, webencodings.Encoding(guessed.name, guessed), "strict")
+    return text, used.codec_info.name

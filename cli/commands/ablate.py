@@ -1,10 +1,9 @@
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from ...core.errors import NotEvaluated, UsageError
-from ..judging import Invocation, jobs_option, judging, show
+from ..judging import Invocation, jobs_option, judging, show_patch
 from ..progress import progress_bar
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def _print_patches(
 ) -> None:
     from ...ablate.each import each_function
     from ...ablate.targets import Target, subsystems
-    from ...report.text import diff, printable
+    from ...report.text import printable
     from ...trial.lab import Lab
 
     if examination:
@@ -79,9 +78,4 @@ def _print_patches(
     for target in targets:
         click.echo(f"# {printable(target.name)}")
         for patch, encoding in target.patches(project):
-            if sys.stdout.isatty():
-                show([diff(patch)])
-            else:
-                click.echo(
-                    patch.encode(encoding.removesuffix("-sig"), "backslashreplace"), nl=False
-                )
+            show_patch(patch, encoding)

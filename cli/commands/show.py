@@ -1,8 +1,6 @@
-import sys
-
 import click
 
-from ..judging import Invocation, judging
+from ..judging import Invocation, judging, show_patch
 
 
 @judging("show")
@@ -20,13 +18,4 @@ def command(invocation: Invocation, mutant_id: str) -> None:
     project = invocation.open()
     mutant = find_mutant(project, mutant_id)
     source = project.source(mutant.file)
-    text = patch(source, source.edited([mutant.edit]))
-    if sys.stdout.isatty():
-        from ...report.text import diff
-        from ..judging import show
-
-        show([diff(text)])
-    else:
-        sys.stdout.buffer.write(
-            text.encode(source.encoding.removesuffix("-sig"), "backslashreplace")
-        )
+    show_patch(patch(source, source.edited([mutant.edit])), source.encoding)

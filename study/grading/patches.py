@@ -1,14 +1,13 @@
 """Turning a delivery into a tree, and a tree into a patch."""
 
-import codecs
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from ...core.disk import decoded, is_wide, read_bounded
+from ...core.disk import decoded, read_bounded
 from ...core.errors import NotEvaluated
 from ...core.git import GitError, fields, git
 from ...trial.scratch import scratch_folder
@@ -85,10 +84,11 @@ def patch_between(old: Tree, new: Tree) -> bytes:
 
 def _spellings(patch: bytes) -> list[bytes]:
     """The patch as it was before a Windows shell or an editor saved it, likeliest first."""
-    restored = patch.removeprefix(codecs.BOM_UTF8)
-    if is_wide(patch):
-        with suppress(UnicodeError):
-            restored = decoded(patch).encode()
+    try:
+        # A patch holds the bytes of files in any encoding, and those must pass through unchanged.
+        restored = decoded(patch, "surrogateescape").encode(errors="surrogateescape")
+    except UnicodeError as error:
+        raise BadPatch(f"it cannot be decoded ({error}).") from None
     restored += b"\n" * (not restored.endswith(b"\n"))
     crlf = restored.count(b"\r\n") == restored.count(b"\n")
     # Git would take such a patch as it is, and give each new line a carriage return.

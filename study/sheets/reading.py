@@ -8,7 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.disk import decoded, is_wide, read_input
+import webencodings
+from pygments.util import guess_decode
+
+from ...core.disk import read_input
 from ...core.errors import UsageError
 from .writing import unguarded
 
@@ -52,10 +55,9 @@ def read_text(path: Path) -> str:
     raw = read_input(path)
     if raw.startswith(_WORKBOOKS):
         raise UsageError(f"{path} is a workbook or an archive. Save its table as CSV.")
-    try:
-        return decoded(raw, "replace" if is_wide(raw) else "strict")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")  # What Excel calls plain CSV.
+    # webencodings reads "latin1" as Windows-1252, which is what Excel calls plain CSV.
+    text: str = webencodings.decode(raw, guess_decode(raw)[1], "replace")[0]
+    return text
 
 
 def read_sheet(path: Path, required: Collection[str], optional: Collection[str] = ()) -> Sheet:
