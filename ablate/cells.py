@@ -10,13 +10,14 @@ from ..core.model.ablation import AblatedCell, Agreement, Outcome
 from ..core.model.audit import Audit, Verdict
 from ..core.progress import Progress
 from ..project.functions import emptied, raising
+from ..trial.confirm import FOR_A_SUBSYSTEM, TO_WITHDRAW_A_VERDICT, failing_unedited
+from ..trial.loading import is_noticed
 from ..trial.runner import Run, Trial
-from .loading import CALLED, Loading
+from .failures import NoopFailures, failures_in
+from .loading import CALLED, LoadedFiles
 from .parity import Parity
 from .targets import Rewriter, Target, together
-from .witnesses import Damage, damage, noticed
 
-_RUNS, _RUNS_TO_OVERRULE = 2, 4
 _DISAGREEMENTS: dict[tuple[Verdict, Outcome], Agreement] = {
     ("ND", "inert"): "test-gap",
     ("L2", "load-bearing"): "withdrawn",
@@ -41,8 +42,8 @@ class Experiment:
         self.cells: dict[str, AblatedCell] = {}
         self.flaky: set[str] = set()
         self._parity, self._targets = parity, targets
-        self._loading = Loading(parity, audit)
-        self._damage: dict[str, Damage] = {}
+        self._loading = LoadedFiles(parity, audit)
+        self._failures: dict[str, NoopFailures] = {}
 
     def run(self, progress: Progress) -> None:
         steps = 2 * len(self._targets)
@@ -52,11 +53,11 @@ class Experiment:
         for done, ((target, trial), run) in enumerate(zip(trials, runs, strict=True)):
             progress("subsystems", done, steps)
             self._observe(target, trial, run)
-        harmed = [name for name, found in self._damage.items() if found.failed]
-        self.flaky = self._failing_unedited(map(self._parity.of, harmed))
+        failing = [name for name, found in self._failures.items() if found.failed]
+        self.flaky = self._failing_unedited(map(self._parity.of, failing))
         for done, target in enumerate(self._targets, len(self._targets)):
             progress("subsystems", done, steps)
-            if target.name in self._damage:
+            if target.name in self._failures:
                 try:
                     self.cells[target.name] = self._cell(target)
                 except NotEvaluated as error:
@@ -75,26 +76,26 @@ class Experiment:
         return Trial.of(*target.rewritten(self._parity.lab.project, rewrite), tests=tests)
 
     def _observe(self, target: Target, trial: Trial, run: Run) -> None:
-        runs = _RUNS if target.verdict in CALLED else _RUNS_TO_OVERRULE
+        needed = FOR_A_SUBSYSTEM if target.verdict in CALLED else TO_WITHDRAW_A_VERDICT
         try:
-            self._damage[target.name] = damage(self._parity, trial, run, runs)
+            self._failures[target.name] = failures_in(self._parity, trial, run, needed)
         except NotEvaluated as error:
             self.cells[target.name] = undecided(target, str(error))
 
     def _failing_unedited(self, selections: Iterable[Sequence[str]]) -> set[str]:
-        """The control. It also finds a test that needs another one, which was not chosen."""
-        failing = set()
-        for tests in dict.fromkeys(map(tuple, selections)):
-            failing |= set(tests) - set(self._parity.lab.run(Trial(tests=tests)).tests("passed"))
-        return failing
+        distinct = dict.fromkeys(map(tuple, selections))
+        return {test for tests in distinct for test in failing_unedited(self._parity.lab, tests)}
 
-    def _steady(self, tests: Sequence[str]) -> list[str]:
+    def _without_flaky(self, tests: Sequence[str]) -> list[str]:
         return [test for test in tests if test not in self.flaky]
 
     def _cell(self, target: Target) -> AblatedCell:
-        found = self._damage[target.name]
-        tests, failed = self._steady(self._parity.of(target.name)), self._steady(found.failed)
-        if not failed and not (tests and found.whole):
+        found = self._failures[target.name]
+        tests, failed = (
+            self._without_flaky(self._parity.of(target.name)),
+            self._without_flaky(found.failed),
+        )
+        if not failed and not (tests and found.is_complete):
             raise NotEvaluated("Its parity tests also fail with no edit. Make them steady.")
         outcome: Outcome = "load-bearing" if failed else "inert"
         cell = AblatedCell(
@@ -103,7 +104,7 @@ class Experiment:
             verdict=target.verdict,
             agreement=target.verdict and _DISAGREEMENTS.get((target.verdict, outcome), "agrees"),
             passed_before=len(tests),
-            passed_after=len(tests) - len(failed) if found.whole else None,
+            passed_after=len(tests) - len(failed) if found.is_complete else None,
             failed=tuple(failed),
             called=True,
             functions=target.places(),
@@ -124,10 +125,12 @@ class Experiment:
     @cached_property
     def _some_inert_cell_is_called(self) -> bool:
         """One run answers for all of them, in the usual case that none is."""
-        unharmed = {name for name, found in self._damage.items() if not self._steady(found.failed)}
-        inert = [target for target in self._targets if target.name in unharmed]
+        passing = {
+            name for name, found in self._failures.items() if not self._without_flaky(found.failed)
+        }
+        inert = [target for target in self._targets if target.name in passing]
         tests = dict.fromkeys(test for target in inert for test in self._parity.of(target.name))
-        return len(inert) == 1 or self._is_called(together(inert), self._steady(list(tests)))
+        return len(inert) == 1 or self._is_called(together(inert), self._without_flaky(list(tests)))
 
     def _is_called(self, target: Target, tests: Sequence[str]) -> bool:
-        return noticed(self._parity, self._trial(target, tests, raising))
+        return is_noticed(self._parity.lab, self._trial(target, tests, raising))

@@ -1,4 +1,4 @@
-"""Proof that the parity tests run the workspace's copy. Without it, "inert" would mean nothing."""
+"""Choosing the files that the parity tests must load before a subsystem can be called inert."""
 
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
@@ -8,17 +8,15 @@ from ..core.model.audit import Audit
 from ..languages.syntax import language_of
 from ..project.layout import layout_of
 from ..trial.baseline import some_of
-from ..trial.lab import FORCED_FAILURE
-from ..trial.runner import Trial
+from ..trial.loading import loads
 from .parity import Parity
 from .targets import Target
-from .witnesses import noticed
 
 CALLED = ("ND", "MIXED")
 """The verdicts by which the demo calls the library."""
 
 
-class Loading:
+class LoadedFiles:
     def __init__(self, parity: Parity, audit: Audit) -> None:
         layout = layout_of(parity.lab.project)
         self._parity = parity
@@ -28,10 +26,10 @@ class Loading:
         self._known: dict[frozenset[str], bool] = {}
 
     def require(self, target: Target) -> None:
-        """Raise unless the tests would have got the edited files, had they asked for them.
+        """Raise NotEvaluated unless an import of the target's files would load our copy.
 
-        A dead file is never imported, so it is enough that the package around it is ours. A dead
-        library is never imported either, and then it is enough that the demo is ours.
+        An unused file is never imported, so it is enough that the tests load our copy of the
+        package around it. If the whole library is unused, our copy of the demo is enough.
         """
         candidates: list[Collection[str]] = [self._package_of(target.functions)]
         if target.verdict in ("L2", "UNUSED"):
@@ -49,6 +47,5 @@ class Loading:
 
     def _loads(self, files: Collection[str]) -> bool:
         if (key := frozenset(files)) not in self._known:
-            trial = Trial(dict.fromkeys(files, FORCED_FAILURE), self._parity.tests)
-            self._known[key] = bool(files) and noticed(self._parity, trial)
+            self._known[key] = bool(files) and loads(self._parity.lab, files, self._parity.tests)
         return self._known[key]

@@ -18,7 +18,9 @@ from ..relevance.written import Written, locate
 from ..rules.lint_support.testfacts import Facts
 from ..rules.lint_support.testing import PLAIN_METHODS
 from ..trial.baseline import some_of
-from ..trial.lab import FORCED_FAILURE, Lab
+from ..trial.confirm import confirmed_in
+from ..trial.lab import Lab
+from ..trial.loading import breaking
 from ..trial.runner import Run, Trial
 from .catalogue import hollow_rules
 from .judge import flaws_of, sound_checks
@@ -77,7 +79,7 @@ def _outcomes(lab: Lab, lint: Lint) -> Iterator[_Outcome]:
         return
     languages = {suspect.test.language for suspect in suspects}
     code = (path for path in suite.code_files if language_for(path).name in languages)
-    broken = lab.run(Trial(dict.fromkeys(code, FORCED_FAILURE), _ids(suspects)))
+    broken = lab.run(Trial(breaking(code), _ids(suspects)))
     # A test that passes even so never loads this copy. That convicts only a stand-in.
     for suspect in filter(lambda one: one.passes(broken), suspects):
         found = (finding for finding in suspect.findings if finding.rule == "stand-in")
@@ -89,14 +91,15 @@ def _outcomes(lab: Lab, lint: Lint) -> Iterator[_Outcome]:
         yield from _proven(suspect.findings, f"It passes with {suspect.names} emptied.")
     alone = alone[:_MOST_TRIALS_ALONE]
     for suspect, run in zip(alone, lab.run_all(_emptying([one]) for one in alone), strict=True):
-        yield from _decided(suspect, run)
+        yield from _decided(lab, suspect, run)
 
 
-def _decided(suspect: _Suspect, run: Run) -> Iterator[_Outcome]:
+def _decided(lab: Lab, suspect: _Suspect, run: Run) -> Iterator[_Outcome]:
     if suspect.passes(run):
         yield from _proven(suspect.findings, f"It passes with {suspect.names} emptied.")
         return
-    failed = [run.results[test] for test in run.tests("failed") if test in suspect.ids]
+    own = [test for test in run.tests("failed") if test in suspect.ids]
+    failed = [run.results[test] for test in confirmed_in(lab, _emptying([suspect]), own)]
     if not failed:
         return
     evidence = (

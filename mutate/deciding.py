@@ -10,9 +10,9 @@ from ..core.progress import Progress, silent
 from ..trial.baseline import some_of
 from ..trial.combined import Combined
 from ..trial.lab import Lab
+from ..trial.loading import NotLoaded
 from ..trial.workspace import Cancelled
 from .cache import Cache
-from .engines.plain import NotLoaded
 from .judges import Judges
 from .mutant import Decision, Findings, Mutant
 from .schedule import decide_all

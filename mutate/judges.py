@@ -13,9 +13,10 @@ from ..project.packages import lies_in
 from ..trial.baseline import title
 from ..trial.detect import may_run
 from ..trial.lab import Lab
+from ..trial.loading import NotLoaded
 from ..trial.workspace import Cancelled
 from . import engines
-from .engines.plain import NotLoaded, PlainEngine
+from .engines.plain import PlainEngine
 from .mutant import Decision, Engine, Findings, Mutant
 from .unbuilt import unbuilt
 

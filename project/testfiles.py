@@ -276,3 +276,7 @@ def _script_patterns(project: Project) -> Iterator[re.Pattern[str]]:
             continue
         globs = [glob.replace("<rootDir>/", "") for glob in globs]
         yield from javascript_globs(posixpath.dirname(path), globs)
+
+
+def may_hold_tests(project: Project, path: str) -> bool:
+    return may_mix_tests_with_code(path) or tests_of(project).holds_tests(path)

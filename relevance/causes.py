@@ -10,7 +10,6 @@ from ..core.project import Project
 from ..languages.dialect import dialect_of
 from ..languages.registry import languages
 from ..languages.syntax import language_of
-from .observe import lacking_package
 
 # The names that operating systems and standard libraries give to these errors.
 _NO_SERVICE = re.compile(
@@ -48,6 +47,21 @@ def lacking(project: Project, message: str) -> str | None:
     for name in dict.fromkeys(_VARIABLE.findall(gist(message))):
         if name not in os.environ and (_SECRET.search(name) or _is_read(project, name)):
             return f"It needs the environment variable {name}. Set it, and run again."
+    return None
+
+
+def lacking_package(project: Project, message: str) -> str | None:
+    """What to do, if a failure is for want of a package that is none of the project's own."""
+    for dialect in (language.dialect() for language in languages()):
+        if found := dialect.missing_package.search(message):
+            former = (
+                (file.old_path or "" for file in project.change.files) if project.change else ()
+            )
+            parts = (part for path in (*project.files, *former) for part in path.split("/"))
+            if all(part.partition(".")[0] != found[1] for part in parts):
+                return (
+                    f"{found[1]} is not installed. Install it, or use an environment that has it."
+                )
     return None
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..core.change import ChangedFile, Hunk
 from ..core.model.relevance import ChangedLines
 from ..core.source import Source
+from ..trial.observe import Files
 from .behaviour import behaviour
-from .sides import Files, Sides
+from .sides import Sides
 
 
 @dataclass(frozen=True)

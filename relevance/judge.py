@@ -7,14 +7,13 @@ from msgspec.structs import replace
 from ..core.model.relevance import Exempt, JudgedTest, Relevance, Untested
 from ..core.progress import Progress
 from ..trial.baseline import some_of
+from ..trial.confirm import RERUNS_OF_A_SUSPECT, Reruns, rerun
 from ..trial.lab import Lab
-from .causes import load_errors
-from .observe import Seen, Steadiness, lacking_package, rerun
+from ..trial.observe import Observation
+from .causes import lacking_package, load_errors
 from .pinning import Answer, Pinning
 from .suite import Suite
 from .verdicts import Decision, without_change
-
-_RERUNS_OF_A_FAILURE = 4
 
 
 def judge(suite: Suite, progress: Progress) -> Relevance:
@@ -24,10 +23,10 @@ def judge(suite: Suite, progress: Progress) -> Relevance:
     excuses = {test: why for test in lab.baseline.tests("failed") if (why := suite.excuse(test))}
     accusing = [test for test in lab.baseline.tests("failed") if test not in excuses]
     passing = [test for test in suite.brought if results[test].outcome == "passed"]
-    steadiness = _steadiness(lab, passing, accusing)
+    reruns = _rerun_with_change(lab, passing, accusing)
     decisions: dict[str, Decision] = {}
     for test in suite.brought:
-        if test in steadiness.flaky:
+        if test in reruns.flaky:
             decisions[test] = Decision("flaky", "With the change it passes only at times.")
         elif test in excuses:
             decisions[test] = Decision("not_evaluated", excuses[test])
@@ -37,12 +36,14 @@ def judge(suite: Suite, progress: Progress) -> Relevance:
             decisions[test] = Decision("failing", results[test].message)
 
     progress("running them without the change", 2, 3)
-    decisions |= _of_passing(suite, [t for t in passing if t not in decisions], steadiness.whole)
+    decisions |= _of_passing(
+        suite, [t for t in passing if t not in decisions], reruns.needs_whole_suite
+    )
     tests = [suite.judged(test, decisions[test]) for test in results if test in decisions]
-    failing = [t for t in accusing if t not in suite.brought and t not in steadiness.flaky]
+    failing = [t for t in accusing if t not in suite.brought and t not in reruns.flaky]
     section = _with_old_failures(suite, [*tests, *suite.not_run()], failing)
     # A test that is flaky only without the change may well check it, as for a race.
-    steadied = any(test.id not in steadiness.flaky for test in section.having("flaky"))
+    steadied = any(test.id not in reruns.flaky for test in section.having("flaky"))
     may_be_tested = section.having("relevant") or section.having("not_evaluated") or steadied
     if may_be_tested or section.has_findings():
         return section
@@ -69,17 +70,17 @@ def fixed_tests(suite: Suite) -> list[JudgedTest]:
         passed = set(lab.at_base.tests("passed"))
         others = [test for test in others if test not in passed]
     found = without_change(lab, sides, (), others, suite.case_of, whole=True)
-    fixed = {test: Seen("passed") for test in found if found[test].verdict == "relevant"}
+    fixed = {test: Observation("passed") for test in found if found[test].verdict == "relevant"}
     flaky = rerun(lab, {}, fixed, whole=True, times=2).flaky
     return [suite.judged(test, found[test]) for test in fixed if test not in flaky]
 
 
-def _steadiness(lab: Lab, passing: list[str], failing: list[str]) -> Steadiness:
+def _rerun_with_change(lab: Lab, passing: list[str], failing: list[str]) -> Reruns:
     """Rerun each test once. One that has failed at all is rerun four times, since it accuses."""
-    first = dict.fromkeys(passing, Seen("passed"))
+    first = dict.fromkeys(passing, Observation("passed"))
     doubted = rerun(lab, {}, first, whole=False, times=1).flaky
-    again = {test: first[test] for test in doubted} | dict.fromkeys(failing, Seen("failed"))
-    return rerun(lab, {}, again, whole=True, times=_RERUNS_OF_A_FAILURE)
+    again = {test: first[test] for test in doubted} | dict.fromkeys(failing, Observation("failed"))
+    return rerun(lab, {}, again, whole=True, times=RERUNS_OF_A_SUSPECT)
 
 
 def _of_passing(suite: Suite, passing: list[str], whole: bool) -> dict[str, Decision]:

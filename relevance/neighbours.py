@@ -7,7 +7,8 @@ from ..core.model.relevance import ChangedLines, Neighbour
 from ..core.source import Source, Unreadable
 from ..languages.function import Function
 from ..project.functions import functions, raising
-from .sides import Files, Sides
+from ..trial.observe import Files
+from .sides import Sides
 
 
 def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, Files]:

@@ -11,11 +11,11 @@ from ..core.errors import NotEvaluated
 from ..core.model.relevance import UNTRIED_CALLERS, Relevance
 from ..core.progress import Progress
 from ..trial.lab import Lab
+from ..trial.observe import Files
 from ..trial.runner import Trial
 from .hunks import reversals
 from .judge import fixed_tests
 from .neighbours import neighbours
-from .sides import Files
 from .suite import Suite
 
 _MOST_TRIALS = 40

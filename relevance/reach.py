@@ -18,7 +18,8 @@ from ..project.imports import imported_modules, imports_of
 from ..project.packages import package_of
 from ..trial.combined import parts_of
 from ..trial.detect import may_run
-from ..trial.lab import FORCED_FAILURE, Lab
+from ..trial.lab import Lab
+from ..trial.loading import FORCED_FAILURE, loads
 from ..trial.runner import Trial
 from .sides import Sides
 
@@ -68,7 +69,7 @@ class Reach:
 
 def loads_no_source(lab: Lab, sides: Sides) -> bool:
     """Raises where they load a built or installed copy: that is no fault of the tests."""
-    if lab.loads(list(filter(sides.is_product_code, sides.project.files))):
+    if loads(lab, list(filter(sides.is_product_code, sides.project.files))):
         return False
     tests = {*sides.collected, *(file.name for file in sides.tests)}
     texts = imports_of(sides.project)

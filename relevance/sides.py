@@ -17,14 +17,9 @@ from ..project.cases import cases_in
 from ..project.filenames import is_build_file, namespace_roots
 from ..project.layout import layout_of
 from ..project.support import is_support
-from ..project.testfiles import may_mix_tests_with_code, tests_of
+from ..project.testfiles import may_hold_tests, tests_of
 from ..rules.file_roles import HELPER, ILLUSTRATION, TEST_SUPPORT
-
-Files = dict[str, bytes | None]
-
-
-def may_hold_tests(project: Project, path: str) -> bool:
-    return may_mix_tests_with_code(path) or tests_of(project).holds_tests(path)
+from ..trial.observe import Files
 
 
 @dataclass(frozen=True)

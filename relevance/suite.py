@@ -12,9 +12,9 @@ from ..core.model.relevance import BrokenTest, JudgedTest, LoadError
 from ..languages.testcases import Case
 from ..project.filenames import is_build_file
 from ..trial.lab import Lab
+from ..trial.observe import load_error
 from ..trial.runner import Run, Trial
 from .causes import gist, is_assertion, lacking, load_errors, same_cause
-from .observe import load_error
 from .sides import Sides
 from .verdicts import Decision
 from .written import Written, locate, written_tests

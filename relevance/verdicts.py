@@ -7,9 +7,10 @@ from ..core.model.relevance import Verdict
 from ..languages.dialect import dialect_of
 from ..languages.registry import languages
 from ..languages.testcases import Case
+from ..trial.confirm import rerun
 from ..trial.lab import Lab
-from .observe import Seen, observe, rerun
-from .sides import Files, Sides
+from ..trial.observe import Files, Observation, observe
+from .sides import Sides
 from .uses import uses_any
 
 
@@ -24,7 +25,7 @@ class _Attempt:
     """The last tree in which a test ran, and what it did there."""
 
     stage: int
-    seen: Seen
+    seen: Observation
 
 
 def without_change(
@@ -65,7 +66,7 @@ def _wants_stubs(attempt: _Attempt) -> bool:
     return attempt.seen.outcome != "passed"
 
 
-def _lacks_a_name(seen: Seen) -> bool:
+def _lacks_a_name(seen: Observation) -> bool:
     return any(one.dialect().missing_name.search(seen.message) for one in languages())
 
 
@@ -81,7 +82,9 @@ def _flaky(lab: Lab, trees: list[Files], last: dict[str, _Attempt], whole: bool)
     return flaky
 
 
-def _decision(plain: Seen, last: _Attempt, case: Case | None, names: frozenset[str]) -> Decision:
+def _decision(
+    plain: Observation, last: _Attempt, case: Case | None, names: frozenset[str]
+) -> Decision:
     """`plain` is what the test did on the base with no stubs."""
     seen = last.seen
 

@@ -11,8 +11,9 @@ from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..languages.testcases import Case
 from ..project.cases import cases_in
+from ..project.testfiles import may_hold_tests
 from ..trial.runner import Result
-from .sides import Sides, may_hold_tests
+from .sides import Sides
 
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\$[\w.#]+|%[sdifjop#$]")
 _SEPARATOR = r"(?:^|::| > |[ .#$/])"

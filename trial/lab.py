@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
@@ -25,8 +25,6 @@ from .stall import Stall
 from .suites import OutOfTime, Suites, start_suites
 from .workspace import Cancelled, Workspace
 from .workspaces import Workspaces, require_room
-
-FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
 
 _Answer = TypeVar("_Answer")
 
@@ -194,13 +192,6 @@ class Lab:
             yield from pool.map(lambda trial: self.run(trial, limits), trials)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-    def loads(self, files: Collection[str]) -> bool:
-        """Whether the tests load the workspace's copy of any of the files, by a forced failure."""
-        passed = self.baseline.tests("passed")
-        red = not self.baseline.green
-        run = self.run(Trial(dict.fromkeys(files, FORCED_FAILURE), fail_fast=not red))
-        return not set(passed) <= set(run.tests("passed"))
 
     def workspace(self) -> AbstractContextManager[Workspace]:
         """A workspace that equals the project, for the caller alone."""

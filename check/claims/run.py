@@ -10,10 +10,11 @@ from ...core.model.report import Report
 from ...core.model.section import Certainty
 from ...project.testfiles import is_test
 from ...relevance.causes import lacking
-from ...relevance.observe import Seen, rerun
 from ...relevance.written import files_with_tests
 from ...trial.baseline import some_of
+from ...trial.confirm import rerun
 from ...trial.lab import Lab
+from ...trial.observe import Observation
 from ...trial.runner import Trial
 from .handoff import Handoff
 from .statements import Statement, statements
@@ -107,7 +108,9 @@ class _Facts:
     def _failing(self) -> list[str]:
         """The tests that fail every time, and the files that do not load."""
         run = self.lab.baseline
-        failed = {test: Seen("failed", run.results[test].message) for test in run.tests("failed")}
+        failed = {
+            test: Observation("failed", run.results[test].message) for test in run.tests("failed")
+        }
         for message in (*run.errors.values(), *(seen.message for seen in failed.values())):
             if advice := lacking(self.lab.project, message):
                 raise NotEvaluated(advice)

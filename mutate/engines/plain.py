@@ -3,45 +3,24 @@
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 
-from ...core.errors import NotEvaluated
-from ...core.project import Project
-from ...languages.operators import Table, table_for
-from ...languages.syntax import language_of
-from ...project.layout import layout_of
-from ...trial.baseline import last_words, some_of
+from ...languages.operators import Table
+from ...languages.registry import language_for
+from ...trial.baseline import last_words
+from ...trial.confirm import confirmed_failures, flaky_in_suite, not_passing
 from ...trial.lab import Lab
+from ...trial.loading import loads, require_loaded
 from ...trial.runner import Run, Trial
 from ..mutant import Decision, Findings, Mutant
 
 ROUTE = "plain"
 ENDED_PROCESS = "it ends the process before the tests are done"
 OVER_MEMORY = "it goes past the memory cap"
-_CONTROLS_FOR_A_DOUBTED_TEST = 4
 
 
 def breaks_import(message: str) -> str:
     return f"it breaks an import: {last_words(message)}"
-
-
-def files_to_break(project: Project, files: Sequence[str]) -> list[str]:
-    """The files to break, to prove that the tests load our copy.
-
-    It takes all product files of these languages, since no test may load a new file yet.
-    """
-    layout, languages = layout_of(project), set(map(language_of, files))
-    return sorted({*files, *(file for file in layout.product if language_of(file) in languages)})
-
-
-class NotLoaded(NotEvaluated):
-    """A suite runs none of the code in the copy."""
-
-
-def not_loaded(files: Sequence[str]) -> NotLoaded:
-    return NotLoaded(
-        f"The tests pass even with {some_of(files)} broken on purpose, so they load another copy "
-        "or none. Check --source, and how the tests import the project."
-    )
 
 
 class PlainEngine:
@@ -65,9 +44,9 @@ class PlainEngine:
                 return
             findings.flaky.update(lab.flaky)
             findings.tests = findings.tests or lab.baseline.tests("passed")
-            self._loaded = lab.loads(self._files)
-            if not self._loaded and not lab.loads(files_to_break(lab.project, self._files)):
-                raise not_loaded(self._files)
+            self._loaded = loads(lab, self._files)
+            if not self._loaded:
+                require_loaded(lab, self._files)
             if lab.jobs > 1 and not findings.one_at_a_time and self._runs_collide():
                 findings.one_at_a_time = True
                 findings.notes.append("Two runs of the suite at once fail, so one ran at a time.")
@@ -76,8 +55,7 @@ class PlainEngine:
     def decide(self, mutant: Mutant) -> Decision:
         self.prepare()
         source = self._lab.project.source(mutant.file)
-        edited, table = source.edited([mutant.edit]), table_for(language_of(mutant.file))
-        assert table
+        edited, table = source.edited([mutant.edit]), language_for(mutant.file).operators()
         if table.malformed(edited) and not table.malformed(source):
             return Decision("invalid", ROUTE)
         if not self._loaded:
@@ -89,13 +67,17 @@ class PlainEngine:
             failed = [test for test in run.tests("failed") if test not in tolerated]
             if not failed or run.ending == "broken":
                 return self._without_failure(run, table)
-            excused = {*self._run(trial).tests("passed"), *self._findings.flaky}
-            if killers := [test for test in failed if test not in excused]:
+            again = partial(self._failing_again, trial)
+            if killers := confirmed_failures(failed, again):
                 return Decision(
                     "killed", ROUTE, tuple(killers if self._exhaustive else killers[:1])
                 )
             self._look_for_flaky_tests()
             tolerated.update(failed)
+
+    def _failing_again(self, trial: Trial, tests: Sequence[str]) -> list[str]:
+        failing = not_passing(self._run(trial), tests)
+        return [test for test in failing if test not in self._findings.flaky]
 
     def _run(self, trial: Trial) -> Run:
         with self._lock if self._findings.one_at_a_time else nullcontext():
@@ -109,12 +91,7 @@ class PlainEngine:
         return bool(failed - self._findings.flaky)
 
     def _look_for_flaky_tests(self) -> None:
-        """Rerun the unedited suite.
-
-        Only a failure there proves flakiness, as a mutant may add its own.
-        """
-        for _ in range(_CONTROLS_FOR_A_DOUBTED_TEST):
-            self._findings.flaky.update(self._run(Trial()).tests("failed"))
+        self._findings.flaky.update(flaky_in_suite(self._run))
 
     def _without_failure(self, run: Run, table: Table) -> Decision:
         running = tuple(run.tests("missing")[:1])

@@ -5,6 +5,7 @@ import pytest
 from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
+from deadload.trial.loading import loads
 from deadload.trial.runner import Trial
 from harness import snapshot, write
 from pythons import bare_environment
@@ -109,6 +110,6 @@ def test_an_editable_install_leads_to_the_workspace(root, style):
     before = snapshot(write(root, {"unused.py": ""}))
     with Lab(open_project(root)) as lab:
         assert lab.baseline.green
-        assert lab.loads(["odd/place/fees.py"])
-        assert not lab.loads(["unused.py"])
+        assert loads(lab, ["odd/place/fees.py"])
+        assert not loads(lab, ["unused.py"])
     assert snapshot(root) == before

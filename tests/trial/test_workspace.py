@@ -8,6 +8,7 @@ from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
 from deadload.trial.limits import Limits
+from deadload.trial.loading import loads
 from deadload.trial.runner import Trial
 from harness import snapshot, write
 
@@ -99,7 +100,7 @@ def test_a_read_only_tree_with_an_awkward_name_is_tested(tmp_path):
     before = state(root)
     with Lab(open_project(root)) as lab:
         assert lab.baseline.green
-        assert lab.loads(["src/fees.py"])
+        assert loads(lab, ["src/fees.py"])
         with lab.workspace() as workspace:
             assert all(mode[2] == "w" for mode, _ in state(workspace.root).values())
     assert state(root) == before
@@ -110,5 +111,5 @@ def test_a_temporary_folder_inside_the_project_is_not_copied_into_itself(root, m
     monkeypatch.setattr(tempfile, "tempdir", str(root / "tmp"))
     with Lab(open_project(root)) as lab:
         assert lab.baseline.green
-        assert lab.loads(["src/fees.py"])
+        assert loads(lab, ["src/fees.py"])
     assert snapshot(root) == before

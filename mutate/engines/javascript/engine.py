@@ -13,12 +13,12 @@ from ....core.model.mutation import Status
 from ....languages.javascript.components import is_component
 from ....languages.syntax import language_of
 from ....trial.lab import Lab
+from ....trial.loading import require_loaded
 from ....trial.pool import Pool
 from ....trial.runners.node.arguments import file_of
 from ....trial.runners.node.launch import LANGUAGES, checks_types
 from ....trial.runners.node.runner import NodeRunner
 from ...mutant import Decision, Findings, Mutant
-from ..plain import files_to_break, not_loaded
 from ..warm import NeedsPlainEngine
 from .compiling import accepts
 from .judge import ROUTE, FileJudge
@@ -81,8 +81,8 @@ class NodeEngine:
                 f"{self._doubts[0]}."
             )
         reached = self._doubts or any(each.reach for each in self._surveys)
-        if not reached and not lab.loads(files_to_break(lab.project, self._files)):
-            raise not_loaded(self._files)
+        if not reached:
+            require_loaded(lab, self._files)
 
     def decide(self, mutant: Mutant) -> Decision | None:
         switch = self._switches.get(mutant.id)

@@ -1,11 +1,12 @@
 """Decides whether one test file kills one mutant, with the result that a new process would give."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from ....languages.javascript.operators import rejected
+from ....trial.confirm import confirmed_failures
 from ....trial.limits import Limits
 from ...mutant import Decision
 from ..plain import breaks_import
@@ -88,8 +89,12 @@ class FileJudge:
     def _fails(
         self, session: NodeSession, survey: FileSurvey, request: FileRequest, tests: list[int]
     ) -> bool:
-        reply = self._run(session, survey, request)
-        return not reply.stale and set(tests) <= set(survey.failures(reply, self.flaky))
+        def failing_again(tests: Sequence[int]) -> list[int]:
+            reply = self._run(session, survey, request)
+            failed = () if reply.stale else survey.failures(reply, self.flaky)
+            return [test for test in tests if test in failed]
+
+        return confirmed_failures(tests, failing_again) == tests
 
     def _run(self, session: NodeSession, survey: FileSurvey, request: FileRequest) -> FileReply:
         return session.run(request, survey.limits_for(self.limits))

@@ -6,6 +6,7 @@ A mutant whose status is in doubt is left to the plain engine.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ....trial.confirm import confirmed_failures
 from ....trial.lab import Lab
 from ....trial.pool import Pool
 from ....trial.runners.jvm.maven import Maven
@@ -82,6 +83,14 @@ def _run_tests(build: MavenBuild, replaced: set[str]) -> Decision | _Unconfirmed
         if reply.ending != "done":
             return unfinished(ROUTE, reply.ending, tuple(reply.lines.get("started", ())))
         if failed := reply.lines.get("failed"):
-            confirmed = build.ask(module, failed[1:]).lines.get("failed") == failed
-            return _UnconfirmedKill(module, failed[0], failed[1:]) if confirmed else None
+            kill = _UnconfirmedKill(module, failed[0], failed[1:])
+            return kill if _repeats(build, kill) else None
     return Decision("survived" if chosen else "no_coverage", ROUTE)
+
+
+def _repeats(build: MavenBuild, kill: _UnconfirmedKill) -> bool:
+    def failing_again(tests: Sequence[str]) -> Sequence[str]:
+        failed = build.ask(kill.module, kill.again).lines.get("failed", ())
+        return tests if list(failed) == [kill.test, *kill.again] else ()
+
+    return bool(confirmed_failures([kill.test], failing_again))

@@ -1,6 +1,6 @@
 """Confirming that a failure is caused by the mutant, and not by a shortcut or by chance.
 
-This is the controller's whole policy of reruns and control runs. A control run runs the unmutated
+This adds to `trial/confirm.py` the control runs that a shortcut needs: they run the unmutated
 code in the same way as the mutant. `inside/confirming.py` has a server's own reruns.
 """
 
@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
+from ....trial.confirm import confirmed_failures
 from .ordered import OrderedOutcome, OrderedRoute, OrderedRun, OrderedRunner
 from .servers import PytestServers
 
@@ -104,7 +105,9 @@ class FailureConfirmer:
         if killer not in self._checked_for_flakiness:
             self._find_flakiness(servers, run.route, killer, has_failed=False)
             self._checked_for_flakiness.add(killer)
-        return killer in self._flaky or killer not in self._runner.run(servers, run).failed
+        return killer in self._flaky or not confirmed_failures(
+            [killer], lambda tests: set(tests).intersection(self._runner.run(servers, run).failed)
+        )
 
     def _find_flakiness(
         self, servers: PytestServers, route: OrderedRoute, test: str, has_failed: bool

@@ -10,13 +10,13 @@ import psutil
 
 from ....core.source import Unreadable
 from ....trial.baseline import last_words
-from ....trial.lab import FORCED_FAILURE, Lab
+from ....trial.lab import Lab
 from ....trial.limits import Limits
+from ....trial.loading import NotLoaded, breaking, files_to_break
 from ....trial.pool import Pool
 from ....trial.runners.python.pytest import Pytest
 from ....trial.worker import WorkerEnded
 from ...mutant import Decision, Findings, Mutant
-from ..plain import files_to_break, not_loaded
 from .baseline import BackwardBaseline, ForwardBaseline, run_backward, run_forward
 from .confirming import FailureConfirmer
 from .context import WarmContext
@@ -164,11 +164,11 @@ class WarmEngine:
 
     def _prove_loaded(self, runner: OrderedRunner) -> None:
         """Break the files on purpose. If the suite still passes, it does not load our copy."""
-        broken = dict.fromkeys(files_to_break(self._lab.project, self._files), FORCED_FAILURE)
+        broken = breaking(files_to_break(self._lab.project, self._files))
         with self._borrow_servers() as servers:
             outcome = runner.run(servers, OrderedRun("import", None, runner.limits, broken))
             if outcome.ending == "passed":
-                raise not_loaded(self._files)
+                raise NotLoaded(self._files)
 
     @contextmanager
     def _borrow_servers(self) -> Iterator[PytestServers]:

@@ -5,6 +5,7 @@ A mutant whose status is in doubt is left to the plain engine.
 
 from collections.abc import Sequence
 
+from ....trial.confirm import confirmed_failures
 from ....trial.lab import Lab
 from ....trial.pool import Pool
 from ...mutant import Decision, Findings, Mutant
@@ -73,8 +74,12 @@ class SwitchedEngine:
             return _without_failure(failure)
         if _RUST_OVERFLOW in failure.output or failure.report.failed in self._findings.flaky:
             return None
-        again = replayer.replay([failure.step], copy, self._lab.limits)
-        if again is None or again.report.failed != failure.report.failed:
+
+        def failing_again(tests: Sequence[str | None]) -> Sequence[str | None]:
+            again = replayer.replay([failure.step], copy, self._lab.limits)
+            return tests if again and again.report.failed in tests else ()
+
+        if not confirmed_failures([failure.report.failed], failing_again):
             return None
         if failure.report.failed:
             return Decision("killed", ROUTE, (failure.report.failed,))
