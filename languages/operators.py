@@ -7,7 +7,6 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from ..core.source import Edit, Source
-from .registry import grammar_named
 from .syntax import text
 
 Rewrite = Callable[[Node], Iterable[Edit]]
@@ -39,11 +38,6 @@ class Table:
     def qualified_name(self, nodes: Iterable[Node]) -> str:
         """Join the names that nested nodes define, given innermost first, as in `Cart.add`."""
         return ".".join(filter(None, map(self.scope, reversed(list(nodes)))))
-
-
-def table_for(language: str | None) -> Table | None:
-    """Look a table up by the name that `language_of` gives."""
-    return grammar_named(language)[0].operators() if language else None
 
 
 def replace(node: Node, replacement: str) -> Edit:

@@ -26,6 +26,8 @@ class PackageJson(Struct, frozen=True):
     main: tuple[str, ...]
     entry_files: tuple[str, ...]
     """The files that `source`, `module` and `main` name, in that order."""
+    offered_files: tuple[str, ...]
+    """Every file that `main`, `module`, `browser`, `exports` or `bin` names."""
     exports: object
     """A path, or subpaths and conditions nested to any depth."""
     imports: dict[str, Any]
@@ -57,6 +59,9 @@ class PackageJson(Struct, frozen=True):
             bin=texts(document.get("bin")),
             main=texts(document.get("main")),
             entry_files=texts(*map(document.get, ("source", "module", "main"))),
+            offered_files=texts(
+                *map(document.get, ("main", "module", "browser", "exports", "bin"))
+            ),
             exports=document.get("exports"),
             imports=table(document, "imports"),
             test_globs=texts(
@@ -68,6 +73,11 @@ class PackageJson(Struct, frozen=True):
     def direct_dependencies(self) -> dict[str, str]:
         """Those that the package always installs for itself."""
         return self.dependencies | self.dev_dependencies
+
+    @property
+    def runtime_dependencies(self) -> dict[str, str]:
+        """Those that it may load when it is installed as a dependency of another package."""
+        return self.dependencies | self.peer_dependencies | self.optional_dependencies
 
     @property
     def all_dependencies(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from msgspec import inspect
 from deadload.core.model.report import SCHEMA, Report, load_report
 from deadload.core.project import Project
 from deadload.core.source import Edit, Source
-from deadload.languages.operators import table_for
+from deadload.languages.registry import language_for
 from deadload.languages.syntax import ancestors, descendants, language_of, parse
 from deadload.lint.catalogue import hollow_rules
 from deadload.lint.run import lint
@@ -59,7 +59,7 @@ def test_every_valid_mutant_and_every_noop_parses(grammar):
     for path in chance.sample(paths, min(len(paths), 12)):
         source = cluttered(Source.decode(path.name, path.read_bytes()), chance)
         assert parses(source), source.text
-        table, listed = table_for(language_of(source.path)), functions(source)
+        table, listed = language_for(source.path).operators(), functions(source)
         edits = [candidate.edit for candidate in native_candidates(source, parse(source), table)]
         mutants = [source.edited([edit]) for edit in edits]
         noops = [source.edited([edit]) for function in listed for edit in function.noops]

@@ -2,8 +2,8 @@ import pytest
 
 from deadload.core.project import open_project
 from deadload.core.source import Source
-from deadload.languages.operators import table_for
-from deadload.languages.syntax import language_of, parse
+from deadload.languages.registry import language_for
+from deadload.languages.syntax import parse
 from deadload.mutate.native import native_candidates
 from deadload.project.layout import layout_of
 from harness import write
@@ -17,7 +17,7 @@ AROUND = {
 
 def mutants(path, code, operator=None):
     source = Source(path, code.encode())
-    found = native_candidates(source, parse(source), table_for(language_of(path)))
+    found = native_candidates(source, parse(source), language_for(path).operators())
     return sorted(source.edited([c.edit]).text for c in found if operator in (None, c.operator))
 
 

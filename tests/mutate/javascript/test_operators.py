@@ -1,14 +1,14 @@
 import pytest
 
 from deadload.core.source import Source
-from deadload.languages.operators import table_for
-from deadload.languages.syntax import language_of, parse
+from deadload.languages.registry import language_for
+from deadload.languages.syntax import parse
 from deadload.mutate.native import enclosing_function, native_candidates
 
 
 def mutants(code, operator=None, path="a.ts"):
     source = Source(path, code.encode())
-    found = native_candidates(source, parse(source), table_for(language_of(path)))
+    found = native_candidates(source, parse(source), language_for(path).operators())
     return {source.edited([c.edit]).text for c in found if operator in (None, c.operator)}
 
 
@@ -81,7 +81,9 @@ def test_left_alone(code):
 def test_a_function_is_named_by_what_holds_it():
     code = "class Cart { add() { const total = () => [].map((item) => HERE) } }"
     root, at = parse(Source("a.ts", code.encode())), code.index("HERE")
-    assert enclosing_function(root, table_for("typescript"), at, at + 4) == "Cart.add.total"
+    assert (
+        enclosing_function(root, language_for("a.ts").operators(), at, at + 4) == "Cart.add.total"
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,4 +98,4 @@ def test_a_function_is_named_by_what_holds_it():
     ],
 )
 def test_only_a_compilers_refusal_makes_a_mutant_invalid(message, rejected):
-    assert table_for("typescript").rejected(message) is rejected
+    assert language_for("a.ts").operators().rejected(message) is rejected

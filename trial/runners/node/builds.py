@@ -18,7 +18,6 @@ from .packages import (
     in_order,
     members_of,
     package_around,
-    scripts_of,
     used_by,
 )
 from .steps import ShellStep, script_steps
@@ -39,7 +38,9 @@ class Builds:
         inner = (one for one in members_of(project) if lies_in(one.folder, folder))
         users = [*filter(None, [home]), *(one for one in inner if has_built_entry(project, one))]
         used = in_order(project, used_by(project, users))
-        built = sorted((one for one in used if "build" in scripts_of(one)), key=lambda p: p == home)
+        built = sorted(
+            (one for one in used if "build" in one.package_json.scripts), key=lambda p: p == home
+        )
         self._old = {package: build_output(project, package) for package in built}
         # What the change cannot have outdated is used as it is, as the project's own command does.
         judged = judged_packages(project)

@@ -11,7 +11,7 @@ from ....core.project import Project
 from ....languages.syntax import language_of
 from ....project.packages import Package
 from ...command import Command
-from .packages import dependencies_of, package_around, scripts_of
+from .packages import package_around
 from .steps import ShellStep, script_steps, steps_of, words_in
 from .tools import NodeTool, node_tools
 
@@ -66,7 +66,7 @@ def command_for(project: Project, tests: Iterable[str]) -> str | None:
     tools = dict(sorted(node_tools().items(), key=lambda item: not item[1].end_to_end))
     users = {name: [p for p in texts if _imports(texts[p], tools[name])] for name in tools}
     votes = Counter({name: len(paths) for name, paths in users.items()})
-    installed = dependencies_of(package) if texts else ()
+    installed = package.package_json.all_dependencies if texts else ()
     votes.update(name for name in tools if tools[name].has_globals and name in installed)
     tool, count = votes.most_common(1)[0]
     if not count:
@@ -74,7 +74,7 @@ def command_for(project: Project, tests: Iterable[str]) -> str | None:
     enter = f"cd {shlex.quote(package.folder)} && "
     scripted = {
         name: launch
-        for name in scripts_of(package)
+        for name in package.package_json.scripts
         for launch in launches_in(script_steps(project, package.folder, name))[:1]
         if launch.tool == tool
     }

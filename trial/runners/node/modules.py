@@ -53,9 +53,10 @@ def node_environment(
     homes = [home for home in (start, *start.parents) if home.is_relative_to(workspace.root.parent)]
     tools = [str(home / MODULES / ".bin") for home in homes]
     package = package_around(project, folder)
-    fields = {key: package.manifest.get(key) for key in ("name", "version")} if package else {}
+    declared = package.package_json if package else None
+    fields = {"name": declared.name, "version": declared.version} if declared else {}
     return {
-        **{f"npm_package_{key}": str(value) for key, value in fields.items() if value},
+        **{f"npm_package_{key}": value for key, value in fields.items() if value},
         **given,
         "PATH": os.pathsep.join([*tools, given.get("PATH") or os.environ.get("PATH", os.defpath)]),
         "NODE_COMPILE_CACHE": str(workspace.private / "compiled"),

@@ -11,8 +11,6 @@ from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in, packages_of, workspace_members
 
 MODULES = "node_modules"
-DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_ENTRIES = ("main", "module", "browser", "exports", "bin")
 _ALWAYS_OUTPUT = ("dist", "storybook-static")
 _OUTPUT_IF_IGNORED = frozenset({"build", "out", "lib", "esm", "cjs"})
 
@@ -35,15 +33,6 @@ def members_of(project: Project) -> list[Package]:
     return in_order(project, workspace_members(project, node_packages(project).values()))
 
 
-def scripts_of(package: Package) -> dict[str, str]:
-    return {name: str(line) for name, line in table(package.manifest, "scripts").items()}
-
-
-def dependencies_of(package: Package) -> dict[str, str]:
-    tables = (table(package.manifest, key) for key in DEPENDENCIES)
-    return {name: str(version) for each in tables for name, version in each.items()}
-
-
 @once_per_project
 def linked_packages(project: Project) -> dict[str, str]:
     """The folder of each package that the project imports by name and holds itself."""
@@ -51,7 +40,7 @@ def linked_packages(project: Project) -> dict[str, str]:
     by_name = {package.name: package.folder for package in packages.values()}
     links = {each.name: each.folder for each in workspace_members(project, packages.values())}
     for package in packages.values():
-        for name, version in dependencies_of(package).items():
+        for name, version in package.package_json.all_dependencies.items():
             protocol, _, target = version.partition(":")
             is_path = protocol in ("file", "link", "portal")
             if protocol == "workspace" and name in by_name:
@@ -103,13 +92,12 @@ def build_output(project: Project, package: Package) -> list[str]:
 
 def _used(project: Project, package: Package) -> list[Package]:
     links, packages = linked_packages(project), node_packages(project)
-    folders = (links.get(name) for name in dependencies_of(package))
+    folders = (links.get(name) for name in package.package_json.all_dependencies)
     return [packages[at] for at in folders if at in packages and at != package.folder]
 
 
 def _entry_tops(package: Package) -> set[str]:
-    entries = strings([package.manifest.get(key) for key in _ENTRIES])
-    tops = {posixpath.normpath(entry).split("/")[0] for entry in entries}
+    tops = {posixpath.normpath(entry).split("/")[0] for entry in package.package_json.offered_files}
     return {top for top in tops if "*" not in top}
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ....core.project import Project
 from ....languages.syntax import language_of
-from ....project.manifests import manifest, table
+from ....project.manifests import package_json
 from ....project.memo import once_per_project
 from ...workspace import Workspace
-from .packages import MODULES, dependencies_of, linked_packages, node_packages
+from .packages import MODULES, linked_packages, node_packages
 
 _SETTINGS = re.compile(
     r"(^|/)([tj]sconfig[^/]*\.json|package\.json|bunfig\.toml|\.\w+rc(\.\w+)?"
@@ -19,7 +19,6 @@ _SETTINGS = re.compile(
 )
 _IN_SETTINGS = rb"""(?:['"`=]|\s|file://)"""
 _IN_IMPORTS = rb"""\b(?:from|import|require|mock)\s*\(?\s*['"`](?:file://)?"""
-_NEEDED_TO_RUN = ("dependencies", "peerDependencies", "optionalDependencies")
 
 
 def redirect_paths(project: Project, workspace: Workspace) -> None:
@@ -63,15 +62,15 @@ def dependants(project: Project) -> frozenset[Path]:
     pending = [
         found
         for package in node_packages(project).values()
-        for name in dependencies_of(package)
+        for name in package.package_json.all_dependencies
         for found in _resolved(project, project.root / package.folder, name)
     ]
     seen = set(own)
     while pending:
         if (installed := pending.pop()) not in seen:
             seen.add(installed)
-            document = manifest(project, str(installed.relative_to(project.root) / "package.json"))
-            for name in (name for key in _NEEDED_TO_RUN for name in table(document, key)):
+            path = installed.relative_to(project.root) / "package.json"
+            for name in package_json(project, str(path)).runtime_dependencies:
                 for found in _resolved(project, installed, name):
                     users[found].add(installed)
                     pending.append(found)

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from ....core.project import Project
 from .arguments import NodeArguments, is_option
-from .packages import node_packages, package_around, scripts_of
+from .packages import node_packages, package_around
 from .tools import node_tools
 from .workspaces import tasks_of
 
@@ -98,7 +98,7 @@ def _managed(project: Project, step: ShellStep, depth: int) -> Iterator[ShellSte
         step = replace(step, folder=entered(step.folder, words.pop(words.index(option) + 1)))
         words.remove(option)
     package = package_around(project, step.folder)
-    scripts = scripts_of(package) if package else {}
+    scripts = package.package_json.scripts if package else {}
     given = [word for word in words if word not in _QUIET]
     verb = "".join(_VERBS.intersection(given[:1]))
     given = given[1:] if verb else given
@@ -139,7 +139,7 @@ def _sequenced(project: Project, step: ShellStep) -> Iterator[str]:
             yield word
             continue
         glob, _, arguments = (wanted if program == "concurrently" else word).partition(" ")
-        for name in scripts_of(package) if package else ():
+        for name in package.package_json.scripts if package else ():
             # A single star stands for one part of a name such as `test:unit:watch`.
             fits = program == "concurrently" or "**" in glob or name.count(":") == glob.count(":")
             if fits and fnmatchcase(name, glob):

@@ -11,7 +11,7 @@ from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in
 from ....project.testfiles import is_test, tests_of
 from .launch import LANGUAGES, NodeLaunch, command_for, launches_in
-from .packages import MODULES, members_of, node_packages, package_around, scripts_of
+from .packages import MODULES, members_of, node_packages, package_around
 from .steps import ShellStep, script_steps, steps_of
 from .tools import node_tools
 
@@ -76,7 +76,7 @@ def _without_script(project: Project, package: Package, guess: bool) -> Sequence
     """For a package whose `test` script starts no known runner."""
     if in_ci := _in_ci(project, package):
         return in_ci
-    names = [name for name in scripts_of(package) if _TEST_SCRIPT.search(name)]
+    names = [name for name in package.package_json.scripts if _TEST_SCRIPT.search(name)]
     scripted = [
         launches
         for name in names
@@ -108,7 +108,7 @@ def _guesses(project: Project, package: Package) -> Iterator[str]:
 
 def _has_inner_script(project: Project, package: Package, path: str) -> bool:
     home = package_around(project, path)
-    return home is not None and home != package and "test" in scripts_of(home)
+    return home is not None and home != package and "test" in home.package_json.scripts
 
 
 def _in_ci(project: Project, package: Package) -> list[NodeLaunch]:

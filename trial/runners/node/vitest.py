@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....core.documents import json_document
+from ....languages.javascript.package_json import PackageJson
 from ...kinds import HarnessFiles
 from ...runner import Trial
 from ...workspace import Workspace
@@ -36,9 +37,9 @@ class Vitest(NodeRunner):
     def _major_version(self) -> int:
         start = self.project.root / self.launch.program.folder
         for home in (start, *start.parents):
-            with suppress(OSError, ValueError, KeyError):
+            with suppress(OSError, ValueError):
                 manifest = json_document((home / MODULES / "vitest/package.json").read_bytes())
-                return int(manifest["version"].split(".")[0])
+                return int(PackageJson.of(manifest).version.split(".")[0])
         return 0
 
 

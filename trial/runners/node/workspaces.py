@@ -11,7 +11,7 @@ from ....core.project import Project
 from ....project.manifests import files_named, manifest, strings, table
 from ....project.packages import Package
 from .arguments import NodeArguments, is_option
-from .packages import members_of, node_packages, scripts_of, used_by
+from .packages import members_of, node_packages, used_by
 
 _EVERY = frozenset({"-r", "--recursive", "--workspaces", "-ws", "--ws"})
 _CHOOSING = ("--filter", "-F", "--workspace", "--scope", "--include", "--projects")
@@ -86,7 +86,7 @@ def _script_tasks(
     """Builds are left out here. `Builds` runs those that a suite proves to need."""
     name = name.strip("'\"")
     for member in members:
-        if name != "build" and name in scripts_of(member):
+        if name != "build" and name in member.package_json.scripts:
             yield MemberTask(
                 member.folder, member.folder, " ".join(["npm run", shlex.quote(name), *tail])
             )
@@ -164,7 +164,7 @@ def _nx_target(project: Project, root: str, member: Package, name: str) -> Itera
     if line := " && ".join(commands).replace("{projectRoot}", member.folder):
         inner = str(options.get("cwd", ".")).replace("{projectRoot}", member.folder)
         yield MemberTask(member.folder, posixpath.normpath(posixpath.join(root, inner)), line)
-    elif name in scripts_of(member):
+    elif name in member.package_json.scripts:
         yield from _script_tasks([member], name, ())
     elif name == "test":
         for tool, settings in _NX_RUNNERS.items():
