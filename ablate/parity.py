@@ -1,7 +1,6 @@
 """Which tests drive the demo, and a lab that runs them."""
 
 import re
-import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -10,12 +9,12 @@ import msgspec
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from ..languages.syntax import language_of
 from ..project.testfiles import tests_of
 from ..trial.baseline import last_words, some_of
 from ..trial.lab import Lab
 from ..trial.runner import Run
 from ..trial.runners.node.launch import command_for
+from ..trial.runners.python.pytest import pytest_command
 from ..trial.workspace import Cancelled
 
 
@@ -57,8 +56,7 @@ def parity_in(lab: Lab, files: Collection[str] | None) -> Parity:
 
 
 def _command(project: Project, files: Collection[str]) -> str | None:
-    python = [path for path in files if language_of(path) == "python"]
-    return shlex.join(["pytest", *python]) if python else command_for(project, files)
+    return pytest_command(files) or command_for(project, files)
 
 
 def _parity(lab: Lab, files: Collection[str] | None) -> Parity:

@@ -102,6 +102,8 @@ class TestDiscovery(Struct, frozen=True, kw_only=True):
     """A regular expression that is searched for in the path of a test file."""
     searches: Literal["named files", "test folders", "every file"]
     """Each choice includes the ones before it."""
+    builds_by_folder: bool
+    """Whether the files of a folder are compiled together, with no imports between them."""
     test_only_files: Callable[[Iterable[str], ReadFile], Callable[[str], bool]] | None
     """Given a project's files, tells which of them other source declares to be for tests only."""
 

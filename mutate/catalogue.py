@@ -19,6 +19,7 @@ from ..languages.syntax import language_of, parse, syntax_errors
 from ..project.testfiles import tests_of
 from .mutant import Mutant
 from .mutmut.adapter import mutmut_candidates
+from .mutmut.settings import mutmut_can_mutate
 from .native import Candidate, enclosing_function, ignored_lines, native_candidates
 
 
@@ -87,7 +88,7 @@ def find_mutant(project: Project, prefix: str) -> Mutant:
     """Look in every source file and in both catalogues, whichever settings the run had."""
     code = [path for path in project.files if language_of(path)]
     is_test = tests_of(project).includes
-    python = [path for path in code if language_of(path) == "python" and not is_test(path)]
+    python = [path for path in code if mutmut_can_mutate(path) and not is_test(path)]
     searches = {"native": code, "mutmut": python} if find_spec("mutmut") else {"native": code}
     for operators, files in searches.items():
         settings = structs.replace(project.settings, operators=operators)

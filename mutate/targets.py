@@ -15,7 +15,7 @@ from ..project.layout import layout_of
 from ..trial.baseline import some_of
 from ..trial.detect import languages_tested
 from ..trial.lab import Lab
-from .mutmut.settings import mutmut_sources
+from .mutmut.settings import mutmut_can_mutate, mutmut_sources
 
 
 def files_to_mutate(lab: Lab) -> list[str]:
@@ -24,7 +24,7 @@ def files_to_mutate(lab: Lab) -> list[str]:
     code = {path for path in project.files if language_of(path)}
     paths = settings.source
     if settings.operators == "mutmut":
-        code = {path for path in code if language_of(path) == "python"}
+        code = set(filter(mutmut_can_mutate, code))
         paths = paths or mutmut_sources(project)
     if paths:
         chosen = {file for path in paths for file in _files_at(project, path, code)}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from posixpath import dirname
 
 from ..core.project import Project
+from ..languages.registry import find_language
 from ..languages.syntax import language_of
 from ..project.imports import imports_of, is_source
 from ..project.packages import lies_in
@@ -21,7 +22,9 @@ def nearest_suites(runners: Sequence[Runner], path: str) -> list[Runner]:
 
 def files_of_tests(project: Project, runner: Runner) -> set[str]:
     """A runner's test files, in the languages whose runners can leave a file out."""
-    held = (p for p in project.files if (is_source(p) or _is_go(p)) and _holds(runner, p))
+    held = (
+        p for p in project.files if (is_source(p) or _builds_by_folder(p)) and _holds(runner, p)
+    )
     return set(filter(tests_of(project).holds_tests, held))
 
 
@@ -36,21 +39,22 @@ def nearest_files(project: Project, changed: Collection[str], tests: set[str]) -
             ring = {importer for file in ring for importer in importers.get(file, ())} - seen
             seen |= ring
         found |= ring & tests
-    return found | _of_go_packages(changed, tests)
+    return found | _in_same_folders(changed, tests)
 
 
 def needed_by(project: Project, near: Collection[str], tests: set[str]) -> set[str]:
     """These test files, and those that they cannot run without."""
-    return tests & imports_of(project).closure(near) | _of_go_packages(near, tests)
+    return tests & imports_of(project).closure(near) | _in_same_folders(near, tests)
 
 
-def _of_go_packages(paths: Collection[str], tests: set[str]) -> set[str]:
-    folders = {dirname(path) for path in paths if _is_go(path)}
-    return {path for path in tests if _is_go(path) and dirname(path) in folders}
+def _in_same_folders(paths: Collection[str], tests: set[str]) -> set[str]:
+    folders = {dirname(path) for path in paths if _builds_by_folder(path)}
+    return {path for path in tests if _builds_by_folder(path) and dirname(path) in folders}
 
 
-def _is_go(path: str) -> bool:
-    return language_of(path) == "go"
+def _builds_by_folder(path: str) -> bool:
+    language = find_language(path)
+    return language is not None and language.tests.builds_by_folder
 
 
 def _holds(runner: Runner, path: str) -> bool:

@@ -26,6 +26,7 @@ LANGUAGE = Language(
     tests=TestDiscovery(
         file_names=r"_test\.go$",
         searches="named files",
+        builds_by_folder=True,
         test_only_files=None,
     ),
     idioms=TestIdioms(

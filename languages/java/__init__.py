@@ -29,6 +29,7 @@ LANGUAGE = Language(
     tests=TestDiscovery(
         file_names=None,
         searches="test folders",
+        builds_by_folder=False,
         test_only_files=None,
     ),
     idioms=TestIdioms(

@@ -48,6 +48,7 @@ LANGUAGE = Language(
             r"|(^|/)test-[^/]*\.[cm]?[jt]sx?$"
         ),
         searches="test folders",
+        builds_by_folder=False,
         test_only_files=None,
     ),
     idioms=TestIdioms(

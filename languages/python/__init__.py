@@ -36,6 +36,7 @@ LANGUAGE = Language(
     tests=TestDiscovery(
         file_names=r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$",
         searches="named files",
+        builds_by_folder=False,
         test_only_files=None,
     ),
     idioms=TestIdioms(

@@ -30,6 +30,7 @@ LANGUAGE = Language(
     tests=TestDiscovery(
         file_names=r"(^|/)tests?\.rs$",
         searches="every file",
+        builds_by_folder=False,
         test_only_files=test_modules,
     ),
     idioms=TestIdioms(

@@ -6,9 +6,15 @@ from typing import Any
 
 from ...core.errors import UsageError
 from ...core.project import Project
+from ...languages.python import LANGUAGE as PYTHON
+from ...languages.registry import find_language
 
 SETTINGS_FILES = ("pyproject.toml", "setup.cfg")
 _TEST_ARGUMENTS = ("pytest_add_cli_args", "pytest_add_cli_args_test_selection", "tests_dir")
+
+
+def mutmut_can_mutate(path: str) -> bool:
+    return find_language(path) is PYTHON
 
 
 def mutmut_sources(project: Project) -> tuple[str, ...]:

@@ -3,14 +3,13 @@
 import sys
 from collections.abc import Sequence
 
-from ....languages.syntax import language_of
 from ....trial.lab import Lab
-from ....trial.runners.python.pytest import Pytest
+from ....trial.runners.python.pytest import Pytest, python_files
 from ...mutant import Engine
 
 
 def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | None:
-    python = [file for file in files if language_of(file) == "python"]
+    python = python_files(files)
     # On macOS a fork is unsafe once any system framework has been used.
     if not python or not isinstance(lab.runner, Pytest) or sys.platform != "linux":
         return None

@@ -1,10 +1,13 @@
 """pytest, in the project's own interpreter."""
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ....core.errors import NotEvaluated
+from ....languages.python import LANGUAGE as PYTHON
+from ....languages.registry import find_language
 from ...baseline import last_words
 from ...kinds import HarnessFiles
 from ...runner import Trial
@@ -45,6 +48,16 @@ class Pytest(PythonRunner):
         conftest = _CONFTEST_ERROR.search(output)
         message = last_words(output).removeprefix("E ").strip()
         return {conftest[1]: message} if conftest else {}
+
+
+def python_files(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if find_language(path) is PYTHON]
+
+
+def pytest_command(files: Iterable[str]) -> str | None:
+    """Return a command that runs the Python files among these tests, if there are any."""
+    own = python_files(files)
+    return shlex.join(["pytest", *own]) if own else None
 
 
 KIND = Pytest.kind(
