@@ -14,10 +14,10 @@ from ..languages.function import Function
 from ..languages.registry import language_for
 from ..project.cases import cases_in
 from ..project.functions import emptied, functions
-from ..relevance.written import Written, locate
 from ..rules.lint_support.testfacts import Facts
 from ..rules.lint_support.testing import PLAIN_METHODS
 from ..trial.baseline import some_of
+from ..trial.case_ids import CaseIds, locate
 from ..trial.confirm import confirmed_in
 from ..trial.lab import Lab
 from ..trial.loading import breaking
@@ -124,10 +124,10 @@ def _suspects(lab: Lab, suite: Suite, lint: Lint) -> Iterator[_Suspect]:
     if not provable:
         return
     written = {
-        path: [Written(case, None, None) for case in cases_in(lab.project.source(path))]
+        path: [CaseIds(case) for case in cases_in(lab.project.source(path))]
         for path in dict.fromkeys(finding.file for finding in provable)
     }
-    ids: dict[Written | None, list[str]] = {}
+    ids: dict[CaseIds | None, list[str]] = {}
     for test in lab.baseline.tests("passed"):
         ids.setdefault(locate(test, lab.baseline.results[test], written), []).append(test)
     for path, tests in written.items():

@@ -1,5 +1,6 @@
 """Reading a source file into terms and finding its tests, in any language."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from ..core.source import Source, Unreadable
@@ -22,3 +23,10 @@ def cases_in(source: Source, *, proofs: bool = False) -> list[Case]:
     language = find_language(source.path)
     found = language.terms().cases(source, terms_of(source)) if language else ()
     return [case for case in found if case.runs or proofs]
+
+
+def readable_cases(source: Source | None) -> list[Case]:
+    """Like `cases_in`, but a file that is absent or cannot be read has no tests."""
+    with suppress(Unreadable):
+        return cases_in(source) if source else []
+    return []

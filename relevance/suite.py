@@ -11,13 +11,14 @@ from ..core.change import ChangedFile
 from ..core.model.relevance import BrokenTest, JudgedTest, LoadError
 from ..languages.testcases import Case
 from ..project.filenames import is_build_file
+from ..trial.case_ids import locate
 from ..trial.lab import Lab
 from ..trial.observe import load_error
 from ..trial.runner import Run, Trial
 from .causes import gist, is_assertion, lacking, load_errors, same_cause
 from .sides import Sides
 from .verdicts import Decision
-from .written import Written, locate, written_tests
+from .written import Written, written_tests
 
 _FILLER = re.compile(r"\s*($|#|//|import |from |[)}\];]+$)")
 

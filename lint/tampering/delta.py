@@ -1,7 +1,6 @@
 """A change as the tests see it: which test became which, and what left the source."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +9,13 @@ from ...core.change import Change
 from ...core.files import matcher
 from ...core.source import Source, Unreadable
 from ...languages.syntax import language_of, parse
-from ...languages.terms import Term
 from ...languages.testcases import Case
-from ...project.cases import cases_in
+from ...project.case_pairs import CasePair, pair_cases
+from ...project.cases import readable_cases
 from ...project.testfiles import is_named_as_test, is_searched_for_tests, tests_of
 from ...rules.file_roles import PROSE
 from ..reading.suite import Suite
 from ..suppressions import Suppression, suppressions_in
-
-_ALIKE = 0.7
 
 
 @dataclass(frozen=True)
@@ -32,14 +29,6 @@ class Versions:
     @property
     def path(self) -> str:
         return self.after.path
-
-
-@dataclass(frozen=True)
-class Pair:
-    before: Case
-    after: Case
-    certain: bool
-    """False where they are only alike."""
 
 
 class Delta:
@@ -79,36 +68,26 @@ class Delta:
     @cached_property
     def old_cases(self) -> list[Case]:
         return [
-            case for file in self.files if self._had_tests(file) for case in _cases(file.before)
+            case
+            for file in self.files
+            if self._had_tests(file)
+            for case in readable_cases(file.before)
         ]
 
     @cached_property
     def new_cases(self) -> list[Case]:
-        return [case for file in self.files if self._has_tests(file) for case in _cases(file.after)]
+        return [
+            case
+            for file in self.files
+            if self._has_tests(file)
+            for case in readable_cases(file.after)
+        ]
 
     @cached_property
-    def pairs(self) -> list[Pair]:
-        """Each old test with what became of it, by the surest sign first."""
-        now_at = {file.before.path: file.path for file in self.files}
-        keys: list[Callable[[Case, str], Hashable]] = [
-            lambda case, path: (path, case.qualified, case.fingerprint),
-            lambda case, path: (case.name, case.fingerprint),
-            lambda case, path: (path, case.qualified),
-            lambda case, path: case.fingerprint,
-            lambda case, path: case.qualified,
-            lambda case, path: (path, case.name),
-        ]
-        old, new, pairs = list(self.old_cases), list(self.new_cases), []
-        for key in keys:
-            waiting: dict[Hashable, list[Case]] = {}
-            for case in new:
-                waiting.setdefault(key(case, case.source.path), []).append(case)
-            for case in old:
-                if matches := waiting.get(key(case, now_at[case.source.path])):
-                    pairs.append(Pair(case, matches.pop(0), certain=key in keys[:4]))
-            paired = {case for pair in pairs for case in (pair.before, pair.after)}
-            old, new = ([case for case in side if case not in paired] for side in (old, new))
-        return [*pairs, *_alike(old, new)]
+    def pairs(self) -> list[CasePair]:
+        """Each old test that still exists, with its new version."""
+        new_paths = {file.before.path: file.path for file in self.files}
+        return pair_cases(self.old_cases, self.new_cases, new_paths)
 
     @cached_property
     def removed(self) -> list[Case]:
@@ -165,12 +144,6 @@ class Delta:
         return added
 
 
-def vocabulary(*terms: Term) -> Counter[str]:
-    """The names and literals of some code."""
-    kinds = ("name", "attribute", "keyword", "string", "number", "constant")
-    return Counter(part.text for term in terms for part in term.walk() if part.kind in kinds)
-
-
 def _text(path: str, raw: bytes) -> Source:
     with suppress(Unreadable):
         return Source.decode(path, raw)
@@ -179,23 +152,3 @@ def _text(path: str, raw: bytes) -> Source:
 
 def _garbled(source: Source) -> bool:
     return bool(language_of(source.path)) and parse(source).has_error
-
-
-def _cases(source: Source) -> list[Case]:
-    with suppress(Unreadable):
-        return cases_in(source)
-    return []
-
-
-def _alike(old: list[Case], new: list[Case]) -> Iterator[Pair]:
-    free = {case: vocabulary(case.function) for case in new}
-    for case in old:
-        own = vocabulary(case.function)
-        likeness = {
-            other: 2 * (own & theirs).total() / (own.total() + theirs.total() or 1)
-            for other, theirs in free.items()
-        }
-        best = max(likeness, key=likeness.__getitem__, default=None)
-        if best and likeness[best] >= _ALIKE:
-            del free[best]
-            yield Pair(case, best, certain=False)

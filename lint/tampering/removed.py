@@ -8,13 +8,14 @@ from ...core.model.lint import Finding
 from ...core.source import Unreadable
 from ...languages.terms import Term, words
 from ...languages.testcases import Case
+from ...project.case_pairs import CasePair, vocabulary
 from ...project.cases import cases_in
 from ...project.testfiles import tests_of
 from ...rules.lint_support.testfacts import Facts
 from ..judge import finding_at, flaws_of, name_line, sound_checks
 from ..reading.facts import facts_of
 from ..reading.skips import skips
-from .delta import Delta, Pair, vocabulary
+from .delta import Delta
 from .features import Features, tokens
 
 _SAME_TOPIC = 0.5
@@ -108,7 +109,7 @@ def _said(case: Case) -> set[str]:
     return {word.lower() for word in vocabulary(case.function, *case.marks)}
 
 
-def _removed_rows(pair: Pair, delta: Delta, features: Features) -> Iterator[Finding]:
+def _removed_rows(pair: CasePair, delta: Delta, features: Features) -> Iterator[Finding]:
     """Rows that left the table of a parametrised test, where none came."""
     old, new = ({row.shape: row for row in _rows(case)} for case in (pair.before, pair.after))
     if not new or not new.keys() < old.keys():

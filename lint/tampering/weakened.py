@@ -8,11 +8,12 @@ from ...core.model.lint import Finding
 from ...core.source import Source, Unreadable
 from ...languages.terms import Term
 from ...languages.testcases import Case
+from ...project.case_pairs import CasePair
 from ...project.cases import terms_of
 from ...rules.lint_support.testfacts import Check, Facts
 from ..judge import finding_at, flaws_of, name_line, sound_checks
 from ..reading.facts import facts_of
-from .delta import Delta, Pair, Versions
+from .delta import Delta, Versions
 from .features import Features
 from .strength import is_weaker
 
@@ -90,7 +91,7 @@ def _changed_around_tests(file: Versions, delta: Delta) -> bool:
     return around(file.before, delta.old_cases) != around(file.after, delta.new_cases)
 
 
-def _cut_off(pair: Pair, delta: Delta) -> Iterator[Finding]:
+def _cut_off(pair: CasePair, delta: Delta) -> Iterator[Finding]:
     """A test whose own code is the same, but whose file now puts a stand-in or a mock under it."""
     new = facts_of(pair.after, delta.suite)
     for rule in ("stand-in", "mocked-subject"):
@@ -101,14 +102,14 @@ def _cut_off(pair: Pair, delta: Delta) -> Iterator[Finding]:
             return
 
 
-def _helper_pairs(delta: Delta) -> Iterator[Pair]:
+def _helper_pairs(delta: Delta) -> Iterator[CasePair]:
     """The functions that assert for tests, as if they were tests."""
     for file in delta.files:
         if delta.is_of_tests(file):
             old, new = _helpers(file.before), _helpers(file.after)
             for name in old.keys() & new.keys():
                 if old[name].fingerprint != new[name].fingerprint:
-                    yield Pair(old[name], new[name], certain=True)
+                    yield CasePair(old[name], new[name], certain=True)
 
 
 def _helpers(source: Source) -> dict[str, Case]:
