@@ -1,1 +1,1 @@
-"""The checks that take code away and run the tests again."""
+"""Ablation: replacing functions with no-ops, to see whether any test fails."""

@@ -1,4 +1,4 @@
-"""The outcome of each subsystem: empty it, confirm each failure, and prove each lack of one."""
+"""Emptying each subsystem, then confirming its failures or proving that it is inert."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -36,7 +36,7 @@ def undecided(target: Target, reason: str) -> AblatedCell:
 
 
 class Experiment:
-    """`cells` holds each subsystem's answer as soon as there is one."""
+    """The trials of all subsystems. `cells` gains each outcome as soon as it is known."""
 
     def __init__(self, parity: Parity, audit: Audit, targets: Sequence[Target]) -> None:
         self.cells: dict[str, AblatedCell] = {}
@@ -48,7 +48,7 @@ class Experiment:
     def run(self, progress: Progress) -> None:
         steps = 2 * len(self._targets)
         trials = self._trials()
-        # All first runs end before any is repeated: trials that share a port fail each other.
+        # Finish all first runs before any rerun, since parallel trials may collide on a port.
         runs = list(self._parity.lab.run_all(trial for _, trial in trials))
         for done, ((target, trial), run) in enumerate(zip(trials, runs, strict=True)):
             progress("subsystems", done, steps)
@@ -124,7 +124,7 @@ class Experiment:
 
     @cached_property
     def _some_inert_cell_is_called(self) -> bool:
-        """One run answers for all of them, in the usual case that none is."""
+        """Whether the tests call any inert subsystem. Usually none, and then one run covers all."""
         passing = {
             name for name, found in self._failures.items() if not self._without_flaky(found.failed)
         }

@@ -35,7 +35,7 @@ def ablate_each(lab: Lab, progress: Progress = silent, only: Collection[str] = (
 
 
 def each_function(lab: Lab, only: Collection[str]) -> tuple[list[Located], list[str]]:
-    """The functions that do something, and a message for each file that cannot be read."""
+    """Return the non-trivial functions, and a message for each file that cannot be read."""
     chosen, unread = [], []
     for file in files_to_mutate(lab):
         try:
@@ -60,7 +60,7 @@ def _judged(lab: Lab, chosen: Sequence[Located], progress: Progress) -> Iterator
     noops = {each: [_mutant(each, edit) for edit in each[1].noops] for each in chosen}
     decided = decide_edits(lab, [mutant for own in noops.values() for mutant in own], progress)
     decisions = {each: [decided[mutant.id] for mutant in own] for each, own in noops.items()}
-    # An engine that has no coverage cannot say whether a survivor ran at all. Raising does.
+    # An engine without coverage cannot say whether a survivor ran, so make the function raise.
     raising = {
         each: _mutant(each, each[1].raising)
         for each, own in decisions.items()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..core.errors import NotEvaluated
 from ..trial.baseline import last_words, some_of
-from ..trial.confirm import Evidence, confirmed_failures, not_passing
+from ..trial.confirm import RequiredRuns, confirmed_failures, not_passing
 from ..trial.junit import JUnitCommand
 from ..trial.runner import Run, Trial
 from .parity import Parity
@@ -19,7 +19,7 @@ class NoopFailures:
     """Whether every test has an outcome."""
 
 
-def failures_in(parity: Parity, trial: Trial, first: Run, needed: Evidence) -> NoopFailures:
+def failures_in(parity: Parity, trial: Trial, first: Run, needed: RequiredRuns) -> NoopFailures:
     """Given the first run of a trial, confirm the failures in it."""
     run, unsettled = first, not_passing(first, trial.tests or ())
 
@@ -43,7 +43,7 @@ def _failed(parity: Parity, run: Run, tests: Sequence[str]) -> list[str]:
     if run.ending == "broken":
         file, message = next(iter(run.errors.items()))
         raise NotEvaluated(f"The no-op breaks {file} before a test runs: {last_words(message)}")
-    # A command that cannot choose its tests may have hung in a unit test, or failed to build.
+    # A command that cannot select tests may have hung in a unit test, or failed to build.
     cannot_tell = isinstance(parity.lab.runner, JUnitCommand) and (
         parity.units or run.ending == "crashed"
     )

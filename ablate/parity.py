@@ -1,4 +1,4 @@
-"""Which tests drive the demo, and a lab that runs them."""
+"""Finding the parity tests, which drive the demo, and a lab that runs them."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -24,7 +24,7 @@ class Parity:
     tests: Sequence[str]
     """The parity tests that pass on the unedited code."""
     red: Sequence[str]
-    """Those that do not, and so can show nothing."""
+    """The parity tests that already fail with no edit, and so cannot show anything."""
     units: Sequence[str]
     """The other tests that pass."""
     unrun: Sequence[str]
@@ -41,7 +41,7 @@ class Parity:
 
 
 def parity_in(lab: Lab, files: Collection[str] | None) -> Parity:
-    """`files` are the parity tests' files. With None, every test is one."""
+    """Find the parity tests in `files`. With None, every test counts as one."""
     try:
         return _parity(lab, files)
     except Cancelled:
@@ -84,7 +84,7 @@ def _parity(lab: Lab, files: Collection[str] | None) -> Parity:
 
 
 def _is_in(test: str, run: Run, files: Collection[str]) -> bool:
-    """Where the runner names no file, a test's id holds the name of its module or class."""
+    """Whether a test is in one of the files. If the runner names no file, its id is searched."""
     if (file := run.results[test].file) in files:
         return True
     stems = (re.escape(PurePosixPath(path).stem) for path in files)

@@ -1,4 +1,4 @@
-"""Ablation by subsystem, set against the audit's verdicts."""
+"""Ablating each subsystem, and comparing the outcome with the audit's verdict."""
 
 from collections.abc import Collection, Iterator
 
@@ -31,7 +31,7 @@ def ablate(
     targets = subsystems(lab.project, examination, only)
     files = _parity_files(lab.project, examination)
     if lab.project.change and not only and "subsystems" in examination.audit.inferred:
-        targets = _at_stake(targets, examination.audit, lab.project.change)
+        targets = _touched_by(targets, examination.audit, lab.project.change)
     if reason := _why_not(targets, files, examination):
         return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
     try:
@@ -49,7 +49,7 @@ def ablate(
 
 
 def withdrawing(audit: Audit, ablation: Ablation) -> Audit:
-    """The audit, less each accusation that a run refuted. The cell keeps its verdict, in doubt."""
+    """Return the audit with low certainty on each verdict that a run refuted."""
     refuted = {cell.subsystem: cell for cell in ablation.cells if cell.agreement == "withdrawn"}
 
     def corrected(cell: Cell) -> Cell:
@@ -63,10 +63,11 @@ def withdrawing(audit: Audit, ablation: Ablation) -> Audit:
     return replace(audit, cells=tuple(map(corrected, audit.cells)))
 
 
-def _at_stake(targets: list[Target], audit: Audit, change: Change) -> list[Target]:
-    """Those that the change touches, or shares a file with.
+def _touched_by(targets: list[Target], audit: Audit, change: Change) -> list[Target]:
+    """Keep the subsystems that the change touches or shares a file with.
 
-    In an application only a second copy is worth the runs. Nor is a use that was merely presumed.
+    In an application, only a subsystem with a second copy is worth the runs. A subsystem whose use
+    the audit only presumed is left out.
     """
     changed = {file.path for file in change.files}
     cells = {cell.subsystem: cell for cell in audit.cells if cell.path or not cell.refs}
@@ -81,7 +82,7 @@ def _at_stake(targets: list[Target], audit: Audit, change: Change) -> list[Targe
 
 
 def _parity_files(project: Project, examination: Examination) -> Collection[str] | None:
-    """None where the audit cannot read the tests, so that all of them count."""
+    """Return the parity files, or None if the audit cannot read the tests and all of them count."""
     if project.settings.parity is not None:
         return list(filter(matcher(project.settings.parity), project.files))
     return examination.parity if examination.audit.state == "evaluated" else None
@@ -112,7 +113,7 @@ def _why_not(
 def _remarks(parity: Parity, flaky: set[str], files: Collection[str] | None) -> Iterator[str]:
     if parity.unrun:
         yield f"No test of {some_of(parity.unrun)} ran. To include them, give --test."
-    if unsteady := [*parity.red, *sorted(flaky)]:
-        yield f"Left out, for failing with no edit: {some_of(unsteady)}."
+    if failing := [*parity.red, *sorted(flaky)]:
+        yield f"Left out, for failing with no edit: {some_of(failing)}."
     if files is None:
         yield "Every test counted as a parity test. Name the right ones in the 'parity' setting."

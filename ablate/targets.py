@@ -1,4 +1,4 @@
-"""What is emptied together: the state-owning functions of a subsystem, or one function."""
+"""The groups of functions that are emptied together, such as the state owners of a subsystem."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ Rewriter = Callable[[Source, Iterable[Function]], Source]
 class Target:
     name: str
     functions: Mapping[str, Sequence[Function]]
-    """By file."""
+    """The functions to empty, by file."""
     verdict: Verdict | None = None
     problem: str | None = None
     """Why there are no functions, where that is not the audit's verdict."""
@@ -52,7 +52,7 @@ def together(targets: Iterable[Target]) -> Target:
 
 
 def subsystems(project: Project, examination: Examination, only: Collection[str]) -> list[Target]:
-    """The audit's cells, then those of the settings that only their `symbols` can find."""
+    """Return a target for each audit cell, then for each subsystem that only `symbols` defines."""
     verdicts: dict[str, Verdict | None] = {c.subsystem: c.verdict for c in examination.audit.cells}
     symbols = {name: s.symbols for name, s in project.settings.subsystems.items() if s.symbols}
     verdicts |= {name: None for name in symbols if name not in verdicts}
@@ -84,7 +84,7 @@ def _owned(project: Project, owners: Iterable[Owner]) -> list[tuple[str, Functio
     for owner in owners:
         listed = functions(project.source(owner.file))
         around = [function for function in listed if function.start <= owner.start < function.end]
-        # An owner that the rewriter does not list, such as a lambda, must not empty its host.
+        # If the owner is not listed, as a lambda is not, do not empty the function around it.
         if around and (around[-1].line == owner.line or _same_name(around[-1], owner)):
             found.append((owner.file, around[-1]))
     return found

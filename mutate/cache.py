@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from ..core.cache import Journal, cache_folder
 from ..core.model.mutation import Mutation
 from ..core.project import Project
-from .inputs import digest, stamp, surroundings
+from .inputs import context_digest, digest, stamp
 from .mutant import Decision, Findings, Mutant
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class _Decided(Struct, tag=True, array_like=True):
 
 
 class _Learned(Struct, tag=True, array_like=True):
-    surroundings: str
+    context: str
     flaky: set[str]
     imported: dict[str, tuple[int, int] | None]
     """Each file outside the project that the tests loaded, with its size and time."""
@@ -46,7 +46,7 @@ class Cache:
 
     def __init__(self, project: Project, files: Sequence[str], mode: object) -> None:
         self._project, self._files = project, files
-        self._key(digest(surroundings(project, files), mode))
+        self._key(digest(context_digest(project, files), mode))
         folder = cache_folder("mutation", digest(project.root, project.settings.operators, mode))
         self._journal = Journal[_Decided | _Learned](folder / "decisions", _Decided | _Learned)
         self._last_run = Journal[_Finished](folder / "section", _Finished)
@@ -57,17 +57,17 @@ class Cache:
     def leave_out(self, tests: Collection[str]) -> None:
         """A status that was decided without some tests holds only while those are left out."""
         if tests:
-            self._key(digest(self._surroundings, sorted(tests)))
+            self._key(digest(self._context_digest, sorted(tests)))
 
-    def _key(self, surroundings: str) -> None:
+    def _key(self, context: str) -> None:
         project, files = self._project, self._files
-        self._surroundings = surroundings
-        self._whole = digest(surroundings, [(file, project.read(file)) for file in files])
+        self._context_digest = context
+        self._whole = digest(context, [(file, project.read(file)) for file in files])
         changed = project.change and [sorted(project.change.lines(file)) for file in files]
         self._request = digest(self._whole, changed)
 
     def section(self) -> Mutation | None:
-        """The last run's answer, if it was complete and was to the same question."""
+        """Return the last run's section, if it was complete and had the same inputs."""
         for last in self._last_run.read():
             if last.request == self._request and _still_holds(last.learned):
                 return structs.replace(last.section, reused=sum(last.section.routes.values()))
@@ -94,7 +94,7 @@ class Cache:
         self._journal.append(entry)
 
     def finish(self, section: Mutation, findings: Findings) -> None:
-        """Drop what is outdated, and keep a complete answer whole."""
+        """Drop outdated decisions, and store the section itself if it is complete."""
         listed = {mutant.id for mutant in section.mutants}
         kept = [d for d in self._stored[0].values() if d.mutant in listed or self._project.change]
         self._journal.replace([self._learned(findings), *kept])
@@ -109,7 +109,7 @@ class Cache:
             self._journal.replace([])
             return {}, []
         decided = {entry.mutant: entry for entry in entries if isinstance(entry, _Decided)}
-        return decided, [entry for entry in learned if entry.surroundings == self._surroundings]
+        return decided, [entry for entry in learned if entry.context == self._context_digest]
 
     @cached_property
     def _influence(self) -> "Influence":
@@ -122,18 +122,18 @@ class Cache:
         if lines is None:
             return None
         with self._lock:
-            # An engine gives one object for all the mutants that the same tests reach.
+            # Mutants that the same tests reach share one `lines` object, so its id is the key.
             if id(lines) not in self._narrow:
                 functions = self._influence.of(lines)
                 narrow = functions and digest(
-                    self._surroundings, self._influence.outline, functions
+                    self._context_digest, self._influence.outline, functions
                 )
                 self._narrow[id(lines)] = lines, narrow
             return self._narrow[id(lines)][1]
 
     def _learned(self, findings: Findings) -> _Learned:
         stamps = {path: stamp(path) for path in findings.imported}
-        return _Learned(self._surroundings, set(findings.flaky), stamps)
+        return _Learned(self._context_digest, set(findings.flaky), stamps)
 
 
 def _still_holds(learned: _Learned) -> bool:

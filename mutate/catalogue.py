@@ -29,7 +29,7 @@ class Catalogue(Struct, frozen=True):
 
 
 def readable_sources(project: Project, files: Sequence[str]) -> tuple[list[Source], dict[str, str]]:
-    """The files that can be mutated, and for each of the rest, why not."""
+    """Return the files that can be mutated, and the reason for each that cannot."""
     sources, unreadable = [], {}
     for path in files:
         try:
@@ -72,7 +72,7 @@ def list_mutants(project: Project, files: Sequence[str], cached: bool = True) ->
 def _identified(
     source: Source, root: Node, table: Table, candidates: list[Candidate], ignored: set[int]
 ) -> Iterator[Mutant]:
-    """An id names no position, so it stays the same while other code moves."""
+    """Give each mutant an id that omits its position, so that it lasts when other code moves."""
     seen: Counter[tuple[str | None, ...]] = Counter()
     for candidate in sorted(candidates, key=lambda candidate: candidate.edit):
         edit, line = candidate.edit, source.line_at(candidate.edit.start)

@@ -13,7 +13,7 @@ from ..trial.lab import Lab
 from ..trial.loading import NotLoaded
 from ..trial.workspace import Cancelled
 from .cache import Cache
-from .judges import Judges
+from .judges import SuiteEngines
 from .mutant import Decision, Findings, Mutant
 from .schedule import decide_all
 
@@ -35,7 +35,7 @@ class Decider:
         """What ended `decide` early, if anything did."""
         self._lab, self._started = lab, time.monotonic()
         self._files, self._fast, self._exhaustive = files, fast, exhaustive
-        # A fast engine has a baseline of its own, so the lab's is spared while all is green.
+        # A fast engine runs its own baseline, so skip the lab's unless it is known or needed.
         is_needed = files and (lab.has_baseline or isinstance(lab.runner, Combined))
         self._judges = self._judges_in(lab.judges if is_needed else [lab])
         if not self._known:
@@ -62,7 +62,11 @@ class Decider:
         """
         flaky = self.findings.flaky
         decisions = {m.id: self._known[m] for m in mutants if m in self._known}
-        waiting = [m for m in mutants if m.id not in decisions or _by_chance(self._known[m], flaky)]
+        waiting = [
+            m
+            for m in mutants
+            if m.id not in decisions or _killed_by_flaky_test(self._known[m], flaky)
+        ]
 
         def decide(mutant: Mutant) -> None:
             if mutant.id not in decisions and not wanted(mutant, dict(decisions)):
@@ -92,21 +96,27 @@ class Decider:
             waiting.sort(key=lambda mutant: mutant.id not in self.findings.slow)
         try:
             decide_all(waiting, decide, jobs, budget and self._deadline(budget))
-            # A test may have killed before it was found to be flaky.
-            while doubtful := [m for m in mutants if _by_chance(decisions.get(m.id), flaky)]:
+            # Decide a mutant again if the test that killed it was later found to be flaky.
+            while doubtful := [
+                m for m in mutants if _killed_by_flaky_test(decisions.get(m.id), flaky)
+            ]:
                 decide_all(doubtful, decide, jobs, None)
         except Cancelled as cancelled:
             self.cancelled = cancelled
         self._judges.collect()
-        return {key: one for key, one in dict(decisions).items() if not _by_chance(one, flaky)}
+        return {
+            key: one
+            for key, one in dict(decisions).items()
+            if not _killed_by_flaky_test(one, flaky)
+        }
 
-    def _judges_in(self, labs: Sequence[Lab]) -> Judges:
+    def _judges_in(self, labs: Sequence[Lab]) -> SuiteEngines:
         if not labs:
             raise NotEvaluated(
                 f"No test passes, with the change or without it: {some_of(self._lab.left_out)}. "
                 "See that the tests have the services and settings that they need."
             )
-        return Judges(labs, self._files, self.findings, self._fast, self._exhaustive)
+        return SuiteEngines(labs, self._files, self.findings, self._fast, self._exhaustive)
 
     def _prepare(self, mutants: Sequence[Mutant]) -> None:
         lab, knew = self._lab, self._lab.has_baseline
@@ -127,7 +137,7 @@ class Decider:
 def decide_edits(
     lab: Lab, mutants: Sequence[Mutant], progress: Progress = silent
 ) -> dict[str, Decision]:
-    """For edits that come from no catalogue. Raises NotEvaluated unless it decides them all."""
+    """Decide edits that are not from the catalogue. Raises NotEvaluated unless all are decided."""
     with Decider(lab, sorted({mutant.file for mutant in mutants})) as decider:
         decisions = decider.decide(mutants, progress)
     if decider.cancelled:
@@ -135,7 +145,7 @@ def decide_edits(
     return decisions
 
 
-def _by_chance(decision: Decision | None, flaky: set[str]) -> bool:
+def _killed_by_flaky_test(decision: Decision | None, flaky: set[str]) -> bool:
     if not decision or decision.status != "killed" or decision.reason:
         return False
     return not flaky.isdisjoint(decision.killers)

@@ -48,7 +48,7 @@ def gaps_in(
 
 
 def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) -> tuple[int, str]:
-    """The sentence, after its rank: a broad cause explains the narrow ones beside it."""
+    """Return a rank and the advice. Broad causes rank first, since they explain narrower ones."""
     edit, node = mutant.edit, _node(root, mutant)
     old, new = source.slice(edit.start, edit.end), edit.replacement
     if mutant.operator.startswith("drop-"):
@@ -85,7 +85,7 @@ def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) ->
 
 
 def _contrasted(*versions: str) -> list[str]:
-    """Two versions of some code, quoted from a little before where they part."""
+    """Quote two versions of some code, starting shortly before their first difference."""
     one, other = (" ".join(code.split()) for code in versions)
     parting = shared_start(one, other)
     if max(len(one), len(other)) <= _QUOTED_LENGTH or parting <= _QUOTED_LENGTH // 2:

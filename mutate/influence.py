@@ -29,7 +29,7 @@ _NOT_A_USE = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class _Function:
+class _Fingerprint:
     name: str
     body: range
     lines: range
@@ -41,12 +41,12 @@ class _Function:
 class Influence:
     def __init__(self, project: Project, sources: Sequence[Source]) -> None:
         self._functions = {s.path: list(_functions(s, parse(s), False)) for s in sources}
-        self._named: dict[str, list[_Function]] = defaultdict(list)
+        self._named: dict[str, list[_Fingerprint]] = defaultdict(list)
         for function in (f for functions in self._functions.values() for f in functions):
             self._named[function.name].append(function)
         outlines = [self._outline(source) for source in sources]
         self.outline = digest(outlines)
-        """Of the mutated files, without the bodies of their functions."""
+        """The digest of the mutated files without the bodies of their functions."""
         unwatched = (p for p in project.files if p.endswith(".py") and p not in self._functions)
         others = [
             (project.read(p) or b"").decode(errors="replace")
@@ -58,7 +58,7 @@ class Influence:
         self._always = {
             f for fs in self._named.values() for f in fs if f.implicit or f.name in words
         }
-        self._digests: dict[frozenset[_Function], str | None] = {}
+        self._digests: dict[frozenset[_Fingerprint], str | None] = {}
 
     def of(self, lines: Mapping[str, Sequence[int]]) -> str | None:
         """A digest of the functions that matter, or None if any could."""
@@ -73,7 +73,7 @@ class Influence:
             self._digests[ran] = None if reflective else digest(sorted(f.digest for f in found))
         return self._digests[ran]
 
-    def _functions_at(self, file: str, lines: Sequence[int]) -> Iterator[_Function]:
+    def _functions_at(self, file: str, lines: Sequence[int]) -> Iterator[_Fingerprint]:
         functions = self._functions.get(file, [])
         starts = [function.lines.start for function in functions]
         for line in lines:
@@ -88,19 +88,24 @@ class Influence:
 
 
 def _aliases(statement: re.Match[str]) -> str:
-    """An import is no use of a function, unless it gives it another name."""
+    """Keep an import only if it renames something, since importing a function does not call it."""
     return statement[0] if re.search(r"\bas\b", statement[0]) else ""
 
 
-def _functions(source: Source, node: Node, called_back: bool) -> Iterator[_Function]:
-    """`called_back`: in a class with a base, which may call a method that nobody here names."""
+def _functions(source: Source, node: Node, called_back: bool) -> Iterator[_Fingerprint]:
+    """Yield a fingerprint of each outermost function.
+
+    `called_back` is true inside a subclass, whose base may call a method that the project never
+    names. This does not use `project.functions`, which also works out no-ops with libcst and would
+    slow each cached run.
+    """
     for child in node.named_children:
         body = child.child_by_field_name("body")
         if child.type == "function_definition" and body:
             name = text(child.child_by_field_name("name"))
             decorators = [text(d) for d in node.named_children if d.type == "decorator"]
             wrapped = not all(map(_PLAIN_DECORATORS.fullmatch, decorators))
-            yield _Function(
+            yield _Fingerprint(
                 name,
                 range(body.start_byte, body.end_byte),
                 range(source.line_at(body.start_byte), source.line_at(body.end_byte - 1) + 1),

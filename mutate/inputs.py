@@ -37,8 +37,8 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def surroundings(project: Project, mutated: Collection[str]) -> str:
-    """Tests, data and other code, whether git ignores them or not; settings; installed packages."""
+def context_digest(project: Project, mutated: Collection[str]) -> str:
+    """Digest the other files, including ignored ones, the settings and the installed packages."""
     files, names = [], {name.encode() for name in os.environ}
     named = {name for name in names if _VARIABLES.match(os.fsdecode(name))}
     for path in sorted(_every_file(str(project.root))):
@@ -66,7 +66,7 @@ def _every_file(folder: str) -> Iterator[str]:
 
 
 def _is_report(folder: str, name: str) -> bool:
-    """Writing `--json report.json` into the project must not make the next run start over."""
+    """Whether a file is one of our reports, which must not invalidate the cache."""
     if not name.endswith(".json") or not os.path.isfile(path := os.path.join(folder, name)):
         return False
     try:

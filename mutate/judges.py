@@ -23,8 +23,8 @@ from .unbuilt import unbuilt
 _NO_SUITE = Decision("not_evaluated", "", reason="no suite that started runs this file")
 
 
-class _Judge:
-    """One suite. It starts when it is first needed, since most mutants die in their own package."""
+class _OneSuite:
+    """The engines of one suite. They start on demand, since the nearest suite usually suffices."""
 
     def __init__(
         self, lab: Lab, files: Sequence[str], shared: Findings, fast: bool, exhaustive: bool
@@ -71,7 +71,7 @@ class _Judge:
             self._fast.close()
 
 
-class Judges:
+class SuiteEngines:
     """A mutant is killed if any suite kills it. What the suites learn is added to `findings`."""
 
     def __init__(
@@ -87,7 +87,7 @@ class Judges:
         self._judges = []
         for lab in labs:
             own = [f for f in files if len(labs) == 1 or may_run(lab.project, lab.runner, f)]
-            self._judges.append(_Judge(lab, own, findings, fast, exhaustive))
+            self._judges.append(_OneSuite(lab, own, findings, fast, exhaustive))
         self._by_file = {file: _nearest_first(self._judges, file) for file in files}
 
     def start(self) -> None:
@@ -95,7 +95,7 @@ class Judges:
             judges[0].start()
 
     def prepare(self, mutants: Sequence[Mutant]) -> None:
-        """Raises if no suite can judge any of the mutants."""
+        """Prepare the nearest suite for each file. Raises NotEvaluated if none of them can run."""
         self._mutants = mutants
         queues = [self._by_file[file] for file in dict.fromkeys(m.file for m in mutants)]
         ready = [next(filter(self._is_ready, judges), None) for judges in queues]
@@ -131,7 +131,7 @@ class Judges:
         for judge in self._judges:
             judge.close()
 
-    def _is_ready(self, judge: _Judge) -> bool:
+    def _is_ready(self, judge: _OneSuite) -> bool:
         if judge.refusal:
             return False
         try:
@@ -145,8 +145,8 @@ class Judges:
         return not judge.refusal
 
 
-def _nearest_first(judges: Sequence[_Judge], file: str) -> list[_Judge]:
-    def distance(judge: _Judge) -> tuple[bool, int]:
+def _nearest_first(judges: Sequence[_OneSuite], file: str) -> list[_OneSuite]:
+    def distance(judge: _OneSuite) -> tuple[bool, int]:
         folder = judge.lab.runner.folder
         return not lies_in(file, folder), -len(folder.removeprefix("."))
 

@@ -1,4 +1,4 @@
-"""A mutant, what was decided about it, and the protocol of whatever decides."""
+"""A mutant, its decision, and the protocol of the engines that decide it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -34,7 +34,7 @@ class Findings(Struct):
     """What an engine has learned about the suite so far."""
 
     tests: list[str] = []
-    """Those that pass on the unedited code."""
+    """The tests that pass on the unedited code."""
     coverage: dict[str, dict[int, bool]] = {}
     """By file, whether each line on which a statement starts was run."""
     flaky: set[str] = set()

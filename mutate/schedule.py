@@ -19,7 +19,7 @@ def shuffled(mutants: Iterable[Mutant]) -> list[Mutant]:
 def decide_all(
     mutants: Sequence[Mutant], decide: Callable[[Mutant], None], jobs: int, deadline: float | None
 ) -> None:
-    """Each worker stops at the deadline, but finishes its mutant, or slow ones would be rare."""
+    """Decide mutants until the deadline. Finish any that started, or slow ones would be rare."""
     queue, stopped = iter(mutants), False
 
     def work() -> None:
@@ -39,5 +39,5 @@ def decide_all(
 
 
 def fair_sample(order: Sequence[Mutant], decisions: dict[str, Decision]) -> dict[str, Decision]:
-    """A result from the cache beyond the first undecided mutant would bias the score."""
+    """Keep the decisions up to the first undecided mutant. Later ones would bias the score."""
     return {m.id: decisions[m.id] for m in takewhile(lambda m: m.id in decisions, order)}

@@ -1,4 +1,4 @@
-"""Scores, and what stands beside them."""
+"""The mutation score, its confidence interval, its breakdown and the kill matrix."""
 
 import math
 from collections import Counter, defaultdict
@@ -27,7 +27,7 @@ def score(counts: Mapping[Status, int]) -> float | None:
 
 
 def interval(counts: Mapping[Status, int]) -> tuple[float, float] | None:
-    """Wilson's 95% interval, which stays honest for small samples and for scores near 0 or 1."""
+    """Return Wilson's 95% interval, which holds for small samples and for scores near 0 or 1."""
     detected, total = scored(counts)
     if not total:
         return None

@@ -19,7 +19,7 @@ from .mutmut.settings import mutmut_can_mutate, mutmut_sources
 
 
 def files_to_mutate(lab: Lab) -> list[str]:
-    """With a change, only the files that it touched."""
+    """Return the files to mutate. With a change, those are only the files that it touched."""
     project, settings = lab.project, lab.project.settings
     code = {path for path in project.files if language_of(path)}
     paths = settings.source

@@ -18,7 +18,7 @@ _BY_GO = "its file is not built with the tags that were chosen, or on this platf
 
 
 def unbuilt(lab: Lab, mutants: Sequence[Mutant]) -> dict[str, Decision]:
-    """By id. No test could kill them, so they are named and never scored."""
+    """Return a `not_evaluated` decision for each uncompiled mutant, since no test could kill it."""
     runner = lab.runner
     if isinstance(runner, Go) and mutants:
         with lab.workspace() as workspace:
@@ -31,7 +31,11 @@ def unbuilt(lab: Lab, mutants: Sequence[Mutant]) -> dict[str, Decision]:
 
 
 def _unbuilt_by_cargo(lab: Lab, cargo: Cargo, mutants: Sequence[Mutant]) -> list[Mutant]:
-    """Ask the compiler. It lists each variable that the code it builds reads with `option_env!`."""
+    """Find the mutants that Cargo does not compile.
+
+    Each place gets an `option_env!` probe under its own `cfg` conditions. The compiler's dependency
+    files then list the variables of the probes that were compiled.
+    """
     project = lab.project
     texts = (project.read(path) or b"" for path in project.files if path.endswith((".rs", ".toml")))
     if not any(map(_CONDITIONAL.search, texts)):
@@ -54,7 +58,7 @@ def _unbuilt_by_cargo(lab: Lab, cargo: Cargo, mutants: Sequence[Mutant]) -> list
 
 
 def _conditions(source: Source, mutant: Mutant) -> str:
-    """Every `#[cfg(...)]` that stands over a mutant in its file."""
+    """Return every `#[cfg(...)]` attribute that applies to a mutant within its file."""
     root = parse(source)
     node = root.descendant_for_byte_range(mutant.edit.start, mutant.edit.end) or root
     around = [node, *ancestors(node)]

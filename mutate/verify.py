@@ -14,7 +14,7 @@ from .schedule import shuffled
 
 
 def verify(lab: Lab, section: Mutation, count: int, progress: Progress) -> Verification:
-    """Each route and status gets its turn, since a fault would hide in the rare ones."""
+    """Replay a sample that draws on every route and status in turn, to cover the rare ones."""
     results = {result.id: result for result in section.mutants if result.route}
     kinds = defaultdict(list)
     for mutant in shuffled(_mutant(lab.project, result) for result in results.values()):

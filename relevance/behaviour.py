@@ -1,4 +1,4 @@
-"""What a source does, apart from its layout, comments, imports, types, logging and messages."""
+"""Hashing code by its behaviour, ignoring layout, comments, imports, types, logs and messages."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -30,10 +30,10 @@ class Shapes:
     """A hash for each syntax node, equal for two nodes that do the same thing in the same way."""
 
     def __init__(self, source: Source, renamed: Mapping[str, str] | None = None) -> None:
-        """`renamed` gives the name under which an identifier is to be read."""
+        """`renamed` maps each identifier that the change renamed to its former name."""
         self.source, self.root, self.dialect = source, parse(source), dialect_of(source.path)
         self.asides: list[tuple[Aside, Node]] = []
-        """What was left out of the hashes for being a type, a message or a version."""
+        """The nodes left out of the hashes because they are types, messages or version numbers."""
         self._renamed = renamed or {}
         self._shapes: dict[Node, int] = {}
         for node in reversed(list(self._top_down())):
@@ -41,19 +41,19 @@ class Shapes:
                 self._shapes[node] = shape
 
     def __iter__(self) -> Iterator[Node]:
-        """The named nodes that do something, in source order."""
+        """Yield the named nodes that affect behaviour, in source order."""
         return (node for node in reversed(self._shapes) if node.is_named)
 
     def of(self, node: Node) -> int | None:
-        """None for a node that does nothing which a test could be asked to check."""
+        """Return the hash of a node, or None if it does nothing that a test could check."""
         return self._shapes.get(node)
 
     def with_child(self, node: Node, child: Node, shape: int | None) -> int | None:
-        """The hash that a node would have with another child, or with None, without it."""
+        """Hash a node with one child replaced by `shape`, or removed if that is None."""
         return _joined(node, [shape if each == child else self.of(each) for each in node.children])
 
     def units(self, container: Node | None = None) -> Iterator[int]:
-        """The file's definitions and statements, the members of its classes, and its template."""
+        """Yield a hash for each top-level definition or statement, class member and template."""
         if container is None and is_component(self.source.path):
             yield hash(tuple(markup_of(self.source).split()))
         for node in (container or self.root).children:
@@ -94,7 +94,7 @@ class Shapes:
         return _joined(node, [self.of(child) for child in node.children])
 
     def _guards_nothing(self, branch: Node) -> bool:
-        """As where it only logs, or chooses between imports."""
+        """Whether no branch affects behaviour, as when each only logs or imports."""
         clauses = [child for child in branch.named_children if child.type.endswith("_clause")]
         parts = [part for node in (branch, *clauses) for part in node.named_children]
         conditions = [node.child_by_field_name("condition") for node in (branch, *clauses)]

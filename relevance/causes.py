@@ -1,4 +1,4 @@
-"""Why a test fails: for want of something in this environment, or for one error that many share."""
+"""Finding why a test fails: the environment lacks something, or one error stops many tests."""
 
 import os
 import re
@@ -28,12 +28,12 @@ _SECRET = re.compile(r"_(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|URL|URI|DSN)$")
 _READ_FROM_ENVIRONMENT = rb"(?i:env\w*)(?:\.get|::var)?[.(\[]\s*['\"]?%s\b"
 _ASSERTION = re.compile(r"Assertion\w*|\bassert|\bexpect", re.IGNORECASE)
 _ERROR_LINE = re.compile(r"^(?:E\s+)?([\w.]*(?:Error|Exception)\b.*)", re.MULTILINE)
-_PASSING_DETAIL = re.compile(r"0x[0-9a-f]+|(?<![\w.])/[^\s'\":]+/|(?<=:)\d+")
+_VARYING_DETAIL = re.compile(r"0x[0-9a-f]+|(?<![\w.])/[^\s'\":]+/|(?<=:)\d+")
 _PLACE = re.compile(r"""([\w./@+-]+\.\w+)(?:", line |:|\()(\d+)""")
 
 
 def lacking(project: Project, message: str) -> str | None:
-    """What to do, if a failure is for want of a package, a program, a service or a key."""
+    """Return advice if a failure comes from a missing package, program, service or key."""
     if advice := lacking_package(project, message):
         return advice
     if _ASSERTION.match(gist(message)):
@@ -51,7 +51,7 @@ def lacking(project: Project, message: str) -> str | None:
 
 
 def lacking_package(project: Project, message: str) -> str | None:
-    """What to do, if a failure is for want of a package that is none of the project's own."""
+    """Return advice if a failure comes from a missing third-party package."""
     for dialect in (language.dialect() for language in languages()):
         if found := dialect.missing_package.search(message):
             former = (
@@ -66,14 +66,14 @@ def lacking_package(project: Project, message: str) -> str | None:
 
 
 def gist(message: str) -> str:
-    """The last line that names an error, or else the first line."""
+    """Return the last line that names an error, or else the first line."""
     named: list[str] = _ERROR_LINE.findall(message)
     return (named[-1] if named else message.strip().partition("\n")[0]).strip()
 
 
 def same_cause(one: str, other: str) -> bool:
-    """Addresses, temporary folders, ports and line numbers differ from run to run."""
-    return _PASSING_DETAIL.sub("", gist(one)) == _PASSING_DETAIL.sub("", gist(other))
+    """Compare two errors, ignoring addresses, temporary folders, ports and line numbers."""
+    return _VARYING_DETAIL.sub("", gist(one)) == _VARYING_DETAIL.sub("", gist(other))
 
 
 def is_assertion(message: str) -> bool:
@@ -83,7 +83,7 @@ def is_assertion(message: str) -> bool:
 def load_errors(
     project: Project, errors: Mapping[str, str], stopped: Mapping[str, str], output: str
 ) -> Iterator[LoadError]:
-    """One for each cause among `errors`. `stopped` has the message of each test that it stops."""
+    """Group `errors` by cause. `stopped` has the message of each test that could not run."""
     files: dict[str, list[str]] = defaultdict(list)
     for file, error in errors.items():
         files[gist(error)].append(file)
@@ -97,7 +97,7 @@ def load_errors(
 
 
 def _place(project: Project, file: str, error: str) -> tuple[str | None, int | None]:
-    """The innermost of the project's frames: Python prints that last, and the others first."""
+    """Return the innermost frame in the project. Python prints it last, and the others first."""
     own = set(project.files)
     places = []
     for written, line in _PLACE.findall(error):

@@ -1,4 +1,4 @@
-"""The other callers of changed functions, each with the edit that shows whether a test runs it."""
+"""Finding unchanged callers of changed functions, each with an edit that makes it raise."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -34,14 +34,14 @@ def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, F
 def _changed_functions(
     sides: Sides, hunks: list[ChangedLines]
 ) -> Iterator[tuple[tuple[str, int], str]]:
-    """A function that is new has no callers from before."""
+    """Yield the changed functions that the base has too. A new one has no unchanged callers."""
     for file in sides.code:
         old, new = sides.old(file), sides.new(file)
         if not old or not new:
             continue
         known = {function.name for function in _named(old)}
         for hunk in (hunk for hunk in hunks if hunk.file == file.path):
-            # What was removed stood before `line`, and so after the line above it.
+            # A hunk that only removes lines belongs to the function around the line above it.
             for line in range(hunk.line, hunk.end_line) or (hunk.line - 1,):
                 if (function := _innermost(new, line)) and function.name in known:
                     yield (new.path, function.line), function.name

@@ -1,4 +1,4 @@
-"""Which code a change really wrote, as against what it moved, indented or renamed."""
+"""Telling the code that a change wrote from code that it only moved, indented or renamed."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from .behaviour import Shapes
 from .sides import Sides
 
 _LONGEST_ALIGNED = 2000
-"""In tokens. Aligning is quadratic, and a hunk that is longer was rewritten."""
+"""The limit in tokens for aligning a hunk, which takes quadratic time."""
 _USES = ("attribute", "method_invocation", "keyword_argument", "scoped_identifier")
 
 
@@ -26,7 +26,7 @@ class Version:
 
     shapes: Shapes
     lines: frozenset[int]
-    """Those that the change removed or wrote."""
+    """The lines that the change removed from this side, or wrote on it."""
 
     @cached_property
     def touched(self) -> list[Node]:
@@ -59,7 +59,7 @@ class Novelty:
         self._units = Counter(u for old in self.before.values() for u in old.shapes.units())
 
     def alters(self, file: ChangedFile) -> bool:
-        """Moving, renaming or removing a whole definition alters none that a test could call."""
+        """Whether a definition changed. Moving, renaming or removing a whole one does not count."""
         return bool(Counter(self.after[file].shapes.units()) - self._units)
 
     def is_old(self, shape: int | None) -> bool:
@@ -79,7 +79,7 @@ class Novelty:
         return version.shapes.of(node) not in self._written
 
     def former_literals(self, file: ChangedFile) -> Iterator[tuple[Node, str]]:
-        """Each literal that stands where another did, with the text of that one."""
+        """Yield each literal that replaced another, with the text of the old one."""
         root = self.after[file].shapes.root
         for old, new in self._swaps[file]:
             same = root.named_descendant_for_byte_range(new.start_byte, new.end_byte)
@@ -101,7 +101,7 @@ def _count(versions: Iterable[Version]) -> Counter[int | None]:
 
 
 def _swapped_tokens(sides: Sides, file: ChangedFile) -> Iterator[tuple[Node, Node]]:
-    """The names and literals of a file that were replaced one for one."""
+    """Yield the names and literals of a file that were replaced one for one."""
     old, new = sides.old(file), sides.new(file)
     if not old or not new:
         return
@@ -130,7 +130,7 @@ def _place(token: Node) -> list[str]:
 
 
 def _is_renamed(old: Node, new: Node, containers: frozenset[str]) -> bool:
-    """A name is bound here, and its definition has one of the two names on each side only."""
+    """Whether this binds a renamed name: neither version of the definition uses both names."""
     if not (new.type.endswith("identifier") and _place(old) == _place(new) and _binds(new)):
         return False
     return not _mentions(old, text(new), containers) and not _mentions(new, text(old), containers)
@@ -154,7 +154,7 @@ def _binds(name: Node) -> bool:
 def _mentions(token: Node, name: str, containers: frozenset[str]) -> bool:
     outermost_first = reversed(list(ancestors(token)))
     unit = next((node for node in outermost_first if node.type not in containers), token)
-    # A variable is no mention of an attribute of the same name, nor the other way round.
+    # A variable and an attribute with the same name are different things.
     return any(
         text(node) == name and _is_member(node) == _is_member(token)
         for node in descendants(unit)

@@ -14,17 +14,17 @@ from ..rules.file_roles import PROSE
 from ..trial.lab import Lab
 from ..trial.workspace import Cancelled
 from .judge import judge, with_answers
-from .noticing import survey
-from .pinning import Pinning
+from .notes import add_notes
+from .refactoring import RefactoringCheck
 from .sides import Sides
-from .suite import Suite
+from .suite import SuiteComparison
 from .written import files_with_tests, written_tests
 
 _OUT_OF_TIME = "The budget ran out."
 
 
 def relevance(lab: Lab, progress: Progress = silent, *, thorough: bool = True) -> Relevance:
-    """Without `thorough`, it stops once the findings are known, and `with_notes` does the rest."""
+    """Judge the change. Without `thorough`, the notes are left for `with_notes` to add."""
     project, change = lab.project, lab.project.change
     if change is None or not (change.files or change.submodules):
         return Relevance.not_evaluated(why_no_change(project.root), applies=False)
@@ -44,7 +44,7 @@ def relevance(lab: Lab, progress: Progress = silent, *, thorough: bool = True) -
 def with_notes(
     lab: Lab, section: Relevance, seconds: float | None = None, progress: Progress = silent
 ) -> Relevance:
-    """Adds what can only inform: hunks, old tests that the change fixed, and neighbours."""
+    """Add the notes: unnoticed hunks, old tests that the change fixed, and untested callers."""
     change = lab.project.change
     if change is None or section.state != "evaluated" or not lab.has_baseline:
         return section
@@ -52,16 +52,16 @@ def with_notes(
     if _is_prose(sides) or section.load_errors:
         return section
     with nullcontext() if seconds is None else lab.within(max(0, seconds), _OUT_OF_TIME):
-        return survey(_suite(lab, sides), section, progress)
+        return add_notes(_suite(lab, sides), section, progress)
 
 
 def _is_prose(sides: Sides) -> bool:
     return not sides.tests and all(PROSE.search(file.name) for file in sides.change.files)
 
 
-def _suite(lab: Lab, sides: Sides) -> Suite:
+def _suite(lab: Lab, sides: Sides) -> SuiteComparison:
     collected = frozenset(result.file or "" for result in lab.baseline.results.values())
-    return Suite(lab, Sides(sides.project, sides.change, collected))
+    return SuiteComparison(lab, Sides(sides.project, sides.change, collected))
 
 
 def _evaluated(lab: Lab, sides: Sides, progress: Progress) -> Relevance:
@@ -74,7 +74,9 @@ def _evaluated(lab: Lab, sides: Sides, progress: Progress) -> Relevance:
         if (isinstance(error, Cancelled) or not has_tests) and not _touches_tests(sides):
             remarks = (f"The change brings no test, and no run was completed. {error}",)
             unproven = Relevance(certainty="suspected", remarks=remarks)
-            if (section := with_answers(unproven, Pinning(lab, sides).suspected())).untested:
+            if (
+                section := with_answers(unproven, RefactoringCheck(lab, sides).suspected())
+            ).untested:
                 return section
         return Relevance.not_evaluated(str(error))
 

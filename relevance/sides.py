@@ -1,4 +1,4 @@
-"""A change as its two sides, the tests and what they test, and the trees made from them."""
+"""Splitting a change into tests and product code, and building versions of the base from them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -31,12 +31,12 @@ class Sides:
 
     @cached_property
     def tests(self) -> list[ChangedFile]:
-        """The files that are laid over the base."""
+        """The changed files that keep their new version when the rest is reverted to the base."""
         files = self.change.files
         sure = {file.name for file in files if self._belongs_to_tests(file.name)}
         rest = {file.name for file in files} - sure
         likely = {path for path in rest if is_build_file(path) or self._only_tests_name(path)}
-        # With no other code, a manifest or a data file is the very thing that was changed.
+        # If no product code changed, the manifest or data file is itself the change to test.
         laid_over = sure | likely if any(map(self.is_product_code, rest - likely)) else sure
         return [file for file in files if file.name in laid_over]
 
@@ -47,7 +47,7 @@ class Sides:
 
     @cached_property
     def code(self) -> list[ChangedFile]:
-        """The reverted files that someone could be asked to test."""
+        """The reverted files that hold product code, and so need tests."""
         return [
             f for f in self.reverted if f.path in self._present and self.is_product_code(f.name)
         ]
@@ -83,7 +83,10 @@ class Sides:
         return files
 
     def base_with_stubs(self, follow_moves: bool) -> tuple[Files, frozenset[str]]:
-        """With the new names. A file that was moved has its old code, if `follow_moves`."""
+        """Return the base with the new tests and a stub for each new name, and those names.
+
+        With `follow_moves`, a file that was moved has its old code at its new path.
+        """
         stubs = list(self._stubs(follow_moves))
         files = self.base_with_tests() | {s.source.path: s.source.encode() for s in stubs}
         return files, frozenset(name for stub in stubs for name in stub.names)
@@ -133,7 +136,7 @@ class Sides:
         return matcher(self.project.settings.parity or ())
 
     def _only_tests_name(self, path: str) -> bool:
-        """Data, or a module with the name of a helper, may lie beside the source."""
+        """Whether only tests mention a data file or helper module that lies beside the source."""
         file = PurePosixPath(path)
         if language_of(path) and not HELPER.fullmatch(file.stem):
             return False

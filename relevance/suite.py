@@ -1,4 +1,4 @@
-"""The suite with the change, set beside the suite of the base: what is new, and what broke."""
+"""Comparing the suite with the base's suite, to find the new tests and the broken ones."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from ..trial.observe import load_error
 from ..trial.runner import Run, Trial
 from .causes import gist, is_assertion, lacking, load_errors, same_cause
 from .sides import Sides
-from .verdicts import Decision
+from .verdicts import TestVerdict
 from .written import Written, written_tests
 
 _FILLER = re.compile(r"\s*($|#|//|import |from |[)}\];]+$)")
@@ -26,7 +26,7 @@ Origin = Literal["added", "changed"]
 
 
 @dataclass(frozen=True)
-class Suite:
+class SuiteComparison:
     lab: Lab
     sides: Sides
 
@@ -40,7 +40,7 @@ class Suite:
         written = self._located[test]
         return written.case if written else None
 
-    def judged(self, test: str, decision: Decision) -> JudgedTest:
+    def judged(self, test: str, decision: TestVerdict) -> JudgedTest:
         result, case = self.lab.baseline.results[test], self.case_of(test)
         return JudgedTest(
             id=test,
@@ -52,7 +52,7 @@ class Suite:
         )
 
     def excuse(self, test: str) -> str | None:
-        """Why a test that fails with the change is not the change's fault, if it is not."""
+        """Return why a failing test is not the change's fault, or None if it is."""
         message, before = self.lab.baseline.results[test].message, self.lab.at_base
         failures = {other: before.results[other].message for other in before.tests("failed")}
         former = failures.get(self._former_id(test))
@@ -74,7 +74,7 @@ class Suite:
     def not_run(self) -> Iterator[JudgedTest]:
         """New tests for which the run has no result."""
         baseline = self.lab.baseline
-        # Where a file has results that match none of its cases, any case may be among them.
+        # If a file has results that match none of its cases, any of its cases may have run.
         unsure = {r.file for test, r in baseline.results.items() if not self._located[test]}
         for path, tests in self._written.items():
             error = load_error(self.lab.project, baseline, path)
@@ -86,7 +86,7 @@ class Suite:
                 elif any(map(one.by_name.search, self.brought)):
                     continue  # It runs under a class that inherits it.
                 else:
-                    decision = Decision("not_evaluated", "The test command does not run it.")
+                    decision = TestVerdict("not_evaluated", "The test command does not run it.")
                 yield JudgedTest(
                     id="::".join((path, *one.case.qualified)),
                     verdict=decision.verdict,
@@ -103,7 +103,7 @@ class Suite:
                 yield JudgedTest(id=path, verdict=decision.verdict, file=path, message=error)
 
     def broken(self, failing: list[str]) -> Iterator[BrokenTest]:
-        """Of old tests that fail or no longer load, those that passed at the base."""
+        """Yield the old tests that passed at the base, and now fail or no longer load."""
         baseline = self.lab.baseline
         if not failing and not baseline.errors:
             return
@@ -133,16 +133,16 @@ class Suite:
         return (error for error in load_errors(project, old, stopped, run.output) if error.tests)
 
     def stopped_by(self, errors: Sequence[LoadError]) -> Iterator[str]:
-        """The files with these errors, and the tests that quote one, as from a build they run."""
+        """Yield the files with these errors, and the tests whose failure message quotes one."""
         run = self.lab.baseline
         for error in errors:
             yield from (file for file, text in run.errors.items() if gist(text) == error.message)
             place = f"{error.file}:{error.line}:"
             yield from (test for test in run.tests("failed") if place in run.results[test].message)
 
-    def _unloaded(self, error: str) -> Decision:
+    def _unloaded(self, error: str) -> TestVerdict:
         why = self._excuse_for_error(error)
-        return Decision("not_evaluated", why) if why else Decision("failing", error)
+        return TestVerdict("not_evaluated", why) if why else TestVerdict("failing", error)
 
     def _excuse_for_error(self, error: str) -> str | None:
         if any(same_cause(error, old) for old in self.lab.at_base.errors.values()):
@@ -153,21 +153,23 @@ class Suite:
         written = self._located[test]
         if written and not written.former and not self._is_row(test):
             return "changed" if written.namesake else "added"
-        return "added" if test in self._doubtful and self._is_new(test) else None
+        return "added" if test in self._possibly_new and self._is_new(test) else None
 
     def _is_row(self, test: str) -> bool:
-        """A row that joins a table leaves the other rows as they were."""
+        """Whether a test is one row of a table. Adding a row does not change the other rows."""
         written = self._located[test]
         return bool(written and written.keeps_its_body and self._runs[written] > 1)
 
     @cached_property
-    def _doubtful(self) -> dict[str, None]:
-        """The tests of which only a run at the base can tell whether they are new."""
+    def _possibly_new(self) -> dict[str, None]:
+        """The tests that may be new although their text is old."""
         old = (t for t, one in self._located.items() if not one or one.former or self._is_row(t))
-        return dict.fromkeys(test for test in old if self._is_row(test) or self._may_be_fed(test))
+        return dict.fromkeys(
+            test for test in old if self._is_row(test) or self._may_be_generated(test)
+        )
 
-    def _may_be_fed(self, test: str) -> bool:
-        """Old text can give a new test: by a row of a table, a data file or a subclass."""
+    def _may_be_generated(self, test: str) -> bool:
+        """Whether a table row, data file or subclass may have made a new test from old text."""
         file, written = self.lab.baseline.results[test].file, self._located[test]
         if written and self._runs[written] == 1:
             return False
@@ -214,10 +216,10 @@ class Suite:
 
     @cached_property
     def _before(self) -> Run:
-        """A run at the base with the doubtful tests in it. A red baseline needs a whole one."""
+        """A run of the possibly new tests at the base, or a whole run if that is needed anyway."""
         if self._has_new_support or not self.lab.baseline.green:
             return self.lab.at_base
-        tests = dict.fromkeys(name for t in self._doubtful for name in (t, self._former_id(t)))
+        tests = dict.fromkeys(name for t in self._possibly_new for name in (t, self._former_id(t)))
         return self.lab.run(Trial(self.sides.base(), list(tests)))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Whether a test itself uses a new name, or only the file that it stands in does."""
+"""Finding whether a test itself uses a new name, or only other code in its file does."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ class _Binding:
 
 
 def uses_any(case: Case, names: frozenset[str]) -> bool:
-    """Directly, under an alias, or through a helper or fixture of its own file."""
+    """Whether a test uses a name directly, by an alias, or through a helper in its file."""
     own = case.source.slice(case.start, case.end)
     inside = (b for b in _bindings(case.source) if case.start <= b.start < case.end)
     if names & set(_FOREIGN.findall(own)) or any(names & b.foreign for b in inside):
@@ -41,7 +41,10 @@ def uses_any(case: Case, names: frozenset[str]) -> bool:
 
 @lru_cache(maxsize=16)
 def _leading_to(source: Source, names: frozenset[str]) -> set[str]:
-    """A bare word is a new name only where the file brings it in: a test's variable is not."""
+    """Return the file's top-level names that lead to any of `names`.
+
+    A test's local variable with the same spelling does not count.
+    """
     spans = [range(case.start, case.end) for case in cases_in(source)]
     shared = [b for b in _bindings(source) if not any(b.start in span for span in spans)]
     in_scope = dialect_of(source.path).compiled or b"import *" in source.data

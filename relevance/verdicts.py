@@ -1,4 +1,4 @@
-"""The verdict of a test that passes with the change, from what it does without."""
+"""Deciding the verdict of a passing test from its outcome without the change."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from ..languages.registry import languages
 from ..languages.testcases import Case
 from ..trial.confirm import rerun
 from ..trial.lab import Lab
-from ..trial.observe import Files, Observation, observe
+from ..trial.observe import Files, Observed, observe
 from .sides import Sides
 from .uses import uses_any
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class TestVerdict:
     verdict: Verdict
     message: str = ""
 
@@ -25,7 +25,7 @@ class _Attempt:
     """The last tree in which a test ran, and what it did there."""
 
     stage: int
-    seen: Observation
+    seen: Observed
 
 
 def without_change(
@@ -35,8 +35,8 @@ def without_change(
     others: Collection[str],
     case_of: Callable[[str], Case | None],
     whole: bool,
-) -> dict[str, Decision]:
-    """A decision for each test that the change `brought`, and for `others` that fail."""
+) -> dict[str, TestVerdict]:
+    """Judge each test that the change `brought`, and each of the `others` that fails without it."""
     trees = [sides.base_with_tests()]
     plain = observe(lab, trees[0], [*brought, *others], whole or bool(others))
     last = {test: _Attempt(0, seen) for test, seen in plain.items()}
@@ -54,7 +54,7 @@ def without_change(
     decisions = {}
     for test, attempt in last.items():
         if test in flaky:
-            decisions[test] = Decision("flaky", "Without the change it passes only at times.")
+            decisions[test] = TestVerdict("flaky", "Without the change it passes only at times.")
         else:
             decisions[test] = _decision(plain[test], attempt, case_of(test), names)
     return decisions
@@ -66,7 +66,7 @@ def _wants_stubs(attempt: _Attempt) -> bool:
     return attempt.seen.outcome != "passed"
 
 
-def _lacks_a_name(seen: Observation) -> bool:
+def _lacks_a_name(seen: Observed) -> bool:
     return any(one.dialect().missing_name.search(seen.message) for one in languages())
 
 
@@ -83,37 +83,39 @@ def _flaky(lab: Lab, trees: list[Files], last: dict[str, _Attempt], whole: bool)
 
 
 def _decision(
-    plain: Observation, last: _Attempt, case: Case | None, names: frozenset[str]
-) -> Decision:
+    plain: Observed, last: _Attempt, case: Case | None, names: frozenset[str]
+) -> TestVerdict:
     """`plain` is what the test did on the base with no stubs."""
     seen = last.seen
 
     def needs_a_name() -> bool:
-        # Where the file loaded and the test itself then failed, it reached for the name.
+        # If the file loaded and the test then failed, the test itself used the missing name.
         return plain.outcome == "failed" or case is None or uses_any(case, names)
 
     match seen.outcome:
         case "passed" if not last.stage:
-            return Decision("irrelevant")
+            return TestVerdict("irrelevant")
         case "passed" if needs_a_name():
-            return Decision("needs_symbol", "It passes when the new names are empty stubs.")
+            return TestVerdict("needs_symbol", "It passes when the new names are empty stubs.")
         case "passed":
-            return Decision("irrelevant", "Only its file needs a new name.")
+            return TestVerdict("irrelevant", "Only its file needs a new name.")
         case "failed" if last.stage and any(
             one.dialect().undeclared.fullmatch(seen.message) for one in languages()
         ):
-            return Decision("needs_symbol", "On empty stubs, it lacks only their types.")
+            return TestVerdict("needs_symbol", "On empty stubs, it lacks only their types.")
         case "failed":
-            return Decision("relevant", seen.message)
+            return TestVerdict("relevant", seen.message)
         case "unloaded" if case is None or dialect_of(case.source.path).compiled:
-            return Decision(
+            return TestVerdict(
                 "not_evaluated", f"Without the change it does not build: {seen.message}"
             )
-        # What its file runs on import failed: on the old code, or on a stub that the test needs.
+        # The file's top-level code failed, either on the old code or on a stub that the test uses.
         case "unloaded" if not _lacks_a_name(plain) or (seen != plain and needs_a_name()):
-            return Decision("relevant", seen.message)
+            return TestVerdict("relevant", seen.message)
         case "unloaded":
-            return Decision("not_evaluated", f"Without the change it does not load: {seen.message}")
+            return TestVerdict(
+                "not_evaluated", f"Without the change it does not load: {seen.message}"
+            )
         case "skipped":
-            return Decision("not_evaluated", f"Without the change it is skipped: {seen.message}")
-    return Decision("not_evaluated", "Without the change the runner has no such test.")
+            return TestVerdict("not_evaluated", f"Without the change it is skipped: {seen.message}")
+    return TestVerdict("not_evaluated", "Without the change the runner has no such test.")

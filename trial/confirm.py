@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from .lab import Lab
-from .observe import Files, Observation, observe
+from .observe import Files, Observed, observe
 from .runner import Run, Trial
 
 RERUNS_OF_A_SUSPECT = 4
@@ -20,7 +20,7 @@ Test = TypeVar("Test")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RequiredRuns:
     """What it takes to confirm a failure. Both counts include the first run."""
 
     runs: int
@@ -28,15 +28,15 @@ class Evidence:
     """Summed over all tests, so a single failing test is rerun more often than several are."""
 
 
-FOR_A_MUTANT = Evidence(runs=2)
-FOR_A_SUBSYSTEM = Evidence(runs=2, failures=4)
-TO_WITHDRAW_A_VERDICT = Evidence(runs=4, failures=4)
+FOR_A_MUTANT = RequiredRuns(runs=2)
+FOR_A_SUBSYSTEM = RequiredRuns(runs=2, failures=4)
+TO_WITHDRAW_A_VERDICT = RequiredRuns(runs=4, failures=4)
 
 
 def confirmed_failures(
     failed: Sequence[Test],
     failing_again: Callable[[Sequence[Test]], Iterable[Test]],
-    needed: Evidence = FOR_A_MUTANT,
+    needed: RequiredRuns = FOR_A_MUTANT,
 ) -> list[Test]:
     """Rerun the tests that `failed` until there is enough evidence, and return those that fail.
 
@@ -81,9 +81,7 @@ class Reruns:
     """Whether some test has another outcome when it runs without the rest of the suite."""
 
 
-def rerun(
-    lab: Lab, files: Files, first: Mapping[str, Observation], whole: bool, times: int
-) -> Reruns:
+def rerun(lab: Lab, files: Files, first: Mapping[str, Observed], whole: bool, times: int) -> Reruns:
     """Run tests again with the same edits, and find those whose outcome varies.
 
     `whole` says that the `first` outcomes came from the whole suite. A test that differs only

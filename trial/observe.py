@@ -19,15 +19,15 @@ _ENDINGS = {"timeout": "It ran past the time limit.", "memory": "It ran past the
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
+class Observed:
     outcome: Literal["passed", "failed", "skipped", "unloaded", "absent"]
     """`unloaded`: its file did not build or import. `absent`: the run does not account for it."""
     message: str = ""
 
 
-def observe(lab: Lab, files: Files, tests: Collection[str], whole: bool) -> dict[str, Observation]:
+def observe(lab: Lab, files: Files, tests: Collection[str], whole: bool) -> dict[str, Observed]:
     """Run the tests with these edits. With `whole`, the rest of the suite runs too."""
-    found: dict[str, Observation] = {}
+    found: dict[str, Observed] = {}
     waiting = list(tests)
     for _ in range(_RESTARTS):
         if not waiting:
@@ -44,7 +44,7 @@ def observe(lab: Lab, files: Files, tests: Collection[str], whole: bool) -> dict
         found[suspect] = _seen(lab, run, suspect)
         if found[suspect].outcome == "absent" and run.ending not in ("finished", "broken"):
             message = _ENDINGS.get(run.ending) or f"The run crashed: {last_words(run.output)}"
-            found[suspect] = Observation("failed", message)
+            found[suspect] = Observed("failed", message)
     return found
 
 
@@ -60,10 +60,10 @@ def load_error(project: Project, run: Run, file: str | None) -> str | None:
     return next(iter(run.errors.values()), None) if nothing_ran else None
 
 
-def _seen(lab: Lab, run: Run, test: str) -> Observation:
+def _seen(lab: Lab, run: Run, test: str) -> Observed:
     result = run.results.get(test)
     if result and result.outcome != "missing":
-        return Observation(result.outcome, result.message)
+        return Observed(result.outcome, result.message)
     known = lab.baseline.results.get(test)
     error = load_error(lab.project, run, known.file if known else None)
-    return Observation("absent") if error is None else Observation("unloaded", error)
+    return Observed("absent") if error is None else Observed("unloaded", error)

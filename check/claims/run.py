@@ -14,7 +14,7 @@ from ...relevance.written import files_with_tests
 from ...trial.baseline import some_of
 from ...trial.confirm import rerun
 from ...trial.lab import Lab
-from ...trial.observe import Observation
+from ...trial.observe import Observed
 from ...trial.runner import Trial
 from .handoff import Handoff
 from .statements import Statement, statements
@@ -109,7 +109,7 @@ class _Facts:
         """The tests that fail every time, and the files that do not load."""
         run = self.lab.baseline
         failed = {
-            test: Observation("failed", run.results[test].message) for test in run.tests("failed")
+            test: Observed("failed", run.results[test].message) for test in run.tests("failed")
         }
         for message in (*run.errors.values(), *(seen.message for seen in failed.values())):
             if advice := lacking(self.lab.project, message):

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from deadload.core.project import open_project
-from deadload.relevance.pinning import Pinning
+from deadload.relevance.refactoring import RefactoringCheck
 from deadload.relevance.sides import Sides
 from deadload.trial.lab import Lab
 from harness import commit, deadload, write
@@ -124,7 +124,7 @@ def read(root, old, new):
     """The kinds of exemption that reading gives, and the edits that it leaves to a run."""
     commit(root, old)
     project = open_project(write(root, new), base="HEAD")
-    pinning = Pinning(Lab(project), Sides(project, project.change))
+    pinning = RefactoringCheck(Lab(project), Sides(project, project.change))
     edits = [one.mutant.edit.replacement for found in pinning.open.values() for one in found]
     return [answer.kind for answer in pinning.read.values()], edits
 

@@ -1,4 +1,4 @@
-"""What can only inform: hunks and callers that no test notices, and old tests that were fixed."""
+"""The notes of the check: hunks and callers that no test notices, and old tests that now pass."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ from ..trial.runner import Trial
 from .hunks import reversals
 from .judge import fixed_tests
 from .neighbours import neighbours
-from .suite import Suite
+from .suite import SuiteComparison
 
 _MOST_TRIALS = 40
 _QUICK_SECONDS = 2
@@ -24,13 +24,13 @@ _QUICK_SECONDS = 2
 Subject = TypeVar("Subject")
 
 
-def survey(suite: Suite, section: Relevance, progress: Progress) -> Relevance:
+def add_notes(suite: SuiteComparison, section: Relevance, progress: Progress) -> Relevance:
     lab, sides = suite.lab, suite.sides
     flaky = {test.id for test in section.having("flaky")}
     steady = [test for test in lab.baseline.tests("passed") if test not in flaky]
     if not steady:
         return section
-    # In a slow suite, the tests that check the change get the first try.
+    # In a slow suite, run the relevant tests first, since they most likely notice an edit.
     likely = [test.id for test in section.having("relevant")]
     rounds = (
         [likely, steady] if likely and lab.baseline.usage.seconds > _QUICK_SECONDS else [steady]
@@ -54,7 +54,7 @@ def survey(suite: Suite, section: Relevance, progress: Progress) -> Relevance:
         return tuple(subject for subject in edits if known.get(subject) is False)
 
     hunks = {one.lines: one.edit for file in sides.code for one in reversals(sides, file)}
-    # Where no test tells a file from its old version, none does for any hunk of it.
+    # If no test fails when a whole file is reverted, its hunks need not be tried one by one.
     answered = {lines.file for lines in (*section.untested, *section.exempt)}
     unknown = {lines: edit for lines, edit in hunks.items() if lines.file not in answered}
     section = replace(section, unnoticed=unnoticed("hunks", unknown, rounds))
@@ -68,7 +68,7 @@ def survey(suite: Suite, section: Relevance, progress: Progress) -> Relevance:
 def _trials(
     lab: Lab, edits: dict[Subject, Files], rounds: Sequence[list[str]]
 ) -> Iterator[tuple[Subject, bool]]:
-    """Whether each edit stops a test from passing. The last round has all the tests."""
+    """Yield whether each edit stops a test from passing. The last round has all the tests."""
     baseline = lab.baseline
     for tests in rounds:
         chosen = None if baseline.green and tests == baseline.tests("passed") else tests

@@ -1,9 +1,10 @@
-"""The mutants that tests must kill before the code that a change wrote counts as pinned down.
+"""The mutants that the tests must kill for a change to count as a tested refactoring.
 
-A refactoring passes the tests with and without itself, so a mutant that only undoes a part of it
-is bound to survive. Such a survivor counts only if no test gives that part anything to do: the
-condition never has the other value, or the added call returns its argument as it was. A call that
-replaces a loop need only be run: tests that do not miss it did not check the loop either.
+A refactoring passes the tests both before and after, so a mutant that only undoes part of it always
+survives. Such a mutant comes with probes, which are edits that raise an error when the new code has
+an effect: when the condition takes its other value, or when an added call changes its argument. The
+survivor counts against the change only if a probe survives too. A call that replaces a loop only
+has to be run, since tests that pass without it did not check the loop either.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,8 +24,8 @@ from ..mutate.native import enclosing_function
 from .behaviour import BLOCKS
 from .novelty import Novelty
 
-HALT, UNDO = "halt", "undo"
-"""The operators of the mutants that are made here. No catalogue has their ids."""
+RAISE, UNDO = "halt", "undo"
+"""The operators of the mutants that are made here. `deadload show` cannot find these mutants."""
 _OFTEN_EQUIVALENT = ("reverse", "swap-arguments", "swap-elements")
 _EQUIVALENT_SWAPS = {("+", "|"), ("|", "+"), ("+=", "|="), ("|=", "+="), ("break", "continue")}
 _LISTS = frozenset(
@@ -36,14 +37,14 @@ _WRAPPER_DEPTH = 3
 
 
 @dataclass(frozen=True)
-class Challenge:
+class RequiredMutant:
     mutant: Mutant
     unless: tuple[Mutant, ...] = ()
-    """Probes. If tests kill them all, it does not matter that the mutant survives."""
+    """Its probes. If the tests kill all of them, the mutant is allowed to survive."""
 
 
-class Challenges:
-    """Those of one changed file, in source order."""
+class RequiredMutants:
+    """The required mutants of one changed file, in source order."""
 
     def __init__(self, novelty: Novelty, file: ChangedFile, listed: Sequence[Mutant]) -> None:
         """`listed` are the catalogue's mutants on the file's changed lines."""
@@ -53,9 +54,9 @@ class Challenges:
         self._new = [node for node in self._version.touched if self._is_new(node)]
         self._numbers = count()
 
-    def __iter__(self) -> Iterator[Challenge]:
+    def __iter__(self) -> Iterator[RequiredMutant]:
         found = [*self._from_the_catalogue(), *self._undoing()]
-        by_edit = {one.mutant.edit: one for one in reversed([*found, *self._halting(found)])}
+        by_edit = {one.mutant.edit: one for one in reversed([*found, *self._raising(found)])}
         return (by_edit[edit] for edit in sorted(by_edit))
 
     def _is_new(self, node: Node) -> bool:
@@ -63,17 +64,17 @@ class Challenges:
             map(self._dialect.is_tuning, (node, *ancestors(node)))
         )
 
-    def _from_the_catalogue(self) -> Iterator[Challenge]:
+    def _from_the_catalogue(self) -> Iterator[RequiredMutant]:
         for mutant in self._listed:
             edit = mutant.edit
             swap = (self._shapes.source.slice(edit.start, edit.end), edit.replacement)
             node = self._subject(edit)
             equivalent = mutant.operator in _OFTEN_EQUIVALENT or swap in _EQUIVALENT_SWAPS
             if node and not equivalent and self._is_new(node):
-                yield Challenge(mutant, tuple(self._probes(mutant, node)))
+                yield RequiredMutant(mutant, tuple(self._probes(mutant, node)))
 
     def _subject(self, edit: Edit) -> Node | None:
-        """The outermost node that an edit replaces, or the one that it inserts into."""
+        """Return the outermost node that an edit replaces, or the one that it inserts into."""
         node = self._shapes.root.descendant_for_byte_range(edit.start, edit.end)
         while node and node.parent and node.parent.type not in BLOCKS:
             same = node.parent.byte_range == node.byte_range and not is_literal(node)
@@ -107,22 +108,22 @@ class Challenges:
         after = [node for node in self._new if source.line_at(node.start_byte) in hunk.new]
         return sum(map(self._is_statement, before)) > 1 == sum(map(self._is_statement, after))
 
-    def _undoing(self) -> Iterator[Challenge]:
-        """Small edits to old code, for which the catalogue may have no mutant."""
+    def _undoing(self) -> Iterator[RequiredMutant]:
+        """Yield mutants that undo small edits to old code, which the catalogue may not cover."""
         for node, former in self._novelty.former_literals(self._file):
             if self._is_new(node):
-                yield Challenge(self._mutant(replace(node, former), UNDO))
+                yield RequiredMutant(self._mutant(replace(node, former), UNDO))
         for node in self._new:
             if node.type in _LISTS:
                 for item in filter(self._is_added, operands(node)):
-                    yield Challenge(self._mutant(_removal(item), UNDO))
+                    yield RequiredMutant(self._mutant(_removal(item), UNDO))
             elif inner := self._wrapped_by(node):
                 probing = [self._comparing(node, inner)] if self._dialect.raises_if_unequal else []
                 undone = self._mutant(replace(node, text(inner)), UNDO)
-                yield Challenge(undone, tuple(map(self._mutant, probing)))
+                yield RequiredMutant(undone, tuple(map(self._mutant, probing)))
 
     def _is_added(self, item: Node) -> bool:
-        """Whether it is all that is new in a call, a collection or the decorators of a function."""
+        """Whether an argument, element or decorator is the only new part of its parent."""
         if item.type == "decorator":
             definition = item.parent and item.parent.child_by_field_name("definition")
             return bool(definition) and self._is_new(item) and not self._is_new(definition or item)
@@ -130,7 +131,7 @@ class Challenges:
         return matters and self._was_there(item, None)
 
     def _wrapped_by(self, node: Node) -> Node | None:
-        """The old expression that a new one was put around: `name`, for `name.strip()`."""
+        """Return the old expression that a new one wraps, such as `name` in `name.strip()`."""
         if node.type in BLOCKS or node.type.endswith(_NO_EXPRESSIONS) or "jsx" in node.type:
             return None
         level = [node]
@@ -143,22 +144,22 @@ class Challenges:
         return None
 
     def _was_there(self, node: Node, shape: int | None) -> bool:
-        """Whether the base had what surrounds a node, with this shape in the node's place."""
+        """Whether the base had the same enclosing expression, with `shape` in the node's place."""
         for parent in ancestors(node):
             node, shape = parent, self._shapes.with_child(parent, node, shape)
             if parent.type not in (*_LISTS, "parenthesized_expression", "expression_list"):
                 return parent.type not in BLOCKS and self._novelty.is_old(shape)
         return False
 
-    def _halting(self, found: Sequence[Challenge]) -> Iterator[Challenge]:
-        """A block whose last new statement has no mutant must still be run by a test."""
+    def _raising(self, found: Sequence[RequiredMutant]) -> Iterator[RequiredMutant]:
+        """Make a block's last new statement raise if it has no mutant, to see if it is run."""
         last = {node.parent: node for node in self._new if self._is_statement(node)}
         statements, starts = set(last.values()), [one.mutant.edit.start for one in found]
         for node in last.values():
             mutated = any(node.start_byte <= start < node.end_byte for start in starts)
             if not mutated and statements.intersection(descendants(node)) == {node}:
                 raising = self._dialect.raises_before.format(text(node))
-                yield Challenge(self._mutant(replace(node, raising), HALT))
+                yield RequiredMutant(self._mutant(replace(node, raising), RAISE))
 
     def _is_statement(self, node: Node) -> bool:
         block = node.parent
@@ -177,7 +178,7 @@ class Challenges:
 
 
 def _removal(item: Node) -> Edit:
-    """With the comma after it, or else the one before."""
+    """Remove a list item with the comma after it, or else with the comma before it."""
     after, before = item.next_sibling, item.prev_sibling
     if after and after.type == ",":
         return Edit(item.start_byte, after.end_byte, "")

@@ -1,4 +1,4 @@
-"""Code that no suite of the project can reach, so that nobody can be asked for a test of it."""
+"""Finding code that no suite of the project can run, for which no test is demanded."""
 
 import os
 import re
@@ -28,15 +28,15 @@ _STARTS_ITSELF = re.compile(rb"""\A#!/|^if __name__ == ["']__main__""", re.MULTI
 
 
 def why_no_suite(lab: Lab, path: str) -> str | None:
-    """A project with no suite at all is not excused."""
+    """Return a reason if no suite covers a file. A project without any suite gets no exemption."""
     with suppress(NotEvaluated):
         if not any(may_run(lab.project, part, path) for part in parts_of(lab.runner)):
             return f"no suite that was run tests the {language_for(path).title} of its package"
     return None
 
 
-class Reach:
-    """Asked only about a file that would be called untested, since an answer may cost a run."""
+class Testability:
+    """Use it only for a file that would be called untested, since an answer may cost a run."""
 
     def __init__(self, lab: Lab, sides: Sides) -> None:
         self._sides = sides
@@ -68,7 +68,10 @@ class Reach:
 
 
 def loads_no_source(lab: Lab, sides: Sides) -> bool:
-    """Raises where they load a built or installed copy: that is no fault of the tests."""
+    """Whether the tests load none of the product's code.
+
+    Raises NotEvaluated if they seem to load a built or installed copy, which is not their fault.
+    """
     if loads(lab, list(filter(sides.is_product_code, sides.project.files))):
         return False
     tests = {*sides.collected, *(file.name for file in sides.tests)}
