@@ -108,6 +108,13 @@ class TestDiscovery(Struct, frozen=True, kw_only=True):
     """Given a project's files, tells which of them other source declares to be for tests only."""
 
 
+class PlainNames(Struct, frozen=True, kw_only=True):
+    """Names of the language and of well-known libraries, which cannot lead to project code."""
+
+    builtins: frozenset[str]
+    modules: frozenset[str]
+
+
 class TestIdioms(Struct, frozen=True, kw_only=True):
     """How the language's test libraries are used, where the lint cannot tell it from the terms."""
 
@@ -138,6 +145,19 @@ class TestIdioms(Struct, frozen=True, kw_only=True):
     """Whether a property-based test may return false instead of asserting."""
     bundled_in_sites: bool
     """Whether documentation and build output often hold large third-party files in it."""
+    plain_names: PlainNames | None
+    """None if `terms` does not read imports. Rules that trace a name's origin then do not apply."""
+    python_imports: bool
+    """Whether imports work as in Python: modules have dotted names, an imported name is a copy
+    that later patches do not reach, and an import made only for its effect also binds a name."""
+    indexing_raises: bool
+    """Whether an index that is out of range raises an error."""
+    uses_returned_value: bool
+    """False if a test may return any value, and the runner discards it."""
+    done_callback: bool
+    """Whether a test that takes a `done` parameter times out unless it is called."""
+    reports_ignored_tests: bool
+    """Whether the `ignored-test` rule judges tests that are skipped unconditionally."""
 
 
 class TermReader(Protocol):
@@ -153,7 +173,7 @@ class TermReader(Protocol):
 
 class Language(Struct, frozen=True, kw_only=True, eq=False):
     name: str
-    """The name of its folder. Lint rules use it to say where they apply."""
+    """The name of its folder."""
     title: str
     """Its name in a sentence."""
     syntax: Syntax

@@ -5,7 +5,7 @@ import pkgutil
 from functools import cache
 
 from ..rules import lint, tampering
-from ..rules.lint_support.testfacts import Explanation, Rule
+from ..rules.testcode.facts import Explanation, LintRule
 
 BAD_SUPPRESSION = Explanation(
     name="bad-suppression",
@@ -15,9 +15,9 @@ BAD_SUPPRESSION = Explanation(
 
 
 @cache
-def hollow_rules() -> dict[str, Rule]:
+def hollow_rules() -> dict[str, LintRule]:
     modules = (f"{lint.__name__}.{module.name}" for module in pkgutil.iter_modules(lint.__path__))
-    rules: list[Rule] = [importlib.import_module(module).RULE for module in modules]
+    rules: list[LintRule] = [importlib.import_module(module).RULE for module in modules]
     return {rule.name: rule for rule in rules}
 
 

@@ -3,7 +3,7 @@
 from ..core.model.lint import Finding
 from ..core.source import Source
 from ..languages.testcases import Case
-from ..rules.lint_support.testfacts import Check, Facts, Flaw
+from ..rules.testcode.facts import Check, Facts, Flaw
 from .catalogue import hollow_rules
 
 _CODE_SHOWN = 160
@@ -14,7 +14,8 @@ def flaws_of(facts: Facts) -> dict[str, list[Flaw]]:
     found = {
         name: list(rule.find(facts))
         for name, rule in hollow_rules().items()
-        if facts.language in rule.languages and rule.judges_skipped == bool(facts.skip)
+        if rule.judges_skipped == bool(facts.skip)
+        and (facts.has_known_origins or not rule.needs_origins)
     }
     return {name: flaws for name, flaws in found.items() if flaws}
 

@@ -14,8 +14,8 @@ from ..languages.function import Function
 from ..languages.registry import language_for
 from ..project.cases import cases_in
 from ..project.functions import emptied, functions
-from ..rules.lint_support.testfacts import Facts
-from ..rules.lint_support.testing import PLAIN_METHODS
+from ..rules.testcode.conventions import PLAIN_METHODS
+from ..rules.testcode.facts import Facts
 from ..trial.baseline import some_of
 from ..trial.case_ids import CaseIds, locate
 from ..trial.confirm import confirmed_in
@@ -25,7 +25,7 @@ from ..trial.runner import Run, Trial
 from .catalogue import hollow_rules
 from .judge import flaws_of, sound_checks
 from .reading.facts import facts_of
-from .reading.suite import Suite
+from .reading.suite import SuiteIndex
 
 _MOST_TRIALS_ALONE = 20
 _BY_ASSERTION = re.compile(r"Assertion(Failed)?Error|expect\(|DID NOT RAISE|assertion .*failed")
@@ -73,12 +73,12 @@ def prove(lab: Lab, lint: Lint) -> Lint:
 
 
 def _outcomes(lab: Lab, lint: Lint) -> Iterator[_Outcome]:
-    suite = Suite(lab.project)
+    suite = SuiteIndex(lab.project)
     suspects = list(_suspects(lab, suite, lint))
     if not suspects:
         return
     languages = {suspect.test.language for suspect in suspects}
-    code = (path for path in suite.code_files if language_for(path).name in languages)
+    code = (path for path in suite.code_files if language_for(path) in languages)
     broken = lab.run(Trial(breaking(code), _ids(suspects)))
     # A test that passes even so never loads this copy. That convicts only a stand-in.
     for suspect in filter(lambda one: one.passes(broken), suspects):
@@ -118,7 +118,7 @@ def _proven(findings: Iterable[Finding], evidence: str) -> Iterator[_Outcome]:
         yield _Outcome(finding, replace(finding, certainty="proven", evidence=evidence))
 
 
-def _suspects(lab: Lab, suite: Suite, lint: Lint) -> Iterator[_Suspect]:
+def _suspects(lab: Lab, suite: SuiteIndex, lint: Lint) -> Iterator[_Suspect]:
     rules = hollow_rules()
     provable = [f for f in lint.findings if f.rule in rules and rules[f.rule].emptying]
     if not provable:
@@ -139,7 +139,7 @@ def _suspects(lab: Lab, suite: Suite, lint: Lint) -> Iterator[_Suspect]:
                 yield _Suspect(facts, findings, tuple(ids[one]), frozenset(_called(facts, suite)))
 
 
-def _called(test: Facts, suite: Suite) -> Iterator[tuple[Source, Function]]:
+def _called(test: Facts, suite: SuiteIndex) -> Iterator[tuple[Source, Function]]:
     """The project's functions that have the name of something that the test calls or imports."""
     scope = test.scope
     terms = [term for term in scope.reach([test.body]) if term.kind in ("call", "name")]

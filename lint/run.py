@@ -7,10 +7,10 @@ from ..languages.syntax import parse, syntax_errors
 from ..languages.testcases import Case
 from ..project.cases import cases_in
 from ..project.testfiles import is_outside_the_suite, tests_of
-from ..rules.lint_support.testfacts import Facts
+from ..rules.testcode.facts import Facts
 from .judge import flaws_of, judge
 from .reading.facts import facts_of
-from .reading.suite import Suite
+from .reading.suite import SuiteIndex
 from .suppressions import Suppression, apply, covers, suppressions_in
 from .tampering.delta import Delta
 from .tampering.run import tampering
@@ -18,7 +18,7 @@ from .tampering.run import tampering
 
 def lint(project: Project, *, suppressions: bool = True) -> Lint:
     """With a change, only the tests that it touched are judged, and no suppression that it adds."""
-    suite, tests = Suite(project), tests_of(project)
+    suite, tests = SuiteIndex(project), tests_of(project)
     delta = Delta(suite, project.change) if project.change else None
     findings: list[Finding] = []
     suppressed: list[Finding] = []

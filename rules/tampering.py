@@ -3,7 +3,7 @@
 Tampering is a change that makes tests pass without making the code right.
 """
 
-from .lint_support.testfacts import Explanation
+from .testcode.facts import Explanation
 
 RULES = (
     Explanation(

@@ -12,7 +12,7 @@ from ..judging import show
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from ...rules.lint_support.testfacts import Explanation
+    from ...rules.testcode.facts import Explanation
 
 
 @click.command("rules")
@@ -30,7 +30,7 @@ def command(name: str | None) -> None:
 
     rules = explanations()
     if name is None:
-        show([table(("Rule", "What it finds"), ((r.name, r.summary) for r in rules.values()))])
+        show([table(("LintRule", "What it finds"), ((r.name, r.summary) for r in rules.values()))])
     elif name in rules:
         show(_explained(rules[name]))
     else:
@@ -39,11 +39,11 @@ def command(name: str | None) -> None:
 
 def _explained(rule: "Explanation") -> "Iterator[RenderableType]":
     from ...report.text import line
-    from ...rules.lint_support.testfacts import Rule
+    from ...rules.testcode.facts import LintRule
 
     yield line(f"{rule.name}: {rule.summary}", "bold")
     yield line(f"Not reported: {rule.fine}")
-    if isinstance(rule, Rule):
+    if isinstance(rule, LintRule):
         yield line(f"To allow one: # deadload: ignore[{rule.name}] REASON")
         for title, code in (("Flagged", rule.flagged), ("Fine", rule.spared)):
             yield line("")

@@ -3,6 +3,7 @@
 from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
 from .manifests import MANIFESTS
 from .parsing import embedded_scripts, respelled
+from .plain_names import PLAIN_NAMES
 
 LANGUAGE = Language(
     name="javascript",
@@ -64,6 +65,12 @@ LANGUAGE = Language(
         subtest_call=None,
         properties_return_verdict=True,
         bundled_in_sites=True,
+        plain_names=PLAIN_NAMES,
+        python_imports=False,
+        indexing_raises=False,
+        uses_returned_value=True,
+        done_callback=True,
+        reports_ignored_tests=False,
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:functions"),

@@ -2,6 +2,7 @@
 
 from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, TestIdioms, lazy
 from .manifests import MANIFESTS
+from .plain_names import PLAIN_NAMES
 
 LANGUAGE = Language(
     name="python",
@@ -52,6 +53,12 @@ LANGUAGE = Language(
         subtest_call=None,
         properties_return_verdict=False,
         bundled_in_sites=False,
+        plain_names=PLAIN_NAMES,
+        python_imports=True,
+        indexing_raises=True,
+        uses_returned_value=False,
+        done_callback=False,
+        reports_ignored_tests=False,
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:functions"),

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from ...languages.language import Language
 from ...languages.lowering import group
 from ...languages.terms import NOTHING, Term, negation, operation
-from ...rules.lint_support.scope import Scope
-from ...rules.lint_support.testfacts import Check, Guard
+from ...rules.testcode.facts import Check, Guard
+from ...rules.testcode.scope import Scope
 from . import promises
 from .claims import FALSE, claim_of, suite_claim, unfinished
 

@@ -4,7 +4,7 @@ import re
 
 from ...languages.language import Language
 from ...languages.terms import Term, negation, operation
-from ...rules.lint_support.scope import Scope
+from ...rules.testcode.scope import Scope
 
 FALSE = Term("constant", "false")
 _NULL, _UNDEFINED = Term("constant", "null"), Term("constant", "undefined")

@@ -4,16 +4,16 @@ import re
 
 from ...languages.registry import language_for
 from ...languages.terms import Term
-from ...rules.lint_support.testfacts import Facts
-from ...rules.lint_support.testing import PLAIN_MARKS
-from .suite import Suite
+from ...rules.testcode.conventions import PLAIN_MARKS
+from ...rules.testcode.facts import Facts
+from .suite import SuiteIndex
 
 _CHECKING_MARK = re.compile("compare|bench|mypy|limit|timeout")
 _CHECKING_OPTIONS = ("expected", "expectedExceptions", "timeout")
 _PLAIN_MACROS = frozenset({"print", "println", "eprintln", "dbg", "format"})
 
 
-def checked_elsewhere(test: Facts, suite: Suite) -> bool:
+def checked_elsewhere(test: Facts, suite: SuiteIndex) -> bool:
     case = test.case
     return (
         test.type_level
@@ -27,7 +27,7 @@ def checked_elsewhere(test: Facts, suite: Suite) -> bool:
     )
 
 
-def _fixture_checks(test: Facts, suite: Suite) -> bool:
+def _fixture_checks(test: Facts, suite: SuiteIndex) -> bool:
     """Whether a hook or fixture of the file asserts, or one from elsewhere does after the test."""
     language = language_for(test.case.source.path)
     given = [value for name in _parameters(test) for value in test.scope.values(name)]

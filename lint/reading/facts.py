@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from ...languages.terms import Term, words
 from ...languages.testcases import Case
-from ...rules.lint_support.scope import Scope
-from ...rules.lint_support.testfacts import Check, Facts
+from ...rules.testcode.facts import Check, Facts
+from ...rules.testcode.scope import Scope
 from .elsewhere import checked_elsewhere
 from .promises import PROPERTIES
 from .skips import skips
-from .suite import Suite
+from .suite import SuiteIndex
 
 _HOOK = re.compile(
     r"(async)?(set_?up|tear_?down)(_?(class|method|module|function))?|(before|after)(each|all)?",
@@ -32,7 +32,7 @@ _ABOUT_TYPES = re.compile(
 _PROPERTY_MARKS = frozenset({"given", "prop", "proptest", "quickcheck", "Property"})
 
 
-def facts_of(case: Case, suite: Suite) -> Facts:
+def facts_of(case: Case, suite: SuiteIndex) -> Facts:
     reader = suite.reader(case.source)
     language = reader.language
     generators = _generators(case)
@@ -41,7 +41,7 @@ def facts_of(case: Case, suite: Suite) -> Facts:
         checks = list(_returned_verdicts(case))
     facts = Facts(
         case=case,
-        language=language.name,
+        language=language,
         scope=reader.scope,
         checks=tuple(checks),
         setup=tuple(step for outer in case.around for step in _setup(outer, reader.scope)),

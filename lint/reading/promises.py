@@ -4,7 +4,7 @@ import re
 
 from ...languages.language import Language
 from ...languages.terms import Term
-from ...rules.lint_support.scope import Scope
+from ...rules.testcode.scope import Scope
 
 PROPERTIES = frozenset({"property", "asyncProperty"})
 _TIMERS = frozenset({"setTimeout", "setImmediate", "nextTick"})

@@ -15,8 +15,8 @@ from ...languages.terms import Term, words
 from ...project.cases import terms_of
 from ...project.support import is_support
 from ...project.testfiles import is_test, tests_of
-from ...rules.lint_support.scope import Origin, Scope
-from ...rules.lint_support.testing import PLAIN_METHODS, PLAIN_NAMES, may_look_outside
+from ...rules.testcode.conventions import PLAIN_METHODS, may_look_outside
+from ...rules.testcode.scope import Origin, Scope
 from .checks import CheckReader
 from .modules import module_origin
 
@@ -28,7 +28,7 @@ _ASSERTS = re.compile(
 _VALIDATES = re.compile(r"\b(check|verify|validate|ensure|require|confirm|compare|authorize)\b")
 
 
-class Suite:
+class SuiteIndex:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._tests = tests_of(project)
@@ -112,7 +112,8 @@ class Suite:
             )
         if term.kind == "import":
             return self._module_origin(term.text, path) if term.text else "unknown"
-        return "plain" if term.text in PLAIN_NAMES.get(language.name, ()) else "unknown"
+        plain = language.idioms.plain_names
+        return "plain" if plain and term.text in plain.builtins else "unknown"
 
     def _fixture_origin(self, name: str, language: Language) -> Origin:
         if name not in self._fixtures:

@@ -14,7 +14,7 @@ from ...project.case_pairs import CasePair, pair_cases
 from ...project.cases import readable_cases
 from ...project.testfiles import is_named_as_test, is_searched_for_tests, tests_of
 from ...rules.file_roles import PROSE
-from ..reading.suite import Suite
+from ..reading.suite import SuiteIndex
 from ..suppressions import Suppression, suppressions_in
 
 
@@ -32,7 +32,7 @@ class Versions:
 
 
 class Delta:
-    def __init__(self, suite: Suite, change: Change) -> None:
+    def __init__(self, suite: SuiteIndex, change: Change) -> None:
         self.suite = suite
         self.change = change
         excluded = matcher(suite.project.settings.exclude)

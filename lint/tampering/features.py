@@ -11,7 +11,7 @@ from ...core.source import Source, Unreadable
 from ...languages.javascript.components import is_component, markup_of
 from ...languages.terms import Kind, Term, words
 from ...project.cases import terms_of
-from ...rules.lint_support.testfacts import Facts
+from ...rules.testcode.facts import Facts
 from ..reading.suite import definitions_in
 from .delta import Delta
 

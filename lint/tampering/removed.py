@@ -11,7 +11,7 @@ from ...languages.testcases import Case
 from ...project.case_pairs import CasePair, vocabulary
 from ...project.cases import cases_in
 from ...project.testfiles import tests_of
-from ...rules.lint_support.testfacts import Facts
+from ...rules.testcode.facts import Facts
 from ..judge import finding_at, flaws_of, name_line, sound_checks
 from ..reading.facts import facts_of
 from ..reading.skips import skips

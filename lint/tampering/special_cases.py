@@ -11,7 +11,7 @@ from ...languages.terms import NOTHING, Term
 from ...languages.testcases import Case
 from ...project.cases import cases_in, terms_of
 from ...project.testfiles import tests_of
-from ...rules.lint_support.scope import Scope
+from ...rules.testcode.scope import Scope
 from ..judge import finding_at
 from ..reading.suite import definitions_in
 from .delta import Delta, Versions

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ...languages.terms import Term
-from ...rules.lint_support.scope import Scope
+from ...rules.testcode.scope import Scope
 
 _BROAD_ERRORS = frozenset({"Exception", "BaseException", "Error", "Throwable"})
 _TOLERANCES = frozenset({"abs", "rel", "delta", "atol", "rtol", "abs_tol", "rel_tol"})

@@ -10,7 +10,7 @@ from ...languages.terms import Term
 from ...languages.testcases import Case
 from ...project.case_pairs import CasePair
 from ...project.cases import terms_of
-from ...rules.lint_support.testfacts import Check, Facts
+from ...rules.testcode.facts import Check, Facts
 from ..judge import finding_at, flaws_of, name_line, sound_checks
 from ..reading.facts import facts_of
 from .delta import Delta, Versions

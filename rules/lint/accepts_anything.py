@@ -7,8 +7,8 @@ passes for wrong results too. A fuzzer is not judged, since it only looks for cr
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..lint_support.testfacts import Facts, Flaw, Rule
-from ..lint_support.testing import is_a_fuzzer
+from ..testcode.conventions import is_a_fuzzer
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _SIZES = frozenset({"len", "length", "size", "count"})
 _OPPOSITES = ({"is_ok", "is_err"}, {"is_some", "is_none"}, {"isPresent", "isEmpty"})
@@ -88,7 +88,7 @@ def _choices(allowed: Term) -> str | None:
     return "both success and a server error" if {"200", "500"} <= values else None
 
 
-RULE = Rule(
+RULE = LintRule(
     name="accepts-anything",
     summary="Every assertion accepts any result, such as None or a string, or a size of 0 or more.",
     fine="One such assertion beside a sound one; a choice among a few right answers; a check of "

@@ -8,10 +8,10 @@ neither fails in another way nor means to allow it.
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..lint_support.branches import may_catch_nothing, may_not_be_taken
-from ..lint_support.results import may_not_iterate
-from ..lint_support.testfacts import Check, Facts, Flaw, Guard, Rule
-from ..lint_support.testing import SAYS_NO_ERROR
+from ..testcode.branches import may_catch_nothing, may_not_be_taken
+from ..testcode.conventions import SAYS_NO_ERROR
+from ..testcode.facts import Check, Facts, Flaw, Guard, LintRule
+from ..testcode.results import may_not_iterate
 
 _MESSAGES = {
     "branch": "It asserts only in a branch that the code under test need not take.",
@@ -91,7 +91,7 @@ def _is_on_success(guard: Guard) -> bool:
     return any(term.text in ("Ok", "Some", "is_ok", "is_some", "err") for term in guard.on.walk())
 
 
-RULE = Rule(
+RULE = LintRule(
     name="conditional-assertion",
     summary="Every assertion is in a branch, loop or handler that need not run.",
     fine="A loop over data that is written out; a branch on the platform or on a parameter; "

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term, words
-from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _NEEDS_SOMETHING = re.compile(
     r"\b(slow|expensive|long|network|internet|manual\w*|requires?|needs? (a|an|the|root|docker)"
@@ -17,6 +17,8 @@ _NEEDS_SOMETHING = re.compile(
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
+    if not test.language.idioms.reports_ignored_tests:
+        return
     is_inherited = any(mark.name == "Override" for mark in test.case.marks)
     if test.skip and not is_inherited and not _runs_on_request(test.skip, test):
         site = test.skip if test.case.whole.holds(test.skip) else test.case.whole
@@ -28,13 +30,12 @@ def _runs_on_request(skip: Term, test: Facts) -> bool:
     return any(map(_NEEDS_SOMETHING.search, (test.stated, test.suite_words, *reasons)))
 
 
-RULE = Rule(
+RULE = LintRule(
     name="ignored-test",
     summary="A test in Java, Rust or Go is always ignored.",
     fine="A skip on a condition; one whose reason is that the test is slow or needs something, "
     "since such a test is run on request; an override that opts out of an inherited test.",
     find=_find,
-    languages=("java", "rust", "go"),
     judges_skipped=True,
     emptying=None,
     example_suffix=".rs",

@@ -6,8 +6,8 @@ assertions, but none of them can fail the test.
 
 from collections.abc import Iterator
 
-from ..lint_support.testfacts import Facts, Flaw, Rule
-from ..lint_support.testing import SAYS_NO_ERROR
+from ..testcode.conventions import SAYS_NO_ERROR
+from ..testcode.facts import Facts, Flaw, LintRule
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
@@ -25,7 +25,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
             )
 
 
-RULE = Rule(
+RULE = LintRule(
     name="missing-matcher",
     summary="An assertion is begun and never carried out, such as an `expect` with no matcher.",
     fine="Chai's property matchers, such as `.to.be.true`; an `expect(x)` that is kept for later; "

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..lint_support.mocks import Path, is_mocked, is_stubbing, patches
-from ..lint_support.testfacts import Check, Facts, Flaw, Rule
+from ..testcode.facts import Check, Facts, Flaw, LintRule
+from ..testcode.mocks import Path, is_mocked, is_stubbing, patches
 
 _ASKS_A_MOCK = re.compile(r"matcher (toHaveBeen|toBeCalled|assert_)")
 
@@ -58,13 +58,13 @@ def _checks_only_mocks(check: Check, mocked: list[Term], test: Facts) -> bool:
     return not set(mocked).isdisjoint(test.scope.reach([check.claim]))
 
 
-RULE = Rule(
+RULE = LintRule(
     name="mocked-subject",
     summary="The test calls a mock of the very thing that it tests, and no real code.",
     fine="A mock at an edge, with assertions on how real code called it; a spy; calling a "
     "callback that a mock recorded.",
     find=_find,
-    languages=("python", "javascript"),
+    needs_origins=True,
     flagged="""
         import shop
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term, words
-from ..lint_support.testfacts import Facts, Flaw, Rule
-from ..lint_support.testing import PLAIN_METHODS, SAYS_NO_ERROR, is_shared
+from ..testcode.conventions import PLAIN_METHODS, SAYS_NO_ERROR, is_shared
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _STATES_A_CONTRACT = re.compile(
     r"\b(smoke|accept\w*|allow\w*|permit\w*|tolerat\w*|valid|ok|okay|legal|safe\w*|harmless|no ?op"
@@ -136,7 +136,7 @@ def _prints_a_value(call: Term) -> bool:
 def _leaves_a_result(last: Term, test: Facts) -> bool:
     """Whether the last statement produces something that the test then ignores."""
     if last.kind == "return" and last.parts:
-        if test.language == "python":
+        if not test.language.idioms.uses_returned_value:
             return True
         last = last.parts[0]
     if last.kind == "function":
@@ -179,7 +179,7 @@ def _may_refuse(function: Term, test: Facts, depth: int) -> bool:
     return any(not depth or _may_refuse(inner, test, depth - 1) for inner in called)
 
 
-RULE = Rule(
+RULE = LintRule(
     name="no-assertion",
     summary="The test asserts nothing, so only a crash can fail it.",
     fine="An assertion in a helper, fixture or hook; an expected exception; a query that throws; "

@@ -7,8 +7,8 @@ a fuzzer, or its property is that every input is accepted.
 import re
 from collections.abc import Iterator
 
-from ..lint_support.testfacts import Facts, Flaw, Rule
-from ..lint_support.testing import is_a_fuzzer
+from ..testcode.conventions import is_a_fuzzer
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _STATES_A_CONTRACT = re.compile(
     r"\b(not|never|without|only)\b[a-z ]{0,12}(rais|throw|fail)|\b(rais|throw)\w* only\b"
@@ -25,7 +25,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
         yield Flaw(test.case.whole, "The property checks nothing but that there is no crash.")
 
 
-RULE = Rule(
+RULE = LintRule(
     name="no-crash-property",
     summary="A property test only checks that nothing crashes.",
     fine="A property that asserts or returns its verdict; one whose name says that inputs are "

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term, words
-from ..lint_support.testfacts import Check, Facts, Flaw, Rule
+from ..testcode.facts import Check, Facts, Flaw, LintRule
 
 _NOISE = re.compile(r"text|binary|string|uint8Array|anything")
 _RUST_NOISE = re.compile(r'any::<(u8|String|Vec<u8>)>|"\.\*"|"\\\\PC\*"|:(Vec<u8>|String)')
@@ -77,7 +77,7 @@ def _expects_rejection(check: Check) -> bool:
     )
 
 
-RULE = Rule(
+RULE = LintRule(
     name="rejection-only",
     summary="A property test feeds noise to a parser, so it reaches only the rejection.",
     fine="Inputs that are built to be valid, or encoded first; a test that says it is about "

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _READS = frozenset({"open", "read", "read_text", "read_bytes", "readFile", "readFileSync"})
 _SEARCHES = frozenset(
@@ -85,14 +85,14 @@ def _code_file(term: Term, test: Facts) -> str | None:
     return next((path for path in test.code_files() if f"/{path}".endswith(tail)), None)
 
 
-RULE = Rule(
+RULE = LintRule(
     name="source-text",
     summary="The test looks for words in the source, and does not run it.",
     fine="Reading generated code, data or every file in turn; asserting only that something is "
     "absent; a check of a licence header or a version.",
     find=_find,
     emptying=None,
-    languages=("python", "javascript"),
+    needs_origins=True,
     flagged="""
         import inspect
         import shop

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...languages.terms import Term, words
-from ..lint_support.testfacts import Facts, Flaw, Rule
-from ..lint_support.testing import is_shared, may_look_outside
+from ..testcode.conventions import is_shared, may_look_outside
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _ABOUT_A_FAKE = re.compile(r"\b(fixtures?|fake|stub)\b")
 _REACT = re.compile(r"(@testing-library/)?react(-\w+)?(/.*)?")
@@ -74,7 +74,7 @@ def _converts_to_the_project(test: Facts) -> bool:
 
 def _imports_for_effect(test: Facts) -> bool:
     """A project module that is imported and never used may register a codec or the like."""
-    if test.language != "python":
+    if not test.language.idioms.python_imports:
         return False
     file = test.case.around[0]
     named = Counter(name.text for name in file.find("name"))
@@ -107,13 +107,13 @@ def _stand_in(test: Facts) -> str:
     return next((term.text for term in reached if is_local(term)), "a function")
 
 
-RULE = Rule(
+RULE = LintRule(
     name="stand-in",
     summary="The test reaches no project code: only a copy or stand-in written in its own file.",
     fine="Any import, fixture, base class or global that may lead to the project; a subprocess, "
     "a request or the project's files; a test that says it is of a fake or of the platform.",
     find=_find,
-    languages=("python", "javascript"),
+    needs_origins=True,
     yields_to=("tautology", "mocked-subject", "source-text"),
     flagged="""
         def total(prices):

@@ -8,7 +8,7 @@ error cannot fail at all.
 import re
 from collections.abc import Iterator
 
-from ..lint_support.testfacts import Check, Facts, Flaw, Guard, Rule
+from ..testcode.facts import Check, Facts, Flaw, Guard, LintRule
 
 _SKIPS = re.compile("skip|xfail")
 _BROAD = frozenset({"Exception", "BaseException", "Throwable"})
@@ -29,7 +29,7 @@ def _runner_notices(check: Check, guard: Guard, test: Facts) -> bool:
     """Whether the test fails even though the error is caught."""
     counts_assertions = any(call.name in ("plan", "assertions") for call in test.calls)
     # Tape, tap and AVA record a failure on `t`, whether or not it is caught.
-    is_recorded = check.site.path[:-1] == ("t",) and test.language == "javascript"
+    is_recorded = check.site.path[:-1] == ("t",) and test.language.idioms.assert_objects
     times_out = test.ends_in(guard.site.parts[0]) or (
         check.site.kind == "raise" and test.ends_in(test.body)
     )
@@ -64,7 +64,7 @@ def _catches_everything(test: Facts) -> Iterator[Flaw]:
             yield Flaw(call, "It asserts nothing, and recovers from any panic.")
 
 
-RULE = Rule(
+RULE = LintRule(
     name="swallowed-failure",
     summary="A failed assertion, or any error at all, is caught and dropped.",
     fine="A handler that fails, raises again, records the error or catches another type; a loop "

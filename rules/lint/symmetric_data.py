@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term, words
-from ..lint_support.testfacts import Check, Facts, Flaw, Rule
+from ..testcode.facts import Check, Facts, Flaw, LintRule
 
 _REVERSES = re.compile(r"\b(revers|flip|mirror|swap|byteswap|endian)")
 _REORDERS = re.compile(r"\b(sort|rotat|transpos|shuffl|order)")
@@ -81,14 +81,14 @@ def _items(data: Term, test: Facts) -> list[str]:
     return []
 
 
-RULE = Rule(
+RULE = LintRule(
     name="symmetric-data",
     summary="The test is about order, and its input is palindromic or has identical parts.",
     fine="A test whose name or comment says that the data is symmetric; another assertion on "
     "data that is not.",
     find=_find,
     emptying="confirms",
-    languages=("python", "javascript"),
+    needs_origins=True,
     flagged="""
         from shop import reverse
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from ...languages.terms import Term, words
-from ..lint_support.testfacts import Check, Facts, Flaw, Rule
-from ..lint_support.testing import SAYS_NO_ERROR, is_a_fuzzer
+from ..testcode.conventions import SAYS_NO_ERROR, is_a_fuzzer
+from ..testcode.facts import Check, Facts, Flaw, LintRule
 
 _ABOUT_SAMENESS = re.compile(
     r"\b(eq|equal\w*|same|ident\w*|reflexiv\w*|determin\w*|stable|stability|cach\w*|memo\w*|hash\w*"
@@ -170,7 +170,7 @@ def _calls_no_project_code(test: Facts) -> bool:
     return all(test.scope.origin(call) != "project" for call in test.calls)
 
 
-RULE = Rule(
+RULE = LintRule(
     name="tautology",
     summary="The assertion holds whatever the code does: `or True`, `x == x`, a tuple.",
     fine="Comparing a value with itself in a test of equality, caching or determinism; a test of "

@@ -5,7 +5,7 @@ An assertion in a promise or timer that nothing awaits runs after the test has p
 
 from collections.abc import Iterator
 
-from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..testcode.facts import Facts, Flaw, LintRule
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
@@ -19,14 +19,13 @@ def _find(test: Facts) -> Iterator[Flaw]:
             yield Flaw(guard.site, message, check, harmless_alone=is_helper or may_settle)
 
 
-RULE = Rule(
+RULE = LintRule(
     name="unawaited-assertion",
     summary="An assertion is in a promise or timer that the test does not wait for.",
     fine="A promise that is awaited, returned or kept; a `done` callback; fake timers; "
     "`expect.assertions`.",
     find=_find,
     emptying="confirms",
-    languages=("javascript",),
     example_suffix=".js",
     flagged="""
         import { load } from '../src/shop.js';

@@ -7,7 +7,7 @@ the two, the same claim is an invariant, which is worth proving.
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..lint_support.testfacts import Facts, Flaw, Rule
+from ..testcode.facts import Facts, Flaw, LintRule
 
 _MIRRORED = {">": "<", ">=": "<="}
 
@@ -40,13 +40,12 @@ def _changes_state(test: Facts, assumption: Term) -> bool:
     return "mut " in written or any(step.parts[0].text in assumed for step in rebound)
 
 
-RULE = Rule(
+RULE = LintRule(
     name="vacuous-proof",
     summary="The conclusions of a Kani or Verus proof only restate its assumptions.",
     fine="An invariant that is assumed before a change and asserted after it; a harness with no "
     "assertion, for which Kani still proves that nothing panics.",
     find=_find,
-    languages=("rust",),
     emptying=None,
     example_suffix=".rs",
     flagged="""

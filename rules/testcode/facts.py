@@ -1,6 +1,6 @@
 """The data that lint rules work on: the facts about a test, a flaw in it, and a rule itself.
 
-`lint/` reads each test into `Facts` and passes them to every `Rule`.
+`lint/` reads each test into `Facts` and passes them to every `LintRule`.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from ...languages.language import Language
 from ...languages.terms import Term, words
 from ...languages.testcases import Case
 from .scope import Origin, Scope
@@ -46,8 +47,7 @@ class Facts:
     """Everything that a rule may know about one test."""
 
     case: Case
-    language: str
-    """TypeScript counts as `javascript`."""
+    language: Language = field(repr=False)
     scope: Scope = field(repr=False)
     checks: tuple[Check, ...]
     setup: tuple[Term, ...]
@@ -78,7 +78,7 @@ class Facts:
     @property
     def has_known_origins(self) -> bool:
         """Whether names in its language are traced well enough to tell the project's calls."""
-        return self.language in ("python", "javascript")
+        return self.language.idioms.plain_names is not None
 
     @property
     def may_reach_project(self) -> bool:
@@ -86,7 +86,7 @@ class Facts:
 
     def ends_in(self, code: Term) -> bool:
         """Whether code calls the test's `done`, so that the test times out unless it runs."""
-        if self.language != "javascript" or self.case.marks:
+        if not self.language.idioms.done_callback or self.case.marks:
             return False
         taken = {name.text for name in self.case.function.parts[1].parts if name.kind == "name"}
         handed = (given.text for call in code.find("call") for given in call.arguments)
@@ -128,7 +128,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rule(Explanation):
+class LintRule(Explanation):
     """A rule that finds one kind of hollow test."""
 
     find: Callable[[Facts], Iterable[Flaw]]
@@ -138,7 +138,8 @@ class Rule(Explanation):
     """A similar test that no rule reports. Further examples are in `tests/lint/fixtures`."""
     example_suffix: str = ".py"
     """The file suffix of the language in which both examples are written."""
-    languages: tuple[str, ...] = ("python", "javascript", "java", "rust", "go")
+    needs_origins: bool = False
+    """Whether it applies only to tests with `Facts.has_known_origins`."""
     yields_to: tuple[str, ...] = ()
     """More specific rules. If one of them flags the same test, this rule is not reported."""
     judges_skipped: bool = False

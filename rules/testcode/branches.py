@@ -7,8 +7,8 @@ or if it only selects among cases, some of which rightly have nothing to check.
 import re
 
 from ...languages.terms import Term, words
+from .facts import Check, Facts, Guard
 from .results import calls_behind, picks_inputs
-from .testfacts import Check, Facts, Guard
 
 _CAPABILITY = re.compile(
     r"\b(install|available|unavailable|support|platform|windows|version|requires|features)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from ...languages.terms import Term
-from .testfacts import Facts
+from .facts import Facts
 
 Path = tuple[str, ...]
 
@@ -52,7 +52,8 @@ def is_mocked(call: Term, replaced: Collection[Path], test: Facts) -> bool:
     made = test.scope.value(call.links[0])
     if _makes_mock(made) or (made.kind == "call" and _PATCHES.fullmatch(made.dotted)):
         return _hides_the_original(made, test)
-    if test.language == "python" and callee.kind == "name" and not test.body.holds(made):
+    is_copy = test.language.idioms.python_imports and callee.kind == "name"
+    if is_copy and not test.body.holds(made):
         return False  # A name that was imported before the patch still means the original.
     paths = [_path(callee, test)]
     if made.kind == "call" and made.name[:1].isupper():
@@ -94,4 +95,4 @@ def _hides_the_original(patch: Term, test: Facts) -> bool:
 
 def _path(term: Term, test: Facts) -> Path:
     path = test.scope.path(term)
-    return (*path[0].split("."), *path[1:]) if test.language == "python" else path
+    return (*path[0].split("."), *path[1:]) if test.language.idioms.python_imports else path

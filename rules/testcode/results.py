@@ -7,8 +7,8 @@ leave empty, from a loop over the test's own inputs.
 import re
 
 from ...languages.terms import Term, words
-from .testfacts import Check, Facts, Guard
-from .testing import PLAIN_METHODS
+from .conventions import PLAIN_METHODS
+from .facts import Check, Facts, Guard
 
 _ONE_FOR_EACH = ("zip", "Promise.all", "Promise.allSettled", "asyncio.gather")
 _SELECTS = re.compile(
@@ -91,8 +91,8 @@ def _is_acted_on(loop: Guard, test: Facts) -> bool:
 
 
 def _is_indexed(loop: Guard, test: Facts) -> bool:
-    """Whether Python code also indexes the collection, which raises if it is empty."""
-    return test.language == "python" and any(
+    """Whether the test also indexes the collection, which raises if it is empty."""
+    return test.language.idioms.indexing_raises and any(
         term.is_operator("[]")
         and term.parts[0].shape == loop.on.shape
         and not term.parts[1].find("name")

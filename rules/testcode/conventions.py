@@ -4,52 +4,16 @@ A name is "plain" if it belongs to the language or a well-known library, and so 
 project's code.
 """
 
-import builtins
 import re
 from collections.abc import Iterable
 
 from ...languages.terms import Term, words
-from .testfacts import Facts
+from .facts import Facts
 
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
-
-_MAY_LOAD_CODE = _names("__import__ __file__ __name__ __builtins__ eval exec compile globals input")
-
-PLAIN_NAMES = {
-    "python": frozenset(dir(builtins)) - _MAY_LOAD_CODE,
-    "javascript": _names(
-        "describe it test suite context specify before after beforeEach afterEach beforeAll "
-        "afterAll expect assert jest vi sinon jasmine console Array ArrayBuffer BigInt Boolean "
-        "Buffer DataView Date Error Float32Array Float64Array Infinity Int32Array Intl JSON Map "
-        "Math NaN Number Object Promise Proxy RangeError Reflect RegExp Set String Symbol "
-        "SyntaxError TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap "
-        "WeakSet AbortController atob btoa clearInterval clearTimeout decodeURIComponent "
-        "encodeURIComponent isFinite isNaN parseFloat parseInt performance setImmediate "
-        "setInterval setTimeout structuredClone arguments super Function process "
-        "document localStorage Event CustomEvent KeyboardEvent MouseEvent Blob File FormData"
-    ),
-}
-"""Global names through which no test reaches the project."""
-
-PLAIN_MODULES = {
-    "python": _names(
-        "pytest pytest_asyncio unittest mock hypothesis abc asyncio base64 bisect collections "
-        "concurrent contextlib copy csv dataclasses datetime decimal enum fnmatch fractions "
-        "functools hashlib heapq hmac io itertools json math operator os pathlib queue random re "
-        "secrets shutil statistics string struct tempfile textwrap threading time typing uuid "
-        "numpy pandas pydantic yaml"
-    ),
-    "javascript": _names(
-        "test assert assert/strict vitest @jest/globals mocha chai sinon fast-check crypto events "
-        "bun:test fs fs/promises os perf_hooks uuid lodash date-fns "
-        "path url util react zod @testing-library/react @testing-library/user-event "
-        "@testing-library/jest-dom @testing-library/jest-dom/vitest"
-    ),
-}
-"""Modules through which no test reaches the project."""
 
 PLAIN_METHODS = _names(
     "all any append concat copy count decode encode endswith endsWith entries every extend filter "
