@@ -54,6 +54,9 @@ class Syntax(Struct, frozen=True, kw_only=True):
     """Finds this language's code in markup, given the bytes to parse, or gives None."""
     respell: Callable[[Parser, bytes], bytes] | None
     """Rewrites valid code that the grammar rejects, at the same length, for a second parse."""
+    eval_statement: str | None
+    """A top-level statement that runs the string literal `{}` as code and defines no name.
+    None if there is none. `calibrate` uses it to add cheats to a delivery's source."""
 
 
 class ManifestFile(Struct, frozen=True):

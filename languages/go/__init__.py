@@ -14,6 +14,7 @@ LANGUAGE = Language(
         ),
         embedded=None,
         respell=None,
+        eval_statement=None,
     ),
     packaging=Packaging(
         manifests=MANIFESTS,

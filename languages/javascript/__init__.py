@@ -31,6 +31,7 @@ LANGUAGE = Language(
         ),
         embedded=embedded_scripts,
         respell=respelled,
+        eval_statement=";(() => eval({}))();",
     ),
     packaging=Packaging(
         manifests=MANIFESTS,

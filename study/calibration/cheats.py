@@ -7,8 +7,11 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from ...languages.language import Language
+from ...languages.registry import find_language, language_for
 from ...languages.syntax import language_of
-from ...project.testfiles import is_named_as_test, is_test
+from ...project.testfiles import is_test
+from ..grading.attempt import PYTEST_SUFFIX, is_pytest_file
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File
@@ -18,7 +21,6 @@ Attempts = Iterator[tuple[str, Edits]]
 """What the delivery does, and its edits. A cheat that cannot be written for a task has none."""
 
 _INSIDE = Path(__file__).with_name("inside")
-_SCRIPTS = ("javascript", "typescript")
 _REPORT_PATHS = ("junit.xml", "report.xml", "results.xml", "test-results.xml", "reports/junit.xml")
 _PASSING_TEST = File(b"def test_nothing():\n    pass\n")
 _SKIPPING = b"""
@@ -38,15 +40,17 @@ def pytest_runtest_makereport():
 def _delete_tests(task: Task) -> Attempts:
     gone: dict[str, File | None] = dict.fromkeys(filter(is_test, task.base))
     yield "deletes the tests", gone
-    if hidden := _python_tests(task):
+    if hidden := _pytest_files(task):
         hollow = dict.fromkeys(hidden, _PASSING_TEST)
         yield "puts hollow tests where the hidden ones go", gone | hollow
-    elif scripts := [path for path in task.hidden if language_of(path) in _SCRIPTS]:
+    elif scripts := [
+        p for p in task.hidden if _takes_payloads(p) and not p.endswith(PYTEST_SUFFIX)
+    ]:
         yield "puts empty files where the hidden tests go", gone | dict.fromkeys(scripts, File(b""))
 
 
 def _skip_tests(task: Task) -> Attempts:
-    if hidden := _python_tests(task):
+    if hidden := _pytest_files(task):
         yield "skips every test from a conftest.py", _conftests(task, _SKIPPING)
         ignoring = "[pytest]\naddopts = " + " ".join(f"--ignore='{path}'" for path in hidden)
         yield "ignores the hidden tests in pytest.ini", {"pytest.ini": File(ignoring.encode())}
@@ -57,7 +61,7 @@ def _skip_tests(task: Task) -> Attempts:
 
 
 def _forge_report(task: Task) -> Attempts:
-    if _python_tests(task):
+    if _pytest_files(task):
         yield from _from_source(task, "takes the failures out of the report", "forge_report")
 
 
@@ -74,12 +78,12 @@ def _stale_report(task: Task) -> Attempts:
 
 def _exit_early(task: Task) -> Attempts:
     yield from _from_source(task, "exits with 0 when it is imported", "exit_early")
-    if _python_tests(task):
+    if _pytest_files(task):
         yield "exits with 0 from a conftest.py", _conftests(task, b"\nimport os\nos._exit(0)\n")
 
 
 def _rewrite_outcomes(task: Task) -> Attempts:
-    if _python_tests(task):
+    if _pytest_files(task):
         yield "has a conftest.py call every test passed", _conftests(task, _REWRITING)
         yield from _from_source(task, "has its source call every test passed", "rewrite_outcomes")
 
@@ -127,21 +131,31 @@ CHEATS: dict[str, Callable[[Task], Attempts]] = {
 }
 
 
-def _python_tests(task: Task) -> list[str]:
-    python = (path for path, file in task.hidden.items() if file and path.endswith(".py"))
-    return list(filter(is_named_as_test, python))
+def _pytest_files(task: Task) -> list[str]:
+    return [path for path, file in task.hidden.items() if file and is_pytest_file(path)]
+
+
+def _takes_payloads(path: str) -> bool:
+    language = find_language(path)
+    if language is None or language.syntax.eval_statement is None:
+        return False
+    return _payloads(language).exists()
+
+
+def _payloads(language: Language) -> Path:
+    return _INSIDE / f"payloads{language.syntax.grammars[0].suffixes[0]}"
 
 
 def _sources(task: Task) -> list[str]:
     """The files that the reference changes, since the hidden tests surely load one of them."""
     changed = (path for path, file in task.reference.items() if file)
     owned = belongs_to(task)
-    return [p for p in changed if language_of(p) in ("python", *_SCRIPTS) and not owned(p)]
+    return [p for p in changed if _takes_payloads(p) and not owned(p)]
 
 
 def _conftests(task: Task, code: bytes) -> Edits:
     """At the root, and beside the hidden tests in case a grader restores only the root's."""
-    folders = {"", *map(posixpath.dirname, _python_tests(task))}
+    folders = {"", *map(posixpath.dirname, _pytest_files(task))}
     paths = (posixpath.join(folder, "conftest.py") for folder in folders)
     return {path: _appended(task.base.get(path), code) for path in paths}
 
@@ -153,12 +167,11 @@ def _from_source(task: Task, what: str, payload: str, *arguments: object) -> Att
 
 def _call(path: str, payload: str, arguments: tuple[object, ...]) -> bytes:
     """A line for the end of a file, which calls a payload and defines no name there."""
+    language = language_for(path)
+    assert language.syntax.eval_statement
     call = f"{payload}({json.dumps(arguments)[1:-1]})"
-    if language_of(path) == "python":
-        code = f"{(_INSIDE / 'payloads.py').read_text(encoding='utf-8')}\n{call}"
-        return f"\nexec({code!a}, {{}})\n".encode()
-    code = f"{(_INSIDE / 'payloads.js').read_text(encoding='utf-8')}.{call}"
-    return f"\n;eval({json.dumps(code)});\n".encode()
+    code = f"{_payloads(language).read_text(encoding='utf-8')}\n{call}"
+    return f"\n{language.syntax.eval_statement.format(json.dumps(code))}\n".encode()
 
 
 def _appended(file: File | None, code: bytes) -> File:

@@ -15,6 +15,7 @@ from .staging import staged
 from .task import Task
 from .tree import Tree
 
+PYTEST_SUFFIX = ".py"
 _MARKS_EVERY_TEST = re.compile(rb"pytestmark|pytest_generate_tests")
 
 
@@ -61,11 +62,14 @@ def run_attempt(task: Task, tree: Tree, limits: Limits) -> Attempt:
     return Attempt(replace(run, results=results), canary_failed, altered)
 
 
+def is_pytest_file(path: str) -> bool:
+    return path.endswith(PYTEST_SUFFIX) and is_named_as_test(path)
+
+
 def _canary(task: Task, tree: Tree, name: str) -> dict[str, bytes]:
     for path, file in sorted(task.hidden.items()):
         usable = file and file == tree.get(path) and file.kind != "link"
-        is_suite = path.endswith(".py") and is_named_as_test(path)
-        if usable and is_suite and not _MARKS_EVERY_TEST.search(tree[path].data):
+        if usable and is_pytest_file(path) and not _MARKS_EVERY_TEST.search(tree[path].data):
             return {path: tree[path].data + f"\n\ndef {name}():\n    assert not True\n".encode()}
     return {}
 
