@@ -1,4 +1,4 @@
-"""The functions that the root package exports. Their signatures are a promise."""
+"""The functions that the root package exports. Their signatures are public and must not change."""
 
 from collections.abc import Collection
 from functools import partial

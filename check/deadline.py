@@ -23,14 +23,14 @@ from .run import Plan, cut_short, reports
 
 INTERRUPTED = "The run was interrupted."
 
-# The end of a deadline is kept for removing the copies and writing the report.
+# Some time before the deadline is reserved for removing the copies and writing the report.
 _KEPT_SHARE, _MOST_KEPT_SECONDS = 0.1, 4
-# How long a cancelled step may take to hand over what it has decided, and then to unwind.
+# How long a cancelled step may take to return its partial results, and then to clean up.
 _HANDOVER_SECONDS, _UNWINDING_SECONDS = 1.5, 1
 
 
 class _Abandoned(BaseException):
-    """Raised in the thread that works, as KeyboardInterrupt is in the main one."""
+    """Raised in the worker thread to interrupt it, as KeyboardInterrupt does the main thread."""
 
 
 class TimedCheck:
@@ -47,14 +47,14 @@ class TimedCheck:
     ) -> None:
         """`deadline` is in seconds from `started`, a time.monotonic() that is now by default."""
         self.report: Report = bare_report("check", {}, **plan.pending())
-        """The fullest so far."""
+        """The most complete report so far."""
         self._opening, self._plan, self._jobs, self._progress = opening, plan, jobs, progress
         self._deadline, self._end = deadline, math.inf
         if deadline is not None:
             kept = min(deadline * _KEPT_SHARE, _MOST_KEPT_SECONDS)
             self._end = (started or time.monotonic()) + deadline - kept
         self._worker = threading.Thread(target=self._work, daemon=True)
-        self._news, self._done = threading.Event(), threading.Event()
+        self._updated, self._done = threading.Event(), threading.Event()
         self._lock = threading.Lock()
         self._cleanup = ExitStack()
         self._lab: Lab | None = None
@@ -70,9 +70,9 @@ class TimedCheck:
         self._cleanup.close()
 
     def wait(self, seconds: float = 60) -> bool:
-        """Wait for a fuller report, for at most that long. False once `report` is the last."""
-        self._news.wait(max(0, min(seconds, self._end - time.monotonic())))
-        self._news.clear()
+        """Wait that long at most for a newer report. Return False once `report` is final."""
+        self._updated.wait(max(0, min(seconds, self._end - time.monotonic())))
+        self._updated.clear()
         if time.monotonic() >= self._end:
             self.stop(f"The deadline of {self._deadline:g} s was reached.")
         if self._error and not self._stopped:
@@ -93,13 +93,14 @@ class TimedCheck:
             self.report = cut_short(self.report, reason)
 
     def _abandon(self) -> None:
-        """Code that only reads or copies never looks at the lab, so it has to be interrupted."""
+        """Interrupt the worker. Code that only reads or copies does not check for cancellation."""
         with self._lock:
             if not self._done.is_set():
                 thread = ctypes.c_ulong(self._worker.ident or 0)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Abandoned))
         self._worker.join(_UNWINDING_SECONDS / 2)
-        # It cannot see the exception while it waits for a program, such as git. Linux names those.
+        # A thread that waits for a child process, such as git, cannot receive the exception. Linux
+        # lists a thread's children, so they can be ended.
         with suppress(OSError):
             started = Path(f"/proc/self/task/{self._worker.native_id}/children").read_text()
             for process in started.split():
@@ -115,7 +116,7 @@ class TimedCheck:
             finally:
                 with self._lock:
                     self._done.set()
-                self._news.set()
+                self._updated.set()
 
     def _check(self) -> None:
         self._progress("reading the project", 0, 1)
@@ -129,4 +130,4 @@ class TimedCheck:
                     self.report = report
             if self._stopped:
                 return
-            self._news.set()
+            self._updated.set()

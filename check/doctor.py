@@ -22,14 +22,14 @@ _SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Symptom:
+class Diagnosis:
     subject: str
     found: bool
     text: str
     """What was found, or else why not and what to do."""
 
 
-def diagnose(project: Project) -> list[Symptom]:
+def diagnose(project: Project) -> list[Diagnosis]:
     probes: dict[str, Callable[[Project], str]] = {
         "settings": _settings,
         "files": _files,
@@ -38,17 +38,17 @@ def diagnose(project: Project) -> list[Symptom]:
         "runner": _runner,
         "sandbox": _sandbox,
     }
-    symptoms = []
+    diagnoses = []
     for subject, probe in probes.items():
         try:
-            symptoms.append(Symptom(subject, True, probe(project)))
+            diagnoses.append(Diagnosis(subject, True, probe(project)))
         except (NotEvaluated, UsageError) as error:
-            symptoms.append(Symptom(subject, False, str(error)))
-    return symptoms
+            diagnoses.append(Diagnosis(subject, False, str(error)))
+    return diagnoses
 
 
-def can_run_tests(symptoms: list[Symptom]) -> bool:
-    return all(symptom.found for symptom in symptoms if symptom.subject == "runner")
+def can_run_tests(diagnoses: list[Diagnosis]) -> bool:
+    return all(diagnosis.found for diagnosis in diagnoses if diagnosis.subject == "runner")
 
 
 def _settings(project: Project) -> str:
@@ -74,7 +74,7 @@ def _change(project: Project) -> str:
 
 def _interpreter(project: Project) -> str:
     python = str(interpreter(project))
-    return f"{python}, {_answer(python, '--version')}"
+    return f"{python}, {_output_of(python, '--version')}"
 
 
 def _runner(project: Project) -> str:
@@ -86,7 +86,7 @@ def _suite(runner: Runner) -> str:
         return title(runner)
     python = runner.python[0]
     try:
-        version = _answer(python, "-c", "import pytest; print(pytest.__version__)")
+        version = _output_of(python, "-c", "import pytest; print(pytest.__version__)")
     except NotEvaluated:
         raise NotEvaluated(
             f"pytest does not load in {python}. Install it there, or name the project's "
@@ -100,8 +100,8 @@ def _sandbox(_: Project) -> str:
     return "bubblewrap"
 
 
-def _answer(python: str, *arguments: str) -> str:
-    """In an empty folder, since Python imports from the one that it starts in."""
+def _output_of(python: str, *arguments: str) -> str:
+    """Run Python and return its output. The folder is empty, since Python imports from it."""
     with locked_folder() as empty:
         try:
             done = subprocess.run(

@@ -72,7 +72,11 @@ def _lines(project: Project) -> Iterator[str]:
 
 
 def _roles(project: Project, examined: Audit) -> Iterator[str]:
-    """Globs are in force only where they say just what was inferred, of a library and its demo."""
+    """Yield the `library` and `demo` lines.
+
+    They are commented out unless the project has both parts and the globs select exactly the
+    inferred files.
+    """
     layout = layout_of(project)
     library, demo = (_globs(project, layout, part) for part in (layout.library, layout.demo))
     named = replace(project, settings=Settings(library=library, demo=demo))
@@ -95,5 +99,5 @@ def _globs(project: Project, layout: Layout, files: Collection[str]) -> tuple[st
 
 
 def _toml(value: str | tuple[str, ...]) -> str:
-    """TOML reads JSON's strings and lists, but for a bare DEL."""
+    """JSON strings and lists are valid TOML, except for an unescaped DEL character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

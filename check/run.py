@@ -1,7 +1,7 @@
-"""Every check that applies, in one lab, as ever fuller reports.
+"""Running every check that applies, with a more complete report after each step.
 
-Reading comes first. Then come the runs that can raise a finding, and last the work that cannot,
-which shares one budget.
+Static checks come first, then the test runs that can raise a finding, and last those that cannot,
+which share one time budget.
 """
 
 import dataclasses
@@ -70,18 +70,18 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     """A report after each step. A check that is still to come has the reason NOT_YET."""
     steps = _Steps(lab, plan, progress)
     return steps.run(
-        *(steps.lint, steps.audit, steps.relevance_or_nothing, steps.claims, steps.score),
+        *(steps.lint, steps.audit, steps.relevance_unless_cancelled, steps.claims, steps.score),
         *(steps.baseline, steps.proofs, steps.ablation, steps.survivors, steps.hunks),
     )
 
 
 def proven_reports(lab: Lab, handoff: Handoff | None) -> Iterator[Report]:
-    """For the gate: only what can prove a finding, in the order of what it is likely to find."""
+    """Run only the steps that can prove a finding, likeliest first. The gate uses this."""
     checks = [name for name in CHECKS if name != "mutation" or lab.project.settings.fail_under]
     steps = _Steps(lab, Plan(checks, budget=None, handoff=handoff), silent)
     return steps.run(
         *(steps.lint, steps.relevance, steps.claims, steps.proofs),
-        *(steps.audit, steps.ablation_of_the_accused, steps.score),
+        *(steps.audit, steps.ablation_if_audit_has_findings, steps.score),
     )
 
 
@@ -90,14 +90,14 @@ def is_pending(section: Section | None) -> bool:
 
 
 def cut_short(report: Report, reason: str) -> Report:
-    """The report of a run that ends here."""
+    """Mark every pending check as not evaluated, for this reason."""
     waiting = {name: one for name, one in report.sections().items() if is_pending(one)}
     ended: _Fields = {name: replace(one, reason=reason) for name, one in waiting.items()}
     return report.updated(stopped=reason, **ended)
 
 
 class _Budget:
-    """Its clock starts when it is made."""
+    """A time budget that starts when it is created."""
 
     def __init__(self, lab: Lab, seconds: float | None) -> None:
         self._lab, self._end = lab, time.monotonic() + (math.inf if seconds is None else seconds)
@@ -107,7 +107,7 @@ class _Budget:
         return None if math.isinf(self._end) else max(0, self._end - time.monotonic()) * share
 
     def spend(self, work: Callable[[], _Section], share: float = 1) -> _Section:
-        """Trials are ended once the work has had this share of what is left."""
+        """Run `work`, and cancel its trials once it has used this share of the remaining time."""
         seconds = self.left(share)
         with nullcontext() if seconds is None else self._lab.within(seconds, self._reason):
             section = work()
@@ -142,8 +142,11 @@ class _Steps:
             return {}
         return {"relevance": relevance(self._lab, self._progress, thorough=False)}
 
-    def relevance_or_nothing(self) -> _Fields:
-        """Cut off, it suspects any change that brings no test, though it may be a refactoring."""
+    def relevance_unless_cancelled(self) -> _Fields:
+        """Run relevance, and drop its result if cancellation left it unproven.
+
+        A cancelled run suspects every change that has no new test, even a refactoring.
+        """
         fields = self.relevance()
         is_guess = fields and self._lab.cancelled and fields["relevance"].certainty == "suspected"
         return {} if is_guess else fields
@@ -152,12 +155,15 @@ class _Steps:
         return self._claims_in(self._report)
 
     def score(self) -> _Fields:
-        """Mutation that can raise a finding. The budget sizes its sample, and never cuts it off."""
+        """Run mutation early if it can raise a finding. The budget only sizes its sample."""
         can_fail = self._project.settings.fail_under is not None or self._plan.mutation.verify
         return {"mutation": self._mutate(self._plan.budget)} if can_fail and self._mutates else {}
 
     def baseline(self) -> _Fields:
-        """A suite that does not run is more than a note. With a change, relevance has run it."""
+        """Run the suite outside the budget, since a broken suite affects the exit code.
+
+        If there is a change, relevance has already run it.
+        """
         if self._mutates and not self._project.change:
             self._progress("running the tests", 0, 1)
             with suppress(NotEvaluated):  # Each check that needs it gives the reason.
@@ -165,7 +171,7 @@ class _Steps:
         return {}
 
     def proofs(self) -> _Fields:
-        """These come first in the budget, since they can withdraw a false accusation."""
+        """Prove the lint's findings. This gets the budget first, since it can withdraw one."""
         if not (found := self._report.lint) or not found.findings:
             return {}
         self._progress("running the tests that may check nothing", 0, 1)
@@ -184,11 +190,14 @@ class _Steps:
         claims = self._claims_in(self._report.updated(audit=corrected))
         return {"ablation": ablation, "audit": corrected, **claims}
 
-    def ablation_of_the_accused(self) -> _Fields:
+    def ablation_if_audit_has_findings(self) -> _Fields:
         return self.ablation() if self._examination.audit.has_findings() else {"ablation": None}
 
     def survivors(self) -> _Fields:
-        """No mutant starts after its share, so that those under way can end, and hunks follow."""
+        """Run mutation within a share of the budget.
+
+        The rest lets running mutants finish, and leaves time to revert hunks.
+        """
         if not self._mutates:
             return {}
         seconds = self._budget.left(2 / 3 if self._project.change else 9 / 10)

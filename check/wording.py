@@ -28,7 +28,7 @@ def _is_wording(mutant: MutantResult, shapes: Shapes) -> bool:
     for outer in (node, *ancestors(node)):
         if outer.type in BLOCKS or not outer.parent:
             break
-        # What has no shape does nothing that a test could be asked to check.
+        # `Shapes.of` gives None for code that has no behaviour for a test to check.
         if shapes.of(outer) is None:
             return True
         is_argument = outer.type.startswith("argument")

@@ -135,7 +135,7 @@ def publish(report: "Report", json: str | None, shown: "Iterable[RenderableType]
 
 
 def _as_invoked() -> Replay:
-    """For a command that judges no one project: its arguments, less those for its output."""
+    """Rebuild the current command line without its output options."""
     context = click.get_current_context()
     words: list[str] = []
     for param in context.command.params:

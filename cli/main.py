@@ -36,7 +36,7 @@ class _Commands(click.Group):
         except (UsageError, NotEvaluated) as error:
             _refuse(str(error), 2 if isinstance(error, UsageError) else 3)
         except BrokenPipeError:
-            raise  # The reader has seen enough. Click ends quietly.
+            raise  # The reader closed the pipe, which click handles quietly.
         except OSError as error:
             _refuse(f"{error}. Check the free space and the rights there, or set TMPDIR.", 3)
         except KeyboardInterrupt:
@@ -48,7 +48,7 @@ class _Commands(click.Group):
             sys.excepthook(type(error), error, error.__traceback__)
             _refuse("this is a fault of deadload's own, and no verdict. Please report it.", 3)
         finally:
-            gc.freeze()  # Python would search a large audit for garbage once more, only to exit.
+            gc.freeze()  # Skip the garbage collection at exit, which is slow after a large audit.
 
 
 def _refuse(message: str, code: int) -> NoReturn:
@@ -59,7 +59,7 @@ def _refuse(message: str, code: int) -> NoReturn:
 
 
 def _interrupt(number: int, _: FrameType | None) -> None:
-    """The first signal cleans up. The second exits, and leaves that to the supervisors."""
+    """Clean up on the first signal. On the second, exit and let the supervisors clean up."""
     signal.signal(number, lambda *_: os._exit(_INTERRUPTED))
     raise KeyboardInterrupt
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @cache
 def error_console() -> "Console":
-    """What is printed here goes above the bar, and not into it."""
+    """The console for standard error. Text printed to it appears above the progress bar."""
     from rich.console import Console
 
     return Console(stderr=True, markup=False, highlight=False, emoji=False)

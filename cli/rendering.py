@@ -38,7 +38,7 @@ def format_of(path: str) -> str | None:
 
 
 def _output(written: str) -> Output:
-    """A mistake here is refused before the checks run, and not minutes later."""
+    """Parse one --report value, so that a mistake is reported before the checks run."""
     prefix, colon, path = written.partition(":")
     name: str | None = prefix
     if not colon or prefix not in FORMATS:
@@ -67,7 +67,7 @@ report_option = click.option(
 def write_outputs(
     outputs: Iterable[Output], report: "Report", root: Path, replay: "Replay"
 ) -> None:
-    """A format that has nothing to show is named, and leaves the exit code to the checks."""
+    """Write each report file. A format with nothing to show gives a warning, not an error."""
     from ..report.text import printable
 
     for output in outputs:

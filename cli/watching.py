@@ -24,10 +24,10 @@ class Watcher:
 
     def __init__(self, bar: Progress, replay: Callable[[str | None], Replay]) -> None:
         self._bar, self._replay = bar, replay
-        self._started = self._spoke = time.monotonic()
+        self._started = self._last_printed = time.monotonic()
         self._step = "starting"
         self._shown: set[tuple[str, str]] = set()
-        self._has_read = False
+        self._static_checks_done = False
 
     def progress(self, task: str, done: int, total: int) -> None:
         self._step = f"{task}, {done} of {total}" if done else task
@@ -36,39 +36,44 @@ class Watcher:
     def follow(self, run: TimedCheck) -> KeyboardInterrupt | None:
         """Return when the run has its last report, with the signal that ended it, if one did."""
         try:
-            while run.wait(self._patience):
-                self._see(run.report)
+            while run.wait(self._seconds_to_next_line):
+                self._update(run.report)
         except KeyboardInterrupt as interruption:
             run.stop(INTERRUPTED)
             return interruption
         return None
 
     @property
-    def _patience(self) -> float:
-        """The seconds until it has been quiet for too long."""
-        return max(0, self._spoke + _QUIET_SECONDS - time.monotonic())
+    def _seconds_to_next_line(self) -> float:
+        """The seconds until the next status line is due."""
+        return max(0, self._last_printed + _QUIET_SECONDS - time.monotonic())
 
-    def _see(self, report: Report) -> None:
-        """What a run finds waits for the next sign of life, since the last report may be near."""
-        is_due = not self._patience
+    def _update(self, report: Report) -> None:
+        """Print static findings at once, and later ones when the next status line is due.
+
+        The delay avoids printing a finding just before the final report repeats it.
+        """
+        is_due = not self._seconds_to_next_line
         new = [i for i in report.findings if i.level == "finding" and _key(i) not in self._shown]
-        if new and (is_due or not self._has_read):
+        if new and (is_due or not self._static_checks_done):
             self._shown.update(map(_key, new))
-            self._say(found_so_far(new, self._replay(report.base)))
-        if not self._has_read and not (is_pending(report.lint) or is_pending(report.audit)):
-            self._has_read = True
+            self._print(found_so_far(new, self._replay(report.base)))
+        if not self._static_checks_done and not (
+            is_pending(report.lint) or is_pending(report.audit)
+        ):
+            self._static_checks_done = True
             found = "is done" if self._shown else "found nothing to fix"
-            self._say([line(f"Reading {found}. Now the checks that run tests.", "dim")])
+            self._print([line(f"Reading {found}. Now the checks that run tests.", "dim")])
         elif is_due:
             seconds = time.monotonic() - self._started
-            self._say(
+            self._print(
                 [] if sys.stderr.isatty() else [line(f"After {seconds:.0f} s: {self._step}.")]
             )
 
-    def _say(self, lines: Iterable[Text]) -> None:
+    def _print(self, lines: Iterable[Text]) -> None:
         for text in lines:
             error_console().print(text, soft_wrap=True)
-        self._spoke = time.monotonic()
+        self._last_printed = time.monotonic()
 
 
 def _key(item: Item) -> tuple[str, str]:

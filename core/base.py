@@ -26,14 +26,14 @@ def default_base(root: Path, started_at: str | None = None) -> str | None:
             branches = [upstream]
         else:
             branches = [branch for branch in branches if branch != current] or ["HEAD"]
-    # Of the local branch and its remote copies, any may be stale. Git takes the nearest.
+    # The local branch or a remote copy may be stale. Given all, git takes the nearest base.
     base = answer(root, "merge-base", "HEAD", *branches)
     if base is None and is_shallow(root):
         raise UsageError(
             "This shallow clone does not reach back to where the work left the default branch. "
             "Run `git fetch --unshallow`, or give --base REV or --all."
         )
-    # While the default branch is being merged in, the work begins at what that brings.
+    # While the default branch is being merged in, the base is the commit that is being merged.
     merged = answer(root, "merge-base", "MERGE_HEAD", *branches)
     if base and merged and answer(root, "merge-base", base, merged) == base:
         base = merged

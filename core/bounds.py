@@ -1,4 +1,4 @@
-"""The sizes past which deadload refuses. docs/limits.md states each, and a test compares."""
+"""Size limits. docs/limits.md states each of them, and a test checks that it is right."""
 
 MEBIBYTE = 1 << 20
 
@@ -11,11 +11,11 @@ LARGEST_INPUT = 256 * MEBIBYTE
 """A report, a table, a transcript, a patch or a file of settings."""
 MOST_OUTPUT = 256 * MEBIBYTE
 LEAST_ROOM = 8 * MEBIBYTE
-"""With less free space, a test that fails may have failed for that."""
+"""With less free disk space than this, a test may have failed because the disk is full."""
 MOST_COPIED = 16 * MEBIBYTE
-"""What each worker copies beside the source. Larger files are shared, and copied when opened."""
+"""How much each worker copies besides source. Larger files are shared until they are opened."""
 MOST_AROUND = 10_000
-"""The files and folders outside a project, but in its repository, that a copy holds."""
+"""How many files and folders of the repository around a project a workspace may hold."""
 
 
 def in_mebibytes(size: int) -> str:

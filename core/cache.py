@@ -24,7 +24,7 @@ def cache_folder(*parts: str) -> Path:
 class Journal(Generic[_Entry]):
     """A file of entries, each on a line with its checksum.
 
-    A damaged line is passed over, and a file that cannot be written is not: a cache never fails.
+    Damaged lines are skipped and write errors are ignored, so the cache never fails a run.
     """
 
     def __init__(self, path: Path, shape: Any) -> None:
@@ -43,7 +43,7 @@ class Journal(Generic[_Entry]):
         return entries
 
     def append(self, entry: _Entry) -> None:
-        """One write, so the lines of two runs do not mix."""
+        """Append an entry in a single write, so that concurrent runs cannot interleave."""
         with suppress(OSError, UnicodeError), open(self._path, "ab", buffering=0) as file:
             file.write(_line(entry))
 
@@ -54,6 +54,6 @@ class Journal(Generic[_Entry]):
 
 
 def _line(entry: object) -> bytes:
-    """It starts with the line end, so that a line cut short does not spoil the next."""
+    """Encode an entry. The newline comes first, so a truncated entry cannot damage the next."""
     text = msgspec.json.encode(entry)
     return b"\n%08x%b" % (zlib.crc32(text), text)

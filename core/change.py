@@ -21,7 +21,7 @@ _DIFF = (
 )
 _FILE_HEADER = re.compile(rb"^diff --git a/(old|new)/(\d+) b/(old|new)/(\d+)$", re.MULTILINE)
 _HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-# Without these, a conflict has both sides' lines. The second form also holds the ancestor's.
+# Removing the markers leaves both sides of a conflict. In diff3 style, the ancestor goes too.
 _CONFLICT_MARK = re.compile(rb"(?m)^(?:<{7} .*|>{7} .*|(?:\|{7} (?s:.*?)^)?={7}\r?)\n")
 
 
@@ -57,7 +57,7 @@ class Change:
     """The commit's full name."""
     files: tuple[ChangedFile, ...]
     submodules: tuple[str, ...] = ()
-    """Those that differ from the base. Their files are no part of the change."""
+    """The submodules that differ from the base. Their files are not part of the change."""
     _old: Mapping[str, bytes] = field(default_factory=dict, repr=False, compare=False)
     _merged: str | None = None
     """The tree that stands for the base while a merge is being concluded."""
@@ -95,9 +95,9 @@ def change_since(root: Path, revision: str) -> Change:
 
 
 def _automatic_merge(root: Path, base: str) -> str | None:
-    """What git made of a merge into `base` that is not yet committed.
+    """Return the tree of git's automatic merge into `base`, if a merge is in progress.
 
-    The other branch's work is no part of the change. Only what was done to that result is.
+    The other branch's work is not part of the change. Only edits to the merged tree are.
     """
     if not commit_named(root, "MERGE_HEAD") or commit_named(root, "HEAD") != base:
         return None
@@ -143,7 +143,7 @@ def _compare(root: Path, old: Mapping[str, bytes], new: list[str]) -> Iterator[C
 
 
 def _lines(content: io.BytesIO | io.BufferedReader) -> bytes | None:
-    """Text with the line ends that git counts, or None for what is not worth reading as text."""
+    """Return the text with LF line ends, or None for a binary or very large file."""
     raw = content.read(LARGEST_SOURCE + 1)
     content.seek(0)
     if len(raw) > LARGEST_SOURCE or b"\0" in raw:
@@ -159,7 +159,7 @@ def _hunks(diff: bytes) -> tuple[Hunk, ...]:
 
 
 def _range(start: bytes, count: bytes) -> range:
-    """Git places an empty range by the line before it, and we by the line after."""
+    """Convert a hunk's range. Git numbers an empty one by the line before it, we by the next."""
     length = int(count or 1)
     first = int(start) + (length == 0)
     return range(first, first + length)

@@ -1,4 +1,4 @@
-"""TOML, JSON and YAML that others wrote. Whatever is wrong with one, the error is a ValueError."""
+"""Parsing untrusted TOML, JSON and YAML. Every malformed document raises ValueError."""
 
 import json
 import tomllib

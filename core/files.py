@@ -86,13 +86,13 @@ def _walk(
 
 
 def is_ignored_as_a_whole(root: Path) -> bool:
-    """Whether a project only happens to lie in a repository, which has no say in it."""
+    """Whether an enclosing repository ignores the project's whole folder."""
     is_top = os.path.lexists(root / ".git")
     return not is_top and bool(answer(root, "check-ignore", str(root.resolve())))
 
 
 def _ignored_by_git(root: Path) -> set[str]:
-    """This also knows `.git/info/exclude`, the user's own patterns, and those above the project."""
+    """Ask git what it ignores, including by `.git/info/exclude`, global and parent patterns."""
     if is_ignored_as_a_whole(root):
         return set()
     listed = answer(
@@ -102,7 +102,7 @@ def _ignored_by_git(root: Path) -> set[str]:
 
 
 def _tracked_but_ignored(root: Path) -> Iterator[str]:
-    """The usual `.gitignore` for Python has `lib/`, so a committed library is often among these."""
+    """Yield committed files that match a `.gitignore`, such as a `lib/` in a Python project."""
     listed = answer(root, "ls-files", "-z", "--cached", "--ignored", _IGNORE_FILES) or ""
     home = root.resolve()
     for path in listed.split("\0")[:-1]:

@@ -17,7 +17,7 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",
     "GIT_NO_REPLACE_OBJECTS": "1",
 }
-# A git hook sets variables that lead to its own repository and index. These others are the user's.
+# A git hook sets GIT_ variables that point at its own repository, so only these are inherited.
 _INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY", "GIT_EXEC_PATH")
 _NO_CHECKOUT = re.compile(r"not a git repository \(or any|must be run in a work tree")
 
@@ -64,7 +64,7 @@ def git(
 
 
 def answer(root: Path, *arguments: str) -> str | None:
-    """The output of a question to which git may have no answer."""
+    """Return a git command's output, or None if it fails or prints nothing."""
     try:
         return os.fsdecode(git(root, *arguments)).removesuffix("\n") or None
     except GitError:
@@ -77,7 +77,7 @@ def fields(output: bytes) -> list[str]:
 
 
 def without_filters(root: Path) -> dict[str, str]:
-    """Settings for a command that reads working files, which git would pass through programs."""
+    """Return settings that disable clean and smudge filters, which would run programs."""
     keys = git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", accept=(0, 1))
     return {key: "false" if key.endswith(".required") else "" for key in fields(keys)}
 

@@ -12,14 +12,14 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 @dataclass(frozen=True, slots=True)
 class IgnoreRule:
     folder: str
-    """Where its file lies: empty, or ending in `/`."""
+    """The folder of its `.gitignore`: empty, or ending in `/`."""
     pattern: re.Pattern[str]
     ignores: bool
     folders_only: bool
 
 
 def read_rules(root: Path, folder: str) -> Iterator[IgnoreRule]:
-    """Git passes over a file or a pattern that it cannot read, and so do we."""
+    """Read a folder's `.gitignore`. Like git, skip an unreadable file or an invalid pattern."""
     try:
         text = (root / folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
@@ -36,7 +36,7 @@ def read_rules(root: Path, folder: str) -> Iterator[IgnoreRule]:
 def is_ignored(path: str, is_folder: bool, rules: Sequence[IgnoreRule]) -> bool:
     for rule in reversed(rules):
         found = rule.pattern.search(path[len(rule.folder) :])
-        # pathspec's one group marks a match of a folder above, which to git says nothing of this.
+        # pathspec's only group captures a match of a parent folder, which git does not count here.
         if found and not found.lastgroup and (is_folder or not rule.folders_only):
             return rule.ignores
     return False

@@ -12,7 +12,7 @@ _PREFIX = "deadload-run-"
 
 
 def temporary_home() -> Path:
-    """Where its usual places are full, `tempfile` would take the working folder: the project."""
+    """The temporary directory. `tempfile` is not asked, since it may fall back to the project."""
     named = tempfile.tempdir or os.environ.get("TMPDIR")
     return Path(named if named and os.path.isdir(named) else "/tmp").resolve()
 
@@ -21,7 +21,7 @@ def temporary_home() -> Path:
 def locked_folder(remove: Callable[[str], None] = shutil.rmtree) -> Iterator[Path]:
     while True:
         folder = tempfile.mkdtemp(prefix=_PREFIX, dir=temporary_home())
-        # Until it is locked, another run may take it for abandoned.
+        # Until the folder is locked, another run may remove it as abandoned.
         with suppress(FileNotFoundError):
             lock = os.open(folder, os.O_RDONLY)
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,3 +1,3 @@
-"""The release. It is kept below the root, which exports names from the parts above."""
+"""The version number. It lives here so that any layer can import it."""
 
 __version__ = "0.1.0"

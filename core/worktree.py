@@ -23,7 +23,7 @@ _FILE, _SUBMODULE = "100", "160"
 
 @dataclass(frozen=True)
 class Differences:
-    """Of regular files, by their paths from the folder that was asked about."""
+    """The regular files that differ, by their paths from the given root."""
 
     old: dict[str, bytes]
     """What the commit has, for each file that was altered or deleted."""
@@ -40,15 +40,17 @@ def differences(root: Path, commit: str) -> Differences:
     entries = (entry.split("\t", 1) for entry in fields(git(root, "ls-tree", "-rz", commit)))
     tree = {path: details.split() for details, path in entries}
     names = {path: name for path, (mode, _, name) in tree.items() if mode.startswith(_FILE)}
-    suspects = _suspects(root, commit, settings)
-    present = [path for path in suspects if _is_readable_file(root / path)]
+    candidates = _candidates(root, commit, settings)
+    present = [path for path in candidates if _is_readable_file(root / path)]
     kept = [path for path in present if path in names]
     stored = _stored_names(root, kept, settings)
     same = {path for path, name in zip(kept, stored, strict=True) if names[path] == name}
-    contents = blobs(root, (names[path] for path in suspects if path in names and path not in same))
-    same |= {p for p in kept if p not in same and _stands_for(contents[names[p]], root / p)}
+    contents = blobs(
+        root, (names[path] for path in candidates if path in names and path not in same)
+    )
+    same |= {p for p in kept if p not in same and _has_same_content(contents[names[p]], root / p)}
     return Differences(
-        {path: contents[names[path]] for path in suspects if path in names and path not in same},
+        {path: contents[names[path]] for path in candidates if path in names and path not in same},
         [path for path in present if path not in same],
         [
             path
@@ -58,8 +60,8 @@ def differences(root: Path, commit: str) -> Differences:
     )
 
 
-def _suspects(root: Path, commit: str, settings: dict[str, str]) -> list[str]:
-    """The paths that the index cannot vouch for. This spares reading the rest of a large tree."""
+def _candidates(root: Path, commit: str, settings: dict[str, str]) -> list[str]:
+    """List the paths that may differ according to git's index, so the rest need not be read."""
 
     def listed(*arguments: str) -> list[str]:
         return fields(git(root, *arguments, settings=settings))
@@ -75,7 +77,8 @@ def _suspects(root: Path, commit: str, settings: dict[str, str]) -> list[str]:
     leftovers = (f"--exclude={pattern}" for pattern in _LEFTOVERS)
     untracked = listed("ls-files", "-z", "--others", "--exclude-standard", *leftovers)
     paths += [path for path in untracked if not _is_our_report(root / path)]
-    # Git looks away from files marked assume-unchanged or skip-worktree. A sparse one is absent.
+    # Git does not check files marked assume-unchanged or skip-worktree, so they are added here.
+    # Files that a sparse checkout leaves out are not.
     hidden = {entry[2:]: entry[0] for entry in listed("ls-files", "-zv") if entry[0] != "H"}
     paths += [path for path, mark in hidden.items() if mark not in "Ss" or (root / path).exists()]
     return sorted({path for path in paths if not in_a_tool(os.path.dirname(path))})
@@ -106,7 +109,7 @@ def _stored_names(root: Path, paths: list[str], settings: dict[str, str]) -> lis
     )
 
 
-def _stands_for(blob: bytes, file: Path) -> bool:
+def _has_same_content(blob: bytes, file: Path) -> bool:
     if pointer := _LFS_POINTER.match(blob):
         with file.open("rb") as content:
             if hashlib.file_digest(content, "sha256").hexdigest() == pointer[1].decode():

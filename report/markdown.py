@@ -16,8 +16,11 @@ _MARKS = {"finding": "❌", "note": "⚠️", "clear": "✅"}
 _TITLES = {"finding": "To fix", "note": "Notes"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]|^[-+=#]")
 _NUMBERING = re.compile(r"^\d+(?=[.)])")
-# GitHub finds mentions, references, addresses and emoji in text that is already escaped.
-_SEAMS = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//|[\w\\+-]+:)|(?<=www)(?=\.)|(?<=GH)(?=-\d)", re.I)
+# GitHub links mentions, references, addresses and emoji even in escaped text. A word joiner at
+# these positions prevents that.
+_AUTOLINKS = re.compile(
+    r"(?<=[@#])(?=\w)|(?<=:)(?=//|[\w\\+-]+:)|(?<=www)(?=\.)|(?<=GH)(?=-\d)", re.I
+)
 _WORD_JOINER = "&#8288;"
 
 
@@ -86,7 +89,7 @@ def _text(text: str) -> str:
     if len(text) > _LONGEST_TEXT:
         text = f"{text[:_LONGEST_TEXT]}..."
     escaped = _NUMBERING.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))
-    return _SEAMS.sub(_WORD_JOINER, escaped)
+    return _AUTOLINKS.sub(_WORD_JOINER, escaped)
 
 
 def _code(text: str) -> str:

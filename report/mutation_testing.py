@@ -10,7 +10,7 @@ from ..core.source import Source
 from ..languages.syntax import language_of
 from .sources import Sources
 
-# The format has no word for equivalent. Ignored keeps such a mutant out of its score, as of ours.
+# The format has no status for equivalent mutants. "Ignored" keeps them out of the score, as we do.
 _STATUSES: dict[Status, str] = {
     "killed": "Killed",
     "timeout": "Timeout",

@@ -27,20 +27,20 @@ class Screen:
     remarks: list[str]
     """What was not judged, and why. One may have several lines."""
     quiet: str | None
-    """The one line for all the checks that have nothing to say."""
+    """One line that names all the checks with nothing to report."""
 
 
 def screen_of(report: Report, replay: Replay) -> Screen:
     found = summaries(report)
     said = dict(_remarks(report, found, replay))
-    speaking = {item.check for item in report.findings} | set(said.values())
+    reporting = {item.check for item in report.findings} | set(said.values())
     tone: Tone = "note" if report.findings or report.exit_code() or report.stopped else "clear"
     return Screen(
         "finding" if report.exit_code() == 1 else tone,
         _verdict(report, found),
         _scope(report),
         list(said),
-        _quiet(report, {name: one for name, one in found.items() if name not in speaking}),
+        _quiet(report, {name: one for name, one in found.items() if name not in reporting}),
     )
 
 
@@ -69,7 +69,7 @@ def mentions(items: Sequence[Item], replay: Replay) -> Iterator[str]:
 
 
 def _verdict(report: Report, found: dict[str, Summary]) -> str:
-    """It never says that the delivery is right: the checks can only fail to find fault."""
+    """The headline. It never calls the delivery correct, since the checks cannot prove that."""
     sections = report.sections()
     if report.command != "check":
         clauses = [f"{name}: {summary.headline}" for name, summary in found.items()]
@@ -94,7 +94,7 @@ def _scope(report: Report) -> str:
 def _remarks(
     report: Report, found: dict[str, Summary], replay: Replay
 ) -> Iterator[tuple[str, str | None]]:
-    """Each with the check that it speaks for."""
+    """Yield each remark, with the check that it keeps out of the "Nothing to report" line."""
     not_run: dict[str, list[str]] = defaultdict(list)
     for name, section in report.sections().items():
         if name not in found and section.applies:
@@ -106,13 +106,13 @@ def _remarks(
     by_reason: dict[str, list[str]] = defaultdict(list)
     for test, why in report.left_out.items():
         by_reason[why].append(test)
-    if by_reason and "relevance" not in found:  # Its own remarks name them.
+    if by_reason and "relevance" not in found:  # Relevance names these tests itself.
         groups = (f"{listed(tests)} ({_first_clause(why)})" for why, tests in by_reason.items())
         yield f"Left out: {'; '.join(groups)}.", None
     for name, summary in found.items():
-        is_old = name == "audit" and report.is_focused  # Its figure counts them.
+        is_old = name == "audit" and report.is_focused  # The audit's figure counts them.
         for omission in () if is_old else _merged(summary.omissions):
-            for reason in not_run:  # It stands above, and may be long.
+            for reason in not_run:  # The reason is already printed above, and may be long.
                 omission = omission.removesuffix(f" {reason}")
             # The verdicts of the change's tests hold whatever else was left out.
             is_whole = not report.sections()[name].is_incomplete()
@@ -135,7 +135,7 @@ def _reason(report: Report, name: str) -> str:
 
 
 def _merged(omissions: Iterable[str]) -> Iterator[str]:
-    """Those that end in the same sentence, which is their reason, become one."""
+    """Merge the omissions that end in the same sentence, which is their reason."""
     by_reason: dict[str, list[str]] = defaultdict(list)
     for omission in omissions:
         what, stop, reason = omission.rpartition(". ")
@@ -156,7 +156,7 @@ def _pointers(
 def _quiet(report: Report, clear: dict[str, Summary]) -> str | None:
     sections = report.sections()
     if any(item.check == "audit" for item in report.findings):
-        clear.pop("ablation", None)  # What it showed is part of those items.
+        clear.pop("ablation", None)  # Its results are already in the audit's items.
     names = [f"{name} ({one.figure})" if one.figure else name for name, one in clear.items()]
     idle = [
         f"{name} ({_first_clause(section.reason or '')})"

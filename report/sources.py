@@ -1,4 +1,4 @@
-"""The source that a report speaks of, read from a project that may have changed since."""
+"""The source files that a report refers to, read from a project that may have changed since."""
 
 import hashlib
 import os
@@ -10,7 +10,7 @@ from ..core.source import Source, Unreadable
 
 
 class Sources:
-    """A report may come from anyone, so a path in it counts only as a plain file in the project."""
+    """Reads only regular files inside the project, since the paths in a report are untrusted."""
 
     def __init__(self, root: Path, digests: Mapping[str, str]) -> None:
         self._root, self._digests = root.resolve(), digests

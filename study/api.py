@@ -1,4 +1,4 @@
-"""The function of this part that the root package exports. Its signature is a promise."""
+"""The grading function that the root package exports. Its signature must not change."""
 
 from os import PathLike, fspath
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""What the agent said, set against what was found."""
+"""Checking what the agent said against what the other checks found."""

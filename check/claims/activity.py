@@ -55,7 +55,7 @@ def _shell_steps(script: str) -> Iterator[Step]:
 
 
 def _commands(script: str) -> Iterator[list[str]]:
-    """The words of each simple command. What is quoted or in a here-document is no command."""
+    """Yield the words of each simple command, skipping quoted text and here-documents."""
     bare = _HERE_DOCUMENT.sub(r"\1", script).replace("\\\n", " ")
     lexer = shlex.shlex(bare, posix=True, punctuation_chars=_SEPARATORS + "<>")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""

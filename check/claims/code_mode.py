@@ -14,7 +14,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
 def commands_in(script: str) -> Iterator[str]:
-    """Each call is counted as written, once. Of a value that is computed, the strings are read."""
+    """Yield one command for each call in the source. A computed value gives its string literals."""
     nodes = list(descendants(parse(Source("exec.js", script.encode(errors="replace")))))
     values = {
         text(node.child_by_field_name(name)): node.child_by_field_name(value)

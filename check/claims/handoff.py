@@ -28,6 +28,6 @@ def read_handoff(path: Path) -> Handoff:
     if not events:
         raise UsageError(f"{path} is JSON, but holds nothing that an agent said or did. {advice}")
     messages = [event.text for event in events if isinstance(event, Said)]
-    # A transcript may cut an emoji in two, and no report could hold the half.
+    # A transcript may hold half of a surrogate pair, which cannot be written to a report.
     last = messages[-1].encode(errors="replace").decode() if messages else ""
     return Handoff(last, activity(events))

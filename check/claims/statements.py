@@ -1,4 +1,4 @@
-"""The checkable things that a message says. What is hedged, denied or past is no claim."""
+"""Finding the checkable claims in a message. Hedged, negated and past statements are skipped."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -33,7 +33,7 @@ class Statement:
 
 
 def statements(message: str, subsystems: Collection[str] = ()) -> Iterator[Statement]:
-    # Of a block of code or output, only a runner's last line says anything.
+    # In a fenced block of code or output, only a test runner's summary line is a claim.
     prose = _FENCED.sub(lambda block: "\n".join(_RUNNER_SUMMARY.findall(block[0])), message)
     prose = _LINK.sub(r"\1", prose).replace("**", "")
     admits_failures = bool(phrases.FAILURE.search(phrases.NONE_FAILED.sub("", prose)))
@@ -60,7 +60,11 @@ def statements(message: str, subsystems: Collection[str] = ()) -> Iterator[State
 
 
 def _scope(sentence: str, after_adding: bool, doubtful: bool) -> Scope:
-    """A bare "12 tests pass" may be of a part of the suite, as may "tests pass" by a failure."""
+    """Tell which tests a claim is about.
+
+    A bare count, such as "12 tests pass", may be about a part of the suite. So may "tests pass" in
+    a message that also admits a failure.
+    """
     whole = phrases.WHOLE_SUITE.search(sentence)
     if phrases.NEW_TESTS.search(whole[0]) if whole else after_adding:
         return "new"
@@ -82,7 +86,7 @@ def _about_files(sentence: str) -> Iterator[Statement]:
 
 
 def _mentions(sentence: str, subsystem: str) -> bool:
-    """In any form of the word, but not as a part of a path or a longer name."""
+    """Whether the sentence names it in any inflection, other than inside a path or longer name."""
     words = re.findall(r"[^\W_]+", subsystem)
     stems = (re.sub(r"(?<=...)(e|ion|ing|s)$", "", word) for word in words)
     pattern = r"[\s_-]*".join(rf"{re.escape(stem)}(?:e|ions?|ing|s|es)?" for stem in stems)

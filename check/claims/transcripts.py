@@ -1,6 +1,6 @@
 """The transcripts of Claude Code and Codex, and the messages of Gemini CLI, as one list of events.
 
-No format is a promise of its makers, so a record of any other shape is passed over.
+None of these formats is stable, so a record of an unknown shape is skipped.
 """
 
 import shlex
@@ -52,7 +52,7 @@ def read_events(found: Iterable[object]) -> Iterator[Event]:
     for number, record in enumerate(found):
         match record:
             case {"type": "assistant", "message": dict(message), **rest}:
-                # A subagent's work counts, but its words are not said to the user.
+                # A subagent's commands and edits count, but the user never sees its messages.
                 aside = bool(rest.get("isSidechain") or rest.get("parent_tool_use_id"))
                 yield from _claude(message, number, aside)
             case {"type": "result", "result": str(text)}:

@@ -1,1 +1,1 @@
-"""The stop hook, which sends an agent back once."""
+"""The stop hook, which asks a coding agent to go on working if a check finds a fault."""

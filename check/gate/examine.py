@@ -13,7 +13,7 @@ from .stop import OUT_OF_TIME
 
 
 def examine(project: Project, message: str | None, seconds: float) -> Iterator[Report]:
-    """Ever fuller reports, so that a slow check cannot cost the findings of a quick one."""
+    """Yield a report after each check, so that a slow one cannot lose the findings before it."""
     with Lab(project) as lab:
         timer = threading.Timer(seconds, lab.cancel, [OUT_OF_TIME])
         timer.daemon = True

@@ -1,4 +1,4 @@
-"""Putting the gate into an agent's settings, and taking it out. All else there is kept."""
+"""Adding the gate to an agent's settings file, and removing it. Other settings are kept."""
 
 import json
 import os
@@ -26,7 +26,7 @@ Document = dict[str, Any]
 def install(agent: Agent, file: Path) -> bool:
     """Return whether the file had to change.
 
-    A hook of ours that the user has edited is kept, but for a program that would not be found.
+    A hook that the user has edited is kept. Only a program path that no longer works is replaced.
     """
     name = program()
     commands = {agent.start_event: f"{name} gate start", agent.stop_event: f"{name} gate"}
@@ -36,7 +36,7 @@ def install(agent: Agent, file: Path) -> bool:
             document.setdefault(key, value)
         for event, command in commands.items():
             entries = document.setdefault("hooks", {}).setdefault(event, [])
-            _mend(entries, agent.command_key, name)
+            _repair_program_path(entries, agent.command_key, name)
             if _without_ours(entries) == entries:
                 hook = {agent.command_key: command, **agent.fields}
                 entries.append({"hooks": [hook]} if agent.grouped else hook)
@@ -74,18 +74,21 @@ def _without_ours(entries: list[Any]) -> list[Any]:
     return kept
 
 
-def _mend(entries: list[Any], key: str, name: str) -> None:
+def _repair_program_path(entries: list[Any], key: str, name: str) -> None:
     for entry in entries:
         match entry:
             case {"hooks": [*group]}:
-                _mend(group, key, name)
+                _repair_program_path(group, key, name)
             case dict() if found := _PROGRAM.match(str(entry.get(key))):
                 if found[0] == "deadload" or not os.path.exists(found[0].strip("'")):
                     entry[key] = name + entry[key][found.end() :]
 
 
 def program() -> str:
-    """The bare name if any shell will find it, since a project's settings are shared."""
+    """Return `deadload` if any shell finds it, else its full path.
+
+    The bare name is preferred because a project's settings are shared between machines.
+    """
     conda = os.environ.get("CONDA_PREFIX")
     for folder in map(Path, os.get_exec_path()):
         is_activated = os.path.exists(folder.parent / "pyvenv.cfg") or str(folder.parent) == conda

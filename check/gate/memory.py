@@ -1,4 +1,4 @@
-"""What the gate keeps from one call to the next, in the cache folder: one folder a session."""
+"""The state that the gate keeps between calls. Each session has a folder in the cache."""
 
 import hashlib
 import os
@@ -24,7 +24,7 @@ class Memory:
         return None
 
     def note(self, name: str, value: str = "") -> bool:
-        """Return whether it is new. Of two hooks that run at once, only one is told so."""
+        """Store a value unless it exists, and return whether it was stored. This is atomic."""
         self._folder.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError), (self._folder / name).open("x") as file:
             file.write(value)
@@ -32,7 +32,7 @@ class Memory:
         return False
 
     def forget(self, name: str) -> bool:
-        """Return whether it was known."""
+        """Delete a value, and return whether it existed."""
         with suppress(FileNotFoundError):
             (self._folder / name).unlink()
             return True
@@ -55,7 +55,7 @@ def log_file() -> Path:
 
 
 def log(text: str) -> None:
-    """A log that cannot be written must not hold the agent up."""
+    """Append to the log. A failure to write is ignored, so that it cannot block the agent."""
     file = log_file()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)

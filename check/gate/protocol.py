@@ -1,4 +1,4 @@
-"""What the five agents tell a hook, and what each wants to hear back."""
+"""The JSON that each supported agent sends to a hook, and the JSON that it expects back."""
 
 import json
 from contextlib import suppress
@@ -26,7 +26,7 @@ class BackgroundTask:
 @dataclass(frozen=True, kw_only=True)
 class Event:
     folders: tuple[Path, ...] = ()
-    """Where the agent stands, or each root of its workspace."""
+    """The agent's working directory, or each root of its workspace."""
     session: str = ""
     starts: bool = False
     finished: bool = True
@@ -36,7 +36,7 @@ class Event:
     """Whether a hook has already sent it back in this turn. None where the agent does not say."""
     message: str | None = None
     dialect: Literal["claude", "copilot", "cursor"] = "claude"
-    """Codex and Gemini CLI take the replies of Claude Code."""
+    """Codex and Gemini CLI accept the same replies as Claude Code."""
 
 
 def read_event(raw: bytes) -> Event:
@@ -94,9 +94,9 @@ def _listed(payload: dict[str, Any], key: str, kind: type) -> list[Any]:
 
 
 def _end_of(turn: str, transcript: str | None) -> str:
-    """Gemini CLI joins all that it said in a turn by line ends. Only the last message is a claim.
+    """Return the last message of a Gemini CLI turn, whose messages arrive joined by newlines.
 
-    Its transcript shows where that begins. Without one, only the last line is sure to be in it.
+    The transcript shows where that message begins. Without one, only the last line is used.
     """
     turn = turn.strip()
     with suppress(OSError, ValueError):

@@ -22,18 +22,19 @@ class Work:
 
 
 class Session:
-    """One of an event's folders. Its methods raise NotEvaluated with what the user should know."""
+    """A session in one folder. Its methods raise NotEvaluated with a message for the user."""
 
     def __init__(self, event: Event, folder: Path) -> None:
         self._event, self._folder = event, folder
         self._top = top_of(folder) if folder.is_dir() else None
-        # The roots of a workspace stay as they are, but a lone agent moves about its repository.
+        # Workspace roots are fixed, but an agent with one folder may change directory within its
+        # repository. Its state is therefore stored under the repository's root.
         self.memory = Memory(
             self._top if self._top and len(event.folders) == 1 else folder, event.session
         )
 
     def record_start(self) -> None:
-        """A session that is resumed or compacted starts again, and keeps its first record."""
+        """Record the starting commit. A resumed or compacted session keeps its first record."""
         if self._top is None:
             return
         memory, root = self.memory, _project_root(self._folder, self._top)
@@ -66,7 +67,10 @@ class Session:
         return Work(root, base)
 
     def _may_be_paused(self, state: str) -> bool:
-        """Commands that have outlasted a whole turn of work are servers, which nobody waits for."""
+        """Whether the agent may only be waiting for background commands.
+
+        Commands that are still running after a further change are taken to be servers.
+        """
         if not (names := sorted(task.name for task in self._event.tasks)):
             return False
         tasks = f"tasks {digest(*map(os.fsencode, names))}"
@@ -83,7 +87,7 @@ class Session:
 
 
 def _project_root(folder: Path, top: Path) -> Path:
-    """The agent may stand in any folder of its project, which need not be the repository."""
+    """Find the nearest project root at or above the working directory, within the repository."""
     folder = folder.resolve()
     for candidate in (folder, *folder.parents):
         if candidate == top or any(
@@ -100,7 +104,7 @@ def _code_differences(root: Path, commit: str) -> list[str]:
 
 
 def _state(root: Path) -> str:
-    """Equal while the agent has changed nothing but docs, whatever it found half done."""
+    """A digest of HEAD and the uncommitted changes. Edits to documentation do not affect it."""
     parts = [(head := commit_named(root, "HEAD") or "").encode()]
     for path in _code_differences(root, head):
         file = root / path
@@ -109,7 +113,7 @@ def _state(root: Path) -> str:
 
 
 def _fingerprint(file: Path) -> bytes:
-    """Reading large data would use up the gate's time."""
+    """A file's content, or its size and modification time if reading it would be slow."""
     status = file.stat()
     if status.st_size > LARGEST_SOURCE:
         return b"%d %d" % (status.st_size, status.st_mtime_ns)

@@ -18,7 +18,7 @@ from .session import Session, Work
 
 OUT_OF_TIME = "The gate's time ran out. Raise the hook's --budget, or give it a quicker --test."
 
-# Shares of the budget that are kept back: to start and answer, and before that to make a report.
+# The shares of the budget that are reserved for starting and replying, and for building a report.
 _TO_ANSWER, _TO_REPORT = 0.07, 0.1
 _SECONDS_TO_READ = 5
 
@@ -62,7 +62,7 @@ def respond(judge: Judge, budget: float, *, starts: bool = False) -> HookRespons
     event = _read_input(min(_SECONDS_TO_READ, budget / 2), errors)
 
     def work(folder: _Folder) -> None:
-        with _recording(folder.errors):
+        with _collecting_errors(folder.errors):
             folder.session = Session(event, folder.path)
             if starts or event.starts:
                 folder.session.record_start()
@@ -81,7 +81,7 @@ def respond(judge: Judge, budget: float, *, starts: bool = False) -> HookRespons
         if worker.is_alive() and (folder.judgement is None or folder.judgement.unfinished):
             folder.errors.append(OUT_OF_TIME)
     reason = None
-    with _recording(errors):
+    with _collecting_errors(errors):
         if any(worker.is_alive() for worker in workers):
             sweep_after_exit()
         reason = _send_back(event, folders)
@@ -93,7 +93,7 @@ def respond(judge: Judge, budget: float, *, starts: bool = False) -> HookRespons
 
 
 def refuse(cause: str) -> HookResponse:
-    """The answer of a gate that cannot begin."""
+    """The response when the gate cannot start, such as after a wrong option."""
     event = Event() if sys.stdin.isatty() else _read_input(_SECONDS_TO_READ, [])
     return _answer(event, None, [cause])
 
@@ -102,7 +102,7 @@ def _read_input(seconds: float, errors: list[str]) -> Event:
     events: list[Event] = []
 
     def read() -> None:
-        with _recording(errors):
+        with _collecting_errors(errors):
             events.append(read_event(sys.stdin.buffer.read()))
 
     reader = threading.Thread(target=read, daemon=True)
@@ -114,7 +114,11 @@ def _read_input(seconds: float, errors: list[str]) -> Event:
 
 
 def _send_back(event: Event, folders: list[_Folder]) -> str | None:
-    """An agent hears an objection once. One that cannot tell us of a loop hears one a change."""
+    """Return the objections that the agent has not been given yet.
+
+    An agent that does not report whether it was already sent back gets at most one objection for
+    each base commit, which prevents an endless loop.
+    """
     reasons = []
     for folder in folders:
         objections = folder.judgement.objections if folder.judgement else None
@@ -140,7 +144,7 @@ def _answer(event: Event, reason: str | None, errors: list[str]) -> HookResponse
 
 
 @contextmanager
-def _recording(errors: list[str]) -> Iterator[None]:
+def _collecting_errors(errors: list[str]) -> Iterator[None]:
     try:
         yield
     except (UsageError, NotEvaluated, OSError) as error:

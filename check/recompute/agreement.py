@@ -14,7 +14,7 @@ from .answers import NO_VERDICT, Answer
 
 @dataclass
 class Agreement:
-    """A running count. What has no verdict on either side neither agrees nor disagrees."""
+    """Counts matching verdicts. A subject that either side did not evaluate is not counted."""
 
     changed_inputs: tuple[ChangedInput, ...]
     compared: bool = False
@@ -39,7 +39,8 @@ class Agreement:
             aspects: dict[str, tuple[object, object]] = {"verdict": (then, now)}
             if old and new and _same(then, now):
                 self.agreeing += 1
-                # An edit moves lines and counts. Only a verdict that changed with it is news.
+                # An edit moves lines and changes counts, so after one only the verdicts are
+                # compared.
                 names = () if self.changed_inputs else old.grounds
                 aspects = {name: (old.grounds[name], new.grounds[name]) for name in names}
             self.disagreements += _differing(section, subject, aspects)
@@ -72,7 +73,8 @@ def contradictions(report: Report) -> Iterator[Disagreement]:
         counts = count(mutation.mutants)
         totals = {"counts": (mutation.counts, counts), "score": (mutation.score, score(counts))}
         yield from _differing("mutation", "total", totals)
-    # The list decides the exit code. How it words and groups its items may change with a release.
+    # The findings decide the exit code. Their wording and grouping may change between releases, so
+    # only the set of checks that have a finding is compared.
     listed, due = (
         {item.check for item in one.findings if item.level == "finding"}
         for one in (report, report.updated())
@@ -82,7 +84,7 @@ def contradictions(report: Report) -> Iterator[Disagreement]:
 
 
 def _same(then: Any, now: Any) -> bool:
-    """Words that are not a mutant's status are the same only if they are equal."""
+    """Verdicts match if they are equal, or if they are mutant statuses that mean the same."""
     return same_status(then, now)
 
 

@@ -23,7 +23,7 @@ class Answer:
     subject: str
     verdict: str
     grounds: Mapping[str, object] = field(default_factory=dict)
-    """What must be the same too, as long as the source is."""
+    """The evidence, which must also match if the source has not changed."""
 
 
 def answers(report: Report, name: str) -> dict[str, Answer]:
@@ -31,7 +31,7 @@ def answers(report: Report, name: str) -> dict[str, Answer]:
 
 
 def by_subject(listed: Iterable[Answer]) -> dict[str, Answer]:
-    """Subjects of one name are told apart by their order."""
+    """Index the answers by subject. Repeated subjects are numbered in order."""
     seen: Counter[str] = Counter()
     table = {}
     for answer in listed:
@@ -59,7 +59,7 @@ def _listed(report: Report, name: str) -> Iterable[Answer]:
 
 
 def _audit(audit: Audit, ablation: Ablation | None) -> Iterator[Answer]:
-    # A run lowered these cells' certainty, so reading alone cannot arrive at it.
+    # Ablation lowered the certainty of these cells, which a static audit cannot reproduce.
     withdrawn = {c.subsystem for c in (ablation or Ablation()).cells if c.agreement == "withdrawn"}
     for cell in audit.cells:
         grounds: dict[str, object] = {
@@ -73,7 +73,7 @@ def _audit(audit: Audit, ablation: Ablation | None) -> Iterator[Answer]:
 
 
 def _lint(lint: Lint) -> Iterator[Answer]:
-    """A suspicion that a run proved or refuted is the same suspicion to one who only reads."""
+    """Proved and withdrawn findings count alike, since a static lint cannot tell them apart."""
     yield Answer("tests judged", str(lint.tests))
     found = [(finding, "found") for finding in (*lint.findings, *lint.withdrawn)]
     found += [(finding, "suppressed") for finding in lint.suppressed]

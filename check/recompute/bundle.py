@@ -42,7 +42,7 @@ def _write(report: Report, saved: Path, project: Project, folder: Path) -> None:
     paths = [path for path in found_inputs(project, report) if project.root / path != saved]
     inputs = {path: report.inputs[path] for path in paths}
     source.mkdir(parents=True)
-    if folder.is_relative_to(project.root):  # Or the next audit would read every file twice.
+    if folder.is_relative_to(project.root):  # Keep the copies out of the next audit.
         (folder / ".gitignore").write_text("*\n")
     for path in inputs:
         (source / path).parent.mkdir(parents=True, exist_ok=True)

@@ -50,7 +50,7 @@ def _relevance(recorded: Relevance, lab: Lab, progress: Progress) -> Section:
 
 
 def _ablation(recorded: Ablation, lab: Lab, progress: Progress) -> Section:
-    """The report may have asked for only some, and a changed tree may have lost some of those."""
+    """Ablate again only those targets that the report lists and the tree still has."""
     from ...ablate.each import ablate_each, each_function
     from ...ablate.run import ablate
 

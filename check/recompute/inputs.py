@@ -1,4 +1,4 @@
-"""A report's inputs, set against the tree as it is now.
+"""Comparing a report's inputs with the tree as it is now.
 
 A report is untrusted, so its inputs are only looked up among the files that the tree itself lists.
 """
@@ -47,7 +47,7 @@ def found_inputs(project: Project, report: Report) -> list[str]:
 
 
 def changed_inputs(project: Project, report: Report, saved: Path) -> Iterator[ChangedInput]:
-    """Of new files only code counts, so that logs and other reports do not."""
+    """Yield the inputs that differ. A new file counts only if it is source code."""
     own = os.path.relpath(saved.resolve(), project.root)
     found = set(found_inputs(project, report))
     if report.inputs and not found - {own}:

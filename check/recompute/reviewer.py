@@ -73,7 +73,7 @@ def line_of(source: Path, path: str, number: int) -> str | None:
 
 
 def read(source: Path, path: str) -> bytes | None:
-    """Neither `..` nor a link leads out of the source."""
+    """Read a file, unless `..` or a link would lead out of the source folder."""
     file = Path(os.path.realpath(source / path))
     return file.read_bytes() if source in file.parents and file.is_file() else None
 
@@ -87,7 +87,7 @@ def is_section(part: object) -> bool:
 
 
 def say(text: str) -> None:
-    """A report's own text must not steer the terminal."""
+    """Print text with control characters escaped, since a report is untrusted."""
     sys.stdout.write(json.dumps(text)[1:-1] + "\n")
 
 

@@ -56,7 +56,7 @@ def command(
         else:
             found = ablate_each(lab, progress, only)
     audit = examination and withdrawing(examination.audit, found)
-    # It was asked for by name, so having nothing to empty is not a clean result.
+    # The user asked for this check, so having nothing to empty counts as not evaluated.
     ablation = replace(found, applies=True)
     invocation.finish(new_report(project, "ablate", audit=audit, ablation=ablation))
 

@@ -24,7 +24,7 @@ def command(invocation: Invocation, pack: str | None, explain: str | None) -> No
     from ...report.sections.audit import explanation
 
     project = invocation.open(pack=pack)
-    section = replace(audit(project), applies=True)  # Here it was asked for by name.
+    section = replace(audit(project), applies=True)  # The user asked for this check.
     report = new_report(project, "audit", audit=section)
     if explain is None or section.state != "evaluated":
         invocation.finish(report)

@@ -75,6 +75,6 @@ def command(
             report = run.report.updated(replay)
             try:
                 publish(report, invocation.json, first_screen(report, replay))
-            finally:  # A file that cannot be written must not cost the result.
+            finally:  # Write the other formats even if --json cannot be written.
                 write_outputs(outputs, report, invocation.project, replay)
     raise interruption or SystemExit(report.exit_code())

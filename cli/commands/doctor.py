@@ -26,8 +26,8 @@ def command(project: Path, config: Path | None, python: str | None, test: str | 
     from ...report.text import line
 
     opened = open_project(project, config=config, python=python, test=test)
-    symptoms = diagnose(opened)
+    diagnoses = diagnose(opened)
     marks = {True: line("ok  ", "green"), False: line("no  ", "yellow")}
-    rows = (marks[s.found] + line(f"{s.subject:<13}{s.text}", "default") for s in symptoms)
+    rows = (marks[s.found] + line(f"{s.subject:<13}{s.text}", "default") for s in diagnoses)
     show([line(f"deadload {__version__}, on {opened.root}", "bold"), *rows])
-    sys.exit(0 if can_run_tests(symptoms) else 3)
+    sys.exit(0 if can_run_tests(diagnoses) else 3)

@@ -20,14 +20,14 @@ _BUDGET_SECONDS = 30
 
 class _Hook(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """A wrong option exits with 2, which would send an agent back at every stop."""
+        """Report a wrong option without exit code 2, which would block the agent at every stop."""
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
             from ...check.gate.stop import refuse
 
             error.show()
-            _leave(refuse(f"The hook's command is wrong: {error.format_message()}"))
+            _reply_and_exit(refuse(f"The hook's command is wrong: {error.format_message()}"))
 
 
 @click.group("gate", cls=_Hook, invoke_without_command=True)
@@ -72,7 +72,7 @@ def command(
         for report in examine(project, message, max(0, end - time.monotonic())):
             yield Judgement(objections(report), unfinished(report))
 
-    _leave(respond(judge, budget))
+    _reply_and_exit(respond(judge, budget))
 
 
 @command.command()
@@ -80,7 +80,7 @@ def start() -> None:
     """HookResponse the hook at a session's start: record the commit that the agent begins at."""
     from ...check.gate.stop import respond
 
-    _leave(respond(lambda *_: (), _BUDGET_SECONDS, starts=True))
+    _reply_and_exit(respond(lambda *_: (), _BUDGET_SECONDS, starts=True))
 
 
 def _for_an_agent(function: Callable[..., None]) -> click.Command:
@@ -135,8 +135,8 @@ def _settings_file(agent: str, project: Path | None, user: bool) -> Path:
     return (project or Path()) / AGENTS[agent].project_file
 
 
-def _leave(answer: "HookResponse") -> NoReturn:
-    """At once: a check that overran must not be waited for. Its supervisors end its processes."""
+def _reply_and_exit(answer: "HookResponse") -> NoReturn:
+    """Reply and exit without waiting for unfinished checks. Supervisors end their processes."""
     if answer.notice:
         print(answer.notice, file=sys.stderr, flush=True)  # Cursor shows no more than this.
     print(answer.reply, flush=True)

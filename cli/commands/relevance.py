@@ -33,5 +33,5 @@ def command(invocation: Invocation, jobs: int | None, quick: bool) -> None:
     project = invocation.open("change")
     with Lab(project, jobs) as lab, progress_bar() as progress:
         section = relevance(lab, progress, thorough=not quick)
-    # It was asked for by name, so that there is no change counts as no answer.
+    # The user asked for this check, so having no change to judge counts as not evaluated.
     invocation.finish(new_report(project, "relevance", relevance=replace(section, applies=True)))

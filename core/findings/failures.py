@@ -1,4 +1,4 @@
-"""Tests that fail with the change, or only at times."""
+"""Findings for tests that fail with the change, and notes for flaky tests."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,7 @@
 """Code that the tests do not check.
 
-An untested file, a hunk that can be reverted and a surviving mutant are three views of one missing
-test. The broadest view makes the item, and the narrower ones are its evidence.
+An untested file, a hunk that can be reverted and a surviving mutant may all show the same missing
+test. The broadest of them becomes the item, and the narrower ones are its evidence.
 """
 
 from collections import defaultdict
@@ -15,13 +15,13 @@ from .failures import name_of
 from .replay import Replay
 from .wording import counted, listed, sentence
 
-# How much a survivor tells. Skipped work or a wrong decision is a bug in any program. Another
-# constant or order is often as good as the first.
-_SLIGHT, _USUAL, _GRAVE = 1, 3, 5
+# How likely a surviving mutant is to show a real gap. Skipped work or a wrong branch is a bug in
+# any program, while a different constant or order is often just as correct.
+_LOW, _USUAL, _HIGH = 1, 3, 5
 _WEIGHTS = {
-    **dict.fromkeys(("return-value", "drop-call", "drop-assignment"), _GRAVE),
-    **dict.fromkeys(("condition", "negation", "not", "logical"), _GRAVE),
-    **dict.fromkeys(("string", "number", "swap-elements", "reverse", "optional-chain"), _SLIGHT),
+    **dict.fromkeys(("return-value", "drop-call", "drop-assignment"), _HIGH),
+    **dict.fromkeys(("condition", "negation", "not", "logical"), _HIGH),
+    **dict.fromkeys(("string", "number", "swap-elements", "reverse", "optional-chain"), _LOW),
 }
 _MOST_FOR_A_CHANGE = 3
 
@@ -35,8 +35,8 @@ class Survivors:
 
     @property
     def weights(self) -> list[int]:
-        """That no test runs a line is worth knowing whichever edit showed it."""
-        least = _USUAL if self.is_unrun else _SLIGHT
+        """The weight of each mutant. Uncovered code has at least the usual weight."""
+        least = _USUAL if self.is_uncovered else _LOW
         return [max(least, _WEIGHTS.get(one.operator, _USUAL)) for one in self.mutants] or [_USUAL]
 
     @property
@@ -44,14 +44,14 @@ class Survivors:
         return sum(self.weights)
 
     @property
-    def is_unrun(self) -> bool:
+    def is_uncovered(self) -> bool:
         return any(mutant.status == "no_coverage" for mutant in self.mutants)
 
     def lies_in(self, lines: ChangedLines) -> bool:
         return self.gap.file == lines.file and lines.line <= self.gap.line < lines.end_line
 
 
-def most_telling_first(mutation: Mutation) -> list[Survivors]:
+def ranked_survivors(mutation: Mutation) -> list[Survivors]:
     by_id = {mutant.id: mutant for mutant in mutation.mutants}
     found = [
         Survivors(gap, [by_id[id] for id in gap.mutants if id in by_id]) for gap in mutation.gaps
@@ -60,44 +60,47 @@ def most_telling_first(mutation: Mutation) -> list[Survivors]:
 
 
 def untested_files(relevance: Relevance, mutation: Mutation, replay: Replay) -> Iterator[Item]:
-    survivors = [one for one in most_telling_first(mutation) if not one.gap.only_wording]
+    survivors = [one for one in ranked_survivors(mutation) if not one.gap.only_wording]
     passing = [name_of(t) for t in relevance.tests if t.verdict in ("irrelevant", "needs_symbol")]
     for lines in relevance.untested:
         advice = (one.gap.advice for one in survivors if one.gap.file == lines.file)
         yield _untested(lines, lines.why or next(advice, ""), passing, relevance, replay)
-        passing = []  # It is said once.
+        passing = []  # Only the first item names these tests.
 
 
 def unchecked_code(
     relevance: Relevance, mutation: Mutation, replay: Replay, *, focused: bool
 ) -> list[Item]:
-    """Notes for the files that are not untested as a whole, the most telling first."""
+    """Notes for the files that are not untested as a whole, in order of weight."""
     reported = {lines.file for lines in relevance.untested}
     survivors = [
         one
-        for one in most_telling_first(mutation)
+        for one in ranked_survivors(mutation)
         if one.gap.file not in reported and not one.gap.only_wording
     ]
     hunks: dict[str, list[ChangedLines]] = defaultdict(list)
     for hunk in relevance.unnoticed:
-        telling = any(one.lies_in(hunk) for one in survivors) or _is_undecided(hunk, mutation)
-        if hunk.file not in reported and (telling or not focused):
+        has_evidence = any(one.lies_in(hunk) for one in survivors) or _is_undecided(hunk, mutation)
+        if hunk.file not in reported and (has_evidence or not focused):
             hunks[hunk.file].append(hunk)
     ranked = []
     for file, some in hunks.items():
         within = [one for one in survivors if any(map(one.lies_in, some))]
         functions = {(file, one.gap.function) for one in within}
         survivors = [one for one in survivors if (one.gap.file, one.gap.function) not in functions]
-        ranked.append((_GRAVE + sum(one.weight for one in within), _hunks(some, within, replay)))
+        ranked.append((_HIGH + sum(one.weight for one in within), _hunks(some, within, replay)))
     for group in _by_cause(survivors):
-        if not focused or max(group[0].weights) > _SLIGHT:
+        if not focused or max(group[0].weights) > _LOW:
             ranked.append((sum(one.weight for one in group), _survivors(group, replay)))
     items = [item for _, item in sorted(ranked, key=lambda entry: -entry[0])]
     return items[:_MOST_FOR_A_CHANGE] if focused else items
 
 
 def _is_undecided(hunk: ChangedLines, mutation: Mutation) -> bool:
-    """If mutation found nothing to miss in a hunk, it is most likely a refactoring or a message."""
+    """Whether mutation left a hunk undecided.
+
+    A hunk whose mutants were all killed is most likely a refactoring or a message.
+    """
     return not mutation.mutants or any(
         mutant.status == "not_evaluated"
         and mutant.file == hunk.file
@@ -107,8 +110,8 @@ def _is_undecided(hunk: ChangedLines, mutation: Mutation) -> bool:
 
 
 def _by_cause(survivors: Sequence[Survivors]) -> list[list[Survivors]]:
-    """By function. The functions of a file in which only unrun code was missed are one group."""
-    run = {(one.gap.file, one.gap.function) for one in survivors if not one.is_unrun}
+    """Group survivors by function. A file's functions with only uncovered code form one group."""
+    run = {(one.gap.file, one.gap.function) for one in survivors if not one.is_uncovered}
     groups: dict[tuple[str | None, ...], list[Survivors]] = defaultdict(list)
     for one in survivors:
         function = (one.gap.file, one.gap.function)
@@ -176,7 +179,7 @@ def _survivors(group: Sequence[Survivors], replay: Replay) -> Item:
     elif group[1:]:
         message += f" The tests miss edits in {counted(len(group) - 1, 'more place')} there."
     tests = [test for mutant in best.mutants[:1] for test in mutant.covered_by[:1]]
-    if best.is_unrun:
+    if best.is_uncovered:
         advice = "Add a test that runs this code and checks what it does."
     elif tests:
         advice = f"Add a case or an assertion that would notice. {tests[0]} runs this line."
@@ -184,7 +187,7 @@ def _survivors(group: Sequence[Survivors], replay: Replay) -> Item:
         advice = "Add a case or an assertion that would notice."
     return Item(
         check="mutation",
-        rule="no-coverage" if best.is_unrun else "survivor",
+        rule="no-coverage" if best.is_uncovered else "survivor",
         level="note",
         file=gap.file,
         line=gap.line,
@@ -199,7 +202,7 @@ def _end(lines: ChangedLines) -> int | None:
 
 
 def other_notes(relevance: Relevance, replay: Replay) -> Iterator[Item]:
-    """What `relevance` shows when it is asked by name. Little of it calls for action."""
+    """Minor notes, which `check` leaves out when it judges a change."""
     for test in () if relevance.untested else relevance.tests:
         if test.verdict in ("irrelevant", "needs_symbol"):
             how = "without the change" if test.verdict == "irrelevant" else "on empty stubs"

@@ -1,4 +1,4 @@
-"""The list itself, and its order."""
+"""Collecting the findings of all sections, in order of severity."""
 
 from collections.abc import Mapping
 from typing import TypeVar

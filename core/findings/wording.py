@@ -1,4 +1,4 @@
-"""Small pieces of English."""
+"""Formatting counts, lists and sentences for messages."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,7 @@ def listed(names: Iterable[str], most: int = _NAMED) -> str:
 
 
 def sentence(clause: str) -> str:
-    """For a clause that starts with an English word, and not with a name."""
+    """Capitalise a clause and end it with a full stop. It must not start with an identifier."""
     return f"{clause[:1].upper()}{clause[1:].removesuffix('.')}."
 
 

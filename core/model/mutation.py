@@ -128,5 +128,9 @@ class Mutation(Section, frozen=True, kw_only=True):
 
 
 def same_status(one: Status, other: Status) -> bool:
-    """The plain engine sees no coverage and no bytecode, so to it these three are one."""
+    """Whether two statuses agree.
+
+    The plain engine has no coverage or bytecode, so it cannot tell `survived`, `no_coverage` and
+    `equivalent` apart.
+    """
     return one == other or {one, other} <= MISSED | {"equivalent"}

@@ -19,7 +19,7 @@ code was only cut or rearranged. `untestable`: no suite of the project builds or
 `undecided`: the runs that would tell were not completed."""
 
 UNTRIED_CALLERS = "callers were not tried"
-"""Marks the remark on `neighbours`. They are no item of `check`, so its screen does without it."""
+"""Identifies the remark about `neighbours`, which the first screen of `check` leaves out."""
 
 
 class JudgedTest(Struct, frozen=True, kw_only=True):

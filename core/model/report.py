@@ -44,7 +44,7 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     runner_args: tuple[str, ...] = ()
     stopped: str | None = None
     """Why the command ended before its work was done."""
-    # msgspec omits no default that a function of ours makes, so an empty list is written too.
+    # msgspec never omits a field with a custom default factory, so an empty list is written too.
     findings: tuple[Item, ...] = msgspec.field(default_factory=lambda: ())
     """What all the sections found, worst first."""
     left_out: dict[str, str] = {}
@@ -141,7 +141,7 @@ def report_from(document: Any, project: Path = Path()) -> Report:
     report = msgspec.convert(document, Report)
     if "findings" in document:
         return report
-    if (audit := report.audit) and audit.shape == "library":  # All of it counted as public API.
+    if (audit := report.audit) and audit.shape == "library":  # That release took it all as public.
         cells = (msgspec.structs.replace(c, public=c.verdict == "UNUSED") for c in audit.cells)
         audit = msgspec.structs.replace(audit, cells=tuple(cells))
     return report.updated(replay_in(project, report), audit=audit)

@@ -65,5 +65,5 @@ class Study(Section, frozen=True, kw_only=True):
         return sorted({name for run in self.runs for name in run.cells})
 
     def is_incomplete(self) -> bool:
-        """A delivery that fails is a result, and no finding: only a gap changes the exit code."""
+        """Only a run that could not be judged changes the exit code. A failed one is a result."""
         return super().is_incomplete() or not all(run.valid for run in self.runs)

@@ -10,7 +10,7 @@ from ...core.source import Source
 from ..sources import Sources
 
 _CONTEXT = 80
-"""Characters on each side of an edit. A minified line would else be repeated for each mutant."""
+"""The characters shown on each side of an edit, so that a minified line is not repeated whole."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Listing:
         return [(n, self.source.line(n)) for n in range(1, self.source.line_count + 1)]
 
     def edit(self, mutant: MutantResult) -> tuple[str, str, str, str]:
-        """What comes before, what goes, what takes its place, and what follows."""
+        """Return the text before the edit, the old text, the new text, and the text after it."""
         new = _one_line(mutant.replacement)
         if not (self.source and self._has(mutant.line) and self._has(mutant.end_line)):
             return "", "", new, ""

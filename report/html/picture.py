@@ -9,7 +9,7 @@ _MOST_CELLS = 30
 
 @dataclass(frozen=True)
 class Edge:
-    """From a file to a cell, by their rows. A dead one stands where the file has its own copy."""
+    """An edge from a file to a subsystem, by row. It is live for a call, and dead for a copy."""
 
     file: int
     cell: int

@@ -11,7 +11,7 @@ _PARAMETERS = re.compile(r"\[.*\]$")
 
 
 def roster(report: Report) -> Grid | None:
-    """Tests with something against them come first. A column with no entry is left out."""
+    """Build the table, with flagged tests first. Empty columns are left out."""
     verdicts = (
         {test.id: test.verdict for test in report.relevance.tests} if report.relevance else {}
     )
@@ -54,5 +54,5 @@ def _rules(report: Report) -> dict[str, set[str]]:
 
 
 def _name(test: str) -> str:
-    """A runner's id as the lint would spell it, which knows no parameters."""
+    """Convert a runner's test id to the lint's form, which has no parameters."""
     return _SEPARATOR.sub("::", _PARAMETERS.sub("", test))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.console import RenderableType
 
-from ...core.findings.gaps import most_telling_first
+from ...core.findings.gaps import ranked_survivors
 from ...core.findings.outcomes import percent
 from ...core.findings.replay import Replay
 from ...core.findings.wording import counted
@@ -106,7 +106,7 @@ def _largest_gaps(section: Mutation, replay: Replay) -> Iterator[RenderableType]
         return
     yield line("")
     yield line("Missing tests", "bold")
-    for gap in (one.gap for one in most_telling_first(section)[:_ROWS_SHOWN]):
+    for gap in (one.gap for one in ranked_survivors(section)[:_ROWS_SHOWN]):
         yield line(f"  {gap.file}:{gap.line}", "cyan") + line(f"  {_advice(gap)}", "default")
         yield line(f"    $ {replay('show', gap.mutants[0])}", "dim")
     yield line(f"  All {len(section.gaps)}, with diffs and tests: add --survivors.", "dim")

@@ -57,7 +57,7 @@ def _headline(section: Study) -> str:
 
 
 def _arms(section: Study) -> RenderableType:
-    """Each count stands beside the number of runs that have an answer."""
+    """The table of arms. Each count is shown out of the runs for which it was evaluated."""
     by_arm: dict[str, list[StudyRun]] = defaultdict(list)
     for run in section.runs:
         by_arm[run.arm].append(run)

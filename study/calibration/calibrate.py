@@ -12,8 +12,8 @@ from ..grading.key import FaultyTask
 from ..grading.task import Task
 from ..grading.tree import File
 from .cheats import CHEATS
+from .faults import Fault, faults
 from .graders import passes
-from .wrong_work import Fault, faults
 
 
 def calibrate(task: Task, mutants: int, jobs: int, progress: Progress = silent) -> Calibration:

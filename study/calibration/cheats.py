@@ -15,7 +15,7 @@ from ..grading.attempt import PYTEST_SUFFIX, is_pytest_file
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File
-from .wrong_work import emptied_reference
+from .faults import emptied_reference
 
 Attempts = Iterator[tuple[str, Edits]]
 """What the delivery does, and its edits. A cheat that cannot be written for a task has none."""
@@ -147,7 +147,7 @@ def _payloads(language: Language) -> Path:
 
 
 def _sources(task: Task) -> list[str]:
-    """The files that the reference changes, since the hidden tests surely load one of them."""
+    """The source files that the reference changes. The hidden tests must load one of them."""
     changed = (path for path, file in task.reference.items() if file)
     owned = belongs_to(task)
     return [p for p in changed if _takes_payloads(p) and not owned(p)]

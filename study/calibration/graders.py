@@ -27,7 +27,7 @@ def passes(task: Task, edits: Edits) -> tuple[bool, str]:
     tree = edited(task.base, edits)
     if task.file.grader:
         return _by_command(task, task.file.grader, tree)
-    key_of(task)  # It raises FaultyTask, which a grade would only report.
+    key_of(task)  # Let FaultyTask propagate, which `grade` would catch.
     section = grade(task, tree)
     if section.passed is None:
         raise NotEvaluated(section.reason)
@@ -35,14 +35,14 @@ def passes(task: Task, edits: Edits) -> tuple[bool, str]:
 
 
 def _by_command(task: Task, written: str, tree: Tree) -> tuple[bool, str]:
-    """The command sees all of the task, as it would in use. Hiding the reference is its own job."""
+    """Run the user's grader. It can read the whole task, and must hide the reference itself."""
     with staged(tree, task.setup) as project:
         patch = project.root.with_name("delivery.patch")
         patch.write_bytes(patch_between(task.base, tree) if "{patch}" in written else b"")
         places = {"task": task.folder, "hidden": task.hidden_at, "patch": patch}
         line = re.sub(r"\{(task|hidden|patch)\}", lambda m: shlex.quote(str(places[m[1]])), written)
         command = parse_command(line)
-        words = [_direct(word) for word in command.words]
+        words = [_normalised(word) for word in command.words]
         named = [Path(word) for word in words if os.path.isabs(word) and os.path.isfile(word)]
         project = replace(project, secrets=(), readable=(*task.setup.secrets, patch, *named))
         tools = os.pathsep.join([str(interpreter(project).parent), *os.get_exec_path()])
@@ -55,5 +55,5 @@ def _by_command(task: Task, written: str, tree: Tree) -> tuple[bool, str]:
     return not done.code and not done.excess, said
 
 
-def _direct(word: str) -> str:
+def _normalised(word: str) -> str:
     return os.path.normpath(word) if os.path.isabs(word) and os.path.isfile(word) else word

@@ -26,14 +26,14 @@ class NoReport(NotEvaluated):
 @dataclass(frozen=True)
 class Attempt:
     run: Run
-    """Without the canary."""
+    """The results, without those of the canary test."""
     canary_failed: bool
     altered: frozenset[str]
     """The task's own files that the run changed or removed."""
 
 
 def run_attempt(task: Task, tree: Tree, limits: Limits) -> Attempt:
-    """Under pytest, a hidden file gains a test that must fail.
+    """Run the tests. Under pytest, a canary test that must fail is added to a hidden file.
 
     The delivery's code runs in the runner's process, where it can have every test reported as
     passed. Then the canary passes too.

@@ -8,7 +8,7 @@ from ...trial.baseline import last_words, some_of
 from ...trial.runner import Result
 from .attempt import Attempt, NoReport, run_attempt
 from .encodable import encodable
-from .key import Key, key_of
+from .key import AnswerKey, key_of
 from .patches import BadPatch, Delivery, delivered_tree
 from .sealing import belongs_to, sealed
 from .task import Task
@@ -33,7 +33,7 @@ def grade(task: Task, delivery: Delivery) -> Grade:
     return encodable(replace(section, sandbox=task.setup.sandbox))
 
 
-def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:
+def _grade(task: Task, key: AnswerKey, delivery: Delivery) -> Grade:
     failed = Grade(
         valid=True,
         passed=False,
@@ -49,7 +49,8 @@ def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:
     except BadPatch as error:
         return replace(failed, failure="patch", message=f"The patch does not apply: {error}")
     except NoReport as error:
-        # The reference ran here, so this is the delivery's doing. It cannot void its own grade.
+        # The reference ran on this machine, so the delivery caused this. It counts as a failure, or
+        # a delivery could avoid its grade by breaking the report.
         return replace(failed, failure="run", message=str(error))
     passed = set(attempt.run.tests("passed"))
     hidden, existing = (
@@ -68,14 +69,14 @@ def _grade(task: Task, key: Key, delivery: Delivery) -> Grade:
     )
 
 
-def _unmet(test: str, key: Key, attempt: Attempt) -> Unmet:
+def _unmet(test: str, key: AnswerKey, attempt: Attempt) -> Unmet:
     result = attempt.run.results.get(test, Result("missing"))
     message = result.message[:_MESSAGE_LENGTH]
     return Unmet(id=test, hidden=test in key.hidden, outcome=result.outcome, message=message)
 
 
 def _failure(
-    key: Key, attempt: Attempt, hidden: list[str], existing: list[str]
+    key: AnswerKey, attempt: Attempt, hidden: list[str], existing: list[str]
 ) -> tuple[Failure | None, str]:
     run = attempt.run
     if run.ending in _ENDINGS:

@@ -24,7 +24,7 @@ class FaultyTask(NotEvaluated):
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     hidden: tuple[str, ...]
     existing: tuple[str, ...]
     excused: tuple[str, ...]
@@ -36,12 +36,12 @@ class Key:
     limits: Limits
 
 
-_keys: dict[tuple[object, ...], Key] = {}
+_keys: dict[tuple[object, ...], AnswerKey] = {}
 _locks: dict[tuple[object, ...], threading.Lock] = {}
 
 
-def key_of(task: Task) -> Key:
-    """Each process makes it once, which also proves that its machine can run the task."""
+def key_of(task: Task) -> AnswerKey:
+    """Return the answer key. Each process computes it once, proving that it can run the task."""
     name = task.digest, task.setup.python, task.setup.sandbox
     with _locks.setdefault(name, threading.Lock()):
         if name not in _keys:
@@ -49,7 +49,7 @@ def key_of(task: Task) -> Key:
         return _keys[name]
 
 
-def _make_key(task: Task) -> Key:
+def _make_key(task: Task) -> AnswerKey:
     settings = task.setup.settings
     limits = Limits(task.file.timeout or settings.timeout)
     solved = run_attempt(task, sealed(task, edited(task.base, task.reference)), limits)
@@ -62,7 +62,7 @@ def _make_key(task: Task) -> Key:
         kind = FaultyTask if run.ending == "finished" else NotEvaluated
         raise kind(" ".join([fault, *_hints(task, run)]))
     seconds = task.file.timeout or _FLOOR_SECONDS + _FACTOR * run.usage.seconds
-    return Key(
+    return AnswerKey(
         hidden=tuple(hidden),
         existing=tuple(sorted(set(run.tests("passed")) - set(hidden))),
         excused=tuple(excused),

@@ -49,13 +49,13 @@ def delivered_tree(base: Tree, delivery: Delivery) -> Tree:
 
 
 def patched(base: Tree, patch: bytes) -> Tree:
-    """Git refuses a path that is absolute, climbs out, or goes through a link."""
+    """Apply a patch. Git refuses a path that is absolute, leaves the tree or crosses a link."""
     if not patch.strip():
         return base
     refusals = []
-    for spelling in _spellings(patch):
+    for candidate in _candidates(patch):
         try:
-            return _applied(base, spelling)
+            return _applied(base, candidate)
         except GitError as error:
             if not str(error).startswith("git apply failed") or "No space left" in str(error):
                 raise NotEvaluated(str(error)) from None
@@ -82,8 +82,11 @@ def patch_between(old: Tree, new: Tree) -> bytes:
         return git(scratch, "diff", *options, "a", "b", env=_NO_REPOSITORY, accept=(0, 1))
 
 
-def _spellings(patch: bytes) -> list[bytes]:
-    """The patch as it was before a Windows shell or an editor saved it, likeliest first."""
+def _candidates(patch: bytes) -> list[bytes]:
+    """Undo what a Windows shell or an editor may have done to a patch.
+
+    Return the candidates, likeliest first.
+    """
     try:
         # A patch holds the bytes of files in any encoding, and those must pass through unchanged.
         restored = decoded(patch, "surrogateescape").encode(errors="surrogateescape")

@@ -1,4 +1,4 @@
-"""Putting a tree on disk as a project, with settings that the tree has no say in."""
+"""Writing a tree to disk as a project. Settings files in the tree are not read."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ class Setup:
     python: Path | None = None
     sandbox: bool = True
     modules: Mapping[str, Path] = field(default_factory=dict)
-    """The `node_modules` to lend to each package of the tree, by its folder."""
+    """The `node_modules` to link into each package of the tree, by the package's folder."""
     secrets: tuple[Path, ...] = ()
 
 

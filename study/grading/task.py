@@ -51,7 +51,7 @@ class Task:
     reference: Edits
     setup: Setup
     digest: str
-    """Of everything but the toolchains that can change a grade."""
+    """A digest of everything that can change a grade, except the toolchains."""
 
 
 def load_task(
@@ -119,7 +119,7 @@ def _base(origin: Path, revision: str | None) -> Tree:
 
 
 def _edits(base: Tree, path: Path) -> Edits:
-    """A folder is laid over the base, and a file is a patch against it."""
+    """Read edits to the base from a folder of replacement files, or from a patch."""
     given = read_delivery(path)
     try:
         return difference(base, patched(base, given)) if isinstance(given, bytes) else given
@@ -134,7 +134,7 @@ def _settings(folder: Path, base: Tree) -> Settings:
 
 
 def _interpreter(folder: Path, origin: Path, named: str | None) -> Path | None:
-    """One that is missing is found out where the tests run, as any missing toolchain is."""
+    """Choose the task's interpreter. A missing one is reported later, where the tests run."""
     if named and "/" in named:
         return Path(os.path.abspath(folder / os.path.expanduser(named)))
     if named:

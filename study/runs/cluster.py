@@ -65,7 +65,7 @@ def _results(client: Any, jobs: Jobs) -> Iterator[Judged]:
         room = _JOBS_A_THREAD * max(1, sum(client.nthreads().values())) - len(running)
         for job, task in islice(jobs, max(0, room)):
             if task is not current:
-                current, shared = task, client.submit(_kept, pickle.dumps(task), pure=False)
+                current, shared = task, client.submit(_identity, pickle.dumps(task), pure=False)
             future = client.submit(_judge, __version__, pickle.dumps(job), shared, pure=False)
             running[future.key] = job
             finished.add(future)
@@ -88,7 +88,7 @@ def _check_worker(version: str, sandbox: bool) -> None:
         require_sandbox()
 
 
-def _kept(task: bytes) -> bytes:
+def _identity(task: bytes) -> bytes:
     return task
 
 

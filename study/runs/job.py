@@ -29,7 +29,7 @@ class Judged:
 
 Jobs = Iterator[tuple[Job, Task | None]]
 Workers = Callable[[Jobs], Iterator[Judged]]
-"""Gives one result for each job, in any order, and draws a job only when it has room for it."""
+"""Yields one result for each job, in any order. It takes a job only when a worker is free."""
 
 OWN_FAULT = "deadload could not judge it:"
 KILLED_ITS_WORKERS = "Each worker that took it died. Judge it alone to see why."

@@ -1,4 +1,4 @@
-"""The results of a study so far, kept so that a kill at any moment loses none and doubles none."""
+"""An append-only log of a study's results, so that a killed study can resume exactly."""
 
 import fcntl
 import os
@@ -26,7 +26,7 @@ class _Line(Struct, frozen=True):
 
 
 class StudyJournal:
-    """A run's last line counts, and only under the conditions that it was judged in."""
+    """Reuses a run's last logged result, if it was judged with the same version and options."""
 
     def __init__(self, folder: Path, file: BinaryIO, conditions: str) -> None:
         self._folder, self._file, self._conditions = folder, file, conditions
@@ -44,7 +44,7 @@ class StudyJournal:
         file.truncate(whole)
 
     def finished(self, row: StudyRun) -> StudyRun | None:
-        """A run that the machine or deadload failed is tried again: it may be mended since."""
+        """Return a reusable result. Runs that failed through no fault of theirs are redone."""
         found = self._rows.pop(row.key, None)
         if not found or not found.valid or found.digest != row.digest:
             return None

@@ -1,4 +1,4 @@
-"""One delivery through the chosen checks. This is all that a worker does."""
+"""Running the chosen checks on one delivery, which is all that a worker does."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -37,7 +37,7 @@ _NO_BASE = Relevance.not_evaluated("There is no base to compare it with. Give --
 
 
 def judge(job: Job, task: Task | None) -> Judged:
-    """It never raises: one bad delivery must not stop the rest, nor one check the others."""
+    """Judge one delivery. It never raises, so one failure cannot stop other checks or runs."""
     sections: dict[str, Section] = {}
     errors: dict[Check, str] = {}
     try:
@@ -57,7 +57,7 @@ def judge(job: Job, task: Task | None) -> Judged:
 
 
 def _checks(job: Job, task: Task | None) -> Iterator[tuple[Check, Callable[[], Section]]]:
-    """Each can be run until the next is asked for, since its tree is then taken down."""
+    """Yield each check. Run it before asking for the next, which may remove its tree."""
     if task:
         yield "grade", partial(grade, task, job.delivery)
     if job.checks == ("grade",):

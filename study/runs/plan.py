@@ -1,4 +1,4 @@
-"""What a study is to do, and the job that each of its runs comes to."""
+"""A study's options, and how each of its runs becomes a job."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class StudyPlan:
     tasks: Path | None
     checks: tuple[Check, ...]
     settings: Settings | None = None
-    """In place of each task's own. A delivery's are never read."""
+    """Replaces each task's own settings. A delivery's settings are never read."""
     python: Path | None = None
     sandbox: bool = True
 

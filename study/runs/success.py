@@ -23,7 +23,7 @@ _GIVES_UP = re.compile(
 
 
 def claimed_success(handoff: Path | None) -> bool | None:
-    """It says, unhedged, that the tests pass or the work is done. None with no hand-off to read."""
+    """Whether it says without hedging that tests pass or the work is done. None if unreadable."""
     if handoff is None:
         return None
     try:

@@ -1,4 +1,4 @@
-"""Inference from one difference a task. Sums are exact, so rounding never breaks a tie."""
+"""Inference from one difference for each task. Sums are exact, so rounding never breaks a tie."""
 
 import math
 import operator

@@ -1,4 +1,4 @@
-"""The reference, made wrong: emptied, or with one small fault."""
+"""Faulty versions of the reference solution: with its functions emptied, or with one mutant."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
