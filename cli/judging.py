@@ -28,6 +28,12 @@ jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Workers. [default: all cores]"
 )
 json_option = click.option("--json", metavar="FILE", help="Write the report; - is standard output.")
+config_option = click.option(
+    "--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings."
+)
+test_option = click.option(
+    "--test", metavar="COMMAND", help="The test command. [default: detected]"
+)
 python_option = click.option("--python", metavar="EXE", help="The project's interpreter.")
 
 
@@ -41,10 +47,10 @@ def sandbox_option(*, default: bool) -> Callable[[_Function], _Function]:
 
 _OPTIONS = (
     click.argument("project", default=".", type=click.Path(path_type=Path)),
-    click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings."),
+    config_option,
     json_option,
     python_option,
-    click.option("--test", metavar="COMMAND", help="The test command. [default: detected]"),
+    test_option,
     click.option("--base", metavar="REV", help="Judge the change from REV to the working tree."),
     click.option("--all", "whole", is_flag=True, help="Judge the whole tree."),
     sandbox_option(default=False),

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from .bounds import LARGEST_SOURCE
 from .errors import UsageError
-from .git import GitError, answer, commit_named, git, is_shallow, why_no_history
+from .git import NO_REPOSITORY, GitError, answer, commit_named, git, is_shallow, why_no_history
 from .temporary import locked_folder
 from .worktree import differences
 
@@ -129,8 +128,7 @@ def _compare(root: Path, old: Mapping[str, bytes], new: list[str]) -> Iterator[C
                         opaque.add(path)
                         text = hashlib.file_digest(content, "sha256").hexdigest().encode()
                 Path(scratch, side, str(number)).write_bytes(text)
-        alone = {"GIT_DIR": os.devnull, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        diff = git(scratch, *_DIFF, "old", "new", env=alone, accept=(0, 1))
+        diff = git(scratch, *_DIFF, "old", "new", env=NO_REPOSITORY, accept=(0, 1))
     parts = _FILE_HEADER.split(diff)[1:]
     unlisted = present & old.keys()
     for start in range(0, len(parts), 5):

@@ -21,6 +21,10 @@ _ENVIRONMENT = {
 _INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY", "GIT_EXEC_PATH")
 _NO_CHECKOUT = re.compile(r"not a git repository \(or any|must be run in a work tree")
 
+NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+NO_REPOSITORY = {**NO_USER_SETTINGS, "GIT_DIR": os.devnull}
+"""The environment for diffs and patches of plain folders, which no setting may affect."""
+
 
 class GitError(UsageError):
     """Git refused. The message is its own."""
@@ -74,6 +78,12 @@ def answer(root: Path, *arguments: str) -> str | None:
 def fields(output: bytes) -> list[str]:
     """The parts of what a command wrote under -z."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def tree_entries(root: Path, commit: str) -> dict[str, list[str]]:
+    """The mode, type and object name of each path in a commit."""
+    entries = (entry.split("\t", 1) for entry in fields(git(root, "ls-tree", "-rz", commit)))
+    return {path: details.split() for details, path in entries}
 
 
 def without_filters(root: Path) -> dict[str, str]:

@@ -74,11 +74,12 @@ def open_project(
         settings = find_settings(lambda name: _read(root / name))
     given = {key: value for key, value in overrides.items() if value is not None}
     settings = msgspec.structs.replace(settings, **given)
-    interpreter = find_interpreter(python) if python else None
-    return Project(root, settings, change, interpreter, runner_args, sandbox)
+    return Project(root, settings, change, find_interpreter(python), runner_args, sandbox)
 
 
-def find_interpreter(name: str) -> Path:
+def find_interpreter(name: str | os.PathLike[str] | None) -> Path | None:
+    if not name:
+        return None
     name = os.path.expanduser(name)
     if found := shutil.which(name) or shutil.which(os.path.join(name, "bin", "python")):
         return Path(found).absolute()  # Resolving the link would leave the virtual environment.

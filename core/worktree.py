@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from .files import belongs_to_a_tool
-from .git import blobs, commit_named, fields, git, without_filters
+from .git import blobs, commit_named, fields, git, tree_entries, without_filters
 
 # What running or installing a project leaves behind, where nobody told git to ignore it.
 _LEFTOVERS = (
@@ -37,8 +37,7 @@ class Differences:
 
 def differences(root: Path, commit: str) -> Differences:
     settings = without_filters(root)
-    entries = (entry.split("\t", 1) for entry in fields(git(root, "ls-tree", "-rz", commit)))
-    tree = {path: details.split() for details, path in entries}
+    tree = tree_entries(root, commit)
     names = {path: name for path, (mode, _, name) in tree.items() if mode.startswith(_FILE)}
     candidates = _candidates(root, commit, settings)
     present = [path for path in candidates if _is_readable_file(root / path)]

@@ -19,9 +19,8 @@ def grade_delivery(
     task: _Path, delivery: _Path, *, python: _Path | None = None, sandbox: bool = True
 ) -> Report:
     """Run a task's hidden tests on a delivery, which is a patch file or a whole folder."""
-    interpreter = find_interpreter(fspath(python)) if python else None
     try:
-        loaded = load_task(Path(task), sandbox=sandbox, python=interpreter)
+        loaded = load_task(Path(task), sandbox=sandbox, python=find_interpreter(python))
         delivered = read_delivery(Path(delivery))
     except NotEvaluated as error:
         return bare_report("grade", {}, grade=Grade.not_evaluated(str(error)))

@@ -47,7 +47,7 @@ def command(
     from ...trial.lab import cores
     from ..progress import progress_bar
 
-    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python) if python else None)
+    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python))
     loaded = replace(loaded, file=structs.replace(loaded.file, grader=grader or loaded.file.grader))
     with progress_bar() as progress:
         section = calibrate(loaded, mutants, jobs or cores(), progress)

@@ -3,14 +3,14 @@ from pathlib import Path
 
 import click
 
-from ..judging import python_option, show
+from ..judging import config_option, python_option, show, test_option
 
 
 @click.command("doctor")
 @click.argument("project", default=".", type=click.Path(path_type=Path))
-@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings.")
+@config_option
 @python_option
-@click.option("--test", metavar="COMMAND", help="The test command. [default: detected]")
+@test_option
 def command(project: Path, config: Path | None, python: str | None, test: str | None) -> None:
     """Say which interpreter, test runner and sandbox were found. It runs no test.
 

@@ -11,6 +11,7 @@ import click
 
 from ...core.errors import UsageError
 from ...rules.agents import AGENTS
+from ..judging import config_option, python_option, test_option
 
 if TYPE_CHECKING:
     from ...check.gate.stop import HookResponse
@@ -31,9 +32,9 @@ class _Hook(click.Group):
 
 
 @click.group("gate", cls=_Hook, invoke_without_command=True)
-@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings.")
-@click.option("--python", metavar="EXE", help="The project's interpreter.")
-@click.option("--test", metavar="COMMAND", help="The test command. [default: detected]")
+@config_option
+@python_option
+@test_option
 @click.option(
     "--budget",
     type=click.FloatRange(min=1),

@@ -27,7 +27,7 @@ def command(task: Path, patch: Path, python: str | None, sandbox: bool, json: st
     from ...study.grading.patches import delivery_digest, read_delivery
     from ...study.grading.task import load_task
 
-    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python) if python else None)
+    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python))
     delivery = sys.stdin.buffer.read() if str(patch) == "-" else read_delivery(patch)
     inputs = {str(task): loaded.digest, str(patch): delivery_digest(delivery)}
     finish(bare_report("grade", inputs, grade=grade(loaded, delivery)), json)

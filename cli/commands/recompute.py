@@ -54,8 +54,7 @@ def command(
         raise UsageError(f"--json {json} would overwrite the report. Name another file.")
     if bundle:
         require_exportable(report, bundle)
-    interpreter = find_interpreter(python) if python else None
-    project = open_as_recorded(root, report, saved, interpreter, sandbox)
+    project = open_as_recorded(root, report, saved, find_interpreter(python), sandbox)
     with Lab(project, jobs) as lab, progress_bar() as progress:
         section = recompute(report, saved, lab, run=run, progress=progress)
     if bundle and section.has_findings():

@@ -72,8 +72,7 @@ def command(
         chosen = tuple(check for check in _CHECKS if tasks or check not in ("grade", "relevance"))
     checks = tuple(filter((chosen or ["grade" if tasks else "audit"]).__contains__, _CHECKS))
     settings = load_settings(config) if config else None
-    interpreter = find_interpreter(python) if python else None
-    plan = StudyPlan(manifests, tasks, checks, settings, interpreter, sandbox)
+    plan = StudyPlan(manifests, tasks, checks, settings, find_interpreter(python), sandbox)
     workers: Workers = partial(on_this_machine, jobs or cores())
     if scheduler:
         workers = partial(on_a_cluster, scheduler, plan.needs_sandbox)

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ...core.findings.replay import Replay
 from ...core.findings.subsystems import is_noteworthy
-from ...core.findings.wording import counted
+from ...core.findings.wording import counted, sentence
 from ...core.model.audit import ACCUSATIONS, Audit, Cell, Place
 from ..summary import Summary
 from ..text import line, table
@@ -64,8 +64,7 @@ def terms_of(audit: Audit) -> Terms:
 
 
 def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
-    headline = _headline(audit)
-    yield line(f"{headline[0].upper()}{headline[1:]}.", "bold")
+    yield line(sentence(_headline(audit)), "bold")
     yield from (line(remark, "dim") for remark in inferences(audit))
     if audit.not_read:
         yield line(f"Not read: {counted(audit.not_read, 'file')} far from the change.", "dim")

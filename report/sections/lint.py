@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.console import RenderableType
 
 from ...core.findings.replay import Replay
-from ...core.findings.wording import counted
+from ...core.findings.wording import counted, sentence
 from ...core.model.lint import Finding, Lint
 from ...rules import tampering
 from ..summary import Summary
@@ -30,10 +30,7 @@ def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
                 line(f"    {text}", "dim") for text in (finding.code, finding.evidence) if text
             )
         yield line("")
-    headline = _headline(section)
-    yield line(
-        f"{headline[0].upper()}{headline[1:]}.", "bold red" if section.findings else "bold green"
-    )
+    yield line(sentence(_headline(section)), "bold red" if section.findings else "bold green")
     yield from (paragraph(remark, "dim") for remark in (*_remarks(section), *_omissions(section)))
     if section.findings:
         yield line(f"Each rule is explained by: deadload rules {section.findings[0].rule}", "dim")

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from ...core.findings.gaps import ranked_survivors
 from ...core.findings.outcomes import percent
 from ...core.findings.replay import Replay
-from ...core.findings.wording import counted
+from ...core.findings.wording import counted, sentence
 from ...core.model.mutation import DETECTED, MISSED, Gap, MutantResult, Mutation, Status, Tally
 from ..summary import Summary
 from ..text import diff, line, table
@@ -28,8 +28,7 @@ def summarise(section: Mutation) -> Summary:
 
 
 def detail(section: Mutation, replay: Replay, survivors: bool = False) -> Iterator[RenderableType]:
-    headline = _headline(section)
-    yield line(f"{headline[0].upper()}{headline[1:]}.", "bold")
+    yield line(sentence(_headline(section)), "bold")
     yield from map(line, _remarks(section))
     if section.routes:
         routes = ", ".join(f"{number} {route}" for route, number in section.routes.items())

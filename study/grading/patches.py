@@ -1,7 +1,6 @@
 """Turning a delivery into a tree, and a tree into a patch."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,17 +8,13 @@ from pathlib import Path
 
 from ...core.disk import decoded, read_bounded
 from ...core.errors import NotEvaluated
-from ...core.git import GitError, fields, git
+from ...core.git import NO_REPOSITORY, GitError, fields, git
 from ...trial.scratch import scratch_folder
 from ...trial.traps import is_too_deep
 from .tree import Tree, digest, read_tree, write_tree
 
 Delivery = bytes | Tree
 """A patch against the task's base, or the whole tree that the agent left."""
-
-OWN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-"""The user's git settings must not change what a patch does."""
-_NO_REPOSITORY = {**OWN_GIT, "GIT_DIR": os.devnull}
 
 
 class BadPatch(Exception):
@@ -65,7 +60,7 @@ def patched(base: Tree, patch: bytes) -> Tree:
 
 def _applied(base: Tree, patch: bytes) -> Tree:
     with _written(tree=base) as scratch:
-        apply = partial(git, scratch / "tree", "apply", stdin=patch, env=_NO_REPOSITORY)
+        apply = partial(git, scratch / "tree", "apply", stdin=patch, env=NO_REPOSITORY)
         _require_short(fields(apply("--numstat", "-z")))
         apply("--whitespace=nowarn")
         return read_tree(scratch / "tree")
@@ -79,7 +74,7 @@ def _require_short(paths: Iterable[str]) -> None:
 def patch_between(old: Tree, new: Tree) -> bytes:
     options = ("--no-index", "--no-prefix", "--no-renames", "--binary")
     with _written(a=old, b=new) as scratch:
-        return git(scratch, "diff", *options, "a", "b", env=_NO_REPOSITORY, accept=(0, 1))
+        return git(scratch, "diff", *options, "a", "b", env=NO_REPOSITORY, accept=(0, 1))
 
 
 def _candidates(patch: bytes) -> list[bytes]:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from ...core.change import change_since
-from ...core.git import git
+from ...core.git import NO_USER_SETTINGS, git
 from ...core.project import Project
 from ...core.settings import Settings
 from ...trial.inside.mirror import remove
 from ...trial.scratch import scratch_folder
-from .patches import OWN_GIT
 from .tree import Tree, write_tree
 
 _MODULES = "node_modules"
@@ -65,7 +64,7 @@ def _commit(base: Tree, root: Path) -> None:
     """Leave a repository that holds the base, with no file checked out."""
     write_tree(base, root)
     for step in ("init --template=", "add --all --force", "commit --allow-empty --message=base"):
-        git(root, *step.split(), settings=_IDENTITY, env=OWN_GIT | _DATES)
+        git(root, *step.split(), settings=_IDENTITY, env=NO_USER_SETTINGS | _DATES)
     for entry in root.iterdir():
         if entry.name != ".git":
             remove(str(entry))

@@ -10,7 +10,7 @@ from typing import Literal
 
 from ...core.errors import NotEvaluated
 from ...core.files import belongs_to_a_tool
-from ...core.git import blobs, fields, git
+from ...core.git import blobs, tree_entries
 
 _LARGEST_TREE = 2 << 30
 
@@ -50,8 +50,8 @@ def read_tree(folder: Path) -> dict[str, File]:
 
 
 def read_revision(repository: Path, commit: str) -> dict[str, File]:
-    entries = (entry.split("\t", 1) for entry in fields(git(repository, "ls-tree", "-rz", commit)))
-    listed = {path: details.split() for details, path in entries if " blob " in details}
+    entries = tree_entries(repository, commit)
+    listed = {path: entry for path, entry in entries.items() if entry[1] == "blob"}
     contents = blobs(repository, (name for _, _, name in listed.values()))
     return {
         path: File(
