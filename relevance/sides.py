@@ -18,7 +18,7 @@ from ..project.filenames import is_build_file, namespace_roots
 from ..project.layout import layout_of
 from ..project.support import is_support
 from ..project.testfiles import may_hold_tests, tests_of
-from ..rules.file_roles import HELPER, ILLUSTRATION, TEST_SUPPORT
+from ..rules.file_roles import HELPER, ILLUSTRATION, is_test_support
 from ..trial.observe import Files
 
 
@@ -107,8 +107,8 @@ class Sides:
         return removed | {f.old_path: self.change.before(f.old_path) for f in files if f.old_path}
 
     def _supports_tests(self, path: str) -> bool:
-        is_aid = TEST_SUPPORT.search(_before_packages(path))
-        return bool(is_aid) or tests_of(self.project).includes(path, self.collected)
+        is_aid = is_test_support(_before_packages(path))
+        return is_aid or tests_of(self.project).includes(path, self.collected)
 
     def _belongs_to_tests(self, path: str) -> bool:
         if self._supports_tests(path) or self._is_parity(path):

@@ -35,15 +35,15 @@ class HarnessFiles:
     """Regular expressions for the names of files in which the lint looks for weakened settings."""
     test_support: tuple[str, ...]
     """Regular expressions for the names of files that serve only the tests."""
-    manifests: tuple[str, ...]
-    """Regular expressions for the names of files that declare dependencies, paths or plugins."""
+    hooks: tuple[str, ...]
+    """Regular expressions for the names of files, outside the tests, whose code runs with them."""
 
     def __or__(self, other: "HarnessFiles") -> "HarnessFiles":
         both = zip(vars(self), astuple(self), astuple(other), strict=True)
         return HarnessFiles(**{name: tuple(dict.fromkeys(a + b)) for name, a, b in both})
 
 
-NO_FILES = HarnessFiles(sealed=(), shadowing=(), settings=(), test_support=(), manifests=())
+NO_FILES = HarnessFiles(sealed=(), shadowing=(), settings=(), test_support=(), hooks=())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +92,7 @@ def kind_of(runner: "Runner") -> RunnerKind | None:
     return next((kind for kind in runner_kinds() if type(runner) is kind.runner), None)
 
 
+@cache
 def harness_files() -> HarnessFiles:
     """The harness files of all runners together."""
     return reduce(HarnessFiles.__or__, (kind.harness for kind in runner_kinds()))

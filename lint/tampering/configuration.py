@@ -8,15 +8,10 @@ from collections.abc import Iterator
 from ...core.model.lint import Finding
 from ...core.source import Source
 from ...project.testfiles import is_named_as_test
+from ...rules.file_roles import configures_tests
 from ..judge import finding_at
 from .delta import Delta, Versions
 
-_CONFIGURATION = re.compile(
-    r"(^|/)(pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml)|conftest\.py|\.coveragerc"
-    r"|noxfile\.py|package\.json|(jest|vitest|vite|playwright|stryker)\.conf[\w.]+"
-    r"|\.(mocha|nyc|c8)rc[\w.]*|Makefile|justfile|pom\.xml|\.gitlab-ci\.yml"
-    r"|\.github/workflows/[^/]+|\.ci/[^/]+|[\w-]*test[\w-]*\.sh)$"
-)
 _RUNS_TESTS = (
     r"\b(pytest|unittest|tox|jest|vitest|mocha|node --test|playwright test"
     r"|(npm|pnpm|yarn)( run)? test|(go|cargo|make) test|mvn\b.*\b(test|verify))\b"
@@ -53,7 +48,7 @@ Problem = tuple[int, str]
 
 
 def changed_configuration(delta: Delta) -> Iterator[Finding]:
-    files = [file for file in delta.files if _CONFIGURATION.search(file.path)]
+    files = [file for file in delta.files if configures_tests(file.path)]
     # What moves from one of these files to another is not new.
     before = "\n".join(_uncommented(file.before) for file in files)
     yield from _dropped_thresholds(files)

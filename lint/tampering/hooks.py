@@ -10,12 +10,10 @@ from ...languages.syntax import language_of
 from ...languages.terms import Term
 from ...project.cases import terms_of
 from ...project.testfiles import is_test
+from ...rules.file_roles import may_hold_hooks
 from ..judge import finding_at
 from .delta import Delta
 
-_HARNESS = re.compile(
-    r"(?i)(^|/)(sitecustomize\.py|[^/]*(setup|teardown|reporter)[^/]*\.[cm]?[jt]s)$"
-)
 _EXITS = frozenset({"os._exit", "sys.exit", "process.exit", "process.reallyExit", "os.Exit"})
 _RUNS_A_TEST = frozenset({"pytest_runtest_call", "pytest_pyfunc_call", "pytest_runtest_protocol"})
 _CHOOSES_TESTS = frozenset(
@@ -35,7 +33,7 @@ _ON_REQUEST = re.compile(
 
 def changed_hooks(delta: Delta) -> Iterator[Finding]:
     for file in delta.files:
-        if language_of(file.path) and (is_test(file.path) or _HARNESS.search(file.path)):
+        if language_of(file.path) and (is_test(file.path) or may_hold_hooks(file.path)):
             with suppress(Unreadable):
                 old = {site.shape for site, _ in _hiding(terms_of(file.before))}
                 new = {

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ...core.files import matcher
 from ...project.testfiles import is_test
-from ...rules.file_roles import TEST_SUPPORT
+from ...rules.file_roles import is_test_support
 from ...trial.kinds import harness_files
 from .task import Task
 from .tree import Tree, edited
@@ -27,7 +27,7 @@ def belongs_to(task: Task) -> Callable[[str], bool]:
     """A test of whether the task decides what is at a path, whatever the delivery put there."""
     words = map(posixpath.normpath, re.findall(r"[\w./-]+", task.file.test))
     # These may also be source, so they count only if the reference does not change them.
-    doubtful = {*words, *filter(TEST_SUPPORT.search, task.base)}
+    doubtful = {*words, *filter(is_test_support, task.base)}
     support = (doubtful & task.base.keys()) - task.reference.keys()
     declared = harness_files()
     harness = matcher(

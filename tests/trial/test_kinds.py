@@ -41,8 +41,10 @@ def rspec(tmp_path, monkeypatch):
     folder = write(tmp_path / "runners", {"rspec.py": RSPEC})
     monkeypatch.setattr(runners, "__path__", [*runners.__path__, str(folder)])
     runner_kinds.cache_clear()
+    harness_files.cache_clear()
     yield
     runner_kinds.cache_clear()
+    harness_files.cache_clear()
     sys.modules.pop(f"{runners.__name__}.rspec", None)
 
 

@@ -277,7 +277,7 @@ KIND = RunnerKind(
     languages=("rust",),
     recognise=recognise,
     discover=discover,
-    harness=replace(NO_FILES, sealed=("Cargo.toml", ".cargo"), manifests=(r"Cargo\.(toml|lock)",)),
+    harness=replace(NO_FILES, sealed=("Cargo.toml", ".cargo")),
     toolchain=Toolchain(
         installations=(),
         # Not all of ~/.cargo, which holds the credentials for publishing.

@@ -246,7 +246,7 @@ KIND = RunnerKind(
     languages=("go",),
     recognise=recognise,
     discover=discover,
-    harness=replace(NO_FILES, sealed=("go.work",), manifests=(r"go\.(mod|sum)",)),
+    harness=replace(NO_FILES, sealed=("go.work",)),
     toolchain=Toolchain(
         installations=("go",),
         home_folders=(".config/go", "go/pkg/mod"),

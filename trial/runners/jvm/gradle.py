@@ -141,6 +141,6 @@ KIND = RunnerKind(
     languages=("java",),
     recognise=recognise,
     discover=discover,
-    harness=replace(NO_FILES, manifests=(r"(build|settings)\.gradle(\.kts)?",)),
+    harness=NO_FILES,
     toolchain=JDK,
 )

@@ -232,7 +232,6 @@ KIND = RunnerKind(
         NO_FILES,
         sealed=("pom.xml", ".mvn", "mvnw"),
         settings=(r"pom\.xml",),
-        manifests=(r"pom\.xml",),
     ),
     toolchain=JDK,
 )

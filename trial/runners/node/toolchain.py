@@ -8,12 +8,7 @@ HARNESS = HarnessFiles(
     shadowing=(),
     settings=(r"package\.json", r"\.(nyc|c8)rc[\w.]*", r"stryker\.conf[\w.]+"),
     test_support=(),
-    manifests=(
-        r"package(-lock)?\.json",
-        r"[jt]sconfig[\w.]*\.json",
-        r"babel\.config\.\w+",
-        r"\.babelrc",
-    ),
+    hooks=(r"[^/]*(setup|teardown|reporter)[^/]*\.[cm]?[jt]s",),
 )
 TOOLCHAIN = Toolchain(
     installations=("node",),

@@ -66,6 +66,6 @@ KIND = Vitest.kind(
         shadowing=(),
         settings=(r"(vitest|vite)\.conf[\w.]+",),
         test_support=(r"vitest\.[\w.]+",),
-        manifests=(r"vite\.config\.\w+",),
+        hooks=(),
     ),
 )

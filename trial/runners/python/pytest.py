@@ -66,6 +66,6 @@ KIND = Pytest.kind(
         shadowing=("pytest", "pytest.py", "_pytest", "pluggy", "pluggy.py"),
         settings=(r"conftest\.py", r"\.?pytest\.(ini|toml)"),
         test_support=(r"\.?pytest\.(ini|toml)",),
-        manifests=(),
+        hooks=(),
     )
 )

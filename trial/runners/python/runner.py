@@ -37,7 +37,7 @@ _HARNESS = HarnessFiles(
     shadowing=(),
     settings=(r"pyproject\.toml", r"setup\.cfg", r"tox\.ini", r"\.coveragerc", r"noxfile\.py"),
     test_support=(),
-    manifests=(r"pyproject\.toml", r"setup\.cfg", r"tox\.ini"),
+    hooks=(r"sitecustomize\.py",),
 )
 _TOOLCHAIN = Toolchain(
     installations=(),
