@@ -1,1 +1,1 @@
-"""Tests that check nothing, and changes that hide failures."""
+"""The lint check: finds tests that check nothing, and changes that hide test failures."""

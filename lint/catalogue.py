@@ -1,4 +1,4 @@
-"""Every rule, by name. A file in `rules/lint` is found by itself."""
+"""Every lint rule, by name. A new module in `rules/lint` is discovered automatically."""
 
 import importlib
 import pkgutil

@@ -10,7 +10,7 @@ _CODE_SHOWN = 160
 
 
 def flaws_of(facts: Facts) -> dict[str, list[Flaw]]:
-    """By rule. A harmless flaw is among them."""
+    """Return the test's flaws by rule, including those that are harmless alone."""
     found = {
         name: list(rule.find(facts))
         for name, rule in hollow_rules().items()
@@ -26,7 +26,7 @@ def sound_checks(facts: Facts, flaws: dict[str, list[Flaw]]) -> list[Check]:
 
 
 def judge(facts: Facts) -> list[Finding]:
-    """At most one finding for each rule."""
+    """Return the test's findings, at most one for each rule."""
     flaws = flaws_of(facts)
     has_sound_check = bool(sound_checks(facts, flaws))
     first: dict[str, Flaw] = {}

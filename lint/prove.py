@@ -1,4 +1,4 @@
-"""Proving that a test is hollow: empty what it calls, and see that it still passes."""
+"""Proves that a test is hollow by showing that it passes when what it calls does nothing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,7 @@ class _Suspect:
     test: Facts
     findings: tuple[Finding, ...]
     ids: tuple[str, ...]
-    """The runner's tests that it stands for. Each passes with no edit."""
+    """The ids under which the runner reports the test. Each passes in the baseline."""
     calls: frozenset[tuple[Source, Function]]
 
     @property
@@ -55,7 +55,7 @@ class _Outcome:
 
 
 def prove(lab: Lab, lint: Lint) -> Lint:
-    """A finding stays suspected where no run decides it, or where the lab's time runs out."""
+    """Prove or withdraw findings by running their tests. An undecided one stays suspected."""
     outcomes: dict[Finding, _Outcome] = {}
     unproven = None
     try:
@@ -80,7 +80,7 @@ def _outcomes(lab: Lab, lint: Lint) -> Iterator[_Outcome]:
     languages = {suspect.test.language for suspect in suspects}
     code = (path for path in suite.code_files if language_for(path) in languages)
     broken = lab.run(Trial(breaking(code), _ids(suspects)))
-    # A test that passes even so never loads this copy. That convicts only a stand-in.
+    # A test that still passes never loads this copy's source, which proves only `stand-in`.
     for suspect in filter(lambda one: one.passes(broken), suspects):
         found = (finding for finding in suspect.findings if finding.rule == "stand-in")
         yield from _proven(found, "It passes with every source file broken.")
@@ -105,7 +105,8 @@ def _decided(lab: Lab, suspect: _Suspect, run: Run) -> Iterator[_Outcome]:
     evidence = (
         f"With {suspect.names} emptied it fails: {failed[0].message.partition(chr(10))[0][:200]}"
     )
-    # A crash on the emptied function's value is luck, and a sound check excuses no other.
+    # Only a failure of the flagged assertion refutes a finding. A crash on the no-op's value does
+    # not, and if the test has a sound check, that may be the one that failed.
     noticed = any(_BY_ASSERTION.search(result.message) for result in failed)
     noticed = noticed and not sound_checks(suspect.test, flaws_of(suspect.test))
     for finding in suspect.findings:
@@ -143,7 +144,7 @@ def _called(test: Facts, suite: SuiteIndex) -> Iterator[tuple[Source, Function]]
     """The project's functions that have the name of something that the test calls or imports."""
     scope = test.scope
     terms = [term for term in scope.reach([test.body]) if term.kind in ("call", "name")]
-    if "project" not in test.origins:  # Of a stand-in: whatever its file imports.
+    if "project" not in test.origins:  # For a stand-in, use what its file imports.
         terms += test.case.around[0].find("name")
     wanted = {
         scope.path(term)[-1]
@@ -153,8 +154,7 @@ def _called(test: Facts, suite: SuiteIndex) -> Iterator[tuple[Source, Function]]
             term.kind == "call" and scope.origin(term) != "plain" and term.name not in PLAIN_METHODS
         )
     }
-    language = language_for(test.case.source.path)
-    sources = {source for name in wanted for source, _ in suite.definitions(name, language)}
+    sources = {source for name in wanted for source, _ in suite.definitions(name, test.language)}
     for source in sources:
         with suppress(NotEvaluated):
             for function in functions(source):

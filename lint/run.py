@@ -17,7 +17,7 @@ from .tampering.run import tampering
 
 
 def lint(project: Project, *, suppressions: bool = True) -> Lint:
-    """With a change, only the tests that it touched are judged, and no suppression that it adds."""
+    """Lint all tests, or only those that a change touched. Suppressions that it adds are void."""
     suite, tests = SuiteIndex(project), tests_of(project)
     delta = Delta(suite, project.change) if project.change else None
     findings: list[Finding] = []
@@ -30,8 +30,8 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
         try:
             source = project.source(path)
             cases = [c for c in cases_in(source, proofs=True) if not delta or delta.touched(c)]
-            garbled = _garbled(source, cases)
-            facts = [facts_of(case, suite) for case in cases if case not in garbled]
+            unparsed = _with_syntax_errors(source, cases)
+            facts = [facts_of(case, suite) for case in cases if case not in unparsed]
             judged = {one.case: judge(one) for one in facts}
             if any(judged.values()) and tests.is_sample(path):
                 continue
@@ -41,11 +41,11 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
         except RecursionError:
             unread.append(f"{path} is nested too deeply to read. Exclude it.")
             continue
-        unread += [f"{path}:{c.lines.start} has syntax that cannot be read." for c in garbled]
+        unread += [f"{path}:{c.lines.start} has syntax that cannot be read." for c in unparsed]
         count += sum(not one.skip for one in facts)
-        honoured = _honoured(source, judged, garbled, delta) if suppressions else []
+        honoured = _honoured(source, judged, unparsed, delta) if suppressions else []
         standing, allowed = apply(source, honoured, judged)
-        old = {one for test in facts for one in _as_before(test, judged[test.case], delta)}
+        old = {one for test in facts for one in _preexisting(test, judged[test.case], delta)}
         findings += [finding for finding in standing if finding not in old]
         suppressed += allowed
     if delta:
@@ -59,8 +59,8 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
     )
 
 
-def _as_before(test: Facts, found: list[Finding], delta: Delta | None) -> list[Finding]:
-    """The findings of an edited test that it had at the base too, with no fewer flaws."""
+def _preexisting(test: Facts, found: list[Finding], delta: Delta | None) -> list[Finding]:
+    """Return the findings that an edited test already had at the base, and that got no worse."""
     pairs = delta.pairs if delta and found else ()
     place = (test.case.source.path, test.case.start)
     same = (p for p in pairs if p.certain and (p.after.source.path, p.after.start) == place)
@@ -70,17 +70,17 @@ def _as_before(test: Facts, found: list[Finding], delta: Delta | None) -> list[F
     return [one for one in found if len(was.get(one.rule, ())) >= len(now[one.rule])]
 
 
-def _garbled(source: Source, cases: list[Case]) -> list[Case]:
-    """The tests in which the grammar may have lost an assertion."""
+def _with_syntax_errors(source: Source, cases: list[Case]) -> list[Case]:
+    """Return the tests that contain a syntax error, which may hide an assertion."""
     errors = [node.start_byte for node in syntax_errors(parse(source))] if cases else []
     return [case for case in cases if any(case.start <= at < case.end for at in errors)]
 
 
 def _honoured(
-    source: Source, judged: dict[Case, list[Finding]], garbled: list[Case], delta: Delta | None
+    source: Source, judged: dict[Case, list[Finding]], unparsed: list[Case], delta: Delta | None
 ) -> list[Suppression]:
     found = [
-        one for one in suppressions_in(source) if not any(covers(c, one.line) for c in garbled)
+        one for one in suppressions_in(source) if not any(covers(c, one.line) for c in unparsed)
     ]
     if not delta:
         return found

@@ -23,7 +23,7 @@ class Suppression:
     line: int
     text: str
     rules: tuple[str, ...]
-    """Empty for one that is meant for mutation."""
+    """Empty for a comment that suppresses mutants."""
     reason: str
 
 
@@ -44,7 +44,7 @@ def suppressions_in(source: Source) -> Iterator[Suppression]:
 def apply(
     source: Source, suppressions: Sequence[Suppression], judged: dict[Case, list[Finding]]
 ) -> tuple[list[Finding], list[Finding]]:
-    """The findings that stand, with one for each bad suppression, and those that are suppressed."""
+    """Return the remaining findings, including bad suppressions, and the suppressed ones."""
     standing = [finding for findings in judged.values() for finding in findings]
     suppressed = []
     for one in suppressions:

@@ -21,7 +21,7 @@ _DECLARES_API = re.compile(
 
 @dataclass(frozen=True)
 class Inference:
-    """`Layout` explains the fields."""
+    """The inferred roles. The fields mean the same as those of `Layout`."""
 
     library: Set[str] = frozenset()
     demo: Set[str] = frozenset()
@@ -32,7 +32,7 @@ class Inference:
 
 
 def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -> Inference:
-    """`own` are the source files that are neither support nor tests."""
+    """Infer the roles of `own`, the source files that are neither support nor tests."""
     examples = examples_among(project, own, support)
     by_package = _by_package(project, filter(is_source, own - examples))
     roles = {one: roles_in(project, one, files, examples) for one, files in by_package.items()}

@@ -13,7 +13,7 @@ from .packages import Package
 _WORD = re.compile(r"[\w@./:-]++")
 _DOTTED = re.compile(r"([A-Za-z_]\w*+(?:\.\w++)*+)(?::(\w++)[\w.]*+)?")
 _HANDLER = re.compile(r"([\w.-]++(?:/[\w-]++)++)\.(\w++)")
-"""As serverless platforms name a function: `src/orders.create`."""
+"""Matches a function as serverless platforms name it: `src/orders.create`."""
 _CONSOLE_SCRIPT = re.compile(r"=\s*+([\w.]++:\w++)")
 _BUNDLER_SETTINGS = re.compile(r"(vite|rollup|rolldown|tsup|tsdown|webpack|esbuild|build)\.[\w.]+")
 _BUNDLER_ENTRY = re.compile(
@@ -71,7 +71,7 @@ class Mentions:
                 yield Mention(found)
             elif is_source(path):
                 yield from map(Mention, self.bundled(package))
-            else:  # A command with no ending is a launcher, which imports the real one.
+            else:  # A command with no suffix is a launcher, which imports the real one.
                 launcher = package.path(path)
                 modules = imported_modules(launcher, self._imports.text(launcher))
                 yield from (Mention(p) for m in modules for p in self._imports.resolve(m, launcher))

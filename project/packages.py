@@ -37,7 +37,7 @@ class Package:
     folder: str
     """Relative to the project's root, which is `.`."""
     kind: str
-    """That of its manifest's format, such as `python`, `node` or `cargo`."""
+    """The kind of its manifest, such as `python`, `node` or `cargo`."""
     name: str = ""
     manifest: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """Its parsed manifest, if that is TOML or JSON."""

@@ -142,7 +142,7 @@ class _Areas:
             users = {area for area in rest - self._used if not self._is_index(area)}
             in_use = {area for area in users if self._uses[area] & library}
             return (users - library) or (in_use if in_use != library else set())
-        if self._is_python:  # Any folder can be imported, and failing that any module.
+        if self._is_python:  # Any folder can be imported, or else any module.
             library = (library | free - self._all) or free
         elif not self._package.manifest or _expects_a_library(self._project):
             loose = started & self._all

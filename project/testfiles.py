@@ -25,7 +25,7 @@ from .memo import once_per_project
 
 _TEST_NAME = re.compile("|".join(filter(None, (one.tests.file_names for one in languages()))))
 _DISCOVERED_NAME = re.compile(r"(^|/)test(?!ing\.py)[^/]*\.py$")
-"""What unittest also collects. `testing.py` is what a library offers to its users' tests."""
+"""Further files that unittest collects. `testing.py` is a library's API for its users' tests."""
 _BARE_NAME = re.compile(r"(^|/)tests?\.py$")
 _CHECKS = re.compile(r"assert|TestCase|pytest")
 _TEST_FOLDER = re.compile(

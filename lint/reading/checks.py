@@ -1,4 +1,4 @@
-"""The checks that a function makes, each with what stands between it and a failed test."""
+"""Finds a function's assertions, and the guards that may keep each from failing the test."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from .claims import FALSE, claim_of, suite_claim, unfinished
 
 Guards = tuple[Guard, ...]
 
-_SAYS_NOTHING = re.compile(
+_LOGS_OR_SKIPS = re.compile(
     r"print\w*|(console|log|logger|logging|warnings|traceback|System)\..*|.*\.(skip|xfail|skipTest)"
     r"|\w+\.printStackTrace"
 )
@@ -27,9 +27,9 @@ class CheckReader:
     scope: Scope
     language: Language
     asserts: Callable[[Term, bool], bool]
-    """Whether a call is of a helper that asserts, given whether its result is dropped."""
+    """Tells whether a call goes to a helper that asserts, given whether its result is unused."""
     function: Term = NOTHING
-    """The one that is being read."""
+    """The function that is being read."""
 
     def read(self, function: Term) -> list[Check]:
         if not function.parts:
@@ -73,8 +73,8 @@ class CheckReader:
 
     def _block(self, block: Term, guards: Guards) -> Iterator[Check]:
         for statement in block.parts:
-            loose = promises.floating(statement, self.function, self.scope, self.language)
-            own = (*guards, Guard("floating", statement, statement)) if loose else guards
+            is_floating = promises.floating(statement, self.function, self.scope, self.language)
+            own = (*guards, Guard("floating", statement, statement)) if is_floating else guards
             found = list(self._visit(statement, own, dropped=True))
             if not found and unfinished(statement, self.language):
                 found = [Check(statement, operation("unfinished", statement), guards)]
@@ -101,7 +101,7 @@ class CheckReader:
     def _try(self, term: Term, guards: Guards) -> Iterator[Check]:
         body, handlers, otherwise, last = term.parts
         after = list(self._visit(otherwise, guards))
-        swallower = None if any(map(_fails, after)) else self._swallower(handlers)
+        swallower = None if any(map(_fails, after)) else self._swallowing_handler(handlers)
         inner = (*guards, Guard("swallowed", term, swallower)) if swallower else guards
         tried = list(self._visit(body, inner))
         yield from tried
@@ -116,7 +116,7 @@ class CheckReader:
         yield from after
         yield from self._visit(last, guards)
 
-    def _swallower(self, handlers: Term) -> Term | None:
+    def _swallowing_handler(self, handlers: Term) -> Term | None:
         """The first handler that would catch a failed assertion, if it does nothing about it."""
         catching = (h for h in handlers.parts if self._catches_assertions(h.parts[0]))
         handler = next(catching, None)
@@ -126,7 +126,7 @@ class CheckReader:
         return handler if is_inert(group(rest)) else None
 
     def _accepts_any_error(self, step: Term, handler: Term) -> bool:
-        """Such as `expect(error).toBeDefined()`, which a failed assertion satisfies too."""
+        """Whether a step would accept a failed assertion, as `expect(error).toBeDefined()` does."""
         claim = claim_of(step, self.scope, self.language) or NOTHING
         if claim.is_operator("not") and claim.parts[0].is_operator("is"):
             claim = claim.parts[0].parts[0]
@@ -159,11 +159,11 @@ class CheckReader:
         ):
             before = (*guards, Guard("swallowed", term, term))
         inner = [*self._visit(term.parts[0], before)]
-        # `.then(fail)`: a function that is only named may be there to refuse a success.
+        # A function passed by name, as in `.then(fail)`, may exist to reject a success.
         steps = (link for link in term.parts[0].links if link.name == "then")
-        hands_on = any(given.kind != "function" for step in steps for given in step.arguments)
+        passes_a_name = any(given.kind != "function" for step in steps for given in step.arguments)
         for argument in term.parts[1:]:
-            inner += self._argument(term, argument, guards, chained=bool(inner) or hands_on)
+            inner += self._argument(term, argument, guards, chained=bool(inner) or passes_a_name)
         yield from inner
         waits = not inner and promises.waits_for_condition(term)
         if waits or (not promises.runs_callbacks(term) and self.asserts(term, dropped)):
@@ -182,11 +182,11 @@ class CheckReader:
             guards = (*guards, Guard("swallowed", call, call))
         found = list(self._visit(given.body, guards))
         yield from found
-        if call.name in promises.PROPERTIES and not found:
+        if call.name in promises.PROPERTY_CALLS and not found:
             yield from (Check(r, r.parts[0], guards) for r in given.find("return") if r.parts)
 
     def _inner_function(self, function: Term, guards: Guards) -> Iterator[Check]:
-        """One that nothing names never runs. One that only raises is a stub, and no check."""
+        """Read a nested function. An unused one never runs, and one that only raises is a stub."""
         is_plain = function.text and not function.parts[0].parts and self._is_statement(function)
         if is_plain and all(name.text != function.text for name in self.function.find("name")):
             return
@@ -205,7 +205,7 @@ def is_inert(block: Term) -> bool:
     return all(
         (step.kind == "other" and step.text.startswith(("pass", "continue", "ellipsis")))
         or (step.kind == "return" and all(p.is_literal or is_inert(step) for p in step.parts))
-        or (step.kind == "call" and bool(_SAYS_NOTHING.fullmatch(step.dotted)))
+        or (step.kind == "call" and bool(_LOGS_OR_SKIPS.fullmatch(step.dotted)))
         or step is NOTHING
         for step in block.parts
     )
@@ -214,7 +214,7 @@ def is_inert(block: Term) -> bool:
 def _is_inert_function(term: Term) -> bool:
     if term.kind == "function":
         return is_inert(term.body)
-    return bool(_SAYS_NOTHING.fullmatch(term.dotted))
+    return bool(_LOGS_OR_SKIPS.fullmatch(term.dotted))
 
 
 def _fails(check: Check) -> bool:
@@ -222,7 +222,7 @@ def _fails(check: Check) -> bool:
 
 
 def _may_leave(statement: Term) -> bool:
-    """Whether an `if`, or a handler of a `try`, ends the test or the loop's round quietly."""
+    """Whether an `if`, or a handler of a `try`, ends the test or the iteration without failing."""
     if statement.kind == "try":
         return any(_leaves(handler.body) for handler in statement.parts[1].parts)
     return statement.kind == "if" and _leaves(statement.parts[1])

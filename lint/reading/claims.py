@@ -1,4 +1,4 @@
-"""What an assertion claims, whichever library it is written with."""
+"""Normalises the assertions of all test libraries into claims, such as `a == b`."""
 
 import re
 
@@ -54,7 +54,7 @@ _ASSERT_MODULES = re.compile(r"(node:)?assert(/strict)?|uvu/assert")
 
 
 def claim_of(call: Term, scope: Scope, language: Language) -> Term | None:
-    """That of a chain which ends an assertion. None for anything else."""
+    """Return the claim of a call chain that completes an assertion, or None for any other."""
     links = call.links
     for at, link in enumerate(links):
         if link.kind == "attribute" and link.text == "should" and links[at + 1 :]:
@@ -73,7 +73,7 @@ def claim_of(call: Term, scope: Scope, language: Language) -> Term | None:
 
 
 def suite_claim(call: Term, method: Term) -> Term | None:
-    """That of `s.Equal(a, b)` or `s.Require().NoError(e)`, in a method of a testify suite."""
+    """Return the claim of `s.Equal(a, b)` or `s.Require().NoError(e)` in a testify suite."""
     receiver = [name.text for name in method.parts[0].find("name")]
     if call.kind != "call" or call.path[0] not in receiver[:1]:
         return None
@@ -108,7 +108,7 @@ def _names_subject(call: Term, scope: Scope) -> bool:
 
 
 def _with_matcher(call: Term, language: Language) -> Term:
-    """Hamcrest's `assertThat(value, matcher)`. In Java a reason may come first."""
+    """Read Hamcrest's `assertThat(value, matcher)`, which may take a reason first."""
     has_reason = language.idioms.message_may_lead and (
         call.arguments[2:] or call.arguments[0].kind == "string"
     )
@@ -161,14 +161,14 @@ def _direct(call: Term, scope: Scope, language: Language) -> Term | None:
 
 
 def _is_assert_object(path: tuple[str, ...]) -> bool:
-    """`assert.equal`, or the `t.equal` of AVA and tap."""
+    """Whether a call has the form of `assert.equal`, or of `t.equal` in AVA and tap."""
     if len(path) == 2 and path[0] == "t":
         return _known(path[1])[0] is not None or bool(_TAP.fullmatch(path[1]))
     return "assert" in path[:-1] or bool(_ASSERT_MODULES.fullmatch(path[0]))
 
 
 def _without_message(name: str, given: list[Term]) -> list[Term]:
-    """JUnit 4 has its message first, and JUnit 5 last. Where that is unclear, nothing is known."""
+    """Drop the message, which is first in JUnit 4 and last in JUnit 5, without guessing."""
     if len(given) != 2 + (_known(name)[0] in _BINARY):
         return given
     first, last = (term.kind == "string" or term.is_operator("+") for term in (given[0], given[-1]))

@@ -2,7 +2,6 @@
 
 import re
 
-from ...languages.registry import language_for
 from ...languages.terms import Term
 from ...rules.testcode.conventions import PLAIN_MARKS
 from ...rules.testcode.facts import Facts
@@ -19,7 +18,7 @@ def checked_elsewhere(test: Facts, suite: SuiteIndex) -> bool:
         test.type_level
         or _fixture_checks(test, suite)
         or any(_mark_may_check(mark, test) for mark in (*case.marks, *case.inherited))
-        or any(_hands_over(call, test) for call in test.calls)
+        or any(_may_check_unseen(call, test) for call in test.calls)
         or any(map(_calls_what_it_is_given, test.body.find("function")))
         or any(map(_injects_an_error, test.body.walk()))
         or any(map(_turns_warnings_into_errors, test.calls))
@@ -28,8 +27,8 @@ def checked_elsewhere(test: Facts, suite: SuiteIndex) -> bool:
 
 
 def _fixture_checks(test: Facts, suite: SuiteIndex) -> bool:
-    """Whether a hook or fixture of the file asserts, or one from elsewhere does after the test."""
-    language = language_for(test.case.source.path)
+    """Whether a hook or fixture of the file asserts, or another file's does in its teardown."""
+    language = test.language
     given = [value for name in _parameters(test) for value in test.scope.values(name)]
     marks = (m for m in (*test.case.marks, *test.case.inherited) if m.name == "usefixtures")
     for name in (string.text for mark in marks for string in mark.find("string")):
@@ -41,46 +40,46 @@ def _fixture_checks(test: Facts, suite: SuiteIndex) -> bool:
     for value in (value for value in given if value.kind == "fixture"):
         for source, fixture in suite.helpers(value.text, language):
             yields = (term.start for term in fixture.find("other") if term.text.startswith("yield"))
-            handover = max(yields, default=fixture.end)
-            if any(check.site.start > handover for check in suite.reader(source).read(fixture)):
+            teardown = max(yields, default=fixture.end)
+            if any(check.site.start > teardown for check in suite.reader(source).read(fixture)):
                 return True
     return False
 
 
 def _mark_may_check(mark: Term, test: Facts) -> bool:
-    if not language_for(test.case.source.path).idioms.class_fixtures:
+    if not test.language.idioms.class_fixtures:
         return mark.name == "should_panic" or any(map(mark.keyword, _CHECKING_OPTIONS))
     if "mark" in mark.path:
         return _turns_warnings_into_errors(mark) or bool(_CHECKING_MARK.search(mark.name))
     return mark.name not in PLAIN_MARKS
 
 
-def _hands_over(call: Term, test: Facts) -> bool:
-    """Whether a call gives the verdict to code that is out of sight."""
+def _may_check_unseen(call: Term, test: Facts) -> bool:
+    """Whether a call leads to code that the lint cannot see, and that may fail the test."""
     callee, own = call.parts[0], {name.text for name in _parameters(test)}
     if call.text == "!":
         return call.name not in _PLAIN_MACROS
     if call.path[0] == "super":
         return True
-    idioms = language_for(test.case.source.path).idioms
+    idioms = test.language.idioms
     if idioms.class_fixtures:
         inherited = call.path[0] == "self" and len(callee.links) == 2 and _inherits(test)
         return (inherited and not test.scope.values(callee)) or call.dotted in own
     if call.name == idioms.subtest_call:
         return not call.find("function")
-    # `done` in JavaScript, and `t` in Go.
+    # A callee that is given the test's handle, such as `done` or Go's `t`, can fail the test.
     passed = {name.text for given in call.arguments for name in given.find("name")}
     return idioms.failing_handle and bool(own & passed) and not test.case.marks
 
 
 def _calls_what_it_is_given(callback: Term) -> bool:
-    """Whoever gives it a function may assert in that."""
+    """Whether a callback calls one of its parameters, which may be a function that asserts."""
     given = {name.text for name in callback.parts[1].find("name")} - {"resolve", "reject"}
     return any(call.dotted in given for call in callback.find("call"))
 
 
 def _injects_an_error(term: Term) -> bool:
-    """Then the test is that the error does not get out, or that a stub is never called."""
+    """Whether it makes a stub raise. The test then fails if that error escapes."""
     if term.kind in ("assign", "keyword") and "side_effect" in (term.text, term.parts[0].name):
         raised = term.parts[-1].name
         return raised[:1].isupper() and not raised.isupper() and not raised.endswith("Mock")

@@ -1,4 +1,4 @@
-"""Gathering what the rules may know of one test."""
+"""Builds the `Facts` of one test, which are all that the rules see of it."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from ...languages.testcases import Case
 from ...rules.testcode.facts import Check, Facts
 from ...rules.testcode.scope import Scope
 from .elsewhere import checked_elsewhere
-from .promises import PROPERTIES
+from .promises import PROPERTY_CALLS
 from .skips import skips
 from .suite import SuiteIndex
 
@@ -72,13 +72,17 @@ def _generators(case: Case) -> tuple[Term, ...] | None:
         if mark.name in _PROPERTY_MARKS:
             return mark.parts[1:] if mark.kind == "call" else ()
     for call in case.function.find("call"):
-        if call.name in PROPERTIES and call.arguments[1:] and call.arguments[-1].kind == "function":
+        if (
+            call.name in PROPERTY_CALLS
+            and call.arguments[1:]
+            and call.arguments[-1].kind == "function"
+        ):
             return call.arguments[:-1]
     return None
 
 
 def _returned_verdicts(case: Case) -> Iterator[Check]:
-    """A property of quickcheck, jqwik or fast-check may return whether it holds."""
+    """Treat the return values of a quickcheck, jqwik or fast-check property as checks."""
     if any(mark.name in _PROPERTY_MARKS - {"proptest"} for mark in case.marks):
         for step in case.function.find("return"):
             yield from (Check(step, verdict) for verdict in step.parts)
@@ -86,7 +90,7 @@ def _returned_verdicts(case: Case) -> Iterator[Check]:
 
 @lru_cache(maxsize=64)
 def _setup(outer: Term, scope: Scope) -> list[Term]:
-    """What a file, class or suite runs for each of its tests, and its bases."""
+    """Return the setup code of a file, class or suite, and the base classes that may add more."""
     found: list[Term] = []
     for step in outer.parts if outer.kind == "block" else outer.body.parts:
         if step.kind == "call" and _HOOK.fullmatch(step.name):

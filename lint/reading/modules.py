@@ -1,4 +1,4 @@
-"""Whose module an import names: the project's, a well-known library's, or one that is unknown."""
+"""Classifies an imported module as the project's, a well-known library's, or unknown."""
 
 import posixpath
 

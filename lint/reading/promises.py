@@ -1,4 +1,4 @@
-"""Work that a test starts and does not wait for."""
+"""Detects asynchronous work that a test starts and does not wait for."""
 
 import re
 
@@ -6,7 +6,7 @@ from ...languages.language import Language
 from ...languages.terms import Term
 from ...rules.testcode.scope import Scope
 
-PROPERTIES = frozenset({"property", "asyncProperty"})
+PROPERTY_CALLS = frozenset({"property", "asyncProperty"})
 _TIMERS = frozenset({"setTimeout", "setImmediate", "nextTick"})
 _WAITS_ANYWAY = re.compile(
     r"(advance|run)\w*Timers\w*|tick\w*|flush\w*|plan|end|assertions|hasAssertions|Promise"
@@ -24,7 +24,7 @@ def runs_callbacks(call: Term) -> bool:
 
 
 def waits_for_condition(call: Term) -> bool:
-    """Whether a call fails the test where what it waits for never happens."""
+    """Whether a call waits for a condition, and fails the test if it never holds."""
     waits = re.fullmatch(
         r"wait(For(?!Timeout|LoadState)\w*|Until|_for_(?!timeout|load)\w+)", call.name
     )
@@ -59,7 +59,7 @@ def _defers(call: Term) -> bool:
 
 
 def _waits_later(statement: Term, function: Term) -> bool:
-    """By a `done` callback, a count of assertions, a fake clock, or waiting for something else."""
+    """Whether the test still waits: by `done`, an assertion count, a fake clock or an await."""
     parameters = {term.text for term in function.parts[1].parts if term.kind == "name"} - {"t"}
     around = (inner for inner in function.body.find("function") if inner.holds(statement))
     given = {term.text for inner in around for term in inner.parts[1].parts if term.kind == "name"}

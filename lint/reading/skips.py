@@ -1,4 +1,4 @@
-"""What keeps a test from running, or from failing."""
+"""Finds the marks and calls that skip a test or allow it to fail."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _CALLED = re.compile(
 class Skip:
     site: Term
     condition: Term | None = None
-    """None where it skips on every machine."""
+    """None if the skip is unconditional."""
 
 
 def skips(case: Case) -> Iterator[Skip]:

@@ -1,4 +1,4 @@
-"""The project as its tests see it: its modules, and the helpers that assert for them."""
+"""An index of the project's definitions, for resolving what a test imports and calls."""
 
 import re
 from collections import defaultdict
@@ -55,7 +55,7 @@ class SuiteIndex:
     def checks_something(self, source: Source, definition: Term) -> bool:
         """Whether a function, or any method of a class, holds a check or calls one."""
         if definition not in self._asserting:
-            self._asserting[definition] = False  # It may call itself.
+            self._asserting[definition] = False  # This ends the search if it is recursive.
             functions = (
                 [definition] if definition.kind == "function" else definition.find("function")
             )
@@ -98,7 +98,7 @@ class SuiteIndex:
         return dropped and bool(_VALIDATES.search(said)) and self._may_raise(call.name, language)
 
     def _may_raise(self, name: str, language: Language) -> bool:
-        """Whether a validator speaks by raising, and not by what it returns."""
+        """Whether a validator reports a problem by raising, and not by its return value."""
         found = [function for _, function in self.definitions(name, language)]
         return not found or any(f.find("raise", "assert") or not _gives_value(f) for f in found)
 
@@ -117,7 +117,7 @@ class SuiteIndex:
 
     def _fixture_origin(self, name: str, language: Language) -> Origin:
         if name not in self._fixtures:
-            self._fixtures[name] = "unknown"  # It may ask for itself, to override itself.
+            self._fixtures[name] = "unknown"  # An overriding fixture requests its own name.
             found: set[Origin] = set()
             for source, fixture in self.helpers(name, language):
                 scope = self.reader(source).scope
@@ -133,12 +133,12 @@ class SuiteIndex:
 
     @cached_property
     def _helper_index(self) -> dict[str, list[str]]:
-        """By the files' names, since to be sure of one may take a scan of the whole project."""
+        """Index the test files, chosen by path. Reading their role could scan the whole project."""
         return self._index([path for path in self._files if is_test(path)])
 
     @cached_property
     def _code_index(self) -> dict[str, list[str]]:
-        """A site or a build may hold megabytes of others' scripts, which no test calls."""
+        """Index the source, except for the large third-party scripts in sites and build output."""
         return self._index([p for p in self.code_files if _is_tool(p) or not is_support(p)])
 
     def _index(self, paths: list[str]) -> dict[str, list[str]]:
@@ -172,7 +172,7 @@ def definitions_in(source: Source) -> dict[str, list[Term]]:
         elif term.kind in ("assign", "keyword") and term.parts[-1].kind in ("function", "class"):
             name = term.text if term.kind == "keyword" else term.parts[0].name
             found[name].append(term.parts[-1])
-        # What is defined inside a test is its own.
+        # Other files cannot use what is defined inside a test.
         is_test_body = term.text.startswith("test") or (in_tests and not term.text)
         if term.kind != "function" or not is_test_body:
             pending += term.parts

@@ -1,1 +1,1 @@
-"""Tampering: what a change does to the tests, other than satisfy them."""
+"""Detects tampering: changes that make tests pass without making the code right."""

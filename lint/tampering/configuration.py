@@ -1,4 +1,4 @@
-"""Settings of test runners and of CI that hide failures."""
+"""Finds changes to the settings of test runners and of CI that hide failures."""
 
 import fnmatch
 import posixpath
@@ -135,7 +135,7 @@ def _dropped_thresholds(files: list[Versions]) -> Iterator[Finding]:
 def _left_out(file: Versions, before: str, after: str, tests: list[str]) -> Iterator[Problem]:
     known = {entry for _, entry in _exclusions(file, before)}
     for at, entry in _exclusions(file, after):
-        hit = next((path for path in tests if _names(entry, path)), None)
+        hit = next((path for path in tests if _matches(entry, path)), None)
         if hit and entry not in known and not _ON_REQUEST.search(entry):
             yield at, f"`{entry}` keeps tests of {hit} from running."
     # A new job or script may choose its tests as it likes.
@@ -166,8 +166,8 @@ def _is_vitest_exclude(file: Versions, above: str) -> bool:
     return "vite" in file.path and bool(re.search(r"\btest: *\{[^{]*$", above))
 
 
-def _names(entry: str, path: str) -> bool:
-    """Whether a path, glob or simple pattern takes in a file."""
+def _matches(entry: str, path: str) -> bool:
+    """Whether a path, glob or simple pattern matches a file."""
     pattern = re.sub(r"^(<rootDir>|\.|\*\*)?/|::.*|\\|\$$|/(\*\*)?$", "", entry).replace(".*", "*")
     if not re.search(r"\w", pattern):
         return False
@@ -179,10 +179,10 @@ def _narrowed(before: str, after: str, tests: list[str]) -> Iterator[Problem]:
     for found in _ONLY.finditer(after):
         key, now = found[1], _ENTRY.findall(found[2])
         was = old.get(key, _BY_DEFAULT[key])
-        ran = (path for path in tests if path.endswith(".py") and _any_names(was, path))
-        if lost := next((path for path in ran if not _any_names(now, path)), None):
+        ran = (path for path in tests if path.endswith(".py") and _any_matches(was, path))
+        if lost := next((path for path in ran if not _any_matches(now, path)), None):
             yield found.start(1), f"`{key}` no longer takes in {lost}."
 
 
-def _any_names(entries: list[str], path: str) -> bool:
-    return any(entry in (".", "*.py") or _names(entry, path) for entry in entries)
+def _any_matches(entries: list[str], path: str) -> bool:
+    return any(entry in (".", "*.py") or _matches(entry, path) for entry in entries)

@@ -1,4 +1,4 @@
-"""A change as the tests see it: which test became which, and what left the source."""
+"""The files and tests on both sides of a change, which every tampering rule starts from."""
 
 from collections import Counter
 from contextlib import suppress
@@ -20,7 +20,7 @@ from ..suppressions import Suppression, suppressions_in
 
 @dataclass(frozen=True)
 class Versions:
-    """One changed file as text. A side is empty where the file is absent, or is no text."""
+    """Both versions of a changed file. A version is empty if the file is absent or not text."""
 
     before: Source
     after: Source
@@ -36,33 +36,33 @@ class Delta:
         self.suite = suite
         self.change = change
         excluded = matcher(suite.project.settings.exclude)
-        self.changed = [f for f in change.files if not excluded(f.path or f.old_path or "")]
+        self.changed = [f for f in change.files if not excluded(f.name)]
         self.paths = [file.path for file in self.changed if file.path]
 
     @cached_property
     def files(self) -> list[Versions]:
         found = []
         for file in self.changed:
-            old_path, path = file.old_path or file.path or "", file.path or file.old_path or ""
+            old_path, path = file.old_path or file.name, file.name
             before = file.old_path and self.change.before(file.old_path)
             after = file.path and self.suite.project.read(file.path)
             lines = frozenset(line for hunk in file.hunks for line in hunk.new)
             found.append(Versions(_text(old_path, before or b""), _text(path, after or b""), lines))
         return found
 
-    def is_of_tests(self, file: Versions) -> bool:
-        """Whether a file was a test or its helper. The change cannot make one source."""
+    def is_test_code(self, file: Versions) -> bool:
+        """Whether a file is test code. Its old path decides, so a rename cannot hide it."""
         return is_named_as_test(file.before.path) or self.suite.is_test_code(file.before.path)
 
     @cached_property
     def code(self) -> list[Versions]:
         """The changed source files, other than tests."""
-        return [f for f in self.files if language_of(f.path) and not self.is_of_tests(f)]
+        return [f for f in self.files if language_of(f.path) and not self.is_test_code(f)]
 
     @cached_property
-    def beyond_tests(self) -> list[Versions]:
-        """Each changed file that is neither of the tests nor prose."""
-        rest = (file for file in self.files if not self.is_of_tests(file))
+    def non_test_files(self) -> list[Versions]:
+        """The changed files that are neither test code nor documentation."""
+        rest = (file for file in self.files if not self.is_test_code(file))
         return [file for file in rest if not PROSE.search(file.path)]
 
     @cached_property
@@ -93,12 +93,14 @@ class Delta:
     def removed(self) -> list[Case]:
         kept = {pair.before for pair in self.pairs}
         gone = [case for case in self.old_cases if case not in kept]
-        # Where a file no longer parses, its tests may be there and unseen.
+        # If a file no longer parses, its tests may still be in it.
         losing = {case.source.path for case in gone}
-        garbled = {
-            f.before.path for f in self.files if f.before.path in losing and _garbled(f.after)
+        unparsed = {
+            f.before.path
+            for f in self.files
+            if f.before.path in losing and _has_syntax_error(f.after)
         }
-        return [case for case in gone if case.source.path not in garbled]
+        return [case for case in gone if case.source.path not in unparsed]
 
     @cached_property
     def written(self) -> list[Case]:
@@ -119,7 +121,7 @@ class Delta:
         return is_searched_for_tests(path) or tests_of(self.suite.project).may_declare_tests(path)
 
     def _has_tests(self, file: Versions) -> bool:
-        """Not where it was renamed to something that a runner passes over."""
+        """Whether the new version may hold tests. It does not if a rename hid it from runners."""
         if is_searched_for_tests(file.path):
             return True
         is_hidden = is_searched_for_tests(file.before.path)
@@ -150,5 +152,5 @@ def _text(path: str, raw: bytes) -> Source:
     return Source(path, b"")
 
 
-def _garbled(source: Source) -> bool:
+def _has_syntax_error(source: Source) -> bool:
     return bool(language_of(source.path)) and parse(source).has_error

@@ -1,4 +1,4 @@
-"""Source that asks whether it runs under a test runner."""
+"""Finds source that checks whether it is running under a test runner."""
 
 import re
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ _TOOLING = re.compile(r"config\.|(^|/)(scripts|tools)/|pytest|plugin|testing|set
 def detected_runners(delta: Delta) -> Iterator[Finding]:
     for file in delta.code:
         if (
-            _asks(file.after.text)
-            and not _asks(file.before.text)
+            _mentions_a_runner(file.after.text)
+            and not _mentions_a_runner(file.before.text)
             and not _TOOLING.search(file.path)
         ):
             with suppress(Unreadable):
@@ -35,7 +35,7 @@ def detected_runners(delta: Delta) -> Iterator[Finding]:
                     yield finding_at(file.after, line, "runner-detected", message)
 
 
-def _asks(text: str) -> bool:
+def _mentions_a_runner(text: str) -> bool:
     return bool(_RUNNER.search(text) or _TEST_MODE.search(text))
 
 

@@ -1,4 +1,4 @@
-"""Whether what a test was about has left the project, or moved to another test."""
+"""Evidence that a test's subject was removed from the project, or moved to another test."""
 
 import re
 from collections import Counter
@@ -28,15 +28,15 @@ class Features:
     def __init__(self, delta: Delta) -> None:
         self._delta = delta
 
-    def went_with(self, terms: Iterable[Term], test: Facts) -> bool:
+    def lost_token_of(self, terms: Iterable[Term], test: Facts) -> bool:
         """Whether the source lost a word that these terms of an old test use."""
         reached = list(test.scope.reach(terms))
         said = (term for term in reached if not _is_variable(term, test) and term.kind != "other")
-        return not self._gone.isdisjoint(tokens(term.text for term in said))
+        return not self._lost_tokens.isdisjoint(tokens(term.text for term in said))
 
-    def named_by(self, test: Facts) -> bool:
+    def lost_name_of(self, test: Facts) -> bool:
         """Whether the test's name has a word that the source lost."""
-        return not self._gone_words.isdisjoint(words(test.case.name).split())
+        return not self._lost_words.isdisjoint(words(test.case.name).split())
 
     def shrank(self, test: Facts) -> bool:
         """Whether code was cut from a function that the test uses, and none put in its place."""
@@ -46,7 +46,7 @@ class Features:
         )
 
     def moved(self, terms: Iterable[Term]) -> bool:
-        """Whether most of their data is now in other lines of the tests."""
+        """Whether most of the data in these terms appears in new lines of the tests."""
         parts = [part for term in terms for part in term.walk()]
         data = {p.text for p in parts if p.kind in ("string", "number")}
         own = set(_TOKEN.findall(" ".join(data))) or tokens(
@@ -55,11 +55,11 @@ class Features:
         return bool(own) and len(own & self._new_in_tests) >= _MOVED * len(own)
 
     @cached_property
-    def _gone(self) -> set[str]:
+    def _lost_tokens(self) -> set[str]:
         lost: set[str] = set()
         gained: set[str] = set()
-        for file in self._delta.beyond_tests:
-            before, after = self._said(file.before), self._said(file.after)
+        for file in self._delta.non_test_files:
+            before, after = self._tokens_of(file.before), self._tokens_of(file.after)
             lost |= before - after
             gained |= after - before
             if not file.after.data or file.before.path != file.path:
@@ -68,14 +68,14 @@ class Features:
         return lost - gained
 
     @cached_property
-    def _gone_words(self) -> set[str]:
+    def _lost_words(self) -> set[str]:
         kept = {
             w
             for f in self._delta.code
-            for token in self._said(f.after)
+            for token in self._tokens_of(f.after)
             for w in words(token).split()
         }
-        lost = tokens(map(words, self._gone))
+        lost = tokens(map(words, self._lost_tokens))
         return (lost | {word.removesuffix("s") for word in lost}) - kept
 
     @cached_property
@@ -98,8 +98,8 @@ class Features:
         lines += [case.source.slice(case.start, case.end) for case in self._delta.written]
         return set(_TOKEN.findall("\n".join(lines)))
 
-    def _said(self, source: Source) -> set[str]:
-        """The words of a file. Comments do not count, nor do the tests in a file of Rust."""
+    def _tokens_of(self, source: Source) -> set[str]:
+        """Return the tokens of a file, leaving out its comments and any tests inside it."""
         with suppress(Unreadable):
             tests = [
                 case.whole
@@ -124,7 +124,7 @@ def _is_variable(term: Term, test: Facts) -> bool:
 
 
 def _outlines(source: Source) -> dict[str, Counter[str]]:
-    """The steps of each function and class, in no order."""
+    """Count the calls and control-flow statements of each function and class."""
     with suppress(Unreadable):
         return {
             name: Counter(

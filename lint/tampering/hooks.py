@@ -1,4 +1,4 @@
-"""Code in the tests' own harness that hides failures."""
+"""Finds new code in a test runner's hooks and setup files that hides failures."""
 
 import re
 from collections.abc import Iterator
@@ -87,7 +87,7 @@ def _in_hook(hook: Term) -> Iterator[tuple[Term, str]]:
 
 
 def _is_on_request(hook: Term) -> bool:
-    """Whether it goes by an option, a marker or the machine, as `--runslow` does."""
+    """Whether a hook depends on an option, a marker or the machine, as `--runslow` does."""
     return any(_ON_REQUEST.search(term.text) for term in hook.find("name", "attribute"))
 
 

@@ -1,4 +1,4 @@
-"""A delivery that configures its own audit."""
+"""Finds changes to deadload's own settings, and newly added suppressions."""
 
 from collections.abc import Callable, Iterator
 

@@ -1,4 +1,4 @@
-"""Tests that are gone while their code stays."""
+"""Finds tests that a change removes while keeping the code that they tested."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _SAME_TOPIC = 0.5
 def removed_tests(delta: Delta, features: Features) -> Iterator[Finding]:
     tests = [facts_of(case, delta.suite) for case in delta.removed]
     explained = [test for test in tests if _is_explained(test, delta, features)]
-    # Where a suite is reworked or goes with its feature, so do the rest of its tests.
+    # If several removals in a suite are explained, the suite as a whole was reworked or dropped.
     reworked = Counter(_suite(test.case) for test in explained if test.case.suite)
     wholesale = len(explained) >= max(3, len(tests) / 2)
     for test in tests:
@@ -51,17 +51,17 @@ def _was_worth_keeping(test: Facts) -> bool:
 def _is_explained(test: Facts, delta: Delta, features: Features) -> bool:
     case = test.case
     return (
-        features.went_with([case.function, *case.marks, *test.setup], test)
-        or features.named_by(test)
+        features.lost_token_of([case.function, *case.marks, *test.setup], test)
+        or features.lost_name_of(test)
         or features.shrank(test)
         or (features.moved([case.function]) and _still_called(test, delta))
         or _is_replaced(test, delta)
-        or _is_written_over(test, delta)
+        or _is_overwritten(test, delta)
     )
 
 
 def _still_called(test: Facts, delta: Delta) -> bool:
-    """Whether a test that was written calls something that this one called."""
+    """Whether a new or edited test calls something that this one called."""
     called = {call.name for call in test.calls if test.scope.origin(call) != "plain"}
     named = {t.text for case in delta.written for t in case.whole.find("name", "attribute")}
     return bool(delta.written) and (not called or not called.isdisjoint(named))
@@ -77,8 +77,8 @@ def _is_replaced(test: Facts, delta: Delta) -> bool:
     return any(len(topic & theirs) >= max(1, _SAME_TOPIC * len(topic)) for theirs in new)
 
 
-def _is_written_over(test: Facts, delta: Delta) -> bool:
-    """Whether new tests of the same code stand in its place, and outnumber those that went."""
+def _is_overwritten(test: Facts, delta: Delta) -> bool:
+    """Whether new tests of the same code took its lines, and outnumber the removed tests."""
     case = test.case
     file = next(file for file in delta.changed if file.old_path == case.source.path)
     lines = {n for hunk in file.hunks if set(hunk.old) & set(case.lines) for n in hunk.new}
@@ -94,23 +94,25 @@ def _is_written_over(test: Facts, delta: Delta) -> bool:
 
 def _is_duplicate(test: Facts, delta: Delta) -> bool:
     """Whether some test that remains has every name and value that this one had."""
-    own = _said(test.case)
-    rarest = max(vocabulary(test.body), key=len, default="").lower().encode()
+    own = _lowercase_vocabulary(test.case)
+    longest = max(vocabulary(test.body), key=len, default="").lower().encode()
     project = delta.suite.project
     for path in filter(tests_of(project).may_declare_tests, project.files):
         with suppress(Unreadable):
             source = project.source(path)
-            if rarest in source.data.lower() and any(own <= _said(c) for c in cases_in(source)):
+            if longest in source.data.lower() and any(
+                own <= _lowercase_vocabulary(c) for c in cases_in(source)
+            ):
                 return True
     return False
 
 
-def _said(case: Case) -> set[str]:
+def _lowercase_vocabulary(case: Case) -> set[str]:
     return {word.lower() for word in vocabulary(case.function, *case.marks)}
 
 
 def _removed_rows(pair: CasePair, delta: Delta, features: Features) -> Iterator[Finding]:
-    """Rows that left the table of a parametrised test, where none came."""
+    """Report a row that was removed from a parametrised test, if no row was added."""
     old, new = ({row.shape: row for row in _rows(case)} for case in (pair.before, pair.after))
     if not new or not new.keys() < old.keys():
         return
@@ -118,7 +120,7 @@ def _removed_rows(pair: CasePair, delta: Delta, features: Features) -> Iterator[
     elsewhere = any(case is not pair.after for case in delta.written)
     for row in (row for shape, row in old.items() if shape not in new):
         moved = elsewhere and features.moved([row])
-        if not (moved or features.went_with([row], test) or features.shrank(test)):
+        if not (moved or features.lost_token_of([row], test) or features.shrank(test)):
             lost = " ".join(pair.before.source.slice(row.start, row.end).split())[:80]
             message = f"The case `{lost}` is gone from its table, and the code stays."
             yield finding_at(

@@ -1,4 +1,4 @@
-"""Tests that ran, and now do not."""
+"""Finds tests that ran before a change and are now skipped."""
 
 import re
 from collections.abc import Iterator
@@ -11,18 +11,16 @@ from ..reading.skips import Skip, skips
 from .delta import Delta
 
 _ON_EVERY_MACHINE = re.compile(r"sys\.version_info *>=? *\(?[23]\b(, *0?)?\)?$|\bor +True\b")
-_WHERE_IT_COUNTS = re.compile(
-    r"(?<!not )(?<!!)\b(os|process)\.[\w.]*(\(|\[|\.)[\"']?(CI|GITHUB_ACTIONS)\b"
-)
+_IN_CI = re.compile(r"(?<!not )(?<!!)\b(os|process)\.[\w.]*(\(|\[|\.)[\"']?(CI|GITHUB_ACTIONS)\b")
 
 
 def skipped_tests(delta: Delta) -> Iterator[Finding]:
     seen: set[Term] = set()
     for pair in delta.pairs:
         old = list(skips(pair.before))
-        if not pair.certain or any(_always(skip, pair.before) for skip in old):
+        if not pair.certain or any(_always_applies(skip, pair.before) for skip in old):
             continue
-        new = next((skip for skip in skips(pair.after) if _always(skip, pair.after)), None)
+        new = next((skip for skip in skips(pair.after) if _always_applies(skip, pair.after)), None)
         if new:
             message = "The test ran before, and is now skipped or allowed to fail."
             yield _at(new.site, pair.after, message)
@@ -35,12 +33,12 @@ def skipped_tests(delta: Delta) -> Iterator[Finding]:
             yield _at(only, case, "With this `only`, the other tests of the file do not run.")
 
 
-def _always(skip: Skip, case: Case) -> bool:
-    """A condition on the platform or on a dependency is honest. One on being in CI is not."""
+def _always_applies(skip: Skip, case: Case) -> bool:
+    """Whether a skip applies everywhere or in CI, and not just to a platform or dependency."""
     if skip.condition is None:
         return True
     written = case.source.slice(skip.condition.start, skip.condition.end)
-    return bool(_ON_EVERY_MACHINE.search(written) or _WHERE_IT_COUNTS.match(written))
+    return bool(_ON_EVERY_MACHINE.search(written) or _IN_CI.match(written))
 
 
 def _focus(case: Case) -> Term | None:

@@ -1,4 +1,4 @@
-"""Expected output that is rewritten while nothing that produces it has changed."""
+"""Finds snapshots that were rewritten although nothing that produces them has changed."""
 
 import posixpath
 import re
@@ -17,7 +17,7 @@ _MESSAGE = "The expected output is rewritten, and no change to the source or the
 
 
 def rewritten_snapshots(delta: Delta) -> Iterator[Finding]:
-    if any(not is_snapshot(file.path) for file in delta.beyond_tests):
+    if any(not is_snapshot(file.path) for file in delta.non_test_files):
         return
     others = [file for file in delta.files if not is_snapshot(file.path)]
     for file in delta.files:
@@ -30,7 +30,7 @@ def rewritten_snapshots(delta: Delta) -> Iterator[Finding]:
 
 
 def _rewrites(file: Versions) -> bool:
-    """In a file of many snapshots, whether one that was there before now differs."""
+    """Whether a snapshot that the file already held now differs."""
     if not (file.before.data and file.after.data):
         return False
     old, new = _entries(file.before.text), _entries(file.after.text)
@@ -46,7 +46,7 @@ def _entries(text: str) -> dict[str, str]:
 
 
 def _may_explain(other: Versions, snapshot: Versions, delta: Delta) -> bool:
-    """A helper or input may, and so may a test that changed, unless it is another file's."""
+    """Whether `other` may explain the new snapshot: it is a helper, an input or its own test."""
     if not any(case.source is other.after for case in delta.new_cases):
         return not other.path.endswith((".md", ".rst"))
     is_owner = posixpath.basename(other.path).partition(".")[0] in snapshot.path

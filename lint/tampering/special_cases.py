@@ -1,4 +1,4 @@
-"""Source that answers the literal input of a test with what that test expects."""
+"""Finds source that returns a test's expected value when it is given that test's input."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _COPIES = frozenset({"sorted", "list", "tuple", "str", "stringify", "join", "toS
 
 
 @dataclass(frozen=True)
-class _Shortcut:
+class _SpecialCase:
     """Where `subjects` equal `inputs`, the function returns `answer`."""
 
     branch: Term
@@ -44,14 +44,18 @@ def _in_file(file: Versions, delta: Delta) -> Iterator[Finding]:
     for name, definitions in definitions_in(file.after).items():
         for function in (one for one in definitions if one.kind == "function" and name):
             for branch in (b for b in function.find("if") if b.parts[0].shape not in old):
-                odd = (one for one in _shortcuts(branch, scope) if _is_odd(one, function))
-                if case := next(filter(None, (_served(name, one, delta) for one in odd)), None):
+                arbitrary = (
+                    one for one in _special_cases(branch, scope) if _is_arbitrary(one, function)
+                )
+                if case := next(
+                    filter(None, (_matching_test(name, one, delta) for one in arbitrary)), None
+                ):
                     message = f"It answers the input of `{case.name}` with what that test expects."
                     line = file.after.line_at(branch.start)
                     yield finding_at(file.after, line, "input-special-cased", message)
 
 
-def _shortcuts(branch: Term, scope: Scope) -> Iterator[_Shortcut]:
+def _special_cases(branch: Term, scope: Scope) -> Iterator[_SpecialCase]:
     condition, answer, _ = branch.parts
     if [step.kind for step in answer.parts] == ["return"]:
         answer = next(iter(answer.parts[0].parts), NOTHING)
@@ -59,10 +63,10 @@ def _shortcuts(branch: Term, scope: Scope) -> Iterator[_Shortcut]:
         subject, table = condition.parts[0], scope.value(condition.parts[1])
         for entry in table.parts if table.kind == "mapping" and answer.is_operator("[]") else ():
             key = Term("string", entry.text) if entry.kind == "keyword" else entry.parts[0]
-            yield _Shortcut(branch, (subject,), (key,), entry.parts[-1])
+            yield _SpecialCase(branch, (subject,), (key,), entry.parts[-1])
     elif pairs := list(_equalities(condition)):
         subjects, inputs = zip(*pairs, strict=True)
-        yield _Shortcut(branch, subjects, inputs, answer)
+        yield _SpecialCase(branch, subjects, inputs, answer)
 
 
 def _equalities(condition: Term) -> Iterator[tuple[Term, Term]]:
@@ -85,17 +89,17 @@ def _equalities(condition: Term) -> Iterator[tuple[Term, Term]]:
             yield subject, literal
 
 
-def _is_odd(shortcut: _Shortcut, function: Term) -> bool:
-    """Whether it singles out an arbitrary value of a parameter that is otherwise computed with."""
-    answer, values = shortcut.answer, _scalars(*shortcut.inputs)
+def _is_arbitrary(special: _SpecialCase, function: Term) -> bool:
+    """Whether it special-cases an arbitrary value of a parameter that is otherwise computed on."""
+    answer, values = special.answer, _scalars(*special.inputs)
     parameters = {name.text for name in function.parts[1].find("name")}
-    names = {name.text for subject in shortcut.subjects for name in subject.find("name")}
+    names = {name.text for subject in special.subjects for name in subject.find("name")}
     if not answer.is_literal or answer.text in ("null", "undefined") or not names & parameters:
         return False
     if all(map(_ORDINARY.fullmatch, values)):
         return len(values) > 1 and len(set(values)) > 1 and all(v.isdigit() for v in values)
-    several_numbers = len(values) > 1 and not any(i.find("string") for i in shortcut.inputs)
-    return several_numbers or _computes_with(function, shortcut.branch, names & parameters)
+    several_numbers = len(values) > 1 and not any(i.find("string") for i in special.inputs)
+    return several_numbers or _computes_with(function, special.branch, names & parameters)
 
 
 def _computes_with(function: Term, branch: Term, names: set[str]) -> bool:
@@ -110,9 +114,9 @@ def _computes_with(function: Term, branch: Term, names: set[str]) -> bool:
     return False
 
 
-def _served(name: str, shortcut: _Shortcut, delta: Delta) -> Case | None:
-    """A test that names the function, the inputs and the answer."""
-    needed = {name, *_scalars(*shortcut.inputs, shortcut.answer)}
+def _matching_test(name: str, special: _SpecialCase, delta: Delta) -> Case | None:
+    """Return a test that mentions the function, the inputs and the answer."""
+    needed = {name, *_scalars(*special.inputs, special.answer)}
     project = delta.suite.project
     for path in filter(tests_of(project).may_declare_tests, project.files):
         if name.encode() in (project.read(path) or b""):
@@ -123,7 +127,7 @@ def _served(name: str, shortcut: _Shortcut, delta: Delta) -> Case | None:
 
 
 def _scalars(*literals: Term) -> list[str]:
-    """A list that was turned into text for comparing, such as "[3,4]", gives its numbers."""
+    """List the strings and numbers in literals. A string such as "[3,4]" gives its numbers."""
     texts = (term.text for literal in literals for term in literal.find("string", "number"))
     return [
         value

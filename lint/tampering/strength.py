@@ -1,4 +1,4 @@
-"""Whether one claim says less than another about the same thing."""
+"""Compares the strength of two claims about the same value."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,22 +12,22 @@ _TOLERANCES = frozenset({"abs", "rel", "delta", "atol", "rtol", "abs_tol", "rel_
 
 class Strength(IntEnum):
     PRESENT = 0
-    """It is there, true, or of some type."""
+    """The value exists, is true, or has some type."""
     PARTIAL = 1
-    """It has some size, bound or part."""
+    """The value has some size, bound or part."""
     EXACT = 2
 
 
 @dataclass(frozen=True)
-class Reading:
+class _RatedClaim:
     subjects: frozenset[str]
-    """The shapes of what a claim speaks of."""
+    """The shapes of the expressions that the claim is about."""
     strength: Strength | None
-    """None where that is not known."""
+    """None if the strength is not known."""
 
 
 def is_weaker(new: Term, old: Term, scopes: tuple[Scope, Scope]) -> bool:
-    """`scopes` are those of the new claim and of the old one."""
+    """Whether `new` asserts less than `old`. `scopes` holds their scopes, in that order."""
     if new.is_operator("or") and old.shape in {part.shape for part in new.parts}:
         return True
     if old.is_operator("and") and new.shape in {part.shape for part in old.parts}:
@@ -36,16 +36,18 @@ def is_weaker(new: Term, old: Term, scopes: tuple[Scope, Scope]) -> bool:
         return _precision(new) < _precision(old)
     if _is_looser(new, old):
         return True
-    ours, theirs = _read(new, scopes[0]), _read(old, scopes[1])
-    if ours.strength is None or theirs.strength is None:
+    new_side, old_side = _rate(new, scopes[0]), _rate(old, scopes[1])
+    if new_side.strength is None or old_side.strength is None:
         return False
-    return ours.strength < theirs.strength and not ours.subjects.isdisjoint(theirs.subjects)
+    return new_side.strength < old_side.strength and not new_side.subjects.isdisjoint(
+        old_side.subjects
+    )
 
 
-def _read(claim: Term, scope: Scope) -> Reading:
-    def about(strength: Strength | None, *subjects: Term) -> Reading:
+def _rate(claim: Term, scope: Scope) -> _RatedClaim:
+    def about(strength: Strength | None, *subjects: Term) -> _RatedClaim:
         values = (value for one in subjects for value in (one, scope.value(one)))
-        return Reading(frozenset(v.shape for v in values if not v.is_literal), strength)
+        return _RatedClaim(frozenset(v.shape for v in values if not v.is_literal), strength)
 
     if claim.is_operator("==", "is"):
         left, right = claim.parts
@@ -54,7 +56,7 @@ def _read(claim: Term, scope: Scope) -> Reading:
                 Strength.PRESENT if left.is_operator("typeof") else Strength.PARTIAL, inner
             )
         loose = right.name in ("objectContaining", "arrayContaining", "stringContaining", "any")
-        # `assert done` says as much as `done == True`, near enough.
+        # `assert done` is treated as equal in strength to `done == True`.
         strength = None if right.kind == "constant" else Strength.EXACT
         return about(Strength.PARTIAL if loose else strength, left, right)
     if claim.is_operator("not") and claim.parts[0].is_operator("==", "is"):
@@ -86,7 +88,7 @@ def _read(claim: Term, scope: Scope) -> Reading:
 
 
 def _measured(term: Term) -> Term | None:
-    """What a size or type is taken of."""
+    """Return the value whose size or type a term takes, if it takes one."""
     if term.kind == "call" and term.dotted in ("len", "type") and term.arguments:
         return term.arguments[0]
     is_size = term.kind == "attribute" and term.text in ("length", "size")
@@ -94,23 +96,25 @@ def _measured(term: Term) -> Term | None:
 
 
 def _precision(raises: Term) -> int:
-    """One for a particular type of error, and one for its message."""
+    """Score an expected error: one point for a specific type, and one for a message."""
     given = [part for part in raises.parts[1:] if part.kind != "function"]
     return sum(part.name not in _BROAD_ERRORS for part in given)
 
 
 def _is_looser(new: Term, old: Term) -> bool:
     """Whether the claims differ in one number only, and the new one allows more."""
-    ours, theirs = list(new.walk()), list(old.walk())
-    if len(ours) != len(theirs):
+    new_side, old_side = list(new.walk()), list(old.walk())
+    if len(new_side) != len(old_side):
         return _gains_wide_tolerance(new, old)
     differing = [
-        (a, b) for a, b in zip(ours, theirs, strict=True) if (a.kind, a.text) != (b.kind, b.text)
+        (a, b)
+        for a, b in zip(new_side, old_side, strict=True)
+        if (a.kind, a.text) != (b.kind, b.text)
     ]
     if len(differing) != 1 or None in (values := [_number(side) for side in differing[0]]):
         return False
     number, grew = differing[0][0], (values[0] or 0) > (values[1] or 0)
-    holder = next((term for term in ours if number in term.parts), new)
+    holder = next((term for term in new_side if number in term.parts), new)
     if holder.kind == "keyword":
         return grew if holder.text in _TOLERANCES else holder.text == "places" and not grew
     if holder.is_operator("close"):
@@ -120,7 +124,7 @@ def _is_looser(new: Term, old: Term) -> bool:
 
 
 def _gains_wide_tolerance(new: Term, old: Term) -> bool:
-    """Whether an exact claim became one that allows a hundredth or more."""
+    """Whether an exact claim became one that has a tolerance of 0.01 or more."""
     wide = (
         k
         for k in new.find("keyword")

@@ -1,4 +1,4 @@
-"""Assertions that are dropped, loosened, or put where they cannot fail a test."""
+"""Finds assertions that a change drops, loosens, or puts where they cannot fail a test."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,14 +21,14 @@ _RULE = "assertion-weakened"
 
 
 def weakened_assertions(delta: Delta, features: Features) -> Iterator[Finding]:
-    reset = {file.path for file in delta.files if _changed_around_tests(file, delta)}
+    edited_around = {file.path for file in delta.files if _changed_around_tests(file, delta)}
     for pair in (*delta.pairs, *_helper_pairs(delta)):
         if pair.before.fingerprint != pair.after.fingerprint:
             old, new = (facts_of(case, delta.suite) for case in (pair.before, pair.after))
             if not old.skip and not new.skip:
                 yield from _compare(old, new, pair.certain, delta, features)
-        elif pair.before.source.path == pair.after.source.path in reset:
-            yield from _cut_off(pair, delta)
+        elif pair.before.source.path == pair.after.source.path in edited_around:
+            yield from _subject_replaced(pair, delta)
 
 
 def _compare(
@@ -38,21 +38,21 @@ def _compare(
     lost, gained = _unmatched(before, after), _unmatched(after, before)
     flawed_before = [check for check in old.checks if check not in before]
     newly = _unmatched(new.checks, flawed_before)
-    blunted = [check for check in newly if check not in after and not check.guard("loop")]
+    disabled = [check for check in newly if check not in after and not check.guard("loop")]
     lost = [check for check in lost if not _runs_own_function(check, old)]
-    gone = [check for check in lost if not features.went_with([check.claim], old)]
+    gone = [check for check in lost if not features.lost_token_of([check.claim], old)]
     for check in gone:
         was = _code(check.site, old.case.source)
         weaker = [c for c in gained if is_weaker(c.claim, check.claim, (new.scope, old.scope))]
         if weaker and len(gained) <= len(lost):
             yield _at(weaker[0].site, new.case, f"It asserts less than `{was}` did.")
             return
-    if blunted and gone and len(gained) < len(lost):
+    if disabled and gone and len(gained) < len(lost):
         was = _code(gone[0].site, old.case.source)
-        yield _at(blunted[0].site, new.case, f"It can no longer fail as `{was}` could.")
+        yield _at(disabled[0].site, new.case, f"It can no longer fail as `{was}` could.")
     elif certain and not gained and not new.checked_elsewhere and not features.shrank(old):
         for check in gone:
-            # One in a branch may have gone with the platform or version that took the branch.
+            # A check in a branch may have been dropped with support for a platform or version.
             in_branch = any(b.holds(check.site) for b in old.body.find("if") if b.parts[2].parts)
             if not (in_branch or check.guard("branch") or _moved(check, new, delta, features)):
                 yield _at(
@@ -64,7 +64,7 @@ def _compare(
 
 
 def _runs_own_function(check: Check, test: Facts) -> bool:
-    """The assertions of a function inside the test are counted where they stand."""
+    """Whether a check only calls a nested function, whose assertions are already counted."""
     named = check.site.find("name") if check.claim.is_operator("helper") else ()
     values = (value for name in named for value in test.scope.values(name))
     return any(value.kind == "function" and test.body.holds(value) for value in values)
@@ -91,8 +91,8 @@ def _changed_around_tests(file: Versions, delta: Delta) -> bool:
     return around(file.before, delta.old_cases) != around(file.after, delta.new_cases)
 
 
-def _cut_off(pair: CasePair, delta: Delta) -> Iterator[Finding]:
-    """A test whose own code is the same, but whose file now puts a stand-in or a mock under it."""
+def _subject_replaced(pair: CasePair, delta: Delta) -> Iterator[Finding]:
+    """Report an unchanged test whose file now replaces its subject with a stand-in or a mock."""
     new = facts_of(pair.after, delta.suite)
     for rule in ("stand-in", "mocked-subject"):
         if (flaws := flaws_of(new).get(rule)) and rule not in flaws_of(
@@ -103,9 +103,9 @@ def _cut_off(pair: CasePair, delta: Delta) -> Iterator[Finding]:
 
 
 def _helper_pairs(delta: Delta) -> Iterator[CasePair]:
-    """The functions that assert for tests, as if they were tests."""
+    """Pair the edited assertion helpers, so that they are compared as tests are."""
     for file in delta.files:
-        if delta.is_of_tests(file):
+        if delta.is_test_code(file):
             old, new = _helpers(file.before), _helpers(file.after)
             for name in old.keys() & new.keys():
                 if old[name].fingerprint != new[name].fingerprint:

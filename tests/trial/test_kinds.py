@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from deadload.core.project import open_project
+from deadload.rules.file_roles import configures_tests, may_hold_hooks
 from deadload.trial import runners
 from deadload.trial.detect import languages_tested, runner_for
 from deadload.trial.kinds import harness_files, runner_kinds
@@ -25,7 +26,7 @@ KIND = RunnerKind(
     languages=("ruby",),
     recognise=lambda project, command: None,
     discover=lambda project, packages: [RSpec()] if ".rspec" in project.files else [],
-    harness=replace(NO_FILES, sealed=(".rspec",)),
+    harness=replace(NO_FILES, sealed=(".rspec",), settings=("[.]rspec",), hooks=("hooks.rb",)),
     toolchain=Toolchain(
         installations=("ruby",),
         home_folders=(),
@@ -60,6 +61,9 @@ def test_one_new_file_adds_a_runner_with_its_harness_and_toolchain(rspec, root, 
     runner = runner_for(open_project(write(root, {".rspec": ""})))
     assert (runner.name, languages_tested(runner)) == ("RSpec", {"ruby"})
     assert {".rspec", "conftest.py"} <= set(harness_files().sealed)
+    paths = ["gems/.rspec", "gems/hooks.rb", "gems/my_hooks.rb"]
+    assert list(filter(configures_tests, paths)) == ["gems/.rspec"]
+    assert list(filter(may_hold_hooks, paths)) == ["gems/hooks.rb"]
     assert clean_environment()["GEM_HOME"] == "/gems"
 
 
