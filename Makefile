@@ -5,11 +5,18 @@ WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 PYTEST := $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 PARTS := __init__.py py.typed $(patsubst %/__init__.py,%,$(wildcard */__init__.py))
 
-.PHONY: demo test test-toolchains lint
+.PHONY: demo test-quick test test-toolchains lint
 
 # `check` exits 1 on findings, and the demo is there to show some.
 demo: .venv/ready
 	@$(BIN)/deadload check fixtures/partly-dead-library --python $(BIN)/python; test $$? -eq 1
+
+# The tests of what only reads source or computes a verdict.
+QUICK := audit core project languages lint/test_cases.py lint/test_rules.py mutate/test_scoring.py \
+	mutate/test_python_operators.py relevance/test_verdicts.py study/test_statistics.py
+
+test-quick: .venv/ready
+	$(PYTEST) -m "not toolchain" $(addprefix tests/,$(QUICK))
 
 test: .venv/ready
 	$(PYTEST) -m "not toolchain"
