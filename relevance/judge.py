@@ -94,7 +94,8 @@ def _with_old_failures(
 ) -> Relevance:
     """Attribute each failing old test to the change, to the environment or to the base."""
     lab, project, broken = suite.lab, suite.sides.project, []
-    for old in suite.broken(failing):
+    flaky = suite.flaky_at_base(failing)
+    for old in suite.broken([test for test in failing if test not in flaky]):
         if why := lacking_package(project, old.message):
             tests.append(
                 JudgedTest(
@@ -114,6 +115,7 @@ def _with_old_failures(
     explained = {*stopped, *(test.id for test in tests), *suite.stopped_by(old_errors)}
     older = [test for test in failing if test not in explained]
     left_out = dict.fromkeys(older, "It does not pass at the base either.") | lab.left_out
+    left_out |= dict.fromkeys(flaky, "It is flaky at the base.")
     return Relevance(
         tests=tuple(tests),
         broken=tuple(broken),

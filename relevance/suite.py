@@ -12,8 +12,9 @@ from ..core.model.relevance import BrokenTest, JudgedTest, LoadError
 from ..languages.testcases import Case
 from ..project.filenames import is_build_file
 from ..trial.case_ids import locate
+from ..trial.confirm import RERUNS_OF_A_SUSPECT, rerun
 from ..trial.lab import Lab
-from ..trial.observe import load_error
+from ..trial.observe import Observed, load_error
 from ..trial.runner import Run, Trial
 from .causes import gist, is_assertion, lacking, load_errors, same_cause
 from .sides import Sides
@@ -119,6 +120,17 @@ class SuiteComparison:
             gone = test in passed and test not in baseline.results and result.file in present
             if gone and (error := load_error(self.lab.project, baseline, result.file)) is not None:
                 yield BrokenTest(id=test, file=result.file, message=error)
+
+    def flaky_at_base(self, failing: list[str]) -> list[str]:
+        """Return the failing old tests whose one pass at the base does not always repeat."""
+        passed = set(self.lab.at_base.tests("passed") if failing else ())
+        first = {
+            name: Observed("passed") for name in map(self._former_id, failing) if name in passed
+        }
+        flaky = rerun(
+            self.lab, self.sides.base(), first, whole=True, times=RERUNS_OF_A_SUSPECT
+        ).flaky
+        return [test for test in failing if self._former_id(test) in flaky]
 
     def old_errors(self, tests: Sequence[JudgedTest]) -> Iterator[LoadError]:
         """Each error of the base that keeps some of these tests from running."""
