@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ..core.change import ChangedFile
 from ..core.errors import NotEvaluated
 from ..core.model.mutation import DETECTED, MISSED
-from ..core.model.relevance import Exempt, Exemption, Untested
+from ..core.model.relevance import NO_CODE_LOADED, Exempt, Exemption, Untested
 from ..core.progress import Progress
 from ..languages.dialect import Aside
 from ..languages.javascript.components import is_component
@@ -81,8 +81,9 @@ class RefactoringCheck:
             if isinstance(error, Cancelled) or not loads_no_source(self.lab, self.sides):
                 answers = [self._exempt(file, "undecided", str(error)) for file in self.open]
             else:
-                why = "no test loads the project's code"
-                answers = [self._untested(f, c[0].mutant, why) for f, c in self.open.items()]
+                answers = [
+                    self._untested(f, c[0].mutant, NO_CODE_LOADED) for f, c in self.open.items()
+                ]
         for file, answer in zip(self.open, answers, strict=True):
             is_doubtful = isinstance(answer, Untested) and self.lab.is_partial
             yield self._exempt(file, "undecided", _ONLY_NEAREST_RAN) if is_doubtful else answer

@@ -8,6 +8,7 @@ from typing import Literal
 from ..core.findings.replay import Replay
 from ..core.findings.wording import counted, listed
 from ..core.model.item import Item
+from ..core.model.relevance import NO_CODE_LOADED
 from ..core.model.report import Report
 from .sections.audit import inferences
 from .summary import Summary, summaries
@@ -123,14 +124,18 @@ def _remarks(
 
 
 def _reason(report: Report, name: str) -> str:
-    """Where an item says why the tests fail, the checks that need them do not say it again."""
+    """Where an item says what is wrong with the suite, the checks that need it do not."""
     section = report.sections()[name]
     reason = section.reason or ""
     is_broken = any(item.rule in _FAILURES for item in report.findings)
     is_cut = section.over_budget or reason == report.stopped
-    if is_broken and name in ("ablation", "mutation") and not is_cut:
+    needs_tests = name in ("ablation", "mutation") and not is_cut
+    if is_broken and needs_tests:
         log = reason.split("\n")[1:][-1:]  # A reason that quotes a log ends with its path.
         return " ".join(["The tests have to pass first.", *log])
+    untested = report.relevance.untested if report.relevance else ()
+    if any(lines.why == NO_CODE_LOADED for lines in untested) and needs_tests:
+        return "The tests have to load the code first."
     return reason
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ..model.item import Item
 from ..model.mutation import Gap, MutantResult, Mutation
-from ..model.relevance import ChangedLines, Relevance, Untested
+from ..model.relevance import NO_CODE_LOADED, ChangedLines, Relevance, Untested
 from .failures import name_of
 from .replay import Replay
 from .wording import counted, listed, sentence
@@ -62,9 +62,13 @@ def ranked_survivors(mutation: Mutation) -> list[Survivors]:
 def untested_files(relevance: Relevance, mutation: Mutation, replay: Replay) -> Iterator[Item]:
     survivors = [one for one in ranked_survivors(mutation) if not one.gap.only_wording]
     passing = [name_of(t) for t in relevance.tests if t.verdict in ("irrelevant", "needs_symbol")]
-    for lines in relevance.untested:
+    unloaded = [lines for lines in relevance.untested if lines.why == NO_CODE_LOADED]
+    for lines in (lines for lines in relevance.untested if lines not in unloaded[1:]):
         advice = (one.gap.advice for one in survivors if one.gap.file == lines.file)
-        yield _untested(lines, lines.why or next(advice, ""), passing, relevance, replay)
+        why = lines.why or next(advice, "")
+        if lines in unloaded and unloaded[1:]:
+            why += f". The same holds for {listed(other.file for other in unloaded[1:])}"
+        yield _untested(lines, why, passing, relevance, replay)
         passing = []  # Only the first item names these tests.
 
 

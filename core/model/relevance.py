@@ -18,6 +18,9 @@ only logging, messages or a version number did. `settings`: only a file of value
 code was only cut or rearranged. `untestable`: no suite of the project builds or runs such code.
 `undecided`: the runs that would tell were not completed."""
 
+NO_CODE_LOADED = "no test loads the project's code"
+"""The `why` of each untested file when the whole suite is at fault. They make one item."""
+
 UNTRIED_CALLERS = "callers were not tried"
 """Identifies the remark about `neighbours`, which the first screen of `check` leaves out."""
 

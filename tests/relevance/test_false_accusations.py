@@ -34,3 +34,16 @@ def test_an_old_test_that_is_flaky_at_the_base_is_not_charged_to_the_change(root
     section = judge(write(root, {"shop.py": FIXED}))
     assert [test["id"] for test in section["broken"]] == ["test_shop.py::test_steady"]
     assert section["remarks"] == ["Left out: test_shop.py::test_flaky. It is flaky at the base."]
+
+
+def test_a_suite_that_loads_no_project_code_is_reported_once(root):
+    stand_in = "def test_sum():\n    assert sum([1, 2]) == 3\n"
+    commit(root, {"shop.py": SHOP, "till.py": SHOP, "test_shop.py": stand_in})
+    write(root, {"shop.py": FIXED, "till.py": SHOP.replace("sum(prices)", "sum(prices) + 1")})
+    ran = deadload("check", root, "--jobs", "1")
+    (item,) = (item for item in ran.report["findings"] if item["rule"] == "untested")
+    assert "no test loads the project's code" in item["message"]
+    assert "till.py" in item["message"]
+    assert "broken on purpose" not in ran.out
+    assert "Not evaluated: mutation." in ran.out
+    assert len(ran.report["relevance"]["untested"]) == 2
