@@ -54,6 +54,9 @@ class GoDialect(CompiledDialect):
     def emptying(self, node: Node) -> list[Edit] | None:
         if node.type in _FUNCTIONS and (body := node.child_by_field_name("body")):
             return [replace(body, f"{{ return {noop_values(node)[0]} }}")]
+        # A struct tag is behaviour, since libraries such as encoding/json read it at run time.
+        if node.parent and node == node.parent.child_by_field_name("tag"):
+            return [replace(node, "")]
         return None
 
     def joining(self, scope: Node, key: str, node: Node, stub: str) -> Edit:

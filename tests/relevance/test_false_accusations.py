@@ -1,5 +1,7 @@
 """Changes that must be judged by what they do, whatever else is true of the base."""
 
+import pytest
+
 from harness import commit, deadload, write
 
 SHOP = "def total(prices):\n    return sum(prices)\n"
@@ -47,3 +49,58 @@ def test_a_suite_that_loads_no_project_code_is_reported_once(root):
     assert "broken on purpose" not in ran.out
     assert "Not evaluated: mutation." in ran.out
     assert len(ran.report["relevance"]["untested"]) == 2
+
+
+ITEM = 'package shop\n\ntype Item struct {\n\tName string `json:"name"`\n}\n'
+GO_TEST = """package shop
+
+import ("encoding/json"; "testing"{imports})
+
+func Test{name}(t *testing.T) {{
+	text, _ := json.Marshal({value})
+	if string(text) != `{expected}` {{ t.Fatal(string(text)) }}
+}}
+"""
+
+
+def go_test(name, value, expected, imports=""):
+    return GO_TEST.format(name=name, value=value, expected=expected, imports=imports)
+
+
+def go_module(dependency):
+    required = f"require example.test/{dependency} v0.0.0\n"
+    replaced = f"replace example.test/{dependency} => ./{dependency}\n"
+    return f"module example.test/shop\n\ngo 1.21\n\n{required}{replaced}"
+
+
+def go_library(name, number):
+    return {
+        f"{name}/go.mod": f"module example.test/{name}\n\ngo 1.21\n",
+        f"{name}/{name}.go": f"package {name}\n\nconst Rate = {number}\n",
+    }
+
+
+def go_rate(library):
+    body = f"func Rate() int {{ return {library}.Rate }}\n"
+    return f'package shop\n\nimport "example.test/{library}"\n\n{body}'
+
+
+@pytest.mark.toolchain
+def test_go_stubs_have_no_struct_tag_of_the_change(root):
+    commit(root, {"go.mod": "module example.test/shop\n\ngo 1.21\n", "item.go": ITEM})
+    retagged = ITEM.replace('"name"`', '"title"`\n\tSize int `json:"size,omitempty"`')
+    added = '\ntype Box struct {\n\tWidth int `json:"width"`\n}\n'
+    changed = {
+        "item.go": retagged + added,
+        "old_test.go": go_test("OldField", 'Item{Name: "a"}', '{"title":"a"}'),
+        "new_test.go": go_test("NewType", "Box{Width: 2}", '{"width":2}'),
+        "plain_test.go": go_test("NoTag", "Item{Size: 3}.Size", "3"),
+    }
+    found = {
+        name.rpartition(".")[2]: v for name, v in verdicts(judge(write(root, changed))).items()
+    }
+    assert found == {
+        "TestOldField": "relevant",
+        "TestNewType": "relevant",
+        "TestNoTag": "needs_symbol",
+    }
