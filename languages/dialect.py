@@ -55,6 +55,8 @@ class Dialect:
     """Matches the whole message of a test that passed but uses a name that no type declares."""
     missing_package = _NEVER
     """Finds that a package is not installed. Group 1 is its name."""
+    dependency_files: frozenset[str] = frozenset()
+    """Names of the files from which each build picks its dependencies, with no install step."""
     containers: frozenset[str] = frozenset()
     """Types of node, such as a class body, whose children are compared one by one."""
     types: frozenset[str] = frozenset()

@@ -12,6 +12,7 @@ from ..core.files import matcher
 from ..core.project import Project
 from ..core.source import Source, Unreadable
 from ..languages.dialect import Stubbed, dialect_of
+from ..languages.registry import languages
 from ..languages.syntax import language_of
 from ..project.cases import cases_in
 from ..project.filenames import is_build_file, namespace_roots
@@ -28,6 +29,8 @@ class Sides:
     change: Change
     collected: frozenset[str] = frozenset()
     """The files in which the runner found tests."""
+    new_dependencies: bool = False
+    """Whether the base gets the change's `dependency_files`, which a new test may need."""
 
     @cached_property
     def tests(self) -> list[ChangedFile]:
@@ -52,6 +55,18 @@ class Sides:
             f for f in self.reverted if f.path in self._present and self.is_product_code(f.name)
         ]
 
+    @cached_property
+    def dependency_files(self) -> list[ChangedFile]:
+        """The edited files, such as go.mod, without whose old version old code may not build."""
+        names = {name for language in languages() for name in language.dialect().dependency_files}
+        return [
+            f
+            for f in self.tests
+            if f.old_path
+            and PurePosixPath(f.name).name in names
+            and not self._belongs_to_tests(f.name)
+        ]
+
     def is_product_code(self, path: str) -> bool:
         place = _before_packages(path)
         if not language_of(path) or self._supports_tests(path) or ILLUSTRATION.search(place):
@@ -74,7 +89,8 @@ class Sides:
         return self._undone(self.change.files)
 
     def base_with_tests(self) -> Files:
-        files = self._undone(self.reverted)
+        restored = () if self.new_dependencies else self.dependency_files
+        files = self._undone([*self.reverted, *restored])
         for file in self.reverted:
             old, new = self.old(file), self.new(file)
             in_place = new and file.old_path in (None, file.path)

@@ -1,7 +1,7 @@
 """Deciding the verdict of a passing test from its outcome without the change."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core.model.relevance import Verdict
 from ..languages.dialect import dialect_of
@@ -37,6 +37,24 @@ def without_change(
     whole: bool,
 ) -> dict[str, TestVerdict]:
     """Judge each test that the change `brought`, and each of the `others` that fails without it."""
+    found = _on_the_base(lab, sides, brought, others, case_of, whole)
+    unjudged = [test for test in brought if found[test].verdict == "not_evaluated"]
+    if unjudged and sides.dependency_files:
+        # They may need a dependency that the change added for them.
+        found |= _on_the_base(
+            lab, replace(sides, new_dependencies=True), unjudged, (), case_of, whole
+        )
+    return found
+
+
+def _on_the_base(
+    lab: Lab,
+    sides: Sides,
+    brought: Collection[str],
+    others: Collection[str],
+    case_of: Callable[[str], Case | None],
+    whole: bool,
+) -> dict[str, TestVerdict]:
     trees = [sides.base_with_tests()]
     plain = observe(lab, trees[0], [*brought, *others], whole or bool(others))
     last = {test: _Attempt(0, seen) for test, seen in plain.items()}

@@ -24,6 +24,7 @@ _QUALIFIERS = (
 class GoDialect(CompiledDialect):
     table = TABLE
     missing_package = re.compile(r"no required module provides package ([^\s;]+)")
+    dependency_files = frozenset({"go.mod", "go.sum"})
     containers = frozenset({"source_file"})
     types = frozenset({"type_declaration"})
     reporting = re.compile(r"(errors\.\w+|fmt\.Errorf|panic|log\.Fatal\w*)\(|(Usage|Short|Long):")

@@ -104,3 +104,24 @@ def test_go_stubs_have_no_struct_tag_of_the_change(root):
         "TestNewType": "relevant",
         "TestNoTag": "needs_symbol",
     }
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize("only_the_test_needs_it", [False, True])
+def test_the_base_builds_with_its_own_go_mod_unless_a_new_test_needs_more(
+    root, only_the_test_needs_it
+):
+    libraries = go_library("low", 2) | go_library("high", 5)
+    commit(root, {"go.mod": go_module("low"), "rate.go": go_rate("low"), **libraries})
+    changed = {
+        "go.mod": go_module("high"),
+        "rate.go": go_rate("high"),
+        "rate_test.go": go_test("Rate", "Rate()", "5"),
+    }
+    if only_the_test_needs_it:
+        changed = {
+            "go.mod": go_module("low") + go_module("high").partition("1.21\n")[2],
+            "rate.go": go_rate("low").replace("low.Rate", "low.Rate + 3"),
+            "rate_test.go": go_test("Rate", "Rate() - high.Rate", "0", '; "example.test/high"'),
+        }
+    assert list(verdicts(judge(write(root, changed))).values()) == ["relevant"]
