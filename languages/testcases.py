@@ -27,7 +27,7 @@ class Case:
     around: tuple[Term, ...] = field(repr=False)
     """The file, and then each class, function or loop that it lies in."""
     runs: bool = True
-    """False for a proof, which no test runner runs."""
+    """False for a formal proof, such as a Kani harness, which no test runner runs."""
 
     @property
     def qualified(self) -> tuple[str, ...]:

@@ -16,16 +16,20 @@ class Mutant(Struct, frozen=True):
     operator: str
     function: str | None
     ignored: bool = False
+    """Whether a comment in the source suppresses it."""
 
 
 class Decision(Struct, frozen=True, omit_defaults=True):
     status: Status
     route: str
+    """The path through the engines that decided it, as the report names it."""
     killers: tuple[str, ...] = ()
     """The first test that failed, or in an exhaustive run all of them."""
     reason: str | None = None
     covered_by: tuple[str, ...] = ()
+    """Some of the tests that run the mutated code."""
     covering: int | None = None
+    """How many tests run it in all, where that is known."""
     differs: bool | None = None
     """Whether the mutated expression had another value in any test, where that is known."""
 

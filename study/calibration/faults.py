@@ -29,7 +29,7 @@ class Fault:
 
 
 def emptied_reference(task: Task) -> Edits:
-    """The files of the reference in which a function that it changed can be emptied."""
+    """Return the reference's files, with a no-op for each function that the reference changed."""
     edits = {}
     with _solved(task) as (project, files):
         assert project.change
@@ -48,7 +48,7 @@ def emptied_reference(task: Task) -> Edits:
 
 
 def faults(task: Task) -> list[Fault]:
-    """The mutants on the lines that the reference changed. Every prefix is a fair sample."""
+    """The mutants on the reference's changed lines, shuffled so that the first few are a sample."""
     with _solved(task) as (project, files):
         mutable = list(filter(language_of, files))
         mutants = shuffled(list_mutants(project, mutable).mutants)

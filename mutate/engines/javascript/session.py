@@ -64,7 +64,8 @@ class FileReply(Struct, frozen=True):
     reach: list[SiteCoverage]
     kind: str | None = None
     unhandled: bool = False
-    spent: bool = False
+    leaked: bool = False
+    """Whether the file left a handle open, such as a timer, so the worker has to be replaced."""
     shared: bool = False
     """Whether the file can leave state in what a worker loads only once, such as a DOM."""
     packages: bool = False
@@ -129,7 +130,7 @@ class NodeSession:
         self._restore_tree()
         self._least_peak = min(self._least_peak or reply.peak, reply.peak)
         growth = (reply.peak - self._least_peak) / (self._lab.project.settings.memory * MEBIBYTE)
-        if reply.spent or growth > _GROWN:
+        if reply.leaked or growth > _GROWN:
             self.stop()
         if growth > _NEAR_THE_CAP:
             raise NeedsPlainEngine("the tests came near the memory cap")

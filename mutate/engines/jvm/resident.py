@@ -1,4 +1,7 @@
-"""A JVM as a resident worker. Requests and replies are words with tabs between them."""
+"""A JVM that stays alive between mutants, and runs `inside/Host.java`.
+
+A request is one line of tab-separated words. A reply is several such lines, ending with `done`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +16,12 @@ from ....trial.workspace import Workspace
 @dataclass(frozen=True)
 class JvmReply:
     lines: dict[str, list[str]]
-    """The words of the last line of each kind, by its first word."""
+    """The rest of each line, by its first word. Of lines that start alike, the last is kept."""
     ending: WorkerEnding | Literal["done"]
 
 
 class ResidentJvm:
-    """It starts when it is first asked, and again after a request that ended it."""
+    """The JVM starts at the first request, and again after any request that ended it."""
 
     def __init__(
         self, workspace: Workspace, cwd: Path, java: Sequence[str], arguments: Sequence[str]
@@ -37,7 +40,7 @@ class ResidentJvm:
                 lines[kind] = rest
         except WorkerEnded as ended:
             return JvmReply(lines, ended.ending)
-        if "worn" in lines["done"]:  # The JVM asks to be replaced.
+        if "leaked-thread" in lines["done"]:  # A test's thread would run on into the next mutant.
             self.close()
         return JvmReply(lines, "done")
 

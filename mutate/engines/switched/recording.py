@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+# The build tool runs this script with a test process's command as its arguments. Each process is a
+# step, saved in a numbered folder. Instrumented code appends to `reached` as it runs, so what is
+# there before a step was run by the build itself, and is moved to `between`.
 _RECORDER = """\
 folder={folder}
 count=$(($(cat "$folder/count") + 1)) && echo $count >"$folder/count"
@@ -35,8 +38,9 @@ class RecordedProcess:
     announced: str
     """The last line that the build tool printed before it started this process."""
     succeeds: bool
-    """An example that should panic passes by failing."""
+    """Whether it exited with 0. A doctest that should panic passes with another code."""
     reached: frozenset[int]
+    """The numbers of the instrumented functions that it called."""
 
     def script(self) -> str:
         program, *arguments = self.command

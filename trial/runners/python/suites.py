@@ -1,4 +1,8 @@
-"""Choosing the commands that run the tests of Python packages, each test once."""
+"""Choosing the commands that run the tests of Python packages, each test once.
+
+A launch is one such command. Those that the project declares, in CI or a task runner, come before
+the conventional ones. They are read at the base, so that a change cannot narrow its own tests.
+"""
 
 import os
 from collections import Counter, defaultdict
@@ -43,9 +47,9 @@ class _LaunchChooser:
             if is_test and (owner := package_of(project, path)):
                 self._tests[owner.folder].append(path)
         self._changed = project.change.files if project.change else ()
-        self._now = self._then = declared_launches(project)
+        self._current = self._at_base = declared_launches(project)
         if any(language_of(file.name) is None for file in self._changed):
-            self._then = declared_launches(at_the_base(project))
+            self._at_base = declared_launches(at_the_base(project))
 
     def launches(self, packages: Sequence[Package]) -> list[PythonLaunch]:
         chosen: list[PythonLaunch] = []
@@ -57,7 +61,7 @@ class _LaunchChooser:
                     served.append(set())
                 served[chosen.index(launch)].add(package.folder)
         suites = [
-            replace(launch, ignored=tuple(self._of_others(launch, folders)))
+            replace(launch, ignored=tuple(self._other_packages_tests(launch, folders)))
             for launch, folders in zip(chosen, served, strict=True)
         ]
         return self._narrowed_by_the_user(suites)
@@ -69,11 +73,17 @@ class _LaunchChooser:
             return [usual] if self._may_have_unseen_tests(package) else []
         # The delivery does not configure its own audit, unless it brings the package's first tests.
         added = {file.path for file in self._changed if file.old_path is None}
-        declared = self._now if added.issuperset(tests) else list(map(self._widened, self._then))
+        declared = (
+            self._current
+            if added.issuperset(tests)
+            else list(map(self._with_new_targets, self._at_base))
+        )
         if found := self._declared_for(package, tests, declared):
             return found
         return (
-            [] if self._is_stray(package) else usual_launches(self._project, package.folder, tests)
+            []
+            if self._is_incidental(package)
+            else usual_launches(self._project, package.folder, tests)
         )
 
     def _may_have_unseen_tests(self, package: Package) -> bool:
@@ -85,14 +95,14 @@ class _LaunchChooser:
         named = (path for path in project.files if path.endswith(".py") and is_named_as_test(path))
         return len(packages_of(project)) == 1 and (any(named) or "python_functions" in settings)
 
-    def _widened(self, launch: PythonLaunch) -> PythonLaunch:
+    def _with_new_targets(self, launch: PythonLaunch) -> PythonLaunch:
         """A command of the base, with the tests that the change adds to it or moves."""
         project, old = self._project, PythonArguments.parse(launch.tool, launch.arguments)
-        if launch in self._now or old.targets[:1] in ((), ("discover",)):
+        if launch in self._current or old.targets[:1] in ((), ("discover",)):
             return launch
         targets = [target for target in old.targets if place_of(project, launch, target)]
         place = launch.tool, launch.folder, launch.source
-        edited = (one for one in self._now if one not in self._then)
+        edited = (one for one in self._current if one not in self._at_base)
         if new := next(
             (one for one in edited if (one.tool, one.folder, one.source) == place), None
         ):
@@ -103,7 +113,7 @@ class _LaunchChooser:
     def _declared_for(
         self, package: Package, tests: list[str], declared: list[PythonLaunch]
     ) -> list[PythonLaunch]:
-        """The command that runs most of the tests, and others of its source that run the rest."""
+        """The command that runs most tests, and those declared beside it that run the rest."""
         project = self._project
         usable = (
             (launch, reached(project, launch, tests))
@@ -115,21 +125,21 @@ class _LaunchChooser:
         if not found:
             return []
         found = [one for one in found if one[0].source == found[0][0].source]
-        found.sort(key=lambda one: (self._is_special(one[0]), -len(one[1]), not _excludes(one[0])))
+        found.sort(key=lambda one: (self._is_opt_in(one[0]), -len(one[1]), not _excludes(one[0])))
         (main, covered), *others = found
         everything = reached(project, _with_targets(main, ()), tests)
         chosen = [main]
         for launch, files in others:
             is_usual = launch.source != CI or files <= everything
-            if is_usual and not self._is_special(launch) and covered.isdisjoint(files):
+            if is_usual and not self._is_opt_in(launch) and covered.isdisjoint(files):
                 chosen.append(launch)
                 covered |= files
-        # A workflow may check one corner of a project, and is then not its test command.
+        # A CI step that runs under half of the test files is not the project's test command.
         if main.source == CI and 2 * len(covered) < len(everything):
             return []
         return _merged(chosen)
 
-    def _is_special(self, launch: PythonLaunch) -> bool:
+    def _is_opt_in(self, launch: PythonLaunch) -> bool:
         """Whether it picks tests by a mark, or switches more on by an option of the project's own.
 
         Those are often the tests that need a service or cost money.
@@ -142,7 +152,7 @@ class _LaunchChooser:
         quoted = (name + quote for name in own for quote in (b"'", b'"'))
         return given.picks_a_few or any(map(b"".join(filter(None, conftests)).count, quoted))
 
-    def _is_stray(self, package: Package) -> bool:
+    def _is_incidental(self, package: Package) -> bool:
         """Whether it is a few unchanged scripts in another language's project."""
         others = (one for one in packages_of(self._project) if one.kind != "python")
         if package.name or not any(one.holds(package.folder) for one in others):
@@ -153,7 +163,7 @@ class _LaunchChooser:
         del languages[None]
         return 2 * languages["python"] <= languages.total()
 
-    def _of_others(self, launch: PythonLaunch, served: set[str]) -> Iterator[str]:
+    def _other_packages_tests(self, launch: PythonLaunch, served: set[str]) -> Iterator[str]:
         """The tests within a command's reach that belong to packages which it does not serve."""
         for folder, tests in self._tests.items():
             if folder not in served and (files := reached(self._project, launch, tests)):

@@ -44,7 +44,7 @@ module.exports = class extends JestRunner {
       names: testResults.map(({ ancestorTitles, title }) => [...ancestorTitles, title].join(' > ')),
       outcomes,
       error: testExecError ? String(testExecError.message ?? testExecError) : null,
-      spent: handles().length > open,
+      leaked: handles().length > open,
     });
   }
 };

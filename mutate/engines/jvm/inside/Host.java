@@ -85,11 +85,11 @@ public class Host {
     System.setProperties(properties);
     Locale.setDefault(locale);
     TimeZone.setDefault(zone);
-    boolean worn = false;
+    boolean leakedThread = false;
     for (Thread thread : Thread.getAllStackTraces().keySet()) {
-      worn |= !threads.contains(thread) && thread.getState() == Thread.State.RUNNABLE;
+      leakedThread |= !threads.contains(thread) && thread.getState() == Thread.State.RUNNABLE;
     }
-    replies.println("done\t" + passed + (worn ? "\tworn" : ""));
+    replies.println("done\t" + passed + (leakedThread ? "\tleaked-thread" : ""));
   }
 
   /** Like Surefire, it reports a failure once the class has ended, here with how to repeat it. */
