@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .dialect import Dialect
     from .function import Function
     from .operators import Table
+    from .probes import Probing
     from .terms import Term
     from .testcases import Case
 
@@ -187,6 +188,8 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     """Loads the mutation operators."""
     functions: Callable[[], Callable[[Source], Iterable["Function"]]]
     """Loads the function that lists a file's functions with their no-ops."""
+    probing: Callable[[], "Probing"]
+    """Loads what a recorded run needs: the probe for each function, and the code that it calls."""
     terms: Callable[[], TermReader]
     dialect: Callable[[], "Dialect"]
     """Loads what `relevance` needs: stubs for new names, and which changes need no test."""

@@ -36,26 +36,34 @@ class EarlyReturn:
     kind: Callable[[Node], Kind]
 
     def functions(self, source: Source) -> Iterator[Function]:
-        for node in descendants(parse(source)):
-            body = node.child_by_field_name("body")
-            if node.type not in self.nodes or not body:
-                continue
-            chain = [node, *ancestors(node)]
-            if any(map(self.table.left_alone, chain)):
-                continue
+        for node, body in self.bodies(parse(source)):
             returns = (f"return {value}".rstrip() for value in self.values(node))
             yield Function(
-                name=self.table.qualified_name(chain),
+                name=self.table.qualified_name([node, *ancestors(node)]),
                 kind=self.kind(node),
                 start=node.start_byte,
                 end=node.end_byte,
-                line=source.line_at((node.child_by_field_name("name") or node).start_byte),
+                line=self.line_of(source, node),
                 noops=tuple(self._inserted(body, statement) for statement in returns),
                 raising=self._inserted(body, self.raising.format(RAISED)),
                 trivial=bool(_CONSTANT.fullmatch(text(body))),
             )
 
-    def _inserted(self, body: Node, statement: str) -> Edit:
+    def bodies(self, root: Node) -> Iterator[tuple[Node, Node]]:
+        """Each function that may be edited, with its body."""
+        for node in descendants(root):
+            body = node.type in self.nodes and node.child_by_field_name("body")
+            if body and not any(map(self.table.left_alone, [node, *ancestors(node)])):
+                yield node, body
+
+    def line_of(self, source: Source, function: Node) -> int:
+        return source.line_at((function.child_by_field_name("name") or function).start_byte)
+
+    def entry_of(self, body: Node) -> int:
+        """The first offset in a body at which a statement may be inserted."""
         ends = (node.end_byte for node in operands(body) if node.type in self.prologue)
-        start = max(ends, default=body.start_byte + 1)
+        return max(ends, default=body.start_byte + 1)
+
+    def _inserted(self, body: Node, statement: str) -> Edit:
+        start = self.entry_of(body)
         return Edit(start, start, self.guard.format(statement))

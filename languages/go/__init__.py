@@ -51,7 +51,8 @@ LANGUAGE = Language(
         reports_ignored_tests=True,
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
-    functions=lazy(f"{__name__}.noops:functions"),
+    functions=lazy(f"{__name__}.noops:EARLY_RETURN.functions"),
+    probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     dialect=lazy(f"{__name__}.dialect:DIALECT"),
 )

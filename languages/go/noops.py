@@ -34,7 +34,7 @@ def kind_of(function: Node) -> Kind:
     return "constructor" if makes else "function"
 
 
-functions = EarlyReturn(
+EARLY_RETURN = EarlyReturn(
     table=TABLE,
     nodes=("function_declaration", "method_declaration"),
     prologue=(),
@@ -42,4 +42,4 @@ functions = EarlyReturn(
     raising='panic("{}")',
     values=noop_values,
     kind=kind_of,
-).functions
+)

@@ -29,7 +29,7 @@ def kind_of(method: Node) -> Kind:
     return "method" if method.type == "method_declaration" else "constructor"
 
 
-functions = EarlyReturn(
+EARLY_RETURN = EarlyReturn(
     table=TABLE,
     nodes=("method_declaration", "constructor_declaration"),
     prologue=("explicit_constructor_invocation",),
@@ -37,4 +37,4 @@ functions = EarlyReturn(
     raising='throw new Error("{}")',
     values=noop_values,
     kind=kind_of,
-).functions
+)

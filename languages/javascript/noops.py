@@ -33,7 +33,7 @@ def functions(source: Source) -> Iterator[Function]:
     typed = language_of(source.path) == "typescript"
     for node in descendants(parse(source)):
         if node.type in FUNCTIONS and (body := node.child_by_field_name("body")):
-            name = _name(node)
+            name = name_of(node)
             values = neutral_values(node) if _has_result(node) else (None,)
             yield Function(
                 name=_qualified(node),
@@ -95,7 +95,7 @@ def _wraps(parent: Node, value: Node) -> bool:
     )
 
 
-def _name(node: Node) -> Node | None:
+def name_of(node: Node) -> Node | None:
     holder = _holder(node)
     given = holder.child_by_field_name(_NAMING_FIELD.get(holder.type, "name"))
     if given and given.type == "member_expression":
@@ -113,7 +113,7 @@ def _is_default_export(node: Node) -> bool:
 
 def _qualified(node: Node) -> str:
     around = [each for each in ancestors(node) if each.type in FUNCTIONS | _CLASSES]
-    names = [text(_name(each)).strip("'\"") for each in (node, *around)]
+    names = [text(name_of(each)).strip("'\"") for each in (node, *around)]
     names[0] = names[0] or ("default" if _is_default_export(node) else "(callback)")
     owner, prototype, _ = text(_holder(node).child_by_field_name("left")).partition(".prototype.")
     names.insert(1, owner if prototype else "")
@@ -122,12 +122,12 @@ def _qualified(node: Node) -> str:
 
 def _kind(node: Node) -> Kind:
     if node.type == "method_definition":
-        if text(_name(node)) == "constructor":
+        if text(name_of(node)) == "constructor":
             return "constructor"
         return "accessor" if has_keyword(node, "get") or has_keyword(node, "set") else "method"
     if _holder(node).type in _FIELDS:
         return "method"
-    if not (_name(node) or _is_default_export(node)):
+    if not (name_of(node) or _is_default_export(node)):
         return "callback"
     return "closure" if any(each.type in FUNCTIONS for each in ancestors(node)) else "function"
 

@@ -63,6 +63,7 @@ LANGUAGE = Language(
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:functions"),
+    probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     dialect=lazy(f"{__name__}.dialect:DIALECT"),
 )

@@ -52,7 +52,7 @@ def kind_of(function: Node) -> Kind:
     return "closure" if nested else "function"
 
 
-functions = EarlyReturn(
+EARLY_RETURN = EarlyReturn(
     table=TABLE,
     nodes=("function_item",),
     prologue=("inner_attribute_item",),
@@ -60,4 +60,4 @@ functions = EarlyReturn(
     raising='panic!("{}")',
     values=noop_values,
     kind=kind_of,
-).functions
+)

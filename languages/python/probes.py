@@ -1,0 +1,95 @@
+"""Python's probes. No statement can precede `if` on its line, so there one joins the condition."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tree_sitter import Node
+
+from ...core.source import Edit, Source
+from ..operators import operands
+from ..probes import Probing, Site, insertion, no_edits
+from ..syntax import ancestors, captures, text
+from .neutral import CONSTRUCTORS
+
+# Both names are builtins, which `inside/probe.py` adds. The expression is always false.
+_PROBE = "__deadload_due__[NUMBER] and __deadload__(NUMBER)"
+_FIRST_EVALUATED = {
+    "if_statement": "condition",
+    "while_statement": "condition",
+    "for_statement": "right",
+    "match_statement": "subject",
+}
+_DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
+_CACHING = re.compile(r"cache|memo", re.IGNORECASE)
+
+
+def _sites(source: Source, root: Node) -> Iterator[Site]:
+    found = captures("python", "(function_definition) @function (yield) @yield", root)
+    generators = {_function_around(node) for node in found.get("yield", ())}
+    for node in found.get("function", ()):
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        assert name and body and node.parent
+        statements = operands(body)
+        if statements and _is_docstring(statements[0]):
+            del statements[0]
+        decorators = (text(each) for each in node.parent.children if each.type == "decorator")
+        if probe := _probe_in(statements):
+            yield Site(
+                line=source.line_at(name.start_byte),
+                start=statements[0].start_byte,
+                end=statements[-1].end_byte,
+                probe=probe,
+                is_constructor=text(name) in CONSTRUCTORS,
+                is_cached=any(_CACHING.search(each.partition("(")[0]) for each in decorators),
+                is_generator=node in generators,
+            )
+
+
+def _function_around(node: Node) -> Node | None:
+    return next((outer for outer in ancestors(node) if outer.type == "function_definition"), None)
+
+
+def _is_docstring(statement: Node) -> bool:
+    first = statement.children[0] if statement.type == "expression_statement" else statement
+    return first.type in ("string", "concatenated_string")
+
+
+def _probe_in(statements: list[Node]) -> tuple[Edit, ...]:
+    """Probe the first statement that is no definition. A body with no other gets no probe."""
+    first = next((each for each in statements if each.type not in _DEFINITIONS), None)
+    if first is None:
+        return ()
+    if first.type == "try_statement":
+        return _probe_in(operands(first.child_by_field_name("body") or first))
+    if expression := _first_evaluated(first):
+        return (
+            insertion(expression.start_byte, f"({_PROBE} or ("),
+            insertion(expression.end_byte, "))"),
+        )
+    return (insertion(first.start_byte, f"{_PROBE}; "),)
+
+
+def _first_evaluated(statement: Node) -> Node | None:
+    if statement.type != "with_statement":
+        field = _FIRST_EVALUATED.get(statement.type)
+        return statement.child_by_field_name(field) if field else None
+    node = statement
+    while node.type.startswith("with_") or node.type in ("parenthesized_expression", "as_pattern"):
+        node = operands(node)[0]
+    return node
+
+
+PROBING = Probing(
+    sites=_sites,
+    stores="""
+        [(global_statement) (nonlocal_statement)] @store
+        (assignment left: [(attribute) (subscript)] @store)
+        (augmented_assignment left: [(attribute) (subscript)] @store)
+        (call function: [(attribute attribute: (_) @store) (identifier) @store]
+            (#any-of? @store "setdefault" "setattr" "set" "update"))
+    """,
+    support=no_edits,
+    markers=no_edits,
+    runtime={"{trace}/probe.py": Path(__file__).with_name("inside") / "probe.py"},
+)

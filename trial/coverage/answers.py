@@ -1,0 +1,135 @@
+"""`Lab.coverage`: which tests run which functions, and through which callers.
+
+None always means that the run did not show it. Then run every test, and conclude nothing.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from ...languages.function import Function
+from ...languages.syntax import language_of
+from ..runner import Run
+from .probes import ProbedFile
+from .recording import Recording
+from .trace import Caller
+
+
+class Place(NamedTuple):
+    """A function, by `Function.line`. Line 0 is the top level of the file."""
+
+    path: str
+    line: int
+
+
+TEST = Place("", 0)
+"""As a caller: the code of a test or of its helpers, with no function of the project between."""
+
+Target = Function | Iterable[int]
+"""One of `project.functions.functions`, or the numbers of some lines."""
+
+
+class Coverage:
+    def __init__(self, baseline: Run, recordings: Sequence[Recording]) -> None:
+        """A suite that was not recorded has a recording in which every test is unknown."""
+        self._baseline, self._recordings = baseline, recordings
+
+    def tests_reaching(self, path: str, target: Target) -> list[str] | None:
+        """The tests that a trial must run when it edits this code, in the order of the baseline.
+
+        It errs towards more, and includes each test that could not be recorded. It is None for a
+        line that is not wholly inside a function's body.
+        """
+        if (found := self._find(path, target)) is None:
+            return None
+        tests = set().union(*(each.reaching(number) for each, number in found))
+        return self._in_order(tests.union(*(each.unknown for each in self._suites_for(path))))
+
+    def tests_running(self, path: str, target: Target) -> list[str] | None:
+        """The tests for which this code was seen to run: in them, or in set-up that they share."""
+        if (found := self._find(path, target)) is None:
+            return None
+        tests: set[str] = set()
+        for each, number in found:
+            for scope in each.scopes_by_function.get(number, ()):
+                tests.update(each.run.results if scope.tests is None else scope.tests)
+        is_unsure = any(each.unknown for each in self._suites_for(path))
+        return None if is_unsure and not tests else self._in_order(tests)
+
+    def functions_run_by(self, test: str, shared: bool = True) -> set[Place] | None:
+        """Without `shared`, it leaves out what ran once for the whole suite, as imports do."""
+        if not (recording := self._recording_of(test)):
+            return None
+        by_test = recording.scopes_by_test
+        scopes = [*by_test.get(test, ()), *(by_test.get(None, ()) if shared else ())]
+        return {_place(recording, number) for scope in scopes for number in scope.functions}
+
+    def callers(self, path: str, target: Target) -> set[Place] | None:
+        """The nearest code of the project on the stack, which may be TEST.
+
+        Only the first few calls in each test are looked at, so it may have had other callers.
+        """
+        if (found := self._find(path, target)) is None:
+            return None
+        return {_place(each, c) for each, number in found for c in each.callers.get(number, ())}
+
+    def calls(self) -> Iterator[tuple[Place, Place]]:
+        """Each caller that was seen, with the function that it called."""
+        for each in self._recordings:
+            for callee, callers in each.callers.items():
+                yield from ((_place(each, caller), _place(each, callee)) for caller in callers)
+
+    def seconds(self, test: str) -> float:
+        return self._baseline.results[test].seconds
+
+    def grain(self, test: str) -> Literal["test", "file"] | None:
+        """`file` where a test is credited with all that the tests of its file or class ran."""
+        recording = self._recording_of(test)
+        return recording and ("test" if test in recording.trace.alone else "file")
+
+    def _recording_of(self, test: str) -> Recording | None:
+        return next((each for each in self._recordings if test in each.trace.groups), None)
+
+    def _suites_for(self, path: str) -> list[Recording]:
+        return [each for each in self._recordings if language_of(path) in each.probes.languages]
+
+    def _find(self, path: str, target: Target) -> list[tuple[Recording, int]] | None:
+        target = target if isinstance(target, Function) else list(target)
+        found = []
+        for each in self._suites_for(path):
+            if each.trace.groups:
+                file = each.probes.files.get(path)
+                if not file or not (numbers := _numbers(file, target)):
+                    return None
+                found += [(each, number) for number in numbers]
+        return found or None
+
+    def _in_order(self, tests: set[str]) -> list[str]:
+        return [test for test in self._baseline.results if test in tests]
+
+
+def _numbers(file: ProbedFile, target: Function | list[int]) -> set[int] | None:
+    if isinstance(target, Function):
+        sites = file.sites.items()
+        own = (n for n, s in sites if s.line == target.line and target.start <= s.start < target.end)
+        return set(islice(own, 1))
+    source, numbers = file.source, set()
+    for line in target:
+        if not 0 < line <= source.line_count:
+            return None
+        text = source.line(line)
+        start = source.offset(line, len(text) - len(text.lstrip()) + 1)
+        # A function may end in the punctuation of the statement that holds it.
+        end = max(start, source.offset(line, len(text.rstrip(" \t;,")) + 1))
+        if (number := file.around(start, end)) is None:
+            return None
+        # A function that starts or ends on the line may be called by other tests than its parent.
+        inner = (n for n, s in file.sites.items() if start <= s.start < end or start < s.end <= end)
+        numbers |= {number, *inner}
+    return numbers
+
+
+def _place(recording: Recording, caller: Caller) -> Place:
+    if isinstance(caller, str):
+        return Place(caller, 0)
+    return Place(recording.probes.owners[caller].source.path, recording.probes.site(caller).line)

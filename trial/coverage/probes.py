@@ -1,0 +1,127 @@
+"""The functions of a suite's source, numbered, and the files with which a run records them."""
+
+import json
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ...core.project import Project
+from ...core.source import Edit, Source, Unreadable
+from ...languages.editable import editable
+from ...languages.probes import Probed, Site, no_edits
+from ...languages.registry import grammar_for, language_for
+from ...languages.syntax import captures, language_of, parse
+from ...project.packages import Package, judged_packages, package_of
+from ...project.testfiles import is_outside_the_suite, tests_of
+from ..workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class ProbedFile:
+    source: Source
+    sites: dict[int, Site]
+    """By number, outer functions before inner ones."""
+
+    def around(self, start: int, end: int) -> int | None:
+        """The innermost function whose body holds these offsets."""
+        inside = (n for n, s in reversed(self.sites.items()) if s.start <= start and end <= s.end)
+        return next(inside, None)
+
+    def at_line(self, line: int) -> int | None:
+        """The innermost function whose body has some of a line."""
+        spans = reversed(self._lines.items())
+        return next((number for number, lines in spans if line in lines), None)
+
+    @cached_property
+    def storing(self) -> frozenset[int]:
+        """The functions that may keep a value for a later call. A constructor's object is new."""
+        path = self.source.path
+        query = language_for(path).probing().stores
+        stores = captures(grammar_for(path).name, query, parse(self.source)).get("store", ())
+        found = {self.around(node.start_byte, node.end_byte) for node in stores}
+        return frozenset(n for n in found if n is not None and not self.sites[n].is_constructor)
+
+    @cached_property
+    def _lines(self) -> dict[int, range]:
+        line_at = self.source.line_at
+        return {n: range(line_at(s.start), line_at(s.end - 1) + 1) for n, s in self.sites.items()}
+
+
+class Probes:
+    """The source of the judged packages, in the languages that one runner tests."""
+
+    def __init__(self, project: Project, languages: Collection[str], read: bool = True) -> None:
+        """Without `read` it is empty, as for a suite that is not recorded."""
+        self.project, self.languages = project, languages
+        self.files: dict[str, ProbedFile] = {}
+        self.tests: set[str] = set()
+        """The files of tests and of their helpers, which get no probes."""
+        self.owners: list[ProbedFile] = []
+        """The file of each function, by its number."""
+        judged = {None, *judged_packages(project)}
+        for path in (path for path in project.files if read and language_of(path) in languages):
+            if tests_of(project).includes(path):
+                self.tests.add(path)
+            elif package_of(project, path) in judged and self._is_editable(path):
+                with suppress(Unreadable):
+                    self._add(editable(project.source(path)))
+
+    def site(self, number: int) -> Site:
+        return self.owners[number].sites[number]
+
+    def install(self, workspace: Workspace, trace: Path) -> dict[str, bytes]:
+        """Fill the folder of the trace, and return the files that the workspace needs."""
+        files: dict[str, bytes] = {}
+        homes = set()
+        for path in (*self.files, *self.tests):
+            package = package_of(self.project, path) or Package(".", "")
+            with suppress(Unreadable):
+                if source := self._probed(self.project.source(path), package, trace):
+                    files[path] = source.encode()
+                    homes.add((language_for(path), package.folder))
+        for language, folder in homes:
+            for name, runtime in language.probing().runtime.items():
+                code = runtime.read_text("utf-8").replace("@TRACE@", _escaped(trace))
+                data = code.replace("@ROOT@", _escaped(workspace.root)).encode()
+                target = Path(name.format(trace=trace, package=folder))
+                if target.is_absolute():
+                    target.write_bytes(data)
+                else:
+                    files[target.as_posix()] = data
+        return files
+
+    def _is_editable(self, path: str) -> bool:
+        """A test may compare its data with what it expects, and a link has another file's code."""
+        file = self.project.root / path
+        return not is_outside_the_suite(path) and file.resolve() == file
+
+    def _add(self, source: Source) -> None:
+        root = parse(source)
+        if not root.has_error:
+            sites = language_for(source.path).probing().sites(source, root)
+            ordered = sorted(sites, key=lambda site: (site.start, -site.end))
+            file = ProbedFile(source, dict(enumerate(ordered, len(self.owners))))
+            self.files[source.path] = file
+            self.owners += [file] * len(ordered)
+
+    def _probed(self, source: Source, package: Package, trace: Path) -> Source | None:
+        probing, file = language_for(source.path).probing(), self.files.get(source.path)
+        sites = file.sites if file else {}
+        first = min(sites, default=0)
+        probed = Probed(numbers=range(first, first + len(sites)), trace=trace, package=package.name)
+        edits = [edit for number, site in sites.items() for edit in _numbered(site, number)]
+        declare = probing.support if sites else None if file else probing.markers
+        if declare and declare is not no_edits:
+            edits += declare(source, parse(source), probed)
+        return source.edited(edits) if edits else None
+
+
+def _numbered(site: Site, number: int) -> Iterable[Edit]:
+    return (Edit(e.start, e.end, e.replacement.replace("NUMBER", str(number))) for e in site.probe)
+
+
+def _escaped(path: Path) -> str:
+    """For use between double quotes, in any of the languages."""
+    return json.dumps(str(path), ensure_ascii=False)[1:-1]
