@@ -18,6 +18,7 @@ from typing import Self
 from ..core.model.report import Report, bare_report
 from ..core.progress import Progress, silent
 from ..core.project import Project
+from ..trial.coverage.recorder import Mode
 from ..trial.lab import Lab
 from .run import Plan, cut_short, reports
 
@@ -123,7 +124,10 @@ class TimedCheck:
         project = self._opening()
         # A score from a part of the tests would be too low, and that would be a false finding.
         end = self._end if project.settings.fail_under is None else math.inf
-        self._lab = self._cleanup.enter_context(Lab(project, self._jobs, end=end))
+        recording: Mode = "cached" if self._plan.mutation.cache else "fresh"
+        self._lab = self._cleanup.enter_context(
+            Lab(project, self._jobs, end=end, recording=recording)
+        )
         for report in reports(self._lab, self._plan, self._progress):
             with self._lock:
                 if not self.report.stopped:

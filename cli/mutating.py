@@ -17,7 +17,7 @@ _OPTIONS = (
         default="auto",
         help="plain starts the whole suite anew for each mutant.",
     ),
-    click.option("--no-cache", is_flag=True, help="Reuse no status, and store none."),
+    click.option("--no-cache", is_flag=True, help="Reuse no result, and store none."),
     click.option(
         "--fail-under",
         type=click.FloatRange(0, 100),

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from ..core.cache import Journal, cache_folder
 from ..core.model.mutation import Mutation
 from ..core.project import Project
-from .inputs import context_digest, digest, stamp
+from ..project.inputs import context_digest, digest, stamp
 from .mutant import Decision, Findings, Mutant
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from tree_sitter import Node
 from ..core.project import Project
 from ..core.source import Source
 from ..languages.syntax import parse, text
+from ..project.inputs import digest
 from ..project.testfiles import tests_of
-from .inputs import digest
 
 _WORD = re.compile(r"\w+")
 _REFLECTION = frozenset(

@@ -89,4 +89,5 @@ def join(runs: Sequence[Run]) -> Run:
         # Messages quote the end of the output, so a run that went wrong comes last.
         "\n".join(run.output for run in sorted(runs, key=lambda run: not run.green)),
         [test for run in runs for test in run.running],
+        facts={topic: facts for run in runs for topic, facts in run.facts.items()},
     )

@@ -77,6 +77,8 @@ class RunnerKind:
     """A runner for each suite that tests these packages, where no command is given."""
     harness: HarnessFiles
     toolchain: Toolchain
+    takes_probes: bool = True
+    """Whether its baseline can record which tests run which functions."""
 
 
 @cache

@@ -16,6 +16,8 @@ from typing import Any, Self, TypeVar
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from .baseline import base_files, not_loading, require_green
+from .coverage.answers import Coverage
+from .coverage.recorder import Mode, Recorder
 from .detect import runner_for
 from .limits import Limits
 from .runner import Run, Runner, Trial
@@ -36,6 +38,9 @@ class Lab:
 
     `end` is the time.monotonic() by which the caller needs a verdict on a change. The whole suite
     gets a third of the time until then, and after that only the tests nearest to the change run.
+
+    The baseline records `coverage` unless `recording` is "off". With "cached", a baseline from an
+    earlier lab is reused for the tests that no edit since then can affect.
     """
 
     def __init__(
@@ -44,8 +49,10 @@ class Lab:
         jobs: int | None = None,
         seconds: float | None = None,
         end: float = math.inf,
+        recording: Mode = "fresh",
     ) -> None:
         self.project = project
+        self._recording: Mode = recording
         self.jobs = jobs or cores()
         self._end = end
         self._cleanup = ExitStack()
@@ -70,7 +77,7 @@ class Lab:
 
     def beside(self, project: Project) -> "Lab":
         """A lab for another test command, which is cancelled and closed with this one."""
-        other = self._cleanup.enter_context(Lab(project, self.jobs))
+        other = self._cleanup.enter_context(Lab(project, self.jobs, recording=self._recording))
         self._others.append(other)
         if self.cancelled:
             other.cancel(self.cancelled)
@@ -125,6 +132,11 @@ class Lab:
     def baseline(self) -> Run:
         """The whole suite on the unedited tree. It has tests, but they may fail."""
         return self._suites.run
+
+    @property
+    def coverage(self) -> Coverage:
+        """Which tests of the baseline ran which functions. It costs no further run."""
+        return self._once("coverage", lambda: self._recorder.coverage(self._suites))
 
     @property
     def at_base(self) -> Run:
@@ -202,6 +214,11 @@ class Lab:
         return self._once("runner", lambda: runner_for(self.project))
 
     @property
+    def _recorder(self) -> Recorder:
+        new = partial(Recorder, self.project, self._discovered, self._recording)
+        return self._once("recorder", new)
+
+    @property
     def _suites(self) -> Suites:
         return self._once("suites", self._start)
 
@@ -244,8 +261,9 @@ class Lab:
             return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
 
         with self._blaming_the_sandbox(runs):
-            with_deadline = partial(attempt, end=cut) if math.isfinite(cut) else None
-            return start_suites(self.project, self._discovered, attempt, with_deadline)
+            recording = self._recorder.recording
+            with_deadline = recording(partial(attempt, end=cut)) if math.isfinite(cut) else None
+            return start_suites(self.project, self._discovered, recording(attempt), with_deadline)
 
     def _red_at_base(self) -> tuple[list[str], list[str]]:
         baseline = self.baseline
@@ -273,7 +291,8 @@ class Lab:
         labs, (tests, files) = [], self._red_at_base()
         for suites in self._suites.apart([*tests, *self._red_in_a_copy], files):
             labs.append(lab := copy.copy(self))
-            lab._answers, lab._locks = {"runner": self._discovered, "suites": suites}, {}
+            shared = {"runner": self._discovered, "recorder": self._recorder}
+            lab._answers, lab._locks = {**shared, "suites": suites}, {}
         return labs
 
     def _flaky(self) -> frozenset[str]:
@@ -295,11 +314,7 @@ class Lab:
 
 
 def _run_in(workspace: Workspace, runner: Runner, trial: Trial, limits: Limits) -> Run:
-    for path, data in trial.files.items():
-        try:
-            workspace.mirror.write(path, data)
-        except ValueError as error:
-            raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
+    workspace.apply(trial.files)
     run = runner.run(workspace, trial, limits)
     if not has_free_space(workspace.private):
         workspace.restore()  # A trial that filled the disk itself keeps its outcome.

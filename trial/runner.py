@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from ..core.source import Source
 from .limits import Limits, Usage
@@ -14,6 +14,11 @@ Outcome = Literal["passed", "failed", "skipped", "missing"]
 Ending = Literal["finished", "broken", "crashed", "timeout", "memory"]
 """`broken`: something did not build or import. `crashed`: the run ended with no whole report."""
 
+PREPARING = "preparing"
+"""A topic of `Run.facts`: the test files whose import sets up something that others may need."""
+TRIED_BUILDS = "tried builds"
+"""A topic of `Run.facts`: the folders that were built to see whether failing tests then pass."""
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -24,6 +29,12 @@ class Trial:
     tests: Sequence[str] | None = None
     """Test ids, or None for the whole suite. A runner that cannot select runs more than these."""
     fail_fast: bool = False
+    is_baseline: bool = False
+    """Whether it is the baseline or a part of it, so that its files add nothing but probes."""
+
+    @property
+    def is_whole_baseline(self) -> bool:
+        return self == Trial() or (self.is_baseline and self.tests is None)
 
     @classmethod
     def of(
@@ -55,6 +66,8 @@ class Run:
     """The tests that were under way, where the run was ended at a limit."""
     stalled: bool = False
     """Whether it was ended because it had stopped reporting. Only a baseline is watched so."""
+    facts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What a `Learner` found out from this run, by topic."""
 
     def tests(self, outcome: Outcome) -> list[str]:
         return [test for test, result in self.results.items() if result.outcome == outcome]
@@ -65,9 +78,15 @@ class Run:
         return self.ending == "finished" and bool(outcomes) and outcomes <= {"passed", "skipped"}
 
 
+def whole_file(file: str) -> str:
+    """In a trial's tests, this chooses all the tests of a file. Only a `Learner` must take it."""
+    return f"{file}::"
+
+
 def accounting_for(trial: Trial, run: Run) -> Run:
     """Add a `missing` result for each test that the trial chose and the run did not report."""
-    absent = {test: Result("missing") for test in trial.tests or () if test not in run.results}
+    chosen = (test for test in trial.tests or () if not (trial.is_baseline and test[-2:] == "::"))
+    absent = {test: Result("missing") for test in chosen if test not in run.results}
     return replace(run, results={**run.results, **absent})
 
 
@@ -91,3 +110,11 @@ class Runner(Protocol):
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         """Run the tests of a trial whose edits are in place. Raise NotEvaluated if it cannot."""
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A runner that learns from its baseline what later trials need."""
+
+    def adopt(self, baseline: Run | None) -> None:
+        """Learn from a stored baseline as if it had just run, or with None forget the last."""

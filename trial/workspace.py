@@ -47,10 +47,19 @@ class Workspace:
         self.temporary = folder / "tmp"
         for made in (self.private, self.temporary):
             made.mkdir(parents=True)
+        self.trace: Path | None = None
+        """The folder into which the run under way is recorded, if it is."""
         self.mirror = snapshot.mirror_at(self.top, kept)
         self._processes: weakref.WeakSet[Process] = weakref.WeakSet()
         self._lock = threading.Lock()
         self._cancelled: str | None = None
+
+    def apply(self, files: Mapping[str, bytes | None]) -> None:
+        for path, data in files.items():
+            try:
+                self.mirror.write(path, data)
+            except ValueError as error:
+                raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
 
     def start(
         self,
@@ -72,6 +81,7 @@ class Workspace:
         }
         if self._snapshot.has_environment:  # Its packages are the audited tree's.
             usual["PYTHONDONTWRITEBYTECODE"] = "1"
+        usual["DEADLOAD_TRACE"] = str(self.trace or "")
         command, env = self._launch(command, {**usual, **env}, cwd, {})
         with self._lock:
             self.raise_if_cancelled()

@@ -14,7 +14,7 @@ from .stop import OUT_OF_TIME
 
 def examine(project: Project, message: str | None, seconds: float) -> Iterator[Report]:
     """Yield a report after each check, so that a slow one cannot lose the findings before it."""
-    with Lab(project) as lab:
+    with Lab(project, recording="cached") as lab:
         timer = threading.Timer(seconds, lab.cancel, [OUT_OF_TIME])
         timer.daemon = True
         timer.start()

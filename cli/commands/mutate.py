@@ -45,7 +45,7 @@ def command(
             project, runner_args=project.runner_args or mutmut_test_arguments(project)
         )
     options = Options(engine, budget, not no_cache, matrix, verify)
-    with Lab(project, jobs) as lab, progress_bar() as progress:
+    with Lab(project, jobs, recording="off") as lab, progress_bar() as progress:
         section = mutate(lab, options, progress)
         left_out = lab.left_out if section.state == "evaluated" and lab.has_baseline else {}
     section = with_wording_marked(project, section)

@@ -8,19 +8,25 @@ from tree_sitter import Node
 
 from ...core.source import Edit, Source
 from ..operators import operands
-from ..probes import Probing, Site, insertion, no_edits
+from ..probes import Probed, Probing, Site, insertion, no_edits
 from ..syntax import ancestors, captures, text
 from .neutral import CONSTRUCTORS
 
 # Both names are builtins, which `inside/probe.py` adds. The expression is always false.
 _PROBE = "__deadload_due__[NUMBER] and __deadload__(NUMBER)"
+# This loads it in a child process that was not given our environment. It too is always false.
+_LOADING = (
+    "'__deadload__' not in vars(__import__('builtins')) and "
+    "exec(__import__('pathlib').Path({0!a}).read_bytes(), {{}})"
+)
 _FIRST_EVALUATED = {
     "if_statement": "condition",
     "while_statement": "condition",
     "for_statement": "right",
     "match_statement": "subject",
 }
-_DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
+_DECORATED = "decorated_definition"
+_DEFINITIONS = ("function_definition", "class_definition", _DECORATED)
 _CACHING = re.compile(r"cache|memo", re.IGNORECASE)
 
 
@@ -28,13 +34,11 @@ def _sites(source: Source, root: Node) -> Iterator[Site]:
     found = captures("python", "(function_definition) @function (yield) @yield", root)
     generators = {_function_around(node) for node in found.get("yield", ())}
     for node in found.get("function", ()):
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        assert name and body and node.parent
-        statements = operands(body)
-        if statements and _is_docstring(statements[0]):
-            del statements[0]
-        decorators = (text(each) for each in node.parent.children if each.type == "decorator")
-        if probe := _probe_in(statements):
+        name = node.child_by_field_name("name") or node
+        statements = _statements(node.child_by_field_name("body") or node)
+        holder = node.parent or node
+        decorators = map(text, holder.children[:-1] if holder.type == _DECORATED else ())
+        if probe := _probe_in(statements, _PROBE):
             yield Site(
                 line=source.line_at(name.start_byte),
                 start=statements[0].start_byte,
@@ -50,24 +54,30 @@ def _function_around(node: Node) -> Node | None:
     return next((outer for outer in ancestors(node) if outer.type == "function_definition"), None)
 
 
-def _is_docstring(statement: Node) -> bool:
-    first = statement.children[0] if statement.type == "expression_statement" else statement
-    return first.type in ("string", "concatenated_string")
+def _support(source: Source, root: Node, probed: Probed) -> tuple[Edit, ...]:
+    loading = _LOADING.format(str(probed.trace / "probe.py"))
+    statements = [each for each in _statements(root) if each.type != "future_import_statement"]
+    return _probe_in(statements, loading) or (insertion(len(source.data), f"\n{loading}\n"),)
 
 
-def _probe_in(statements: list[Node]) -> tuple[Edit, ...]:
+def _statements(body: Node) -> list[Node]:
+    """Those after the docstring."""
+    statements = operands(body)
+    first = statements[0].children if statements else []
+    is_documented = len(first) == 1 and first[0].type in ("string", "concatenated_string")
+    return statements[is_documented:]
+
+
+def _probe_in(statements: list[Node], probe: str) -> tuple[Edit, ...]:
     """Probe the first statement that is no definition. A body with no other gets no probe."""
     first = next((each for each in statements if each.type not in _DEFINITIONS), None)
     if first is None:
         return ()
     if first.type == "try_statement":
-        return _probe_in(operands(first.child_by_field_name("body") or first))
-    if expression := _first_evaluated(first):
-        return (
-            insertion(expression.start_byte, f"({_PROBE} or ("),
-            insertion(expression.end_byte, "))"),
-        )
-    return (insertion(first.start_byte, f"{_PROBE}; "),)
+        return _probe_in(operands(first.child_by_field_name("body") or first), probe)
+    if node := _first_evaluated(first):
+        return insertion(node.start_byte, f"({probe} or ("), insertion(node.end_byte, "))")
+    return (insertion(first.start_byte, f"{probe}; "),)
 
 
 def _first_evaluated(statement: Node) -> Node | None:
@@ -86,10 +96,11 @@ PROBING = Probing(
         [(global_statement) (nonlocal_statement)] @store
         (assignment left: [(attribute) (subscript)] @store)
         (augmented_assignment left: [(attribute) (subscript)] @store)
-        (call function: [(attribute attribute: (_) @store) (identifier) @store]
-            (#any-of? @store "setdefault" "setattr" "set" "update"))
+        (call function: (attribute attribute: (_) @store)
+            (#any-of? @store "setdefault" "set" "update" "add"))
+        (call function: (identifier) @store (#eq? @store "setattr"))
     """,
-    support=no_edits,
+    support=_support,
     markers=no_edits,
     runtime={"{trace}/probe.py": Path(__file__).with_name("inside") / "probe.py"},
 )

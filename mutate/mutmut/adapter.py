@@ -15,11 +15,11 @@ from ...core.errors import UsageError
 from ...core.project import Project
 from ...core.source import Edit, Source
 from ...core.version import __version__
+from ...project.inputs import digest
 from ...trial.baseline import last_words
 from ...trial.limits import Limits
 from ...trial.process import Process
 from ...trial.scratch import scratch_folder
-from ..inputs import digest
 from ..native import Candidate
 from .settings import SETTINGS_FILES
 

@@ -84,8 +84,9 @@ class Coverage:
 
     def grain(self, test: str) -> Literal["test", "file"] | None:
         """`file` where a test is credited with all that the tests of its file or class ran."""
-        recording = self._recording_of(test)
-        return recording and ("test" if test in recording.trace.alone else "file")
+        if not (recording := self._recording_of(test)):
+            return None
+        return "test" if test in recording.trace.alone else "file"
 
     def _recording_of(self, test: str) -> Recording | None:
         return next((each for each in self._recordings if test in each.trace.groups), None)
@@ -111,7 +112,9 @@ class Coverage:
 def _numbers(file: ProbedFile, target: Function | list[int]) -> set[int] | None:
     if isinstance(target, Function):
         sites = file.sites.items()
-        own = (n for n, s in sites if s.line == target.line and target.start <= s.start < target.end)
+        own = (
+            n for n, s in sites if s.line == target.line and target.start <= s.start < target.end
+        )
         return set(islice(own, 1))
     source, numbers = file.source, set()
     for line in target:

@@ -11,8 +11,10 @@ from ...languages.registry import languages
 from ..baseline import Attempt
 from ..combined import parts_of
 from ..detect import languages_tested
+from ..kinds import kind_of
 from ..limits import Limits
-from ..runner import Learner, Run, Runner, Trial, whole_file
+from ..runner import TRIED_BUILDS, Learner, Run, Runner, Trial, whole_file
+from ..suites import Suites
 from ..workspace import Workspace
 from .answers import Coverage
 from .probes import Probes
@@ -46,20 +48,23 @@ class Recorder:
 
         return recorded
 
-    def coverage(self, suites: Sequence[tuple[Runner, Run]], baseline: Run) -> Coverage:
+    def coverage(self, suites: Suites) -> Coverage:
+        """A suite may have lost tests since it was recorded, and then has another runner."""
         recordings = []
-        for runner, run in suites:
-            number = self._number_of(runner)
-            known = None if number is None else self._recordings.get(number)
-            probes = known.probes if known else Probes(self._project, _languages(runner), False)
-            recordings.append(Recording(probes, known.trace if known else Trace(), run))
-        return Coverage(baseline, recordings)
+        for suite in suites.started:
+            tests = suite.run.results.keys()
+            own = (each for each in self._recordings.values() if tests <= each.run.results.keys())
+            unread = Probes(self._project, _languages(suite.runner), read=False)
+            known = next(own, Recording(unread, Trace(), suite.run))
+            recordings.append(replace(known, run=suite.run))
+        return Coverage(suites.run, recordings)
 
     def _number_of(self, runner: Runner) -> int | None:
         return next((number for number, part in enumerate(self._parts) if part is runner), None)
 
     def _is_recordable(self, runner: Runner) -> bool:
-        can = self._mode != "off" and runner.takes_probes
+        kind = kind_of(runner)
+        can = self._mode != "off" and kind is not None and kind.takes_probes
         return can and bool(self._probes_for(runner).owners)
 
     def _probes_for(self, runner: Runner) -> Probes:
@@ -86,8 +91,8 @@ def _languages(runner: Runner) -> frozenset[str]:
 def _whole(runner: Runner, probes: Probes, run: _RunTrial) -> Recording:
     probed = _probed(runner, probes, run, None)
     if _stands(runner, probed.run, run):
-        _adopt(runner, probed.run)
         return probed
+    _adopt(runner, None)
     plain = run(runner, Trial())
     before = probed.run.results
     agreeing = {t for t, now in plain.results.items() if _outcome(probed.run, t) == now.outcome}
@@ -125,7 +130,7 @@ def _stands(runner: Runner, probed: Run, run: _RunTrial) -> bool:
         return False
     if not failed and not errors:
         return True
-    if not probed.tests("passed") and errors:
+    if TRIED_BUILDS in probed.facts or (errors and not probed.tests("passed")):
         return False
     plain = run(runner, Trial(tests=[*failed, *map(whole_file, errors)], is_baseline=True))
     return plain.errors.keys() == errors.keys() and {*failed} <= {*plain.tests("failed")}
@@ -150,8 +155,6 @@ def _probed(
 
 class _ProbingRunner:
     """Puts the probes into the workspace that a run is given, and reads the trace from it."""
-
-    takes_probes = False
 
     def __init__(self, runner: Runner, probes: Probes) -> None:
         self._runner, self._probes = runner, probes

@@ -13,12 +13,11 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 from ...core.cache import Journal, cache_folder
-from ...languages.registry import language_for
 from ...project.imports import imports_of
-from ...project.inputs import digest, stamp, surroundings
+from ...project.inputs import context_digest, digest, stamp
 from ...project.packages import judged_packages
 from ...project.testfiles import tests_of
-from ..runner import PREPARING, Run, Runner, whole_file
+from ..runner import PREPARING, Learner, Run, Runner, whole_file
 from .probes import ProbedFile, Probes
 from .recording import Recording
 from .trace import Caller, Scope, Trace
@@ -33,6 +32,7 @@ class _Body(Struct, array_like=True):
     first: int
     count: int
     """It has this many numbers from `first` on: its own, and those of the functions in it."""
+    stores: bool
 
 
 class _Stored(Struct):
@@ -68,7 +68,7 @@ class Earlier:
         results = {t: r for t, r in old.results.items() if t not in gone} | dict(new.results)
         replaced = gone | new.results.keys()
         trace = Trace(
-            scopes=_without(self.trace.scopes, replaced, fresh.trace.scopes) + fresh.trace.scopes,
+            scopes=_joined(self.trace.scopes, replaced, fresh.trace.scopes),
             groups={t: g for t, g in self.trace.groups.items() if t not in replaced}
             | fresh.trace.groups,
             alone=(self.trace.alone - replaced) | fresh.trace.alone,
@@ -95,11 +95,10 @@ class Store:
         suite = digest(project.root, project.settings.test, packages, number, runner.advice)
         self._journal = Journal[_Stored](cache_folder("coverage", suite), _Stored)
         # The tree is read before the run, since it may be edited meanwhile.
-        self._test_files = {
-            path: digest(project.read(path)) for path in probes.tests if self._stands_alone(path)
-        }
+        alone = filter(self._stands_alone, probes.tests if isinstance(runner, Learner) else ())
+        self._test_files = {path: digest(project.read(path)) for path in alone}
         outlines = [(path, _outline(file)) for path, file in probes.files.items()]
-        self._key = digest(surroundings(project, {*probes.files, *self._test_files}), outlines)
+        self._key = digest(context_digest(project, {*probes.files, *self._test_files}), outlines)
         self._bodies = [body for file in probes.files.values() for body in _bodies(file)]
 
     def save(self, recording: Recording) -> None:
@@ -118,11 +117,12 @@ class Store:
         stored = next((each for each in self._journal.read() if each.key == self._key), None)
         if not stored or any(stamp(path) != known for path, known in stored.inputs.items()):
             return None
-        numbers, edited = {}, set()
+        numbers: dict[int, int] = {}
+        edited: dict[int, bool] = {}
         for old, new in zip(stored.bodies, self._bodies, strict=True):
             same = old.digest == new.digest
             numbers |= {old.first + n: new.first + n * same for n in range(old.count)}
-            edited |= set() if same else {new.first}
+            edited |= {} if same else {new.first: old.stores or new.stores}
         scopes = [_renumbered(scope, numbers) for scope in stored.trace.scopes]
         earlier = Recording(self._probes, structs.replace(stored.trace, scopes=scopes), stored.run)
         tests, files = self._stale_tests(earlier, edited), self._stale_files(stored)
@@ -135,14 +135,15 @@ class Store:
         stale += [whole_file(file) for file in sorted(files)]
         return Earlier(self._probes, earlier.trace, stored.run, stale)
 
-    def _stale_tests(self, earlier: Recording, edited: set[int]) -> set[str] | None:
+    def _stale_tests(self, earlier: Recording, edited: Mapping[int, bool]) -> set[str] | None:
+        """`edited` tells of each edited function whether it stores anything, or did before."""
         results = earlier.run.results
         tests = {*earlier.run.tests("failed"), *earlier.unknown}
-        for number in edited:
+        for number, stores in edited.items():
             file = self._probes.owners[number]
             reaching = earlier.reaching(number)
             # A test may check what an earlier one of its file had this function store.
-            if number in file.storing:
+            if stores:
                 files = {results[test].file for test in reaching}
                 reaching |= {test for test in results if results[test].file in files}
             if not (loading := _loading(earlier, file)):
@@ -166,8 +167,7 @@ class Store:
 
     def _stands_alone(self, path: str) -> bool:
         """Whether a file holds tests, and nothing that other files use."""
-        is_apart = not language_for(path).tests.builds_by_folder and path not in self._imported
-        return is_apart and tests_of(self._project).holds_tests(path)
+        return path not in self._imported and tests_of(self._project).holds_tests(path)
 
     @cached_property
     def _imported(self) -> set[str]:
@@ -180,10 +180,12 @@ def _kind_of(test_file: str) -> tuple[str, str]:
 
 
 def _loading(earlier: Recording, file: ProbedFile) -> set[str]:
-    """Tests that show that a file still builds and loads: in each folder, the quickest to use it."""
+    """Tests that show that a file still builds and loads: each folder's quickest to use it."""
     results = earlier.run.results
     scopes = (scope for n in file.sites for scope in earlier.scopes_by_function.get(n, ()))
-    users = {test for scope in scopes for test in scope.tests or ()} & {*earlier.run.tests("passed")}
+    users = {test for scope in scopes for test in scope.tests or ()} & {
+        *earlier.run.tests("passed")
+    }
     slowest_first = sorted(users, key=lambda test: (-results[test].seconds, test))
     return set({posixpath.dirname(results[t].file or ""): t for t in slowest_first}.values())
 
@@ -201,14 +203,17 @@ def _bodies(file: ProbedFile) -> Iterator[_Body]:
     for first, following in pairwise(firsts):
         site = file.sites[first]
         code = digest(file.source.data[site.start : site.end])
-        yield _Body(code, first, following - first)
+        stores = not file.storing.isdisjoint(range(first, following))
+        yield _Body(code, first, following - first, stores)
 
 
 def _outline(file: ProbedFile) -> str:
     """The digest of a file without the bodies of its functions."""
     sites = [file.sites[number] for number in _outermost(file)]
     edges = [0, *(edge for site in sites for edge in (site.start, site.end)), None]
-    pieces = [file.source.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    pieces = [
+        file.source.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
+    ]
     return digest(pieces, [site.is_generator for site in sites])
 
 
@@ -226,11 +231,12 @@ def _renumbered(scope: Scope, numbers: Mapping[int, int]) -> Scope:
     )
 
 
-def _without(scopes: list[Scope], tests: set[str], fresh: list[Scope]) -> list[Scope]:
-    """The scopes of the other tests. One of the whole suite stays, unless it was recorded anew."""
-    whole = [scope for scope in fresh if scope.tests is None]
-    kept = [scope for scope in scopes if scope.tests is None and scope not in whole]
-    for scope in scopes:
-        if others := [test for test in scope.tests or () if test not in tests]:
-            kept.append(structs.replace(scope, tests=others))
-    return kept
+def _joined(old: list[Scope], replaced: set[str], fresh: list[Scope]) -> list[Scope]:
+    """The old scopes of the other tests, and the fresh ones. The whole suite keeps only one."""
+    whole = Scope(tests=None)
+    for scope in (scope for scope in (*old, *fresh) if scope.tests is None):
+        whole.functions |= scope.functions
+        whole.calls |= scope.calls
+        whole.read |= scope.read
+    kept = (structs.replace(s, tests=[t for t in s.tests or () if t not in replaced]) for s in old)
+    return [whole, *(scope for scope in (*kept, *fresh) if scope.tests)]

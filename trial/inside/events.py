@@ -5,6 +5,7 @@ A test's id is the path of its file from the project's root, `::`, and its name 
 
 from __future__ import annotations
 
+import builtins
 import json
 import os
 import sys
@@ -13,6 +14,21 @@ from contextlib import contextmanager
 
 MESSAGE_LENGTH = 2000
 _ROOT = os.environ.get("DEADLOAD_WORKSPACE", os.getcwd())
+
+mark = getattr(builtins, "__deadload_mark__", lambda *_: None)
+"""Writes a line of the trace, such as `open` with a test's id, if the run is recorded."""
+
+
+@contextmanager
+def counting_for(*names: str) -> Iterator[None]:
+    """In a recorded run, the code that runs meanwhile counts for these tests. "" is all of them."""
+    for name in names:
+        mark("open", name)
+    try:
+        yield
+    finally:
+        for name in names:
+            mark("close", name)
 
 
 class Events:
@@ -34,7 +50,8 @@ class Events:
         self.emit("started", file)
         path, variables, modules = set(sys.path), dict(os.environ), sys.modules.copy()
         try:
-            yield
+            with counting_for("", f"{file}::"):
+                yield
         finally:
             now = sys.modules.copy().items()
             faked = any(_is_fake(one) for name, one in now if modules.get(name) is not one)
@@ -71,7 +88,7 @@ class Selection:
 
     def runs(self, test: str) -> bool:
         test = printable(test)
-        wanted = self._tests is None or test in self._tests
+        wanted = self._tests is None or not self._tests.isdisjoint([test, f"{file_of(test)}::"])
         return wanted and test not in self._left_out and self.collects(file_of(test))
 
 

@@ -8,13 +8,23 @@ from __future__ import annotations
 import os
 import sys
 import traceback
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from .events import MESSAGE_LENGTH, Events, Selection, describe, file_of, from_root, is_outside
+from .events import (
+    MESSAGE_LENGTH,
+    Events,
+    Selection,
+    counting_for,
+    describe,
+    file_of,
+    from_root,
+    is_outside,
+    mark,
+)
 
 # Options that spread tests over processes, stop early, retry, or fail a run that has no failure.
 _NEUTRAL: dict[str, object] = {
@@ -118,6 +128,11 @@ def id_of(node: pytest.Item | pytest.Collector) -> str:
     return node.nodeid if is_outside(file) else file + separator + name
 
 
+def _shared(fixtures: Iterable[Any]) -> list[str]:
+    """Name each fixture that outlives a test. One that overrides another has the same name."""
+    return [f"fixture {each.argname}" for each in fixtures if each.scope != "function"]
+
+
 class _Selector:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
@@ -195,7 +210,20 @@ class _Recorder:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
         self._ids[item.nodeid] = id_of(item)
         self._emit("started", id_of(item))
-        yield
+        with counting_for(id_of(item)):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
+        """A fixture that tests share runs once, and counts for each test that uses it."""
+        with counting_for(*_shared([fixturedef])):
+            yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        used = getattr(getattr(item, "_request", None), "_fixture_defs", {})
+        for name in _shared(used.values()):
+            mark("serves", name, id_of(item))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> None:

@@ -20,7 +20,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from .events import MESSAGE_LENGTH, Events, Selection, describe, from_root, is_outside
+from .events import (
+    MESSAGE_LENGTH,
+    Events,
+    Selection,
+    describe,
+    file_of,
+    from_root,
+    is_outside,
+    mark,
+)
 
 _FILE, _ID = "_deadload_file", "_deadload_id"
 _now = time.perf_counter  # A test may freeze the clock.
@@ -147,6 +156,7 @@ class _ResultRecorder:
         self._pending = {getattr(test, _ID): type(test) for test in tests}
         self._last: str | None = None
         self._started = 0.0
+        self._open: tuple[str, ...] = ()
         self._run_fixtures_under(next(iter(self._pending), None))
 
     def listen_to(self, result: object) -> None:
@@ -170,6 +180,7 @@ class _ResultRecorder:
         self._started = _now()
         if name := getattr(test, _ID, None):
             self._emit("started", name)
+            self._count_for(name)
 
     def _stop(self, test: object) -> None:
         if name := getattr(test, _ID, None):
@@ -183,6 +194,15 @@ class _ResultRecorder:
         """A `setUpClass` that hangs counts against the test that waits for it."""
         if test:
             self._emit("started", test)
+        self._count_for(*(f"{file_of(each)}::" for each in (self._last, test) if each))
+
+    def _count_for(self, *names: str) -> None:
+        """Between two tests, code counts for the files of both, since it may serve either."""
+        for name in names:
+            mark("open", name)
+        for name in self._open:
+            mark("close", name)
+        self._open = names
 
     def _fail(self, test: object, error: Any) -> None:
         self._end("failed", test, describe(error[1]))

@@ -59,11 +59,11 @@ def hit(number: int) -> None:
     _note(f"{'call' if getpid() == _host else 'child'}\t{number}\t*{place}\n")
 
 
-def mark(kind: str, name: str) -> None:
-    """Write a line of the kind `open` or `close`, from which on every function reports anew."""
+def mark(*fields: str) -> None:
+    """Write a line that says which tests are under way. Every function then reports anew."""
     global _host
     _host = getpid()
-    _write(f"{_taken()}{kind}\t{' '.join(name.split())}\n")
+    _write(_taken() + "\t".join(" ".join(field.split()) for field in fields) + "\n")
     _due[:] = bytes([_CALLERS_PER_TEST]) * len(_due)
 
 

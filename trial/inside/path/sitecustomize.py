@@ -149,6 +149,10 @@ if _ORIGINALS and _WORKSPACE:
     ]
     if _BYTECODE:
         _keep_bytecode_apart()
+_PROBE = os.path.join(os.environ.get("DEADLOAD_TRACE") or os.devnull, "probe.py")
+if os.path.exists(_PROBE):
+    with open(_PROBE, "rb") as _file:
+        exec(compile(_file.read(), _PROBE, "exec"), {})
 try:
     _run_the_shadowed_modules()
 finally:

@@ -30,6 +30,7 @@ class Angular(NodeRunner):
     _UNWANTED = ("--watch", "--no-watch", "--code-coverage", "--coverage", "--ui", "--debug")
     switches = (*_UNWANTED, "--progress", "--source-map", "--headless")
     replaced = (*_UNWANTED, "--reporters", "--output-file")
+    takes_probes = False
     chooses_files, yields_to_junit = False, True
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:

@@ -15,7 +15,7 @@ from ...runner import Outcome, Trial
 from ...workspace import Workspace
 from .arguments import SEPARATOR, file_of, names_of
 from .events import ReporterEvent, plain
-from .runner import NodeRunner
+from .runner import REPORTERS, NodeRunner
 from .tools import NodeTool
 
 _FILE = re.compile(r"^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$", re.MULTILINE)
@@ -51,6 +51,8 @@ class Bun(NodeRunner):
         report = _report(workspace)
         report.unlink(missing_ok=True)
         yield from ("--reporter=junit", f"--reporter-outfile={report}", "--pass-with-no-tests")
+        if workspace.trace:
+            yield f"--preload={REPORTERS / 'bun-marks.cjs'}"
         if trial.fail_fast:
             yield "--bail=1"
         if pattern := self.pattern(trial):

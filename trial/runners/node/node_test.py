@@ -25,6 +25,8 @@ class NodeTest(NodeRunner):
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
         yield from ("--test", "--test-concurrency=1", f"--test-reporter={REPORTERS / 'node.cjs'}")
+        if workspace.trace:
+            yield f"--require={REPORTERS / 'node-marks.cjs'}"
         if self.left_out.tests:
             yield f"--require={REPORTERS / 'node-left-out.cjs'}"
         if trial.tests is not None and all(test.partition("::")[2] for test in trial.tests):

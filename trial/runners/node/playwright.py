@@ -30,6 +30,7 @@ _BETWEEN_NAMES = r"(?: @\S+)*[ >]+"  # A group's tags follow its name.
 
 class Playwright(NodeRunner):
     name, tool = "Playwright", "playwright"
+    takes_probes = False
     _UNWANTED = ("--ui", "--headed", "--debug", "-x", "--pass-with-no-tests", "--last-failed")
     switches = (*_UNWANTED, "--quiet", "--forbid-only", "--fully-parallel")
     replaced = (

@@ -10,6 +10,7 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -22,11 +23,12 @@ from ...command import Command
 from ...kinds import NO_FILES, HarnessFiles
 from ...limits import Limits, Usage
 from ...process import Finished
-from ...runner import Result, Run, Runner, Trial
+from ...runner import Result, Run, Runner, Trial, whole_file
 from ...workspace import Workspace
 from .arguments import NodeArguments, file_of, full_name_pattern
 from .builds import Builds
 from .events import ReporterEvent, read_events, read_run
+from .first_run import AT_A_LIMIT, first_run
 from .launch import LANGUAGES, NodeLaunch, launches_of
 from .left_out import LeftOutTests
 from .modules import KEPT, install_command, node_environment
@@ -38,7 +40,6 @@ from .tools import NodeKind, NodeTool
 from .typecheck import with_diagnostics
 
 REPORTERS = Path(__file__).with_name("inside")
-_AT_A_LIMIT = ("timeout", "memory")
 _UNHANDLED = "Unhandled error: "
 _ASKS_FOR_JUNIT = re.compile("junit|xunit", re.IGNORECASE)
 
@@ -67,6 +68,7 @@ class NodeRunner(ABC):
     """The options that choose tests: first the two forms of the one that takes a name's pattern."""
     needs_node: ClassVar[bool] = True
     chooses_files: ClassVar[bool] = True
+    takes_probes: ClassVar[bool] = True
     yields_to_junit: ClassVar[bool] = False
     """Whether a command that asks for a JUnit report is run as written, and keeps those ids."""
 
@@ -81,6 +83,7 @@ class NodeRunner(ABC):
             discover=cls.discover,
             harness=HARNESS | harness,
             toolchain=TOOLCHAIN,
+            takes_probes=cls.takes_probes,
             signs=signs,
         )
 
@@ -165,13 +168,28 @@ class NodeRunner(ABC):
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         if self._is_run_by_another() or self._chooses_nothing(trial):
             return Run("finished", {}, Usage())
-        if trial == Trial() and self.builds.needed is None:
-            run = self._first_run(workspace, limits)
+        if trial.is_whole_baseline and self.builds.needed is None:
+            run = first_run(
+                self.builds, partial(self._attempt, workspace, limits=limits), workspace, trial
+            )
         else:
-            run = self._attempt(workspace, trial, limits, self.builds.needed or ())
-        if trial == Trial() and run.ending not in _AT_A_LIMIT:
+            run = self._attempt(workspace, trial, self.builds.needed or (), limits)
+        if trial.is_whole_baseline and run.ending not in AT_A_LIMIT:
             self._learn(run)
-        return self._reported(run, trial)
+        needed = [package.folder for package in self.builds.needed or ()]
+        facts = {**run.facts, "builds": needed, "mistyped": sorted(self._learned.only_mistyped)}
+        return replace(self._reported(run, trial), facts=facts)
+
+    def adopt(self, baseline: Run | None) -> None:
+        for file in [file for file, owner in self._owners.items() if owner is self.launch]:
+            del self._owners[file]
+        self._learned, self.builds = _SuiteFacts(), Builds(self.project, self.folder)
+        if baseline:
+            self.builds.needed = [
+                p for p in self.builds.all if p.folder in baseline.facts["builds"]
+            ]
+            self._learned.only_mistyped.update(baseline.facts["mistyped"])
+            self._learn(baseline)
 
     def prepare(
         self, workspace: Workspace, trial: Trial, limits: Limits, built: Collection[Package]
@@ -202,7 +220,7 @@ class NodeRunner(ABC):
         return ["sh", str(script)], env
 
     def _attempt(
-        self, workspace: Workspace, trial: Trial, limits: Limits, built: Collection[Package]
+        self, workspace: Workspace, trial: Trial, built: Collection[Package], limits: Limits
     ) -> Run:
         ready = self.prepare(workspace, trial, limits, built)
         ready.run(self.launch.before)
@@ -222,48 +240,10 @@ class NodeRunner(ABC):
         )
         if not done.excess and not (trial.fail_fast and run.tests("failed")):
             ready.run(self.launch.after)
-        if trial == Trial():
+        if trial.is_whole_baseline:
             self._learned.only_mistyped |= {d.file for d in ready.diagnostics} - run.errors.keys()
         run = join([*ready.runs, self._without_excused_errors(run)])
         return with_diagnostics(run, ready.diagnostics, workspace.root)
-
-    def _first_run(self, workspace: Workspace, limits: Limits) -> Run:
-        """Run the suite without old build output, and learn from the failures which
-        builds it needs.
-        """
-        needed: Sequence[Package] = []
-        if probe := self.builds.probe():  # One file tells sooner than the whole suite.
-            is_broken = self._attempt(workspace, _of_files([probe]), limits, ()).errors
-            needed = self.builds.used if is_broken else []
-            workspace.restore()
-        run = self._attempt(workspace, Trial(), limits, needed)
-        if run.ending in _AT_A_LIMIT:
-            return run
-        unbuilt: list[list[Package]] = [] if run.tests("passed") else [[]]
-        tried = [needed]
-        for built in (*unbuilt, *self.builds.to_try(run)):
-            if built not in tried and not run.green:
-                tried.append(built)
-                if better := self._retry_with_builds(workspace, run, limits, built):
-                    run, needed = better, built
-        self.builds.needed = needed
-        return run
-
-    def _retry_with_builds(
-        self, workspace: Workspace, red: Run, limits: Limits, built: Collection[Package]
-    ) -> Run | None:
-        """The whole suite after these builds, if they help. The red files are tried first."""
-        failed = red.tests("failed")
-        if red.tests("passed") and (failed or red.errors):
-            files = dict.fromkeys([*map(file_of, failed), *red.errors])
-            workspace.restore()
-            part = self._attempt(workspace, _of_files(files), limits, built)
-            loads_more = not red.errors.keys() <= part.errors.keys() and part.tests("passed")
-            if not loads_more and set(failed).isdisjoint(part.tests("passed")):
-                return None
-        workspace.restore()
-        again = self._attempt(workspace, Trial(), limits, built)
-        return again if _progress(again) > _progress(red) else None
 
     def _learn(self, run: Run) -> None:
         for test, result in run.results.items():
@@ -275,7 +255,10 @@ class NodeRunner(ABC):
             self._learned.tests = [test for test in run.results if self._owns(test)]
 
     def _reported(self, run: Run, trial: Trial) -> Run:
-        chosen = run.results.keys() if trial.tests is None else set(trial.tests)
+        chosen = set(run.results if trial.tests is None else trial.tests)
+        if trial.is_baseline:  # Its trace has every test that ran, chosen or not.
+            whole = {test for test in run.results if whole_file(file_of(test)) in chosen}
+            chosen.update(whole, run.tests("passed"), run.tests("failed"))
         results = {
             test: result
             for test, result in run.results.items()
@@ -318,7 +301,7 @@ class NodeRunner(ABC):
 
     def _expected(self, trial: Trial) -> dict[str, None]:
         known = (test for test in self._learned.tests if file_of(test) not in trial.files)
-        wanted = known if trial.tests is None else trial.tests
+        wanted = known if trial.tests is None else filter(_is_one_test, trial.tests)
         return dict.fromkeys(test for test in wanted if test not in self.left_out)
 
     def _program(self, workspace: Workspace, trial: Trial, options: Sequence[str]) -> ShellStep:
@@ -336,12 +319,5 @@ class NodeRunner(ABC):
         return replace(self.launch.program, words=words)
 
 
-def _of_files(files: Iterable[str]) -> Trial:
-    """A trial of whole files, since an empty name matches every test of its file."""
-    return Trial(tests=[f"{file}::" for file in files])
-
-
-def _progress(run: Run) -> tuple[int, int]:
-    """A build may also fix a type check alone, as for the types of a package that is imported."""
-    passed = len(run.tests("passed"))
-    return passed, -len(run.errors) if passed else 0
+def _is_one_test(test: str) -> bool:
+    return test != whole_file(file_of(test))

@@ -16,6 +16,9 @@ from .runner import REPORTERS, NodeRunner
 from .tools import NodeTool
 
 _FIRST_WITH_LOCATIONS = 3
+_SETUP = """const hook = %s;
+process.getBuiltinModule?.('module').createRequire(hook)(hook)(globalThis.__vitest_worker__);
+"""
 
 
 class Vitest(NodeRunner):
@@ -33,6 +36,15 @@ class Vitest(NodeRunner):
             yield "--includeTaskLocation"
         if pattern := self.pattern(trial):
             yield f"--testNamePattern={pattern}"
+
+    def variables(self, workspace: Workspace, trial: Trial) -> dict[str, str]:
+        """In a recorded run, the reporter adds this setup file. Vite loads one only from nearby."""
+        if not workspace.trace:
+            return {"DEADLOAD_SETUP": ""}
+        setup = workspace.root / self.launch.program.folder / MODULES / ".deadload-setup.mjs"
+        setup.parent.mkdir(exist_ok=True)
+        setup.write_text(_SETUP % json.dumps(str(REPORTERS / "vitest-marks.cjs")))
+        return {"DEADLOAD_SETUP": str(setup)}
 
     def _major_version(self) -> int:
         start = self.project.root / self.launch.program.folder

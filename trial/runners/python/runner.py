@@ -19,7 +19,7 @@ from ...command import Command
 from ...inside.events import file_of
 from ...kinds import NO_FILES, HarnessFiles, RunnerKind, Toolchain
 from ...limits import Limits
-from ...runner import Run, Runner, Trial, accounting_for
+from ...runner import PREPARING, Run, Runner, Trial, accounting_for
 from ...workspace import Workspace
 from .environment import command_environment, in_workspace, python_environment
 from .events import read_events, run_from
@@ -125,9 +125,13 @@ class PythonRunner(ABC):
         runs = self._steps(self.launch.before, workspace, limits)
         if all(run.ending == "finished" for run in runs):
             runs.append(self._tests(workspace, trial, limits))
-            if runs[-1].green and trial.tests is None:
+            if runs[-1].green and (trial.tests is None or trial.is_baseline):
                 runs += self._steps(self.launch.after, workspace, limits)
-        return accounting_for(trial, join(runs))
+        facts = {PREPARING: sorted(self._preparing.copy())}
+        return accounting_for(trial, replace(join(runs), facts=facts))
+
+    def adopt(self, baseline: Run | None) -> None:
+        self._preparing.update(baseline.facts.get(PREPARING, ()) if baseline else ())
 
     @abstractmethod
     def _command(self, workspace: Workspace, events: Path, selection: Path) -> list[str]: ...

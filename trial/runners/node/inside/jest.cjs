@@ -1,4 +1,5 @@
 const events = require('./events.cjs');
+const mark = require('./marks.cjs');
 
 const OUTCOMES = { passed: 'passed', failed: 'failed' };
 
@@ -18,15 +19,19 @@ module.exports = class {
 
   onTestFileStart({ path }) {
     events.started(path);
+    mark('group', path);
   }
 
   onTestCaseStart({ path }, { ancestorTitles, title, mode }) {
-    if (mode !== 'skip' && mode !== 'todo') events.started(path, [...ancestorTitles, title]);
+    if (mode === 'skip' || mode === 'todo') return;
+    events.started(path, [...ancestorTitles, title]);
+    mark('open', path, [...ancestorTitles, title]);
   }
 
   // Jest's own --bail waits for the end of the file, and a later test may never end.
   onTestCaseResult({ path }, test) {
     events.ended(path, [...test.ancestorTitles, test.title]);
+    mark('close', path, [...test.ancestorTitles, test.title]);
     this.#sofar.push(test);
     if (test.status !== 'failed' || !events.failsFast) return;
     for (const each of this.#sofar) report(path, each);
@@ -38,6 +43,7 @@ module.exports = class {
     if (testExecError) events.broken(file, testExecError.message ? testExecError : failureMessage);
     for (const test of testResults) report(file, test);
     events.ended(file);
+    mark('group');
   }
 
   onRunComplete() {

@@ -1,4 +1,5 @@
 const events = require('./events.cjs');
+const mark = require('./marks.cjs');
 
 const placeOf = (test) => [test.file, test.titlePath()];
 const testsOf = (suite) => [...suite.tests, ...suite.suites.flatMap(testsOf)];
@@ -16,11 +17,22 @@ module.exports = class {
     if (events.pattern) keepChosen(runner.suite);
     runner.on('test', (test) => events.started(...placeOf(test)));
     runner.on('test end', (test) => events.ended(...placeOf(test)));
+    // A test's `afterEach` hooks run after its 'test end', and the hooks of a group outside any test.
+    runner.on('test', (test) => this.#countFor(...placeOf(test)));
+    runner.on('suite', (suite) => this.#countFor(suite.file));
+    runner.on('hook', (hook) => /^"after all"/.test(hook.title) && this.#countFor(hook.parent.file));
     runner.on('pass', (test) => this.#note(test, 'passed'));
     runner.on('pending', (test) => this.#note(test, 'skipped'));
     runner.on('retry', (test, error) => this.#note(test, 'failed', error));
     runner.on('fail', (culprit, error) => this.#fail(culprit, error));
     runner.on('end', () => this.#report());
+  }
+
+  /** Code outside a test counts for the whole suite too, since all files share their modules. */
+  #countFor(file, names) {
+    mark('group');
+    mark('open', file, names);
+    if (!names) mark('open');
   }
 
   #note(test, outcome, error) {

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 
 const events = createRequire(import.meta.url)('./events.cjs');
+const MARKS = process.env.DEADLOAD_SETUP;
 
 /** `inherited` is the error of a hook around the task, for which Vitest only skips it. */
 function report(task, file, names, inherited) {
@@ -42,6 +43,10 @@ export default class {
 
   onInit(vitest) {
     this.#vitest = vitest;
+    // Setup files are read as each test file starts, so one can still be added.
+    for (const { config } of MARKS ? (vitest.projects ?? []) : []) {
+      if (!config.browser?.enabled) config.setupFiles = [MARKS, ...config.setupFiles];
+    }
     if (events.pattern) vitest.setGlobalTestNamePattern(events.pattern);
   }
 

@@ -1,4 +1,4 @@
-"""Digests of all that could change a mutant's status, apart from the files under mutation."""
+"""Digests of all that could change the outcome of a test, apart from some chosen files."""
 
 import hashlib
 import os
@@ -13,8 +13,8 @@ from ..core.files import belongs_to_a_tool
 from ..core.project import Project
 from ..core.version import __version__
 from ..languages.registry import languages
-from ..project.environments import interpreter, site_folders
-from ..project.packages import packages_of
+from .environments import interpreter, site_folders
+from .packages import packages_of
 
 # Other variables count only where a file of the project names them.
 _VARIABLES = re.compile(
@@ -37,7 +37,7 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def context_digest(project: Project, mutated: Collection[str]) -> str:
+def context_digest(project: Project, apart: Collection[str]) -> str:
     """Digest the other files, including ignored ones, the settings and the installed packages."""
     files, names = [], {name.encode() for name in os.environ}
     named = {name for name in names if _VARIABLES.match(os.fsdecode(name))}
@@ -48,11 +48,11 @@ def context_digest(project: Project, mutated: Collection[str]) -> str:
             files.append((relative, str(stamp(path))))
         else:
             named |= {name for name in names - named if len(name) > 1 and _names(data, name)}
-            files += [] if relative in mutated else [(relative, hashlib.sha256(data).hexdigest())]
+            files += [] if relative in apart else [(relative, hashlib.sha256(data).hexdigest())]
     variables = sorted((name, os.environb[name]) for name in named)
     settings = structs.replace(project.settings, fail_under=None)
     run = settings, project.runner_args, project.sandbox, project.suppressions
-    return digest(__version__, files, variables, run, list(_installed(project, mutated)))
+    return digest(__version__, files, variables, run, list(_installed(project, apart)))
 
 
 def _names(data: bytes, variable: bytes) -> bool:
@@ -77,9 +77,9 @@ def _is_report(folder: str, name: str) -> bool:
     return head.startswith(_REPORT) and b'"command": ' in head
 
 
-def _installed(project: Project, mutated: Collection[str]) -> Iterator[object]:
+def _installed(project: Project, apart: Collection[str]) -> Iterator[object]:
     folders = [str(folder / "node_modules") for folder in (project.root, *project.root.parents)]
-    if any(path.endswith(".py") for path in mutated):
+    if any(path.endswith(".py") for path in apart):
         homes = [package.folder for package in packages_of(project) if package.kind == "python"]
         for python in sorted({interpreter(project, home) for home in homes}):
             yield str(python), stamp(python)
