@@ -203,8 +203,8 @@ def test_after_an_edit_only_the_tests_that_it_can_affect_run_again(after):
     assert after()[1] == every
     assert after()[1] == set()
     lab, ran = after("shop.py", "return n * 2", "half = lambda: n\n    return half() + n")
-    assert "price" in ran and ran != every  # One more may run, to show that the file loads.
-    assert lab.baseline.green and len(lab.baseline.results) == 3
+    assert {"price"} <= ran < every  # One more may run, to show that the file loads.
+    assert len(lab.baseline.tests("passed")) == 3
     assert lab.coverage.tests_reaching("shop.py", [26]) == ["test_b.py::test_connect"]
     lab, ran = after("test_b.py", "def test_connect", "def test_renamed")
     assert ran == {"renamed"}

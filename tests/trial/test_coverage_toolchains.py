@@ -157,7 +157,7 @@ def test_rust(root):
 def test_java(root):
     pom = (FIXTURES / "languages/java/pom.xml").read_text()
     test = (
-        "package shop;\nclass {0}Test {{ {1}\n@org.junit.jupiter.api.Test void {0}() {{ {2} }} }}"
+        "package shop;\npublic class {0}Test {{ {1}\n@org.junit.Test public void {0}() {{ {2} }} }}"
     )
     files = {
         "pom.xml": pom[: pom.index("<modules>")].replace("<packaging>pom</packaging>", "")
