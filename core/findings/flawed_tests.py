@@ -73,7 +73,7 @@ def _item(finding: Finding, message: str, replay: Replay) -> Item:
     return Item(
         check="lint",
         rule=finding.rule,
-        level="finding",
+        level=finding.level,
         certainty=finding.certainty,
         file=finding.file,
         line=finding.line,

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from .item import Level
 from .section import Certainty, Section
 
 
@@ -17,6 +18,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     message: str
     code: str = ""
     """The text of the line."""
+    level: Level = "finding"
     certainty: Certainty = "suspected"
     evidence: str | None = None
     """What a run showed, or why a suppression allows it."""
@@ -34,5 +36,8 @@ class Lint(Section, frozen=True, kw_only=True):
     unproven: str | None = None
     """Why the runs that would prove or refute its findings were not completed."""
 
+    def at_level(self, level: Level) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level == level]
+
     def has_findings(self) -> bool:
-        return bool(self.findings)
+        return bool(self.at_level("finding"))

@@ -97,7 +97,7 @@ def _row(job: Job, report: Report, errors: dict[Check, str]) -> StudyRun:
         cells={cell.subsystem: cell.verdict for cell in audited.cells} if audited else {},
         ablation={c.subsystem: c.outcome for c in report.ablation.cells} if report.ablation else {},
         disposition=audited.disposition if audited else None,
-        lint_findings=len(linted.findings) if linted and "lint" not in gaps else None,
+        lint_findings=len(linted.at_level("finding")) if linted and "lint" not in gaps else None,
         relevant_test=relevant,
         mutation_score=report.mutation.score if report.mutation else None,
         not_evaluated=gaps,
