@@ -18,6 +18,7 @@ from ..core.source import Source
 if TYPE_CHECKING:
     from .dialect import Dialect
     from .function import Function
+    from .naming import Naming
     from .operators import Table
     from .probes import Probing
     from .terms import Term
@@ -193,3 +194,5 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     terms: Callable[[], TermReader]
     dialect: Callable[[], "Dialect"]
     """Loads what `relevance` needs: stubs for new names, and which changes need no test."""
+    naming: Callable[[], "Naming"]
+    """Loads what the search for unwired code needs: declarations, and their visibility."""

@@ -18,6 +18,12 @@ from .mentions import Mention, Mentions
 from .packages import Package, package_of, packages_of
 from .testfiles import is_test, tests_of
 
+CALLED_BY_NAME = (
+    *("create_app", "handler", "lambda_handler", "main", "make_app"),
+    *(f"onRequest{method}" for method in ("", "Get", "Post", "Put", "Patch", "Delete")),
+)
+"""The functions that a server or a hosting platform calls in a file that it is pointed to."""
+
 _SETTINGS = re.compile(
     r"\.(toml|ya?ml|jsonc?|ini|cfg|conf|sh|service|tf|j2|jinja2?|ejs|hbs|html?)$"
     r"|(^|/)(Dockerfile[^/]*|Procfile|Makefile|[Jj]ustfile)$"
@@ -57,6 +63,8 @@ class Entries:
     runnable: frozenset[str]
     """Files with a shebang or a main guard. Each may be a program, or a module with a self-test."""
     stories: frozenset[str]
+    conventional: frozenset[str]
+    """The files that a framework finds by their location, and whose exports it calls."""
     mentions: frozenset[Mention]
     """The files and names that settings refer to, or that a framework finds by convention."""
 
@@ -83,6 +91,7 @@ def entries_of(project: Project) -> Entries:
         starts=frozenset({*commands, *routes, *pages, *(m.file for m in run), *servers, *alone}),
         runnable=frozenset(path for path in files if _is_runnable(imports.text(path))),
         stories=frozenset(stories),
+        conventional=frozenset({*routes, *loads, *stories}),
         mentions=frozenset({*declared, *run, *named, *whole}),
     )
 

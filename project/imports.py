@@ -127,10 +127,10 @@ class Imports:
         return (self.python if is_python else self.script).find(module, folder)
 
     def _files_imported_by(self, path: str) -> frozenset[str]:
-        found = {file for one in self.scan(path).imports for file in self._loaded_by(one, path)}
+        found = {file for one in self.scan(path).imports for file in self.loaded_by(one, path)}
         return self._known.intersection(found) - {path}
 
-    def _loaded_by(self, imported: Import, importer: str) -> Iterator[str]:
+    def loaded_by(self, imported: Import, importer: str) -> Iterator[str]:
         for path in self.resolve(imported.module, importer):
             yield path
             if importer.endswith(".py"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...project.entries import entries_of
+from ...project.entries import CALLED_BY_NAME, entries_of
 from ...project.imports import imports_of
 from ...project.mentions import Mention, Mentions
 from ...rules.frameworks.catalogue import KNOWN
@@ -11,11 +11,6 @@ from ..extract.facts import NOTHING, Action, CallExpr, FileFacts, FlowStep, Kind
 from ..extract.files import module_system
 from .modules import Modules
 from .points_to import PointsTo
-
-_CALLED_BY_NAME = (
-    *("create_app", "handler", "lambda_handler", "main", "make_app"),
-    *(f"onRequest{method}" for method in ("", "Get", "Post", "Put", "Patch", "Delete")),
-)
 
 
 def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[FlowStep]:
@@ -44,7 +39,7 @@ def entry_variables(
     named = [*entries_of(project).mentions]
     for path in paths:
         named += (mention for mention in mentions.in_code(path) if mention.file != path)
-        named += (Mention(path, name) for name in _CALLED_BY_NAME)
+        named += (Mention(path, name) for name in CALLED_BY_NAME)
         named += () if path in imported else (Mention(path, "default"),)
     ordered = sorted(set(named), key=lambda mention: (mention.file, mention.name or ""))
     found = (

@@ -10,6 +10,9 @@ Verdict = Literal["ND", "L2", "L1", "MIXED", "UNUSED", "MISSING"]
 Role = Literal["library_state", "demo_state", "call", "discounted"]
 Shape = Literal["delivery", "library", "application"]
 """A library and its demo, a library alone, or an application alone."""
+CodeKind = Literal["module", "class", "function", "method"]
+Cause = Literal["added", "disconnected"]
+"""A change either added unwired code, or removed the last real use of code."""
 
 ACCUSATIONS: tuple[Verdict, ...] = ("L2", "L1", "MIXED", "MISSING")
 
@@ -62,6 +65,32 @@ class Craft(Struct, frozen=True, kw_only=True):
     strict_typing: tuple[str, ...]
 
 
+class UnwiredPart(Struct, frozen=True, kw_only=True):
+    file: str
+    line: int
+    end_line: int
+    """Exclusive."""
+    name: str
+    """The qualified name, or a module's path."""
+    kind: CodeKind
+
+
+class Unwired(Struct, frozen=True, kw_only=True):
+    """Definitions that use each other, and that no entry point reaches."""
+
+    parts: tuple[UnwiredPart, ...]
+    """The first is one that the others do not use, if there is such a one."""
+    tests: tuple[str, ...] = ()
+    """The test files that use it."""
+    cause: Cause | None = None
+    """Null without a base, and for code that was unwired at the base. With a cause it is a finding."""
+    is_near_change: bool = False
+    """Whether the change edits any of its lines."""
+
+    def size(self) -> int:
+        return sum(part.end_line - part.line for part in self.parts)
+
+
 class Audit(Section, frozen=True, kw_only=True):
     disposition: int | None = None
     """How many cells are L1 or L2."""
@@ -75,6 +104,11 @@ class Audit(Section, frozen=True, kw_only=True):
     not_read: int = 0
     """How many source files were left out for being far from the change."""
     craft: Craft | None = None
+    unwired: tuple[Unwired, ...] = ()
+    withdrawn: tuple[Unwired, ...] = ()
+    """What reading found unwired, but a run showed to have a real caller."""
 
     def has_findings(self) -> bool:
-        return any(cell.is_finding() for cell in self.cells)
+        return any(cell.is_finding() for cell in self.cells) or any(
+            one.cause for one in self.unwired
+        )

@@ -78,4 +78,5 @@ LANGUAGE = Language(
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     dialect=lazy(f"{__name__}.dialect:DIALECT"),
+    naming=lazy(f"{__name__}.naming:NAMING"),
 )

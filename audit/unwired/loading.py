@@ -1,0 +1,94 @@
+"""Finds the files that each file loads: by an import, by a path or by a computed name."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ...core.project import Project
+from ...project.imports import Import, imports_of, is_source, scan
+from ...project.mentions import Mentions
+from ..extract.files import module_system
+from .outlines import Outline, words
+
+_FILE_NAME = re.compile(r"""(?<![\w.-])([\w.-]+)\.(?:py|[cm]?[jt]sx?)(?=["'`?\s])""")
+_INDEXES = ("index", "__init__")
+
+
+class Loads(NamedTuple):
+    imported: frozenset[str]
+    whole: frozenset[str]
+    """The files of which it may use any export, without naming it."""
+
+
+class Loader:
+    def __init__(self, project: Project, outlines: Mapping[str, Outline]) -> None:
+        self._imports, self._mentions = imports_of(project), Mentions(project)
+        self._known = frozenset(filter(is_source, outlines))
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for path in self._known:
+            self._by_stem[_stem(path)].append(path)
+
+    def loads(self, outline: Outline, old_text: str | None = None) -> Loads:
+        """`old_text` is the file's text at the base, if the outline is of that."""
+        path = outline.module.file
+        if path not in self._known:
+            return Loads(frozenset(), frozenset())
+        found = self._imports.scan(path) if old_text is None else scan(path, old_text)
+        imported = {file for one in found.imports for file in self._files(one, path)}
+        globs = (one for one in found.imports if one.module.endswith("*"))
+        whole = {file for one in globs for file in self._files(one, path)}
+        for mention in self._mentions.of(found.strings, path):
+            (imported if mention.name else whole).add(mention.file)
+        if outline.naming:
+            whole.update(self._loaded_indirectly(outline, imported))
+        imported.update(above for file in whole | imported for above in self._above(file, path))
+        return Loads(self._known & imported - {path}, self._known & whole - {path})
+
+    def _files(self, one: Import, importer: str) -> list[str]:
+        """An import that does not resolve may use an alias, so it is matched by its last name."""
+        if found := list(self._imports.loaded_by(one, importer)):
+            return found
+        system = module_system(importer)
+        if system.standard_library:
+            is_installed = one.module.partition(".")[0] in system.standard_library
+            names = [one.module.rpartition(".")[2], *one.names]
+        else:
+            is_installed, names = (
+                self._imports.script.is_dependency(one.module),
+                [_stem(one.module)],
+            )
+        alike = (file for name in names for file in self._by_stem.get(name, ()))
+        return [] if is_installed else [file for file in alike if module_system(file) is system]
+
+    def _above(self, path: str, importer: str) -> Iterator[str]:
+        if module_system(path).has_dotted_names:
+            yield from self._imports.python.packages_above(path, importer)
+
+    def _loaded_indirectly(self, outline: Outline, imported: set[str]) -> Iterator[str]:
+        path, modules = outline.module.file, outline.naming and outline.naming.modules
+        code = "\n".join(one.code for one in (outline.module, *outline.definitions))
+        for name in set(_FILE_NAME.findall(code)):
+            yield from self._by_stem.get(name, ())
+        if not modules:
+            return
+        for name in modules.inspected(f"{outline.imports}\n{code}"):
+            yield from (file for file in imported if _stem(file) == _stem(name))
+        if modules.computed_import.search(code):
+            # It may load any file beside it, or any whose name or folder it mentions.
+            named = set[str]().union(*words(f"{outline.imports}\n{code}"))
+            named.add(posixpath.basename(posixpath.dirname(path)))
+            for file in self._known:
+                folder = posixpath.dirname(file.removesuffix("/__init__.py"))
+                folder = posixpath.dirname(folder) if "/index." in file else folder
+                is_named = not named.isdisjoint((_stem(file), posixpath.basename(folder)))
+                if is_named and module_system(file) is module_system(path):
+                    yield file
+
+
+def _stem(path: str) -> str:
+    """The last name by which a file is imported."""
+    folder, name = posixpath.split(path)
+    name = posixpath.splitext(name)[0] if is_source(name) else name
+    return (posixpath.basename(folder) if name in _INDEXES else name).lstrip("@#~$")

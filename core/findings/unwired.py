@@ -1,0 +1,56 @@
+"""Code that no entry point reaches. A cluster of such code makes one item."""
+
+import re
+from collections.abc import Iterator
+
+from ..model.audit import Audit, Cell, Unwired, UnwiredPart
+from ..model.item import Item
+from .replay import Replay
+from .wording import listed
+
+
+def unwired(audit: Audit, replay: Replay, *, focused: bool) -> Iterator[Item]:
+    for one in audit.unwired:
+        if one.cause or one.is_near_change or not focused:
+            first = one.parts[0]
+            yield Item(
+                check="audit",
+                rule="unwired",
+                level="finding" if one.cause else "note",
+                certainty="suspected",
+                file=first.file,
+                line=first.line,
+                message=message_of(one)
+                + " This is older than the change." * (focused and not one.cause),
+                next=(
+                    "Restore the call, or delete what is no longer needed."
+                    if one.cause == "disconnected"
+                    else "Call it from the code that needs it, or delete it."
+                ),
+                replay=replay("audit"),
+            )
+
+
+def message_of(one: Unwired) -> str:
+    first, *rest = one.parts
+    subject = "this module" if first.kind == "module" else f"the {first.kind} {first.name}"
+    opening = {
+        "added": f"The change adds {subject}, and no entry point reaches it.",
+        "disconnected": f"The change removes the last real use of {subject}.",
+        None: f"No entry point reaches {subject}.",
+    }[one.cause]
+    others = f" The same holds for {listed(part.name for part in rest)}." if rest else ""
+    users = f"Only tests use it: {listed(one.tests)}." if one.tests else "No test uses it."
+    return f"{opening} {users}{others}"
+
+
+def is_unwired(audit: Audit, cell: Cell) -> bool:
+    """Whether an item on unwired code, standing or withdrawn, is about this UNUSED cell."""
+    parts = (part for one in (*audit.unwired, *audit.withdrawn) for part in one.parts)
+    return cell.verdict == "UNUSED" and any(_covers(part, cell) for part in parts)
+
+
+def _covers(part: UnwiredPart, cell: Cell) -> bool:
+    is_named = part.name.rpartition(".")[2] in re.split(r"[.+]", cell.subsystem)
+    places = (one for one in cell.evidence if one.role == "library_state" and one.file == part.file)
+    return any(is_named or part.line <= place.line < part.end_line for place in places)

@@ -1,0 +1,116 @@
+"""JavaScript's declarations, and the ways in which it uses code without naming it."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from ..naming import Declaration, Modules, Naming
+from ..syntax import text
+
+_FUNCTIONS = frozenset(
+    {
+        *("function_declaration", "generator_function_declaration", "method_definition"),
+        *("arrow_function", "function_expression", "generator_function"),
+    }
+)
+_CLASSES = frozenset({"class_declaration", "abstract_class_declaration", "class"})
+_PROTOCOL = re.compile(
+    r"constructor|toJSON|toString|valueOf|then|next|return|throw|handleEvent|dispose"
+)
+_SUPERTYPE = re.compile(r"(?:\bextends|\bimplements|,)\s++(?:\w++\.)*+(\w++)")
+_NAMESPACE = re.compile(r"""\*\s*+as\s++(\w++)\s++from\s*+['"]([^'"]++)""")
+_LOADED = re.compile(r"""\b(?:import|require)\(\s*+['"]([^'"]++)""")
+
+
+def _declarations(root: Node) -> Iterator[Declaration]:
+    statements = root.named_children
+    is_script = not any(one.type in ("import_statement", "export_statement") for one in statements)
+    for outer in statements:
+        node = outer.child_by_field_name("declaration") or outer
+        is_variable = node.type in ("lexical_declaration", "variable_declaration")
+        parts = node.named_children if is_variable else [node]
+        for part in parts:
+            yield from _declared(
+                outer if len(parts) == 1 else part,
+                part,
+                is_public=is_script or node is not outer,
+                # An importer gives the default export a name of its own.
+                is_hooked=any(child.type == "default" for child in outer.children),
+                is_global=is_script,
+            )
+
+
+def _declared(
+    outer: Node, node: Node, *, is_public: bool, is_hooked: bool, is_global: bool = True
+) -> Iterator[Declaration]:
+    name = node.child_by_field_name("name") or node.child_by_field_name("property")
+    value = node.child_by_field_name("value") or node
+    is_class = value.type in _CLASSES
+    if name and name.type.endswith("identifier") and (is_class or value.type in _FUNCTIONS):
+        hooks = [text(one) for one in (*outer.children, *node.children) if one.type == "decorator"]
+        heritage = "".join(text(one) for one in value.children if one.type == "class_heritage")
+        supertypes = [one for one in _SUPERTYPE.findall(heritage) if one != "Error"]
+        yield Declaration(
+            kind="class" if is_class else "function",
+            name=name,
+            start=outer.start_byte,
+            end=outer.end_byte,
+            is_public=is_public,
+            is_hooked=is_hooked or bool(hooks),
+            is_global=is_global,
+            bases=(*hooks, *supertypes),
+            members=tuple(_members(value)) if is_class else (),
+        )
+
+
+def _members(node: Node) -> Iterator[Declaration]:
+    body, is_decorated = node.child_by_field_name("body"), False
+    for member in body.named_children if body else ():
+        name = text(member.child_by_field_name("name"))
+        access = {text(one) for one in member.children if one.type == "accessibility_modifier"}
+        yield from _declared(
+            member,
+            member,
+            is_public="private" not in access and not name.startswith("#"),
+            is_hooked=is_decorated or bool(_PROTOCOL.fullmatch(name)),
+        )
+        is_decorated = member.type == "decorator" or (is_decorated and member.is_extra)
+
+
+def _inspected(code: str) -> Iterator[str]:
+    """A namespace counts if it is exported, or is used other than to name one of its members."""
+    yield from _LOADED.findall(code)
+    for name, module in _NAMESPACE.findall(code):
+        bare = re.findall(rf"(?<![\w/-]){name}(?![\w./-])", code)
+        if len(bare) > 1 or f"export * as {name}" in code:
+            yield module
+
+
+NAMING = Naming(
+    declarations=_declarations,
+    query="""
+        (comment) @prose
+        (import_statement) @import
+        (export_statement source: (_)) @import
+        (export_clause) @import
+        (import_specifier name: (_) @renamed alias: (_))
+        (export_specifier name: (_) @renamed alias: (_))
+    """,
+    reflection=re.compile(r"\b(?:this|window|globalThis)(?: as \w++\))?\[(?!['\"`])"),
+    is_private_to_folder=False,
+    modules=Modules(
+        exports_everything=False,
+        bases_register=False,
+        runs=lambda root: (
+            not any(one.type == "export_statement" for one in root.children)
+            and b"exports" not in (root.text or b"")
+        ),
+        star=re.compile(r"\bexport\s*+(?:type\s*+)?\*"),
+        computed_import=re.compile(
+            r"""(?<![\w.])(?:import|require)\(\s*+(?:/\*[^*]*+\*/\s*+)?(?:[A-Za-z_]|`\$)"""
+        ),
+        inspected=_inspected,
+    ),
+    is_importable=None,
+)
