@@ -39,7 +39,9 @@ class Examination:
 
 
 def audit(project: Project) -> Audit:
-    return examine(project).audit
+    from .unwired.run import with_unwired  # networkx is slow to import.
+
+    return with_unwired(project, examine(project).audit)
 
 
 @gc_paused()

@@ -135,7 +135,11 @@ class _Steps:
         return {"lint": lint(self._project, suppressions=self._project.suppressions)}
 
     def audit(self) -> _Fields:
-        return {"audit": self._examination.audit} if self._report.audit else {}
+        if not self._report.audit:
+            return {}
+        from ..audit.unwired.run import with_unwired  # networkx is slow to import.
+
+        return {"audit": with_unwired(self._project, self._examination.audit)}
 
     def relevance(self) -> _Fields:
         if not self._report.relevance:
@@ -180,10 +184,10 @@ class _Steps:
     def ablation(self) -> _Fields:
         if not self._report.ablation:
             return {}
-        audit = self._examination.audit
+        audit = self._report.audit or self._examination.audit
         ablation = self._budget.spend(
             lambda: ablate(self._lab, self._examination, self._progress),
-            share=1 if audit.has_findings() or not self._mutates else 1 / 2,
+            share=1 if self._examination.audit.has_findings() or not self._mutates else 1 / 2,
         )
         if not self._report.audit or (corrected := withdrawing(audit, ablation)) == audit:
             return {"ablation": ablation}

@@ -12,9 +12,9 @@ from .language import ReadFile
 
 @dataclass(frozen=True, kw_only=True)
 class Declaration:
-    """A function or a type that is not inside a function."""
+    """A function, a type or a constant that holds functions, which is not inside a function."""
 
-    kind: Literal["function", "class"]
+    kind: Literal["function", "class", "router", "object"]
     name: Node
     start: int
     end: int
@@ -27,6 +27,8 @@ class Declaration:
     is_test: bool = False
     bases: Sequence[str] = ()
     """The names of whatever may call a type's methods: its supertypes and its decorators."""
+    holders: Sequence[str] = ()
+    """The names of the objects with which its decorators register it, as in `@router.get`."""
     members: Sequence["Declaration"] = ()
     receiver: Node | None = None
     """The name of its type, for a method that is declared outside the type."""
@@ -55,7 +57,8 @@ class Naming:
     declarations: Callable[[Node], Iterable[Declaration]]
     query: str
     """Captures text that uses no name: `@prose`, and `@import`. A name that an import gives another
-    name is `@renamed`."""
+    name is `@renamed`. An import of the form `name as alias` may be an `@alias` instead, which uses
+    the name only if the alias is used."""
     reflection: re.Pattern[str] | None
     """Finds code that looks up its own file's functions by a computed name."""
     is_private_to_folder: bool

@@ -6,12 +6,13 @@ from ..core.source import Source, Unreadable
 from ..languages.syntax import parse, syntax_errors
 from ..languages.testcases import Case
 from ..project.cases import cases_in
+from ..project.suppressions import Suppression, suppressions_in
 from ..project.testfiles import is_outside_the_suite, tests_of
 from ..rules.testcode.facts import Facts
 from .judge import flaws_of, judge
 from .reading.facts import facts_of
 from .reading.suite import SuiteIndex
-from .suppressions import Suppression, apply, covers, suppressions_in
+from .suppressions import apply, covers
 from .tampering.delta import Delta
 from .tampering.run import tampering
 

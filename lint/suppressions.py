@@ -1,44 +1,17 @@
 """Comments that allow a finding: `# deadload: ignore[RULE] reason`."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import msgspec
 
 from ..core.model.lint import Finding
 from ..core.settings import suggestion
 from ..core.source import Source
-from ..languages.syntax import parse, text
 from ..languages.testcases import Case
+from ..project.suppressions import Suppression
+from ..rules import unwired
 from .catalogue import BAD_SUPPRESSION, hollow_rules
 from .judge import finding_at
-
-_COMMENT = re.compile(rb"deadload: *ignore\b|pragma: *no mutate")
-_PARTS = re.compile(r"deadload: *ignore\[([^\]\n]*)\]([^\n]*)")
-
-
-@dataclass(frozen=True)
-class Suppression:
-    line: int
-    text: str
-    rules: tuple[str, ...]
-    """Empty for a comment that suppresses mutants."""
-    reason: str
-
-
-def suppressions_in(source: Source) -> Iterator[Suppression]:
-    if not (places := list(_COMMENT.finditer(source.data))):
-        return
-    root = parse(source)
-    for place in places:
-        node = root.descendant_for_byte_range(*place.span())
-        if node and "comment" in node.type:
-            comment = text(node).removesuffix("*/").strip()
-            found = _PARTS.search(comment)
-            rules = tuple(rule.strip() for rule in found[1].split(",")) if found else ()
-            reason = found[2].strip(" \t\r:-") if found else ""
-            yield Suppression(source.line_at(place.start()), comment, rules, reason)
 
 
 def apply(
@@ -49,7 +22,7 @@ def apply(
     suppressed = []
     for one in suppressions:
         case = next((case for case in judged if covers(case, one.line)), None)
-        for rule in one.rules:
+        for rule in (rule for rule in one.rules if rule != unwired.RULE.name):
             hits = [f for f in judged[case] if f.rule == rule and f in standing] if case else []
             if problem := _problem(rule, one.reason, bool(hits)):
                 standing.append(finding_at(source, one.line, BAD_SUPPRESSION.name, problem, case))

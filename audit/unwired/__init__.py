@@ -2,7 +2,7 @@
 
 `outlines` reads each file's definitions and the names that they use. `graph` resolves those names,
 `roots` adds the entry points and the public API, and `wiring` searches the result. `clusters`
-groups what was not reached into the report's items, and `observed` corrects them from a run.
+groups what was not reached into the report's items, and `run` puts them in the report.
 
 A name that could mean several definitions reaches them all, so the search errs toward alive.
 """

@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeAlias
 
 import networkx as nx
 
-from .loading import Loads
-from .outlines import Definition, Outline, affixes, words
+from .loading import Loads, stem
+from .outlines import MARKS, Definition, Outline, affixes, words
 
 _FINDS_SUBCLASSES = re.compile(r"__subclasses__|issubclass\(")
 
@@ -59,11 +59,13 @@ class References:
         self._has_star = cache(self._finds_star)
         for outline in outlines.values():
             self.graph.add_node(outline.module)
-            for definition in outline.definitions:
+            for definition in (*outline.definitions, *outline.aliases):
                 self._declare(definition, outline)
         for path, outline in outlines.items():
             for user in (outline.module, *outline.definitions):
                 self.link(user, self._used_by(user, outline))
+            for alias in outline.aliases:
+                self.link(alias, self._aliased_by(alias))
             self.link(outline.module, (outlines[p].module for p in loads[path].imported))
             self.link(outline.module, self.exports(loads[path].whole))
         for outline in outlines.values():
@@ -133,13 +135,43 @@ class References:
             marked.update(w for w in self._named if w.startswith(starts) or w.endswith(ends))
         scopes = ("global", _folder(user.file))
         for word in self._named.keys() & marked:
-            yield from self._shared(word, (*scopes, "imported"))
+            qualified = self._routers_named(word, user) if word not in bare else []
+            yield from qualified or self._shared(word, (*scopes, "imported"))
         for word in self._named.keys() & (bare - marked):
             yield from self._shared(word, scopes)
             if not outline.naming:
                 yield from self.resolve(word, user.file) or self._shared(word, ["imported"])
             elif outline.naming.modules:
                 yield from self.resolve(word, user.file)
+
+    def _aliased_by(self, alias: Definition) -> list[Vertex]:
+        """Of the definitions with the name, those in the module that the statement names."""
+        name, _, statement = alias.code.partition(" ")
+        found, named = self.resolve(name, alias.file), set[str]().union(*words(statement))
+        files = (one for one in found if isinstance(one, Definition) and one.file != alias.file)
+        return [one for one in files if stem(one.file) in named] or found
+
+    def _routers_named(self, word: str, user: Definition) -> list[Vertex]:
+        """Most routers have the same name, so `users.router` has to mean that of `users` alone."""
+        routers = [one for one in self._named[word] if one.kind == "router"]
+        if not routers or len(routers) < len(self._named[word]):
+            return []
+        modules = set(re.findall(rf"(\w*+)[{MARKS}]{word}\b", user.code))
+        found = [one for one in routers if stem(one.file) in modules]
+        is_exact = modules == {stem(one.file) for one in found}
+        return [*found] if is_exact and modules <= self._imported(user.file) else []
+
+    def _routers_of(self, route: Definition) -> list[Vertex]:
+        """The routers with which a function is registered, if all its holders are routers."""
+        holders = [self._in_scope(name, route.file) for name in route.holders]
+        found = [one for some in holders for one in some]
+        are_routers = all(isinstance(one, Definition) and one.kind == "router" for one in found)
+        return found if are_routers and all(holders) else []
+
+    def _in_scope(self, word: str, path: str) -> list[Vertex]:
+        found = self.resolve(word, path)
+        own = (one for one in found if isinstance(one, Definition) and one.file == path)
+        return found if word in self._imported(path) else [*own]
 
     def _link_implicit_uses(self, outline: Outline) -> None:
         """Link each definition that may be used without its name to the one that encloses it."""
@@ -152,7 +184,9 @@ class References:
         for one in outline.definitions:
             ancestors, is_extension = self._ancestry(one)
             is_registered = registers and (is_extension or any(map(self._lists, ancestors)))
-            if one.parent and not one.is_test and (one.is_hooked or reflects or is_registered):
+            if routers := self._routers_of(one):
+                self.graph.add_edges_from((router, one) for router in routers)
+            elif one.parent and not one.is_test and (one.is_hooked or reflects or is_registered):
                 self.link(one.parent, [one])
             if is_extension:
                 # A framework may call any method, also one that is inherited from the project.

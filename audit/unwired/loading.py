@@ -28,7 +28,7 @@ class Loader:
         self._known = frozenset(filter(is_source, outlines))
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for path in self._known:
-            self._by_stem[_stem(path)].append(path)
+            self._by_stem[stem(path)].append(path)
 
     def loads(self, outline: Outline, old_text: str | None = None) -> Loads:
         """`old_text` is the file's text at the base, if the outline is of that."""
@@ -57,7 +57,7 @@ class Loader:
         else:
             is_installed, names = (
                 self._imports.script.is_dependency(one.module),
-                [_stem(one.module)],
+                [stem(one.module)],
             )
         alike = (file for name in names for file in self._by_stem.get(name, ()))
         return [] if is_installed else [file for file in alike if module_system(file) is system]
@@ -74,7 +74,7 @@ class Loader:
         if not modules:
             return
         for name in modules.inspected(f"{outline.imports}\n{code}"):
-            yield from (file for file in imported if _stem(file) == _stem(name))
+            yield from (file for file in imported if stem(file) == stem(name))
         if modules.computed_import.search(code):
             # It may load any file beside it, or any whose name or folder it mentions.
             named = set[str]().union(*words(f"{outline.imports}\n{code}"))
@@ -82,12 +82,12 @@ class Loader:
             for file in self._known:
                 folder = posixpath.dirname(file.removesuffix("/__init__.py"))
                 folder = posixpath.dirname(folder) if "/index." in file else folder
-                is_named = not named.isdisjoint((_stem(file), posixpath.basename(folder)))
+                is_named = not named.isdisjoint((stem(file), posixpath.basename(folder)))
                 if is_named and module_system(file) is module_system(path):
                     yield file
 
 
-def _stem(path: str) -> str:
+def stem(path: str) -> str:
     """The last name by which a file is imported."""
     folder, name = posixpath.split(path)
     name = posixpath.splitext(name)[0] if is_source(name) else name

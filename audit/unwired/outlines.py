@@ -13,7 +13,7 @@ from ...languages.registry import grammar_for, language_for
 from ...languages.syntax import captures, parse, text
 
 _WORD = re.compile(r"""[.:/'"`]?[^\W\d]\w*+""")
-_MARKS = """.:/'"`"""
+MARKS = """.:/'"`"""
 _NAME = re.compile(r"\w+")
 _PREFIX = re.compile(r"""["'`](\w{2,}+)(?:\$?\{|%s|["']\s*+\+)""")
 _SUFFIX = re.compile(r"""(?:\}|%s|\+\s*+["'])([_A-Z]\w{2,}+)["'`]""")
@@ -38,7 +38,8 @@ class Definition:
     is_global: bool = False
     is_test: bool = False
     bases: tuple[str, ...] = ()
-    """`Declaration` explains these five."""
+    holders: tuple[str, ...] = ()
+    """`Declaration` explains these six."""
     code: str = field(default="", repr=False)
     """Its own text, without comments, imports and the definitions inside it."""
 
@@ -59,12 +60,14 @@ class Outline:
     imports: str = ""
     """The text of its import statements and export lists."""
     runs: bool = False
+    aliases: tuple[Definition, ...] = ()
+    """One for each `name as alias` in an import. Its code is the name, and then the statement."""
 
 
 def words(code: str) -> tuple[set[str], set[str]]:
     """The bare words, and those that follow a dot or a quote and so need no import."""
     found = set(_WORD.findall(code))
-    marked = {word for word in found if word[0] in _MARKS}
+    marked = {word for word in found if word[0] in MARKS}
     return found - marked, {word[1:] for word in marked}
 
 
@@ -100,7 +103,17 @@ def outline_of(source: Source, naming: Naming) -> Outline:
         naming,
         imports="\n".join(map(text, captured.get("import", ()))),
         runs=bool(naming.modules and naming.modules.runs(root)),
+        aliases=tuple(_alias(node, module) for node in captured.get("alias", ())),
     )
+
+
+def _alias(node: Node, module: Definition) -> Definition:
+    name, alias = (text(node.child_by_field_name(field)) for field in ("name", "alias"))
+    statement = node
+    while statement.parent and not statement.type.endswith("_statement"):
+        statement = statement.parent
+    code = f"{name} {text(statement)}"
+    return Definition(module.file, alias, "object", 1, range(0), module, alias, code=code)
 
 
 def _grammar(source: Source) -> str:
@@ -130,6 +143,7 @@ def _defined(
             is_global=one.is_global or bool(prefix),
             is_test=one.is_test,
             bases=tuple(one.bases),
+            holders=tuple(one.holders),
         )
         if one.kind == "class":
             types[name] = definition

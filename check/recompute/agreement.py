@@ -66,7 +66,7 @@ class Agreement:
 
 def contradictions(report: Report) -> Iterator[Disagreement]:
     """The totals that do not follow from the report's own verdicts."""
-    if (audit := report.audit) and audit.state == "evaluated":
+    if (audit := report.audit) and audit.state == "evaluated" and (audit.shape or audit.cells):
         disposition = sum(cell.verdict in ("L1", "L2") for cell in audit.cells)
         yield from _differing("audit", "total", {"disposition": (audit.disposition, disposition)})
     if (mutation := report.mutation) and mutation.state == "evaluated":

@@ -70,6 +70,12 @@ def _audit(audit: Audit, ablation: Ablation | None) -> Iterator[Answer]:
         if cell.subsystem not in withdrawn:
             grounds["certainty"] = cell.certainty
         yield Answer(cell.subsystem, cell.verdict, grounds)
+    # What a run withdrew is still unwired to one who only reads.
+    found = [(one, "unwired") for one in (*(audit.unwired or ()), *audit.withdrawn)]
+    found += [(one, "suppressed") for one in audit.suppressed]
+    parts = [(part, verdict) for one, verdict in found for part in one.parts]
+    for part, verdict in sorted(parts, key=lambda entry: entry[0].line):
+        yield Answer(f"{part.file} {part.kind} {part.name}", verdict, {"line": part.line})
 
 
 def _lint(lint: Lint) -> Iterator[Answer]:

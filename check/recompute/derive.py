@@ -25,7 +25,7 @@ def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
     """Only a section in RUNS_TESTS uses the lab for more than its project."""
     project, recorded = lab.project, report.sections()[name]
     if isinstance(recorded, Audit):
-        return audit(project)
+        return examine(project).audit if recorded.unwired is None else audit(project)
     if report.base and not project.change:
         raise NotEvaluated(
             f"It judges the change since {report.base[:10]}, and this tree has no such commit. "

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.command("rules")
 @click.argument("name", required=False)
 def command(name: str | None) -> None:
-    """List the rules of `lint`, or explain one with examples.
+    """List the rules, or explain one with examples.
 
     \b
     deadload rules

@@ -20,6 +20,7 @@ from .flawed_tests import hollow_tests, tampering
 from .gaps import other_notes, unchecked_code, untested_files
 from .replay import Replay
 from .subsystems import subsystems, weak_functions
+from .unwired import unwired
 
 _Section = TypeVar("_Section", bound=Section)
 
@@ -38,6 +39,7 @@ def findings_of(
         *tampering(lint, replay),
         *outcomes.of_claims(section(Claims), replay),
         *subsystems(section(Audit), section(Ablation), replay, focused=focused),
+        *unwired(section(Audit), replay, focused=focused),
         *untested_files(relevance, mutation, replay),
         *hollow_tests(lint, replay),
         *outcomes.of_the_score(mutation, replay),

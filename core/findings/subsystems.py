@@ -6,6 +6,7 @@ from ..model.ablation import AblatedCell, Ablation
 from ..model.audit import ACCUSATIONS, Audit, Cell, Evidence, Role
 from ..model.item import Item
 from .replay import Replay
+from .unwired import is_unwired
 from .wording import counted
 
 # For each verdict, what is wrong and what to do.
@@ -72,7 +73,7 @@ def subsystems(
         tried = ablated.get(cell.subsystem)
         is_old = focused and cell.predates_change
         is_refuted = tried and tried.agreement == "withdrawn"
-        if is_old or (is_refuted and not cell.is_finding()):
+        if is_old or is_unwired(audit, cell) or (is_refuted and not cell.is_finding()):
             ablated.pop(cell.subsystem, None)
         elif is_noteworthy(audit, cell):
             ablated.pop(cell.subsystem, None)

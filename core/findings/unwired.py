@@ -10,7 +10,7 @@ from .wording import listed
 
 
 def unwired(audit: Audit, replay: Replay, *, focused: bool) -> Iterator[Item]:
-    for one in audit.unwired:
+    for one in audit.unwired or ():
         if one.cause or one.is_near_change or not focused:
             first = one.parts[0]
             yield Item(
@@ -20,7 +20,7 @@ def unwired(audit: Audit, replay: Replay, *, focused: bool) -> Iterator[Item]:
                 certainty="suspected",
                 file=first.file,
                 line=first.line,
-                message=message_of(one)
+                message=_message(one)
                 + " This is older than the change." * (focused and not one.cause),
                 next=(
                     "Restore the call, or delete what is no longer needed."
@@ -31,7 +31,7 @@ def unwired(audit: Audit, replay: Replay, *, focused: bool) -> Iterator[Item]:
             )
 
 
-def message_of(one: Unwired) -> str:
+def _message(one: Unwired) -> str:
     first, *rest = one.parts
     subject = "this module" if first.kind == "module" else f"the {first.kind} {first.name}"
     opening = {
@@ -40,17 +40,23 @@ def message_of(one: Unwired) -> str:
         None: f"No entry point reaches {subject}.",
     }[one.cause]
     others = f" The same holds for {listed(part.name for part in rest)}." if rest else ""
-    users = f"Only tests use it: {listed(one.tests)}." if one.tests else "No test uses it."
-    return f"{opening} {users}{others}"
+    return f"{opening} {_users(one)}{others}"
+
+
+def _users(one: Unwired) -> str:
+    if one.run_by:
+        return f"Only tests call it: {listed(one.run_by, 2)}."
+    return f"Only tests use it: {listed(one.tests, 2)}." if one.tests else "No test uses it."
 
 
 def is_unwired(audit: Audit, cell: Cell) -> bool:
-    """Whether an item on unwired code, standing or withdrawn, is about this UNUSED cell."""
-    parts = (part for one in (*audit.unwired, *audit.withdrawn) for part in one.parts)
+    """Whether an item on unwired code says what this UNUSED cell says, or was set aside."""
+    items = (*(audit.unwired or ()), *audit.withdrawn, *audit.suppressed)
+    parts = (part for one in items for part in one.parts)
     return cell.verdict == "UNUSED" and any(_covers(part, cell) for part in parts)
 
 
 def _covers(part: UnwiredPart, cell: Cell) -> bool:
     is_named = part.name.rpartition(".")[2] in re.split(r"[.+]", cell.subsystem)
     places = (one for one in cell.evidence if one.role == "library_state" and one.file == part.file)
-    return any(is_named or part.line <= place.line < part.end_line for place in places)
+    return any(is_named or part.holds(place.file, place.line) for place in places)

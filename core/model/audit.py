@@ -10,7 +10,8 @@ Verdict = Literal["ND", "L2", "L1", "MIXED", "UNUSED", "MISSING"]
 Role = Literal["library_state", "demo_state", "call", "discounted"]
 Shape = Literal["delivery", "library", "application"]
 """A library and its demo, a library alone, or an application alone."""
-CodeKind = Literal["module", "class", "function", "method"]
+CodeKind = Literal["module", "class", "function", "method", "router", "object"]
+"""A router holds routes or commands. An object is a constant that holds functions."""
 Cause = Literal["added", "disconnected"]
 """A change either added unwired code, or removed the last real use of code."""
 
@@ -74,6 +75,9 @@ class UnwiredPart(Struct, frozen=True, kw_only=True):
     """The qualified name, or a module's path."""
     kind: CodeKind
 
+    def holds(self, file: str, line: int) -> bool:
+        return file == self.file and self.line <= line < self.end_line
+
 
 class Unwired(Struct, frozen=True, kw_only=True):
     """Definitions that use each other, and that no entry point reaches."""
@@ -82,8 +86,10 @@ class Unwired(Struct, frozen=True, kw_only=True):
     """The first is one that the others do not use, if there is such a one."""
     tests: tuple[str, ...] = ()
     """The test files that use it."""
+    run_by: tuple[str, ...] = ()
+    """The tests that a recorded run saw call it."""
     cause: Cause | None = None
-    """Null without a base, and for code that was unwired at the base. With a cause it is a finding."""
+    """What makes it a finding. Null without a base, and for code that was unwired at the base."""
     is_near_change: bool = False
     """Whether the change edits any of its lines."""
 
@@ -93,7 +99,7 @@ class Unwired(Struct, frozen=True, kw_only=True):
 
 class Audit(Section, frozen=True, kw_only=True):
     disposition: int | None = None
-    """How many cells are L1 or L2."""
+    """How many cells are L1 or L2. Null in a language in which only unwired code is sought."""
     cells: tuple[Cell, ...] = ()
     shape: Shape | None = None
     library: tuple[str, ...] = ()
@@ -104,11 +110,13 @@ class Audit(Section, frozen=True, kw_only=True):
     not_read: int = 0
     """How many source files were left out for being far from the change."""
     craft: Craft | None = None
-    unwired: tuple[Unwired, ...] = ()
+    unwired: tuple[Unwired, ...] | None = None
+    """Null where it was not sought."""
     withdrawn: tuple[Unwired, ...] = ()
     """What reading found unwired, but a run showed to have a real caller."""
+    suppressed: tuple[Unwired, ...] = ()
+    """The unwired code that a comment allows."""
 
     def has_findings(self) -> bool:
-        return any(cell.is_finding() for cell in self.cells) or any(
-            one.cause for one in self.unwired
-        )
+        is_accused = any(cell.is_finding() for cell in self.cells)
+        return is_accused or any(one.cause for one in self.unwired or ())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from tree_sitter import Node
 
@@ -18,6 +19,14 @@ _CLASSES = frozenset({"class_declaration", "abstract_class_declaration", "class"
 _PROTOCOL = re.compile(
     r"constructor|toJSON|toString|valueOf|then|next|return|throw|handleEvent|dispose"
 )
+# Angular and NestJS call these on a service, whether or not it declares their interface.
+_SERVICE_HOOK = re.compile(
+    r"(ng|onModule|(on|before)Application|can)[A-Z]\w*|create\w+Options"
+    r"|resolve|intercept|transform|use|catch|validate"
+)
+_SERVICE = "@Injectable("
+# These calls only wrap their argument. Any other call may start or register something.
+_WRAPPER = re.compile(r"(React\.)?(memo|forwardRef|lazy|cache)|tool|define(Tool|Store|Component)")
 _SUPERTYPE = re.compile(r"(?:\bextends|\bimplements|,)\s++(?:\w++\.)*+(\w++)")
 _NAMESPACE = re.compile(r"""\*\s*+as\s++(\w++)\s++from\s*+['"]([^'"]++)""")
 _LOADED = re.compile(r"""\b(?:import|require)\(\s*+['"]([^'"]++)""")
@@ -46,13 +55,17 @@ def _declared(
 ) -> Iterator[Declaration]:
     name = node.child_by_field_name("name") or node.child_by_field_name("property")
     value = node.child_by_field_name("value") or node
+    while value.type in ("as_expression", "satisfies_expression"):
+        value = value.children[0]
     is_class = value.type in _CLASSES
-    if name and name.type.endswith("identifier") and (is_class or value.type in _FUNCTIONS):
-        hooks = [text(one) for one in (*outer.children, *node.children) if one.type == "decorator"]
+    kind = _kind(value)
+    if name and name.type.endswith("identifier") and kind:
+        decorators = [text(n) for n in (*outer.children, *node.children) if n.type == "decorator"]
+        hooks = [one for one in decorators if not one.startswith(_SERVICE)]
         heritage = "".join(text(one) for one in value.children if one.type == "class_heritage")
         supertypes = [one for one in _SUPERTYPE.findall(heritage) if one != "Error"]
         yield Declaration(
-            kind="class" if is_class else "function",
+            kind=kind,
             name=name,
             start=outer.start_byte,
             end=outer.end_byte,
@@ -60,20 +73,35 @@ def _declared(
             is_hooked=is_hooked or bool(hooks),
             is_global=is_global,
             bases=(*hooks, *supertypes),
-            members=tuple(_members(value)) if is_class else (),
+            members=tuple(_members(value, is_service=hooks != decorators)) if is_class else (),
         )
 
 
-def _members(node: Node) -> Iterator[Declaration]:
+def _kind(value: Node) -> Literal["function", "class", "object"] | None:
+    if value.type in _CLASSES:
+        return "class"
+    is_wrapped = _WRAPPER.fullmatch(text(value.child_by_field_name("function")))
+    if value.type in _FUNCTIONS or is_wrapped:
+        return "function"
+    return "object" if value.type == "object" and _holds_functions(value) else None
+
+
+def _holds_functions(literal: Node) -> bool:
+    values = {(one.child_by_field_name("value") or one).type for one in literal.named_children}
+    return bool(values & _FUNCTIONS)
+
+
+def _members(node: Node, *, is_service: bool) -> Iterator[Declaration]:
     body, is_decorated = node.child_by_field_name("body"), False
     for member in body.named_children if body else ():
         name = text(member.child_by_field_name("name"))
         access = {text(one) for one in member.children if one.type == "accessibility_modifier"}
+        is_implicit = _PROTOCOL.fullmatch(name) or (is_service and _SERVICE_HOOK.fullmatch(name))
         yield from _declared(
             member,
             member,
             is_public="private" not in access and not name.startswith("#"),
-            is_hooked=is_decorated or bool(_PROTOCOL.fullmatch(name)),
+            is_hooked=is_decorated or bool(is_implicit),
         )
         is_decorated = member.type == "decorator" or (is_decorated and member.is_extra)
 
@@ -94,7 +122,7 @@ NAMING = Naming(
         (import_statement) @import
         (export_statement source: (_)) @import
         (export_clause) @import
-        (import_specifier name: (_) @renamed alias: (_))
+        (import_specifier alias: (_)) @alias
         (export_specifier name: (_) @renamed alias: (_))
     """,
     reflection=re.compile(r"\b(?:this|window|globalThis)(?: as \w++\))?\[(?!['\"`])"),

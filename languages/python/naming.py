@@ -1,7 +1,7 @@
 """Python's declarations, and the ways in which it uses code without naming it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from tree_sitter import Node
 
@@ -11,8 +11,17 @@ from ..syntax import text
 _INERT_DECORATOR = re.compile(
     r"@([\w.]+\.)?(staticmethod|classmethod|property|cached_property|setter|getter|deleter|cache"
     r"|lru_cache|dataclass|(async)?contextmanager|abstractmethod|overload|final|total_ordering"
-    r"|runtime_checkable)\b(?!\.)"
+    r"|runtime_checkable)\b(?!\.)|@click\.\w+"
 )
+# These wrap a function in a tool, which does nothing until it is handed to an agent or a server.
+_TOOL_IMPORT = re.compile(
+    rb"^from (?:langchain[\w.]*|claude_agent_sdk|agents|smolagents) import "
+    rb"(?:\([^)]*?|[^\n]*?)\b((?:function_)?tool)\b",
+    re.MULTILINE,
+)
+_HOLDER = re.compile(r"@(\w+)\.\w+")
+_GROUP = re.compile(r"@\w+\.group\(")
+_ROUTER = re.compile(r"(\w+\.)?(APIRouter|Blueprint|Typer|RouteTableDef)")
 _INERT_BASE = re.compile(
     r"object|ABC|Generic|Protocol|TypedDict|NamedTuple|BaseModel|str|int|(Str|Int)?Enum"
     r"|Exception|(Value|Runtime|Type|Key)Error"
@@ -24,25 +33,54 @@ _COMPUTED = r"""\(\s*+(\w++)\s*+(?:\)|,\s*+(?!f?["']))"""
 _INSPECTS = re.compile(rf"\b(?:getattr|getmembers|vars|dir){_COMPUTED}")
 
 
-def _declarations(parent: Node, *, in_class: bool = False) -> Iterator[Declaration]:
+def _declarations(root: Node) -> Iterator[Declaration]:
+    wrappers = {f"@{name.decode()}" for name in _TOOL_IMPORT.findall(root.text or b"")}
+    yield from _inside(root, wrappers, in_class=False)
+    for statement in root.named_children:
+        if statement.type == "expression_statement":
+            yield from _router(statement.children[0])
+
+
+def _inside(parent: Node, wrappers: Set[str], *, in_class: bool) -> Iterator[Declaration]:
     for outer in parent.named_children:
         node = outer.child_by_field_name("definition") or outer
         if _BLOCKS.fullmatch(node.type):
-            yield from _declarations(node, in_class=in_class)
+            yield from _inside(node, wrappers, in_class=in_class)
         elif node.type in ("function_definition", "class_definition"):
-            yield from _declared(outer, node, in_class=in_class)
+            yield from _declared(outer, node, wrappers, in_class=in_class)
 
 
-def _declared(outer: Node, node: Node, *, in_class: bool) -> Iterator[Declaration]:
+def _router(node: Node) -> Iterator[Declaration]:
+    name, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+    made_by = text(value.child_by_field_name("function")) if value else ""
+    if name and name.type == "identifier" and _ROUTER.fullmatch(made_by):
+        yield Declaration(
+            kind="router",
+            name=name,
+            start=node.start_byte,
+            end=node.end_byte,
+            is_public=not text(name).startswith("_"),
+            is_global=False,
+        )
+
+
+def _declared(
+    outer: Node, node: Node, wrappers: Set[str], *, in_class: bool
+) -> Iterator[Declaration]:
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     if not name or not body:
         return
-    decorators = (text(child) for child in outer.children if child.type == "decorator")
-    hooks = [one for one in decorators if not _INERT_DECORATOR.match(one)]
+    decorators = [text(child) for child in outer.children if child.type == "decorator"]
+    hooks = [
+        one
+        for one in decorators
+        if not _INERT_DECORATOR.match(one) and one.partition("(")[0] not in wrappers
+    ]
+    is_group = any(_GROUP.match(one) for one in decorators)
     is_class, word = node.type == "class_definition", text(name)
     is_implicit = is_class or bool(_PROTOCOL.fullmatch(word)) if in_class else word[-2:] == "__"
     yield Declaration(
-        kind="class" if is_class else "function",
+        kind="class" if is_class else "router" if is_group else "function",
         name=name,
         start=outer.start_byte,
         end=outer.end_byte,
@@ -50,7 +88,8 @@ def _declared(outer: Node, node: Node, *, in_class: bool) -> Iterator[Declaratio
         is_hooked=bool(hooks) or is_implicit,
         is_global=False,
         bases=(*hooks, *_bases(node)),
-        members=tuple(_declarations(body, in_class=True)) if is_class else (),
+        holders=[found[1] for found in map(_HOLDER.match, hooks) if found],
+        members=tuple(_inside(body, wrappers, in_class=True)) if is_class else (),
     )
 
 
@@ -82,7 +121,7 @@ NAMING = Naming(
         (expression_statement . (string) @prose .)
         [(import_statement) (import_from_statement)] @import
         (module (expression_statement (assignment left: (identifier) @_ (#eq? @_ "__all__")) @import))
-        (aliased_import name: (_) @renamed)
+        (import_from_statement (aliased_import) @alias)
     """,
     reflection=re.compile(
         r"""\b(?:getattr|getmembers|dir)\(\s*+(?:self|cls|sys\.modules\[\w+\])"""

@@ -10,8 +10,9 @@ from rich.text import Text
 
 from ...core.findings.replay import Replay
 from ...core.findings.subsystems import is_noteworthy
-from ...core.findings.wording import counted, sentence
-from ...core.model.audit import ACCUSATIONS, Audit, Cell, Place
+from ...core.findings.unwired import is_unwired
+from ...core.findings.wording import counted, listed, sentence
+from ...core.model.audit import ACCUSATIONS, Audit, Cell, Place, Unwired
 from ..summary import Summary
 from ..text import line, table
 
@@ -76,13 +77,16 @@ def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
         )
     labels = _ROLES | ({"library_state": "first"} if audit.shape == "application" else {})
     for cell in audit.cells:
-        if is_noteworthy(audit, cell):
+        if is_noteworthy(audit, cell) and not is_unwired(audit, cell):
             yield line("")
             yield line(f"{cell.subsystem}: {cell.verdict} [suspected]", "bold")
             roles = {evidence.role: evidence for evidence in reversed(cell.evidence)}
             yield from (_place(labels[role], roles[role]) for role in _ROLES if role in roles)
             yield from (_place("doubt", doubt) for doubt in cell.doubts[:1])
             yield line(f"  $ {replay('audit', '--explain', cell.subsystem)}", "dim")
+    if audit.unwired:
+        yield line("")
+        yield table(("unwired", "place", ">lines", "used by"), map(_unwired_row, audit.unwired))
     if audit.unread:
         yield line("")
         yield from (_place("unread", place) for place in audit.unread)
@@ -118,6 +122,17 @@ def explanation(audit: Audit, cell: Cell) -> Iterator[RenderableType]:
 
 
 def _headline(audit: Audit) -> str:
+    items = audit.unwired or ()
+    caused = sum(bool(one.cause) for one in items)
+    unwired = f"no entry point reaches {counted(len(items), 'piece')} of code"
+    unwired += f", {caused} of them because of the change" * bool(caused)
+    if audit.disposition is None:
+        found = unwired if items else "no unwired code was found"
+        return f"{found}; copies are sought only in Python, TypeScript and JavaScript"
+    return f"{unwired}; {_headline_of_cells(audit)}" if items else _headline_of_cells(audit)
+
+
+def _headline_of_cells(audit: Audit) -> str:
     total = counted(len(audit.cells), "subsystem") + " near the change" * bool(audit.not_read)
     verdicts = Counter(cell.verdict for cell in audit.cells if cell.is_finding())
     kinds = ", ".join(f"{verdicts[v]} {v}" for v in ACCUSATIONS if verdicts[v])
@@ -172,6 +187,18 @@ def _meaning(audit: Audit, cell: Cell) -> str:
 def _row(audit: Audit, cell: Cell) -> tuple[str | Text, ...]:
     verdict = line(cell.verdict, _STYLES.get(cell.verdict, "bold red"))
     return cell.subsystem, verdict, str(cell.refs), _meaning(audit, cell)
+
+
+def _unwired_row(one: Unwired) -> tuple[str | Text, ...]:
+    first = one.parts[0]
+    names = listed((posixpath.basename(part.name) for part in one.parts), 2)
+    cause = {"added": " (new)", "disconnected": " (lost its last caller)", None: ""}[one.cause]
+    return (
+        line(names + cause, "bold red" if one.cause else "yellow"),
+        line(f"{first.file}:{first.line}", "cyan"),
+        str(one.size()),
+        "tests only" if one.tests or one.run_by else "nothing",
+    )
 
 
 def _place(label: str, place: Place) -> RenderableType:
