@@ -1,5 +1,6 @@
 """Groups unwired definitions into the report's items, and tells which of them a change caused."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -12,6 +13,13 @@ from .graph import Graph, SharedName, Vertex
 from .outlines import Definition
 from .wiring import Wiring, wiring_at_base, wiring_of
 
+_NO_PARAMETERS = re.compile(r"[^(]*\(\s*\)")
+_RESULT = re.compile(r"\b(?:return|yield) +\S")
+_EMPTIES = re.compile(
+    r"^\s*(?:[\w.]+[._]clear\(\)|[\w.]+ = (?:None|null|nil|undefined|[Ff]alse|0|\{\}|\[\]));?\s*$",
+    re.MULTILINE,
+)
+
 
 def unwired_code(project: Project) -> tuple[Unwired, ...]:
     """What a change caused comes first, and then the largest."""
@@ -22,6 +30,7 @@ def unwired_code(project: Project) -> tuple[Unwired, ...]:
         inside[outermost].append(one)
     # A module of types, constants or re-exports has nothing to call.
     parts = [one for one, own in inside.items() if len(own) > 1 or one.parent or "(" in one.code]
+    parts = [one for one in parts if not (one in wiring.tested and _only_resets(one))]
     causes = _causes(project, change, parts) if change and parts else {}
     uses: Graph = nx.DiGraph()
     uses.add_nodes_from(parts)
@@ -45,6 +54,12 @@ def unwired_code(project: Project) -> tuple[Unwired, ...]:
     return tuple(
         sorted(items, key=lambda i: (not i.cause, -i.size(), i.parts[0].file, i.parts[0].line))
     )
+
+
+def _only_resets(one: Definition) -> bool:
+    """Whether a function takes and returns nothing, and empties state, as fixtures do."""
+    is_bare = _NO_PARAMETERS.match(one.code) and not _RESULT.search(one.code)
+    return one.kind == "function" and bool(is_bare and _EMPTIES.search(one.code))
 
 
 def _causes(project: Project, change: Change, parts: list[Definition]) -> dict[Definition, Cause]:

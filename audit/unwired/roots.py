@@ -43,9 +43,8 @@ class Roots:
         found = reached(self._references.graph, roots)
         for paths in self._packages.values():
             missed = [path for path in paths if self._outlines[path].module not in found]
-            if len(paths) - len(missed) < len(paths) * _LEAST_REACHED and self._lacks_an_entry(
-                missed
-            ):
+            is_mostly_missed = len(paths) - len(missed) < len(paths) * _LEAST_REACHED
+            if is_mostly_missed and self._lacks_an_entry(missed):
                 tops = [path for path in missed if path not in self._imported]
                 roots += self._opened(list(self._references.exports(tops or missed)))
         return roots
@@ -68,9 +67,8 @@ class Roots:
             called = (one for one in outline.definitions if one.name in CALLED_BY_NAME)
             for function in called if modules and (is_alone or path in started) else ():
                 yield from function.lineage()
-        programs = (
-            entries.starts - entries.conventional
-        )  # Running a file calls none of its exports.
+        # Running a file calls none of its exports.
+        programs = entries.starts - entries.conventional
         for file, name in entries.mentions:
             if file in self._outlines and name:
                 yield self._outlines[file].module

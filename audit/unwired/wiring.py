@@ -128,15 +128,14 @@ def _searched(
     own = {path: outline for path, outline in outlines.items() if path not in tests}
     judged = {path for path, outline in own.items() if outline.naming}
     references = References(outlines, loads)
-    tested = {path for test in tests for path in loads[test].imported}
-    roots = Roots(project, references, own, {path: loads[path] for path in own}, judged).all(tested)
+    imported = {path for test in tests for path in loads[test].imported}
+    own_loads = {path: loads[path] for path in own}
+    roots = Roots(project, references, own, own_loads, judged).all(imported)
     inline = (one for path in judged for one in outlines[path].definitions if one.is_test)
     test_roots = [*(outlines[path].module for path in tests), *inline]
     graph = references.graph
-    wired = reached(graph, roots)
-    return Wiring(
-        graph, outlines, loads, tests, judged, wired, reached(graph, [*roots, *test_roots])
-    )
+    tested = reached(graph, [*roots, *test_roots])
+    return Wiring(graph, outlines, loads, tests, judged, reached(graph, roots), tested)
 
 
 def _product(project: Project) -> set[str]:

@@ -120,7 +120,8 @@ NAMING = Naming(
         (comment) @prose
         (expression_statement . (string) @prose .)
         [(import_statement) (import_from_statement)] @import
-        (module (expression_statement (assignment left: (identifier) @_ (#eq? @_ "__all__")) @import))
+        (module (expression_statement
+            (assignment left: (identifier) @_ (#eq? @_ "__all__")) @import))
         (import_from_statement (aliased_import) @alias)
     """,
     reflection=re.compile(

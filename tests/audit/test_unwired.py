@@ -1,0 +1,173 @@
+"""Code that no entry point reaches. Each test compares all items, so a stray one fails it."""
+
+import json
+
+import pytest
+
+from deadload.audit.run import audit
+from deadload.audit.unwired.wiring import function_states
+from deadload.core.project import open_project
+from harness import commit, deadload, write
+
+SERVICE = {
+    "app/__init__.py": "",
+    "app/main.py": """
+        from fastapi import FastAPI
+        from app.routes import orders, refunds
+        from app.routes.stock import router as stock_router
+        from app.routes.staff import router as staff_router
+        app = FastAPI()
+        app.include_router(orders.router)
+        app.include_router(stock_router)
+    """,
+    "app/routes/__init__.py": "",
+    **{
+        f"app/routes/{name}.py": f"""
+            from fastapi import APIRouter
+            from app.store import Store
+            router = APIRouter()
+            @router.get("/")
+            def list_{name}():
+                return Store().fetch("x")
+        """
+        for name in ("orders", "refunds", "stock", "staff")
+    },
+    "app/store.py": """
+        _seen = {}
+        class Store:
+            def fetch(self, event):
+                return getattr(self, f"on_{event}")()
+            def on_paid(self):
+                return 1
+            def purge(self):
+                return _expired()
+        def _expired():
+            return 2
+        def forget():
+            _seen.clear()
+        def in_template():
+            return 3
+    """,
+    "app/page.html": "{{ in_template() }}",
+    "tests/test_store.py": """
+        from app.store import Store, forget
+        def test_purge():
+            forget()
+            assert Store().purge() == 2
+    """,
+}
+TOOLS = {
+    "package.json": '{"name": "t", "private": true, "bin": "src/cli.ts"}',
+    "src/cli.ts": "import { sum as add, Cart } from './tools';\nadd.run(new Cart().total());",
+    "src/tools/index.ts": "export * from './sum';\nexport { flip } from './flip';",
+    "src/tools/flip.ts": "export const flip = { run(s) { return s; } };",
+    "src/tools/sum.ts": """
+        export const sum = { run: (a) => a };
+        export class Cart { total() { return 1; } toJSON() {} discount() {} }
+    """,
+    "src/orphan.ts": "export function lost() {}",
+}
+LIBRARY = {
+    "pyproject.toml": '[project]\nname = "kit"',
+    "kit/__init__.py": "",
+    "kit/text.py": "def offered():\n    _used()\ndef _used(): ...\ndef _left(): ...",
+}
+GO = {
+    "go.mod": "module m",
+    "main.go": "package main\nfunc main() { a.Used() }\nfunc Spare() {}",
+    "internal/a/a.go": "package a\nfunc Used() {}\nfunc Hidden() {}",
+    "pub/p.go": "package pub\nfunc Offered() {}",
+}
+RUST = {
+    "Cargo.toml": '[package]\nname = "m"',
+    "src/lib.rs": """
+        pub fn offered() { used() }
+        fn used() {}
+        pub(crate) fn checked() {}
+        #[cfg(test)]
+        mod tests { #[test] fn t() { super::checked() } }
+    """,
+}
+JAVA = {
+    "pom.xml": "<project/>",
+    "src/main/java/A.java": """
+        public class A {
+            public void offered() { used(); }
+            private void used() {}
+            @PostConstruct private void hooked() {}
+            private void left() {}
+        }
+    """,
+}
+
+
+def listed(items):
+    return {(one.parts[0].file, *(part.name for part in one.parts)): one for one in items}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            SERVICE,
+            {
+                ("app/routes/refunds.py", "router", "list_refunds"): False,
+                ("app/routes/staff.py", "router", "list_staff"): False,
+                ("app/store.py", "Store.purge", "_expired"): True,
+            },
+        ),
+        (
+            TOOLS,
+            {
+                ("src/tools/flip.ts", "flip"): False,
+                ("src/tools/sum.ts", "Cart.discount"): False,
+                ("src/orphan.ts", "src/orphan.ts"): False,
+            },
+        ),
+        (LIBRARY, {("kit/text.py", "_left"): False}),
+        (GO, {("main.go", "Spare"): False, ("internal/a/a.go", "Hidden"): False}),
+        (RUST, {("src/lib.rs", "checked"): True}),
+        (JAVA, {("src/main/java/A.java", "A.left"): False}),
+    ],
+    ids=["service", "tools", "library", "go", "rust", "java"],
+)
+def test_each_cluster_is_one_item_that_says_whether_tests_use_it(tmp_path, files, expected):
+    found = listed(audit(open_project(write(tmp_path, files))).unwired)
+    assert {names: bool(one.tests) for names, one in found.items()} == expected
+
+
+def test_each_function_has_a_state(tmp_path):
+    states = {s.name: s.state for s in function_states(open_project(write(tmp_path, SERVICE)))}
+    assert [states[name] for name in ("list_orders", "_expired", "list_staff")] == [
+        "wired",
+        "tests-only",
+        "dead",
+    ]
+
+
+def test_a_change_answers_for_what_it_adds_or_disconnects(tmp_path):
+    allow = "# deadload: ignore[unwired] A job calls it.\n"
+    kept = f"{allow}def allowed():\n    _helper()\ndef _helper(): ...\ndef cut(): ...\n"
+    main = "import jobs\nif __name__ == '__main__':\n    print({})\n"
+    root = tmp_path / "project"
+    old = {"jobs.py": f"{kept}def old(): ...\n", "main.py": main.format("jobs.cut()")}
+    base = commit(root, {**old, "job_tools.py": "", "README.md": ""})
+    write(root, {"jobs.py": f"{old['jobs.py']}{allow}def new(): ...\n", "main.py": main.format(1)})
+
+    ran = deadload("audit", root, "--base", base)
+    section = ran.report["audit"]
+    causes = {one["parts"][0]["name"]: one["cause"] for one in section["unwired"]}
+    assert causes == {"new": "added", "cut": "disconnected", "old": None}
+    assert [part["name"] for part in section["suppressed"][0]["parts"]] == ["allowed", "_helper"]
+    assert [item["level"] for item in ran.report["findings"]] == ["finding", "finding", "note"]
+    assert ran.code == 1
+
+    saved = tmp_path / "report.json"
+    saved.write_text(json.dumps(ran.report))
+    assert deadload("recompute", saved, root).code == 0
+    section["unwired"].pop()
+    saved.write_text(json.dumps(ran.report))
+    assert deadload("recompute", saved, root).code == 1
+
+    checked = deadload("check", root, "--base", base, "--only", "audit")
+    assert [item["level"] for item in checked.report["findings"]] == ["finding", "finding"]
