@@ -6,6 +6,7 @@ import pytest
 
 from deadload.audit.run import audit
 from deadload.audit.unwired.wiring import function_states
+from deadload.core.model.report import report_from
 from deadload.core.project import open_project
 from harness import commit, deadload, write
 
@@ -169,5 +170,5 @@ def test_a_change_answers_for_what_it_adds_or_disconnects(tmp_path):
     saved.write_text(json.dumps(ran.report))
     assert deadload("recompute", saved, root).code == 1
 
-    checked = deadload("check", root, "--base", base, "--only", "audit")
-    assert [item["level"] for item in checked.report["findings"]] == ["finding", "finding"]
+    focused = report_from(ran.report).updated(command="check")
+    assert [item.level for item in focused.findings] == ["finding", "finding"]

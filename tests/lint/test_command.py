@@ -160,7 +160,7 @@ def test_a_suspicion_in_typescript_is_proven(root):
 
 def test_every_rule_is_listed_and_documented():
     listed = deadload("rules", report=False).out
-    docs = "".join((ROOT / "docs" / page).read_text() for page in ("lint.md", "tampering.md"))
+    docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     assert [name for name in explanations() if name not in listed or f"`{name}`" not in docs] == []
 
 
