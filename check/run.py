@@ -71,7 +71,14 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     steps = _Steps(lab, plan, progress)
     return steps.run(
         *(steps.lint, steps.audit, steps.relevance_unless_cancelled, steps.claims, steps.score),
-        *(steps.baseline, steps.proofs, steps.ablation, steps.survivors, steps.hunks),
+        *(
+            steps.baseline,
+            steps.callers,
+            steps.proofs,
+            steps.ablation,
+            steps.survivors,
+            steps.hunks,
+        ),
     )
 
 
@@ -172,6 +179,17 @@ class _Steps:
             self._progress("running the tests", 0, 1)
             with suppress(NotEvaluated):  # Each check that needs it gives the reason.
                 _ = self._lab.baseline
+        return {}
+
+    def callers(self) -> _Fields:
+        """Correct the unwired code from the calls that the baseline recorded, if it has run."""
+        if not (audit := self._report.audit) or not audit.unwired:
+            return {}
+        from ..audit.unwired.run import with_calls  # networkx is slow to import.
+
+        with suppress(NotEvaluated):
+            if self._lab.has_baseline:
+                return {"audit": with_calls(self._project, audit, self._lab.coverage)}
         return {}
 
     def proofs(self) -> _Fields:

@@ -1,6 +1,6 @@
 """The explanation of the rule `unwired`, which `audit/unwired/` implements."""
 
-from .lint_support.testfacts import Explanation
+from .testcode.facts import Explanation
 
 RULE = Explanation(
     name="unwired",

@@ -1,7 +1,7 @@
 """Fills in the audit's lists of unwired code: by reading, and then from a recorded run."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 from msgspec.structs import replace
 
@@ -9,16 +9,15 @@ from ...core.model.audit import Audit, Unwired
 from ...core.project import Project
 from ...core.source import Source
 from ...languages.syntax import language_of
+from ...project.functions import functions
 from ...project.imports import imports_of
 from ...project.suppressions import Suppression, suppressions_in
 from ...rules.unwired import RULE
+from ...trial.coverage.answers import Coverage, Place
 from .clusters import unwired_code
 from .graph import Vertex, reached
 from .outlines import Definition
 from .wiring import Wiring, wiring_of
-
-Location = tuple[str, int]
-"""A file, and any line of a function in it."""
 
 
 def with_unwired(project: Project, audit: Audit) -> Audit:
@@ -36,19 +35,14 @@ def with_unwired(project: Project, audit: Audit) -> Audit:
     return replace(audit, unwired=standing, suppressed=suppressed)
 
 
-def with_calls(
-    project: Project,
-    audit: Audit,
-    calls: Iterable[tuple[Location, Location]],
-    tests_running: Callable[[str, int], Iterable[str]],
-) -> Audit:
+def with_calls(project: Project, audit: Audit, coverage: Coverage) -> Audit:
     """Withdraw the code that wired code was seen to call, and name the tests that run the rest.
 
-    Each call is a caller and its callee. A test is not wired, so its own calls withdraw nothing.
+    A test is not wired, so its own calls withdraw nothing.
     """
     wiring = wiring_of(project)
-    graph, run = wiring.graph.copy(), set[Location]()
-    for source, target in calls:
+    graph, run = wiring.graph.copy(), set[Place]()
+    for source, target in coverage.calls():
         caller, callee = wiring.at(*source), wiring.at(*target)
         run.add(target)
         if caller and callee and callee.file not in wiring.tests and not callee.is_test:
@@ -56,8 +50,14 @@ def with_calls(
     standing, withdrawn = _split(audit.unwired or (), wiring, reached(graph, wiring.wired))
 
     def with_tests(item: Unwired) -> Unwired:
-        inside = (place for place in run if any(part.holds(*place) for part in item.parts))
-        tests = {test for place in inside for test in tests_running(*place)}
+        tests = {
+            test
+            for path, line in run
+            if any(part.holds(path, line) for part in item.parts)
+            for function in functions(project.source(path))
+            if function.line == line
+            for test in coverage.tests_running(path, function) or ()
+        }
         return replace(item, run_by=tuple(sorted(tests)))
 
     return replace(audit, unwired=tuple(map(with_tests, standing)), withdrawn=withdrawn)

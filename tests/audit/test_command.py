@@ -50,12 +50,14 @@ def test_an_unknown_name_gets_a_suggestion(option, hint):
     assert hint in ran.err
 
 
-def test_another_language_is_not_evaluated(root):
+def test_another_language_is_searched_only_for_unwired_code(root):
     write(root, {"src/lib.rs": "fn a() {}"})
-    assert deadload("audit", root).code == 3
-    section = audit(Project(root))
-    assert (section.state, section.applies) == ("not_evaluated", False)
-    assert "Rust" in section.reason
+    ran = deadload("audit", root)
+    assert (ran.code, ran.report["audit"]["disposition"]) == (0, None)
+    assert "src/lib.rs:1" in ran.out
+    named = deadload("audit", root, "--pack", "data-table")
+    assert named.code == 3
+    assert "Rust" in named.report["audit"]["reason"]
 
 
 def test_a_demo_glob_that_matches_nothing_is_not_a_verdict(audited):

@@ -172,3 +172,32 @@ def test_a_change_answers_for_what_it_adds_or_disconnects(tmp_path):
 
     focused = report_from(ran.report).updated(command="check")
     assert [item.level for item in focused.findings] == ["finding", "finding"]
+
+
+def test_a_run_withdraws_what_has_a_real_caller_and_names_the_tests_of_the_rest(tmp_path):
+    main = """
+        import operator
+        from jobs import Jobs
+        def run(name):
+            return operator.methodcaller(name[::-1])(Jobs())
+        if __name__ == "__main__":
+            run(input())
+    """
+    jobs = "class Jobs:\n    def start(self):\n        return 1\n"
+    added = "    def sweep(self):\n        return 2\n    def purge(self):\n        return 3\n"
+    tests = """
+        from jobs import Jobs
+        from main import run
+        def test_sweep():
+            assert run("peews") == 2
+        def test_purge():
+            assert Jobs().purge() == 3
+    """
+    root = tmp_path / "project"
+    base = commit(root, {"main.py": main.replace("input()", "Jobs().start()"), "jobs.py": jobs})
+    write(root, {"jobs.py": jobs + added, "test_jobs.py": tests})
+    section = deadload("check", root, "--base", base, "--budget", "1").report["audit"]
+    assert [one["parts"][0]["name"] for one in section["withdrawn"]] == ["Jobs.sweep"]
+    assert [(one["parts"][0]["name"], one["run_by"]) for one in section["unwired"]] == [
+        ("Jobs.purge", ["test_jobs.py::test_purge"])
+    ]
