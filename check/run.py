@@ -71,14 +71,8 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     steps = _Steps(lab, plan, progress)
     return steps.run(
         *(steps.lint, steps.audit, steps.relevance_unless_cancelled, steps.claims, steps.score),
-        *(
-            steps.baseline,
-            steps.callers,
-            steps.proofs,
-            steps.ablation,
-            steps.survivors,
-            steps.hunks,
-        ),
+        *(steps.baseline, steps.callers, steps.proofs),
+        *(steps.ablation, steps.survivors, steps.hunks),
     )
 
 

@@ -42,6 +42,8 @@ def unwired_code(project: Project) -> tuple[Unwired, ...]:
     for component in nx.weakly_connected_components(uses):
         found = [one for one in component if isinstance(one, Definition)]
         found.sort(key=lambda one: (uses.in_degree(one) > 0, -len(one.lines), one.file, one.line))
+        # A router and its routes use each other, and it is the router that has to be included.
+        found.sort(key=lambda one: one.kind != "router")
         every = [one for part in found for one in inside[part]]
         items.append(
             Unwired(

@@ -81,8 +81,9 @@ class Roots:
         layout, references = self._layout, self._references
         library, api = set(layout.library), set(layout.api)
         yield from references.exports(api & self._outlines.keys())
+        programs = self._entries.starts | self._entries.runnable.intersection(layout.demo)
         for package, paths in self._packages.items():
-            has_program = not self._entries.starts.isdisjoint(paths)
+            has_program = not programs.isdisjoint(paths)
             is_library = not layout.is_application or not has_program
             for path in paths:
                 if self._is_importable(path, package, is_library=is_library and path in library):
