@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Set
 
 from ...core.project import Project
 from ...project.entries import CALLED_BY_NAME, entries_of
+from ...project.imports import is_source
 from ...project.layout import layout_of
 from ...project.packages import Package, package_of
 from .graph import References, Vertex, reached
@@ -88,8 +89,15 @@ class Roots:
             for path in paths:
                 if self._is_importable(path, package, is_library=is_library and path in library):
                     yield from references.exports([path])
+            if not layout.is_application and api.isdisjoint(paths):
+                yield from references.exports(self._outermost(library.intersection(paths)))
             if not is_library and api.intersection(paths):
                 yield from self._documented(paths)
+
+    def _outermost(self, library: Set[str]) -> list[str]:
+        """Where no API is known, the library's files that the others do not import are its API."""
+        inner = {path for importer in library for path in self._loads[importer].imported}
+        return [path for path in library - inner if is_source(path)]
 
     def _is_importable(self, path: str, package: Package | None, *, is_library: bool) -> bool:
         naming = self._outlines[path].naming

@@ -73,6 +73,12 @@ LIBRARY = {
     "kit/__init__.py": "",
     "kit/text.py": "def offered():\n    _used()\ndef _used(): ...\ndef _left(): ...",
 }
+NAMED = {
+    "deadload.toml": 'library = ["lib/**"]\ndemo = ["demo/**"]',
+    "lib/index.js": "export { shown, offered } from './text.js';",
+    "lib/text.js": "export function shown() {}\nexport function offered() {}\nfunction left() {}",
+    "demo/main.js": "import { shown } from '../lib/index.js';\nshown();",
+}
 GO = {
     "go.mod": "module m",
     "main.go": "package main\nfunc main() { a.Used() }\nfunc Spare() {}",
@@ -126,11 +132,12 @@ def listed(items):
             },
         ),
         (LIBRARY, {("kit/text.py", "_left"): False}),
+        (NAMED, {("lib/text.js", "left"): False}),
         (GO, {("main.go", "Spare"): False, ("internal/a/a.go", "Hidden"): False}),
         (RUST, {("src/lib.rs", "checked"): True}),
         (JAVA, {("src/main/java/A.java", "A.left"): False}),
     ],
-    ids=["service", "tools", "library", "go", "rust", "java"],
+    ids=["service", "tools", "library", "named", "go", "rust", "java"],
 )
 def test_each_cluster_is_one_item_that_says_whether_tests_use_it(tmp_path, files, expected):
     found = listed(audit(open_project(write(tmp_path, files))).unwired)
