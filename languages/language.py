@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .naming import Naming
     from .operators import Table
     from .probes import Probing
+    from .product import ProductIdioms
     from .terms import Term
     from .testcases import Case
 
@@ -192,6 +193,8 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     probing: Callable[[], "Probing"]
     """Loads what a recorded run needs: the probe for each function, and the code that it calls."""
     terms: Callable[[], TermReader]
+    product: Callable[[], "ProductIdioms"]
+    """Loads what the rules on fake work need to read source that is not a test."""
     dialect: Callable[[], "Dialect"]
     """Loads what `relevance` needs: stubs for new names, and which changes need no test."""
     naming: Callable[[], "Naming"]

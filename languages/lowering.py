@@ -12,6 +12,8 @@ from .syntax import text
 from .terms import NOTHING, Kind, Term
 
 Form = Callable[["Lowering", Node], Term]
+Refinement = Callable[["Lowering", Node, Term], Term]
+"""Rewrites the term that a node was lowered to."""
 
 _SPELLINGS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "<>": "!="}
 _OPPOSITES = {"!=": "==", "is not": "is", "not in": "in"}
@@ -27,6 +29,16 @@ class Lowering:
 
     def __call__(self, node: Node | None) -> Term:
         return self._forms.get(node.type, _other)(self, node) if node else NOTHING
+
+    def refined(self, refinements: Mapping[str, Refinement]) -> "Lowering":
+        """Return a lowering that also rewrites the terms of these types of node."""
+
+        def form(name: str, refine: Refinement) -> Form:
+            plain = self._forms.get(name, _other)
+            return lambda lower, node: refine(lower, node, plain(lower, node))
+
+        added = {n: form(n, refine) for names, refine in refinements.items() for n in names.split()}
+        return Lowering(self._forms | added)
 
     def field(self, node: Node, name: str) -> Term:
         return self(node.child_by_field_name(name))

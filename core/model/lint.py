@@ -28,6 +28,8 @@ class Lint(Section, frozen=True, kw_only=True):
     tests: int | None = None
     """How many were judged. A skipped test is not."""
     findings: tuple[Finding, ...] = ()
+    fake_work: tuple[Finding, ...] = ()
+    """Stubs, made-up data and swallowed errors in the product's source."""
     suppressed: tuple[Finding, ...] = ()
     withdrawn: tuple[Finding, ...] = ()
     """Suspicions that a run refuted."""

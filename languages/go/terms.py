@@ -17,7 +17,7 @@ _TEST = re.compile(r"Test(?!Main$|[a-z])")
 
 
 def lower(source: Source) -> Term:
-    return _lower(parse(source))
+    return LOWERING(parse(source))
 
 
 def cases(source: Source, root: Term) -> Iterator[Case]:
@@ -61,7 +61,7 @@ def _for(lower: Lowering, node: Node) -> Term:
     )
 
 
-_lower = Lowering(
+LOWERING = Lowering(
     {
         "source_file block": _block,
         "identifier type_identifier field_identifier": forms.leaf("name"),

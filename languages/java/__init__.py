@@ -57,6 +57,7 @@ LANGUAGE = Language(
     functions=lazy(f"{__name__}.noops:EARLY_RETURN.functions"),
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
+    product=lazy(f"{__name__}.product:IDIOMS"),
     dialect=lazy(f"{__name__}.dialect:DIALECT"),
     naming=lazy(f"{__name__}.naming:NAMING"),
 )

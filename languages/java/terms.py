@@ -17,7 +17,7 @@ _TEST_MARKS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "Property"
 
 
 def lower(source: Source) -> Term:
-    return _lower(parse(source))
+    return LOWERING(parse(source))
 
 
 def cases(source: Source, root: Term) -> Iterator[Case]:
@@ -96,7 +96,7 @@ def _catch(lower: Lowering, node: Node) -> Term:
     )
 
 
-_lower = Lowering(
+LOWERING = Lowering(
     {
         "program block class_body constructor_body": forms.listing("block"),
         "identifier type_identifier this super": forms.leaf("name"),

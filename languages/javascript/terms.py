@@ -26,7 +26,7 @@ _SUITE = re.compile(rf"(test\.)?([xf]?describe|x?context|suite){_MODIFIERS}")
 
 
 def lower(source: Source) -> Term:
-    return _lower(parse(source))
+    return LOWERING(parse(source))
 
 
 def cases(source: Source, root: Term) -> Iterator[Case]:
@@ -168,7 +168,7 @@ def _declarations(lower: Lowering, node: Node) -> Term:
     return declared[0] if len(declared) == 1 else group(declared)
 
 
-_lower = Lowering(
+LOWERING = Lowering(
     {
         "program statement_block class_body": forms.listing("block"),
         "identifier this super import": forms.leaf("name"),

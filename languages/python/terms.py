@@ -18,7 +18,7 @@ _HOLDS_TESTS = re.compile(r"^(Test|test_)|(Mixin|Base|Tests)$")
 
 
 def lower(source: Source) -> Term:
-    return _lower(parse(source))
+    return LOWERING(parse(source))
 
 
 def cases(source: Source, root: Term) -> Iterator[Case]:
@@ -171,7 +171,7 @@ def _import(lower: Lowering, node: Node) -> Term:
     return made(node, "block", parts=bound)
 
 
-_lower = Lowering(
+LOWERING = Lowering(
     {
         "module block": _block,
         "identifier": forms.leaf("name"),

@@ -26,7 +26,7 @@ _STRATEGIES = re.compile(
 
 
 def lower(source: Source) -> Term:
-    return _lower(parse(replace(source, data=_without_macros(source.data))))
+    return LOWERING(parse(replace(source, data=without_macros(source.data))))
 
 
 def cases(source: Source, root: Term) -> Iterator[Case]:
@@ -34,7 +34,7 @@ def cases(source: Source, root: Term) -> Iterator[Case]:
     yield from verus.proofs(source, root)
 
 
-def _without_macros(data: bytes) -> bytes:
+def without_macros(data: bytes) -> bytes:
     """The grammar does not read inside a macro, so some become plain code of the same length."""
     data = _PLAIN_MACRO.sub(lambda found: (found[1] or b"").ljust(len(found[0])), data)
     if not _PROPERTIES.search(data):
@@ -128,7 +128,7 @@ def _module(lower: Lowering, node: Node) -> Term:
     )
 
 
-_lower = Lowering(
+LOWERING = Lowering(
     {
         "source_file block declaration_list": _block,
         "parameters closure_parameters": forms.listing("block"),

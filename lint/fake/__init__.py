@@ -1,0 +1,1 @@
+"""Fake work in the product's source: stubs, made-up data and swallowed errors."""
