@@ -5,37 +5,62 @@ has failed, where a function is given inputs to compute it from, and where a fun
 asynchronous, as it would be to fetch it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...languages.product import WAIT
+from ...languages.terms import Term
 from ...rules.lint_support.testfacts import Flaw
-from .handlers import recoveries
-from .origins import Origins
+from .handlers import Recovery, recoveries
+from .origins import FIGURES, RANDOM, Origins
 from .routines import Index, Routine, within
 
 
 def fake_data(routine: Routine, index: Index) -> Iterator[Flaw]:
     origins = Origins(routine, index)
-    for one in recoveries(routine):
-        is_real = one.on_success and not any(map(origins.made_up, one.on_success))
-        for value in one.on_failure if is_real else ():
-            if what := origins.made_up(value):
-                yield Flaw(value, f"When the attempt to get real data fails, this returns {what}.")
-                return
-    if not routine.name or not routine.results:
+    for recovery in recoveries(routine):
+        yield from _in_place_of_real(recovery, origins)
+    if not routine.name:
         return
-    if routine.is_async and _awaits_nothing(routine):
-        place = "is asynchronous, but waits for no data and"
-    elif routine.ignores_inputs:
-        place = "ignores its inputs and"
+    if routine.ignores_inputs and not _awaited(routine.body):
+        place = "ignores its inputs"
+    elif routine.is_async and not _awaited(routine.body):
+        place = "is asynchronous, but waits for no data,"
     else:
         return
-    for value in routine.results:
-        if what := origins.made_up(value):
-            yield Flaw(routine.term, f"`{routine.name}` {place} returns {what}.")
-            return
+    kinds = {value: origins.made_up(value) for value in routine.results}
+    computes = any(not what and not value.is_literal for value, what in kinds.items())
+    if what := next((one for one in kinds.values() if one == RANDOM or (one and not computes)), None):
+        yield Flaw(routine.term, f"`{routine.name}` {place} and returns {what}.")
 
 
-def _awaits_nothing(routine: Routine) -> bool:
-    awaited = (one.parts[0] for one in within(routine.body) if one.is_operator("await"))
-    return all(one.is_operator(WAIT) for one in awaited)
+def _in_place_of_real(recovery: Recovery, origins: Origins) -> Iterator[Flaw]:
+    """Made-up data goes where the attempt would have put its result."""
+    tried = recovery.attempt.parts[0]
+    real = _destinations(tried) | {"return": recovery.on_success}
+    instead = _destinations(recovery.handler.body) | {"return": recovery.on_failure}
+    for destination, values in instead.items():
+        if all(one.is_literal or origins.made_up(one) for one in real.get(destination, ())):
+            continue
+        for value in values:
+            what = origins.made_up(value)
+            # Settings are read on the spot, and honestly fall back on default figures.
+            if what and (what != FIGURES or _awaited(tried)):
+                yield Flaw(value, f"When the attempt to get real data fails, this gives {what}.")
+
+
+def _destinations(block: Term) -> dict[str, list[Term]]:
+    """The values that some statements assign or pass on, by the variable or function they go to."""
+    found: dict[str, list[Term]] = defaultdict(list)
+    for one in within(block):
+        if one.kind == "assign" and one.parts[0].dotted:
+            found[one.parts[0].dotted].append(one.parts[1])
+        elif one.kind == "call" and len(one.arguments) == 1 and one.dotted:
+            found[f"{one.dotted}()"] += one.arguments
+    return found
+
+
+def _awaited(block: Term) -> list[Term]:
+    """What some statements wait for, other than timers."""
+    awaited = (one.parts[0] for one in within(block) if one.is_operator("await"))
+    return [one for one in awaited if not one.is_operator(WAIT)]

@@ -8,12 +8,16 @@ from ...languages.product import WAIT
 from ...languages.terms import NOTHING, Term
 from .routines import File, Index, Routine, within
 
-SAMPLES, RANDOM = "records that are written out in the source", "random numbers"
+ROWS = "sample data that is written out in the source"
+FIGURES = "figures that are written out in the source"
+"""One record of numbers, which may also be default settings."""
+RANDOM = "random numbers"
 _MOST_STEPS = 5
 _NUMERIC = re.compile(r"(Math|math|np)\.\w+|round|int|float\d*|min|max|abs|Number|parseFloat")
 _ARITHMETIC = ("+", "-", "*", "/")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _FEWEST_FIGURES = 3
+_MOSTLY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,24 @@ class Origins:
         if self._is_random(value):
             return RANDOM
         if value.kind in ("sequence", "mapping"):
-            if self._is_sample(value):
-                return SAMPLES
-            inner = (one.parts[0] if one.kind == "keyword" else one for one in value.parts)
-            return next(filter(None, map(self.made_up, inner)), None)
+            return self._made_up_whole(value)
         found = [origins.made_up(source) for origins, source in self._sources(value)]
         return found[0] if found and all(found) else None
+
+    def _made_up_whole(self, value: Term) -> str | None:
+        """A computed record may have constant parts. It has no honest use for random ones."""
+        fields = _values(value)
+        inner = [self.made_up(one) for one in fields]
+        if RANDOM in inner:
+            return RANDOM
+        written = sum(bool(what) or self._is_written(f) for what, f in zip(inner, fields, strict=True))
+        if written <= len(fields) * _MOSTLY:
+            return None
+        if ROWS in inner or (value.text == "list" and all(map(self._is_observation, fields))):
+            return ROWS
+        figures = {one.text for one in fields if _is_figure(one)}
+        has_figures = value.kind == "mapping" and len(figures) >= _FEWEST_FIGURES
+        return FIGURES if has_figures or FIGURES in inner else None
 
     def _sources(self, value: Term) -> Iterator[tuple["Origins", Term]]:
         """Yield each value that this one may have been copied or selected from."""
@@ -50,8 +66,8 @@ class Origins:
             yield from ((self, one) for one in (value.arguments if is_wrapped else value.parts)[:1])
         elif value.kind == "name":
             yield from here._variable(value.text)
-        elif value.kind == "call" and value.name in ("map", "from") and value.arguments:
-            if (mapper := value.arguments[-1]).kind == "function" and value.name == "from":
+        elif value.kind == "call" and value.name == "from" and value.arguments:
+            if (mapper := value.arguments[-1]).kind == "function":
                 inner = replace(here, routine=Routine(self._file, mapper, self.routine.term))
                 yield from ((inner, one) for one in inner.routine.results)
         elif value.kind == "call" and value.name in ("filter", "slice", "find", "sort"):
@@ -66,7 +82,10 @@ class Origins:
             calls = (one for one in within(self.routine.body) if one.kind == "call")
             adding = (one for one in calls if one.path in ((name, "append"), (name, "push")))
             added = [value for one in adding for value in one.arguments]
-            yield from ((self, value) for value in added or [one.parts[1] for one in assigned])
+            if added:  # Which constant rows a function adds can depend on its inputs.
+                yield from ((self, one) for one in added if self.made_up(one) == RANDOM)
+            else:
+                yield from ((self, one.parts[1]) for one in assigned)
             return
         for file in self._homes(name):
             if (value := file.constants.get(name)) and value.links[0].kind != "import":
@@ -105,22 +124,15 @@ class Origins:
             return True
         return bool(self._file.idioms.random_numbers.fullmatch(value.dotted))
 
-    def _is_sample(self, value: Term) -> bool:
-        """Whether it is written out, and holds observations: figures or dates."""
-        if value.kind == "mapping":
-            figures = [one for one in value.parts if one.parts and _is_figure(one.parts[0])]
-            return len(figures) >= _FEWEST_FIGURES
-        if value.text == "tuple" or not value.parts:
-            return False
-        if all(one.kind == "number" for one in value.parts):
-            return any(map(_is_figure, value.parts))
-        return all(map(self._is_observation, value.parts))
+    def _is_written(self, value: Term) -> bool:
+        if value.kind in ("sequence", "mapping"):
+            return all(map(self._is_written, _values(value)))
+        return value.is_literal or self._is_time(value)
 
-    def _is_observation(self, row: Term) -> bool:
-        fields = [one.parts[0] for one in row.parts if one.kind == "keyword"]
-        written = [one for one in fields if one.is_literal or self._is_time(one)]
-        is_written = row.kind == "mapping" and len(written) > max(1, len(row.parts) * 2 / 3)
-        return is_written and any(_is_figure(one) or self._is_time(one) for one in written)
+    def _is_observation(self, item: Term) -> bool:
+        """Whether an item of a list has a figure or a time. A list of names may be a real one."""
+        fields = _values(item) if item.kind == "mapping" else [item]
+        return any(_is_figure(one) or self._is_time(one) for one in fields)
 
     def _is_time(self, value: Term) -> bool:
         if value.kind == "string":
@@ -130,3 +142,7 @@ class Origins:
 
 def _is_figure(value: Term) -> bool:
     return value.kind == "number" and bool(re.search("[1-9]", value.text))
+
+
+def _values(container: Term) -> list[Term]:
+    return [one.parts[0] if one.kind == "keyword" and one.parts else one for one in container.parts]

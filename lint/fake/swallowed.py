@@ -17,7 +17,9 @@ def swallowed_errors(routine: Routine, index: Index) -> Iterator[Flaw]:
     for one in recoveries(routine):
         if one.catches_all and one.on_failure and one.on_success and _is_main_work(one, routine):
             signs = [_signs(value, routine.file) for value in (*one.on_failure, *one.on_success)]
-            if set.intersection(*signs):
+            # A function with no result has nowhere but a log to tell of a failure.
+            is_told = any(map(routine.file.is_log, one.handler.walk()))
+            if set.intersection(*signs) - ({OK} if is_told else set()):
                 message = "This catches every error, and then returns the same success as when nothing failed."
                 yield Flaw(one.handler, message)
 
@@ -27,11 +29,12 @@ def _signs(value: Term, file: File) -> set[str]:
     while value.kind == "call" and file.idioms.wrappers.fullmatch(value.dotted) and value.arguments:
         value = value.arguments[0]
     if value.kind == "constant" and value.text in ("true", OK):
-        return {""}
+        return {value.text}
     if value.kind == "sequence" and value.text == "tuple" and value.parts:
         return _signs(value.parts[0], file)
     entries = value.parts if value.kind == "mapping" else ()
-    return {one.text for one in entries if one.kind == "keyword" and one.parts[0].text == "true"}
+    flags = {one.text: one.parts[0].text for one in entries if one.kind == "keyword" and one.parts}
+    return set() if "false" in flags.values() else {k for k, v in flags.items() if v == "true"}
 
 
 def _is_main_work(recovery: Recovery, routine: Routine) -> bool:
