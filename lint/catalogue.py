@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 
-from ..rules import lint, tampering, unwired
+from ..rules import fake_work, lint, tampering, unwired
 from ..rules.testcode.facts import Explanation, LintRule
 
 BAD_SUPPRESSION = Explanation(
@@ -22,5 +22,5 @@ def hollow_rules() -> dict[str, LintRule]:
 
 
 def explanations() -> dict[str, Explanation]:
-    rest = (BAD_SUPPRESSION, *tampering.RULES, unwired.RULE)
+    rest = (BAD_SUPPRESSION, *tampering.RULES, unwired.RULE, *fake_work.RULES.values())
     return {**hollow_rules(), **{rule.name: rule for rule in rest}}

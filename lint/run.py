@@ -1,4 +1,6 @@
-"""The lint check: hollow tests and, for a change, tampering."""
+"""The lint check: hollow tests, fake work and, for a change, tampering."""
+
+from msgspec.structs import replace
 
 from ..core.model.lint import Finding, Lint
 from ..core.project import Project
@@ -9,6 +11,7 @@ from ..project.cases import cases_in
 from ..project.suppressions import Suppression, suppressions_in
 from ..project.testfiles import is_outside_the_suite, tests_of
 from ..rules.testcode.facts import Facts
+from .fake.run import fake_work
 from .judge import flaws_of, judge
 from .reading.facts import facts_of
 from .reading.suite import SuiteIndex
@@ -49,14 +52,21 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
         old = {one for test in facts for one in _preexisting(test, judged[test.case], delta)}
         findings += [finding for finding in standing if finding not in old]
         suppressed += allowed
+    in_source = fake_work(project, delta, suppressions=suppressions)
+    findings += in_source.findings
     if delta:
         findings += tampering(delta)
     elif not count and not findings:
         reason = unread[0] if unread else "No tests were found to read."
-        return Lint.not_evaluated(reason, applies=bool(unread))
+        unjudged = Lint.not_evaluated(reason, applies=bool(unread))
+        return replace(unjudged, fake_work=in_source.fake_work)
     findings.sort(key=lambda finding: (finding.file, finding.line, finding.rule))
     return Lint(
-        tests=count, findings=tuple(findings), suppressed=tuple(suppressed), unread=tuple(unread)
+        tests=count,
+        findings=tuple(findings),
+        fake_work=in_source.fake_work,
+        suppressed=(*suppressed, *in_source.suppressed),
+        unread=tuple(dict.fromkeys((*unread, *in_source.unread))),
     )
 
 

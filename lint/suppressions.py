@@ -1,6 +1,7 @@
 """Comments that allow a finding: `# deadload: ignore[RULE] reason`."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import msgspec
 
@@ -9,9 +10,21 @@ from ..core.settings import suggestion
 from ..core.source import Source
 from ..languages.testcases import Case
 from ..project.suppressions import Suppression
-from ..rules import unwired
+from ..rules import fake_work, unwired
 from .catalogue import BAD_SUPPRESSION, hollow_rules
 from .judge import finding_at
+
+_OF_SOURCE = (unwired.RULE.name, *fake_work.RULES)
+
+
+class Commented(Protocol):
+    """A test or a function."""
+
+    @property
+    def source(self) -> Source: ...
+
+    @property
+    def lines(self) -> range: ...
 
 
 def apply(
@@ -22,9 +35,9 @@ def apply(
     suppressed = []
     for one in suppressions:
         case = next((case for case in judged if covers(case, one.line)), None)
-        for rule in (rule for rule in one.rules if rule != unwired.RULE.name):
+        for rule in (rule for rule in one.rules if rule not in _OF_SOURCE):
             hits = [f for f in judged[case] if f.rule == rule and f in standing] if case else []
-            if problem := _problem(rule, one.reason, bool(hits)):
+            if problem := problem_with(rule, one.reason, used=bool(hits)):
                 standing.append(finding_at(source, one.line, BAD_SUPPRESSION.name, problem, case))
                 continue
             standing = [finding for finding in standing if finding not in hits]
@@ -32,15 +45,15 @@ def apply(
     return standing, suppressed
 
 
-def covers(case: Case, line: int) -> bool:
-    """Whether a comment is in a test, or in the comments just above it."""
+def covers(case: Commented, line: int) -> bool:
+    """Whether a comment is in a test or a function, or in the comments just above it."""
     between = (case.source.line(n).lstrip() for n in range(line, case.lines.start))
     return line < case.lines.stop and all(row.startswith(("#", "//", "/*", "*")) for row in between)
 
 
-def _problem(rule: str, reason: str, used: bool) -> str | None:
-    if rule not in hollow_rules():
-        return f"'{rule}' is no rule that can be suppressed. {suggestion(rule, hollow_rules())}"
+def problem_with(rule: str, reason: str, *, used: bool) -> str | None:
+    if rule not in (known := [*hollow_rules(), *fake_work.RULES]):
+        return f"'{rule}' is no rule that can be suppressed. {suggestion(rule, known)}"
     if not reason:
         return f"The suppression of {rule} gives no reason. Write one after the bracket."
     return None if used else f"The suppression is stale: {rule} flags nothing here. Remove it."

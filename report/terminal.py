@@ -53,6 +53,8 @@ def section_in_full(report: Report, name: str, replay: Replay) -> Iterator[Rende
     else:
         reason = paragraph(section.reason or "", "not bold")
         yield line(f"{name} was not evaluated. ", "bold") + reason
+        for item in report.findings:
+            yield from item_lines(item) if item.check == name else ()
 
 
 def _items(items: Sequence[Item], level: Level, title: str, replay: Replay) -> Iterator[Text]:

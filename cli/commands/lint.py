@@ -9,7 +9,7 @@ from ..judging import Invocation, jobs_option, judging
 @click.option("--prove", is_flag=True, help="Empty what each suspected test calls, and run it.")
 @jobs_option
 def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
-    """Find tests that check nothing, and tampering with the tests.
+    """Find tests that check nothing, tampering with the tests, and fake work in the source.
 
     It only reads, unless --prove is given. With --base it judges the tests that the change
     touched, and looks for tampering. `deadload rules` lists what it looks for.

@@ -39,11 +39,12 @@ def command(name: str | None) -> None:
 
 def _explained(rule: "Explanation") -> "Iterator[RenderableType]":
     from ...report.text import line
+    from ...rules.fake_work import SourceRule
     from ...rules.testcode.facts import LintRule
 
     yield line(f"{rule.name}: {rule.summary}", "bold")
     yield line(f"Not reported: {rule.fine}")
-    if isinstance(rule, LintRule):
+    if isinstance(rule, LintRule | SourceRule):
         yield line(f"To allow one: # deadload: ignore[{rule.name}] REASON")
         for title, code in (("Flagged", rule.flagged), ("Fine", rule.spared)):
             yield line("")

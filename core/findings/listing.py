@@ -16,6 +16,7 @@ from ..model.relevance import Relevance
 from ..model.section import Section
 from . import outcomes
 from .failures import failures, flaky_tests
+from .fake_work import fake_work
 from .flawed_tests import hollow_tests, tampering
 from .gaps import other_notes, unchecked_code, untested_files
 from .replay import Replay
@@ -40,6 +41,7 @@ def findings_of(
         *outcomes.of_claims(section(Claims), replay),
         *subsystems(section(Audit), section(Ablation), replay, focused=focused),
         *unwired(section(Audit), replay, focused=focused),
+        *fake_work(lint, replay),
         *untested_files(relevance, mutation, replay),
         *hollow_tests(lint, replay),
         *outcomes.of_the_score(mutation, replay),

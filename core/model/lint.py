@@ -1,4 +1,4 @@
-"""The lint section: hollow tests, and tampering."""
+"""The lint section: hollow tests, tampering, and fake work."""
 
 from msgspec import Struct
 
@@ -24,11 +24,15 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What a run showed, or why a suppression allows it."""
 
 
+class FakeWork(Finding, frozen=True, kw_only=True):
+    level: Level
+
+
 class Lint(Section, frozen=True, kw_only=True):
     tests: int | None = None
     """How many were judged. A skipped test is not."""
     findings: tuple[Finding, ...] = ()
-    fake_work: tuple[Finding, ...] = ()
+    fake_work: tuple[FakeWork, ...] = ()
     """Stubs, made-up data and swallowed errors in the product's source."""
     suppressed: tuple[Finding, ...] = ()
     withdrawn: tuple[Finding, ...] = ()
@@ -42,4 +46,4 @@ class Lint(Section, frozen=True, kw_only=True):
         return [finding for finding in self.findings if finding.level == level]
 
     def has_findings(self) -> bool:
-        return bool(self.at_level("finding"))
+        return any(one.level == "finding" for one in (*self.findings, *self.fake_work))

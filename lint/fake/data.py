@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 from ...languages.product import WAIT
 from ...languages.terms import Term
-from ...rules.lint_support.testfacts import Flaw
+from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
 from .origins import FIGURES, RANDOM, Origins
-from .routines import Index, Routine, within
+from .routines import NameIndex, Routine, within
 
 
-def fake_data(routine: Routine, index: Index) -> Iterator[Flaw]:
+def fake_data(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
     origins = Origins(routine, index)
     for recovery in recoveries(routine):
         yield from _in_place_of_real(recovery, origins)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...languages.product import WAIT
 from ...languages.terms import NOTHING, Term
-from .routines import File, Index, Routine, within
+from .routines import ProductFile, NameIndex, Routine, within
 
 ROWS = "sample data that is written out in the source"
 FIGURES = "figures that are written out in the source"
@@ -25,11 +25,11 @@ class Origins:
     """Follows values from one function, through variables, constants and the functions it calls."""
 
     routine: Routine
-    index: Index
+    index: NameIndex
     steps: int = 0
 
     @property
-    def _file(self) -> File:
+    def _file(self) -> ProductFile:
         return self.routine.file
 
     def made_up(self, value: Term) -> str | None:
@@ -104,7 +104,7 @@ class Origins:
         found = [one for file in homes for one in file.routines if one.name == callee.text]
         return found[0] if len(found) == 1 and found[0] is not self.routine else None
 
-    def _homes(self, name: str) -> list[File]:
+    def _homes(self, name: str) -> list[ProductFile]:
         """The files that may define a name: this one, or those of the module it is imported from."""
         value = self._file.constants.get(name)
         if not value or value.links[0].kind != "import":

@@ -39,7 +39,7 @@ def names_in(term: Term) -> set[str]:
     return {one.text for one in term.find("name")}
 
 
-class File:
+class ProductFile:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.idioms: ProductIdioms = language_for(source.path).product()
@@ -78,7 +78,7 @@ class File:
 class Routine:
     """A function, with the file that it is in."""
 
-    file: File
+    file: ProductFile
     term: Term
     around: Term
     """The nearest class, function, mapping or call that holds it, or NOTHING."""
@@ -86,6 +86,17 @@ class Routine:
     @property
     def name(self) -> str:
         return self.term.text
+
+    @property
+    def source(self) -> Source:
+        return self.file.source
+
+    @property
+    def lines(self) -> range:
+        return range(self.line_of(self.term), self.source.line_at(self.term.end - 1) + 1)
+
+    def line_of(self, term: Term) -> int:
+        return self.source.line_at(term.start)
 
     @property
     def body(self) -> Term:
@@ -116,15 +127,15 @@ class Routine:
         return [one for one in found if one.parts[0].kind == "name" and one.parts[0].text == name]
 
 
-class Index:
+class NameIndex:
     """Finds the files that hold a name, and reads only those."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.read = cache(File)
+        self.read = cache(ProductFile)
         self.holding = cache(self._holding)
 
-    def _holding(self, name: str, path: str) -> list[File]:
+    def _holding(self, name: str, path: str) -> list[ProductFile]:
         """The files of `path`'s language that hold a name. Empty if it is a common one."""
         language, word = find_language(path), re.compile(rb"\b%b\b" % re.escape(name.encode()))
         needle = name.encode()

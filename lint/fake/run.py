@@ -1,38 +1,119 @@
 """Applying the rules on fake work to the product's source. `rules/fake_work.py` explains each."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from ...core.model.lint import Finding, Lint
+from msgspec.structs import asdict, replace
+
+from ...core.model.lint import FakeWork, Finding, Lint
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...languages.registry import find_language
+from ...project.filenames import without_namespace
 from ...project.layout import layout_of
+from ...rules.fake_work import FAKE_DATA, RULES, STUB, SWALLOWED_ERROR
 from ...rules.file_roles import ILLUSTRATION
+from ...rules.testcode.facts import Flaw
+from ..catalogue import BAD_SUPPRESSION
 from ..judge import finding_at
+from ..suppressions import covers, problem_with, suppressions_in
 from ..tampering.delta import Delta
 from .data import fake_data
-from .routines import Index
+from .routines import NameIndex, Routine
 from .stubs import stubs
 from .swallowed import swallowed_errors
 
-_FINDERS = {"fake-data": fake_data, "swallowed-error": swallowed_errors, "stub": stubs}
+_FINDERS = {FAKE_DATA.name: fake_data, SWALLOWED_ERROR.name: swallowed_errors, STUB.name: stubs}
+"""A function is reported once, by the first rule that flags it."""
 
 
-def fake_work(project: Project, delta: Delta | None) -> Lint:
-    index = Index(project)
-    found, unread = [], []
-    for path in layout_of(project).product:
-        if find_language(path) and not ILLUSTRATION.search(path):
-            try:
-                found += _judged(project.source(path), index)
-            except (Unreadable, RecursionError) as error:
-                unread.append(str(error))
-    return Lint(fake_work=tuple(found), unread=tuple(unread))
+@dataclass(frozen=True, eq=False)
+class _Flagged:
+    routine: Routine
+    rule: str
+    flaw: Flaw
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What stays the same when the code is moved or reformatted."""
+        return self.rule, self.flaw.site.shape
 
 
-def _judged(source: Source, index: Index) -> Iterator[Finding]:
-    for routine in index.read(source).routines:
-        flaws = ((rule, flaw) for rule, find in _FINDERS.items() for flaw in find(routine, index))
-        if first := next(flaws, None):
-            rule, flaw = first
-            yield finding_at(source, source.line_at(flaw.site.start), rule, flaw.message)
+def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = True) -> Lint:
+    """With a change, only what the base did not have is reported. Without, all of it is a note."""
+    index, paths = NameIndex(project), _product(project, delta)
+    old = Counter(one.key for one in _at_the_base(delta, index)) if delta and paths else Counter()
+    found: list[FakeWork] = []
+    bad: list[Finding] = []
+    suppressed: list[Finding] = []
+    unread = []
+    for path in paths:
+        try:
+            source = project.source(path)
+            flagged = list(_flagged(source, index))
+        except Unreadable as error:
+            unread.append(str(error))
+            continue
+        reasons, problems = _allowed(source, flagged, delta) if suppressions else ({}, [])
+        bad += problems
+        for one in flagged:
+            finding = finding_at(source, one.routine.line_of(one.flaw.site), one.rule, one.flaw.message)
+            if old[one.key]:
+                old[one.key] -= 1
+            elif one in reasons:
+                suppressed.append(replace(finding, evidence=reasons[one]))
+            else:
+                level = RULES[one.rule].level if delta else "note"
+                found.append(FakeWork(**asdict(finding), level=level))
+    return Lint(
+        findings=tuple(bad), fake_work=tuple(found), suppressed=tuple(suppressed), unread=tuple(unread)
+    )
+
+
+def _product(project: Project, delta: Delta | None) -> list[str]:
+    """The files to judge. An example or a script is entitled to sample data."""
+    paths = set(filter(find_language, delta.paths if delta else project.files))
+    if not paths:
+        return []
+    layout = layout_of(project)
+    shown = {path for path in layout.demo if ILLUSTRATION.search(without_namespace(path))}
+    return sorted(paths.intersection(layout.product) - shown)
+
+
+def _flagged(source: Source, index: NameIndex) -> Iterator[_Flagged]:
+    try:
+        for routine in index.read(source).routines:
+            for rule, find in _FINDERS.items():
+                if flaw := next(find(routine, index), None):
+                    yield _Flagged(routine, rule, flaw)
+                    break
+    except RecursionError:
+        raise Unreadable(f"{source.path} is nested too deeply to read. Exclude it.") from None
+
+
+def _at_the_base(delta: Delta, index: NameIndex) -> Iterator[_Flagged]:
+    for file in delta.code:
+        try:
+            yield from _flagged(file.before, index)
+        except Unreadable:
+            continue
+
+
+def _allowed(
+    source: Source, flagged: list[_Flagged], delta: Delta | None
+) -> tuple[dict[_Flagged, str], list[Finding]]:
+    """The reason for each flaw that a comment allows, and a finding for each bad comment.
+
+    A change cannot suppress its own flaws, and is not blamed for the comments of others.
+    """
+    added = delta.added_suppressions(source.path) if delta else []
+    reasons, bad = {}, []
+    for comment in (one for one in suppressions_in(source) if one not in added):
+        for rule in filter(RULES.__contains__, comment.rules):
+            hits = [f for f in flagged if f.rule == rule and covers(f.routine, comment.line)]
+            if not (problem := problem_with(rule, comment.reason, used=bool(hits))):
+                reasons |= dict.fromkeys(hits, comment.reason)
+            elif not delta:
+                bad.append(finding_at(source, comment.line, BAD_SUPPRESSION.name, problem))
+    return reasons, bad

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from ...languages.product import WAIT
 from ...languages.terms import NOTHING, Term
 from ...project.testfiles import is_test
-from ...rules.lint_support.testfacts import Flaw
-from .routines import File, Index, Routine, names_in, within
+from ...rules.testcode.facts import Flaw
+from .routines import ProductFile, NameIndex, Routine, names_in, within
 
 
-def stubs(routine: Routine, index: Index) -> Iterator[Flaw]:
+def stubs(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
     if routine.name and (does := _all_it_does(routine)) and _owes_work(routine, index):
         yield Flaw(routine.term, f"`{routine.name}` is called to do work, but {does}.")
 
@@ -43,17 +43,17 @@ def _statements(block: Term) -> Iterator[Term]:
         yield from _statements(one) if one.kind == "block" else [one]
 
 
-def _is_idle(statement: Term, file: File) -> bool:
+def _is_idle(statement: Term, file: ProductFile) -> bool:
     return file.is_log(statement) or statement.links[0].is_operator(WAIT)
 
 
-def _is_constant(value: Term, file: File) -> bool:
+def _is_constant(value: Term, file: ProductFile) -> bool:
     if value.kind == "call" and file.idioms.wrappers.fullmatch(value.dotted):
         return all(_is_constant(one, file) for one in value.parts[1:])
     return value.is_literal
 
 
-def _owes_work(routine: Routine, index: Index) -> bool:
+def _owes_work(routine: Routine, index: NameIndex) -> bool:
     owner, path = routine.around, routine.file.source.path
     is_decorated = any(m.name not in ("", "staticmethod", "Override") for m in routine.term.parts[0].parts)
     if is_decorated or owner.kind in ("mapping", "call") or _is_null_object(routine):
@@ -81,5 +81,5 @@ def _is_null_object(routine: Routine) -> bool:
     return owner.kind == "class" and len(methods) > 1 and not any(calls)
 
 
-def _is_called(name: str, files: list[File]) -> bool:
+def _is_called(name: str, files: list[ProductFile]) -> bool:
     return any(call.parts[0].text == name for file in files for call in file.root.find("call"))

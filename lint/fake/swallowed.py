@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from ...languages.product import OK
 from ...languages.terms import Term
-from ...rules.lint_support.testfacts import Flaw
+from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
-from .routines import File, Index, Routine, within
+from .routines import ProductFile, NameIndex, Routine, within
 
 
-def swallowed_errors(routine: Routine, index: Index) -> Iterator[Flaw]:
+def swallowed_errors(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
     for one in recoveries(routine):
         if one.catches_all and one.on_failure and one.on_success and _is_main_work(one, routine):
             signs = [_signs(value, routine.file) for value in (*one.on_failure, *one.on_success)]
@@ -24,7 +24,7 @@ def swallowed_errors(routine: Routine, index: Index) -> Iterator[Flaw]:
                 yield Flaw(one.handler, message)
 
 
-def _signs(value: Term, file: File) -> set[str]:
+def _signs(value: Term, file: ProductFile) -> set[str]:
     """The ways in which a result says that all went well."""
     while value.kind == "call" and file.idioms.wrappers.fullmatch(value.dotted) and value.arguments:
         value = value.arguments[0]

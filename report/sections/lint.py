@@ -1,4 +1,4 @@
-"""Hollow tests and tampering, for the terminal."""
+"""Hollow tests, tampering and fake work, for the terminal."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -21,7 +21,8 @@ def summarise(section: Lint) -> Summary:
 
 
 def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
-    for file, findings in groupby(section.findings, lambda finding: finding.file):
+    found = (*section.findings, *section.fake_work)
+    for file, findings in groupby(found, lambda finding: finding.file):
         for finding in findings:
             yield line(f"{file}:{finding.line}  ", "cyan") + line(
                 f"{_text(finding)} [{finding.certainty}]", "default"
@@ -30,10 +31,11 @@ def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
                 line(f"    {text}", "dim") for text in (finding.code, finding.evidence) if text
             )
         yield line("")
-    yield line(sentence(_headline(section)), "bold red" if section.findings else "bold green")
+    colour = "red" if section.has_findings() else "yellow" if found else "green"
+    yield line(sentence(_headline(section)), f"bold {colour}")
     yield from (paragraph(remark, "dim") for remark in (*_remarks(section), *_omissions(section)))
-    if section.findings:
-        yield line(f"Each rule is explained by: deadload rules {section.findings[0].rule}", "dim")
+    if found:
+        yield line(f"Each rule is explained by: deadload rules {found[0].rule}", "dim")
 
 
 def _text(finding: Finding) -> str:
@@ -55,7 +57,9 @@ def _headline(section: Lint) -> str:
         f"hollow assertions in {len(hollow)} of {tests}" if hollow else "",
         counted(bad, "bad suppression") if bad else "",
     ]
-    return ", ".join(filter(None, clauses)) or f"nothing hollow in {tests}"
+    of_tests = ", ".join(filter(None, clauses)) or f"nothing hollow in {tests}"
+    faked = counted(len(section.fake_work), "function")
+    return f"{of_tests}, fake work in {faked}" if section.fake_work else of_tests
 
 
 def _remarks(section: Lint) -> Iterator[str]:
