@@ -17,8 +17,8 @@ _CHECKS = {
         "Keep one implementation, and call it. `deadload audit --explain NAME` shows the evidence.",
     ),
     "lint": (
-        "A test cannot fail, or the change weakens the tests.",
-        "Restore or strengthen the test. `deadload rules NAME` explains each rule, with examples.",
+        "A test cannot fail, the change weakens the tests, or the source fakes its work.",
+        "Fix the test or the code. `deadload rules NAME` explains each rule, with examples.",
     ),
     "relevance": (
         "A test fails with the change, or no test fails without it.",
@@ -55,7 +55,8 @@ def sarif(report: Report, sources: Sources) -> dict[str, Any]:
         "exitCode": report.exit_code(),
         "toolExecutionNotifications": not_run,
     }
-    rules = [_rule(name) for name, section in sections.items() if section.state == "evaluated"]
+    cited = {item.check for item in report.findings}
+    rules = [_rule(n) for n, section in sections.items() if section.state == "evaluated" or n in cited]
     # GitHub refuses a result with no location, and a score or a claim has none of its own.
     anchor = next(filter(is_relative, report.inputs), None)
     run = {

@@ -81,7 +81,7 @@ def _audit(audit: Audit, ablation: Ablation | None) -> Iterator[Answer]:
 def _lint(lint: Lint) -> Iterator[Answer]:
     """Proved and withdrawn findings count alike, since a static lint cannot tell them apart."""
     yield Answer("tests judged", str(lint.tests))
-    found = [(finding, "found") for finding in (*lint.findings, *lint.withdrawn)]
+    found = [(finding, "found") for finding in (*lint.findings, *lint.withdrawn, *lint.fake_work)]
     found += [(finding, "suppressed") for finding in lint.suppressed]
     for finding, verdict in sorted(found, key=lambda entry: entry[0].line):
         place = "::".join(filter(None, (finding.file, *finding.suite, finding.test)))
