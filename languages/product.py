@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..core.source import Source
-from .lowering import Lowering, group, made
+from .lowering import group, made
 from .terms import NOTHING, Term
 
 EXPRESSION, OK, ASYNC, WAIT = "expression", "ok", "async", "wait"
@@ -54,14 +54,10 @@ def attempt(node: Node, tried: Term, error: Term, handling: Term, label: str = "
     return made(node, "try", label, [tried, group([handler]), NOTHING, NOTHING])
 
 
-def catching_all(*roots: str) -> Callable[[Lowering, Node, Term], Term]:
-    """Make a refinement that drops a handler's type if it is one of these."""
-
-    def refine(lower: Lowering, node: Node, handler: Term) -> Term:
-        is_root = any(name.text in roots for name in handler.parts[0].find("name"))
-        return with_part(handler, 0, NOTHING) if is_root else handler
-
-    return refine
+def widened(handler: Term, root_errors: tuple[str, ...]) -> Term:
+    """Drop the type that a handler names, if that type covers all errors."""
+    catches_all = any(name.text in root_errors for name in handler.parts[0].find("name"))
+    return with_part(handler, 0, NOTHING) if catches_all else handler
 
 
 def record(node: Node, values: list[Term]) -> Term:

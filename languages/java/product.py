@@ -5,11 +5,12 @@ import re
 from tree_sitter import Node
 
 from ..lowering import Lowering, group, label_of, made
-from ..product import WAIT, ProductIdioms, catching_all, record, with_part
+from ..product import WAIT, ProductIdioms, record, widened, with_part
 from ..syntax import parse
 from ..terms import NOTHING, Term
 from .terms import LOWERING
 
+_ROOT_ERRORS = ("Exception", "Throwable", "RuntimeException")
 _LIST = re.compile(r"(List|Set)\.of|Arrays\.asList|Collections\.(empty\w+|singletonList)|Optional\.empty")
 
 
@@ -48,7 +49,7 @@ _lower = LOWERING.refined(
         "method_invocation": _invocation,
         "object_creation_expression": _creation,
         "class_declaration interface_declaration enum_declaration": _class,
-        "catch_clause": catching_all("Exception", "Throwable", "RuntimeException"),
+        "catch_clause": lambda lower, node, term: widened(term, _ROOT_ERRORS),
         "constructor_declaration": lambda lower, node, term: made(node, "function", "", term.parts),
         "cast_expression": lambda lower, node, term: term.parts[-1],
     }

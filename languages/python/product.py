@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..lowering import Lowering, group, made
-from ..product import WAIT, ProductIdioms, attempt, catching_all, marked_async, record, with_part
+from ..product import WAIT, ProductIdioms, attempt, marked_async, record, widened, with_part
 from ..syntax import parse
 from ..terms import NOTHING, Term
 from .terms import LOWERING
@@ -46,7 +46,9 @@ _lower = LOWERING.refined(
         "function_definition decorated_definition": _function,
         "call": _call,
         "with_statement": _with,
-        "except_clause": catching_all(*_ROOT_ERRORS),
+        "try_statement": lambda lower, node, term: with_part(
+            term, 1, group(widened(one, _ROOT_ERRORS) for one in term.parts[1].parts)
+        ),
         "list_comprehension": lambda lower, node, term: replace(term, kind="sequence", text="list"),
         "pass_statement ellipsis": lambda lower, node, term: NOTHING,
     }

@@ -1,7 +1,7 @@
 """Applying the rules on fake work to the product's source. `rules/fake_work.py` explains each."""
 
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec.structs import asdict, replace
@@ -35,15 +35,15 @@ class _Flagged:
     flaw: Flaw
 
     @property
-    def key(self) -> tuple[str, str]:
-        """What stays the same when the code is moved or reformatted."""
-        return self.rule, self.flaw.site.shape
+    def shapes(self) -> set[tuple[str, str]]:
+        """The function, and the flaw within it. Moving or reformatting them changes neither."""
+        return {("", self.routine.term.shape), (self.routine.name, self.flaw.site.shape)}
 
 
 def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = True) -> Lint:
     """With a change, only what the base did not have is reported. Without, all of it is a note."""
     index, paths = NameIndex(project), _product(project, delta)
-    old = Counter(one.key for one in _at_the_base(delta, index)) if delta and paths else Counter()
+    old = set(_shapes_at_the_base(delta, index)) if delta and paths else set()
     found: list[FakeWork] = []
     bad: list[Finding] = []
     suppressed: list[Finding] = []
@@ -57,11 +57,9 @@ def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = Tru
             continue
         reasons, problems = _allowed(source, flagged, delta) if suppressions else ({}, [])
         bad += problems
-        for one in flagged:
+        for one in (one for one in flagged if old.isdisjoint(one.shapes)):
             finding = finding_at(source, one.routine.line_of(one.flaw.site), one.rule, one.flaw.message)
-            if old[one.key]:
-                old[one.key] -= 1
-            elif one in reasons:
+            if one in reasons:
                 suppressed.append(replace(finding, evidence=reasons[one]))
             else:
                 level = RULES[one.rule].level if delta else "note"
@@ -92,12 +90,11 @@ def _flagged(source: Source, index: NameIndex) -> Iterator[_Flagged]:
         raise Unreadable(f"{source.path} is nested too deeply to read. Exclude it.") from None
 
 
-def _at_the_base(delta: Delta, index: NameIndex) -> Iterator[_Flagged]:
+def _shapes_at_the_base(delta: Delta, index: NameIndex) -> Iterator[tuple[str, str]]:
     for file in delta.code:
-        try:
-            yield from _flagged(file.before, index)
-        except Unreadable:
-            continue
+        with suppress(Unreadable):
+            yield from (shape for one in _flagged(file.before, index) for shape in one.shapes)
+            yield from (("", one.term.shape) for one in index.read(file.before).routines)
 
 
 def _allowed(

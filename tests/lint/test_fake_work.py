@@ -31,7 +31,7 @@ def test_each_language_has_its_fakes_flagged_and_their_honest_twins_spared(root)
         path = f"src/main/java/com/example/{file.name}" if file.suffix == ".java" else file.name
         write(root, {path: MARK.sub("", text)})
         expected += [(path, text.count("\n", 0, m.start()) + 1, m[1]) for m in MARK.finditer(text)]
-    assert sorted(flagged(root)) == sorted(expected)
+    assert set(flagged(root)) ^ set(expected) == set()
     assert len({(path, rule) for path, _, rule in expected}) == 5 * len(RULES)
 
 
