@@ -56,7 +56,9 @@ def sarif(report: Report, sources: Sources) -> dict[str, Any]:
         "toolExecutionNotifications": not_run,
     }
     cited = {item.check for item in report.findings}
-    rules = [_rule(n) for n, section in sections.items() if section.state == "evaluated" or n in cited]
+    rules = [
+        _rule(n) for n, section in sections.items() if section.state == "evaluated" or n in cited
+    ]
     # GitHub refuses a result with no location, and a score or a claim has none of its own.
     anchor = next(filter(is_relative, report.inputs), None)
     run = {

@@ -11,7 +11,9 @@ from ..terms import NOTHING, Term
 from .terms import LOWERING
 
 _ROOT_ERRORS = ("Exception", "Throwable", "RuntimeException")
-_LIST = re.compile(r"(List|Set)\.of|Arrays\.asList|Collections\.(empty\w+|singletonList)|Optional\.empty")
+_LIST = re.compile(
+    r"(List|Set)\.of|Arrays\.asList|Collections\.(empty\w+|singletonList)|Optional\.empty"
+)
 
 
 def _invocation(lower: Lowering, node: Node, term: Term) -> Term:

@@ -26,7 +26,9 @@ def _promise(lower: Lowering, node: Node, term: Term) -> Term:
     executor = next(iter(term.arguments), NOTHING)
     if term.dotted != "Promise" or executor.kind != "function" or not executor.parts[1].parts:
         return term
-    steps = [one.parts[0] if one.kind == "return" and one.parts else one for one in executor.body.parts]
+    steps = [
+        one.parts[0] if one.kind == "return" and one.parts else one for one in executor.body.parts
+    ]
     if [step.dotted for step in steps] != ["setTimeout"] or executor.parts[1].parts[1:]:
         return term
     settle = executor.parts[1].parts[0].text

@@ -56,7 +56,9 @@ _lower = LOWERING.refined(
 
 IDIOMS = ProductIdioms(
     lower=lambda source: _lower(parse(source)),
-    logs=re.compile(r"print|warnings\.warn|traceback\.\w+|(.*\.)?_?(log|logger|logging)\.\w+", re.I),
+    logs=re.compile(
+        r"print|warnings\.warn|traceback\.\w+|(.*\.)?_?(log|logger|logging)\.\w+", re.I
+    ),
     random_numbers=re.compile(
         r"(\w+\.)?random\.(random|uniform|randint|randrange|gauss|normal|rand|randn|beta)"
     ),

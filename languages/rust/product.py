@@ -31,7 +31,11 @@ def _is_result(node: Node) -> bool:
             return True
         is_dropped = parent.type == "expression_statement" and parent.children[-1].type == ";"
         is_early = parent.type == "block" and node != named(parent)[-1]
-        if is_dropped or is_early or not re.match("block|if_|else_|match_|expression_", parent.type):
+        if (
+            is_dropped
+            or is_early
+            or not re.match("block|if_|else_|match_|expression_", parent.type)
+        ):
             return False
         node = parent
     return False

@@ -13,7 +13,7 @@ from ...languages.terms import Term
 from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
 from .origins import FIGURES, RANDOM, Origins
-from .routines import NameIndex, Routine, within
+from .routines import NameIndex, Routine, names_in, within
 
 
 def fake_data(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
@@ -30,19 +30,25 @@ def fake_data(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
         return
     kinds = {value: origins.made_up(value) for value in routine.results}
     computes = any(not what and not value.is_literal for value, what in kinds.items())
-    if what := next((one for one in kinds.values() if one == RANDOM or (one and not computes)), None):
+    if what := next(
+        (one for one in kinds.values() if one == RANDOM or (one and not computes)), None
+    ):
         yield Flaw(routine.term, f"`{routine.name}` {place} and returns {what}.")
 
 
 def _in_place_of_real(recovery: Recovery, origins: Origins) -> Iterator[Flaw]:
-    """Made-up data goes where the attempt would have put its result."""
+    """Made-up data goes where the attempt would have put its result.
+
+    A value that the real result is also built from is a default, and no substitute.
+    """
     tried = recovery.attempt.parts[0]
     real = _destinations(tried) | {"return": recovery.on_success}
     instead = _destinations(recovery.handler.body) | {"return": recovery.on_failure}
     for destination, values in instead.items():
         if all(one.is_literal or origins.made_up(one) for one in real.get(destination, ())):
             continue
-        for value in values:
+        merged = {name for one in real[destination] for name in names_in(one)}
+        for value in (one for one in values if one.kind != "name" or one.text not in merged):
             what = origins.made_up(value)
             # Settings are read on the spot, and honestly fall back on default figures.
             if what and (what != FIGURES or _awaited(tried)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...languages.product import WAIT
 from ...languages.terms import NOTHING, Term
-from .routines import ProductFile, NameIndex, Routine, within
+from .routines import NameIndex, ProductFile, Routine, within
 
 ROWS = "sample data that is written out in the source"
 FIGURES = "figures that are written out in the source"
@@ -47,7 +47,9 @@ class Origins:
         inner = [self.made_up(one) for one in fields]
         if RANDOM in inner:
             return RANDOM
-        written = sum(bool(what) or self._is_written(f) for what, f in zip(inner, fields, strict=True))
+        written = sum(
+            bool(what) or self._is_written(f) for what, f in zip(inner, fields, strict=True)
+        )
         if written <= len(fields) * _MOSTLY:
             return None
         if ROWS in inner or (value.text == "list" and all(map(self._is_observation, fields))):
@@ -105,7 +107,7 @@ class Origins:
         return found[0] if len(found) == 1 and found[0] is not self.routine else None
 
     def _homes(self, name: str) -> list[ProductFile]:
-        """The files that may define a name: this one, or those of the module it is imported from."""
+        """The files that may define a name: this one, or those of the module it comes from."""
         value = self._file.constants.get(name)
         if not value or value.links[0].kind != "import":
             return [self._file]

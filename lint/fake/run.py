@@ -58,14 +58,19 @@ def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = Tru
         reasons, problems = _allowed(source, flagged, delta) if suppressions else ({}, [])
         bad += problems
         for one in (one for one in flagged if old.isdisjoint(one.shapes)):
-            finding = finding_at(source, one.routine.line_of(one.flaw.site), one.rule, one.flaw.message)
+            finding = finding_at(
+                source, one.routine.line_of(one.flaw.site), one.rule, one.flaw.message
+            )
             if one in reasons:
                 suppressed.append(replace(finding, evidence=reasons[one]))
             else:
                 level = RULES[one.rule].level if delta else "note"
                 found.append(FakeWork(**asdict(finding), level=level))
     return Lint(
-        findings=tuple(bad), fake_work=tuple(found), suppressed=tuple(suppressed), unread=tuple(unread)
+        findings=tuple(bad),
+        fake_work=tuple(found),
+        suppressed=tuple(suppressed),
+        unread=tuple(unread),
     )
 
 

@@ -7,11 +7,14 @@ of its name, and must be called by that name.
 
 from collections.abc import Iterator
 
-from ...languages.product import WAIT
+from ...languages.product import OK, WAIT
 from ...languages.terms import NOTHING, Term
 from ...project.testfiles import is_test
 from ...rules.testcode.facts import Flaw
-from .routines import ProductFile, NameIndex, Routine, names_in, within
+from .routines import NameIndex, ProductFile, Routine, names_in, within
+
+_PLAIN_MARKS = ("", "staticmethod", "Override")
+"""Any other decorator may register the function, or replace its body."""
 
 
 def stubs(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
@@ -31,11 +34,15 @@ def _all_it_does(routine: Routine) -> str | None:
         return "only fails" if is_unwritten or routine.ignores_inputs else None
     if not routine.ignores_inputs:
         return None
-    if not routine.results or last.text == "ok":
+    if not routine.results or _is_ok(last):
         is_logger = not routine.inputs.isdisjoint(names_in(routine.body))
-        is_empty = not steps or last.text == "ok"
+        is_empty = not steps or _is_ok(last)
         return "ignores its inputs and does nothing" if is_empty and not is_logger else None
     return "ignores its inputs and returns a constant" if _is_constant(last, file) else None
+
+
+def _is_ok(value: Term) -> bool:
+    return value.kind == "constant" and value.text == OK
 
 
 def _statements(block: Term) -> Iterator[Term]:
@@ -54,23 +61,34 @@ def _is_constant(value: Term, file: ProductFile) -> bool:
 
 
 def _owes_work(routine: Routine, index: NameIndex) -> bool:
-    owner, path = routine.around, routine.file.source.path
-    is_decorated = any(m.name not in ("", "staticmethod", "Override") for m in routine.term.parts[0].parts)
-    if is_decorated or owner.kind in ("mapping", "call") or _is_null_object(routine):
+    name, path = routine.name, routine.source.path
+    is_decorated = any(mark.name not in _PLAIN_MARKS for mark in routine.term.parts[0].parts)
+    if is_decorated or routine.around.kind in ("mapping", "call") or _is_null_object(routine):
         return False
-    files = [one for one in index.holding(routine.name, path) if one.source.path != path]
-    files = [routine.file, *files] if index.holding(routine.name, path) else []
-    product = [one for one in files if not is_test(one.source.path)]
-    others = [r for f in product for r in f.routines if r.name == routine.name and r is not routine]
+    files = index.holding(name, path)
+    product = (file for file in files if not is_test(file.source.path))
+    others = [r for file in product for r in file.routines if r.name == name and r is not routine]
     if any(other.body is not NOTHING for other in others):
         return False
-    if owner.kind == "class":
-        if owner.parts[1].parts and (not others or owner.text in names_in(owner.parts[1])):
-            return False
-        is_abstract = routine.file.idioms.inheritance and not routine.results
-        if is_abstract and not _is_called(owner.text, index.holding(owner.text, path)):
-            return False
-    return _is_called(routine.name, files)
+    if routine.around.kind == "class" and _may_be_a_hook(routine, index, is_declared=bool(others)):
+        return False
+    roots = [file.root for file in files]
+    return _is_called(name, roots) and not _is_passed(name, roots)
+
+
+def _may_be_a_hook(method: Routine, index: NameIndex, *, is_declared: bool) -> bool:
+    """Whether it may be for subclasses to replace, or for a base class elsewhere to call."""
+    owner = method.around
+    marks, bases, body = owner.parts
+    if owner.text in names_in(bases):
+        return True
+    if bases.parts and not is_declared and not _is_called(method.name, [body]):
+        return True
+    if not method.file.idioms.inheritance or (method.results and not bases.parts):
+        return False
+    is_built = any(mark.kind != "other" for mark in marks.parts)  # By a framework, if decorated.
+    users = [file.root for file in index.holding(owner.text, method.source.path)]
+    return not is_built and not _is_called(owner.text, users)
 
 
 def _is_null_object(routine: Routine) -> bool:
@@ -81,5 +99,16 @@ def _is_null_object(routine: Routine) -> bool:
     return owner.kind == "class" and len(methods) > 1 and not any(calls)
 
 
-def _is_called(name: str, files: list[ProductFile]) -> bool:
-    return any(call.parts[0].text == name for file in files for call in file.root.find("call"))
+def _is_called(name: str, scopes: list[Term]) -> bool:
+    return any(call.parts[0].text == name for scope in scopes for call in scope.find("call"))
+
+
+def _is_passed(name: str, scopes: list[Term]) -> bool:
+    """Whether it is handed on as a value, so that its receiver dictates its parameters."""
+    for term in (one for scope in scopes for one in scope.find("call", "keyword")):
+        values = term.arguments or (
+            term.parts if term.kind == "keyword" and term.text != name else ()
+        )
+        if any(one.kind in ("name", "attribute") and one.text == name for one in values):
+            return True
+    return False

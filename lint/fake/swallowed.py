@@ -10,7 +10,9 @@ from ...languages.product import OK
 from ...languages.terms import Term
 from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
-from .routines import ProductFile, NameIndex, Routine, within
+from .routines import NameIndex, ProductFile, Routine, within
+
+_MESSAGE = "This catches every error, and then returns the same success as when nothing failed."
 
 
 def swallowed_errors(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
@@ -20,8 +22,7 @@ def swallowed_errors(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
             # A function with no result has nowhere but a log to tell of a failure.
             is_told = any(map(routine.file.is_log, one.handler.walk()))
             if set.intersection(*signs) - ({OK} if is_told else set()):
-                message = "This catches every error, and then returns the same success as when nothing failed."
-                yield Flaw(one.handler, message)
+                yield Flaw(one.handler, _MESSAGE)
 
 
 def _signs(value: Term, file: ProductFile) -> set[str]:
@@ -34,7 +35,9 @@ def _signs(value: Term, file: ProductFile) -> set[str]:
         return _signs(value.parts[0], file)
     entries = value.parts if value.kind == "mapping" else ()
     flags = {one.text: one.parts[0].text for one in entries if one.kind == "keyword" and one.parts}
-    return set() if "false" in flags.values() else {k for k, v in flags.items() if v == "true"}
+    return (
+        set() if "false" in flags.values() else {f".{k}" for k, v in flags.items() if v == "true"}
+    )
 
 
 def _is_main_work(recovery: Recovery, routine: Routine) -> bool:

@@ -1,4 +1,4 @@
-"""Stubs, made-up data and swallowed errors. A fixture's comment names the rule that flags its line."""
+"""The rules on fake work. A fixture's comment names the rule that flags its line."""
 
 import json
 import re
@@ -57,9 +57,14 @@ def test_a_suppression_needs_a_reason_and_a_flaw_and_cannot_come_with_the_change
     whole, change = lint(open_project(root)), lint(open_project(root, base=base))
     assert (whole.findings, whole.fake_work) == ((), ())
     assert [one.evidence for one in whole.suppressed] == ["the gateway checks it"]
-    assert [one.rule for one in (*change.findings, *change.fake_work)] == ["suppression-added", "stub"]
+    assert [one.rule for one in (*change.findings, *change.fake_work)] == [
+        "suppression-added",
+        "stub",
+    ]
 
-    write(root, {"shop.py": f"# deadload: ignore[stub]\n{STUB}# deadload: ignore[stub] old\n{SHIP}"})
+    write(
+        root, {"shop.py": f"# deadload: ignore[stub]\n{STUB}# deadload: ignore[stub] old\n{SHIP}"}
+    )
     bad = lint(open_project(root))
     assert [(one.rule, one.line) for one in (*bad.findings, *bad.fake_work)] == [
         ("bad-suppression", 1),
