@@ -30,10 +30,10 @@ def fake_data(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
         return
     kinds = {value: origins.made_up(value) for value in routine.results}
     computes = any(not what and not value.is_literal for value, what in kinds.items())
-    if what := next(
-        (one for one in kinds.values() if one == RANDOM or (one and not computes)), None
-    ):
-        yield Flaw(routine.term, f"`{routine.name}` {place} and returns {what}.")
+    feigns_delay = any(one.is_operator(WAIT) for one in within(routine.body))
+    for what in kinds.values():
+        if what == RANDOM or (what and not computes and (what != FIGURES or feigns_delay)):
+            yield Flaw(routine.term, f"`{routine.name}` {place} and returns {what}.")
 
 
 def _in_place_of_real(recovery: Recovery, origins: Origins) -> Iterator[Flaw]:

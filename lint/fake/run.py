@@ -24,7 +24,7 @@ from .routines import NameIndex, Routine
 from .stubs import stubs
 from .swallowed import swallowed_errors
 
-_FINDERS = {FAKE_DATA.name: fake_data, SWALLOWED_ERROR.name: swallowed_errors, STUB.name: stubs}
+_FINDERS = {STUB.name: stubs, FAKE_DATA.name: fake_data, SWALLOWED_ERROR.name: swallowed_errors}
 """A function is reported once, by the first rule that flags it."""
 
 

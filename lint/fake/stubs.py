@@ -15,6 +15,8 @@ from .routines import NameIndex, ProductFile, Routine, names_in, within
 
 _PLAIN_MARKS = ("", "staticmethod", "Override")
 """Any other decorator may register the function, or replace its body."""
+_LONGEST_VALUE = 40
+"""In bytes. A longer string is a message or a template, which need not use every input."""
 
 
 def stubs(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
@@ -57,7 +59,8 @@ def _is_idle(statement: Term, file: ProductFile) -> bool:
 def _is_constant(value: Term, file: ProductFile) -> bool:
     if value.kind == "call" and file.idioms.wrappers.fullmatch(value.dotted):
         return all(_is_constant(one, file) for one in value.parts[1:])
-    return value.is_literal
+    is_message = value.kind == "string" and len(value.text.encode()) > _LONGEST_VALUE
+    return value.is_literal and not is_message
 
 
 def _owes_work(routine: Routine, index: NameIndex) -> bool:
@@ -82,7 +85,8 @@ def _may_be_a_hook(method: Routine, index: NameIndex, *, is_declared: bool) -> b
     marks, bases, body = owner.parts
     if owner.text in names_in(bases):
         return True
-    if bases.parts and not is_declared and not _is_called(method.name, [body]):
+    overrides = any(mark.name == "Override" for mark in method.term.parts[0].parts)
+    if bases.parts and not is_declared and (overrides or not _is_called(method.name, [body])):
         return True
     if not method.file.idioms.inheritance or (method.results and not bases.parts):
         return False

@@ -10,15 +10,16 @@ from ...languages.product import OK
 from ...languages.terms import Term
 from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
-from .routines import NameIndex, ProductFile, Routine, within
+from .routines import NameIndex, ProductFile, Routine, returned, within
 
 _MESSAGE = "This catches every error, and then returns the same success as when nothing failed."
 
 
 def swallowed_errors(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
     for one in recoveries(routine):
-        if one.catches_all and one.on_failure and one.on_success and _is_main_work(one, routine):
-            signs = [_signs(value, routine.file) for value in (*one.on_failure, *one.on_success)]
+        if one.catches_all and one.on_failure and one.on_success and _gives_up(one, routine):
+            # The attempt's earlier returns turn down bad input. Its last one is its success.
+            signs = [_signs(value, routine.file) for value in (*one.on_failure, one.on_success[-1])]
             # A function with no result has nowhere but a log to tell of a failure.
             is_told = any(map(routine.file.is_log, one.handler.walk()))
             if set.intersection(*signs) - ({OK} if is_told else set()):
@@ -40,11 +41,15 @@ def _signs(value: Term, file: ProductFile) -> set[str]:
     )
 
 
-def _is_main_work(recovery: Recovery, routine: Routine) -> bool:
-    """Whether the handler tries nothing else, and the function has no other effect."""
-    file, attempt = routine.file, recovery.attempt
-    blocks = (one for one in within(routine.body) if one.kind == "block")
-    steps = (s for block in blocks for s in block.parts if not attempt.parts[0].holds(s))
-    effects = (s for s in steps if s.links[-1].kind == "call" or s.is_operator("await", "?"))
-    others = (one for one in within(routine.body) if one.kind == "try" and not attempt.holds(one))
-    return all(map(file.is_log, effects)) and not any(others)
+def _gives_up(recovery: Recovery, routine: Routine) -> bool:
+    """Whether the work is left undone: the handler tries nothing else, and nothing else is done.
+
+    An attempt among other effects, from which the function carries on, is a best-effort step.
+    """
+    attempt, handler = recovery.attempt, recovery.handler
+    scope = handler.body if returned(handler.body) else routine.body
+    blocks = (one for one in within(scope) if one.kind == "block")
+    steps = (step for block in blocks for step in block.parts if not attempt.parts[0].holds(step))
+    effects = (step for step in steps if step.kind == "call" or step.is_operator("await", "?"))
+    others = (one for one in within(scope) if one.kind == "try" and not attempt.parts[0].holds(one))
+    return all(map(routine.file.is_log, effects)) and all(one is attempt for one in others)
