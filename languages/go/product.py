@@ -44,7 +44,7 @@ def _return(lower: Lowering, node: Node, term: Term) -> Term:
     if not term.parts or not re.search(r"\berror\W*$", label_of(function, "result")):
         return term
     given = term.parts[0]
-    *values, error = given.parts if given.kind == "sequence" else [given]
+    *values, error = given.parts if given.text == "tuple" and given.parts else [given]
     if error.text == "null":
         value = made(node, "sequence", "tuple", values) if values else made(node, "constant", OK)
         return made(node, "return", parts=values if len(values) == 1 else [value])

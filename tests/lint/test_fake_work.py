@@ -41,6 +41,14 @@ def test_the_examples_of_a_rule_are_true(root, rule):
     assert [(file, name) for file, _, name in flagged(root)] == [("a.py", rule.name)]
 
 
+def test_source_with_a_piece_cut_out_is_read_without_an_error(root):
+    for file in EXAMPLES.glob("*.*"):
+        text = file.read_text()
+        for at in range(0, len(text), 61):
+            write(root, {f"cut{at}{file.suffix}": text[:at] + text[at + 1 + at % 23 :]})
+    assert {rule for _, _, rule in flagged(root)} >= {"fake-data", "swallowed-error"}
+
+
 def test_a_change_is_blamed_for_what_it_emptied_and_not_for_what_it_moved(root):
     paid = "def is_paid(order):\n    if order.due:\n        return False\n    return True\n\n"
     users = SHIP + "\ndef close(order):\n    return is_paid(order)\n"
