@@ -1,8 +1,8 @@
 """`fake-data`: made-up values, in a place where the code itself shows that real ones are due.
 
 Tables and random numbers are honest in most places. Real data is due where an attempt to get it
-has failed, where a function is given inputs to compute it from, and where a function is
-asynchronous, as it would be to fetch it.
+has failed, and where a timer imitates the delay of fetching it. A bare random number is also no
+answer from a function that is asynchronous, or that is given inputs to compute one from.
 """
 
 from collections import defaultdict
@@ -20,20 +20,18 @@ def fake_data(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
     origins = Origins(routine, index)
     for recovery in recoveries(routine):
         yield from _in_place_of_real(recovery, origins)
-    if not routine.name:
+    if not routine.name or _awaited(routine.body):
         return
-    if routine.ignores_inputs and not _awaited(routine.body):
-        place = "ignores its inputs"
-    elif routine.is_async and not _awaited(routine.body):
-        place = "is asynchronous, but waits for no data,"
-    else:
-        return
-    kinds = {value: origins.made_up(value) for value in routine.results}
-    computes = any(not what and not value.is_literal for value, what in kinds.items())
-    feigns_delay = any(one.is_operator(WAIT) for one in within(routine.body))
-    for what in kinds.values():
-        if what == RANDOM or (what and not computes and (what != FIGURES or feigns_delay)):
-            yield Flaw(routine.term, f"`{routine.name}` {place} and returns {what}.")
+    if any(one.is_operator(WAIT) for one in within(routine.body)):
+        for what in filter(None, map(origins.made_up, routine.results)):
+            yield Flaw(
+                routine.term, f"`{routine.name}` waits only for a timer, and returns {what}."
+            )
+    elif (routine.is_async or routine.ignores_inputs) and any(
+        map(origins.is_random, routine.results)
+    ):
+        lack = "ignores its inputs" if routine.ignores_inputs else "waits for no data"
+        yield Flaw(routine.term, f"`{routine.name}` {lack}, and returns a random number.")
 
 
 def _in_place_of_real(recovery: Recovery, origins: Origins) -> Iterator[Flaw]:

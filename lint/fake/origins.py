@@ -17,6 +17,7 @@ _NUMERIC = re.compile(r"(Math|math|np)\.\w+|round|int|float\d*|min|max|abs|Numbe
 _ARITHMETIC = ("+", "-", "*", "/")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _FEWEST_FIGURES = 3
+_LARGEST_ENVELOPE = 2
 _MOSTLY = 2 / 3
 
 
@@ -34,7 +35,7 @@ class Origins:
 
     def made_up(self, value: Term) -> str | None:
         """Say what a value is, if it is made up."""
-        if self._is_random(value):
+        if self.is_random(value):
             return RANDOM
         if value.kind in ("sequence", "mapping"):
             return self._made_up_whole(value)
@@ -52,7 +53,9 @@ class Origins:
         )
         if written <= len(fields) * _MOSTLY:
             return None
-        if ROWS in inner or (value.text == "list" and all(map(self._is_observation, fields))):
+        is_table = value.text == "list" and all(map(self._is_observation, fields))
+        # A table that is one field among many is more often a catalogue within some defaults.
+        if is_table or (ROWS in inner and len(fields) <= _LARGEST_ENVELOPE):
             return ROWS
         figures = {one.text for one in fields if _is_figure(one)}
         has_figures = value.kind == "mapping" and len(figures) >= _FEWEST_FIGURES
@@ -115,14 +118,14 @@ class Origins:
         holding = self.index.holding(name, self._file.source.path)
         return [one for one in holding if module in re.split(r"[./]", one.source.path)[-3:-1]]
 
-    def _is_random(self, value: Term) -> bool:
+    def is_random(self, value: Term) -> bool:
         """Whether it is a random quantity. One that picks an item or spells an id is not."""
         if value.is_operator(*_ARITHMETIC):
             is_text = any(one.kind == "string" for one in value.parts)
-            return not is_text and any(map(self._is_random, value.parts))
+            return not is_text and any(map(self.is_random, value.parts))
         if value.kind != "call":
             return False
-        if _NUMERIC.fullmatch(value.dotted) and any(map(self._is_random, value.arguments)):
+        if _NUMERIC.fullmatch(value.dotted) and any(map(self.is_random, value.arguments)):
             return True
         return bool(self._file.idioms.random_numbers.fullmatch(value.dotted))
 
