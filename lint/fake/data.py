@@ -12,7 +12,7 @@ from ...languages.product import WAIT
 from ...languages.terms import Term
 from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
-from .origins import FIGURES, RANDOM, Origins
+from .origins import FIGURES, Origins
 from .routines import NameIndex, Routine, names_in, within
 
 
