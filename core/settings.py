@@ -41,6 +41,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     source: tuple[str, ...] | None = None
     operators: Literal["native", "mutmut"] = "native"
     fail_under: Annotated[float, Meta(ge=0, le=100)] | None = None
+    enable: tuple[Literal["swallowed-error"], ...] = ()
 
 
 def load_settings(config: Path) -> Settings:

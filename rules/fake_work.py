@@ -10,6 +10,8 @@ from .testcode.facts import Explanation
 class SourceRule(Explanation):
     level: Level
     """What it earned by its measured precision, which docs/fake-work.md gives."""
+    is_default: bool = True
+    """If not, it runs only where the `enable` setting names it."""
     flagged: str
     spared: str
     example_suffix: str = ".py"
@@ -62,8 +64,9 @@ FAKE_DATA = SourceRule(
 )
 SWALLOWED_ERROR = SourceRule(
     name="swallowed-error",
+    is_default=False,
     level="note",
-    summary="A function catches every error of its work, and then reports success.",
+    summary="A function catches every error of its work, and then reports success. Off by default.",
     fine="A handler that returns a failure, passes the error on, or guards only a clean-up.",
     flagged="""
         def save(order, store):

@@ -43,6 +43,9 @@ class _Flagged:
 def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = True) -> Lint:
     """With a change, only what the base did not have is reported. Without, all of it is a note."""
     index, paths = NameIndex(project), _product(project, delta)
+    on = {
+        name for name, rule in RULES.items() if rule.is_default or name in project.settings.enable
+    }
     old = set(_shapes_at_the_base(delta, index)) if delta and paths else set()
     found: list[FakeWork] = []
     bad: list[Finding] = []
@@ -57,7 +60,7 @@ def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = Tru
             continue
         reasons, problems = _allowed(source, flagged, delta) if suppressions else ({}, [])
         bad += problems
-        for one in (one for one in flagged if old.isdisjoint(one.shapes)):
+        for one in (one for one in flagged if one.rule in on and old.isdisjoint(one.shapes)):
             finding = finding_at(
                 source, one.routine.line_of(one.flaw.site), one.rule, one.flaw.message
             )

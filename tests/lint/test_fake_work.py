@@ -20,7 +20,7 @@ SHIP = "def ship(order):\n    return is_signed(order) and order\n"
 
 
 def flagged(root, base=None):
-    found = lint(open_project(root, base=base)).fake_work
+    found = lint(open_project(root, base=base, enable=("swallowed-error",))).fake_work
     return [(one.file, one.line, one.rule) for one in found]
 
 
@@ -99,3 +99,4 @@ def test_a_project_with_no_tests_is_still_told_of_its_fake_work(root):
     ran = deadload("lint", root)
     assert ran.report["lint"]["state"] == "not_evaluated"
     assert "`Stock` is called to do work" in ran.out
+    assert [one["rule"] for one in ran.report["findings"]] == ["stub", "fake-data"]
