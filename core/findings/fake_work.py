@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..model.item import Item
-from ..model.lint import FakeWork, Lint
+from ..model.lint import Finding, Lint
 from .replay import Replay
 from .wording import listed
 
@@ -17,7 +17,7 @@ _ADVICE = {
 
 def fake_work(lint: Lint, replay: Replay) -> Iterator[Item]:
     """One item for each rule in a file, since a file that fakes one thing often fakes many."""
-    groups: dict[tuple[str, str], list[FakeWork]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for found in lint.fake_work:
         groups[found.file, found.rule].append(found)
     for first, *others in groups.values():

@@ -24,15 +24,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What a run showed, or why a suppression allows it."""
 
 
-class FakeWork(Finding, frozen=True, kw_only=True):
-    level: Level
-
-
 class Lint(Section, frozen=True, kw_only=True):
     tests: int | None = None
     """How many were judged. A skipped test is not."""
     findings: tuple[Finding, ...] = ()
-    fake_work: tuple[FakeWork, ...] = ()
+    fake_work: tuple[Finding, ...] = ()
     """Stubs, made-up data and swallowed errors in the product's source."""
     suppressed: tuple[Finding, ...] = ()
     withdrawn: tuple[Finding, ...] = ()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from ...core.model.lint import FakeWork, Finding, Lint
+from ...core.model.lint import Finding, Lint
 from ...core.project import Project
 from ...core.source import Source, Unreadable
 from ...languages.registry import find_language
@@ -47,7 +47,7 @@ def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = Tru
         name for name, rule in RULES.items() if rule.is_default or name in project.settings.enable
     }
     old = set(_shapes_at_the_base(delta, index)) if delta and paths else set()
-    found: list[FakeWork] = []
+    found: list[Finding] = []
     bad: list[Finding] = []
     suppressed: list[Finding] = []
     unread = []
@@ -68,7 +68,7 @@ def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = Tru
                 suppressed.append(replace(finding, evidence=reasons[one]))
             else:
                 level = RULES[one.rule].level if delta else "note"
-                found.append(FakeWork(**asdict(finding), level=level))
+                found.append(replace(finding, level=level))
     return Lint(
         findings=tuple(bad),
         fake_work=tuple(found),
