@@ -12,12 +12,13 @@ from ...core.source import Source, Unreadable
 from ...languages.registry import find_language
 from ...project.filenames import without_namespace
 from ...project.layout import layout_of
+from ...project.suppressions import suppressions_in
 from ...rules.fake_work import FAKE_DATA, RULES, STUB, SWALLOWED_ERROR
 from ...rules.file_roles import ILLUSTRATION
 from ...rules.testcode.facts import Flaw
 from ..catalogue import BAD_SUPPRESSION
 from ..judge import finding_at
-from ..suppressions import covers, problem_with, suppressions_in
+from ..suppressions import covers, problem_with
 from ..tampering.delta import Delta
 from .data import fake_data
 from .routines import NameIndex, Routine
