@@ -1,0 +1,1 @@
+"""Source that gives the tests their expected answers without working them out."""
