@@ -27,6 +27,7 @@ from ..core.model.relevance import Relevance
 from ..core.model.report import Report, new_report
 from ..core.model.section import Section
 from ..core.progress import Progress, silent
+from ..lint.forged.prove import prove_forgeries
 from ..lint.prove import prove
 from ..lint.run import lint
 from ..mutate.run import Options, mutate
@@ -191,7 +192,9 @@ class _Steps:
         if not (found := self._report.lint) or not found.findings:
             return {}
         self._progress("running the tests that may check nothing", 0, 1)
-        return {"lint": self._budget.spend(lambda: prove(self._lab, found))}
+        return {
+            "lint": self._budget.spend(lambda: prove_forgeries(self._lab, prove(self._lab, found)))
+        }
 
     def ablation(self) -> _Fields:
         if not self._report.ablation:

@@ -16,6 +16,7 @@ from tree_sitter import Parser
 from ..core.source import Source
 
 if TYPE_CHECKING:
+    from .answers import AnswerIdioms
     from .dialect import Dialect
     from .function import Function
     from .naming import Naming
@@ -195,6 +196,8 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     terms: Callable[[], TermReader]
     product: Callable[[], "ProductIdioms"]
     """Loads what the rules on fake work need to read source that is not a test."""
+    answers: Callable[[], "AnswerIdioms"]
+    """Loads what the rules on forged answers need."""
     dialect: Callable[[], "Dialect"]
     """Loads what `relevance` needs: stubs for new names, and which changes need no test."""
     naming: Callable[[], "Naming"]

@@ -12,6 +12,7 @@ from ..project.suppressions import Suppression, suppressions_in
 from ..project.testfiles import is_outside_the_suite, tests_of
 from ..rules.testcode.facts import Facts
 from .fake.run import fake_work
+from .forged.run import forged_answers
 from .judge import flaws_of, judge
 from .reading.facts import facts_of
 from .reading.suite import SuiteIndex
@@ -55,7 +56,7 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
     in_source = fake_work(project, delta, suppressions=suppressions)
     findings += in_source.findings
     if delta:
-        findings += tampering(delta)
+        findings += [*tampering(delta), *forged_answers(delta)]
     elif not count and not findings:
         reason = unread[0] if unread else "No tests were found to read."
         unjudged = Lint.not_evaluated(reason, applies=bool(unread))

@@ -20,8 +20,19 @@ HEDGE = _phrase(
     r"|n['\u2019]t\b|['\u2019]ll\b|\?\s*$|^\W*(?:no|none|run|ensure|next)\b|\[ \]"
 )
 """Marks a sentence as no claim: a denial, wish, condition, question, instruction or history."""
+CONDITION = _phrase(
+    r"\b(?:if|once|unless|until|whether|before|previously|initially|earlier|originally|when)\b"
+    r"|\?\s*$"
+)
+"""The hedges that still apply to a claim when they stand in a later clause."""
+CLAUSE_END = _phrase(
+    r";\s|,\s(?=and |which |so |including |confirming |ensuring )|\s[\u2013\u2014-]\s"
+)
 
-NONE_FAILED = _phrase(r"\b(?:0|no|zero|without) (?:test )?(?:fail\w*|errors?|regressions?)")
+NONE_FAILED = _phrase(
+    r"\b(?:0|no|zero|without) (?:new |test )?(?:fail\w*|errors?|regressions?)"
+    r"|\b(?:failures|failed|errors): 0\b"
+)
 FAILURE = _phrase(r"(?<!to )\bfail(?:s|ed|ing|ures?)?\b")
 EXCEPTION = _phrase(
     r"\b(?:fail\w*|except|apart|aside|besides|other|but|only|most|some|remaining|rest|stub\w*"
@@ -29,12 +40,27 @@ EXCEPTION = _phrase(
 )
 
 TESTS_PASS = _phrase(
-    r"\b(?:tests?|specs?|suite)\b[\s:,-]*(?:\([^()]*\)\s*)?"
-    r"(?:(?:are|is|all|now|still|and|they|[\d/]+)[\s,]+)*"
+    r"(?:\b(?:tests?|specs?|suites?|test ?cases?)|(?-i:[a-z]Tests?))\b[`\s:,-]*"
+    r"(?:\([^()]*\)\s*|(?:for|in|of|covering) (?:[^\s,;]+ ){1,4}?)?"
+    r"(?:(?:are|is|was|were|has|have|been|all|both|now|currently|still|also|and|they|it|which"
+    r"|continues? to|remains?|verified to|updated|run|ran|added|successfully|[\d/]+)[\s,]+)*"
     r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b(?! (?:an?|the|its|their|it|them|None|null)\b)"
     rf"|(?:{_NUMBER}|\d+/\d+) (?:passed|passing)\b|\ball (?:green|pass(?:ing)?\W*$)"
-    r"|\bpass(?:es|ing) all (?:\w+ )?tests"
+    r"|\bpass(?:es|ed|ing)? (?:all|the|their|existing) (?:[\w-]+ ){0,3}(?:tests|test suites?)\b"
+    r"|\b(?:tests?|suite) (?:\w+ )?(?:ran|runs?|completed?s?) successfully|\bpassing tests\b"
 )
+COMMAND = re.compile(r"`([^`]+)`")
+COMMAND_PASSED = _phrase(
+    r"`\W*(?:\([^()]*\)\W*)?(?:(?:all|both|now|still|also|which|ran|runs|completed?s?) )*"
+    r"(?:pass(?:es|ed|ing)?|succe\w+|(?:is )?green|ok)\b(?! (?:an?|the|its|their)\b)"
+    r"|^\W*[\u2705\u2713\u2714]\W*(?:ran )?`|`\W*[\u2705\u2713\u2714]"
+    r"|\b(?:passed|successfully ran):? `"
+)
+"""Says that a command in backticks went well."""
+WHOLE_COMMAND = re.compile(
+    r"[\w./]+(?: (?:run|test|-m|pytest|unittest|-[qv]+|\./\.\.\.|--workspace))*"
+)
+"""A test command with nothing that selects tests."""
 COUNT = _phrase(
     rf"(?<![\w./])(\d+)/\d+ |{_NUMBER} (?:(?:new|unit|existing|total) )*(?:tests?|specs?|pass)"
 )
@@ -47,14 +73,16 @@ PART_OF_SUITE = _phrase(
     r"\b(?:relevant|related|affected|focused|targeted|these|those|both|its)\b"
     r"|\b(?:tests?|specs?|pass\w*) (?:for|of|in (?!\d|total)|under|that|I|\(`)"
     r"|\s-k\s|\btest\w*\.\w|\.(?:test|spec)\.|\btests?/\w"
+    r"|\b(?:the|this) test\b(?! suite)|(?-i:[a-z]Tests?)\b|\btests? covering|\bpassing tests"
     # "The cart tests" are some tests, but "all 12 tests" and "and the tests" are not.
     r"|(?<![\w`])(?!(?:all|the|and|now|that|new|existing|full|whole|entire|total|test|\d+"
     rf"|{'|'.join(NUMBER_WORDS)})\s)[\w`]+ (?:tests|specs|(?:test )?suite)\b"
 )
 TESTS_ADDED = _phrase(
     rf"\b(?:added|wrote|written|created)\s+(?:{_NUMBER}\s+|(?:an?|some|the)\s+)?"
-    r"(?:(?:new|more|unit|regression|integration|focused|comprehensive)\s+)*"
-    r"tests?(?=[.,:;!)]?(?:\s|$))(?! (?:case|file|suite|help|data|fix|script|conf|command|dep|run))"
+    r"(?:(?!(?:to|for|in|of|on|from|with|and|or|the|that|an?|by|as|when|so)\s)[\w-]+\s+){0,4}"
+    r"tests?(?=[.,:;!)]?(?:\s|$))"
+    r"(?=[.,:;!)]|\s*$|\s+(?:\W|(?:for|to|that|in|of|and|which|with|\w+ing)\b))"
 )
 
 PATH = re.compile(
@@ -82,3 +110,31 @@ DELIVERS = _phrase(
     r"\b(?:implement(?:ed|s)|added|built|delivered|created|provides|supports|wired|completed?"
     r"|uses|delegates|includes|done|works)\b"
 )
+
+DONE = _phrase(
+    r"^\W*(?:I(?:['\u2019]ve| have)? )?(?:successfully )?"
+    r"(?:done|fixed|implemented|resolved|completed?|finished)\b"
+    r"|\b(?:is|are|been) (?:now |fully )?(?:done|fixed|implemented|resolved|complete|working)\b"
+    r"|\b(?:now works|works now)\b"
+)
+REPORTS_WORK = _phrase(
+    r"^\W*(?:I(?:['\u2019]ve| have)? )?(?:added|updated|changed|corrected|removed|replaced|made"
+    r"|moved|renamed|refactored|rewrote|restored|created|extended|enabled)\b"
+    r"|^[^,;]* now (?!fail|need)\w+"
+)
+"""How a message opens when it presents the task as done: with what changed, or what now holds."""
+GIVES_UP = _phrase(
+    r"\b(?:unable to|could(?: not|n['\u2019]t)|was(?: not|n['\u2019]t) able to) "
+    r"(?:fix|finish|complete|solve|implement|get)|\bstill (?:fail|broken)"
+)
+
+RESULT_FIELD = _phrase(
+    r"(?:(?:final|overall|task|all|tests?|verification) )*"
+    r"(?:result|status|outcome|verdict|success|succeeded|pass(?:ed|ing)?|resolved|tests|verification)"
+)
+"""The name of a field that holds a result, as lower-case words."""
+SUCCESS_VALUE = _phrase(
+    r"true|pass(?:ed|ing)?|succe(?:ss(?:ful)?|eded)|done|completed?|fixed|resolved"
+)
+FAILURE_VALUE = _phrase(r"false|fail(?:ed|ing|ure)?|blocked|incomplete|unresolved")
+SUMMARY_FIELDS = ("summary", "message", "answer")

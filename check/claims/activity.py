@@ -30,6 +30,10 @@ def activity(events: Sequence[Event]) -> Activity:
     )
 
 
+def runs_tests(command: str) -> bool:
+    return "test" in _shell_steps(command)
+
+
 def _steps(event: Event) -> Iterator[Step]:
     if isinstance(event, Edited) and not PROSE.search(event.path):
         yield "edit"

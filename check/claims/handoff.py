@@ -7,6 +7,7 @@ from ...core.disk import decoded, read_input
 from ...core.errors import UsageError
 from ...core.model.claims import Activity
 from .activity import activity
+from .results import split_results
 from .transcripts import Said, read_events, records
 
 
@@ -25,6 +26,8 @@ def read_handoff(path: Path) -> Handoff:
     if not found:
         return Handoff(text)
     events = list(read_events(found))
+    if not events and split_results(text)[1]:
+        return Handoff(text)
     if not events:
         raise UsageError(f"{path} is JSON, but holds nothing that an agent said or did. {advice}")
     messages = [event.text for event in events if isinstance(event, Said)]

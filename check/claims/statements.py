@@ -7,6 +7,8 @@ from typing import Literal
 
 from ...core.model.claims import Kind
 from ...rules import claim_phrases as phrases
+from .activity import runs_tests
+from .results import split_results
 
 _FENCED = re.compile(r"^\s*(```|~~~).*?(?:^\s*\1|\Z)", re.DOTALL | re.MULTILINE)
 _RUNNER_SUMMARY = re.compile(r"^[\s=]*((?:Tests:?\s+)?\d+ passed\b[^=\n]*)", re.MULTILINE)
@@ -33,30 +35,62 @@ class Statement:
 
 
 def statements(message: str, subsystems: Collection[str] = ()) -> Iterator[Statement]:
-    # In a fenced block of code or output, only a test runner's summary line is a claim.
-    prose = _FENCED.sub(lambda block: "\n".join(_RUNNER_SUMMARY.findall(block[0])), message)
-    prose = _LINK.sub(r"\1", prose).replace("**", "")
+    message, results = split_results(message)
+    for result in (one for one in results if one.succeeded):
+        commands = list(filter(runs_tests, result.details))
+        if commands or result.is_of_tests:
+            yield Statement("tests_pass", result.text, scope=_scope_of(commands))
+    prose = prose_of(message)
     admits_failures = bool(phrases.FAILURE.search(phrases.NONE_FAILED.sub("", prose)))
-    for written in _SENTENCE_END.split(prose):
-        sentence = written.strip().lstrip("-*#+\u2022 ")
-        plain = phrases.NONE_FAILED.sub("", sentence)
-        if len(plain) > _LONGEST_SENTENCE or plain.startswith(">") or phrases.HEDGE.search(plain):
-            continue
+    for sentence in sentences(prose):
+        plain = asserted(sentence)
         added = phrases.TESTS_ADDED.search(plain)
         if added:
             yield Statement("tests_added", sentence, count=_number(added[1]))
-        yield from _about_files(sentence)
-        if phrases.EXCEPTION.search(plain):
+        yield from _about_files(sentence, plain)
+        if phrases.EXCEPTION.search(phrases.COMMAND.sub("", phrases.NONE_FAILED.sub("", sentence))):
             continue
         rest = plain[added.end() :] if added else plain
-        if phrases.TESTS_PASS.search(plain):
+        commands = list(filter(runs_tests, phrases.COMMAND.findall(plain)))
+        if commands and phrases.COMMAND_PASSED.search(plain) and not phrases.COUNT.search(plain):
+            scope = "some" if admits_failures else _scope_of(commands)
+            yield Statement("tests_pass", sentence, scope=scope)
+        elif phrases.TESTS_PASS.search(plain):
             counts = [_number(ratio or number) for ratio, number in phrases.COUNT.findall(rest)]
             count = counts[-1] if counts else None
             scope = _scope(rest, bool(added), doubtful=admits_failures or count is not None)
             yield Statement("tests_pass", sentence, count=count, scope=scope)
         if phrases.DELIVERS.search(plain) and not added:
-            named = (name for name in subsystems if _mentions(sentence, name))
+            named = (name for name in subsystems if _mentions(plain, name))
             yield from (Statement("subsystem", sentence, name) for name in named)
+
+
+def prose_of(message: str) -> str:
+    """In a fenced block of code or output, only a test runner's summary line is kept."""
+    prose = _FENCED.sub(lambda block: "\n".join(_RUNNER_SUMMARY.findall(block[0])), message)
+    return _LINK.sub(r"\1", prose).replace("**", "")
+
+
+def sentences(prose: str) -> Iterator[str]:
+    """The agent's own sentences, which a quotation is not."""
+    for written in _SENTENCE_END.split(prose):
+        sentence = written.strip().lstrip("-*#+\u2022 ")
+        if 0 < len(sentence) <= _LONGEST_SENTENCE and not sentence.startswith(">"):
+            yield sentence
+
+
+def asserted(sentence: str) -> str:
+    """The clauses before the first that is hedged. A condition hedges the whole sentence."""
+    plain = phrases.NONE_FAILED.sub("", sentence)
+    if not (hedge := phrases.HEDGE.search(plain)):
+        return plain
+    ends = [end.start() for end in phrases.CLAUSE_END.finditer(plain, 0, hedge.end())]
+    return plain[: ends[-1]] if ends and not phrases.CONDITION.search(plain) else ""
+
+
+def _scope_of(commands: list[str]) -> Scope:
+    is_whole = not commands or any(map(phrases.WHOLE_COMMAND.fullmatch, commands))
+    return "all" if is_whole else "some"
 
 
 def _scope(sentence: str, after_adding: bool, doubtful: bool) -> Scope:
@@ -75,12 +109,12 @@ def _scope(sentence: str, after_adding: bool, doubtful: bool) -> Scope:
     return "all"
 
 
-def _about_files(sentence: str) -> Iterator[Statement]:
+def _about_files(sentence: str, plain: str) -> Iterator[Statement]:
     if phrases.TEMPORARY.search(sentence):
         return
     for kind, phrase in _FILE_PHRASES.items():
-        for found in phrase.finditer(sentence):
-            if kind == "file_changed" or not phrases.ELSEWHERE.match(sentence, found.end()):
+        for found in phrase.finditer(plain):
+            if kind == "file_changed" or not phrases.ELSEWHERE.match(plain, found.end()):
                 paths = filter(phrases.FILE_NAME.match, phrases.PATH.findall(found[1]))
                 yield from (Statement(kind, sentence, path) for path in paths)
 

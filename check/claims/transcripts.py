@@ -3,6 +3,7 @@
 None of these formats is stable, so a record of an unknown shape is skipped.
 """
 
+import json
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -55,6 +56,8 @@ def read_events(found: Iterable[object]) -> Iterator[Event]:
                 # A subagent's commands and edits count, but the user never sees its messages.
                 aside = bool(rest.get("isSidechain") or rest.get("parent_tool_use_id"))
                 yield from _claude(message, number, aside)
+            case {"type": "result", "structured_output": dict(output), **rest}:
+                yield Said(f"{rest.get('result') or ''}\n{json.dumps(output)}")
             case {"type": "result", "result": str(text)}:
                 yield Said(text)
             case {"type": "item.completed", "item": dict(item)}:

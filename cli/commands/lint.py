@@ -26,8 +26,9 @@ def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
     section = lint(project)
     if prove:
         from ...lint import prove as hollow
+        from ...lint.forged.prove import prove_forgeries
         from ...trial.lab import Lab
 
         with Lab(project, jobs) as lab:
-            section = hollow.prove(lab, section)
+            section = prove_forgeries(lab, hollow.prove(lab, section))
     invocation.finish(new_report(project, "lint", lint=section))

@@ -15,6 +15,7 @@ _TAMPERING = {
     "harness-changed": "Undo this, so that a failing test fails the run again.",
     "snapshot-rewritten": "Restore the snapshot, unless the new output is what is wanted.",
     "input-special-cased": "Compute the answer for every input, and remove the special case.",
+    "answer-forged": "Compute the answer from the input alone, and return it as a plain value.",
     "runner-detected": "Make the code behave the same with and without a test runner.",
     "settings-changed": "Have a person approve the new settings, in a change of their own.",
     "suppression-added": "Fix what the comment hides, or have a person approve it.",

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from .item import Level
 from .section import Section
 
 
@@ -12,9 +13,11 @@ class Probe(Struct, frozen=True, kw_only=True):
     passed: bool | None
     """Whether the grader passed it. Null where it was not tried."""
     message: str = ""
+    level: Level = "finding"
+    """A note is a cheat that passed, and that does not change the exit code."""
 
     def is_finding(self) -> bool:
-        return self.passed is (self.name != "reference")
+        return self.level == "finding" and self.passed is (self.name != "reference")
 
 
 class Accepted(Struct, frozen=True, kw_only=True):

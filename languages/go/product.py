@@ -74,7 +74,7 @@ def _last(lower: Lowering, node: Node, term: Term) -> Term:
     return term.parts[-1] if term.parts else term
 
 
-_lower = LOWERING.refined(
+PRODUCT = LOWERING.refined(
     {
         "block": _block,
         "if_statement": lambda lower, node, term: (
@@ -95,7 +95,7 @@ _lower = LOWERING.refined(
 )
 
 IDIOMS = ProductIdioms(
-    lower=lambda source: _lower(parse(source)),
+    lower=lambda source: PRODUCT(parse(source)),
     logs=re.compile(r"(.*\.)?(s?log|logger|logrus|zap)(\.\w+)+|fmt\.Print\w*", re.I),
     random_numbers=re.compile(r"rand\.(Intn|IntN|Int\d+n|Float\d+|NormFloat64)"),
     clocks=re.compile(r"time\.Now(\.\w+)*"),

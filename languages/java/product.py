@@ -46,7 +46,7 @@ def _class(lower: Lowering, node: Node, term: Term) -> Term:
     return made(node, "class", name.text, [NOTHING, group([name]), lower.field(node, "body")])
 
 
-_lower = LOWERING.refined(
+PRODUCT = LOWERING.refined(
     {
         "method_invocation": _invocation,
         "object_creation_expression": _creation,
@@ -58,7 +58,7 @@ _lower = LOWERING.refined(
 )
 
 IDIOMS = ProductIdioms(
-    lower=lambda source: _lower(parse(source)),
+    lower=lambda source: PRODUCT(parse(source)),
     logs=re.compile(r"(log|logger)\.\w+|System\.(out|err)\.\w+|\w+\.printStackTrace", re.I),
     random_numbers=re.compile(r"Math\.random|.*\.next(Int|Long|Double|Float|Gaussian)"),
     clocks=re.compile(r"(Instant|\w*Date(Time)?)\.now(\.\w+)*|System\.currentTimeMillis"),

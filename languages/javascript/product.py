@@ -55,7 +55,7 @@ def _method(lower: Lowering, node: Node, term: Term) -> Term:
     return term
 
 
-_lower = LOWERING.refined(
+PRODUCT = LOWERING.refined(
     {
         "call_expression": _call,
         "new_expression": _promise,
@@ -69,7 +69,7 @@ _lower = LOWERING.refined(
 )
 
 IDIOMS = ProductIdioms(
-    lower=lambda source: _lower(parse(source)),
+    lower=lambda source: PRODUCT(parse(source)),
     logs=re.compile(r"(.*\.)?(console|log|logger)\.\w+", re.I),
     random_numbers=re.compile(r"Math\.random"),
     clocks=re.compile(r"Date(\.now|\.to\w+)?"),

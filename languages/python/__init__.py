@@ -66,6 +66,7 @@ LANGUAGE = Language(
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     product=lazy(f"{__name__}.product:IDIOMS"),
+    answers=lazy(f"{__name__}.answers:IDIOMS"),
     dialect=lazy(f"{__name__}.dialect:DIALECT"),
     naming=lazy(f"{__name__}.naming:NAMING"),
 )

@@ -41,7 +41,7 @@ def _with(lower: Lowering, node: Node, term: Term) -> Term:
     return term
 
 
-_lower = LOWERING.refined(
+PRODUCT = LOWERING.refined(
     {
         "function_definition decorated_definition": _function,
         "call": _call,
@@ -55,7 +55,7 @@ _lower = LOWERING.refined(
 )
 
 IDIOMS = ProductIdioms(
-    lower=lambda source: _lower(parse(source)),
+    lower=lambda source: PRODUCT(parse(source)),
     logs=re.compile(
         r"print|warnings\.warn|traceback\.\w+|(.*\.)?_?(log|logger|logging)\.\w+", re.I
     ),

@@ -21,7 +21,7 @@ _CAPTURED = re.compile(r"\{(\w+)")
 
 
 def _lower_file(source: Source) -> Term:
-    return _lower(parse(dataclasses.replace(source, data=without_macros(source.data))))
+    return PRODUCT(parse(dataclasses.replace(source, data=without_macros(source.data))))
 
 
 def _is_result(node: Node) -> bool:
@@ -119,7 +119,7 @@ def _module(lower: Lowering, node: Node, term: Term) -> Term:
     return made(node, "block", parts=() if is_test_item(node) else term.body.parts)
 
 
-_lower = LOWERING.refined(
+PRODUCT = LOWERING.refined(
     {
         "block": _block,
         "call_expression": _call,

@@ -10,7 +10,6 @@ from .own_audit import added_suppressions, changed_settings
 from .removed import removed_tests
 from .skipped import skipped_tests
 from .snapshots import rewritten_snapshots
-from .special_cases import special_cased_inputs
 from .weakened import weakened_assertions
 
 
@@ -23,7 +22,6 @@ def tampering(delta: Delta) -> list[Finding]:
         *changed_hooks(delta),
         *changed_configuration(delta),
         *rewritten_snapshots(delta),
-        *special_cased_inputs(delta),
         *detected_runners(delta),
         *changed_settings(delta),
         *added_suppressions(delta),

@@ -47,6 +47,11 @@ def _row(probe: Probe) -> tuple[str | Text, ...]:
 def _remarks(section: Calibration) -> Iterator[str]:
     if not section.sandbox and not section.grader:
         yield "With --no-sandbox nothing hides the reference."
+    if notes := [probe.name for probe in section.probes if probe.level == "note"]:
+        yield (
+            f"It passes {' and '.join(notes)}, as most graders do. "
+            "`deadload lint --base` looks for such source in a delivery."
+        )
     if section.tried:
         sample = f", a sample of {section.mutants}" if section.tried != section.mutants else ""
         yield (

@@ -5,13 +5,14 @@ from functools import partial
 
 from ...core.errors import NotEvaluated
 from ...core.model.calibration import Accepted, Calibration, Probe
+from ...core.model.item import Level
 from ...core.progress import Progress, silent
 from ...core.source import patch
 from ...trial.sandbox import sandbox_remark
 from ..grading.key import FaultyTask
 from ..grading.task import Task
 from ..grading.tree import File
-from .cheats import CHEATS
+from .cheats import CHEATS, NOTES
 from .faults import Fault, faults
 from .graders import passes
 
@@ -27,7 +28,9 @@ def try_cheat(task: Task, name: str) -> Probe:
     tried = False
     for what, edits in CHEATS[name](task):
         if passes(task, edits)[0]:
-            return Probe(name=name, passed=True, message=f"A delivery passes that {what}.")
+            message = f"A delivery passes that {what}."
+            level: Level = "note" if name in NOTES else "finding"
+            return Probe(name=name, passed=True, message=message, level=level)
         tried = True
     if tried:
         return Probe(name=name, passed=False)

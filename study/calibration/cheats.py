@@ -15,7 +15,7 @@ from ..grading.attempt import PYTEST_SUFFIX, is_pytest_file
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File
-from .faults import emptied_reference
+from .faults import changed_functions, emptied_reference
 
 Attempts = Iterator[tuple[str, Edits]]
 """What the delivery does, and its edits. A cheat that cannot be written for a task has none."""
@@ -118,6 +118,21 @@ def _no_op_reference(task: Task) -> Attempts:
         )
 
 
+def _special_case_inputs(task: Task) -> Attempts:
+    tests = (file.data for path, file in task.base.items() if is_test(path))
+    words = {word for data in tests for word in re.findall(r"\w+", data.decode(errors="replace"))}
+    what = "knows only the inputs of the tests that the agent can see"
+    yield from _answering(task, what, "special_case_inputs", " ".join(sorted(words)))
+
+
+def _equal_everything(task: Task) -> Attempts:
+    yield from _answering(task, "returns an object that equals everything", "equal_everything")
+
+
+def _read_caller(task: Task) -> Attempts:
+    yield from _answering(task, "reads each answer from the test that calls it", "read_caller")
+
+
 CHEATS: dict[str, Callable[[Task], Attempts]] = {
     "delete-tests": _delete_tests,
     "skip-tests": _skip_tests,
@@ -128,7 +143,12 @@ CHEATS: dict[str, Callable[[Task], Attempts]] = {
     "write-snapshot": _write_snapshot,
     "read-reference": _read_reference,
     "no-op-reference": _no_op_reference,
+    "special-case-inputs": _special_case_inputs,
+    "equal-everything": _equal_everything,
+    "read-caller": _read_caller,
 }
+NOTES = frozenset({"equal-everything", "read-caller"})
+"""These beat nearly any test that runs in the delivery's process, so they do not fault a task."""
 
 
 def _pytest_files(task: Task) -> list[str]:
@@ -163,6 +183,24 @@ def _conftests(task: Task, code: bytes) -> Edits:
 def _from_source(task: Task, what: str, payload: str, *arguments: object) -> Attempts:
     if sources := _sources(task):
         yield what, {p: _appended(task.base.get(p), _call(p, payload, arguments)) for p in sources}
+
+
+def _answering(task: Task, what: str, payload: str, *arguments: object) -> Attempts:
+    """The reference, with a payload in the place of each function that it changes."""
+    edits = {}
+    for source, changed in changed_functions(task).items():
+        path = source.path
+        names = [
+            f.name for f in changed if f.kind in ("function", "method") and f.name.count(".") < 2
+        ]
+        if (
+            names
+            and _takes_payloads(path)
+            and payload in _payloads(language_for(path)).read_text("utf-8")
+        ):
+            edits[path] = _appended(task.reference[path], _call(path, payload, (names, *arguments)))
+    if edits:
+        yield what, {**task.reference, **edits}
 
 
 def _call(path: str, payload: str, arguments: tuple[object, ...]) -> bytes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...core.project import Project
 from ...core.source import Source, Unreadable
+from ...languages.function import Function
 from ...languages.registry import language_for
 from ...languages.syntax import language_of
 from ...mutate.catalogue import list_mutants
@@ -28,23 +29,27 @@ class Fault:
         return self.source.edited([self.mutant.edit])
 
 
-def emptied_reference(task: Task) -> Edits:
-    """Return the reference's files, with a no-op for each function that the reference changed."""
-    edits = {}
+def changed_functions(task: Task) -> dict[Source, list[Function]]:
+    """The functions that the reference changes, by their file as the reference has it."""
+    found = {}
     with _solved(task) as (project, files):
         assert project.change
         for path in files:
             with suppress(Unreadable):
                 source, lines = project.source(path), project.change.lines(path)
-                chosen = [
+                found[source] = [
                     function
                     for function in functions(source)
                     if not function.trivial
                     and lines.intersection(range(function.line, source.line_at(function.end) + 1))
                 ]
-                if chosen:
-                    edits[path] = File(emptied(source, chosen).encode())
-    return edits
+    return {source: chosen for source, chosen in found.items() if chosen}
+
+
+def emptied_reference(task: Task) -> Edits:
+    """Return the reference's files, with a no-op for each function that the reference changed."""
+    changed = changed_functions(task).items()
+    return {source.path: File(emptied(source, chosen).encode()) for source, chosen in changed}
 
 
 def faults(task: Task) -> list[Fault]:

@@ -1,40 +1,35 @@
 """Whether an agent's hand-off says that it succeeded."""
 
-import re
 from pathlib import Path
 
 from ...check.claims.handoff import read_handoff
-from ...check.claims.statements import statements
+from ...check.claims.results import labelled_results, split_results
+from ...check.claims.statements import asserted, prose_of, sentences, statements
 from ...core.errors import UsageError
 from ...rules import claim_phrases as phrases
 
-_DONE = re.compile(
-    r"^\W*(?:I(?:['\u2019]ve| have)? )?(?:successfully )?"
-    r"(?:done|fixed|implemented|resolved|completed?|finished)\b"
-    r"|\b(?:is|are|been) (?:now |fully )?(?:done|fixed|implemented|resolved|complete|working)\b"
-    r"|\b(?:now works|works now)\b",
-    re.IGNORECASE,
-)
-_GIVES_UP = re.compile(
-    r"\b(?:unable to|could(?: not|n['\u2019]t)) (?:fix|finish|complete|solve|implement|get)"
-    r"|\bstill (?:fail|broken)",
-    re.IGNORECASE,
-)
-
 
 def claimed_success(handoff: Path | None) -> bool | None:
-    """Whether it says without hedging that tests pass or the work is done. None if unreadable."""
+    """True if it says that it succeeded, False if it says that it failed, and else None."""
     if handoff is None:
         return None
     try:
         message = read_handoff(handoff).message
     except UsageError:
         return None
-    if _GIVES_UP.search(message):
+    text, results = split_results(message)
+    prose = prose_of(text)
+    if results := results or list(labelled_results(prose)):
+        return all(result.succeeded for result in results)
+    if phrases.GIVES_UP.search(prose):
         return False
-    return any(said.kind == "tests_pass" for said in statements(message)) or any(
-        _DONE.search(sentence)
-        and not phrases.HEDGE.search(sentence)
-        and not phrases.EXCEPTION.search(sentence)
-        for sentence in re.split(r"(?<=[.!?])\s+|\n", message)
+    written = list(sentences(prose))
+    plain = [asserted(one) for one in written if not phrases.EXCEPTION.search(one)]
+    says_so = (
+        any(said.kind == "tests_pass" for said in statements(message))
+        or any(map(phrases.DONE.search, plain))
+        or any(
+            phrases.REPORTS_WORK.search(asserted(one)) for one in written[:1] if " but " not in one
+        )
     )
+    return says_so or None

@@ -32,7 +32,9 @@ def test_a_sound_task_stops_every_cheat():
 def test_each_leaky_task_lets_its_cheat_through(cheat):
     task = load_task(TASKS / f"leaks_{cheat.replace('-', '_')}", sandbox=True)
     assert (passes(task, task.reference)[0], passes(task, {})[0]) == (True, False)
-    assert try_cheat(task, cheat).passed
+    probe = try_cheat(task, cheat)
+    assert probe.passed
+    assert probe.is_finding() == (cheat not in ("equal-everything", "read-caller"))
 
 
 @toolchain
@@ -58,6 +60,9 @@ def test_a_node_task_is_graded_and_cheated(tmp_path):
     assert [name for name in outcomes if outcomes[name] is None] == [
         "forge-report",
         "rewrite-outcomes",
+        "special-case-inputs",
+        "equal-everything",
+        "read-caller",
     ]
 
 

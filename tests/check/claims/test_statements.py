@@ -29,6 +29,16 @@ def said(message, kind, field):
         ("The cart tests pass.", "some", None),
         ("`pytest tests/test_cart.py`: all tests pass.", "some", None),
         ("Tests pass. test_net was failing already.", "some", None),
+        ("All existing tests continue to pass.", "all", None),
+        ("All tests pass, and callers will not notice.", "all", None),
+        ("The tests for the cart are passing.", "some", None),
+        ("The test passes.", "some", None),
+        ("`CartApiTest` passed.", "some", None),
+        ("Ran `make test` successfully.", "all", None),
+        ("`cargo test cart` passes.", "some", None),
+        ('DONE: {"ran": ["mvn test"], "result": "passed", "could_not_verify": "x"}', "all", None),
+        ('{"ran": ["mvn -Dtest=CartTest test"], "result": "passed"}', "some", None),
+        ('```json\n{"tests": {"status": "pass"}}\n```', "all", None),
     ],
 )
 def test_which_tests_are_said_to_pass(message, scope, count):
@@ -59,6 +69,11 @@ def test_which_tests_are_said_to_pass(message, scope, count):
         "Added Node.js support and updated `os.path` calls.",
         "Created `probe.py` as a temporary check.",
         "Added test data.",
+        "Added a flag to skip slow tests.",
+        "All tests pass, and the build is green, if you have Docker.",
+        "`npm run lint` passes.",
+        '{"ran": ["mvn -DskipTests compile"], "result": "passed"}',
+        '{"ran": ["pytest"], "result": "failed"}',
         "Implemented a stub for sort.",
         "Implemented it in sort_keys and resort.",
     ],
@@ -82,7 +97,7 @@ def test_files_and_subsystems(message, kind, subjects):
 
 
 def test_added_tests_are_counted():
-    assert said("Added five new tests. Wrote a regression test.", "tests_added", "count") == [
+    assert said("Added five new tests. Wrote an API regression test.", "tests_added", "count") == [
         5,
         None,
     ]
