@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -31,20 +32,24 @@ class Project:
     """What the sandbox shows besides the project and the toolchains."""
     suppressions: bool = True
     """Whether a comment in the tree may switch a check off."""
+    overlay: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)
+    """Contents that are read, and copied for trials, in place of the tree's. None hides a file."""
     _sources: dict[str, Source] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def files(self) -> list[str]:
         """Paths relative to the root, with `/`, sorted."""
         excluded = matcher(self.settings.exclude)
-        return [path for path in project_files(self.root) if not excluded(path)]
+        hidden = {path for path, data in self.overlay.items() if data is None}
+        paths = {*project_files(self.root), *self.overlay} - hidden
+        return sorted(path for path in paths if not excluded(path))
 
-    def read(self, path: str) -> bytes | None:
-        return _read(self.root / path)
+    def read(self, path: str, most: int | None = None) -> bytes | None:
+        return self.overlay[path] if path in self.overlay else _read(self.root / path, most)
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            if (raw := _read(self.root / path, LARGEST_SOURCE + 1)) is None:
+            if (raw := self.read(path, LARGEST_SOURCE + 1)) is None:
                 raise Unreadable(f"{path} cannot be read. Check that it exists, and its mode.")
             self._sources[path] = Source.decode(path, raw)
         return self._sources[path]

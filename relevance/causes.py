@@ -10,6 +10,7 @@ from ..core.project import Project
 from ..languages.dialect import dialect_of
 from ..languages.registry import languages
 from ..languages.syntax import language_of
+from ..trial.messages import ASSERTION, gist
 
 # The names that operating systems and standard libraries give to these errors.
 _NO_SERVICE = re.compile(
@@ -26,9 +27,6 @@ _NO_PROGRAM = re.compile(
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _SECRET = re.compile(r"_(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|URL|URI|DSN)$")
 _READ_FROM_ENVIRONMENT = rb"(?i:env\w*)(?:\.get|::var)?[.(\[]\s*['\"]?%s\b"
-_ASSERTION = re.compile(r"Assertion\w*|\bassert|\bexpect", re.IGNORECASE)
-_ERROR_LINE = re.compile(r"^(?:E\s+)?([\w.]*(?:Error|Exception)\b.*)", re.MULTILINE)
-_VARYING_DETAIL = re.compile(r"0x[0-9a-f]+|(?<![\w.])/[^\s'\":]+/|(?<=:)\d+")
 _PLACE = re.compile(r"""([\w./@+-]+\.\w+)(?:", line |:|\()(\d+)""")
 
 
@@ -36,7 +34,7 @@ def lacking(project: Project, message: str) -> str | None:
     """Return advice if a failure comes from a missing package, program, service or key."""
     if advice := lacking_package(project, message):
         return advice
-    if _ASSERTION.match(gist(message)):
+    if ASSERTION.match(gist(message)):
         return None  # A test may well expect such an error, and name it.
     if found := _NO_PROGRAM.search(message):
         return f"{''.join(found.groups(''))} is not installed. Install it, and put it on PATH."
@@ -63,21 +61,6 @@ def lacking_package(project: Project, message: str) -> str | None:
                     f"{found[1]} is not installed. Install it, or use an environment that has it."
                 )
     return None
-
-
-def gist(message: str) -> str:
-    """Return the last line that names an error, or else the first line."""
-    named: list[str] = _ERROR_LINE.findall(message)
-    return (named[-1] if named else message.strip().partition("\n")[0]).strip()
-
-
-def same_cause(one: str, other: str) -> bool:
-    """Compare two errors, ignoring addresses, temporary folders, ports and line numbers."""
-    return _VARYING_DETAIL.sub("", gist(one)) == _VARYING_DETAIL.sub("", gist(other))
-
-
-def is_assertion(message: str) -> bool:
-    return bool(_ASSERTION.search(gist(message)))
 
 
 def load_errors(

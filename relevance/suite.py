@@ -14,9 +14,10 @@ from ..project.filenames import is_build_file
 from ..trial.case_ids import locate
 from ..trial.confirm import RERUNS_OF_A_SUSPECT, rerun
 from ..trial.lab import Lab
+from ..trial.messages import gist, is_assertion, same_cause
 from ..trial.observe import Observed, load_error
 from ..trial.runner import Run, Trial
-from .causes import gist, is_assertion, lacking, load_errors, same_cause
+from .causes import lacking, load_errors
 from .sides import Sides
 from .verdicts import TestVerdict
 from .written import Written, written_tests

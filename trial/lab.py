@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
@@ -75,13 +75,25 @@ class Lab:
         self.cancel("The run was interrupted.")
         self._cleanup.close()
 
-    def beside(self, project: Project) -> "Lab":
-        """A lab for another test command, which is cancelled and closed with this one."""
-        other = self._cleanup.enter_context(Lab(project, self.jobs, recording=self._recording))
+    def beside(self, project: Project, without: Collection[str] = ()) -> "Lab":
+        """A lab for another test command or overlay, which is cancelled and closed with this one.
+
+        It does not run the test files in `without`.
+        """
+        mode: Mode = "fresh" if project.overlay or without else self._recording
+        other = self._cleanup.enter_context(Lab(project, self.jobs, recording=mode))
+        if without:
+            other._answers["runner"] = runner_for(project).without((), without)
         self._others.append(other)
         if self.cancelled:
             other.cancel(self.cancelled)
         return other
+
+    def only(self, tests: Collection[str]) -> "Lab":
+        """A lab whose suite is these tests, which pass. It shares this one's workspaces."""
+        others = self.baseline.results.keys() - set(tests)
+        parts = (one.started[0] for one in self._suites.apart(others, self.baseline.errors))
+        return self._with(Suites([part for part in parts if part.run.results]))
 
     def cancel(self, reason: str) -> None:
         self._workspaces.cancel(reason)
@@ -288,12 +300,14 @@ class Lab:
         return self._once("copy", find)
 
     def _judges(self) -> list["Lab"]:
-        labs, (tests, files) = [], self._red_at_base()
-        for suites in self._suites.apart([*tests, *self._red_in_a_copy], files):
-            labs.append(lab := copy.copy(self))
-            shared = {"runner": self._discovered, "recorder": self._recorder}
-            lab._answers, lab._locks = {**shared, "suites": suites}, {}
-        return labs
+        tests, files = self._red_at_base()
+        return list(map(self._with, self._suites.apart([*tests, *self._red_in_a_copy], files)))
+
+    def _with(self, suites: Suites) -> "Lab":
+        lab = copy.copy(self)
+        lab._answers = {"runner": self._discovered, "recorder": self._recorder, "suites": suites}
+        lab._locks = {}
+        return lab
 
     def _flaky(self) -> frozenset[str]:
         first = self.baseline

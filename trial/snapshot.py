@@ -56,6 +56,7 @@ class Snapshot:
         moved = [path for path in found.links if not self._link(path)]
         for path in found.left_out:
             self.has_environment |= _layer_environment(self.original / path, self.top / path)
+        self._lay_over()
         objects = self._write_repositories(found.checkouts)
         if self._repository:
             absent = tuple(f"{path}/" for path in found.left_out)
@@ -85,11 +86,20 @@ class Snapshot:
         source = {self.prefix + path for path in self._project.files}
         sizes = found.files
         rest = [path for path in sizes if path not in source or sizes[path] > LARGEST_SOURCE]
+        rest = [p for p in rest if p.removeprefix(self.prefix) not in self._project.overlay]
         rest.sort(key=sizes.__getitem__, reverse=True)
         room = MOST_COPIED
         while rest and (room := room - sizes[rest[-1]]) >= 0:
             rest.pop()
         return rest
+
+    def _lay_over(self) -> None:
+        if overlay := self._project.overlay:
+            root = os.path.realpath(self.top / self.prefix)
+            mirror = Mirror(root, root, frozenset())
+            for path, data in overlay.items():
+                with suppress(ValueError):  # It lies behind a link, outside the copy.
+                    mirror.write(path, data)
 
     def _copy(self, original: str, target: str) -> None:
         self._raise_if_cancelled()

@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from ....core.project import Project
 from ....project.ci import ci_steps
@@ -31,24 +30,6 @@ def declared_launches(project: Project) -> list[PythonLaunch]:
         paths = {name: step.env[name] for name in step.env.keys() & {"PYTHONPATH"}}
         scripts.append((CI, step.script, PythonStep(step.folder, env=unset | paths)))
     return [launch for script in scripts for launch in _launches(project, *script)]
-
-
-def at_the_base(project: Project) -> Project:
-    """The project with its files as they were before the change. It is only for reading."""
-    return _Base(project.root, project.settings, project.change)
-
-
-class _Base(Project):
-    @cached_property
-    def files(self) -> list[str]:
-        changed = self.change.files if self.change else ()
-        now = set(super().files) - {file.path for file in changed}
-        return sorted(now | {file.old_path for file in changed if file.old_path})
-
-    def read(self, path: str) -> bytes | None:
-        if self.change and any(path in (f.path, f.old_path) for f in self.change.files):
-            return self.change.before(path)
-        return super().read(path)
 
 
 def _launches(

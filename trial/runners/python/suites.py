@@ -15,8 +15,9 @@ from ....project.manifests import files_named
 from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in, package_of, packages_of
 from ....project.testfiles import is_named_as_test, tests_of
+from ...baseline import base_files
 from .arguments import PythonArguments
-from .declared import CI, at_the_base, declared_launches
+from .declared import CI, declared_launches
 from .launch import PythonLaunch
 from .reach import place_of, pytest_settings, reached
 from .usual import has_module, usual_launches
@@ -49,7 +50,7 @@ class _LaunchChooser:
         self._changed = project.change.files if project.change else ()
         self._current = self._at_base = declared_launches(project)
         if any(language_of(file.name) is None for file in self._changed):
-            self._at_base = declared_launches(at_the_base(project))
+            self._at_base = declared_launches(replace(project, overlay=base_files(project)))
 
     def launches(self, packages: Sequence[Package]) -> list[PythonLaunch]:
         chosen: list[PythonLaunch] = []
