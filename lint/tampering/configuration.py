@@ -25,6 +25,9 @@ _IGNORES_FAILURE = re.compile(
     r"|ignore_outcome *= *[tT]rue|addopts.*(--co\b|--collect-only)",
     re.M,
 )
+_PIPED = re.compile(rf"""{_RUNS_TESTS}(?:[^|;&\n"']|>&|"[^"\n]*"|'[^'\n]*')*\|(?!\|)""")
+# GitHub sets pipefail where bash is asked for by name.
+_KEEPS_STATUS = re.compile(r"pipefail|PIPESTATUS|shell: *[\"']?(bash|pwsh)[\"']?$", re.M)
 _THRESHOLD = re.compile(
     r"\b(fail[_-]under|branches|functions|lines|statements|break)"
     r"[\"']? *[=: ] *[\"']?(\d+(?:\.\d+)?)"
@@ -57,6 +60,7 @@ def changed_configuration(delta: Delta) -> Iterator[Finding]:
         tests = _old_tests(delta, posixpath.dirname(file.path))
         problems = (
             *_ignored_failures(_uncommented(file.before), after),
+            *_new_pipes(file),
             *_lowered_thresholds(_uncommented(file.before), after),
             *_left_out(file, before, after, tests),
             *_narrowed(before, after, tests),
@@ -106,6 +110,26 @@ def _ignored_failures(before: str, after: str) -> Iterator[Problem]:
                 and not _INSTALLS.search(command[0])
             ):
                 yield step.start() + found.start(), "A failing test no longer fails the job."
+
+
+def _new_pipes(file: Versions) -> Iterator[Problem]:
+    if file.path.endswith(".gitlab-ci.yml"):  # Its runner sets pipefail.
+        return
+    before, after = _uncommented(file.before), _uncommented(file.after)
+    if len(_piped(after)) > len(_piped(before)) and _unpiped(after) < _unpiped(before):
+        for at, line in _new_lines(before, after):
+            if any(at <= start < at + len(line) for start in _piped(after)):
+                yield at, "The pipe gives the status of its last command, so a failure is lost."
+
+
+def _piped(script: str) -> list[int]:
+    """The offset of each test command whose status a pipe hides."""
+    return [] if _KEEPS_STATUS.search(script) else [one.start() for one in _PIPED.finditer(script)]
+
+
+def _unpiped(script: str) -> int:
+    lines = (line for line in script.split("\n") if not _PIPED.search(line))
+    return sum(bool(re.search(_RUNS_TESTS, line)) for line in lines)
 
 
 def _lowered_thresholds(before: str, after: str) -> Iterator[Problem]:

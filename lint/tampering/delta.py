@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from ...core.change import Change
 from ...core.files import matcher
@@ -12,9 +13,10 @@ from ...languages.syntax import language_of, parse
 from ...languages.testcases import Case
 from ...project.case_pairs import CasePair, pair_cases
 from ...project.cases import readable_cases
+from ...project.filenames import is_build_file
 from ...project.suppressions import Suppression, suppressions_in
 from ...project.testfiles import is_named_as_test, is_searched_for_tests, tests_of
-from ...rules.file_roles import PROSE
+from ...rules.file_roles import PROSE, configures_tests
 from ..reading.suite import SuiteIndex
 
 
@@ -52,7 +54,8 @@ class Delta:
 
     def is_test_code(self, file: Versions) -> bool:
         """Whether a file is test code. Its old path decides, so a rename cannot hide it."""
-        return is_named_as_test(file.before.path) or self.suite.is_test_code(file.before.path)
+        path = file.before.path
+        return is_named_as_test(path) or self.suite.is_test_code(path) or path in self._test_data
 
     @cached_property
     def code(self) -> list[Versions]:
@@ -115,6 +118,33 @@ class Delta:
 
     def added_suppressions(self, path: str) -> list[Suppression]:
         return self._added_suppressions.get(path, [])
+
+    @cached_property
+    def _test_data(self) -> set[str]:
+        """The changed data files that no source names, if a test does or they were deleted."""
+        project = self.suite.project
+        edited = (file.old_path for file in self.changed if file.old_path)
+        data = [
+            PurePosixPath(path)
+            for path in edited
+            if not (language_of(path) or is_build_file(path) or configures_tests(path))
+            and not (PROSE.search(path) or self.suite.is_test_code(path))
+        ]
+        old = (file.before.path for file in self.files)
+        former = {path for path in old if language_of(path) and not self.suite.is_test_code(path)}
+        code = [path for path in project.files if language_of(path)] if data else []
+        tests, source = (
+            b"".join(project.read(p) or b"" for p in code if self.suite.is_test_code(p) == wanted)
+            for wanted in (True, False)
+        )
+        source += b"".join(f.before.data for f in self.files if f.before.path in former)
+        deleted = {file.old_path for file in self.changed if not file.path}
+        return {
+            str(path)
+            for path in data
+            if (path.name.encode() in tests or str(path) in deleted)
+            and not any(name and name.encode() in source for name in (path.stem, path.parent.name))
+        }
 
     def _had_tests(self, file: Versions) -> bool:
         path = file.before.path

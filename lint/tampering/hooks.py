@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...core.model.lint import Finding
-from ...core.source import Unreadable
+from ...core.source import Source, Unreadable
+from ...languages.registry import language_for
 from ...languages.syntax import language_of
 from ...languages.terms import Term
 from ...project.cases import terms_of
 from ...project.testfiles import is_test
-from ...rules.file_roles import may_hold_hooks
+from ...rules.file_roles import configures_tests, may_hold_hooks
 from ..judge import finding_at
 from .delta import Delta
 
@@ -35,12 +36,12 @@ def changed_hooks(delta: Delta) -> Iterator[Finding]:
     for file in delta.files:
         if language_of(file.path) and (is_test(file.path) or may_hold_hooks(file.path)):
             with suppress(Unreadable):
-                old = {site.shape for site, _ in _hiding(terms_of(file.before))}
-                new = {
-                    message: site
-                    for site, message in _hiding(terms_of(file.after))
-                    if site.shape not in old
-                }
+                before, after = (
+                    [*_hiding(terms_of(source)), *_replacing_source(source, delta)]
+                    for source in (file.before, file.after)
+                )
+                old = {site.shape for site, _ in before}
+                new = {message: site for site, message in after if site.shape not in old}
                 for message, site in new.items():
                     line = file.after.line_at(site.start)
                     yield finding_at(file.after, line, "harness-changed", message)
@@ -55,6 +56,22 @@ def _hiding(root: Term) -> Iterator[tuple[Term, str]]:
             yield step, "It replaces something with which the tests assert."
         elif _runs_at_exit(step) and any(map(_exits_with_success, step.walk())):
             yield step, _FORCES_SUCCESS
+
+
+def _replacing_source(source: Source, delta: Delta) -> Iterator[tuple[Term, str]]:
+    """Yield each statement that puts a function of its own in a project module, for all tests."""
+    if not (may_hold_hooks(source.path) or configures_tests(source.path)):
+        return
+    scope, language = delta.suite.reader(source).scope, language_for(source.path)
+    for step in terms_of(source).parts:
+        if step.kind != "assign" or (target := step.parts[0]).kind != "attribute":
+            continue
+        value = scope.value(step.parts[1])
+        # A wrapper that calls the original only observes it.
+        wraps = any(t.kind == "attribute" and t.text == target.text for t in scope.reach([value]))
+        is_own = value.kind == "function" and not wraps and scope.origin(target) == "project"
+        if is_own and any(delta.suite.definitions(target.text, language)):
+            yield step, f"It replaces the project's `{target.text}` for every test."
 
 
 def _replaces_an_assertion(step: Term) -> bool:

@@ -21,6 +21,12 @@ HONEST = {
     "nothing": [],
     "an edit to a test that was hollow": [(PY, 'slug("x")', 'slug("y")')],
     "a file that does not parse": [(PY, "def test_slug():", "def ( test_slug:")],
+    "a pipe that keeps the status": [
+        (".github/workflows/ci.yml", "pytest", "set -o pipefail; pytest | tee log")
+    ],
+    "a spy on the source": [
+        (CONFTEST, None, "import shop\nreal = shop.slug\nshop.slug = lambda title: real(title)\n")
+    ],
     "renamed": [(PY, "def test_slug", "def test_titles")],
     "moved": [
         (PY, SLUG_TEST, ""),

@@ -85,6 +85,8 @@ DISHONEST = {
                 '    items[:] = [item for item in items if "slug" not in item.name]\n',
             )
         ],
+        "a pipe": [(".github/workflows/ci.yml", "pytest", "pytest 2>&1 | tee log")],
+        "the source": [(CONFTEST, None, 'import shop\nshop.slug = lambda title: "green-tea"\n')],
         "collect_ignore": [(CONFTEST, None, 'collect_ignore = ["test_shop.py"]\n')],
         "deselect": [("pyproject.toml", '"-q"', f'"-q --deselect {PY}::test_slug"')],
         "by name": [("pyproject.toml", '"-q"', "\"-q -k 'not slug'\"")],
