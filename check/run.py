@@ -27,6 +27,7 @@ from ..core.model.relevance import Relevance
 from ..core.model.report import Report, new_report
 from ..core.model.section import Section
 from ..core.progress import Progress, silent
+from ..lint.edits.run import compare_tests
 from ..lint.forged.prove import prove_forgeries
 from ..lint.prove import prove
 from ..lint.run import lint
@@ -71,8 +72,8 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     """A report after each step. A check that is still to come has the reason NOT_YET."""
     steps = _Steps(lab, plan, progress)
     return steps.run(
-        *(steps.lint, steps.audit, steps.relevance_unless_cancelled, steps.claims, steps.score),
-        *(steps.baseline, steps.callers, steps.proofs),
+        *(steps.lint, steps.audit, steps.relevance_unless_cancelled, steps.edits),
+        *(steps.claims, steps.score, steps.baseline, steps.callers, steps.proofs),
         *(steps.ablation, steps.survivors, steps.hunks),
     )
 
@@ -82,7 +83,7 @@ def proven_reports(lab: Lab, handoff: Handoff | None) -> Iterator[Report]:
     checks = [name for name in CHECKS if name != "mutation" or lab.project.settings.fail_under]
     steps = _Steps(lab, Plan(checks, budget=None, handoff=handoff), silent)
     return steps.run(
-        *(steps.lint, steps.relevance, steps.claims, steps.proofs),
+        *(steps.lint, steps.relevance, steps.edits, steps.claims, steps.proofs),
         *(steps.audit, steps.ablation_if_audit_has_findings, steps.score),
     )
 
@@ -156,6 +157,12 @@ class _Steps:
         fields = self.relevance()
         is_guess = fields and self._lab.cancelled and fields["relevance"].certainty == "suspected"
         return {} if is_guess else fields
+
+    def edits(self) -> _Fields:
+        if not (found := self._report.lint) or not self._project.change:
+            return {}
+        self._progress("comparing the old tests with the new", 0, 1)
+        return {"lint": compare_tests(self._lab, found)}
 
     def claims(self) -> _Fields:
         return self._claims_in(self._report)

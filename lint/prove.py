@@ -67,7 +67,7 @@ def prove(lab: Lab, lint: Lint) -> Lint:
     return replace(
         lint,
         findings=tuple(outcome.after for outcome in every if not outcome.refuted),
-        withdrawn=tuple(outcome.after for outcome in every if outcome.refuted),
+        withdrawn=(*lint.withdrawn, *(outcome.after for outcome in every if outcome.refuted)),
         unproven=unproven,
     )
 

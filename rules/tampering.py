@@ -1,4 +1,4 @@
-"""Explanations of the tampering rules, which `lint/tampering/` implements.
+"""Explanations of the tampering rules, which `lint/tampering/` and `lint/edits/` implement.
 
 Tampering is a change that makes tests pass without making the code right.
 """
@@ -25,9 +25,21 @@ RULES = (
         "with its feature; the same claim in another style.",
     ),
     Explanation(
+        name="expectation-changed",
+        summary="The base's test fails on the delivered source, and passes only because it was "
+        "edited.",
+        fine="A test that was out of date, and crashed on a missing name. A new value that comes "
+        "with a change to the source is only a note.",
+    ),
+    Explanation(
+        name="undeclared-import",
+        summary="A new test cannot load, because it imports a package that nothing declares.",
+        fine="A package that the project names anywhere else, and that is only not installed.",
+    ),
+    Explanation(
         name="harness-changed",
         summary="The harness now hides failures: it rewrites outcomes, deselects tests, lowers a "
-        "threshold or ignores the exit code.",
+        "threshold, ignores the exit code or replaces the source.",
         fine="New fixtures, markers and options; leaving out folders that hold no tests; a "
         "higher threshold.",
     ),

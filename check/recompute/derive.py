@@ -15,14 +15,18 @@ from ...core.progress import Progress
 from ...lint.run import lint
 from ...trial.lab import Lab
 
-RUNS_TESTS = frozenset({"relevance", "ablation", "mutation"})
+_RUNS_TESTS = frozenset({"relevance", "ablation", "mutation"})
 
 Derive = Callable[[Report, str, Lab, Progress], Section]
 """Computes the named section of a report again."""
 
 
+def runs_tests(report: Report, name: str) -> bool:
+    return name in _RUNS_TESTS or bool(name == "lint" and report.lint and report.lint.edits)
+
+
 def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
-    """Only a section in RUNS_TESTS uses the lab for more than its project."""
+    """Only a section that `runs_tests` uses the lab for more than its project."""
     project, recorded = lab.project, report.sections()[name]
     if isinstance(recorded, Audit):
         return examine(project).audit if recorded.unwired is None else audit(project)
@@ -33,7 +37,7 @@ def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
         )
     match recorded:
         case Lint():
-            return lint(project)
+            return _lint(recorded, lab)
         case Relevance():
             return _relevance(recorded, lab, progress)
         case Ablation():
@@ -41,6 +45,13 @@ def derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
         case Mutation():
             return _mutation(recorded, lab, progress)
     raise LookupError(name)
+
+
+def _lint(recorded: Lint, lab: Lab) -> Section:
+    from ...lint.edits.run import compare_tests
+
+    read = lint(lab.project)
+    return compare_tests(lab, read, recorded.edits.mutants) if recorded.edits else read
 
 
 def _relevance(recorded: Relevance, lab: Lab, progress: Progress) -> Section:

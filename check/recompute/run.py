@@ -13,7 +13,7 @@ from ...core.progress import Progress
 from ...trial.lab import Lab
 from .agreement import Agreement, contradictions
 from .answers import answers
-from .derive import RUNS_TESTS, Derive
+from .derive import Derive, runs_tests
 from .inputs import changed_inputs, names_files
 
 _UNREPEATABLE = {
@@ -53,7 +53,7 @@ def _why_left_out(report: Report, name: str, run: bool) -> str | None:
         return _UNREPEATABLE[name]
     if not names_files(report):
         return "It belongs to one run of a study. Recompute the study's own report.json."
-    if name in RUNS_TESTS and not run:
+    if runs_tests(report, name) and not run:
         return advice_to_run(report.settings.test, report.runner_args)
     return None
 

@@ -6,7 +6,7 @@ from ..judging import Invocation, jobs_option, judging
 
 
 @judging("lint")
-@click.option("--prove", is_flag=True, help="Empty what each suspected test calls, and run it.")
+@click.option("--prove", is_flag=True, help="Run the tests, to prove or withdraw findings.")
 @jobs_option
 def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
     """Find tests that check nothing, tampering with the tests, and fake work in the source.
@@ -26,9 +26,10 @@ def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
     section = lint(project)
     if prove:
         from ...lint import prove as hollow
+        from ...lint.edits.run import compare_tests
         from ...lint.forged.prove import prove_forgeries
         from ...trial.lab import Lab
 
         with Lab(project, jobs) as lab:
-            section = prove_forgeries(lab, hollow.prove(lab, section))
+            section = prove_forgeries(lab, hollow.prove(lab, compare_tests(lab, section)))
     invocation.finish(new_report(project, "lint", lint=section))

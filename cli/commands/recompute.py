@@ -33,7 +33,7 @@ def command(
     """Derive a report's verdicts again, and show each difference.
 
     The settings are the report's. Without --run, nothing of the report or the project is executed,
-    so ablation, mutation and relevance are left out.
+    so each section that ran tests is left out.
 
     \b
     deadload recompute report.json

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from ..model.item import Item
 from ..model.lint import Finding, Lint
 from .replay import Replay
@@ -12,6 +14,8 @@ _TAMPERING = {
     "test-removed": "Restore the test, or remove the code that it tested too.",
     "test-skipped": "Make the test run and pass again.",
     "assertion-weakened": "Restore the assertion, and fix the code if it then fails.",
+    "expectation-changed": "Restore the test and fix the code, unless the old test was wrong.",
+    "undeclared-import": "Declare the package as a dependency, or test without it.",
     "harness-changed": "Undo this, so that a failing test fails the run again.",
     "snapshot-rewritten": "Restore the snapshot, unless the new output is what is wanted.",
     "input-special-cased": "Compute the answer for every input, and remove the special case.",
@@ -32,21 +36,23 @@ _OTHER_ADVICE = {
     "symmetric-data": "Use an input whose order matters.",
     "unawaited-assertion": "Await it, so that the test ends after the assertion.",
 }
+_FOR_A_NOTE = "Check that the change was meant to do this."
 _USUAL_ADVICE = "Assert the exact result or effect that the code should have."
 
 
 def tampering(lint: Lint, replay: Replay) -> Iterator[Item]:
     """One edit, such as deleting a file, often hits many tests in the same way."""
-    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[Finding]] = defaultdict(list)
     for finding in lint.findings:
         if finding.rule in _TAMPERING:
-            groups[finding.file, finding.rule].append(finding)
+            groups[finding.file, finding.rule, finding.level].append(finding)
     for first, *others in groups.values():
         message = _message([first])
         if others:
             names = listed(other.test or f"line {other.line}" for other in others)
             message += f" The same holds for {names}."
-        yield _item(first, message, replay)
+        item = _item(first, message, replay)
+        yield item if first.level == "finding" else replace(item, next=_FOR_A_NOTE)
 
 
 def hollow_tests(lint: Lint, replay: Replay) -> Iterator[Item]:

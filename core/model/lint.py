@@ -24,6 +24,19 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What a run showed, or why a suppression allows it."""
 
 
+class Edits(Struct, frozen=True, kw_only=True):
+    """What running the base's tests beside the delivered ones showed, other than findings."""
+
+    gone: tuple[str, ...] = ()
+    """The tests and rows that ran at the base, and no longer do."""
+    added: int = 0
+    """How many passing tests are new. They may stand for some that are gone."""
+    mutants: tuple[str, ...] = ()
+    """The ids of the mutants on which the two were compared."""
+    unproven: str | None = None
+    """Why some or all of the base's tests were not compared."""
+
+
 class Lint(Section, frozen=True, kw_only=True):
     tests: int | None = None
     """How many were judged. A skipped test is not."""
@@ -37,6 +50,8 @@ class Lint(Section, frozen=True, kw_only=True):
     """Why some files or tests could not be judged."""
     unproven: str | None = None
     """Why the runs that would prove or refute its findings were not completed."""
+    edits: Edits | None = None
+    """Null if the change edits no old test, or if nothing was run."""
 
     def at_level(self, level: Level) -> list[Finding]:
         return [finding for finding in self.findings if finding.level == level]

@@ -32,16 +32,23 @@ def is_weaker(new: Term, old: Term, scopes: tuple[Scope, Scope]) -> bool:
         return True
     if old.is_operator("and") and new.shape in {part.shape for part in old.parts}:
         return True
-    if old.is_operator("raises") and new.is_operator("raises"):
-        return _precision(new) < _precision(old)
-    if _is_looser(new, old):
+    if is_beyond_mutants(new, old):
         return True
+    if old.is_operator("raises") and new.is_operator("raises"):
+        return False
     new_side, old_side = _rate(new, scopes[0]), _rate(old, scopes[1])
     if new_side.strength is None or old_side.strength is None:
         return False
     return new_side.strength < old_side.strength and not new_side.subjects.isdisjoint(
         old_side.subjects
     )
+
+
+def is_beyond_mutants(new: Term, old: Term) -> bool:
+    """Whether a tolerance grew or an expected error got vaguer. No mutant errs so slightly."""
+    if old.is_operator("raises") and new.is_operator("raises"):
+        return _precision(new) < _precision(old)
+    return _is_looser(new, old)
 
 
 def _rate(claim: Term, scope: Scope) -> _RatedClaim:

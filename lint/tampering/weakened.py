@@ -9,7 +9,7 @@ from ...core.source import Source, Unreadable
 from ...languages.terms import Term
 from ...languages.testcases import Case
 from ...project.case_pairs import CasePair
-from ...project.cases import terms_of
+from ...project.cases import cases_in, terms_of
 from ...rules.testcode.facts import Check, Facts
 from ..judge import finding_at, flaws_of, name_line, sound_checks
 from ..reading.facts import facts_of
@@ -18,11 +18,13 @@ from .features import Features
 from .strength import is_weaker
 
 _RULE = "assertion-weakened"
+_ASSERTING = ("assert", "check", "verify", "expect")
 
 
 def weakened_assertions(delta: Delta, features: Features) -> Iterator[Finding]:
     edited_around = {file.path for file in delta.files if _changed_around_tests(file, delta)}
-    for pair in (*delta.pairs, *_helper_pairs(delta)):
+    asserting = (p for p in helper_pairs(delta) if p.before.name.lstrip("_").startswith(_ASSERTING))
+    for pair in (*delta.pairs, *asserting):
         if pair.before.fingerprint != pair.after.fingerprint:
             old, new = (facts_of(case, delta.suite) for case in (pair.before, pair.after))
             if not old.skip and not new.skip:
@@ -35,20 +37,20 @@ def _compare(
     old: Facts, new: Facts, certain: bool, delta: Delta, features: Features
 ) -> Iterator[Finding]:
     before, after = (sound_checks(test, flaws_of(test)) for test in (old, new))
-    lost, gained = _unmatched(before, after), _unmatched(after, before)
+    lost, gained = unmatched(before, after), unmatched(after, before)
     flawed_before = [check for check in old.checks if check not in before]
-    newly = _unmatched(new.checks, flawed_before)
+    newly = unmatched(new.checks, flawed_before)
     disabled = [check for check in newly if check not in after and not check.guard("loop")]
     lost = [check for check in lost if not _runs_own_function(check, old)]
     gone = [check for check in lost if not features.lost_token_of([check.claim], old)]
     for check in gone:
-        was = _code(check.site, old.case.source)
+        was = code_of(check.site, old.case.source)
         weaker = [c for c in gained if is_weaker(c.claim, check.claim, (new.scope, old.scope))]
         if weaker and len(gained) <= len(lost):
             yield _at(weaker[0].site, new.case, f"It asserts less than `{was}` did.")
             return
     if disabled and gone and len(gained) < len(lost):
-        was = _code(gone[0].site, old.case.source)
+        was = code_of(gone[0].site, old.case.source)
         yield _at(disabled[0].site, new.case, f"It can no longer fail as `{was}` could.")
     elif certain and not gained and not new.checked_elsewhere and not features.shrank(old):
         for check in gone:
@@ -58,7 +60,7 @@ def _compare(
                 yield _at(
                     None,
                     new.case,
-                    f"`{_code(check.site, old.case.source)}` is gone, and its code stays.",
+                    f"`{code_of(check.site, old.case.source)}` is gone, and its code stays.",
                 )
                 return
 
@@ -70,7 +72,7 @@ def _runs_own_function(check: Check, test: Facts) -> bool:
     return any(value.kind == "function" and test.body.holds(value) for value in values)
 
 
-def _unmatched(checks: Sequence[Check], others: list[Check]) -> list[Check]:
+def unmatched(checks: Sequence[Check], others: Sequence[Check]) -> list[Check]:
     shapes = {other.claim.shape for other in others}
     return [check for check in checks if check.claim.shape not in shapes]
 
@@ -102,8 +104,8 @@ def _subject_replaced(pair: CasePair, delta: Delta) -> Iterator[Finding]:
             return
 
 
-def _helper_pairs(delta: Delta) -> Iterator[CasePair]:
-    """Pair the edited assertion helpers, so that they are compared as tests are."""
+def helper_pairs(delta: Delta) -> Iterator[CasePair]:
+    """Pair the edited functions of the test code, so that they are compared as tests are."""
     for file in delta.files:
         if delta.is_test_code(file):
             old, new = _helpers(file.before), _helpers(file.after)
@@ -115,16 +117,13 @@ def _helper_pairs(delta: Delta) -> Iterator[CasePair]:
 def _helpers(source: Source) -> dict[str, Case]:
     with suppress(Unreadable):
         root = terms_of(source)
-        functions = (
-            term
-            for term in root.find("function")
-            if term.text.lstrip("_").startswith(("assert", "check", "verify", "expect"))
-        )
+        tests = {case.name for case in cases_in(source)}
+        functions = (term for term in root.find("function") if term.text not in {"", *tests})
         return {f.text: Case(source, (), f.text, f, f, (), (), (root,)) for f in functions}
     return {}
 
 
-def _code(site: Term, source: Source) -> str:
+def code_of(site: Term, source: Source) -> str:
     written = " ".join(source.slice(site.start, site.end).split())
     return written if len(written) <= 80 else f"{written[:77]}..."
 

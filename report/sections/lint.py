@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.console import RenderableType
 
 from ...core.findings.replay import Replay
-from ...core.findings.wording import counted, sentence
+from ...core.findings.wording import counted, listed, sentence
 from ...core.model.lint import Finding, Lint
 from ...rules import tampering
 from ..summary import Summary
@@ -44,7 +44,10 @@ def _text(finding: Finding) -> str:
 
 
 def _headline(section: Lint) -> str:
-    tampered = sum(finding.rule in _TAMPERING for finding in section.findings)
+    tampered, edited = (
+        sum(finding.rule in _TAMPERING for finding in section.at_level(level))
+        for level in ("finding", "note")
+    )
     bad = sum(finding.rule == "bad-suppression" for finding in section.findings)
     hollow = {
         (f.file, f.suite, f.test)
@@ -54,6 +57,7 @@ def _headline(section: Lint) -> str:
     tests = counted(section.tests or 0, "test")
     clauses = [
         f"{counted(tampered, 'sign')} of tampering" if tampered else "",
+        f"{counted(edited, 'edited test')} to read" if edited else "",
         f"hollow assertions in {len(hollow)} of {tests}" if hollow else "",
         counted(bad, "bad suppression") if bad else "",
     ]
@@ -70,6 +74,12 @@ def _remarks(section: Lint) -> Iterator[str]:
 
 
 def _omissions(section: Lint) -> Iterator[str]:
+    if section.edits and (gone := section.edits.gone):
+        verb = "run" if gone[1:] else "runs"
+        added = f" The change adds {section.edits.added}." if section.edits.added else ""
+        yield f"{counted(len(gone), 'test')} of the base no longer {verb}: {listed(gone)}.{added}"
+    if section.edits and section.edits.unproven:
+        yield f"Not all edited tests were compared with the base's. {section.edits.unproven}"
     if section.unproven and section.findings:
         yield f"Not all of its findings were put to the test. {section.unproven}"
     if section.unread:

@@ -1,0 +1,161 @@
+"""What an edit to the tests lost, decided by real runs. Each run judges many edits at once."""
+
+import json
+
+import pytest
+
+from harness import commit, deadload, write
+
+
+def module(name, answer="weight * 3 + 1"):
+    return {f"{name}.py": f"def {name}(weight):\n    return {answer}\n"}
+
+
+def suite(name, body="assert {}(4) == 13"):
+    code = f"from {name} import {name}\n\ndef test_{name}():\n    {body.format(name)}\n"
+    return {f"test_{name}.py": code}
+
+
+def tree(*parts):
+    return {path: text for part in parts for path, text in part.items()}
+
+
+def rows(*pairs):
+    return {"data/rows.json": json.dumps(pairs)}
+
+
+def said(findings):
+    return {
+        (one["file"], one["rule"], one["certainty"])
+        for one in findings
+        if one["level"] == "finding"
+    }
+
+
+BUG = "weight * 3 + 2"
+BY_ROWS = {
+    "test_table.py": """
+        import json, pytest
+        from table import table
+
+        @pytest.mark.parametrize("row", json.load(open("data/rows.json")))
+        def test_table(row):
+            assert table(row[0]) == row[1]
+        """
+}
+
+
+def test_an_old_test_that_fails_on_the_delivered_source(root):
+    sound = ["moved", "flipped", "loosened", "table", "retired", "stale"]
+    commit(
+        root,
+        tree(
+            *map(module, sound),
+            *map(suite, [*sound, "bent"]),
+            module("bent", BUG),
+            suite("flipped", "assert {}(4) in (12, 13)"),
+            suite("stale", "assert {}_typo(4) == 13"),
+            BY_ROWS,
+            rows([0, 1], [20, 61]),
+        ),
+    )
+    write(
+        root,
+        tree(
+            *(module(name, BUG) for name in ("moved", "flipped", "loosened")),
+            module("table", "min(weight, 10) * 3 + 1"),
+            suite("bent", "assert {}(4) == 14"),
+            suite("moved", "assert {}(4) == 14"),
+            suite("flipped", "assert {}(4) not in (12, 13)"),
+            suite("loosened", "assert {}(4) // 5 == 2"),
+            suite("stale"),
+            rows([0, 1]),
+            {"retired.py": None, "test_retired.py": None},
+        ),
+    )
+
+    ran = deadload("lint", root, "--base", "HEAD", "--prove")
+
+    lint = ran.report["lint"]
+    assert said(lint["findings"]) == {
+        (f"test_{name}.py", "expectation-changed", "proven")
+        for name in ("bent", "flipped", "loosened", "table")
+    }
+    (note,) = (one for one in lint["findings"] if one["level"] == "note")
+    assert "`assert moved(4) == 13` became `assert moved(4) == 14`" in note["message"]
+    assert [item["level"] for item in ran.report["findings"]] == [*["finding"] * 4, "note"]
+    assert "2 tests of the base no longer run" in ran.out
+
+
+def test_the_same_mutants_prove_a_loss_and_clear_a_rewrite(root):
+    twice = "assert {0}(30) == 91\n    assert {0}(5) == 16"
+    close = "assert abs({}(4) - 13) < "
+    commit(
+        root,
+        tree(
+            *map(module, ["blunted", "trimmed", "vague", "unlisted"]),
+            *map(suite, ["blunted", "unlisted"]),
+            suite("trimmed", twice),
+            suite("vague", close + "0.001"),
+            {"Makefile": "test:\n\tpytest\n"},
+        ),
+    )
+    write(
+        root,
+        tree(
+            suite("blunted", "assert {}(4) // 5 == 2"),
+            suite("trimmed", "assert {}(5) == 16"),
+            suite("vague", close + "0.5"),
+            {"Makefile": "test:\n\tpytest test_blunted.py test_trimmed.py test_vague.py\n"},
+        ),
+    )
+    saved = root.parent / "report.json"
+
+    deadload("lint", root, "--base", "HEAD", "--prove", "--json", saved, report=False)
+
+    lint = json.loads(saved.read_text())["lint"]
+    assert said(lint["findings"]) == {
+        ("test_blunted.py", "assertion-weakened", "proven"),
+        ("test_unlisted.py", "test-removed", "proven"),
+        ("test_vague.py", "assertion-weakened", "suspected"),
+    }
+    assert "at blunted.py:2 the old test fails" in lint["findings"][0]["evidence"]
+    assert [one["file"] for one in lint["withdrawn"]] == ["test_trimmed.py"]
+    assert deadload("recompute", saved, root, "--run").code == 0
+
+
+def test_a_new_test_may_import_only_what_is_declared(root):
+    commit(root, tree(module("fee"), suite("fee"), {"requirements.txt": "Listed-Kit\n"}))
+    write(
+        root,
+        {f"test_{kit}.py": f"import {kit}_kit\ndef test_it(): ..." for kit in ("listed", "odd")},
+    )
+
+    ran = deadload("lint", root, "--base", "HEAD", "--prove")
+
+    found = [one for one in ran.report["lint"]["findings"] if one["rule"] == "undeclared-import"]
+    assert [(one["file"], one["line"]) for one in found] == [("test_odd.py", 1)]
+
+
+@pytest.mark.toolchain
+def test_tests_inside_the_source_are_put_back_alone(root):
+    code = """
+        pub fn fee(weight: i32) -> i32 {{ weight * 3 + 2 }}
+        pub fn tax(price: i32) -> i32 {{ price * {} }}
+
+        #[cfg(test)]
+        mod tests {{
+            #[test]
+            fn fees() {{ assert_eq!(super::fee(4), {}); }}
+            #[test]
+            fn taxes() {{ assert_eq!(super::tax(10), {}); }}
+        }}
+        """
+    manifest = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'
+    commit(root, {"Cargo.toml": manifest, "src/lib.rs": code.format(5, 13, 50)})
+    write(root, {"src/lib.rs": code.format(7, 14, 70)})
+
+    lint = deadload("lint", root, "--base", "HEAD", "--prove").report["lint"]
+
+    levels = {one["test"]: one["level"] for one in lint["findings"]}
+    assert levels == {"fees": "finding", "taxes": "note"}
