@@ -43,7 +43,8 @@ class Probed(Struct, frozen=True, kw_only=True):
 class Probing(Struct, frozen=True, kw_only=True):
     sites: Callable[[Source, Node], Iterable[Site]]
     stores: str
-    """A query that captures each `@store` by which a value may outlive a call."""
+    """A query that captures as `@store` each place that is written to, and as `@memo` each use of
+    state that outlives a call, such as a get-or-create."""
     support: Callable[[Source, Node, Probed], Iterable[Edit]]
     """The edits that declare what a file's probes call."""
     markers: Callable[[Source, Node, Probed], Iterable[Edit]]

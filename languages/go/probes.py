@@ -44,8 +44,8 @@ def _marker(path: str, function: Node) -> Edit | None:
 PROBING = Probing(
     sites=partial(sites_in, EARLY_RETURN, f" {_PACKAGE}.Hit(NUMBER);"),
     stores="""
-        (assignment_statement) @store
-        (selector_expression field: (_) @store (#any-of? @store "Do" "Store" "LoadOrStore"))
+        (assignment_statement left: (expression_list (_) @store))
+        (selector_expression field: (_) @memo (#any-of? @memo "Do" "Store" "LoadOrStore"))
     """,
     support=_support,
     markers=_markers,

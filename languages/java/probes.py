@@ -54,9 +54,11 @@ def _markers(source: Source, root: Node, probed: Probed) -> Iterator[Edit]:
 PROBING = Probing(
     sites=_sites,
     stores="""
-        (assignment_expression) @store
-        (method_invocation name: (_) @store
-            (#any-of? @store "put" "putIfAbsent" "computeIfAbsent" "set" "compareAndSet"))
+        (assignment_expression left: (_) @store)
+        (method_invocation object: (_) @store name: (_) @method
+            (#any-of? @method "put" "set" "add"))
+        (method_invocation name: (_) @memo
+            (#any-of? @memo "putIfAbsent" "computeIfAbsent" "compareAndSet"))
     """,
     support=_support,
     markers=_markers,

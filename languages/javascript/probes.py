@@ -67,9 +67,11 @@ def _support(source: Source, root: Node, probed: Probed) -> Iterator[Edit]:
 PROBING = Probing(
     sites=_sites,
     stores="""
-        [(assignment_expression) (augmented_assignment_expression)] @store
-        (call_expression function: (member_expression property: (_) @store)
-            (#any-of? @store "set" "assign" "defineProperty"))
+        (assignment_expression left: (_) @store)
+        (augmented_assignment_expression left: (_) @store)
+        (augmented_assignment_expression operator: ["??=" "||="] @memo)
+        (call_expression function: (member_expression object: (_) @store property: (_) @method)
+            (#any-of? @method "set" "add" "push"))
     """,
     support=_support,
     markers=no_edits,

@@ -93,12 +93,13 @@ def _first_evaluated(statement: Node) -> Node | None:
 PROBING = Probing(
     sites=_sites,
     stores="""
-        [(global_statement) (nonlocal_statement)] @store
+        [(global_statement) (nonlocal_statement)] @memo
         (assignment left: [(attribute) (subscript)] @store)
         (augmented_assignment left: [(attribute) (subscript)] @store)
-        (call function: (attribute attribute: (_) @store)
-            (#any-of? @store "setdefault" "set" "update" "add"))
-        (call function: (identifier) @store (#eq? @store "setattr"))
+        (call function: (attribute object: (_) @store attribute: (_) @method)
+            (#any-of? @method "set" "update" "add" "append"))
+        (call function: [(attribute attribute: (_) @memo) (identifier) @memo]
+            (#any-of? @memo "setdefault" "setattr"))
     """,
     support=_support,
     markers=no_edits,

@@ -35,8 +35,8 @@ def _support(source: Source, root: Node, probed: Probed) -> Iterator[Edit]:
 PROBING = Probing(
     sites=_sites,
     stores="""
-        (field_expression field: (_) @store
-            (#any-of? @store "get_or_init" "get_or_try_init" "call_once" "lock" "write" "store"))
+        (field_expression field: (_) @memo
+            (#any-of? @memo "get_or_init" "get_or_try_init" "call_once" "lock" "store"))
     """,
     support=_support,
     markers=no_edits,

@@ -135,6 +135,21 @@ RUST = {
     """,
     "tests/outer.rs": "#[test]\nfn outer() { shop::total(1); }\n",
 }
+POM = """
+    <project><modelVersion>4.0.0</modelVersion>
+      <groupId>invalid.example</groupId><artifactId>shop</artifactId><version>1</version>
+      <properties>
+        <maven.compiler.source>8</maven.compiler.source>
+        <maven.compiler.target>8</maven.compiler.target>
+      </properties>
+      <dependencies><dependency>
+        <groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
+      </dependency></dependencies>
+      <build><plugins>
+        <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.2.3</version></plugin>
+      </plugins></build>
+    </project>
+"""
 
 
 def test_go(root):
@@ -155,13 +170,11 @@ def test_rust(root):
 
 
 def test_java(root):
-    pom = (FIXTURES / "languages/java/pom.xml").read_text()
     test = (
         "package shop;\npublic class {0}Test {{ {1}\n@org.junit.Test public void {0}() {{ {2} }} }}"
     )
     files = {
-        "pom.xml": pom[: pom.index("<modules>")].replace("<packaging>pom</packaging>", "")
-        + pom.partition("</modules>")[2],
+        "pom.xml": POM,
         "src/main/java/shop/Shop.java": """
             package shop;
             class Shop {

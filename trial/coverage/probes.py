@@ -1,18 +1,21 @@
 """The functions of a suite's source, numbered, and the files with which a run records them."""
 
 import json
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from tree_sitter import Node
 
 from ...core.project import Project
 from ...core.source import Edit, Source, Unreadable
 from ...languages.editable import editable
 from ...languages.probes import Probed, Site, no_edits
 from ...languages.registry import grammar_for, language_for
-from ...languages.syntax import captures, language_of, parse
+from ...languages.syntax import captures, language_of, parse, text
 from ...project.packages import Package, judged_packages, package_of
 from ...project.testfiles import is_outside_the_suite, tests_of
 from ..workspace import Workspace
@@ -36,12 +39,30 @@ class ProbedFile:
 
     @cached_property
     def storing(self) -> frozenset[int]:
-        """The functions that may keep a value for a later call. A constructor's object is new."""
-        path = self.source.path
-        query = language_for(path).probing().stores
-        stores = captures(grammar_for(path).name, query, parse(self.source)).get("store", ())
-        found = {self.around(node.start_byte, node.end_byte) for node in stores}
-        return frozenset(n for n in found if n is not None and not self.sites[n].is_constructor)
+        """The functions that may leave something for a later test to find."""
+        return self.memoising | {number for number, _ in self._captured("store")}
+
+    @cached_property
+    def memoising(self) -> frozenset[int]:
+        """The functions that may return what an earlier call stored: they read it, then write."""
+        found = {number for number, _ in self._captured("memo")}
+        for number, place in self._captured("store"):
+            end = (place.parent or place).end_byte
+            if _is_read_first(place, self.source.slice(self.sites[number].start, end)):
+                found.add(number)
+        return frozenset(found)
+
+    def _captured(self, name: str) -> Iterator[tuple[int, Node]]:
+        """What a constructor writes to is new, and so is left out."""
+        for node in self._stores.get(name, ()):
+            number = self.around(node.start_byte, node.end_byte)
+            if number is not None and not self.sites[number].is_constructor:
+                yield number, node
+
+    @cached_property
+    def _stores(self) -> dict[str, list[Node]]:
+        query = language_for(self.source.path).probing().stores
+        return captures(grammar_for(self.source.path).name, query, parse(self.source))
 
     @cached_property
     def _lines(self) -> dict[int, range]:
@@ -125,3 +146,13 @@ def _numbered(site: Site, number: int) -> Iterable[Edit]:
 def _escaped(path: Path) -> str:
     """For use between double quotes, in any of the languages."""
     return json.dumps(str(path), ensure_ascii=False)[1:-1]
+
+
+def _is_read_first(place: Node, code: str) -> bool:
+    """Whether code that ends by writing to a place, which it did not make, has also read it."""
+    holder = text(place).partition("[")[0]
+    name = re.escape(holder.rpartition(".")[2])
+    uses = re.findall(rf"(?<!\w){name}(?!\w)(\s*(?::[^=\n]*)?=(?!=))?", code)
+    # Each use is "" unless it assigns. `x = x or make()` assigns first, and makes nothing.
+    is_assigned_from_itself = text(place.parent).count(holder) > 1 and len(uses) == 2
+    return len(uses) > 1 and (not uses[0] or is_assigned_from_itself)

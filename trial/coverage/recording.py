@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..runner import Run
@@ -15,6 +15,7 @@ class Recording:
     probes: Probes
     trace: Trace
     run: Run
+    _indexed: dict[int, dict[int, set[Caller]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def unknown(self) -> frozenset[str]:
@@ -51,19 +52,24 @@ class Recording:
         path = self.probes.owners[number].source.path
         readers = (scope for scope in self.trace.scopes if path in scope.read)
         tests = set(self.unknown).union(*map(self._tests_of, readers))
-        keepers: set[tuple[int, str]] = set()
+        memos: set[tuple[int, str]] = set()
         whole_groups = set()
         for scope in self.scopes_by_function.get(number, ()):
             tests.update(self._tests_of(scope))
-            for caller in _with_callers(number, _callers(scope.calls)):
+            for caller in _with_callers(number, self._callers_in(scope)):
                 if caller in scope.at_import or self.probes.site(caller).is_cached:
                     whole_groups.add(scope.group)
-                elif caller in self.probes.owners[caller].storing:
-                    keepers.add((caller, scope.group))
-        for keeper, group in keepers:
-            for scope in self.scopes_by_function.get(keeper, ()):
+                elif caller in self.probes.owners[caller].memoising:
+                    memos.add((caller, scope.group))
+        for memo, group in memos:
+            for scope in self.scopes_by_function.get(memo, ()):
                 tests.update(self._tests_of(scope) if scope.group == group else ())
         return tests | {t for t, group in self.trace.groups.items() if group in whole_groups}
+
+    def _callers_in(self, scope: Scope) -> dict[int, set[Caller]]:
+        if id(scope) not in self._indexed:
+            self._indexed[id(scope)] = _callers(scope.calls)
+        return self._indexed[id(scope)]
 
     def _tests_of(self, scope: Scope) -> Iterable[str]:
         return self.run.results if scope.tests is None else scope.tests

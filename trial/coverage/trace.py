@@ -114,7 +114,7 @@ class _Reader:
         self._switches: list[str] = []
         self._aliases: dict[str, int] = {}
         self._trace = Trace()
-        self._caller = cache(self._find_caller)
+        self._call = cache(self._parse_call)
 
     def take(self, line: str) -> None:
         match line.split("\t", 3):
@@ -166,27 +166,24 @@ class _Reader:
         tests = list({test: None for name in names for test in self._tests.get(name, ())})
         scope = Scope(tests=tests, group=group)
         for line in lines:
-            kind, *fields = line.split("\t")
-            if kind == "unseen":
+            if line == "unseen":
                 for test in tests if any(name.partition("::")[2] for name in names) else ():
                     self._trace.groups.pop(test, None)
-            elif kind == "read":
-                scope.read |= {fields[0].removeprefix(self._root)} & self._probes.files.keys()
+            elif line.startswith("read\t"):
+                path = line.partition("\t")[2].removeprefix(self._root)
+                scope.read |= {path} & self._probes.files.keys()
             else:
-                self._add_call(scope, int(fields[0]), fields[2:], kind == "child")
+                _add_call(scope, *self._call(line), in_child=line.startswith("child"))
         if tests:
             yield scope
         if not all(map(self._tests.get, names)):
             yield structs.replace(scope, tests=list(self._tests.get(group, ())) or None)
 
-    def _add_call(self, scope: Scope, number: int, callers: list[str], in_child: bool) -> None:
-        self._probes.site(number)  # It raises for a number that no function has.
-        scope.functions.add(number)
-        caller = next((each for each in map(self._caller, callers) if each is not None), None)
-        if caller is not None:
-            scope.calls.add((caller, number))
-        if isinstance(caller, str) and caller != TEST_CODE and not in_child:
-            scope.at_import.add(number)
+    def _parse_call(self, line: str) -> tuple[Caller | None, int]:
+        _, number, _, *callers = line.split("\t")
+        self._probes.site(int(number))  # It raises for a number that no function has.
+        known = (each for each in map(self._find_caller, callers) if each is not None)
+        return next(known, None), int(number)
 
     def _find_caller(self, written: str) -> Caller | None:
         if written == "!":
@@ -206,3 +203,11 @@ class _Reader:
         file = self._probes.files.get(path or "")
         function = file.at_line(int(line)) if file else None
         return path if function is None else function
+
+
+def _add_call(scope: Scope, caller: Caller | None, number: int, in_child: bool) -> None:
+    scope.functions.add(number)
+    if caller is not None:
+        scope.calls.add((caller, number))
+    if isinstance(caller, str) and caller != TEST_CODE and not in_child:
+        scope.at_import.add(number)

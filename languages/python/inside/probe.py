@@ -17,7 +17,7 @@ from types import FrameType
 from typing import Any
 
 _TRACE, _ROOT = "@TRACE@", "@ROOT@/"
-_CALLERS_PER_TEST = 16
+_CALLERS_PER_TEST = 4
 _STARTS_A_PROGRAM = {"subprocess.Popen": 1, "os.posix_spawn": 1, "os.exec": 1, "os.system": 0}
 _frame = sys._getframe
 
