@@ -3,8 +3,10 @@
 import pytest
 
 from deadload.core.project import open_project
+from deadload.languages.syntax import language_of
 from deadload.project.functions import functions
 from deadload.trial.coverage.answers import TEST, Place
+from deadload.trial.coverage.probes import Probes
 from deadload.trial.lab import Lab
 from harness import snapshot, write
 
@@ -228,3 +230,24 @@ def test_an_edit_that_makes_the_suite_red_is_seen(after, old, new):
     assert after()[0].baseline.green
     assert not after("shop.py", old, new)[0].baseline.green
     assert not after()[0].baseline.green
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "memoises"),
+    [
+        ("a.py", "def f(self):\n if self.x is None: self.x = g()\n return self.x", True),
+        ("a.py", "def f(k):\n if k not in T: T[k] = g(k)\n return T[k]", True),
+        ("a.py", "def f(k):\n try: return T[k]\n except KeyError: T[k] = g(k)", True),
+        ("a.py", "def f(self):\n self.x = g(self.x)\n return self.x", False),
+        ("a.js", "function f(k) { if (!t.has(k)) t.set(k, g(k)); return t.get(k); }", True),
+        ("a.js", "function f() { if (!one) one = g(); return one; }", True),
+        ("a.js", "function f(n) { if (n > total) total = n; }", False),
+        ("a.go", "package a\nfunc f() *T { if one == nil { one = g() }; return one }", True),
+        ("A.java", "class A { T f() { if (one == null) one = g(); return one; } }", True),
+        ("a.rs", "fn f() -> &'static T { ONE.get_or_init(g) }", True),
+    ],
+)
+def test_a_function_memoises_if_it_looks_for_a_value_before_storing_it(root, path, code, memoises):
+    probes = Probes(open_project(write(root, {path: code})), [language_of(path)])
+    assert probes.files[path].storing == {0}
+    assert bool(probes.files[path].memoising) == memoises

@@ -20,6 +20,17 @@ from ...project.packages import Package, judged_packages, package_of
 from ...project.testfiles import is_outside_the_suite, tests_of
 from ..workspace import Workspace
 
+_LOOKUP = "|".join(
+    [
+        r"(?:!|\b(?:not|in|return|typeof)\s+)PLACE(?![.(])",
+        r"PLACE(?:\[[^]]*\])?\s*(?:is |[=!]==? ?(?:null|nil|undefined)|or |\|\||\?\?)",
+        r"PLACE\.(?:get|has|containsKey)\(",
+        r"= PLACE\[",
+        r"\b(?:has|get)attr\(",
+    ]
+)
+"""How the five languages ask whether a place, or a table, already has a value."""
+
 
 @dataclass(frozen=True, eq=False)
 class ProbedFile:
@@ -44,11 +55,11 @@ class ProbedFile:
 
     @cached_property
     def memoising(self) -> frozenset[int]:
-        """The functions that may return what an earlier call stored: they read it, then write."""
+        """The functions that may return what an earlier call stored: they look, and then write."""
         found = {number for number, _ in self._captured("memo")}
         for number, place in self._captured("store"):
             end = (place.parent or place).end_byte
-            if _is_read_first(place, self.source.slice(self.sites[number].start, end)):
+            if _is_looked_up(place, self.source.slice(self.sites[number].start, end)):
                 found.add(number)
         return frozenset(found)
 
@@ -148,11 +159,7 @@ def _escaped(path: Path) -> str:
     return json.dumps(str(path), ensure_ascii=False)[1:-1]
 
 
-def _is_read_first(place: Node, code: str) -> bool:
-    """Whether code that ends by writing to a place, which it did not make, has also read it."""
-    holder = text(place).partition("[")[0]
-    name = re.escape(holder.rpartition(".")[2])
-    uses = re.findall(rf"(?<!\w){name}(?!\w)(\s*(?::[^=\n]*)?=(?!=))?", code)
-    # Each use is "" unless it assigns. `x = x or make()` assigns first, and makes nothing.
-    is_assigned_from_itself = text(place.parent).count(holder) > 1 and len(uses) == 2
-    return len(uses) > 1 and (not uses[0] or is_assigned_from_itself)
+def _is_looked_up(place: Node, code: str) -> bool:
+    """Whether code that ends by writing to a place has first asked if a value is there."""
+    holder = re.escape(text(place).partition("[")[0])
+    return re.search(_LOOKUP.replace("PLACE", rf"(?<!\w){holder}(?!\w)"), code) is not None
