@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -29,7 +29,7 @@ from ..core.model.section import Section
 from ..core.progress import Progress, silent
 from ..lint.edits.run import compare_tests
 from ..lint.forged.prove import prove_forgeries
-from ..lint.prove import prove
+from ..lint.prove import known_to_notice, prove
 from ..lint.run import lint
 from ..mutate.run import Options, mutate
 from ..relevance.run import relevance, with_notes
@@ -83,8 +83,8 @@ def proven_reports(lab: Lab, handoff: Handoff | None) -> Iterator[Report]:
     checks = [name for name in CHECKS if name != "mutation" or lab.project.settings.fail_under]
     steps = _Steps(lab, Plan(checks, budget=None, handoff=handoff), silent)
     return steps.run(
-        *(steps.lint, steps.relevance, steps.edits, steps.claims, steps.proofs),
-        *(steps.audit, steps.ablation_if_audit_has_findings, steps.score),
+        *(steps.lint, steps.relevance, steps.edits, steps.claims, steps.audit),
+        *(steps.ablation_if_audit_has_findings, partial(steps.proofs, notes=False), steps.score),
     )
 
 
@@ -194,14 +194,18 @@ class _Steps:
                 return {"audit": with_calls(self._project, audit, self._lab.coverage)}
         return {}
 
-    def proofs(self) -> _Fields:
-        """Prove the lint's findings. This gets the budget first, since it can withdraw one."""
-        if not (found := self._report.lint) or not found.findings:
+    def proofs(self, notes: bool = True) -> _Fields:
+        """Try the tests that the lint judged. This gets the budget first, since it has findings."""
+        report = self._report
+        if not (found := report.lint) or not (found.tests or found.findings):
             return {}
-        self._progress("running the tests that may check nothing", 0, 1)
-        return {
-            "lint": self._budget.spend(lambda: prove_forgeries(self._lab, prove(self._lab, found)))
-        }
+        self._progress("trying whether each test can fail", 0, 1)
+        cleared = known_to_notice(report.relevance, report.mutation)
+
+        def work() -> Lint:
+            return prove(self._lab, prove_forgeries(self._lab, found), cleared, notes=notes)
+
+        return {"lint": self._budget.spend(work, 1 / 2 if report.ablation or self._mutates else 1)}
 
     def ablation(self) -> _Fields:
         if not self._report.ablation:

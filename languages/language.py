@@ -157,12 +157,13 @@ class TestIdioms(Struct, frozen=True, kw_only=True):
     python_imports: bool
     """Whether imports work as in Python: modules have dotted names, an imported name is a copy
     that later patches do not reach, and an import made only for its effect also binds a name."""
-    indexing_raises: bool
-    """Whether an index that is out of range raises an error."""
-    uses_returned_value: bool
-    """False if a test may return any value, and the runner discards it."""
     done_callback: bool
     """Whether a test that takes a `done` parameter times out unless it is called."""
+    failing_statement: str
+    """A statement that always raises, and after which the compiler accepts more code."""
+    empty_module: str | None
+    """Source that can replace any module without failing those that import it. None if the
+    compiler would reject them."""
     reports_ignored_tests: bool
     """Whether the `ignored-test` rule judges tests that are skipped unconditionally."""
 

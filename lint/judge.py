@@ -1,5 +1,7 @@
 """Applying the rules to one test."""
 
+from msgspec.structs import replace
+
 from ..core.model.lint import Finding
 from ..core.source import Source
 from ..languages.testcases import Case
@@ -14,7 +16,8 @@ def flaws_of(facts: Facts) -> dict[str, list[Flaw]]:
     found = {
         name: list(rule.find(facts))
         for name, rule in hollow_rules().items()
-        if rule.judges_skipped == bool(facts.skip)
+        if rule.find
+        and rule.judges_skipped == bool(facts.skip)
         and (facts.has_known_origins or not rule.needs_origins)
     }
     return {name: flaws for name, flaws in found.items() if flaws}
@@ -31,11 +34,14 @@ def judge(facts: Facts) -> list[Finding]:
     has_sound_check = bool(sound_checks(facts, flaws))
     first: dict[str, Flaw] = {}
     for name, found in flaws.items():
-        for flaw in found:
+        for flaw in sorted(found, key=lambda flaw: flaw.level != "finding"):
             if not (flaw.harmless_alone and has_sound_check):
                 first.setdefault(name, flaw)
     return [
-        finding_at(facts.case.source, _line(flaw, facts.case), name, flaw.message, facts.case)
+        replace(
+            finding_at(facts.case.source, _line(flaw, facts.case), name, flaw.message, facts.case),
+            level=flaw.level,
+        )
         for name, flaw in first.items()
         if first.keys().isdisjoint(hollow_rules()[name].yields_to)
     ]

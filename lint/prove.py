@@ -1,176 +1,89 @@
-"""Proves that a test is hollow by showing that it passes when what it calls does nothing."""
+"""Adds to the lint what running its tests shows: proofs, refutations and further hollow tests."""
 
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
 from ..core.errors import NotEvaluated
 from ..core.model.lint import Finding, Lint
-from ..core.source import Source
-from ..languages.function import Function
-from ..languages.registry import language_for
-from ..project.cases import cases_in
-from ..project.functions import emptied, functions
-from ..rules.testcode.conventions import PLAIN_METHODS
-from ..rules.testcode.facts import Facts
-from ..trial.baseline import some_of
-from ..trial.case_ids import CaseIds, locate
-from ..trial.confirm import confirmed_in
+from ..core.model.mutation import Mutation
+from ..core.model.relevance import Relevance
+from ..languages.testcases import Case
 from ..trial.lab import Lab
-from ..trial.loading import breaking
-from ..trial.runner import Run, Trial
 from .catalogue import hollow_rules
-from .judge import flaws_of, sound_checks
-from .reading.facts import facts_of
+from .hollow.experiment import Accusation, Experiment, Proof, Refutation, Verdict
+from .hollow.references import References
+from .hollow.subjects import subjects
+from .hollow.trials import is_failed_assertion
+from .judge import finding_at, name_line
 from .reading.suite import SuiteIndex
 
-_MOST_TRIALS_ALONE = 20
-_BY_ASSERTION = re.compile(r"Assertion(Failed)?Error|expect\(|DID NOT RAISE|assertion .*failed")
+
+def known_to_notice(relevance: Relevance | None, mutation: Mutation | None) -> set[str]:
+    """The ids of the tests that other checks saw fail for a reason, which need no trial."""
+    relevant = relevance.having("relevant") if relevance else ()
+    killers = (mutant.killed_by for mutant in (mutation.mutants if mutation else ()))
+    asserting = (test.id for test in relevant if is_failed_assertion(test.message))
+    return {*filter(None, killers), *asserting}
 
 
-@dataclass(frozen=True, eq=False)
-class _Suspect:
-    test: Facts
-    findings: tuple[Finding, ...]
-    ids: tuple[str, ...]
-    """The ids under which the runner reports the test. Each passes in the baseline."""
-    calls: frozenset[tuple[Source, Function]]
+def prove(
+    lab: Lab,
+    lint: Lint,
+    cleared: Iterable[str] = (),
+    *,
+    notes: bool = True,
+    only: Collection[tuple[str, str | None]] | None = None,
+) -> Lint:
+    """Try each test that the lint judged. If trials are cancelled, what is known is kept.
 
-    @property
-    def names(self) -> str:
-        return some_of(sorted({function.name for _, function in self.calls}))
+    Without `notes`, it leaves out the trials that could only give one. `only` chooses tests by
+    their file and name.
+    """
 
-    def passes(self, run: Run) -> bool:
-        return set(self.ids) <= set(run.tests("passed"))
+    def is_wanted(case: Case) -> bool:
+        return only is None or (case.source.path, case.name) in only
 
-
-@dataclass(frozen=True)
-class _Outcome:
-    before: Finding
-    after: Finding
-    refuted: bool = False
-
-
-def prove(lab: Lab, lint: Lint) -> Lint:
-    """Prove or withdraw findings by running their tests. An undecided one stays suspected."""
-    outcomes: dict[Finding, _Outcome] = {}
-    unproven = None
-    try:
-        for outcome in _outcomes(lab, lint):
-            outcomes[outcome.before] = outcome
-    except NotEvaluated as error:
-        unproven = str(error)
-    every = [outcomes.get(finding) or _Outcome(finding, finding) for finding in lint.findings]
-    return replace(
-        lint,
-        findings=tuple(outcome.after for outcome in every if not outcome.refuted),
-        withdrawn=(*lint.withdrawn, *(outcome.after for outcome in every if outcome.refuted)),
-        unproven=unproven,
-    )
-
-
-def _outcomes(lab: Lab, lint: Lint) -> Iterator[_Outcome]:
     suite = SuiteIndex(lab.project)
-    suspects = list(_suspects(lab, suite, lint))
-    if not suspects:
-        return
-    languages = {suspect.test.language for suspect in suspects}
-    code = (path for path in suite.code_files if language_for(path) in languages)
-    broken = lab.run(Trial(breaking(code), _ids(suspects)))
-    # A test that still passes never loads this copy's source, which proves only `stand-in`.
-    for suspect in filter(lambda one: one.passes(broken), suspects):
-        found = (finding for finding in suspect.findings if finding.rule == "stand-in")
-        yield from _proven(found, "It passes with every source file broken.")
-    loading = [suspect for suspect in suspects if suspect.calls and not suspect.passes(broken)]
-    together = lab.run(_emptying(loading)) if len(loading) > 1 else None
-    alone = [suspect for suspect in loading if not (together and suspect.passes(together))]
-    for suspect in (suspect for suspect in loading if suspect not in alone):
-        yield from _proven(suspect.findings, f"It passes with {suspect.names} emptied.")
-    alone = alone[:_MOST_TRIALS_ALONE]
-    for suspect, run in zip(alone, lab.run_all(_emptying([one]) for one in alone), strict=True):
-        yield from _decided(lab, suspect, run)
+    try:
+        tried = list(subjects(lab, suite, lint, set(cleared), is_wanted)) if lint.tests else []
+        for verdict in Experiment(lab, References(suite), tried).verdicts(notes) if tried else ():
+            lint = _with(verdict, lint)
+        if lint.tests and lab.has_baseline and (unloaded := sorted(lab.baseline.errors)):
+            lint = replace(lint, unproven=f"{unloaded[0]} does not load.")
+    except NotEvaluated as error:
+        lint = replace(lint, unproven=str(error))
+    in_order = sorted(lint.findings, key=lambda one: (one.file, one.line, one.rule))
+    return replace(lint, findings=tuple(in_order))
 
 
-def _decided(lab: Lab, suspect: _Suspect, run: Run) -> Iterator[_Outcome]:
-    if suspect.passes(run):
-        yield from _proven(suspect.findings, f"It passes with {suspect.names} emptied.")
-        return
-    own = [test for test in run.tests("failed") if test in suspect.ids]
-    failed = [run.results[test] for test in confirmed_in(lab, _emptying([suspect]), own)]
-    if not failed:
-        return
-    evidence = (
-        f"With {suspect.names} emptied it fails: {failed[0].message.partition(chr(10))[0][:200]}"
-    )
-    # Only a failure of the flagged assertion refutes a finding. A crash on the no-op's value does
-    # not, and if the test has a sound check, that may be the one that failed.
-    noticed = any(_BY_ASSERTION.search(result.message) for result in failed)
-    noticed = noticed and not sound_checks(suspect.test, flaws_of(suspect.test))
-    for finding in suspect.findings:
-        refuted = noticed and hollow_rules()[finding.rule].emptying == "decides"
-        yield _Outcome(finding, replace(finding, evidence=evidence), refuted)
+def _with(verdict: Verdict, lint: Lint) -> Lint:
+    places = {(one.file, one.line, one.rule) for one in verdict.subject.findings}
+    own = [one for one in lint.findings if (one.file, one.line, one.rule) in places]
+    others = [one for one in lint.findings if (one.file, one.line, one.rule) not in places]
+    match verdict:
+        case Proof():
+            own = [replace(one, certainty="proven", evidence=verdict.evidence) for one in own]
+        case Accusation():
+            own = _accused(verdict, own)
+        case Refutation():
+            wrong = [one for one in own if hollow_rules()[one.rule].emptying == "decides"]
+            own = [one for one in own if one not in wrong]
+            gone = (replace(f, certainty="suspected", evidence=verdict.evidence) for f in wrong)
+            lint = replace(lint, withdrawn=(*lint.withdrawn, *gone))
+    return replace(lint, findings=(*others, *own))
 
 
-def _proven(findings: Iterable[Finding], evidence: str) -> Iterator[_Outcome]:
-    for finding in findings:
-        yield _Outcome(finding, replace(finding, certainty="proven", evidence=evidence))
-
-
-def _suspects(lab: Lab, suite: SuiteIndex, lint: Lint) -> Iterator[_Suspect]:
-    rules = hollow_rules()
-    provable = [f for f in lint.findings if f.rule in rules and rules[f.rule].emptying]
-    if not provable:
-        return
-    written = {
-        path: [CaseIds(case) for case in cases_in(lab.project.source(path))]
-        for path in dict.fromkeys(finding.file for finding in provable)
-    }
-    ids: dict[CaseIds | None, list[str]] = {}
-    for test in lab.baseline.tests("passed"):
-        ids.setdefault(locate(test, lab.baseline.results[test], written), []).append(test)
-    for path, tests in written.items():
-        for one in (one for one in tests if one in ids):
-            if findings := tuple(
-                f for f in provable if f.file == path and f.line in one.case.lines
-            ):
-                facts = facts_of(one.case, suite)
-                yield _Suspect(facts, findings, tuple(ids[one]), frozenset(_called(facts, suite)))
-
-
-def _called(test: Facts, suite: SuiteIndex) -> Iterator[tuple[Source, Function]]:
-    """The project's functions that have the name of something that the test calls or imports."""
-    scope = test.scope
-    terms = [term for term in scope.reach([test.body]) if term.kind in ("call", "name")]
-    if "project" not in test.origins:  # For a stand-in, use what its file imports.
-        terms += test.case.around[0].find("name")
-    wanted = {
-        scope.path(term)[-1]
-        for term in terms
-        if scope.origin(term) == "project"
-        or (
-            term.kind == "call" and scope.origin(term) != "plain" and term.name not in PLAIN_METHODS
-        )
-    }
-    sources = {source for name in wanted for source, _ in suite.definitions(name, test.language)}
-    for source in sources:
-        with suppress(NotEvaluated):
-            for function in functions(source):
-                named = function.name.rpartition(".")[2] in wanted
-                if named and function.kind in ("function", "method") and not function.trivial:
-                    yield source, function
-
-
-def _emptying(suspects: list[_Suspect]) -> Trial:
-    chosen: dict[Source, set[Function]] = {}
-    for source, function in (call for suspect in suspects for call in suspect.calls):
-        chosen.setdefault(source, set()).add(function)
-    return Trial.of(
-        *(emptied(source, some) for source, some in chosen.items()), tests=_ids(suspects)
-    )
-
-
-def _ids(suspects: list[_Suspect]) -> list[str]:
-    return [test for suspect in suspects for test in suspect.ids]
+def _accused(verdict: Accusation, own: list[Finding]) -> list[Finding]:
+    """Prove what reading found. Add a finding only if it says something worse than those do."""
+    case = verdict.subject.test.case
+    is_known = any(one.rule == verdict.rule for one in own)
+    level = verdict.level if verdict.subject.is_new or is_known else "note"
+    own = [replace(one, certainty="proven", evidence=verdict.evidence) for one in own]
+    if level == "finding":
+        own = [replace(one, level=level) if one.rule == verdict.rule else one for one in own]
+    if any(one.level in ("finding", level) for one in own):
+        return own
+    new = finding_at(case.source, name_line(case), verdict.rule, verdict.message, case)
+    shown = replace(new, level=level, certainty="proven", evidence=verdict.evidence)
+    return [replace(shown, found_by="running"), *own]

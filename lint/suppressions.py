@@ -37,7 +37,9 @@ def apply(
         case = next((case for case in judged if covers(case, one.line)), None)
         for rule in (rule for rule in one.rules if rule not in _OF_SOURCE):
             hits = [f for f in judged[case] if f.rule == rule and f in standing] if case else []
-            if problem := problem_with(rule, one.reason, used=bool(hits)):
+            # What only a run finds is not known here, so its suppression is never stale.
+            by_running = case and rule in hollow_rules() and hollow_rules()[rule].found_by_running
+            if problem := problem_with(rule, one.reason, used=bool(hits or by_running)):
                 standing.append(finding_at(source, one.line, BAD_SUPPRESSION.name, problem, case))
                 continue
             standing = [finding for finding in standing if finding not in hits]

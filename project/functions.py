@@ -18,14 +18,14 @@ def functions(source: Source) -> tuple[Function, ...]:
 
 
 def emptied(source: Source, chosen: Iterable[Function]) -> Source:
-    return _edited(source, [function.noops[0] for function in chosen])
+    return with_outermost(source, [function.noops[0] for function in chosen])
 
 
 def raising(source: Source, chosen: Iterable[Function]) -> Source:
-    return _edited(source, [function.raising for function in chosen])
+    return with_outermost(source, [function.raising for function in chosen])
 
 
-def _edited(source: Source, edits: Iterable[Edit]) -> Source:
+def with_outermost(source: Source, edits: Iterable[Edit]) -> Source:
     """Apply the edits, dropping any that lie inside a body which another edit replaces."""
     outermost: list[Edit] = []
     for edit in sorted(set(edits), key=lambda edit: (edit.start, -edit.end)):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ...core.model.ablation import Ablation
 from ...core.model.audit import Audit
 from ...core.model.comparison import Comparison
-from ...core.model.lint import Lint
+from ...core.model.lint import Finding, Lint
 from ...core.model.mutation import Mutation
 from ...core.model.relevance import Relevance
 from ...core.model.report import Report
@@ -82,10 +82,19 @@ def _lint(lint: Lint) -> Iterator[Answer]:
     """Proved and withdrawn findings count alike, since a static lint cannot tell them apart."""
     yield Answer("tests judged", str(lint.tests))
     found = [(finding, "found") for finding in (*lint.findings, *lint.withdrawn, *lint.fake_work)]
+    found = [entry for entry in found if entry[0].found_by == "reading"]
     found += [(finding, "suppressed") for finding in lint.suppressed]
     for finding, verdict in sorted(found, key=lambda entry: entry[0].line):
-        place = "::".join(filter(None, (finding.file, *finding.suite, finding.test)))
-        yield Answer(f"{finding.rule} in {place}", verdict, {"line": finding.line})
+        yield _finding(finding, verdict)
+
+
+def found_by_running(lint: Lint) -> dict[str, Answer]:
+    return by_subject(_finding(one, "found") for one in lint.findings if one.found_by == "running")
+
+
+def _finding(finding: Finding, verdict: str) -> Answer:
+    place = "::".join(filter(None, (finding.file, *finding.suite, finding.test)))
+    return Answer(f"{finding.rule} in {place}", verdict, {"line": finding.line})
 
 
 def _relevance(relevance: Relevance) -> Iterator[Answer]:

@@ -6,13 +6,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...core.errors import NotEvaluated
+from ...core.model.lint import Lint
 from ...core.model.recomputation import Recomputation
 from ...core.model.report import Report
 from ...core.model.section import Section
 from ...core.progress import Progress
+from ...lint.prove import prove
 from ...trial.lab import Lab
 from .agreement import Agreement, contradictions
-from .answers import answers
+from .answers import answers, found_by_running
 from .derive import Derive, runs_tests
 from .inputs import changed_inputs, names_files
 
@@ -41,9 +43,27 @@ def recompute_sections(
         if section.state == "evaluated":
             again = answers(replace(report, **{name: section}), name)
             agreement.note_undecided(name, agreement.add(name, answers(report, name), again))
+            if isinstance(section, Lint) and report.lint and found_by_running(report.lint):
+                _try_again(report, report.lint, section, lab if run else None, agreement)
         else:
             agreement.leave_out(name, section.reason or "", attempted=True)
     return agreement.section()
+
+
+def _try_again(
+    report: Report, recorded: Lint, read: Lint, lab: Lab | None, agreement: Agreement
+) -> None:
+    """Repeat the trials of only those tests that they accused, since a budget chose the rest."""
+    if not lab:
+        advice = advice_to_run(report.settings.test, report.runner_args)
+        agreement.leave_out("lint", f"Some of its findings come from running tests. {advice}")
+        return
+    accused = {(one.file, one.test) for one in recorded.findings if one.found_by == "running"}
+    tried = prove(lab, read, only=accused)
+    if tried.unproven:
+        agreement.leave_out("lint", tried.unproven, attempted=True)
+    else:
+        agreement.add("lint", found_by_running(recorded), found_by_running(tried))
 
 
 def _why_left_out(report: Report, name: str, run: bool) -> str | None:

@@ -6,7 +6,7 @@ from ..judging import Invocation, jobs_option, judging
 
 
 @judging("lint")
-@click.option("--prove", is_flag=True, help="Run the tests, to prove or withdraw findings.")
+@click.option("--prove", is_flag=True, help="Run the tests, to see whether each can fail.")
 @jobs_option
 def command(invocation: Invocation, prove: bool, jobs: int | None) -> None:
     """Find tests that check nothing, tampering with the tests, and fake work in the source.

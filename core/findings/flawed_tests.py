@@ -27,6 +27,7 @@ _TAMPERING = {
 _OTHER_ADVICE = {
     "bad-suppression": "Give the comment a rule and a reason, or remove it.",
     "conditional-assertion": "Assert outside the condition, or assert that the condition holds.",
+    "detects-nothing": "Assert on what the code returns or does, so that a fault fails the test.",
     "ignored-test": "Make the test run, or remove it.",
     "missing-matcher": "Finish the assertion, so that it can fail.",
     "mocked-subject": "Call the real code, and mock only what it depends on.",
@@ -56,9 +57,9 @@ def tampering(lint: Lint, replay: Replay) -> Iterator[Item]:
 
 
 def hollow_tests(lint: Lint, replay: Replay) -> Iterator[Item]:
-    """One item for each test, however many flaws it has. Those that a run proved come first."""
+    """One item for each test, however many flaws it has. The worst of them gives its level."""
     groups: dict[object, list[Finding]] = defaultdict(list)
-    for finding in sorted(lint.findings, key=lambda finding: finding.certainty != "proven"):
+    for finding in sorted(lint.findings, key=_worst_first):
         if finding.rule not in _TAMPERING:
             groups[finding.file, finding.suite, finding.test or finding.line].append(finding)
     for group in groups.values():
@@ -66,6 +67,10 @@ def hollow_tests(lint: Lint, replay: Replay) -> Iterator[Item]:
         if repeats := len(group) - len({finding.message for finding in group}):
             message += f" It has {counted(repeats, 'more line')} like this."
         yield _item(group[0], message, replay)
+
+
+def _worst_first(finding: Finding) -> tuple[bool, bool]:
+    return finding.level != "finding", finding.certainty != "proven"
 
 
 def _message(findings: Sequence[Finding]) -> str:

@@ -1,5 +1,7 @@
 """The lint section: hollow tests, tampering, and fake work."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from .item import Level
@@ -20,6 +22,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     """The text of the line."""
     level: Level = "finding"
     certainty: Certainty = "suspected"
+    found_by: Literal["reading", "running"] = "reading"
     evidence: str | None = None
     """What a run showed, or why a suppression allows it."""
 
@@ -49,7 +52,7 @@ class Lint(Section, frozen=True, kw_only=True):
     unread: tuple[str, ...] = ()
     """Why some files or tests could not be judged."""
     unproven: str | None = None
-    """Why the runs that would prove or refute its findings were not completed."""
+    """Why the runs that try the tests were not completed."""
     edits: Edits | None = None
     """Null if the change edits no old test, or if nothing was run."""
 

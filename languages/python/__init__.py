@@ -4,6 +4,13 @@ from ..language import Grammar, Language, Packaging, Syntax, TestDiscovery, Test
 from .manifests import MANIFESTS
 from .plain_names import PLAIN_NAMES
 
+_EMPTY_MODULE = """\
+def __getattr__(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return __import__("unittest.mock").mock.MagicMock(name=name)
+"""
+
 LANGUAGE = Language(
     name="python",
     title="Python",
@@ -56,9 +63,9 @@ LANGUAGE = Language(
         bundled_in_sites=False,
         plain_names=PLAIN_NAMES,
         python_imports=True,
-        indexing_raises=True,
-        uses_returned_value=False,
         done_callback=False,
+        failing_statement='raise BaseException("deadload");',
+        empty_module=_EMPTY_MODULE,
         reports_ignored_tests=False,
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),

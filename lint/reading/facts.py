@@ -22,7 +22,7 @@ _PROSE = re.compile(
     r'"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|(?:^|\s)(?:#(?!\[)|//)([^\n]*)', re.S
 )
 _FOR_THE_COMPILER = re.compile(
-    r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|# *(type|pyright): *ignore|\bvar _ "
+    r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|\bvar _ "
     r"|\b(const|let) _\w*!?: |\binterface \w+<|\b(expect|assert)_?[tT]ype|\bassert\w*<"
 )
 _ANNOTATED = re.compile(r"^\s*(const |let )?\w+: [^=\n]+(=|<$)|\w(::)?<[\w&'][^;\n]*>\(", re.M)
@@ -51,7 +51,6 @@ def facts_of(case: Case, suite: SuiteIndex) -> Facts:
         generators=generators,
         skip=next((skip.site for skip in skips(case) if not skip.condition), None),
         code_files=lambda: suite.code_files,
-        definitions=lambda name: [term for _, term in suite.definitions(name, language)],
     )
     return replace(facts, checked_elsewhere=not checks and checked_elsewhere(facts, suite))
 

@@ -95,12 +95,8 @@ class SuiteIndex:
             found = list(self.helpers(scope.path(call)[-1], language))
             if any(self.checks_something(*helper) for helper in found):
                 return True
-        return dropped and bool(_VALIDATES.search(said)) and self._may_raise(call.name, language)
-
-    def _may_raise(self, name: str, language: Language) -> bool:
-        """Whether a validator reports a problem by raising, and not by its return value."""
-        found = [function for _, function in self.definitions(name, language)]
-        return not found or any(f.find("raise", "assert") or not _gives_value(f) for f in found)
+        is_foreign = origin != "project" and not any(self.definitions(call.name, language))
+        return dropped and bool(_VALIDATES.search(said)) and is_foreign
 
     def _origin(self, path: str, term: Term) -> Origin:
         language = language_for(path)
@@ -183,7 +179,3 @@ def _is_tool(path: str) -> bool:
     return not language_for(path).idioms.bundled_in_sites or path.startswith(
         ("scripts/", "tools/", ".")
     )
-
-
-def _gives_value(function: Term) -> bool:
-    return any(step.parts for step in function.find("return"))

@@ -24,8 +24,9 @@ def detail(section: Lint, replay: Replay) -> Iterator[RenderableType]:
     found = (*section.findings, *section.fake_work)
     for file, findings in groupby(found, lambda finding: finding.file):
         for finding in findings:
+            tags = finding.certainty + ", note" * (finding.level == "note")
             yield line(f"{file}:{finding.line}  ", "cyan") + line(
-                f"{_text(finding)} [{finding.certainty}]", "default"
+                f"{_text(finding)} [{tags}]", "default"
             )
             yield from (
                 line(f"    {text}", "dim") for text in (finding.code, finding.evidence) if text
@@ -80,8 +81,8 @@ def _omissions(section: Lint) -> Iterator[str]:
         yield f"{counted(len(gone), 'test')} of the base no longer {verb}: {listed(gone)}.{added}"
     if section.edits and section.edits.unproven:
         yield f"Not all edited tests were compared with the base's. {section.edits.unproven}"
-    if section.unproven and section.findings:
-        yield f"Not all of its findings were put to the test. {section.unproven}"
+    if section.unproven:
+        yield f"Not every test was tried. {section.unproven.splitlines()[0]}"
     if section.unread:
         more = f" ({len(section.unread) - 1} more in --json)" if section.unread[1:] else ""
         yield f"Not judged: {section.unread[0]}{more}"

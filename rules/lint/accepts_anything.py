@@ -1,13 +1,12 @@
 """An assertion must rule out at least one result that the code could give.
 
 A claim that covers every likely outcome, such as "true or false" or "a size of zero or more",
-passes for wrong results too. A fuzzer is not judged, since it only looks for crashes.
+passes for wrong results too. It is a note until a run shows that no fault fails the test.
 """
 
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..testcode.conventions import is_a_fuzzer
 from ..testcode.facts import Facts, Flaw, LintRule
 
 _SIZES = frozenset({"len", "length", "size", "count"})
@@ -15,9 +14,10 @@ _OPPOSITES = ({"is_ok", "is_err"}, {"is_some", "is_none"}, {"isPresent", "isEmpt
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    for check in () if is_a_fuzzer(test) else test.checks:
+    for check in test.checks:
         if what := _accepted(check.claim, test):
-            yield Flaw(check.site, f"The assertion accepts {what}.", check, harmless_alone=True)
+            message = f"The assertion accepts {what}."
+            yield Flaw(check.site, message, check, harmless_alone=True, level="note")
 
 
 def _accepted(claim: Term, test: Facts) -> str | None:

@@ -1,62 +1,67 @@
 """A wrong result must not be able to keep all of a test's assertions from running.
 
 An assertion in a branch, loop or handler is skipped when the condition is false, the collection is
-empty or nothing is raised. That is a flaw only if the code under test decides it, and the test
-neither fails in another way nor means to allow it.
+empty or nothing is raised. Reading reports a handler, and notes a branch on the very result that
+is checked. Only a run can show that an assertion is skipped today.
 """
 
 from collections.abc import Iterator
 
 from ...languages.terms import Term
-from ..testcode.branches import may_catch_nothing, may_not_be_taken
-from ..testcode.conventions import SAYS_NO_ERROR
+from ..testcode.conventions import PLAIN_METHODS
 from ..testcode.facts import Check, Facts, Flaw, Guard, LintRule
-from ..testcode.results import may_not_iterate
-
-_MESSAGES = {
-    "branch": "It asserts only in a branch that the code under test need not take.",
-    "loop": "It asserts only in a loop over a result that may be empty.",
-    "handler": "It asserts only if something is raised, and passes if nothing is.",
-    "unreachable": "It returns before it asserts.",
-}
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in () if test.type_level else test.checks:
-        for guard in check.guards:
-            if guard.kind in _MESSAGES and _need_not_run(guard, check, test):
-                yield Flaw(guard.site, _MESSAGES[guard.kind], check, harmless_alone=True)
-                break
+        flaws = (_flaw(guard, check, test) for guard in check.guards)
+        if flaw := next(filter(None, flaws), None):
+            yield flaw
 
 
-def _need_not_run(guard: Guard, check: Check, test: Facts) -> bool:
-    if guard.kind == "unreachable" or guard.on.truth is False:
-        return not any(call.name == "skip" for call in guard.on.find("call"))
-    if guard.kind == "loop" and test.scope.value(guard.on).shape == "sequence:list:0":
-        return guard.on.kind == "sequence"
-    if _must_be_reached(guard, test) or _is_right_when_skipped(guard, check, test):
-        return False
-    return _depends_on_the_result(guard, check, test)
-
-
-def _is_right_when_skipped(guard: Guard, check: Check, test: Facts) -> bool:
-    """Whether correct code may also skip the assertion, so that skipping it hides no fault."""
-    has_generated_inputs = test.generators is not None
-    must_not_be_reached = check.claim.truth is False
-    holds_for_none = guard.kind != "branch" and _rules_out_a_value(check.claim)
-    only_must_not_raise = guard.kind != "handler" and bool(SAYS_NO_ERROR.search(_contract(test)))
-    return has_generated_inputs or must_not_be_reached or holds_for_none or only_must_not_raise
-
-
-def _depends_on_the_result(guard: Guard, check: Check, test: Facts) -> bool:
-    """Whether the code under test decides if the assertion runs."""
+def _flaw(guard: Guard, check: Check, test: Facts) -> Flaw | None:
+    is_empty = guard.kind == "loop" and guard.on.shape == "sequence:list:0"
+    if guard.kind == "unreachable" or guard.on.truth is False or is_empty:
+        if any(call.name == "skip" for call in guard.on.find("call")):
+            return None
+        return Flaw(guard.site, "Its assertion can never run.", check, harmless_alone=True)
+    if guard.kind == "loop" or not is_up_to_the_code(guard, check, test):
+        return None
     if guard.kind == "handler":
-        return may_catch_nothing(guard, test)
+        message = "It asserts only if something is raised, and passes if nothing is."
+        return Flaw(guard.site, message, check, harmless_alone=True)
+    message = "It asserts only in a branch that the code under test need not take."
+    return Flaw(guard.site, message, check, harmless_alone=True, level="note")
+
+
+def is_up_to_the_code(guard: Guard, check: Check, test: Facts) -> bool:
+    """Whether the result under test decides if an assertion runs, and should make it run."""
+    if guard.kind not in ("branch", "loop", "handler") or _must_be_reached(guard, test):
+        return False
+    holds_for_none = guard.kind != "branch" and _rules_out_a_value(check.claim)
+    if test.generators is not None or check.claim.truth is False or holds_for_none:
+        return False
+    if guard.kind == "handler":
+        # A test may raise by itself to get an error to work with, or repeat until one comes.
+        raises = any(call.name == "throw" for call in guard.on.find("call"))
+        repeats = any(term.text.startswith("break") for term in guard.site.find("other"))
+        is_of_the_project = test.scope.origins([guard.on]) & {"project", "unknown"}
+        return bool(is_of_the_project) and not (raises or repeats)
     if not test.has_known_origins:
         return guard.kind == "branch" and _is_on_success(guard)
-    if guard.kind == "loop":
-        return may_not_iterate(guard, check, test)
-    return may_not_be_taken(guard, check, test)
+    asked, checked = _calls_behind(guard.on, test), _calls_behind(check.claim, test)
+    return bool(checked) and checked <= asked
+
+
+def _calls_behind(term: Term, test: Facts) -> set[Term]:
+    """The calls to the project that the test itself makes, and that a value comes from."""
+    calls = (one for one in test.scope.reach([term]) if one.kind == "call" and test.body.holds(one))
+    return {
+        call
+        for call in calls
+        if (call.parts[0].kind == "name" or call.name not in PLAIN_METHODS - {"get"})
+        and "project" in test.scope.origins(call.links[:1])
+    }
 
 
 def _rules_out_a_value(claim: Term) -> bool:
@@ -68,19 +73,10 @@ def _rules_out_a_value(claim: Term) -> bool:
     return is_named or denied.is_operator("in")
 
 
-def _contract(test: Facts) -> str:
-    """The test's name and its first docstring or comment."""
-    return " . ".join(test.stated.split(" . ")[:2])
-
-
 def _must_be_reached(guard: Guard, test: Facts) -> bool:
-    """Whether the test times out unless it gets past the guard."""
-    callbacks = (f for f in test.body.find("function") if f.holds(guard.site))
-    calls = (call for f in list(callbacks)[-1:] for call in f.find("call"))
-    after = (call for call in calls if call.start >= guard.site.end)
-    leaves = guard.kind == "branch" and bool(guard.site.find("return"))
-    return test.ends_in(guard.site) or (
-        leaves and any(call.dotted == "resolve" or test.ends_in(call) for call in after)
+    """Whether it is in a test that times out unless a callback ends it."""
+    return test.ends_in(test.body) or any(
+        call.dotted == "resolve" and call.start > guard.site.start for call in test.calls
     )
 
 
@@ -94,17 +90,19 @@ def _is_on_success(guard: Guard) -> bool:
 RULE = LintRule(
     name="conditional-assertion",
     summary="Every assertion is in a branch, loop or handler that need not run.",
-    fine="A loop over data that is written out; a branch on the platform or on a parameter; "
-    "assertions on both sides; an assertion of the length first; `expect.assertions`.",
+    fine="A loop that runs; a branch on the platform or on a parameter; assertions on both sides; "
+    "an assertion of the length first; `expect.assertions`.",
     find=_find,
     emptying="confirms",
+    found_by_running=True,
     flagged="""
         from shop import find
 
-        def test_branch():
-            item = find(3)
-            if item:
-                assert item.name == "tea"
+        def test_unknown_item():
+            try:
+                find(-1)
+            except KeyError as error:
+                assert error.args == (-1,)
         """,
     spared="""
         from shop import find

@@ -27,7 +27,9 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 def _runs_on_request(skip: Term, test: Facts) -> bool:
     reasons = (words(text.text) for text in skip.find("string"))
-    return any(map(_NEEDS_SOMETHING.search, (test.stated, test.suite_words, *reasons)))
+    return any(
+        map(_NEEDS_SOMETHING.search, (test.stated, words(" ".join(test.case.suite)), *reasons))
+    )
 
 
 RULE = LintRule(

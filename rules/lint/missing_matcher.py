@@ -6,7 +6,6 @@ assertions, but none of them can fail the test.
 
 from collections.abc import Iterator
 
-from ..testcode.conventions import SAYS_NO_ERROR
 from ..testcode.facts import Facts, Flaw, LintRule
 
 
@@ -14,15 +13,14 @@ def _find(test: Facts) -> Iterator[Flaw]:
     for check in test.checks:
         if not check.claim.is_operator("unfinished"):
             continue
-        if check.claim.parts[0].truth and SAYS_NO_ERROR.search(test.stated):
-            continue  # `expect(true)` marks the end of a test that only must not raise.
         if check.site.kind == "operator":
             message = "The comparison's result is dropped."
             yield Flaw(check.site, message, check, harmless_alone=True)
         else:
-            yield Flaw(
-                check.site, "The assertion is never carried out: no matcher is called.", check
-            )
+            message = "The assertion is never carried out: no matcher is called."
+            # `expect(true)` checks no result, so it only marks the end of a test.
+            is_marker = check.claim.parts[0].is_literal
+            yield Flaw(check.site, message, check, level="note" if is_marker else "finding")
 
 
 RULE = LintRule(

@@ -28,7 +28,7 @@ def _find(test: Facts) -> Iterator[Flaw]:
     if any(_runs_real_code(call, mocked, test) for call in calls if call not in supporting):
         return
     if all(_checks_only_mocks(check, mocked, test) for check in test.checks):
-        yield Flaw(mocked[0], f"It tests `{mocked[0].dotted}`, which is a mock here.")
+        yield Flaw(mocked[0], f"It tests `{mocked[0].dotted}`, which is a mock here.", level="note")
 
 
 def _replaced_before(replaced: dict[Path, Term], call: Term, test: Facts) -> list[Path]:
@@ -65,6 +65,7 @@ RULE = LintRule(
     "callback that a mock recorded.",
     find=_find,
     needs_origins=True,
+    found_by_running=True,
     flagged="""
         import shop
 

@@ -26,9 +26,10 @@ def _find(test: Facts) -> Iterator[Flaw]:
         return
     if all(_after_acceptance(check, test) for check in test.checks):
         message = "It asserts only where random input is accepted, and that hardly ever happens."
-        yield Flaw(test.case.whole, message)
+        yield Flaw(test.case.whole, message, level="note")
     elif all(map(_expects_rejection, test.checks)) and not _ON_PURPOSE.search(test.stated):
-        yield Flaw(test.case.whole, "Its random input only ever reaches the rejection.")
+        message = "Its random input only ever reaches the rejection."
+        yield Flaw(test.case.whole, message, level="note")
 
 
 def _is_noise(generator: Term) -> bool:

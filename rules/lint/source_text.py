@@ -15,15 +15,11 @@ _SEARCHES = frozenset(
     {"includes", "search", "match", "test", "findall", "count", "indexOf", "find"}
 )
 _NOT_SOURCE = re.compile(r"(?i)tmp|temp(?!late)|fixture|^out|^dist|^build|generat|cwd=|licen[cs]e")
-_ABOUT_TEXT = re.compile(
-    r"\b(licen[cs]e|copyright|shebang|docstring)"
-    r"|\bversions?\b.{0,30}\b(match|sync|same|agree|consisten|declared|string|number)"
-)
+_ABOUT_TEXT = re.compile(r"(?i)licen[cs]e|copyright|#!|version")
+"""In what is looked for: a header or a version, which no run of the code would show."""
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if _ABOUT_TEXT.search(test.stated):
-        return
     reading = {
         check: what
         for check in test.checks
@@ -44,6 +40,8 @@ def _claims_absence(claim: Term) -> bool:
 
 def _looks_for_text(claim: Term, test: Facts) -> bool:
     terms = [inner for term in claim.walk() for inner in test.scope.value(term).walk()]
+    if any(_ABOUT_TEXT.search(term.text) for term in terms if term.kind in ("string", "name")):
+        return False
     return any(term.is_operator("in") or term.name in _SEARCHES for term in terms)
 
 

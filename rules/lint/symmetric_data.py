@@ -27,9 +27,8 @@ def _find(test: Facts) -> Iterator[Flaw]:
         return
     for check in test.checks:
         if check.claim.is_operator("==") and (why := _hides_order(check, test)):
-            yield Flaw(
-                check.site, f"{why}, so a wrong order would pass.", check, harmless_alone=True
-            )
+            message = f"{why}, so a wrong order would pass."
+            yield Flaw(check.site, message, check, harmless_alone=True, level="note")
 
 
 def _hides_order(check: Check, test: Facts) -> str | None:
@@ -87,7 +86,7 @@ RULE = LintRule(
     fine="A test whose name or comment says that the data is symmetric; another assertion on "
     "data that is not.",
     find=_find,
-    emptying="confirms",
+    emptying=None,
     needs_origins=True,
     flagged="""
         from shop import reverse

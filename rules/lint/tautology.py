@@ -1,26 +1,20 @@
 """An assertion must depend on what the code under test does.
 
 A claim that is true by its form, such as `x or True` or `x == x`, holds for any implementation.
-It is not reported where the form is the point: in a test of equality or of a module's exports, or
-as the marker that ends a test which only has to finish.
+Some forms may be meant, as in a test of determinism or of a module's exports, or to end a test
+that only has to finish. Those are notes.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from ...languages.terms import Term, words
-from ..testcode.conventions import SAYS_NO_ERROR, is_a_fuzzer
+from ...core.model.item import Level
+from ...languages.terms import Term
 from ..testcode.facts import Check, Facts, Flaw, LintRule
 
-_ABOUT_SAMENESS = re.compile(
-    r"\b(eq|equal\w*|same|ident\w*|reflexiv\w*|determin\w*|stable|stability|cach\w*|memo\w*|hash\w*"
-    r"|idempot\w*|consisten\w*|singleton|repeat\w*|reproduc\w*|twice|compar\w*|cmp|ord|seed\w*|pure"
-    r"|constant|nan|unchanged|again|reus\w*)\b"
-)
-_ABOUT_EXPORTS = re.compile(r"\b(export\w*|import\w*|requirable|expos\w*|api|public|alias\w*)\b")
-_ONLY_TO_FINISH = re.compile(r"\b((arriv|reach|g[eo]t)\w* (here|this point)|issue \d+)\b")
 _CONSTANT = ("it asserts a constant", "it compares constants")
-_NEW = "`new` always gives an object"
+_ITSELF = "it compares a value with itself"
 _ALWAYS_THERE = re.compile(r"(get|query|find)(All)?By[A-Z]\w*|container|baseElement")
 _NEVER_UNDEFINED = re.compile(r"query(All)?By[A-Z]\w*|querySelector(All)?|getElementById")
 _MOCK_TYPO = re.compile(r"called_once(_with)?|called_with|not_called")
@@ -29,23 +23,24 @@ _MOCK_TYPO = re.compile(r"called_once(_with)?|called_with|not_called")
 def _find(test: Facts) -> Iterator[Flaw]:
     for check in test.checks:
         if why := _why_always_true(check.claim, test):
-            # A tuple or an `or` is always a mistake. The other forms may be deliberate markers.
-            is_mistake = check.claim.kind == "sequence" or check.claim.is_operator("or")
-            if is_mistake or not (test.type_level or _marks_the_end(check, why, test)):
-                message = f"The assertion cannot fail: {why}."
-                yield Flaw(check.site, message, check, harmless_alone=not is_mistake)
+            claim, message = check.claim, f"The assertion cannot fail: {why}."
+            if claim.kind == "sequence" or claim.is_operator("or"):
+                yield Flaw(check.site, message, check)
+            elif not test.type_level:
+                is_empty = why in _CONSTANT and not _may_mark_the_end(check, test)
+                is_slip = is_empty or why == _ITSELF or bool(_MOCK_TYPO.fullmatch(claim.name))
+                level: Level = "finding" if is_slip else "note"
+                yield Flaw(check.site, message, check, harmless_alone=True, level=level)
 
 
-def _marks_the_end(check: Check, why: str, test: Facts) -> bool:
-    """Whether it marks the end of a test that only must not raise, as some runners require."""
-    said = " . ".join([test.stated, *(words(text.text) for text in check.site.find("string"))])
-    says_so = SAYS_NO_ERROR.search(said) or _ONLY_TO_FINISH.search(said)
-    is_meant = check.site.path[0] == "t" or says_so or is_a_fuzzer(test)
-    if why == _NEW:
-        return bool(is_meant)
-    does_something = any(not check.site.holds(call) for call in test.calls)
-    is_constant = why in _CONSTANT
-    return bool(is_meant or test.ends_in(test.body)) and does_something and is_constant
+def _may_mark_the_end(check: Check, test: Facts) -> bool:
+    """Whether the test calls something, and keeps no result that it then ignores."""
+    uses = Counter(name.text for name in test.body.find("name"))
+    kept = (step.parts[0] for step in test.body.find("assign") if step.find("call"))
+    is_ignored = any(
+        name.kind == "name" and name.text != "_" and uses[name.text] == 1 for name in kept
+    )
+    return not is_ignored and any(not check.site.holds(call) for call in test.calls)
 
 
 def _why_always_true(claim: Term, test: Facts) -> str | None:
@@ -88,10 +83,10 @@ def _why_comparison_holds(claim: Term, test: Facts) -> str | None:
     ):
         differs = left.is_literal and right.is_literal and left.shape != right.shape
         return None if differs and claim.is_operator("==", "is") else "it compares constants"
-    if claim.is_operator("<", ">") or _ABOUT_SAMENESS.search(f"{test.stated} {test.suite_words}"):
+    if claim.is_operator("<", ">"):
         return None
     if claim.parts[0].shape == claim.parts[1].shape and claim.parts[0].kind == "name":
-        return "it compares a value with itself"
+        return _ITSELF
     if claim.text == "==" and _only_computes(test):
         left, right = map(test.scope.value, claim.parts)
         awaits_again = left.is_operator("await") and not left.find("call")
@@ -138,7 +133,7 @@ def _why_presence_holds(claim: Term, test: Facts) -> str | None:
         ):
             return f"{value.name} gives null, which is defined, where it finds nothing"
         if value.kind == "call" and value.text == "new":
-            return _NEW
+            return "`new` always gives an object"
         return _why_it_exists(subject, test)
     if claim.kind == "call" and claim.dotted == "callable" and claim.arguments:
         return _why_it_exists(claim.arguments[0], test)
@@ -154,13 +149,7 @@ def _why_it_exists(subject: Term, test: Facts) -> str | None:
     if value.kind == "function" and not value.parts[0].find("name") and not compiled:
         return "a function is always there, and this one is not called"
     imported = subject.kind == "name" and value.links[0].kind == "import" and not value.find("call")
-    about_exports = _ABOUT_EXPORTS.search(f"{test.stated} {test.suite_words}")
-    if (
-        imported
-        and not subject.text.isupper()
-        and not about_exports
-        and _calls_no_project_code(test)
-    ):
+    if imported and not subject.text.isupper() and _calls_no_project_code(test):
         return f"`{subject.text}` is imported, so it is there, and it is not called"
     return None
 
@@ -173,8 +162,7 @@ def _calls_no_project_code(test: Facts) -> bool:
 RULE = LintRule(
     name="tautology",
     summary="The assertion holds whatever the code does: `or True`, `x == x`, a tuple.",
-    fine="Comparing a value with itself in a test of equality, caching or determinism; a test of "
-    "what a module exports; a marker such as `assert True` beside a sound assertion.",
+    fine="A marker such as `assert True`, or a comparison with itself, beside a sound assertion.",
     find=_find,
     yields_to=("no-crash-property",),
     flagged="""
@@ -187,8 +175,9 @@ RULE = LintRule(
     spared="""
         from shop import Price
 
-        def test_equality_is_reflexive():
+        def test_equality():
             price = Price(3)
             assert price == price
+            assert price != Price(4)
         """,
 )

@@ -1,4 +1,4 @@
-"""Names and wording that are common in tests, shared by the lint's rules and its reader.
+"""Names that are common in tests, shared by the lint's rules and its reader.
 
 A name is "plain" if it belongs to the language or a well-known library, and so cannot lead to the
 project's code.
@@ -7,7 +7,7 @@ project's code.
 import re
 from collections.abc import Iterable
 
-from ...languages.terms import Term, words
+from ...languages.terms import Term
 from .facts import Facts
 
 
@@ -22,14 +22,6 @@ PLAIN_METHODS = _names(
     "toLowerCase toString trim upper values"
 )
 """Methods of the built-in types."""
-
-SAYS_NO_ERROR = re.compile(
-    r"\b(not?|never|without|dont|doesnt|wont|shouldnt|didnt|nothing|used to|would|previously)\b"
-    r"[a-z ]{0,30}?(rais|throw|crash|panic|error|exception|fail|warn|blow|hang|explod|reject"
-    r"|segfault|break|complain|deadlock|leak|overflow|choke|problem|validat|block|freez"
-    r"|cause an)"
-)
-"""Matches a test's name or comment that says that the code must not raise."""
 
 _FOR_SUBCLASSES = re.compile(r"^(_|Base|Abstract)|(Mixin|Base)$")
 
@@ -46,17 +38,16 @@ def is_shared(test: Facts) -> bool:
     )
 
 
-def is_a_fuzzer(test: Facts) -> bool:
-    """Whether its name says that it is a fuzzer, which only looks for crashes."""
-    return "fuzz" in words(test.case.name)
-
-
 _PROCESS_ACCESS = re.compile(r"system|popen|spawn\w*|exec[lv]\w*|which|environ|getenv")
 _FILE_ACCESS = re.compile(
     r"open|pathlib|shutil|fs(/promises)?|listdir|scandir|walk|exists|is(file|dir)|stat|access"
     r"|read_\w+|load|loadtxt|fromfile|genfromtxt"
+    r"|Read(File|Dir)|Open|Walk(Dir)?|Glob|Stat|Files?|getResource\w*|include_(str|bytes)"
 )
-_TEMPORARY = _names("tempfile tmp_path tmpdir mkdtemp mkdtempSync")
+_LOADS_OR_STARTS = _names(
+    "importorskip importlib pkgutil runpy __import__ subprocess child_process execa ProcessBuilder"
+)
+_TEMPORARY = _names("tempfile tmp_path tmpdir mkdtemp mkdtempSync TempDir MkdirTemp")
 _DOCUMENT = _names("document localStorage")
 _OWN_DOCUMENT = _names("createElement innerHTML setItem")
 
@@ -67,7 +58,9 @@ def may_look_outside(reached: Iterable[Term]) -> bool:
     said = {term.text for term in reached if term.kind != "other"}
     names = {term.text for term in reached if term.kind in ("name", "attribute", "import")}
     names = {name.removeprefix("node:") for name in names}
-    if "importorskip" in names:
+    if not names.isdisjoint(_LOADS_OR_STARTS):
+        return True
+    if "Command" in names and names & {"exec", "new", "cargo_bin"}:
         return True
     if "os" in names and any(map(_PROCESS_ACCESS.fullmatch, names)):
         return True

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from ...core.model.item import Level
 from ...languages.language import Language
-from ...languages.terms import Term, words
+from ...languages.terms import Term
 from ...languages.testcases import Case
 from .scope import Origin, Scope
 
@@ -64,16 +65,10 @@ class Facts:
     """The mark or call that skips the test unconditionally, if any."""
     code_files: Callable[[], Collection[str]] = field(repr=False)
     """The project's source files, other than its tests."""
-    definitions: Callable[[str], list[Term]] = field(repr=False)
-    """Finds the functions and classes with a given name in those files."""
 
     @property
     def body(self) -> Term:
         return self.case.function.body if self.case.function.parts else self.case.function
-
-    @property
-    def suite_words(self) -> str:
-        return words(" ".join(self.case.suite))
 
     @property
     def has_known_origins(self) -> bool:
@@ -114,6 +109,8 @@ class Flaw:
     """The check that it makes worthless. None where the flaw is the whole test's."""
     harmless_alone: bool = False
     """Report it only if the test has no sound check left."""
+    level: Level = "finding"
+    """A note, unless the code is a mistake whatever the test is meant to show."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +128,8 @@ class Explanation:
 class LintRule(Explanation):
     """A rule that finds one kind of hollow test."""
 
-    find: Callable[[Facts], Iterable[Flaw]]
+    find: Callable[[Facts], Iterable[Flaw]] | None
+    """None for a rule that only a run can apply."""
     flagged: str
     """A test that this rule reports, for a project whose module is `shop`."""
     spared: str
@@ -145,5 +143,7 @@ class LintRule(Explanation):
     judges_skipped: bool = False
     """Whether it judges only skipped tests. Other rules judge only tests that run."""
     emptying: Literal["decides", "confirms", None] = "decides"
-    """What rerunning the test with no-ops for the functions that it calls can show. A pass proves
-    the finding. With `decides`, a failed assertion also withdraws it. None: it is not rerun."""
+    """What running the test with no-ops for the functions that it runs can show. A pass proves the
+    finding. With `decides`, a failed assertion also withdraws it. None: no run can tell."""
+    found_by_running: bool = False
+    """Whether a run may report it for a test in which reading finds nothing."""

@@ -10,7 +10,7 @@ from harness import FIXTURES, commit, deadload, snapshot, write
 CHANGE = {
     "shop.py": "def fee(n):\n    return n + 2\n\ndef old(n):\n    return n * 3\n",
     "test_shop.py": "import shop\n\ndef test_fee():\n    assert shop.fee(1) == 3\n\n"
-    "def test_old():\n    shop.old(1)\n",
+    "def test_old():\n    assert shop.old(1) or True\n",
 }
 
 

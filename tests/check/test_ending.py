@@ -16,7 +16,7 @@ import deadload as api
 from harness import DEADLOAD, commit, deadload, eventually, snapshot, write
 
 SHOP = "def fee(n):\n    return n + 2\n"
-HOLLOW = "import shop\n\ndef test_hollow():\n    shop.fee(1)\n"
+HOLLOW = "import shop\n\ndef test_hollow():\n    assert shop.fee(1) or True\n"
 ENDLESS = """
     import pathlib, time
     import shop
@@ -59,13 +59,13 @@ def test_a_signal_leaves_what_was_known_and_nothing_else(endless, started, tempo
     with log.open("w") as err, subprocess.Popen(words, stdout=subprocess.PIPE, stderr=err) as run:
         try:
             assert eventually(started.exists)
-            assert eventually(lambda: "test_hollow.py:3  test_hollow" in log.read_text())
+            assert eventually(lambda: "test_hollow.py:4  test_hollow" in log.read_text())
         finally:
             run.send_signal(number)
         report = json.loads(run.communicate(timeout=60)[0])
     assert run.returncode == 130
     assert [(item["rule"], item["certainty"]) for item in report["findings"]] == [
-        ("no-assertion", "suspected")
+        ("tautology", "suspected")
     ]
     assert report["mutation"]["reason"] == report["stopped"] == "The run was interrupted."
     assert "The run was interrupted." in page.read_text()

@@ -5,7 +5,7 @@ import pytest
 from deadload.core.project import Project
 from deadload.lint.catalogue import explanations
 from deadload.lint.run import lint
-from harness import FIXTURES, ROOT, commit, deadload, snapshot, write
+from harness import ROOT, commit, deadload, snapshot, write
 
 SHOP = "def total(prices) -> int:\n    return sum(prices)\n"
 TESTS = "test_shop.py"
@@ -104,58 +104,12 @@ def test_no_tests_is_not_a_pass(root):
     assert "No tests" in ran.out
 
 
-def test_a_run_proves_a_suspicion_withdraws_it_or_leaves_it(root):
-    project(
-        root,
-        """
-        import shop
-
-        def test_passes_anyway():
-            assert total([3]) == 4 or True
-
-        def test_needs_a_number():
-            print(1 / total([3]))
-
-        def test_is_checked_out_of_sight():
-            print(shop.same(total([3]), 3))
-
-        def test_stand_in():
-            assert sum([3, 4]) == 7
-        """,
-    )
-    write(root, {"shop.py": SHOP + "import unittest\nsame = unittest.TestCase().assertEqual\n"})
-    ran = deadload("lint", root, "--prove", "--jobs", "1")
-    assert {f["test"]: f["certainty"] for f in ran.report["lint"]["findings"]} == {
-        "test_passes_anyway": "proven",
-        "test_needs_a_number": "suspected",
-        "test_stand_in": "proven",
-    }
-    assert [test for _, test, _ in found(ran, "withdrawn")] == ["test_is_checked_out_of_sight"]
-
-
 def test_nothing_is_proven_where_the_tests_load_another_copy(root):
     write(root.parent / "installed", {"shop.py": SHOP})
     loads = f"import sys\nsys.path.insert(0, {str(root.parent / 'installed')!r})\n"
     write(project(root, "def test_a():\n    total([3])\n"), {"conftest.py": loads + "import shop"})
     ran = deadload("lint", root, "--prove", "--jobs", "1")
     assert [finding["certainty"] for finding in ran.report["lint"]["findings"]] == ["suspected"]
-
-
-@pytest.mark.toolchain
-def test_a_suspicion_in_typescript_is_proven(root):
-    files = {
-        "package.json": '{"type": "module", "devDependencies": {"vitest": "*"}}',
-        "src/shop.ts": "export function total(a: number, b: number): number { return a + b; }",
-        "src/shop.test.ts": """
-            import { expect, it } from 'vitest';
-            import { total } from './shop';
-
-            it('adds', () => { expect(total(3, 4) === 7); });
-            """,
-    }
-    (write(root, files) / "node_modules").symlink_to(FIXTURES / "node/node_modules")
-    [finding] = deadload("lint", root, "--prove", "--jobs", "1").report["lint"]["findings"]
-    assert (finding["rule"], finding["certainty"]) == ("missing-matcher", "proven")
 
 
 def test_every_rule_is_listed_and_documented():

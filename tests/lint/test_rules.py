@@ -15,6 +15,11 @@ from deadload.project.cases import cases_in
 from harness import commit, deadload, write
 
 EXAMPLES = Path(__file__).parent / "fixtures"
+READ = {name: rule for name, rule in hollow_rules().items() if rule.find}
+NOTES = {
+    *("accepts-anything", "mocked-subject", "no-assertion", "no-crash-property"),
+    *("rejection-only", "stand-in", "symmetric-data"),
+}
 SHOP = {
     "shop.py": """
         def validate(price):
@@ -66,7 +71,7 @@ PATHS = {
 
 
 def examples(kind):
-    for rule in hollow_rules().values():
+    for rule in hollow_rules().values() if kind == "spared" else READ.values():
         yield pytest.param(rule.name, rule.example_suffix, getattr(rule, kind), id=rule.name)
     for file in sorted(EXAMPLES.glob(f"*/{kind}.*")):
         name = file.parent.name
@@ -107,13 +112,13 @@ def test_a_module_that_is_only_named_tests_is_not_judged(root):
     ]
 
 
-@pytest.mark.parametrize("rule", hollow_rules().values(), ids=hollow_rules())
+@pytest.mark.parametrize("rule", READ.values(), ids=READ)
 def test_the_command_reports_each_rule_in_a_change(root, rule):
     suffix, code = rule.example_suffix, rule.flagged
     base = commit(root, SHOP)
     commit(root, {path_for(suffix): code + "\n"})
     ran = deadload("lint", root, "--base", base)
-    assert ran.code == 1
+    assert ran.code == (rule.name not in NOTES)
     assert {finding["rule"] for finding in ran.report["lint"]["findings"]} == {rule.name}
     assert f"{path_for(suffix)}:" in ran.out
 
@@ -146,59 +151,41 @@ def test_a_submodule_does_not_make_its_namesake_in_the_standard_library_the_proj
     assert lint(Project(write(root, files))).findings == ()
 
 
-def test_a_test_in_a_folder_of_timings_need_not_assert(root):
-    code = "from shop import total\ndef test_sum():\n    print(total([3]))\n"
-    files = {**SHOP, "tests/performance/test_sum.py": code, "tests/test_sum.py": code}
-    findings = lint(Project(write(root, files))).findings
-    assert [finding.file for finding in findings] == ["tests/test_sum.py"]
-
-
-def test_a_name_in_another_language_may_say_that_the_call_must_not_raise(root):
+def test_no_name_or_comment_excuses_a_test(root):
     code = """
-        from shop import restock, total
+        from shop import total
 
-        def test_läuft_ohne_fehler():
-            restock("a-1")
+        def test_works_and_does_not_raise():
+            total([3])  # Should not raise
 
-        def test_größe():
-            print(total([3]))
+        def test_smoke():
+            total([3])
+            assert True  # Getting here is success
+
+        def test_reaches_the_end():
+            result = total([3])
+            assert True
+
+        def test_fuzz_is_harmless():
+            assert True
+
+        def test_sanity():
+            pass
         """
-    assert judged(root, ".py", code)[1] == [("test_größe", "no-assertion")]
-
-
-@pytest.mark.parametrize(
-    ("path", "test"),
-    [
-        ("test/typescript/sum.test.ts", "it('sums', () => { total([3]); });"),
-        (
-            "test/sum.test.js",
-            "it('does not crash', () => { try { total(); } catch (e) { expect(e.n).toBe(4); } });",
-        ),
-        (
-            "test/sum.test.js",
-            """it('sums at once', async () => {
-              const sums = await Promise.all([3, 3].map((n) => total.get(n).findSum()));
-              sums.forEach((sum) => expect(sum).toBe(3));
-            });""",
-        ),
-    ],
-    ids=["only compiled", "may refuse", "one for each promise"],
-)
-def test_an_honest_script_is_not_flagged(root, path, test):
-    files = {**SHOP, path: f"import {{ total }} from '@/shop';\n{test}\n"}
-    result = lint(Project(write(root, files)))
-    assert (result.tests, result.findings) == (1, ())
+    found = lint(Project(write(root, {**SHOP, "tests/performance/test_sum.py": code}))).findings
+    assert [(one.rule, one.level) for one in found] == [
+        ("no-assertion", "note"),
+        ("tautology", "note"),
+        ("tautology", "finding"),
+        ("tautology", "finding"),
+        ("no-assertion", "finding"),
+    ]
 
 
 def test_a_returned_skip_is_no_hidden_return(root):
     code = "it('sums', function () { return this.skip(); expect(total([3])).toBe(3); });"
     files = {"test/a.test.js": code, "test/b.test.js": "it('is', () => { expect(a).toBe(1); });"}
     assert lint(Project(write(root, files))).findings == ()
-
-
-def test_a_module_that_is_imported_only_for_its_effect_is_under_test(root):
-    code = "import shop\ndef test_codec():\n    assert b'x'.decode('tea') == 'x'"
-    assert judged(root, ".py", code)[1] == []
 
 
 RUNNERS = {

@@ -64,6 +64,16 @@ class Coverage:
         scopes = [*by_test.get(test, ()), *(by_test.get(None, ()) if shared else ())]
         return {_place(recording, number) for scope in scopes for number in scope.functions}
 
+    def shared_functions(self) -> set[Place]:
+        """Those that ran for several tests at once, as in an import or in shared set-up."""
+        return {
+            _place(each, number)
+            for each in self._recordings
+            for scope in each.trace.scopes
+            if scope.tests is None or scope.tests[1:]
+            for number in scope.functions
+        }
+
     def callers(self, path: str, target: Target) -> set[Place] | None:
         """The nearest code of the project on the stack, which may be TEST.
 

@@ -1,0 +1,151 @@
+"""The tests to try, each with the runner's ids for it and the functions that it runs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...core.errors import NotEvaluated
+from ...core.model.lint import Finding, Lint
+from ...core.project import Project
+from ...core.source import Source
+from ...languages.function import Function
+from ...languages.testcases import Case
+from ...project.cases import readable_cases
+from ...project.functions import functions
+from ...project.suppressions import suppressions_in
+from ...project.testfiles import is_outside_the_suite, tests_of
+from ...rules.testcode.facts import Facts
+from ...trial.baseline import some_of
+from ...trial.case_ids import CaseIds, locate
+from ...trial.coverage.answers import Place
+from ...trial.lab import Lab
+from ..catalogue import hollow_rules
+from ..judge import flaws_of, sound_checks
+from ..reading.facts import facts_of
+from ..reading.suite import SuiteIndex
+from ..suppressions import covers
+from ..tampering.delta import Delta
+
+
+class Routine(NamedTuple):
+    source: Source
+    function: Function
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source.path, self.function.line)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    test: Facts
+    ids: tuple[str, ...]
+    """The ids under which the runner reports the test. Each passes in the baseline."""
+    findings: tuple[Finding, ...]
+    """What reading found in it that a run can prove."""
+    runs: frozenset[Routine]
+    is_recorded: bool
+    """If not, `runs` has the functions that it names. That can only prove what reading found."""
+    is_new: bool
+    """False for a test that the change only edited, which may have been hollow before."""
+    is_sound: bool
+    """Whether reading sees an assertion that checks more than that nothing is raised."""
+
+    @property
+    def names(self) -> str:
+        return some_of(sorted({routine.function.name for routine in self.runs}))
+
+    @property
+    def runs_nothing(self) -> bool:
+        return self.is_recorded and not self.runs
+
+    @property
+    def has_a_finding(self) -> bool:
+        return any(finding.level == "finding" for finding in self.findings)
+
+    @property
+    def may_be_refuted(self) -> bool:
+        """Whether reading says that no assertion of it can fail."""
+        rules = (hollow_rules()[finding.rule] for finding in self.findings)
+        return not self.is_sound and any(rule.emptying == "decides" for rule in rules)
+
+    def has(self, rule: str) -> bool:
+        return any(finding.rule == rule for finding in self.findings)
+
+
+def subjects(
+    lab: Lab, suite: SuiteIndex, lint: Lint, cleared: set[str], wanted: Callable[[Case], bool]
+) -> Iterator[Subject]:
+    """The tests that a change wrote, or else all. A sound one that is `cleared` is left out."""
+    project, rules = lab.project, hollow_rules()
+    delta = Delta(suite, project.change) if project.change else None
+    written = {source.path: list(map(CaseIds, cases)) for source, cases in _files(project, delta)}
+    if not written:
+        return
+    ids: dict[CaseIds | None, list[str]] = defaultdict(list)
+    for test in lab.baseline.tests("passed"):
+        ids[locate(test, lab.baseline.results[test], written)].append(test)
+    old = {(p.after.source.path, p.after.start) for p in delta.pairs if p.certain} if delta else ()
+    provable = [f for f in lint.findings if f.rule in rules and rules[f.rule].emptying]
+    for one in filter(None, ids):
+        case, path = one.case, one.case.source.path
+        is_judged = wanted(case) and (not delta or delta.touched(case))
+        if not is_judged or _is_suppressed(case, project, delta):
+            continue
+        with suppress(NotEvaluated, RecursionError):  # The lint names what cannot be read.
+            facts = facts_of(case, suite)
+            findings = tuple(f for f in provable if f.file == path and f.line in case.lines)
+            places = [lab.coverage.functions_run_by(test, shared=False) for test in ids[one]]
+            is_recorded, is_sound = None not in places, _is_sound(facts)
+            if findings or not (is_sound and cleared.intersection(ids[one])):
+                ran = {place for some in places for place in some or ()}
+                named = _named(facts, suite) if findings else ()
+                runs = frozenset(_at(ran, project) if is_recorded else named)
+                is_new = (path, case.start) not in old
+                yield Subject(facts, tuple(ids[one]), findings, runs, is_recorded, is_new, is_sound)
+
+
+def _is_sound(test: Facts) -> bool:
+    flaws = flaws_of(test)
+    if any(flaw.check is None for found in flaws.values() for flaw in found):
+        return False
+    checks = sound_checks(test, flaws)
+    return test.checked_elsewhere or any(not c.claim.is_operator("completes") for c in checks)
+
+
+def _files(project: Project, delta: Delta | None) -> Iterator[tuple[Source, list[Case]]]:
+    tests = tests_of(project)
+    for path in delta.paths if delta else project.files:
+        if not is_outside_the_suite(path) and tests.may_declare_tests(path):
+            with suppress(NotEvaluated):
+                cases = readable_cases(source := project.source(path))
+                if any(not delta or delta.touched(case) for case in cases):
+                    yield source, cases
+
+
+def _is_suppressed(case: Case, project: Project, delta: Delta | None) -> bool:
+    added = delta.added_suppressions(case.source.path) if delta else ()
+    return project.suppressions and any(
+        one.reason and one not in added and covers(case, one.line) and rule in hollow_rules()
+        for one in suppressions_in(case.source)
+        for rule in one.rules
+    )
+
+
+def _at(places: Iterable[Place], project: Project) -> Iterator[Routine]:
+    lines = defaultdict(set)
+    for path, line in places:
+        lines[path].add(line)
+    for path, wanted in lines.items():
+        source = project.source(path)
+        yield from (Routine(source, each) for each in functions(source) if each.line in wanted)
+
+
+def _named(test: Facts, suite: SuiteIndex) -> Iterator[Routine]:
+    calls = (term for term in test.scope.reach([test.body]) if term.kind == "call")
+    for name in {call.name for call in calls if test.scope.origin(call) != "plain"}:
+        for source, _ in suite.definitions(name, test.language):
+            found = (each for each in functions(source) if each.name.rpartition(".")[2] == name)
+            yield from (Routine(source, each) for each in found)
