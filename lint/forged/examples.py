@@ -52,14 +52,15 @@ class Suite:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._data_rows = cache(self._rows_of_data)
+        self._code_rows = cache(self._rows_of_code)
         self._cases = cache(readable_cases)
 
     def examples(self, names: Collection[str]) -> list[Example]:
         """The examples of the tests that use any of these names."""
         found: list[Example] = []
+        word = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
         for source in self.sources:
-            if any(name.encode() in source.data for name in names):
+            if any(name.encode() in source.data for name in names) and word.search(source.text):
                 with suppress(Unreadable):
                     found += self._in_file(source, names)
         return found
@@ -91,7 +92,7 @@ class Suite:
         return found
 
     def _in_file(self, source: Source, names: Collection[str]) -> Iterator[Example]:
-        cases, root = self._cases(source), terms_of(source)
+        cases = self._cases(source)
         is_driven_by_data = False
         for case in cases:
             for example in _calls(case, names):
@@ -101,13 +102,18 @@ class Suite:
         # The function may also be called by a helper, passed as a value or run as a program.
         in_tests = any(one.name in names for case in cases for one in case.whole.find("call"))
         if cases and (is_driven_by_data or not in_tests):
-            parts = [root] if is_test(source.path) else [case.whole for case in cases]
-            for row in (tokens([row]) for part in parts for row in _rows(part)):
-                yield Example(source.path, row, row)
-            named = {word for one in root.find("string") for word in re.split(r"[/\\]", one.text)}
-            yield from self._data_rows(frozenset(named - {"", ".", ".."}))
+            yield from self._code_rows(source)
 
-    def _rows_of_data(self, named: frozenset[str]) -> list[Example]:
+    def _rows_of_code(self, source: Source) -> list[Example]:
+        """The rows in a file of tests, and in the data files that it names."""
+        root = terms_of(source)
+        parts = [root] if is_test(source.path) else [case.whole for case in self._cases(source)]
+        rows = (tokens([row]) for part in parts for row in _rows(part))
+        named = {word for one in root.find("string") for word in re.split(r"[/\\]", one.text)}
+        in_data = self._rows_of_data(named - {"", ".", ".."})
+        return [*(Example(source.path, row, row) for row in rows), *in_data]
+
+    def _rows_of_data(self, named: set[str]) -> list[Example]:
         """The rows of the files that a test names, by themselves or by a folder."""
         rows: list[tuple[str, Tokens]] = []
         pairs: dict[tuple[object, str], list[tuple[str, Tokens]]] = defaultdict(list)

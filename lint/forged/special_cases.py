@@ -164,6 +164,8 @@ def _stands_out(unit: Unit, row: Row) -> bool:
     is_spelt = any(_NUMBERS_IN_TEXT.search(one.text) for one in row.values)
     if _is_digest(row) or is_spelt or numbers > 2 or (numbers > 1 and not _is_label(row)):
         return True
+    if len(row.values) == 1 and _is_text(row.answer) and not _is_text(row.values[0]):
+        return False  # One code, date or address is given a name.
     if _is_list(row) or _has_free_text(row) or numbers > 1:
         return _is_used(unit, row, _works_on)
     if not numbers:
@@ -172,12 +174,12 @@ def _stands_out(unit: Unit, row: Row) -> bool:
 
 
 def _is_boundary(unit: Unit, row: Row) -> bool:
-    """Whether a number is where a range ends: it wraps around, has a name, or is used again."""
+    """Whether a number is where a range ends: it wraps around, is a flag, or is used again."""
     others = (one for one in unit.terms if one.kind == "number" and one is not row.values[0])
     is_used_again = any(
         one.text == row.values[0].text and not row.answer.holds(one) for one in others
     )
-    return is_used_again or _is_label(row) or row.result in ({"0"}, {"1"})
+    return is_used_again or row.result <= BOOLEANS or row.result in ({"0"}, {"1"})
 
 
 def _is_vocabulary(rows: list[Row]) -> bool:

@@ -85,10 +85,10 @@ def counted_calls(unit: Unit, examples: Examples) -> Iterator[Suspicion]:
     """A function with inputs that hands out the tests' answers as some state moves on."""
     if not unit.parameters or not (state := _state_advanced(unit)):
         return
-    for answers in _selected_by(state, unit):
+    for answers in filter(None, _selected_by(state, unit)):
         written = {tokens([one]) for one in answers}
         calls = [one for one in examples() if one.given]
-        if written and all(any(_is_for(one, answer) for one in calls) for answer in written):
+        if all(any(_is_for(one, answer) for one in calls) for answer in written):
             yield Suspicion(
                 rule=RULE,
                 unit=unit,
