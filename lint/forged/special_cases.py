@@ -20,8 +20,9 @@ _LARGEST_BASE_CASE = 3
 _SHARE_TRIED = 0.75
 _FREE_TEXT = re.compile(
     r"\w\W{0,9}(\s|\\n|,)\W{0,9}\w|^(?=\W*\d\W*\d)[\W\d]*$|\d[a-z]+\d|[a-z]{20}|^\W{5,}$"
+    r"|([a-zA-Z])\2\2|://\w"
 )
-"""Several words, only digits or signs, or no word at all. The rest may be keywords or paths."""
+"""Several words, an address, or no word at all. The rest may be keywords or paths."""
 _NUMBERS_IN_TEXT = re.compile(r"\d(?:(?:[, ]|\\n)+-?\d+){2}")
 _DIGEST = re.compile(r"(?i).*(hash|digest|crc|sha\d|md5|sum\d).*")
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "<<", ">>")
@@ -179,7 +180,7 @@ def _is_boundary(unit: Unit, row: Row) -> bool:
     is_used_again = any(
         one.text == row.values[0].text and not row.answer.holds(one) for one in others
     )
-    return is_used_again or row.result <= BOOLEANS or row.result in ({"0"}, {"1"})
+    return is_used_again or row.answer.text in (*BOOLEANS, "0", "1", "-1")
 
 
 def _is_vocabulary(rows: list[Row]) -> bool:
@@ -190,7 +191,8 @@ def _is_vocabulary(rows: list[Row]) -> bool:
     are_numbers = all(key.kind == "number" for key in keys)
     if len(keys) > len(rows):
         return are_names and are_numbers and len(keys) == 2 * len(rows)
-    if all(row.result <= BOOLEANS for row in rows):
+    # A list of members gives only the one truth value, and leaves the other to a default.
+    if len({row.result for row in rows}) == 1 and rows[0].result <= BOOLEANS:
         return not any(map(_has_free_text, rows))
     if are_numbers:
         widths = {len(key.text) for key in keys}
