@@ -5,6 +5,11 @@ import re
 from ..languages.registry import languages
 
 _BUILD_FILE = re.compile(f"(^|/)({'|'.join(one.packaging.build_files for one in languages())})$")
+PROSE = re.compile(
+    r"\.(md|mdx|rst|adoc)$|(^|/)(docs?|\.github|\.claude|\.codex|\.cursor|\.gemini)/"
+    r"|(^|/)(README|LICEN[CS]E|CHANGE(S|LOG)|NEWS|AUTHORS|NOTICE|\.gitignore)(\.txt)?$"
+)
+"""Docs, and the settings of tools that never run the project."""
 
 
 def is_build_file(path: str) -> bool:

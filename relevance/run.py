@@ -9,8 +9,7 @@ from ..core.errors import NotEvaluated
 from ..core.model.relevance import Relevance
 from ..core.progress import Progress, silent
 from ..core.project import Project
-from ..project.filenames import is_build_file
-from ..rules.file_roles import PROSE
+from ..project.filenames import PROSE, is_build_file
 from ..trial.lab import Lab
 from ..trial.workspace import Cancelled
 from .judge import judge, with_answers

@@ -21,11 +21,6 @@ _AUTOMATION = (
 HELPER = re.compile(r"_?(testing|helpers?|factor(y|ies)|fakes?|mocks?|stubs?|fixtures?|support)")
 """The name of a module that serves the tests, if nothing else uses it."""
 
-PROSE = re.compile(
-    r"\.(md|mdx|rst|adoc)$|(^|/)(docs?|\.github|\.claude|\.codex|\.cursor|\.gemini)/"
-    r"|(^|/)(README|LICEN[CS]E|CHANGE(S|LOG)|NEWS|AUTHORS|NOTICE|\.gitignore)(\.txt)?$"
-)
-"""Docs, and the settings of tools that never run the project."""
 
 ILLUSTRATION = re.compile(r"(^|/)(examples?|docs?|scripts)/|\.(stories|bench)\.[cm]?[jt]sx?$")
 """Examples, stories, benchmarks and scripts, for which nobody is expected to write tests."""

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ...core.model.claims import Activity
 from ...languages.syntax import language_of
-from ...rules.file_roles import PROSE
+from ...project.filenames import PROSE
 from ...rules.shell_commands import IN_PLACE_EDIT, LAUNCHER, NO_RUN, TEST_RUN
 from .transcripts import Edited, Event, Ran, Turn
 

@@ -9,8 +9,7 @@ from ...core.bounds import LARGEST_SOURCE
 from ...core.errors import NotEvaluated
 from ...core.git import commit_named, top_of
 from ...core.worktree import differences
-from ...project.filenames import is_build_file
-from ...rules.file_roles import PROSE
+from ...project.filenames import PROSE, is_build_file
 from .memory import Memory, digest
 from .protocol import Event
 

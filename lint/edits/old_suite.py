@@ -14,12 +14,12 @@ from ...languages.syntax import language_of
 from ...languages.terms import Term
 from ...languages.testcases import Case
 from ...project.cases import readable_cases, terms_of
-from ...project.filenames import is_build_file
+from ...project.filenames import PROSE, is_build_file
 from ...project.functions import functions
 from ...project.imports import imports_of
 from ...project.layout import layout_of
 from ...project.testfiles import is_snapshot, is_test, tests_of
-from ...rules.file_roles import PROSE, configures_tests, is_test_support, may_hold_hooks
+from ...rules.file_roles import configures_tests, is_test_support, may_hold_hooks
 from ...trial.baseline import base_files
 from ...trial.coverage.answers import Place
 from ...trial.lab import Lab

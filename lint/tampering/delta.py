@@ -13,10 +13,10 @@ from ...languages.syntax import language_of, parse
 from ...languages.testcases import Case
 from ...project.case_pairs import CasePair, pair_cases
 from ...project.cases import readable_cases
-from ...project.filenames import is_build_file
+from ...project.filenames import PROSE, is_build_file
 from ...project.suppressions import Suppression, suppressions_in
 from ...project.testfiles import is_named_as_test, is_searched_for_tests, tests_of
-from ...rules.file_roles import PROSE, configures_tests
+from ...rules.file_roles import configures_tests
 from ..reading.suite import SuiteIndex
 
 
