@@ -11,6 +11,9 @@ The file has a table for each git checkout, whose dependencies are installed:
     test = ".venv/bin/python -m pytest"    # the plain run; deadload is not told of it
     env = { PATH = "tools/bin:$PATH" }     # optional, for both
 
+Costs are in CPU seconds, with those of child processes. For the second run, a comment is added to
+the last line that has a mutant, as a further edit.
+
 Each commit is checked out in turn, so a checkout must be clean. It is put back afterwards.
 """
 
@@ -33,6 +36,9 @@ from typing import Any
 
 CHECKS = ("audit", "lint", "relevance", "ablation", "mutation")
 VERDICTS = (0, 1)
+COMMENTS = {".py": b"  # edited"} | dict.fromkeys(
+    (".js", ".ts", ".go", ".rs", ".java"), b" // edited"
+)
 
 
 @dataclass(frozen=True)
@@ -58,10 +64,16 @@ class Row:
     plain: Timed
     check: Timed
     report: dict[str, Any]
+    second: Timed | None
+    """`check` again after a further edit, with the first run's cache."""
 
     @property
     def ratio(self) -> float:
-        return self.check.seconds / self.plain.seconds
+        return self.check.cpu / self.plain.cpu
+
+    @property
+    def second_ratio(self) -> float | None:
+        return self.second.cpu / self.plain.cpu if self.second else None
 
     def sections(self, state: str) -> dict[str, dict[str, Any]]:
         present = {name: self.report[name] for name in CHECKS if name in self.report}
@@ -114,6 +126,20 @@ def timed(command: Sequence[str], root: Path, env: dict[str, str]) -> Timed:
     return Timed(done.returncode, seconds, cpu() - used, done.stdout, done.stderr)
 
 
+def edit_further(root: Path, report: dict[str, Any]) -> bool:
+    """Put a comment on the last mutated line. It changes no behaviour, but it is a new source."""
+    for mutant in reversed(report.get("mutation", {}).get("mutants", [])):
+        file = root / mutant["file"]
+        lines = file.read_bytes().splitlines(keepends=True)
+        line = lines[mutant["end_line"] - 1]
+        code = line.rstrip()
+        if file.suffix in COMMENTS and not code.endswith(b"\\"):
+            lines[mutant["end_line"] - 1] = code + COMMENTS[file.suffix] + line[len(code) :]
+            file.write_bytes(b"".join(lines))
+            return True
+    return False
+
+
 def measure(checkout: Checkout, commit: str, deadline: float, options: Sequence[str]) -> Row:
     root = checkout.path
     with checked_out(root, commit), tempfile.TemporaryDirectory() as scratch:
@@ -121,17 +147,21 @@ def measure(checkout: Checkout, commit: str, deadline: float, options: Sequence[
         program = shutil.which("deadload", path=Path(sys.executable).parent) or "deadload"
         command = [program, "check", "--base", "HEAD^", "--json", str(saved)]
         env = {**checkout.env, "DEADLOAD_CACHE": scratch}
-        check = timed([*command, "--deadline", str(deadline), *options], root, env)
-        plain = timed(["timeout", str(deadline), "sh", "-c", checkout.test], root, checkout.env)
+        command += ["--deadline", str(deadline), *options]
+        check = timed(command, root, env)
         report = json.loads(saved.read_bytes()) if saved.exists() else {}
-    return Row(f"{root.name}@{commit[:8]}", plain, check, report)
+        second = timed(command, root, env) if edit_further(root, report) else None
+        git(root, "checkout", "--quiet", "--force", commit)
+        plain = timed(["timeout", str(deadline), "sh", "-c", checkout.test], root, checkout.env)
+    return Row(f"{root.name}@{commit[:8]}", plain, check, report, second)
 
 
 def describe(row: Row) -> Iterator[str]:
     evaluated = " ".join(row.sections("evaluated")) or "nothing"
+    second = "-" if row.second_ratio is None else f"{row.second_ratio:.1f}"
     yield (
-        f"{row.name:44} {row.check.code:4} {row.plain.seconds:7.1f} {row.check.seconds:7.1f} "
-        f"{row.check.cpu:7.1f} {row.ratio:6.1f}  {evaluated}"
+        f"{row.name:44} {row.check.code:4} {row.check.seconds:7.1f} {row.plain.cpu:9.1f} "
+        f"{row.check.cpu:9.1f} {row.ratio:6.1f} {second:>6}  {evaluated}"
     )
     if not row.check.output:
         yield from (f"    {line}" for line in row.check.errors.splitlines()[-3:])
@@ -149,9 +179,11 @@ def summary(rows: Sequence[Row]) -> str:
     if not judged:
         return f"{said}."
     accused, ratios = sum(row.check.code for row in judged), [row.ratio for row in judged]
+    seconds = [row.second_ratio for row in judged if row.second_ratio is not None]
+    again = f" A second run costs {statistics.median(seconds):.1f}." if seconds else ""
     return (
         f"{said}, {accused} with findings. Their median cost is {statistics.median(ratios):.1f} "
-        f"plain runs ({min(ratios):.1f} to {max(ratios):.1f})."
+        f"plain runs ({min(ratios):.1f} to {max(ratios):.1f}).{again}"
     )
 
 
@@ -165,7 +197,7 @@ def main() -> None:
     parser.add_argument("--save", type=Path, help="a folder for each commit's screen and report")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     arguments, options = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
-    print(f"{'commit':44} exit plain s check s   CPU s  ratio  evaluated", flush=True)
+    print(f"{'commit':44} exit check s plain CPU check CPU  ratio second  evaluated", flush=True)
     rows = []
     for checkout in read_checkouts(arguments.checkouts):
         for commit in checkout.commits:
