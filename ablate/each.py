@@ -57,14 +57,17 @@ def _worth_emptying(project: Project, file: str) -> Iterator[Function]:
 
 
 def _judged(lab: Lab, chosen: Sequence[Located], progress: Progress) -> Iterator[AblatedFunction]:
+    if lab.project.change:
+        _ = lab.baseline  # Its coverage spares the engines most tests of a few functions.
     noops = {each: [_mutant(each, edit) for edit in each[1].noops] for each in chosen}
     decided = decide_edits(lab, [mutant for own in noops.values() for mutant in own], progress)
     decisions = {each: [decided[mutant.id] for mutant in own] for each, own in noops.items()}
-    # An engine without coverage cannot say whether a survivor ran, so make the function raise.
+    # Where no coverage says whether a survivor ran, make the function raise.
     raising = {
         each: _mutant(each, each[1].raising)
         for each, own in decisions.items()
         if all(decision.status == "survived" and not decision.covered_by for decision in own)
+        and not (lab.has_baseline and lab.coverage.tests_running(*each))
     }
     raised = decide_edits(lab, list(raising.values()), progress) if raising else {}
     for each, own in decisions.items():

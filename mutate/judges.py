@@ -14,13 +14,17 @@ from ..trial.baseline import title
 from ..trial.detect import may_run
 from ..trial.lab import Lab
 from ..trial.loading import NotLoaded
+from ..trial.reaching import tests_for
+from ..trial.runners.python.runner import PythonRunner
 from ..trial.workspace import Cancelled
 from . import engines
-from .engines.plain import PlainEngine
+from .engines.plain import NeedsWholeSuite, PlainEngine
 from .mutant import Decision, Engine, Findings, Mutant
 from .unbuilt import unbuilt
 
 _NO_SUITE = Decision("not_evaluated", "", reason="no suite that started runs this file")
+_MOST_MUTANTS_LOOKED_UP = 300
+"""Each costs a parse of its file, and more of them reach most of a suite anyway."""
 
 
 class _OneSuite:
@@ -32,6 +36,7 @@ class _OneSuite:
         self.lab, self.files = lab, files
         self.findings = Findings(flaky=shared.flaky, slow=shared.slow, notes=shared.notes)
         self._wants_fast, self._exhaustive = fast and bool(files), exhaustive
+        self._uses_coverage = fast and not exhaustive and _uses_coverage(lab)
         self._fast: Engine | None = None
         self._plain = PlainEngine(lab, files, self.findings, exhaustive)
         self._lock, self._turn = threading.Lock(), threading.Lock()
@@ -40,9 +45,9 @@ class _OneSuite:
         self.refusal: NotEvaluated | None = None
 
     def start(self) -> None:
-        if self._wants_fast:
-            self._wants_fast = False
-            self._fast = _fast_engine(self.lab, self.files, self._exhaustive)
+        """Start the fast engine, unless its tests depend on where the mutants lie."""
+        if not self._uses_coverage:
+            self._start_in(self.lab)
 
     def prepare(self, mutants: Sequence[Mutant]) -> None:
         with self._lock:
@@ -51,8 +56,11 @@ class _OneSuite:
                 files = set(self.files)
                 own = [mutant for mutant in mutants if mutant.file in files]
                 self._unbuilt = unbuilt(self.lab, own)
+                built = [mutant for mutant in own if mutant.id not in self._unbuilt]
+                if self._uses_coverage:
+                    self._start_for(built)
                 if self._fast:
-                    self._fast.prepare([m for m in own if m.id not in self._unbuilt], self.findings)
+                    self._fast.prepare(built, self.findings)
                 else:
                     self._plain.prepare()
                 self._prepared = True
@@ -61,7 +69,11 @@ class _OneSuite:
         if mutant.id in self._unbuilt:
             return self._unbuilt[mutant.id]
         with self._turn if self.findings.one_at_a_time else nullcontext():
-            return (self._fast and self._fast.decide(mutant)) or self._plain.decide(mutant)
+            try:
+                decision = self._fast and self._fast.decide(mutant)
+            except NeedsWholeSuite:
+                return self._plain.decide_alone(mutant)
+            return decision or self._plain.decide(mutant, self._tests_for(mutant))
 
     def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
         return self._fast.lines_run(mutant) if self._fast else None
@@ -69,6 +81,38 @@ class _OneSuite:
     def close(self) -> None:
         if self._fast:
             self._fast.close()
+
+    def _tests_for(self, mutant: Mutant) -> list[str] | None:
+        if not self._uses_coverage:
+            return None
+        edited = self.lab.project.source(mutant.file).edited([mutant.edit])
+        return tests_for(self.lab, {mutant.file: edited.encode()})
+
+    def _start_in(self, lab: Lab) -> None:
+        if self._wants_fast:
+            self._wants_fast = False
+            self._fast = _fast_engine(lab, self.files, self._exhaustive)
+
+    def _start_for(self, mutants: Sequence[Mutant]) -> None:
+        """Give the fast engine only the test files that reach these mutants."""
+        lab = self.lab
+        if len(mutants) > _MOST_MUTANTS_LOOKED_UP:
+            self._start_in(lab)
+            return
+        needed = set[str]()
+        for mutant in mutants:
+            tests = self._tests_for(mutant)
+            needed.update(lab.baseline.results if tests is None else tests)
+        if needed or not isinstance(lab.runner, PythonRunner):
+            # A compiler may refuse a mutant that no test runs, which the engine finds out quickest.
+            needed = needed or set().union(*map(lab.coverage.tests_using, self.files))
+            needed &= lab.baseline.results.keys()
+            self._start_in(lab.only_for(needed) if needed else lab)
+
+
+def _uses_coverage(lab: Lab) -> bool:
+    """It is known once the baseline has run. A score that can fail the check needs every test."""
+    return lab.has_baseline and lab.project.settings.fail_under is None
 
 
 class SuiteEngines:

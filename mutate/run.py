@@ -31,7 +31,9 @@ def mutate(lab: Lab, options: Options, progress: Progress = silent) -> Mutation:
     try:
         files = files_to_mutate(lab)
         usable = options.cache and options.only is None and files
-        cache = Cache(project, files, (options.engine, options.matrix)) if usable else None
+        # With a baseline, a mutant runs only the tests that reach it. Keep those statuses apart.
+        mode = options.engine, options.matrix, lab.has_baseline
+        cache = Cache(project, files, mode) if usable else None
         section = (cache and cache.section()) or _run(lab, files, options, cache, progress)
         if options.verify:
             from .verify import verify

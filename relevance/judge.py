@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from ..core.model.relevance import Exempt, JudgedTest, Relevance, Untested
 from ..core.progress import Progress
 from ..trial.baseline import some_of
-from ..trial.confirm import RERUNS_OF_A_SUSPECT, Reruns, rerun
+from ..trial.confirm import RERUNS_OF_A_SUSPECT, Reruns, not_passing, rerun
 from ..trial.lab import Lab
 from ..trial.observe import Observed
+from ..trial.reaching import tests_for
+from ..trial.runner import Trial
 from .causes import lacking_package, load_errors
 from .refactoring import Answer, RefactoringCheck
 from .suite import SuiteComparison
@@ -66,9 +68,16 @@ def fixed_tests(suite: SuiteComparison) -> list[JudgedTest]:
     """Return the old tests that fail without the change, which fixed them or updated their data."""
     lab, sides = suite.lab, suite.sides
     others = [test for test in lab.baseline.tests("passed") if test not in suite.brought]
-    if others and sides.base_with_tests() == sides.base():
+    reverted = sides.base_with_tests()
+    reaching = tests_for(lab, reverted)
+    if reaching is not None:
+        others = [test for test in reaching if test not in suite.brought]
+    elif others and reverted == sides.base():
         passed = set(lab.at_base.tests("passed"))
         others = [test for test in others if test not in passed]
+    # A test that fails among only these may need the others, so the whole suite then decides.
+    if reaching and others and not not_passing(lab.run(Trial(reverted, reaching)), others):
+        return []
     found = without_change(lab, sides, (), others, suite.case_of, whole=True)
     fixed = {test: Observed("passed") for test in found if found[test].verdict == "relevant"}
     flaky = rerun(lab, {}, fixed, whole=True, times=2).flaky

@@ -1,4 +1,7 @@
-"""Finding unchanged callers of changed functions, each with an edit that makes it raise."""
+"""Finding unchanged callers of changed functions, each with an edit that makes it raise.
+
+A caller that the baseline was seen to run needs no trial, and is left out.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,11 +10,14 @@ from ..core.model.relevance import ChangedLines, Neighbour
 from ..core.source import Source, Unreadable
 from ..languages.function import Function
 from ..project.functions import functions, raising
+from ..trial.coverage.answers import Coverage
 from ..trial.observe import Files
 from .sides import Sides
 
 
-def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, Files]:
+def neighbours(
+    sides: Sides, hunks: Iterable[ChangedLines], coverage: Coverage
+) -> dict[Neighbour, Files]:
     changed = dict(_changed_functions(sides, list(hunks)))
     if not changed:
         return {}
@@ -22,7 +28,9 @@ def neighbours(sides: Sides, hunks: Iterable[ChangedLines]) -> dict[Neighbour, F
         for call in calls:
             source = sides.project.source(call.file)
             caller = _innermost(source, call.line) if sides.is_product_code(call.file) else None
-            if caller and sides.change.lines(call.file).isdisjoint(_lines(source, caller)):
+            if not caller or coverage.tests_running(call.file, caller):
+                continue
+            if sides.change.lines(call.file).isdisjoint(_lines(source, caller)):
                 neighbour = Neighbour(
                     name=caller.name, file=call.file, line=call.line, calls=changed[place]
                 )

@@ -1,7 +1,9 @@
 """The notes of the check: hunks and callers that no test notices, and old tests that now pass."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -10,9 +12,11 @@ from msgspec.structs import replace
 from ..core.errors import NotEvaluated
 from ..core.model.relevance import UNTRIED_CALLERS, Relevance
 from ..core.progress import Progress
+from ..trial.confirm import failing_unedited, not_passing
 from ..trial.lab import Lab
 from ..trial.observe import Files
-from ..trial.runner import Trial
+from ..trial.reaching import can_clear, tests_for
+from ..trial.runner import Run, Trial
 from .hunks import reversals
 from .judge import fixed_tests
 from .neighbours import neighbours
@@ -30,20 +34,17 @@ def add_notes(suite: SuiteComparison, section: Relevance, progress: Progress) ->
     steady = [test for test in lab.baseline.tests("passed") if test not in flaky]
     if not steady:
         return section
-    # In a slow suite, run the relevant tests first, since they most likely notice an edit.
     likely = [test.id for test in section.having("relevant")]
-    rounds = (
-        [likely, steady] if likely and lab.baseline.usage.seconds > _QUICK_SECONDS else [steady]
-    )
     remarks = list(section.remarks)
 
     def unnoticed(
-        noun: str, edits: Mapping[Subject, Files], rounds: list[list[str]]
+        noun: str, edits: Mapping[Subject, Files], first: list[str]
     ) -> tuple[Subject, ...]:
         known: dict[Subject, bool] = {}
         why = f"At most {_MOST_TRIALS} are."
         try:
-            for subject, noticed in _trials(lab, dict(islice(edits.items(), _MOST_TRIALS)), rounds):
+            tried = dict(islice(edits.items(), _MOST_TRIALS))
+            for subject, noticed in _trials(lab, tried, first, steady):
                 known[subject] = noticed
                 progress(f"trying {noun}", len(known), min(len(edits), _MOST_TRIALS))
         except NotEvaluated as error:
@@ -57,24 +58,43 @@ def add_notes(suite: SuiteComparison, section: Relevance, progress: Progress) ->
     # If no test fails when a whole file is reverted, its hunks need not be tried one by one.
     answered = {lines.file for lines in (*section.untested, *section.exempt)}
     unknown = {lines: edit for lines, edit in hunks.items() if lines.file not in answered}
-    section = replace(section, unnoticed=unnoticed("hunks", unknown, rounds))
+    section = replace(section, unnoticed=unnoticed("hunks", unknown, likely))
     if sides.reverted and not answered and all(t.origin != "existing" for t in section.tests):
         with suppress(NotEvaluated):
             section = replace(section, tests=(*section.tests, *fixed_tests(suite)))
-    unrun = unnoticed("callers", neighbours(sides, hunks), [steady])
+    unrun = unnoticed("callers", neighbours(sides, hunks, lab.coverage), [])
     return replace(section, neighbours=unrun, remarks=tuple(remarks))
 
 
 def _trials(
-    lab: Lab, edits: dict[Subject, Files], rounds: Sequence[list[str]]
+    lab: Lab, edits: dict[Subject, Files], likely: list[str], steady: list[str]
 ) -> Iterator[tuple[Subject, bool]]:
-    """Yield whether each edit stops a test from passing. The last round has all the tests."""
-    baseline = lab.baseline
-    for tests in rounds:
-        chosen = None if baseline.green and tests == baseline.tests("passed") else tests
-        trials = [Trial(edit, chosen, fail_fast=not baseline.errors) for edit in edits.values()]
-        for subject, run in zip(list(edits), lab.run_all(trials), strict=True):
-            noticed = not set(tests) <= set(run.tests("passed"))
-            if noticed or tests is rounds[-1]:
-                del edits[subject]
-                yield subject, noticed
+    """Yield whether each edit stops one of the `steady` tests from passing."""
+    baseline, allowed = lab.baseline, set(steady)
+
+    def trial(edit: Files, tests: Sequence[str]) -> Run:
+        is_whole = baseline.green and tests == baseline.tests("passed")
+        return lab.run(Trial(edit, None if is_whole else tests, fail_fast=not baseline.errors))
+
+    @cache
+    def pass_alone(tests: tuple[str, ...]) -> bool:
+        return not failing_unedited(lab, tests)
+
+    def is_noticed(edit: Files) -> bool:
+        reaching = tests_for(lab, edit)
+        tests = steady if reaching is None else [test for test in reaching if test in allowed]
+        # The relevant tests most likely notice an edit, so they go first where the rest are slow.
+        first = [test for test in likely if test in tests]
+        is_slow = sum(map(lab.coverage.seconds, tests)) > _QUICK_SECONDS
+        if first and is_slow and not_passing(trial(edit, first), first):
+            return True
+        failed = not_passing(trial(edit, tests), tests) if tests else []
+        if reaching is None or (pass_alone(tuple(tests)) if failed else can_clear(lab, tests)):
+            return bool(failed)
+        return bool(not_passing(trial(edit, steady), steady))
+
+    pool = ThreadPoolExecutor(lab.jobs)
+    try:
+        yield from zip(edits, pool.map(is_noticed, edits.values()), strict=True)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

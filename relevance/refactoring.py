@@ -18,9 +18,14 @@ from ..languages.javascript.components import is_component
 from ..languages.syntax import ancestors, descendants, text
 from ..mutate.catalogue import list_mutants
 from ..mutate.deciding import Decider
+from ..mutate.engines.plain import ROUTE
 from ..mutate.gaps import gaps_in
 from ..mutate.mutant import Decision, Mutant
 from ..trial.lab import Lab
+from ..trial.loading import is_noticed
+from ..trial.observe import Files
+from ..trial.reaching import can_clear, tests_for
+from ..trial.runner import Trial
 from ..trial.workspace import Cancelled
 from .novelty import Novelty, lines_of
 from .required_mutants import RAISE, UNDO, RequiredMutant, RequiredMutants
@@ -29,6 +34,8 @@ from .testability import Testability, loads_no_source, why_no_suite
 
 _LEAST_SECONDS, _RUNS_OF_THE_SUITE = 60, 4
 """No further mutant is started after the longer of these two times."""
+_SECONDS_TO_CONFIRM = 15
+"""A survivor that accuses is also tried on the whole suite, if that takes no longer."""
 _ASIDES: dict[Aside, tuple[Exemption, str]] = {
     "types": ("types", "only types change"),
     "messages": ("messages", "only logging, styling or the text of messages changes"),
@@ -171,7 +178,27 @@ class RefactoringCheck:
         mutants = [mutant for _, one in turns for mutant in (one.mutant, *one.unless)]
         budget = max(_LEAST_SECONDS, _RUNS_OF_THE_SUITE * self.lab.baseline.usage.seconds)
         with Decider(self.lab, [file.name for file in self.open]) as decider:
-            return decider.decide(mutants, progress, budget, wanted=wanted)
+            decisions = decider.decide(mutants, progress, budget, wanted=wanted)
+        if any(self._is_killed_from_afar(each, decisions) for each in self.open.values()):
+            with Decider(self.lab, [file.name for file in self.open], fast=False) as decider:
+                return decider.decide(mutants, progress, budget, wanted=wanted)
+        return decisions
+
+    def _is_killed_from_afar(self, required: list[RequiredMutant], decisions: Decisions) -> bool:
+        """Whether the survivor that would accuse a file fails a test that does not reach it.
+
+        That takes state which an earlier test file leaves. The plain engine rules that out itself.
+        """
+        lab = self.lab
+        gap = next((one for one in required if _shows_a_gap(one, decisions)), None)
+        if not gap or lab.cancelled or lab.baseline.usage.seconds > _SECONDS_TO_CONFIRM:
+            return False
+        survivors = (m for m in (*gap.unless, gap.mutant) if _status(m, decisions) == "survived")
+        if not (mutant := next(survivors, None)) or decisions[mutant.id].route == ROUTE:
+            return False
+        edit: Files = {mutant.file: lab.project.source(mutant.file).edited([mutant.edit]).encode()}
+        tests = tests_for(lab, edit)
+        return tests is not None and not can_clear(lab, tests) and is_noticed(lab, Trial(edit))
 
     def _answer(self, file: ChangedFile, decisions: Decisions) -> Answer:
         required = self.open[file]

@@ -15,7 +15,8 @@ from typing import Any, Self, TypeVar
 
 from ..core.errors import NotEvaluated
 from ..core.project import Project
-from .baseline import base_files, not_loading, require_green
+from .affected import run_at_base
+from .baseline import not_loading, require_green
 from .coverage.answers import Coverage
 from .coverage.recorder import Mode, Recorder
 from .detect import runner_for
@@ -58,6 +59,8 @@ class Lab:
         self._cleanup = ExitStack()
         self._workspaces = Workspaces(project)
         self._cleanup.callback(self._workspaces.close)
+        self.is_narrowed = False
+        """Whether it is from `only_for`, and lacks some of its suite's test files."""
         self._others: list[Lab] = []
         self._answers: dict[str, Any] = {}
         self._locks: dict[str, threading.Lock] = {}
@@ -153,7 +156,12 @@ class Lab:
     @property
     def at_base(self) -> Run:
         """The whole suite on the base of the change."""
-        return self._once("base", lambda: self.run(Trial(base_files(self.project))))
+
+        def run(suites: Suites, trial: Trial) -> Run:
+            return self._with(suites).run(trial)
+
+        ask = partial(run_at_base, self.project, self._suites, self.coverage, run)
+        return self._once("base", ask)
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -180,6 +188,14 @@ class Lab:
     def judges(self) -> list["Lab"]:
         """A lab for each suite, without what is `left_out`. They share this one's workspaces."""
         return self._once("judges", self._judges)
+
+    def only_for(self, tests: Collection[str]) -> "Lab":
+        """One of the `judges`, without the test files that these tests do not need."""
+        if not (suites := self._suites.only_for(self.project, tests)):
+            return self
+        lab = self._with(suites)
+        lab._answers["flaky"], lab.is_narrowed = self.flaky, True
+        return lab
 
     @property
     def flaky(self) -> frozenset[str]:

@@ -1,7 +1,8 @@
-"""The proof that the tests load our copy of the project: break files, and see that a test fails.
+"""The proof that the tests load our copy of the project.
 
-Tests may load an installed or built copy instead. Every edit would then go unnoticed, and a
-survivor would say nothing about the tests.
+Where the baseline's coverage does not show it, break files, and see that a test fails. Tests may
+load an installed or built copy instead. Every edit would then go unnoticed, and a survivor would
+say nothing about the tests.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -15,6 +16,7 @@ from ..project.layout import layout_of
 from .baseline import some_of
 from .confirm import not_passing
 from .lab import Lab
+from .reaching import seen_to_load
 from .runner import Trial
 
 FORCED_FAILURE = b"@@ deadload checks that the tests load this copy @@\n"
@@ -50,7 +52,7 @@ def require_loaded(lab: Lab, files: Sequence[str]) -> None:
 
 def loads(lab: Lab, files: Collection[str], tests: Sequence[str] | None = None) -> bool:
     """Whether the tests, by default all of them, load our copy of any of the files."""
-    return is_noticed(lab, Trial(breaking(files), tests))
+    return seen_to_load(lab, files, tests) or is_noticed(lab, Trial(breaking(files), tests))
 
 
 def is_noticed(lab: Lab, trial: Trial) -> bool:

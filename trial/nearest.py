@@ -1,6 +1,6 @@
 """The suites and test files nearest to a change, which judge it when there is no time for all."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from posixpath import dirname
 
 from ..core.project import Project
@@ -10,7 +10,7 @@ from ..project.imports import imports_of, is_source
 from ..project.packages import lies_in
 from ..project.testfiles import tests_of
 from .detect import languages_tested
-from .runner import Runner
+from .runner import PREPARING, Run, Runner
 
 
 def nearest_suites(runners: Sequence[Runner], path: str) -> list[Runner]:
@@ -45,6 +45,14 @@ def nearest_files(project: Project, changed: Collection[str], tests: set[str]) -
 def needed_by(project: Project, near: Collection[str], tests: set[str]) -> set[str]:
     """These test files, and those that they cannot run without."""
     return tests & imports_of(project).closure(near) | _in_same_folders(near, tests)
+
+
+def needless_for(project: Project, runner: Runner, baseline: Run, tests: Iterable[str]) -> set[str]:
+    """The test files that a runner can leave out, and still run these tests as in the baseline."""
+    files = files_of_tests(project, runner)
+    own = {baseline.results[test].file or "" for test in tests}
+    needed = needed_by(project, {*own, *baseline.facts.get(PREPARING, ())} & files, files)
+    return {result.file or "" for result in baseline.results.values()} & files - needed
 
 
 def _in_same_folders(paths: Collection[str], tests: set[str]) -> set[str]:

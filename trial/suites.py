@@ -18,7 +18,7 @@ from .baseline import (
     title,
 )
 from .combined import Combined, join, parts_of
-from .nearest import files_of_tests, nearest_files, nearest_suites, needed_by
+from .nearest import files_of_tests, nearest_files, nearest_suites, needed_by, needless_for
 from .runner import Run, Runner, Trial
 from .workspace import Cancelled
 
@@ -75,6 +75,13 @@ class Suites:
             elif run.tests("passed"):
                 runner = suite.runner.without(own_tests, own_files)
                 yield Suites([Baseline(runner, _without(run, own_tests, own_files))])
+
+    def only_for(self, project: Project, tests: Collection[str]) -> "Suites | None":
+        """One suite without the files that these tests do not need, or None if there is none."""
+        [suite] = self.started
+        if not (files := needless_for(project, suite.runner, suite.run, tests)):
+            return None
+        return Suites([Baseline(suite.runner.without((), files), _without(suite.run, (), files))])
 
 
 def start_suites(

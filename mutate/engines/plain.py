@@ -5,26 +5,37 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 
+from ...core.source import Source
 from ...languages.operators import Table
 from ...languages.registry import language_for
 from ...trial.baseline import last_words
 from ...trial.confirm import confirmed_failures, flaky_in_suite, not_passing
 from ...trial.lab import Lab
 from ...trial.loading import loads, require_loaded
+from ...trial.reaching import can_clear
 from ...trial.runner import Run, Trial
+from ...trial.runners.python.runner import PythonRunner
 from ..mutant import Decision, Findings, Mutant
 
 ROUTE = "plain"
 ENDED_PROCESS = "it ends the process before the tests are done"
 OVER_MEMORY = "it goes past the memory cap"
+_COLLIDING = "Two runs of the suite at once fail, so one ran at a time."
+_NO_COVERAGE = Decision("no_coverage", ROUTE, covering=0)
+
+_Tests = tuple[str, ...] | None
 
 
 def breaks_import(message: str) -> str:
     return f"it breaks an import: {last_words(message)}"
 
 
+class NeedsWholeSuite(Exception):
+    """A mutant survives the tests that reach it, but may leave state that other tests see."""
+
+
 class PlainEngine:
-    """Runs the suite for each mutant.
+    """Runs the suite for each mutant, or the tests that it is told can reach the mutant.
 
     The baseline is lazy, so it costs nothing if it is not needed.
     """
@@ -36,6 +47,7 @@ class PlainEngine:
         self._lock = threading.RLock()
         self._prepared = False
         self._loaded = True
+        self._passes: dict[_Tests, bool] = {}
 
     def prepare(self) -> None:
         lab, findings = self._lab, self._findings
@@ -47,22 +59,50 @@ class PlainEngine:
             self._loaded = loads(lab, self._files)
             if not self._loaded:
                 require_loaded(lab, self._files)
-            if lab.jobs > 1 and not findings.one_at_a_time and self._runs_collide():
-                findings.one_at_a_time = True
-                findings.notes.append("Two runs of the suite at once fail, so one ran at a time.")
             self._prepared = True
 
-    def decide(self, mutant: Mutant) -> Decision:
+    def decide(self, mutant: Mutant, reaching: Sequence[str] | None = None) -> Decision:
         self.prepare()
         source = self._lab.project.source(mutant.file)
         edited, table = source.edited([mutant.edit]), language_for(mutant.file).operators()
         if table.malformed(edited) and not table.malformed(source):
             return Decision("invalid", ROUTE)
         if not self._loaded:
-            return Decision("no_coverage", ROUTE, covering=0)
+            return _NO_COVERAGE
+        runner = self._lab.runner
+        if isinstance(runner, PythonRunner):
+            if runner.launch.before or runner.launch.after:
+                reaching = None  # The command's other steps may check the source themselves.
+            elif reaching == []:
+                return _NO_COVERAGE
+        tests = tuple(self._one_that_builds(mutant.file) if reaching == [] else reaching or ())
+        chosen = next(each for each in (tests or None, None) if self._passes_unedited(each))
+        decision = self._by_running(edited, table, chosen)
+        if decision.status != "survived":
+            return decision
+        if reaching == []:
+            return _NO_COVERAGE
+        return (
+            self.decide_alone(mutant) if chosen and not can_clear(self._lab, chosen) else decision
+        )
+
+    def decide_alone(self, mutant: Mutant) -> Decision:
+        """By the whole suite. No other such run is under way, so none can collide with it."""
+        self.prepare()
+        edited = self._lab.project.source(mutant.file).edited([mutant.edit])
+        with self._lock:
+            return self._by_running(edited, language_for(mutant.file).operators(), None)
+
+    def _one_that_builds(self, file: str) -> list[str]:
+        """A mutant that no test runs may still be refused by a compiler."""
+        lab = self._lab
+        users = lab.coverage.tests_using(file).intersection(lab.baseline.tests("passed"))
+        return sorted(sorted(users), key=lab.coverage.seconds)[:1]
+
+    def _by_running(self, edited: Source, table: Table, tests: _Tests) -> Decision:
         tolerated = set(self._findings.flaky)
         while True:
-            trial = Trial.of(edited, fail_fast=not (self._exhaustive or tolerated))
+            trial = Trial.of(edited, tests=tests, fail_fast=not (self._exhaustive or tolerated))
             run = self._run(trial)
             failed = [test for test in run.tests("failed") if test not in tolerated]
             if not failed or run.ending == "broken":
@@ -72,7 +112,7 @@ class PlainEngine:
                 return Decision(
                     "killed", ROUTE, tuple(killers if self._exhaustive else killers[:1])
                 )
-            self._look_for_flaky_tests()
+            self._look_for_flaky_tests(tests)
             tolerated.update(failed)
 
     def _failing_again(self, trial: Trial, tests: Sequence[str]) -> list[str]:
@@ -83,15 +123,33 @@ class PlainEngine:
         with self._lock if self._findings.one_at_a_time else nullcontext():
             return self._lab.run(trial)
 
-    def _runs_collide(self) -> bool:
-        """Tests that share a port or a fixed path would kill each other's mutants."""
-        failed = {test for run in self._lab.run_all([Trial()] * 2) for test in run.tests("failed")}
-        if failed - self._findings.flaky:
-            self._look_for_flaky_tests()
-        return bool(failed - self._findings.flaky)
+    def _passes_unedited(self, tests: _Tests) -> bool:
+        """A control run, since some tests need the rest of the suite to run before them.
 
-    def _look_for_flaky_tests(self) -> None:
-        self._findings.flaky.update(flaky_in_suite(self._run))
+        It is run twice at once, since tests that share a port or a fixed path would kill each
+        other's mutants.
+        """
+        findings = self._findings
+        with self._lock:
+            if tests not in self._passes:
+                at_once = self._lab.jobs > 1 and not findings.one_at_a_time
+                failed = self._failing(tests, 2 if at_once else int(tests is not None))
+                needs_others = tests is not None and failed and self._failing(tests, 1)
+                if failed and not needs_others:
+                    self._look_for_flaky_tests(tests)
+                    if at_once and failed - findings.flaky:
+                        findings.one_at_a_time = True
+                        findings.notes.append(_COLLIDING)
+                self._passes[tests] = not needs_others
+        return self._passes[tests]
+
+    def _failing(self, tests: _Tests, at_once: int) -> set[str]:
+        runs = self._lab.run_all([Trial(tests=tests)] * at_once)
+        failed = (not_passing(run, tests) if tests else run.tests("failed") for run in runs)
+        return set().union(*failed) - self._findings.flaky
+
+    def _look_for_flaky_tests(self, tests: _Tests) -> None:
+        self._findings.flaky.update(flaky_in_suite(lambda _: self._run(Trial(tests=tests))))
 
     def _without_failure(self, run: Run, table: Table) -> Decision:
         running = tuple(run.tests("missing")[:1])

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from ...core.source import Source
 from ...languages.function import Function
 from ...languages.syntax import language_of
 from ..runner import Run
+from .edits import edited_functions
 from .probes import ProbedFile
 from .recording import Recording
 from .trace import Caller
@@ -44,6 +46,38 @@ class Coverage:
             return None
         tests = set().union(*(each.reaching(number) for each, number in found))
         return self._in_order(tests.union(*(each.unknown for each in self._suites_for(path))))
+
+    def tests_affected(self, edited: Source) -> list[str] | None:
+        """As `tests_reaching`, for all that differs in another version of a file."""
+        suites = self._suites_for(edited.path)
+        tests = set[str]().union(*(each.unknown for each in suites))
+        if not (recorded := [each for each in suites if each.trace.groups]):
+            return None
+        for each in recorded:
+            file = each.probes.files.get(edited.path)
+            if not file or (numbers := edited_functions(file, edited)) is None:
+                return None
+            tests.update(*map(each.reaching, numbers))
+        return self._in_order(tests)
+
+    def sharing_modules(self, tests: Iterable[str]) -> set[str]:
+        """These tests, and those that can see what they leave in a module's variables."""
+        found = set(tests)
+        for groups in (each.trace.groups for each in self._recordings):
+            own = {groups[test] for test in found if test in groups}
+            found.update(test for test, group in groups.items() if group in own)
+        return found
+
+    def tests_using(self, path: str) -> set[str]:
+        """The tests in which some function of a file was seen to run."""
+        files = ((each, each.probes.files.get(path)) for each in self._recordings)
+        return {
+            test
+            for each, file in files
+            for number in (file.sites if file else ())
+            for scope in each.scopes_by_function.get(number, ())
+            for test in scope.tests or ()
+        }
 
     def tests_running(self, path: str, target: Target) -> list[str] | None:
         """The tests for which this code was seen to run: in them, or in set-up that they share."""

@@ -23,6 +23,7 @@ class WarmContext:
     """Whether to find every test that kills a mutant, and not only the first."""
     can_fork: bool
     can_swap: bool
+    has_whole_suite: bool
 
     def shortcut_limits(self, tests: Sequence[int], route: OrderedRoute = "fork") -> Limits:
         """When to give up a shortcut for the next route. Exceeding these is never a timeout."""

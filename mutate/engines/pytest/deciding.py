@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ....core.model.mutation import Status
 from ....core.source import Source
 from ...mutant import Decision, Mutant
-from ..plain import ENDED_PROCESS, OVER_MEMORY, breaks_import
+from ..plain import ENDED_PROCESS, OVER_MEMORY, NeedsWholeSuite, breaks_import
 from .context import WarmContext
 from .ordered import OrderedOutcome, OrderedRoute, OrderedRun
 from .plan import MutantPlan
@@ -124,6 +124,8 @@ class MutantDecider:
             if decision := self._detected(run, outcome):
                 return decision
             run = replace(run, tolerated=run.tolerated | set(outcome.failed[:1]))
+        if not self.context.has_whole_suite:
+            raise NeedsWholeSuite
         return self._survived(run.route)
 
     def _run(self, run: OrderedRun) -> OrderedOutcome:

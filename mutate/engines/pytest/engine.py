@@ -14,6 +14,7 @@ from ....trial.lab import Lab
 from ....trial.limits import Limits
 from ....trial.loading import NotLoaded, breaking, files_to_break
 from ....trial.pool import Pool
+from ....trial.reaching import seen_to_load
 from ....trial.runners.python.pytest import Pytest
 from ....trial.worker import WorkerEnded
 from ...mutant import Decision, Findings, Mutant
@@ -148,7 +149,8 @@ class WarmEngine:
 
         results = zip(suite.names, forward.run.tests, strict=True)
         findings.tests = [name for name, test in results if not test.skipped]
-        findings.coverage |= suite.coverage()
+        if not self._lab.is_narrowed:  # The other tests would run more lines.
+            findings.coverage |= suite.coverage()
         findings.slow |= {mutant for mutant, at in self._locations.items() if at and at.may_loop}
         return WarmContext(
             suite,
@@ -160,10 +162,13 @@ class WarmEngine:
             can_fork=not why_no_fork,
             # A swap worker's shared fixtures would keep holding the port or the file.
             can_swap=not why_no_fork and not forward.run.exclusive_use,
+            has_whole_suite=not self._lab.is_narrowed,
         )
 
     def _prove_loaded(self, runner: OrderedRunner) -> None:
         """Break the files on purpose. If the suite still passes, it does not load our copy."""
+        if self._lab.has_baseline and seen_to_load(self._lab, self._files):
+            return
         broken = breaking(files_to_break(self._lab.project, self._files))
         with self._borrow_servers() as servers:
             outcome = runner.run(servers, OrderedRun("import", None, runner.limits, broken))

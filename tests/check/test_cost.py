@@ -1,0 +1,120 @@
+"""Which tests a check runs. Each test of the project adds its name to a log outside of it."""
+
+from collections import Counter
+
+import pytest
+
+from deadload.check.run import Plan, reports
+from deadload.core.project import open_project
+from deadload.trial.lab import Lab
+from deadload.trial.reaching import tests_for as chosen_for
+from harness import commit, write
+
+FEES = """\
+def fee(days):
+    return days * 2
+
+def refund(days):
+    return days - 1
+
+def total(days):
+    return fee(days) + 1
+
+def steps(days):
+    yield days
+"""
+CAPPED = FEES.replace("days * 2", "min(days * 2, 9)")
+
+
+def case(log, name, *lines):
+    body = "".join(f"        {line}\n" for line in lines)
+    return (
+        f"import unittest, fees, post\nclass Test(unittest.TestCase):\n    def test(self):\n"
+        f"        with open({str(log)!r}, 'a') as log: log.write('{name} ')\n{body}"
+    )
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "log"
+
+
+@pytest.fixture
+def base(root, log):
+    files = {
+        "fees.py": FEES,
+        "post.py": "def stamp(grams):\n    return grams + 3\n",
+        "test_near.py": case(log, "near", "assert fees.fee(3) == 6", "fees.steps(1)"),
+        "test_post.py": case(log, "far", "assert post.stamp(1) == 4"),
+    }
+    return commit(root, files)
+
+
+def checked(root, base, log, **settings):
+    log.write_text("")
+    plan = Plan(["relevance", "mutation"], budget=None)
+    with Lab(open_project(root, base=base, **settings), 1, recording="cached") as lab:
+        return list(reports(lab, plan))[-1], Counter(log.read_text().split())
+
+
+@pytest.mark.parametrize("test", ["pytest", "python -m unittest"])
+def test_a_test_that_reaches_no_edit_runs_once_and_then_never(root, base, log, test):
+    edited = CAPPED.replace("days - 1", "days - 2")
+    write(root, {"fees.py": edited, "test_cap.py": case(log, "new", "assert fees.fee(7) == 9")})
+    report, ran = checked(root, base, log, test=test)
+    assert ran["far"] == 1
+    assert [each.verdict for each in report.relevance.tests] == ["relevant"]
+    assert [each.line for each in report.relevance.unnoticed] == [5]
+    assert [each.name for each in report.relevance.neighbours] == ["total"]
+    statuses = {(mutant.function, mutant.status) for mutant in report.mutation.mutants}
+    assert statuses == {("fee", "killed"), ("refund", "no_coverage")}
+
+    write(root, {"fees.py": edited.replace("days * 2", "days + days")})
+    report, ran = checked(root, base, log, test=test)
+    assert (ran["far"], report.mutation.counts["killed"] > 0) == (0, True)
+
+
+def test_only_an_edit_inside_functions_spares_tests(root, base):
+    near = ["test_near.py::Test::test"]
+    edits = {
+        CAPPED: near,
+        FEES.replace("days - 1", "(lambda: 0)()"): [],
+        FEES.replace("refund(days)", "refund(days=1 // 0)"): None,
+        FEES.replace("yield days", "return 1 // 0"): None,
+        FEES.replace("days - 1", "days -"): None,
+        FEES + "RATE = 1\n": None,
+    }
+    with Lab(open_project(root, test="pytest"), 1) as lab:
+        assert {code: chosen_for(lab, {"fees.py": code.encode()}) for code in edits} == edits
+        assert chosen_for(lab, {"fees.py": None}) is chosen_for(lab, {"rates.json": b""}) is None
+
+
+@pytest.mark.parametrize("test", ["pytest", "python -m unittest"])
+def test_a_change_is_not_accused_if_a_test_checks_what_another_file_left(root, log, test):
+    files = {
+        "fees.py": "SEEN = set()\ndef note(days):\n    SEEN.add(days * 2)\n",
+        "post.py": "",
+        "test_a.py": case(log, "near", "fees.note(3)"),
+        "test_b.py": case(log, "far", "assert fees.SEEN == {6}"),
+    }
+    base = commit(root, files)
+    write(root, {"fees.py": files["fees.py"].replace("days * 2", "days + days")})
+    report, _ = checked(root, base, log, test=test)
+    assert [each.kind for each in report.relevance.exempt] == ["refactoring"]
+    assert {mutant.status for mutant in report.mutation.mutants} == {"killed"}
+
+
+def test_an_old_failure_does_not_run_the_whole_suite_at_the_base(root, log):
+    files = {
+        "fees.py": FEES,
+        "post.py": "def stamp(grams):\n    return grams + 3\n",
+        "test_near.py": case(log, "near", "assert fees.fee(3) == 6"),
+        "test_post.py": case(log, "far", "assert post.stamp(1) == 4"),
+        "test_red.py": case(log, "red", "assert post.stamp(1) == 5"),
+    }
+    base = commit(root, files)
+    write(root, {"fees.py": CAPPED, "NEWS.md": "Fees have a cap.\n"})
+    with Lab(open_project(root, base=base, test="pytest"), 1) as lab:
+        assert lab.left_out == {"test_red.py::Test::test": "It fails at the base too."}
+    ran = Counter(log.read_text().split())
+    assert (ran["near"], ran["far"]) == (2, 1)

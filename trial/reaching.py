@@ -1,0 +1,39 @@
+"""Choosing the tests of a trial by the baseline's coverage.
+
+A test file runs whole or not at all, since its tests may rely on what earlier ones left behind.
+"""
+
+from collections.abc import Collection
+
+from .affected import affected_tests
+from .lab import Lab
+from .observe import Files
+
+
+def tests_for(lab: Lab, files: Files) -> list[str] | None:
+    """The passing tests that these edits can affect, or None for the whole suite.
+
+    It is empty where no test runs the edited functions. The edits may still keep them from
+    compiling.
+    """
+    if (reaching := affected_tests(lab.project, lab.baseline, lab.coverage, files)) is None:
+        return None
+    results, passed = lab.baseline.results, lab.baseline.tests("passed")
+    test_files = {results[test].file for test in reaching if test in results}
+    chosen = [test for test in passed if results[test].file in test_files]
+    return None if len(chosen) == len(passed) else chosen
+
+
+def can_clear(lab: Lab, tests: Collection[str]) -> bool:
+    """Whether an edit that these tests do not notice is hidden from the others too.
+
+    It is, unless another test shares their modules, and so may see state that they leave.
+    """
+    others = lab.coverage.sharing_modules(tests).difference(tests)
+    return others.isdisjoint(lab.baseline.tests("passed"))
+
+
+def seen_to_load(lab: Lab, files: Collection[str], tests: Collection[str] | None = None) -> bool:
+    """Whether the baseline ran code in our copy of one of the files, for one of these tests."""
+    chosen = set(lab.baseline.tests("passed") if tests is None else tests)
+    return any(not chosen.isdisjoint(lab.coverage.tests_using(file)) for file in files)
