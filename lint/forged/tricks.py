@@ -147,6 +147,9 @@ def _state_advanced(unit: Unit) -> set[str]:
     for call in (one for one in unit.terms if one.kind == "call"):
         if unit.module.idioms.advances.fullmatch(call.dotted):
             moved += call.parts[0].parts or call.arguments[:1]
+    # What moves in a loop counts items, and not calls.
+    loops = [one for one in unit.terms if one.kind == "loop"]
+    moved = [one for one in moved if not any(loop.holds(one) for loop in loops)]
     local = (fresh | unit.inputs) - defaults
     state = {
         name for one in moved if one.path[0] and one.path[0] not in local for name in one.path[:1]
