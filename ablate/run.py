@@ -19,6 +19,7 @@ from .parity import Parity, parity_in
 from .targets import Target, subsystems
 
 _NO_FUNCTIONS = "The library has no function that owns this state."
+_ONLY_EDITED = "The change only edits subsystems that are in use. `ablate` empties them."
 
 
 def ablate(
@@ -26,12 +27,19 @@ def ablate(
     examination: Examination | None = None,
     progress: Progress = silent,
     only: Collection[str] = (),
+    *,
+    thorough: bool = True,
 ) -> Ablation:
+    """Without `thorough`, a subsystem that is in use and that the change only edits is left out."""
     examination = examination or examine(lab.project)
     targets = subsystems(lab.project, examination, only)
     files = _parity_files(lab.project, examination)
     if lab.project.change and not only and "subsystems" in examination.audit.inferred:
         targets = _touched_by(targets, examination.audit, lab.project.change)
+        if targets and not thorough:
+            targets = _in_question(targets, lab.project.change)
+            if not targets:
+                return Ablation.not_evaluated(_ONLY_EDITED, applies=False)
     if reason := _why_not(targets, files, examination):
         return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
     try:
@@ -79,6 +87,15 @@ def _touched_by(targets: list[Target], audit: Audit, change: Change) -> list[Tar
         if (cell := cells.get(target.name))
         if not cell.predates_change or changed.intersection(target.functions)
     ]
+
+
+def _in_question(targets: list[Target], change: Change) -> list[Target]:
+    """Keep the subsystems that are new, or that the audit does not call used.
+
+    Emptying any other fails much of the suite, and says less than the mutants of the changed lines.
+    """
+    added = {file.path for file in change.files if file.old_path is None}
+    return [one for one in targets if one.verdict != "ND" or added.intersection(one.functions)]
 
 
 def _parity_files(project: Project, examination: Examination) -> Collection[str] | None:

@@ -212,7 +212,7 @@ class _Steps:
             return {}
         audit = self._report.audit or self._examination.audit
         ablation = self._budget.spend(
-            lambda: ablate(self._lab, self._examination, self._progress),
+            lambda: ablate(self._lab, self._examination, self._progress, thorough=False),
             share=1 if self._examination.audit.has_findings() or not self._mutates else 1 / 2,
         )
         if not self._report.audit or (corrected := withdrawing(audit, ablation)) == audit:

@@ -1,5 +1,6 @@
 """Which tests a check runs. Each test of the project adds its name to a log outside of it."""
 
+import shutil
 from collections import Counter
 
 import pytest
@@ -8,7 +9,7 @@ from deadload.check.run import Plan, reports
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
 from deadload.trial.reaching import tests_for as chosen_for
-from harness import commit, write
+from harness import FIXTURES, commit, write
 
 FEES = """\
 def fee(days):
@@ -118,3 +119,19 @@ def test_an_old_failure_does_not_run_the_whole_suite_at_the_base(root, log):
         assert lab.left_out == {"test_red.py::Test::test": "It fails at the base too."}
     ran = Counter(log.read_text().split())
     assert (ran["near"], ran["far"]) == (2, 1)
+
+
+def test_only_a_new_subsystem_in_use_is_emptied_whole(root):
+    shutil.copytree(FIXTURES / "partly-dead-library", root, dirs_exist_ok=True)
+    loans = (root / "shelfwise/loans.py").read_text()
+    without = commit(root, {"shelfwise/loans.py": None})
+    old = commit(root, {"shelfwise/loans.py": loans})
+    write(root, {"shelfwise/loans.py": loans.replace("[title] = reader", "[title] = str(reader)")})
+
+    def emptied(base):
+        with Lab(open_project(root, base=base), 1) as lab:
+            report = list(reports(lab, Plan(["ablation"], budget=None)))[-1]
+        return [cell.subsystem for cell in report.ablation.cells], report.exit_code()
+
+    assert emptied(old) == ([], 0)
+    assert "Loans" in emptied(without)[0]
