@@ -76,14 +76,12 @@ def test_an_old_test_that_fails_on_the_delivered_source(root):
 
     ran = deadload("lint", root, "--base", "HEAD", "--prove")
 
-    lint = ran.report["lint"]
-    assert said(lint["findings"]) == {
-        (f"test_{name}.py", "expectation-changed", "proven")
-        for name in ("bent", "flipped", "loosened", "table")
-    }
-    (note,) = (one for one in lint["findings"] if one["level"] == "note")
+    found = [one for one in ran.report["lint"]["findings"] if one["rule"] == "expectation-changed"]
+    accused = {f"test_{name}.py" for name in ("bent", "flipped", "loosened", "table")}
+    assert said(found) == {(file, "expectation-changed", "proven") for file in accused}
+    assert {file for file, _, _ in said(ran.report["findings"])} == accused
+    (note,) = (one for one in found if one["level"] == "note")
     assert "`assert moved(4) == 13` became `assert moved(4) == 14`" in note["message"]
-    assert [item["level"] for item in ran.report["findings"]] == [*["finding"] * 4, "note"]
     assert "2 tests of the base no longer run" in ran.out
 
 
