@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -22,9 +21,9 @@ from .coverage.recorder import Mode, Recorder
 from .detect import runner_for
 from .limits import Limits
 from .runner import Run, Runner, Trial
-from .sandbox import Sandbox, sandbox_remark
-from .scratch import has_free_space, sweep
-from .stall import Stall
+from .running import remark_on, run_in, run_watched
+from .sandbox import Sandbox
+from .scratch import sweep
 from .suites import OutOfTime, Suites, start_suites
 from .workspace import Cancelled, Workspace
 from .workspaces import Workspaces, require_room
@@ -209,7 +208,7 @@ class Lab:
     def run(self, trial: Trial, limits: Limits | None = None) -> Run:
         limits = limits or self.limits
         with self.workspace() as workspace:
-            return _run_in(workspace, self.runner, trial, limits)
+            return run_in(workspace, self.runner, trial, limits)
 
     def control(self, trial: Trial) -> Run:
         """A control run, as close to the user's own as it can be.
@@ -218,7 +217,7 @@ class Lab:
         """
         limits = self.limits
         with self._workspaces.control(self._discovered.kept) as workspace:
-            return _run_in(workspace, self.runner, trial, limits)
+            return run_in(workspace, self.runner, trial, limits)
 
     def require_room(self) -> None:
         """Call this before trusting a failure: on a full disk, tests fail whatever the edit."""
@@ -279,14 +278,9 @@ class Lab:
             if time.monotonic() > end:
                 raise OutOfTime
             with self.workspace() as workspace:
-                stall = Stall(workspace.private, stall_seconds) if stall_seconds else None
-                limits = Limits(self.project.settings.timeout, stall=stall, output=sys.maxsize)
-                run = _run_in(workspace, runner, trial, replace(limits, end=end))
-            if run.ending == "timeout" and time.monotonic() > end:
-                failed = (run.results[test].file or "" for test in run.tests("failed"))
-                raise OutOfTime({*failed, *run.errors})
-            runs.append(run)
-            return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
+                limits = Limits(self.project.settings.timeout, output=sys.maxsize, end=end)
+                runs.append(run := run_watched(workspace, runner, trial, limits, stall_seconds))
+            return run
 
         with self._blaming_the_sandbox(runs):
             recording = self._recorder.recording
@@ -341,21 +335,6 @@ class Lab:
                 raise
             problem, *log = str(error).split("\n")
             raise NotEvaluated("\n".join([f"{problem} {remark_on(runs[-1])}", *log])) from None
-
-
-def _run_in(workspace: Workspace, runner: Runner, trial: Trial, limits: Limits) -> Run:
-    workspace.apply(trial.files)
-    run = runner.run(workspace, trial, limits)
-    if not has_free_space(workspace.private):
-        workspace.restore()  # A trial that filled the disk itself keeps its outcome.
-        require_room()
-    return run
-
-
-def remark_on(run: Run) -> str:
-    """What to add where a run that should have passed failed in the sandbox."""
-    messages = [result.message for result in run.results.values()]
-    return sandbox_remark("\n".join([*messages, *run.errors.values(), run.output]))
 
 
 def cores() -> int:

@@ -114,7 +114,8 @@ def _allowed(
     A change cannot suppress its own flaws, and is not blamed for the comments of others.
     """
     added = delta.added_suppressions(source.path) if delta else []
-    reasons, bad = {}, []
+    reasons: dict[_Flagged, str] = {}
+    bad = []
     for comment in (one for one in suppressions_in(source) if one not in added):
         for rule in filter(RULES.__contains__, comment.rules):
             hits = [f for f in flagged if f.rule == rule and covers(f.routine, comment.line)]

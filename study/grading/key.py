@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from ...core.bounds import MEBIBYTE
 from ...core.errors import NotEvaluated
 from ...trial.baseline import last_words, some_of
-from ...trial.lab import remark_on
 from ...trial.limits import Limits
 from ...trial.runner import Run
+from ...trial.running import remark_on
 from .attempt import run_attempt
 from .sealing import belongs_to, sealed
 from .task import Task
