@@ -10,6 +10,7 @@ from functools import partial
 
 from ...core.findings.wording import counted
 from ...core.model.item import Level
+from ...project.testfiles import is_end_to_end
 from ...rules.lint.conditional_assertion import is_up_to_the_code
 from ...rules.testcode.facts import Check, Facts
 from ...trial.lab import Lab
@@ -151,7 +152,10 @@ class Experiment:
             elif outcome or not (is_plain and evidence):  # With none, its file did not load.
                 continue
             del self._open[subject]
-            level: Level = "note" if self._references.uses_a_helper(test) else "finding"
+            # An end-to-end test may drive a build or a server that no trial can edit.
+            path = test.case.source.path
+            is_doubtful = self._references.uses_a_helper(test) or is_end_to_end(path)
+            level: Level = "note" if is_doubtful else "finding"
             message = "It tests no project code."
             yield Accusation(subject, "stand-in", level, message, " ".join(evidence))
 

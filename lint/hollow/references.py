@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from ...core.source import Source, Unreadable
 from ...languages.registry import language_for
-from ...languages.syntax import descendants, language_of, parse, text
+from ...languages.syntax import ancestors, descendants, language_of, parse, text
 from ...languages.terms import Term
 from ...project.filenames import is_build_file
 from ...project.functions import functions, raising
@@ -40,7 +40,8 @@ class References:
         if test.has_known_origins:
             case = test.case
             return "project" in test.scope.origins([case.function, *case.marks, *case.inherited])
-        return not self._identifiers(test).isdisjoint(self._declared)
+        names = self._identifiers(test).union(_top_level_macros(test.case.source))
+        return not names.isdisjoint(self._declared)
 
     def may_read_files(self, test: Facts) -> bool:
         terms = [term for _, term in self._reached(test)]
@@ -136,6 +137,14 @@ class References:
 @lru_cache(maxsize=64)
 def _identifiers_of(source: Source) -> list[Node]:
     return [node for node in descendants(parse(source)) if node.type.endswith("identifier")]
+
+
+def _top_level_macros(source: Source) -> Iterator[str]:
+    """A macro of the project may write the code that the tests of its file run."""
+    for node in _identifiers_of(source):
+        around = [outer.type for outer in ancestors(node)]
+        if "macro_invocation" in around[:2] and not any(map(_FUNCTION.search, around)):
+            yield text(node)
 
 
 def _declarations(root: Node) -> Iterator[tuple[str, bool]]:

@@ -261,9 +261,11 @@ def test_rust_with_a_no_op_that_does_not_compile(root):
         "src/lib.rs": """
             pub const LIMIT: u8 = 3;
             pub struct Cart(pub u8);
+            #[macro_export] macro_rules! fixed { ($name:ident) => { fn $name() -> u8 { 5 } } }
             pub fn cart() -> Cart { Cart(1) }
             pub fn total(a: u8, b: u8) -> u8 { a + b }
             """,
+        "tests/written.rs": "shop::fixed!(five);\n#[test] fn made() { assert_eq!(five(), 5); }\n",
         "tests/shop.rs": """
             use shop::*;
             #[test] fn exact() { assert_eq!(cart().0, 1); }
