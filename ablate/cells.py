@@ -6,13 +6,14 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from ..core.errors import NotEvaluated
-from ..core.model.ablation import AblatedCell, Agreement, Outcome
+from ..core.model.ablation import AblatedCell, Agreement, Outcome, Share
 from ..core.model.audit import Audit, Verdict
 from ..core.progress import Progress
 from ..project.functions import emptied, raising
 from ..trial.confirm import FOR_A_SUBSYSTEM, TO_WITHDRAW_A_VERDICT, failing_unedited
 from ..trial.loading import is_noticed
 from ..trial.runner import Run, Trial
+from ..trial.workspace import Cancelled
 from .failures import NoopFailures, failures_in
 from .loading import CALLED, LoadedFiles
 from .parity import Parity
@@ -62,6 +63,35 @@ class Experiment:
                     self.cells[target.name] = self._cell(target)
                 except NotEvaluated as error:
                     self.cells[target.name] = undecided(target, str(error))
+
+    def share(self, demo: Target) -> Share | None:
+        """None unless each subsystem was decided. `demo` has the demo's state-owning functions."""
+        cells = self.cells.values()
+        if any(cell.passed_after is None for cell in cells):
+            return None
+        tests = self._without_flaky(self._parity.tests)
+        by_library = {test for cell in cells for test in cell.failed}
+        by_demo = {test for cell in cells for test in cell.copy_failed or ()} - by_library
+        rest = [test for test in tests if test not in by_library and test not in by_demo]
+        more = self._depending_on(demo, rest) if rest and demo.functions else ()
+        if more is None:
+            return None
+        return Share(tests=len(tests), library=len(by_library), demo=len(by_demo) + len(more))
+
+    def _depending_on(self, target: Target, tests: Sequence[str]) -> list[str] | None:
+        """The tests that fail when the target does nothing, or None if no run can tell."""
+        if not target.functions:
+            return None
+        lab = self._parity.lab
+        try:
+            trial = self._trial(target, tests)
+            failed = failures_in(self._parity, trial, lab.run(trial), FOR_A_SUBSYSTEM).failed
+            unsteady = set(failing_unedited(lab, failed)) if failed else ()
+        except Cancelled:
+            raise
+        except NotEvaluated:
+            return None
+        return [test for test in failed if test not in unsteady]
 
     def _trials(self) -> list[tuple[Target, Trial]]:
         trials = []
@@ -116,6 +146,8 @@ class Experiment:
         if not called:
             self._loading.require(target)
         cell = replace(cell, called=called)
+        if target.copy and (failed := self._depending_on(target.copy, tests)) is not None:
+            cell = replace(cell, copy_functions=target.copy.places(), copy_failed=tuple(failed))
         if not (units := self._parity.units):
             return cell
         run = self._parity.lab.run(self._trial(target, units))

@@ -16,7 +16,7 @@ from ..trial.baseline import some_of
 from ..trial.lab import Lab
 from .cells import Experiment, undecided
 from .parity import Parity, parity_in
-from .targets import Target, subsystems
+from .targets import Target, subsystems, target_of
 
 _NO_FUNCTIONS = "The library has no function that owns this state."
 _ONLY_EDITED = "The change only edits subsystems that are in use. `ablate` empties them."
@@ -46,6 +46,10 @@ def ablate(
         parity = parity_in(lab, files)
         experiment = Experiment(parity, examination.audit, [t for t in targets if t.functions])
         experiment.run(progress)
+        is_whole = not only and not lab.project.change and examination.audit.shape == "delivery"
+        share = (
+            experiment.share(target_of(lab.project, examination.demo_owners)) if is_whole else None
+        )
     except NotEvaluated as error:
         return Ablation.not_evaluated(str(error))
     cells = (
@@ -53,7 +57,7 @@ def ablate(
         for target in targets
     )
     remarks = _remarks(parity, experiment.flaky, files)
-    return Ablation(cells=tuple(cells), remarks=tuple(remarks))
+    return Ablation(cells=tuple(cells), remarks=tuple(remarks), share=share)
 
 
 def withdrawing(audit: Audit, ablation: Ablation) -> Audit:

@@ -26,6 +26,8 @@ class Target:
     verdict: Verdict | None = None
     problem: str | None = None
     """Why there are no functions, where that is not the audit's verdict."""
+    copy: "Target | None" = None
+    """The demo's own functions for the same subsystem."""
 
     def places(self) -> tuple[Emptied, ...]:
         return tuple(
@@ -67,9 +69,17 @@ def subsystems(project: Project, examination: Examination, only: Collection[str]
         except Unreadable as error:
             targets.append(Target(name, {}, verdict, str(error)))
             continue
-        chosen = together(Target(name, {file: [each]}) for file, each in dict.fromkeys(found))
-        targets.append(Target(name, chosen.functions, verdict))
+        copy = target_of(project, examination.copies.get(name, ()))
+        targets.append(Target(name, _by_file(found), verdict, copy=copy))
     return targets
+
+
+def target_of(project: Project, owners: Iterable[Owner]) -> Target:
+    return Target("", _by_file(_owned(project, owners)))
+
+
+def _by_file(found: Iterable[tuple[str, Function]]) -> Mapping[str, Sequence[Function]]:
+    return together(Target("", {file: [each]}) for file, each in dict.fromkeys(found)).functions
 
 
 def require_known(names: Iterable[str], known: Collection[str], noun: str) -> None:

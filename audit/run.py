@@ -36,6 +36,10 @@ class Examination:
     unit_tests: tuple[str, ...] = ()
     offered: tuple[Cell, ...] = ()
     """The public units that the report leaves out because there is no demo to use them."""
+    copies: dict[str, tuple[Owner, ...]] = field(default_factory=dict)
+    """For each subsystem, the functions of the demo's copies of it."""
+    demo_owners: tuple[Owner, ...] = ()
+    """All the demo's functions that change state of its own."""
 
 
 def audit(project: Project) -> Audit:
@@ -53,7 +57,8 @@ def examine(project: Project) -> Examination:
     # A named subsystem is MISSING only if no file has it, so all are read.
     scope = sources if subsystems else files_to_read(project, sources)
     program = Program(project, layout, scope)
-    results = SubsystemMatcher(program).named(subsystems) if subsystems else unit_results(program)
+    matches = SubsystemMatcher(program).named(subsystems) if subsystems else unit_results(program)
+    results = matches.results
     cells = _cells(program, results)
     shape = shape_of(program, cells, named=bool(subsystems), is_whole=scope == sources)
     # Without a demo, unused public API is normal. Report it only if the settings ask for it.
@@ -76,8 +81,16 @@ def examine(project: Project) -> Examination:
         not_read=len(sources - scope),
         craft=packaging_of(project, unit_tests),
     )
-    owners = {r.subsystem: owners_of(program, r.usage.owned) for r in results}
-    return Examination(section, owners, program.parity, unit_tests, offered)
+    owners = {
+        r.subsystem: owners_of(program, filter(program.in_library, r.usage.owned.code))
+        for r in results
+    }
+    copies = {
+        r.subsystem: owners_of(program, (w for copy in r.copies for w in copy.owned.writers))
+        for r in results
+    }
+    in_demo = owners_of(program, filter(program.in_demo, matches.demo_state.writers))
+    return Examination(section, owners, program.parity, unit_tests, offered, copies, in_demo)
 
 
 def _not_evaluated(project: Project, layout: Layout) -> Audit | None:

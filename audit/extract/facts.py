@@ -183,6 +183,7 @@ class Form(FastEnum):
 class Compound(Struct, eq=False):
     form: Form
     parts: "Sequence[Expression]"
+    operator: str = ""
 
 
 Expression = (
@@ -238,6 +239,8 @@ class FlowStep(Struct, eq=False):
     guard: BranchGuard | None = None
     loop: int | None = None
     """Where the innermost loop around it starts."""
+    operator: str = ""
+    """The operator of an update, such as `+=` or `--`."""
 
     def expressions(self) -> list[Expression]:
         """Every subexpression of the value and of the target."""

@@ -176,10 +176,32 @@ class Program:
         built.update(*map(self.points_to.ancestry, classes))
         for symbol in [s for s in {*graph.targets, *graph.sources} if _is_unbuilt(s, built)]:
             graph.isolate(symbol)
+        self._drop_unnamed(starts)
         constructors = [s for s in graph.targets if s.traits and Trait.CONSTRUCTOR in s.traits]
         edges = ((source, target) for source in constructors for target in graph.targets[source])
         graph.remove(edge for edge in edges if self._is_constructor_setup(*edge))
         return dict(graph.search(_START))
+
+    def _drop_unnamed(self, starts: list[Symbol]) -> None:
+        """Cut the calls of each library function that only unreachable code defines or names.
+
+        The points-to analysis merges all callers of a helper. Without this, a callback that dead
+        code passes to a live helper would seem to run.
+        """
+        members = [v for facts in self.files for v in facts.module.members.values()]
+        starts = [*starts, *(variable for variable in members if not variable.defines)]
+        run = {*starts, *dict(self.graph.search(*starts))}
+        readers = {v.defines: v.readers for v in members if v.defines and v.readers}
+        for function in filter(self._is_library_function, run):
+            if function in readers and Trait.DECORATED not in function.traits:
+                makers = [step.owner for step in readers[function]]
+            else:
+                makers = [function.parent] if function.parent else []
+            if makers and all(self._is_library_function(m) and m not in run for m in makers):
+                self.graph.remove((caller, function) for caller in self.graph.sources[function])
+
+    def _is_library_function(self, symbol: Symbol) -> bool:
+        return symbol.kind is Kind.FUNCTION and self.in_library(symbol)
 
     def _has_known_start(self) -> bool:
         starts = entries_of(self.project).starts

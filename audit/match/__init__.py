@@ -3,7 +3,7 @@
 In: the `Program`, and the subsystems that the user named, if any.
 Out: a `SubsystemResult` for each subsystem, with the demo's uses and copies of it.
 
-`subsystems` runs the `state` phase and this one. `copies` decides whether the demo's state does a
-subsystem's work. Where no subsystem is named, `clones` first narrows the candidates. Clones are
-recognised by their state, operations and names, and not by their text.
+`subsystems` runs the `state` phase and this one. `clones` finds copies by their shape, under any
+names: `fragments` cuts the code up, `fingerprints` normalises it and `similarity` scores it. Where
+the user named a subsystem, `copies` first looks for state that its terms describe.
 """

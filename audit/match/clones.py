@@ -1,244 +1,240 @@
-"""Finds clones of the library's units, when the user has named no subsystems.
+"""Finds the demo's clones of the library's code by their shape, whatever they are called.
 
-Terms that are inferred from a unit's name are weak evidence. So a clone must also have state of the
-same shape, and at least two independent signals in the names around it.
+Each running fragment of the demo is scored against the library's fragments. How high a score makes
+a clone depends on how far that same demo is from using the original, so each demo is judged apart.
 """
 
-import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cache
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...project.entries import entries_of
-from ..extract.facts import Action, CallExpr, Constant, Kind, Symbol, Trait
+from ..extract.facts import FlowStep, Kind, Symbol, Trait
+from ..extract.files import module_system
 from ..link.program import Program
 from ..state.ownership import OwnedState
-from ..state.profiles import StateProfile, StateProfiler
+from ..state.usage import DemoUsage, usages
 from ..state.variables import Lifetime, StateVariable
-from ..state.words import GENERIC, SearchTerms, Words, forms, spelled, stem, words, words_of
-from ..state.writes import WriteKind
-from .copies import DemoCopy
+from ..state.words import GENERIC, Words, words, words_of
+from ..state.writes import WriteIndex
+from .fingerprints import Fingerprinter
+from .fragments import Fragment, Fragments
+from .similarity import Similarity
+from .unit_names import short_name
 
-_RECORDS = words("self state store this")
-_SHARED_BY = 2
-"""A word in the names of more units than this is too common to identify one of them."""
-
-
-def unit_names(units: Mapping[Symbol, OwnedState]) -> dict[Symbol, str]:
-    """A unique name for each unit. Duplicates are qualified by their file, and then numbered."""
-    short = {unit: _short_name(unit) for unit in units}
-    counts = Counter(short.values())
-    names = {u: name if counts[name] == 1 else f"{u.file}:{name}" for u, name in short.items()}
-    seen: Counter[str] = Counter()
-    for unit, name in names.items():
-        seen[name] += 1
-        names[unit] = name if seen[name] == 1 else f"{name}#{seen[name]}"
-    return names
-
-
-def unit_keywords(units: Mapping[Symbol, OwnedState]) -> dict[Symbol, tuple[str, ...]]:
-    """The distinctive words of each unit's own name."""
-    spellings = {unit: _specific_words(_short_name(unit)) for unit in units}
-    counts = Counter(stem(word) for found in spellings.values() for word in found)
-    return {
-        unit: tuple(word for word in found if counts[stem(word)] <= _SHARED_BY)
-        for unit, found in spellings.items()
-    }
+_IF_UNUSED, _IF_USED_ELSEWHERE, _IF_REACHED_HERE, _IF_CALLED_HERE = 0.5, 1.0, 1.45, 2.2
+"""The score that a clone needs. Honest demos often resemble what they use, and rarely the rest."""
+_PER_DOUBLING = 0.07
+_IN_AN_APPLICATION = 0.9
+"""What an application adds, since its parts often come in families."""
+_IF_STATELESS = 0.8
+"""What a stateless original adds. A library has many, so chance matches are common."""
+_SUPPORT = 1.6
+"""The factor by which a score rises if the demo is named for the original."""
+_NEAR_BEST = 0.8
+"""A fragment is no clone of one original if it is much more like another."""
+_MINIFIED = 400
+"""Bytes to a line. Such a file is a build, which may well contain the library."""
 
 
-def unit_terms(keywords: Iterable[str], owned: OwnedState) -> tuple[str, ...]:
-    """The inferred search terms of a unit: its keywords and the words of its fields."""
-    fields = (word for s in owned.states for word in _specific_words(f"{s.symbol.name} {s.key}"))
-    return tuple(dict.fromkeys((*keywords, *fields)))
+@dataclass(frozen=True)
+class Copy:
+    """The demo's own code for something that the library should do."""
+
+    home: Symbol
+    owned: OwnedState
 
 
-def _specific_words(name: str) -> list[str]:
-    return [w for w in dict.fromkeys(spelled(name)) if stem(w) not in GENERIC and len(w) > 2]
+class Clones(NamedTuple):
+    """A unit of the library with its clones."""
+
+    owned: OwnedState
+    copies: list[Copy]
 
 
-class CloneIndex:
-    """An inverted index of state variables, so that only likely clones have to be profiled."""
-
-    def __init__(self, states: Sequence[StateVariable], profiler: StateProfiler) -> None:
-        self._states = states
-        self._profile = cache(profiler.profile)
-        self._keys = cache(_keys_around)
-        self._by_signal: dict[Sequence[str], list[int]] = defaultdict(list)
-        self._by_file: dict[str, list[int]] = defaultdict(list)
-        for number, state in enumerate(states):
-            self._by_file[state.symbol.file].append(number)
-            for signal in (*forms(state.name_words), *state.writer_names):
-                self._by_signal[signal].append(number)
-
-    def near(
-        self, original: "LibraryUnit", terms: SearchTerms, mentions: Set[str]
-    ) -> list[StateProfile]:
-        """The profiles of the states that resemble the unit, and share a word with the terms."""
-        found = {n for signal in original.signals for n in self._by_signal.get(signal, ())}
-        found.update(*(self._by_file.get(file, ()) for file in mentions))
-        states = (self._states[number] for number in sorted(found))
-        alike = (s for s in states if original.resembles(s, mentioned=s.symbol.file in mentions))
-        keys = _keys(word for term in terms.stems for word in term)
-        return [p for p in map(self._profile, alike) if p and not keys.isdisjoint(self._keys(p))]
+class _Match(NamedTuple):
+    original: Fragment
+    copy: Fragment
+    score: float
 
 
-def _keys_around(profile: StateProfile) -> set[str]:
-    state, contexts = profile.state, (change.context for change in profile.changes)
-    return _keys(profile.read_as.union(state.words, state.enclosing_words, *contexts))
+class CloneDetector:
+    def __init__(
+        self, program: Program, writes: WriteIndex, states: Sequence[StateVariable]
+    ) -> None:
+        self._program, self._writes, self._states = program, writes, states
+        self._is_minified = cache(self._has_long_lines)
 
+    def by_unit(self, units: Mapping[Symbol, OwnedState]) -> dict[Symbol, Clones]:
+        """The clones of these units, and of the library's definitions that are in none of them."""
+        unit_of = {home: unit for unit, owned in units.items() for home in _homes(owned)}
+        unit_of |= {unit: unit for unit in units}
+        matches: dict[Symbol, list[_Match]] = defaultdict(list)
+        for match in self._matches:
+            # An application's dead function is unwired code, and no subsystem.
+            if (home := match.original.home) in unit_of or not self._program.layout.is_application:
+                matches[unit_of.get(home, home)].append(match)
+        owned = [units.get(unit) or self._as_unit(unit) for unit in matches]
+        found = zip(matches.items(), usages(self._program, owned), strict=True)
+        clones = {unit: Clones(u.owned, self._judge(near, u)) for (unit, near), u in found}
+        # A definition that only wraps a unit is not reported beside that unit.
+        taken = {copy.home for unit in clones.keys() & units for copy in clones[unit].copies}
+        return {
+            unit: found
+            for unit, found in clones.items()
+            if found.owned and any(unit in units or c.home not in taken for c in found.copies)
+        }
 
-def _keys(found: Iterable[str]) -> set[str]:
-    return {key for word in found for key in (word[:5], word[-5:])}
+    def of(self, usage: DemoUsage) -> list[Copy]:
+        """The clones of a named subsystem, which may be only a part of a class."""
+        owned = usage.owned
 
+        def is_within(original: Fragment) -> bool:
+            states = set(original.states)
+            return states <= set(owned.states) if states else original.home in owned.transitions
 
-class LibraryUnit:
-    """A unit of the library, against which candidate clones are tested."""
+        matches = self._matches if owned else ()
+        return self._judge([match for match in matches if is_within(match.original)], usage)
 
-    def __init__(self, program: Program, keywords: SearchTerms, owned: OwnedState) -> None:
-        self._program = program
-        self._keywords = keywords
-        self._owned = owned
-        names = {name for state in owned.states for name in state.writer_names}
-        self._code_words = words_of(function.name for function in owned.code)
-        self.signals = (*keywords.keys, *(name for name in names if words_of(name) - GENERIC))
-        """Index keys: any state that resembles the unit by a name has one of these."""
+    def _judge(self, matches: Sequence[_Match], usage: DemoUsage) -> list[Copy]:
+        copies: dict[Symbol, Copy] = {}
+        topics = {words(short_name(unit)) - GENERIC for unit in usage.owned.units} - {frozenset()}
+        for original, copy, score in sorted(matches, key=lambda match: -match.score):
+            demo = self._demo_around(copy.home)
+            is_named = not usage.sites and _is_named_for(topics, copy, demo)
+            needed = _needed_if_used(usage, copy, demo) if usage.sites else self._needed_if_unused
+            both_keep = _keeps_state(copy) and not self._kept_writes.isdisjoint(original.steps)
+            if not (both_keep or (is_named and copy.states and original.states)):
+                needed += _IF_STATELESS
+            if self._program.layout.is_application and not is_named:
+                needed += _IN_AN_APPLICATION
+            if score * (_SUPPORT if is_named else 1) >= needed:
+                copies.setdefault(copy.home, self._as_copy(copy))
+        return list(copies.values())
 
-    def resembles(self, state: StateVariable, *, mentioned: bool) -> bool:
-        """The cheap first test: state of the same shape, and one signal in a name.
+    @cached_property
+    def _needed_if_unused(self) -> float:
+        """The more unused units there are, the likelier one is to resemble a demo by chance."""
+        kept = (state.symbol for state in self._states if state.lifetime is Lifetime.KEPT)
+        homes = {symbol.outermost for symbol in kept if self._program.in_library(symbol)}
+        return _IF_UNUSED + _PER_DOUBLING * math.log2(max(len(homes - self._running), 1))
 
-        `mentioned` says that the state's file names the unit.
-        """
-        owned = self._owned
-        if state.lifetime is Lifetime.LOOP and len(state.symbol.name) <= 2:
-            return False
-        if _is_lazily_initialised(state):
-            return False
-        if not (_alike(owned.states, state) or (owned.transitions and not owned.states)):
-            return False
-        common = self._shared_names(state)
-        if mentioned or common.by_writer:
-            return True
-        return common.by_name and (
-            common.shares_a_writer or not _is_accumulator(self._program, state)
+    @cached_property
+    def _running(self) -> set[Symbol]:
+        return {symbol.outermost for symbol in self._program.live if _is_work(symbol)}
+
+    @cached_property
+    def _kept_writes(self) -> set[FlowStep]:
+        lasting = (state for state in self._states if state.lifetime is Lifetime.KEPT)
+        return {write.step for state in lasting for write in state.writes}
+
+    @cached_property
+    def _matches(self) -> list[_Match]:
+        program, fragments = self._program, self._fragments
+        homes = [home for home in fragments.homes if not self._is_minified(home.file)]
+        # An application's own modules may repeat each other, and what it runs is then the copy.
+        is_own = program.layout.is_application and not program.layout.api
+        running = self._running
+        suspects = [h for h in homes if h in running and (is_own or program.in_demo(h))]
+        library = [h for h in homes if program.in_library(h)]
+        if program.layout.is_application:
+            library = [home for home in library if home not in running]
+        else:  # A command of the library is a program, which no demo could have imported.
+            entries = entries_of(program.project)
+            scripts = {*program.layout.commands, *entries.starts}.difference(program.layout.api)
+            library = [h for h in library if h.file not in scripts]
+        if not suspects or not library:
+            return []
+        fingerprint = Fingerprinter(program, self._writes, self._states).of
+        originals = {f: fingerprint(f.steps) for home in library for f in fragments.of(home)}
+        copies = {f: fingerprint(f.steps) for home in suspects for f in fragments.of(home)}
+        whole = {f.home: found for f, found in reversed([*originals.items(), *copies.items()])}
+        similarity = Similarity(originals, whole.values())
+        nearest = cache(lambda found: list(similarity.originals_of(found)))
+        return [m for f, found in copies.items() for m in self._best(f, nearest(found))]
+
+    def _best(self, copy: Fragment, scored: list[tuple[Fragment, float]]) -> Iterator[_Match]:
+        scored = [(original, score) for original, score in scored if _can_replace(copy, original)]
+        least = max([_IF_UNUSED / _SUPPORT, *(_NEAR_BEST * score for _, score in scored)])
+        return (_Match(original, copy, score) for original, score in scored if score >= least)
+
+    @cached_property
+    def _fragments(self) -> Fragments:
+        return Fragments(self._program, self._states)
+
+    def _as_unit(self, home: Symbol) -> OwnedState:
+        """A definition that keeps no state, with its functions as what it owns."""
+        members = (member.defines for member in home.members.values())
+        functions = (s for s in (home, *members) if s and s.kind is Kind.FUNCTION and s.name)
+        return OwnedState((), tuple(f for f in functions if Trait.CONSTRUCTOR not in f.traits))
+
+    def _as_copy(self, fragment: Fragment) -> Copy:
+        in_library = self._program.in_library
+        side = in_library(fragment.home)
+        states = tuple(
+            replace(
+                state, writes=tuple(w for w in state.writes if in_library(w.step.owner) == side)
+            )
+            for state in fragment.states
         )
+        owned = OwnedState(states) or self._as_unit(fragment.home)
+        return Copy(fragment.home, owned or OwnedState((), (fragment.home,)))
 
-    def is_clone(self, copy: DemoCopy, *, mentioned: bool) -> bool:
-        """The second test: the demo computes the state itself, and there are two signals."""
-        keywords, profile, computed = self._keywords, copy.profile, copy.computed
-        if not computed or (
-            profile.state.lifetime is Lifetime.LOOP and not profile.affects_control_flow
-        ):
-            return False
-        common = self._shared_names(profile.state)
-        signals = (
-            common.by_name,
-            common.by_writer,
-            common.by_state,
-            keywords.match(profile.read_as)
-            or any(keywords.match(change.context) for change in computed),
-            mentioned,
-            mentioned and keywords.match(_own_words(profile.state)),
-        )
-        return sum(signals) >= 2 and (mentioned or not self._is_only_related(profile.state, common))
+    def _demo_around(self, home: Symbol) -> set[str]:
+        """The files of the demo that a definition is part of: its own, and those that use it."""
+        steps = self._fragments.steps_of(home)
+        inside = {home, *(step.owner for step in steps)}
+        users = (user for one in inside for user in self._program.graph.sources.get(one, ()))
+        return {home.file, *(user.file for user in users if self._program.in_demo(user))}
 
-    def _is_only_related(self, state: StateVariable, common: "_SharedNames") -> bool:
-        """Whether it is just another part of an application that is named for the same topic.
-
-        A real clone has the same state and an operation of the same name, or lies in an entry file.
-        """
-        program = self._program
-        if not program.layout.is_application:
-            return False
-        entries, file = entries_of(program.project), state.symbol.file
-        if file in program.layout.commands or file in entries.starts or file in entries.runnable:
-            return False
-        is_like = common.shares_a_writer and (common.by_state or not state.class_words)
-        kinds = {unit.kind for unit in self._owned.units}
-        return not is_like or (bool(state.class_words) and Kind.CLASS not in kinds)
-
-    def _shared_names(self, state: StateVariable) -> "_SharedNames":
-        keywords, own, alike = (
-            self._keywords,
-            _own_words(state),
-            _alike(self._owned.states, state),
-        )
-        shared = {name for other in alike for name in other.writer_names & state.writer_names}
-        same_state = any(own and own == other.words - GENERIC for other in alike)
-        same_writer = any(words_of(name) - GENERIC for name in shared)
-        same_name = any(term <= own for term in keywords.stems) and all(
-            map(keywords.covers, own.difference(self._code_words, *(s.words for s in alike)))
-        )
-        return _SharedNames(
-            by_name=same_name or keywords.match(state.class_words),
-            by_writer=same_writer and (same_state or any(len(name) > 1 for name in shared)),
-            by_state=same_state,
-            shares_a_writer=same_writer,
-        )
+    def _has_long_lines(self, path: str) -> bool:
+        data = self._program.project.read(path) or b""
+        return len(data) > _MINIFIED * (data.count(b"\n") + 1)
 
 
-class _SharedNames(NamedTuple):
-    """Which names a state has in common with a unit."""
-
-    by_name: bool
-    by_writer: bool
-    by_state: bool
-    shares_a_writer: bool
-
-
-def _own_words(state: StateVariable) -> Words:
-    return frozenset(word for word in state.words - GENERIC if len(word) > 2)
-
-
-def _is_lazily_initialised(state: StateVariable) -> bool:
-    """Whether its only write is like `if (!log) log = makeLog()`."""
-    if len(state.writes) != 1:
-        return False
-    write = state.writes[0]
-    guard, is_made = (
-        write.step.guard,
-        write.how is WriteKind.ASSIGN and isinstance(write.value, CallExpr),
-    )
-    return (
-        is_made
-        and guard is not None
-        and guard.test in state.readers
-        and write.step not in state.readers
-    )
+def _needed_if_used(usage: DemoUsage, copy: Fragment, demo: set[str]) -> float:
+    """The score that makes a fragment a clone, given how the files of its demo use the original."""
+    here = [site for site in usage.sites if site.step.owner.file in demo]
+    homes = _homes(usage.owned)
+    direct = {site.step for site in here if site.target.outermost in homes}
+    if not here:
+        return _IF_USED_ELSEWHERE
+    if not direct:
+        return _IF_REACHED_HERE
+    # Code that calls the original is its client, and shares its words for that reason.
+    return _IF_CALLED_HERE if direct.isdisjoint(copy.steps) else math.inf
 
 
-def _is_accumulator(program: Program, state: StateVariable) -> bool:
-    """Whether it is a local that a loop only fills, and that controls nothing else there."""
-    home, writes = state.symbol.parent, {write.step for write in state.writes}
-    if state.lifetime is not Lifetime.LOOP or not home or home.kind is not Kind.FUNCTION:
-        return False
-    if any(write.how in (WriteKind.REMOVE, WriteKind.COUNT) for write in state.writes):
-        return False
-    loops = {(step.scope, step.loop) for step in writes}
-    reads = {s for s in state.readers if (s.scope, s.loop) in loops} - writes
-    steps = (s for scope, _ in loops for s in program.steps_in.get(scope, ()))
-    steered = (s for s in steps if s.guard and s.guard.test in reads)
-    answers = any(not isinstance(step.value, Constant) for step in program.returns(home))
-    return writes.issuperset(steered) and (answers or all(s.action is Action.TEST for s in reads))
+def _is_named_for(topics: Set[Words], copy: Fragment, demo: set[str]) -> bool:
+    """Whether the copy has the original's name, or the path of a file of its demo includes it."""
+    names = (copy.home.name, *(state.label for state in copy.states))
+    paths = words_of(map(_last_parts, demo))
+    return any(words(name) - GENERIC in topics for name in names) or any(t <= paths for t in topics)
 
 
-def _alike(originals: Iterable[StateVariable], state: StateVariable) -> list[StateVariable]:
-    """The originals that have the same shape as the state.
-
-    A change to a caller's object, as in `camera.zoom += 1`, is compared only with others of its
-    kind.
-    """
-    record = Trait.STATE in state.symbol.traits or words(state.symbol.name) <= _RECORDS
-    if state.lifetime is Lifetime.CALLERS:
-        originals = (other for other in originals if other.lifetime is Lifetime.CALLERS)
-    elif state.key and not record:
-        return []
-    return [other for other in originals if other.shapes & state.shapes]
+def _homes(owned: OwnedState) -> set[Symbol]:
+    return {s.outermost for s in (*(state.symbol for state in owned.states), *owned.transitions)}
 
 
-def _short_name(unit: Symbol) -> str:
-    if unit.name:
-        return unit.name
-    folder, file = posixpath.split(unit.file)
-    name = file.partition(".")[0]
-    return posixpath.basename(folder) or name if name in ("__init__", "index") else name
+def _is_work(symbol: Symbol) -> bool:
+    """Whether reaching it means that code runs, rather than that something is only constructed."""
+    if symbol.kind is Kind.VARIABLE:
+        return symbol.outermost is symbol
+    return symbol.kind is Kind.FUNCTION and Trait.CONSTRUCTOR not in symbol.traits
+
+
+def _keeps_state(fragment: Fragment) -> bool:
+    return any(state.lifetime is Lifetime.KEPT and state.writes for state in fragment.states)
+
+
+def _can_replace(copy: Fragment, original: Fragment) -> bool:
+    """State can be replaced only by state, and code only by code that could have imported it."""
+    same_system = module_system(copy.home.file) is module_system(original.home.file)
+    return same_system and (bool(copy.states) or not _keeps_state(original))
+
+
+def _last_parts(path: str) -> str:
+    return " ".join(path.split("/")[-2:])

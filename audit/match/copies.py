@@ -1,4 +1,4 @@
-"""Decides whether the demo has its own copy of a subsystem.
+"""Decides whether the demo has its own state for a subsystem that the user named by terms.
 
 The more the demo uses the library, the more evidence a copy needs. If it never calls the library,
 any state of its own for that subsystem is enough. If it does, its state may only store the
@@ -6,7 +6,7 @@ library's results or be an input to it, so the demo must be seen to compute the 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..extract.facts import Compound, Constant, Expression, Form, Kind, Symbol, walk
@@ -14,11 +14,13 @@ from ..link.points_to_sets import RECEIVERS
 from ..link.program import Program
 from ..link.use_sites import UseSite
 from ..state.def_use import DefUse
+from ..state.ownership import OwnedState
 from ..state.profiles import StateChange, StateProfile, has_arithmetic
 from ..state.usage import DemoUsage, discards_result
 from ..state.variables import Lifetime, StateVariable, named_function
 from ..state.words import GENERIC, TRANSITIONS, SearchTerms, Words, senses, spelled, words, words_of
 from ..state.writes import WriteKind
+from .clones import Copy
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,10 @@ class DemoCopy:
     def computed(self) -> list[StateChange]:
         return [change for change in self.changes if change.computes]
 
-    @property
-    def file(self) -> str:
-        return self.profile.state.symbol.file
+    def as_copy(self) -> Copy:
+        changes = sorted(self.changes, key=lambda change: not change.computes)
+        state = replace(self.profile.state, writes=tuple(change.write for change in changes))
+        return Copy(state.unit, OwnedState((state,)))
 
 
 @dataclass(frozen=True)
@@ -49,15 +52,13 @@ class CopyDetector:
     """The terms of all other subsystems."""
     usage: DemoUsage
 
-    def copies(self, profiles: Sequence[StateProfile], *, named: bool = True) -> list[DemoCopy]:
-        """The profiles that are copies. Inferred terms (`named=False`) need more evidence."""
+    def copies(self, profiles: Sequence[StateProfile]) -> list[DemoCopy]:
         if not self.usage.sites:
             return self.independent_copies(profiles)
-        near = [p for p in profiles if named or p.state.symbol.file in self._direct_users]
         return [
             copy
-            for copy in self.own(near)
-            if self._shadows_with_constants(copy.profile) or self._recomputes(copy, named=named)
+            for copy in self.own(profiles)
+            if self._shadows_with_constants(copy.profile) or self._recomputes(copy)
         ]
 
     def independent_copies(
@@ -92,7 +93,7 @@ class CopyDetector:
                     found.append(DemoCopy(profile, changes))
         return found
 
-    def _recomputes(self, copy: DemoCopy, *, named: bool) -> bool:
+    def _recomputes(self, copy: DemoCopy) -> bool:
         """Whether a demo that calls the library also does the same work itself."""
         if all(change.is_reset and self._calls_in_same_branch(change) for change in copy.computed):
             return False
@@ -101,7 +102,7 @@ class CopyDetector:
         return (
             self._replaces_unreached_code(copy)
             or self._replaces_result(copy)
-            or (named and self._is_second_implementation(copy))
+            or self._is_second_implementation(copy)
         )
 
     def _shadows_with_constants(self, profile: StateProfile) -> bool:
@@ -287,11 +288,6 @@ class CopyDetector:
         if not senses(*lists) <= senses(*self.terms.given, *self._names):
             return False
         return all(map(self.terms.covers, state.distinctive - self._vocabulary))
-
-    @cached_property
-    def _direct_users(self) -> set[str]:
-        code = set(self.usage.owned.code)
-        return {site.step.owner.file for site in self.usage.sites if site.target in code}
 
     @cached_property
     def _inputs(self) -> set[Symbol]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...core.model.audit import Place
 from ...core.settings import Subsystem
-from ..extract.facts import FlowStep, Name, Symbol
-from ..extract.files import module_system
+from ..extract.facts import FlowStep, Name
 from ..link.program import Program
 from ..state.ambiguous_terms import AmbiguousTerms
 from ..state.def_use import DefUse
@@ -17,9 +17,9 @@ from ..state.usage import DemoUsage, usages
 from ..state.variables import StateVariable, is_kept_by_library, states_of
 from ..state.words import SearchTerms
 from ..state.writes import WriteIndex, record_parts
-from .clones import CloneIndex, LibraryUnit, unit_keywords, unit_names, unit_terms
+from .clones import CloneDetector, Copy
 from .copies import CopyDetector, DemoCopy
-from .name_index import NameIndex
+from .unit_names import unit_names, unit_terms
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,17 @@ class SubsystemResult:
     subsystem: str
     terms: tuple[str, ...]
     usage: DemoUsage
-    copies: Sequence[DemoCopy]
+    copies: Sequence[Copy]
     possible_use: Place | None = None
     """A use that reachability by names found, and that the call graph does not show."""
     is_sure: bool = True
     is_public: bool = False
+
+
+class Matches(NamedTuple):
+    results: list[SubsystemResult]
+    demo_state: OwnedState
+    """All the state that the demo keeps itself, whether or not it is a copy."""
 
 
 class SubsystemMatcher:
@@ -48,14 +54,15 @@ class SubsystemMatcher:
             PureFunctions(program, writes, {s.symbol for s in self._states if s.writes}),
         )
         self._profiler = StateProfiler(program, self._def_use)
+        self._clones = CloneDetector(program, writes, self._states)
 
-    def named(self, subsystems: Mapping[str, Subsystem]) -> list[SubsystemResult]:
+    def named(self, subsystems: Mapping[str, Subsystem]) -> Matches:
         """A result for each subsystem that the user named."""
         given = {name: entry.terms or (name,) for name, entry in subsystems.items()}
         terms = {name: SearchTerms.of((*found, name)) for name, found in given.items()}
         ambiguous = AmbiguousTerms({name: found.given for name, found in terms.items()})
         by_subsystem = self._ownership.candidates_for(terms, ambiguous)
-        kept = self._kept(in_library=False)
+        kept = self._demo_states()
         options = {state.symbol for state in kept if self._is_options(state)}
         own = (state for state in kept if state.symbol not in options)
         in_demo = filter(None, map(self._profiler.profile, own))
@@ -68,45 +75,29 @@ class SubsystemMatcher:
             candidates = self._with_symbols(entry, by_subsystem[name])
             profiles = [profile for profile, others in not_meant.items() if name not in others]
             usage, copies = self._compare(candidates, profiles, terms[name], other_terms)
-            results.append(SubsystemResult(name, given[name], usage, copies))
-        return results
+            found = [copy.as_copy() for copy in copies] or self._clones.of(usage)
+            results.append(SubsystemResult(name, given[name], usage, found))
+        return Matches(results, OwnedState(tuple(kept)))
 
-    def unnamed(self) -> list[SubsystemResult]:
-        """A result for each unit. Without an API, an application's library may hold clones."""
-        program, layout = self._program, self._program.layout
-        private = program.library if layout.is_application and not layout.api else frozenset()
-        units = self._ownership.units()
-        names, keywords = unit_names(units), unit_keywords(units)
-        name_index = NameIndex(program, (unit.name for unit in units))
-        in_demo = CloneIndex(self._kept(in_library=False), self._profiler)
-        in_library = CloneIndex(self._kept(in_library=True) if private else (), self._profiler)
-        results = []
-        for unit, usage in zip(units, usages(program, list(units.values())), strict=True):
-            terms = unit_terms(keywords[unit], usage.owned)
-            sought = SearchTerms.of(terms)
-            original = LibraryUnit(program, SearchTerms.of(keywords[unit]), usage.owned)
-            # A mention is evidence of a clone only if the unit is never used.
-            mentions = set() if usage.sites else name_index.files_that_mention(unit)
-            if layout.is_application:  # The unit's own file always mentions it.
-                mentions = mentions - {unit.file}
-            # An application that uses a unit is free to keep state like it elsewhere.
-            is_cleared = layout.is_application and bool(usage.sites)
-            candidates = [] if is_cleared else in_demo.near(original, sought, mentions)
-            if unit.file in private and not usage.sites:
-                near = in_library.near(original, sought, mentions)
-                candidates += [p for p in near if self._is_unrelated_class(p, unit)]
-            # Code in another language could not have used the unit.
-            system = module_system(unit.file)
-            candidates = [p for p in candidates if module_system(p.state.symbol.file) is system]
-            detector = CopyDetector(program, self._def_use, sought, SearchTerms(()), usage)
-            own = detector.own(candidates)
-            alike = [c.profile for c in own if original.is_clone(c, mentioned=c.file in mentions)]
-            clones = detector.copies(alike, named=False)
-            results.append(SubsystemResult(names[unit], terms, usage, clones))
-        return results
+    def unnamed(self) -> Matches:
+        """A result for each unit that owns state, and for each other that the demo has copied."""
+        program, units = self._program, self._ownership.units()
+        clones = self._clones.by_unit(units)
+        units |= {unit: found.owned for unit, found in clones.items()}
+        names = unit_names(units)
+        results = [
+            SubsystemResult(
+                names[unit],
+                unit_terms(unit, usage.owned),
+                usage,
+                clones[unit].copies if unit in clones else (),
+            )
+            for unit, usage in zip(units, usages(program, list(units.values())), strict=True)
+        ]
+        return Matches(results, OwnedState(tuple(self._demo_states())))
 
-    def _kept(self, *, in_library: bool) -> list[StateVariable]:
-        return [s for s in self._states if is_kept_by_library(self._program, s) == in_library]
+    def _demo_states(self) -> list[StateVariable]:
+        return [s for s in self._states if not is_kept_by_library(self._program, s)]
 
     def _is_options(self, state: StateVariable) -> bool:
         """Whether it is a copy of the library's default options that is passed back to it."""
@@ -122,11 +113,6 @@ class SubsystemMatcher:
     def _is_given_to_library(self, step: FlowStep) -> bool:
         callees = self._program.graph.targets.get(step.owner, ())
         return any(map(self._program.in_library, callees))
-
-    def _is_unrelated_class(self, profile: StateProfile, unit: Symbol) -> bool:
-        """Whether the two share no ancestor. Classes that do are alike by design."""
-        ancestry = self._program.points_to.ancestry
-        return set(ancestry(profile.state.unit)).isdisjoint(ancestry(unit))
 
     def _with_symbols(self, entry: Subsystem, candidates: OwnerCandidates) -> OwnerCandidates:
         if not entry.symbols:
@@ -158,7 +144,11 @@ class SubsystemMatcher:
             return surest.usage, surest.copies(profiles)
         if widest.usage.sites:
             apart = widest.independent_copies(profiles, inputs_count=True)
-            by_terms = {copy.profile for copy in absent.own(profiles) if copy.computed}
+            by_terms = {
+                copy.profile
+                for copy in absent.own(profiles)
+                if not all(change.only_configures for change in copy.computed)
+            }
             competing = (
                 c.profile in by_terms
                 and not widest.only_shares_a_word(c, self._ownership.library_words)

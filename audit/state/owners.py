@@ -1,10 +1,10 @@
 """Lists the functions that own a subsystem's state, which an ablation replaces with no-ops."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..extract.facts import Kind, Symbol, Trait
 from ..link.program import Program
-from .ownership import OwnedState
 from .variables import named_function
 
 
@@ -19,12 +19,12 @@ class Owner:
     end: int
 
 
-def owners_of(program: Program, owned: OwnedState) -> tuple[Owner, ...]:
+def owners_of(program: Program, code: Iterable[Symbol]) -> tuple[Owner, ...]:
     """The owners, without constructors and without factories whose inner functions are owners."""
     functions = {
         function
-        for symbol in owned.code
-        if symbol.kind is Kind.FUNCTION and program.in_library(symbol)
+        for symbol in code
+        if symbol.kind is Kind.FUNCTION
         if _is_written(function := named_function(symbol))
     }
     around = {outer for function in functions for outer in list(function.lineage())[1:]}

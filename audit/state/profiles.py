@@ -22,6 +22,7 @@ from ..extract.facts import (
     Name,
     Symbol,
     Trait,
+    children,
     last_name,
     walk,
 )
@@ -83,7 +84,16 @@ class StateChange:
 
     @property
     def _old(self) -> set[Symbol]:
-        return {self.write.symbol, *_updater_parameters(self.write)}
+        return {self.write.symbol, *updater_parameters(self.write)}
+
+    @property
+    def only_configures(self) -> bool:
+        """Whether it only flips a flag, or copies a record so that a framework sees it change."""
+        value = self.write.value
+        if isinstance(value, Definition):
+            return [name for name, _ in value.parts] == ["..."]
+        negates = isinstance(value, Compound) and value.form is Form.COMPARISON
+        return negates and len(children(value)) == 1
 
     @property
     def is_constant_increment(self) -> bool:
@@ -225,7 +235,7 @@ def _removes(write: Write) -> bool:
     return takes_one or last_name(write.value) == "filter"
 
 
-def _updater_parameters(write: Write) -> Sequence[Symbol]:
+def updater_parameters(write: Write) -> Sequence[Symbol]:
     """The parameters that hold the old value, as in `setCount(count => count + 1)`."""
     calls = [
         part for part in walk(write.step.value) if isinstance(part, CallExpr) and part.arguments

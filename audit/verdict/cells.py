@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...core.model.audit import Cell, Evidence, Grounds, Place, Role
 from ..extract.facts import Symbol
 from ..link.program import Program
-from ..match.copies import DemoCopy
+from ..match.clones import Copy
 from ..match.subsystems import SubsystemResult
 from ..state.usage import DemoUsage
 from ..state.variables import named_function
@@ -65,13 +65,15 @@ def library_places(program: Program, usage: DemoUsage) -> Iterator[Place]:
         yield program.place(function.file, function.start, note)
 
 
-def copy_places(program: Program, copies: Iterable[DemoCopy]) -> Iterator[Place]:
+def copy_places(program: Program, copies: Iterable[Copy]) -> Iterator[Place]:
     for copy in copies:
-        state = copy.profile.state
-        for change in sorted(copy.changes, key=lambda change: not change.computes):
-            step = change.write.step
-            yield program.place(step.file, step.at, f"writes its own {state.name}")
-        yield program.place(state.symbol.file, state.symbol.start, f"holds {state.name}")
+        for state in copy.owned.states:
+            for write in state.writes:
+                yield program.place(write.step.file, write.step.at, f"writes its own {state.name}")
+            yield program.place(state.symbol.file, state.symbol.start, f"holds {state.name}")
+        for function in copy.owned.transitions:
+            note = f"{function.qualified_name} does the same work"
+            yield program.place(function.file, function.start, note)
 
 
 def _evidence(role: Role, places: Iterable[Place]) -> list[Evidence]:

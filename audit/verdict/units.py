@@ -25,7 +25,7 @@ from ..link.entries import entry_variables
 from ..link.name_reachability import NameReachability, Referrer
 from ..link.program import Program
 from ..match.name_index import identifiers
-from ..match.subsystems import SubsystemMatcher, SubsystemResult
+from ..match.subsystems import Matches, SubsystemMatcher, SubsystemResult
 from ..state.usage import discards_result
 from ..state.variables import named_function
 
@@ -35,16 +35,16 @@ _MOST_NAMES = 3
 _ATTRIBUTE = re.compile(rb"""(?<=\s)(?!class=|id=)[\w@:.-]++=("[^"]*+"|'[^']*+')""")
 
 
-def unit_results(program: Program) -> list[SubsystemResult]:
+def unit_results(program: Program) -> Matches:
     """A result for each unit of the library, and for each that an application leaves unused."""
     uses = _UnitReachability(program)
     if program.layout.is_application:
         program.treat_unreached_as_library(uses.likely)
+    matches = SubsystemMatcher(program).unnamed()
     # A unit with no code is only the statements of a module, which run when it is loaded.
-    results = [
-        uses.with_references(r) for r in SubsystemMatcher(program).unnamed() if r.usage.owned.code
-    ]
-    return [r for r in results if not (r.possible_use and _is_application_code(program, r))]
+    results = [uses.with_references(r) for r in matches.results if r.usage.owned.code]
+    kept = [r for r in results if not (r.possible_use and _is_application_code(program, r))]
+    return matches._replace(results=kept)
 
 
 def _is_application_code(program: Program, result: SubsystemResult) -> bool:
@@ -62,7 +62,7 @@ class _UnitReachability:
         if result.usage.sites:
             return result
         if self._layout.is_application:  # A copy that never runs has replaced nothing.
-            runs = (c for c in result.copies if c.profile.state.unit in self.likely)
+            runs = (c for c in result.copies if c.home in self.likely)
             result = replace(result, copies=tuple(runs))
         has_programs = bool(self._layout.demo or self._layout.commands)
         is_run = has_programs and not self._is_only_constructed(result)

@@ -112,6 +112,11 @@ def _cell(audit: Audit, cell: Cell, tried: AblatedCell | None, replay: Replay) -
     if tried and is_inert:
         subject = "it" if place is owner else "the original"
         message += f" {_still_pass(tried)} when {subject} does nothing."
+        if tried.copy_failed:
+            failing = counted(len(tried.copy_failed), "test fails", "tests fail")
+            message += f" {failing} when the copy does nothing, such as {tried.copy_failed[0]}."
+        elif tried.copy_failed is not None:
+            message += " They also pass when the copy does nothing."
     if cell.predates_change:
         message += " This is older than the change."
     elif cell.certainty == "low" and cell.doubts:
@@ -121,13 +126,20 @@ def _cell(audit: Audit, cell: Cell, tried: AblatedCell | None, replay: Replay) -
         check="audit",
         rule=cell.verdict,
         level="finding" if cell.is_finding() else "note",
-        certainty="proven" if is_inert and cell.verdict == "L2" else "suspected",
+        certainty="proven" if tried and _proves_copy(tried) else "suspected",
         file=place.file if place else None,
         line=place.line if place else None,
         message=message,
         next=advice,
         replay=replay("audit", "--explain", cell.subsystem),
     )
+
+
+def _proves_copy(tried: AblatedCell) -> bool:
+    """Whether the library is inert, and the tests depend on the copy if it can be emptied."""
+    if tried.copy_failed is not None:
+        return bool(tried.copy_failed)
+    return tried.outcome == "inert" and tried.verdict == "L2"
 
 
 def _inert(cell: AblatedCell, replay: Replay) -> Item:

@@ -43,6 +43,10 @@ class AblatedCell(Struct, frozen=True, kw_only=True):
     """For an inert cell, the other tests. They never decide the outcome."""
     functions: tuple[Emptied, ...] = ()
     """Empty where the library has nothing to take away."""
+    copy_functions: tuple[Emptied, ...] = ()
+    """For an inert cell with a copy, the demo's functions that were then emptied instead."""
+    copy_failed: tuple[str, ...] | None = None
+    """The parity tests that failed without them. Null where that was not tried."""
     reason: str | None = None
 
 
@@ -56,12 +60,22 @@ class AblatedFunction(Emptied, frozen=True, kw_only=True):
     reason: str | None = None
 
 
+class Share(Struct, frozen=True, kw_only=True):
+    """Of the parity tests, how many depend on the library's state, and how many on the demo's."""
+
+    tests: int
+    library: int
+    demo: int
+    """Those that depend on the demo's own state, and on none of the library's."""
+
+
 class Ablation(Section, frozen=True, kw_only=True):
     cells: tuple[AblatedCell, ...] = ()
     functions: tuple[AblatedFunction, ...] = ()
     """With --each."""
     remarks: tuple[str, ...] = ()
     """What was left out, and why."""
+    share: Share | None = None
 
     def is_incomplete(self) -> bool:
         undecided = any(cell.outcome == "not_evaluated" and cell.functions for cell in self.cells)

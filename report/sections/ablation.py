@@ -32,6 +32,9 @@ def detail(section: Ablation, replay: Replay) -> Iterator[RenderableType]:
     yield line(f"ablation: {summary.headline}", "bold")
     if section.cells:
         yield _matrix(section)
+    if share := section.share:
+        tests = counted(share.tests, "parity test")
+        yield line(f"Of {tests}, the library carries {share.library} and the demo {share.demo}.")
     for cell in section.cells:
         if cell.outcome == "inert" or cell.agreement == "withdrawn":
             yield from _entry(cell.functions[0], _observation(cell))
@@ -91,6 +94,8 @@ def _observation(cell: AblatedCell) -> str:
         tests = counted(cell.passed_before or 0, "parity test")
         why = "it is called, but nothing depends on it" if cell.called else "no call was seen"
         text = f"{cell.subsystem} is inert under {tests}: {why}"
+    if cell.copy_failed:
+        text += f"; emptying the demo's copy breaks {counted(len(cell.copy_failed), 'parity test')}"
     if cell.unit_passed_before and cell.unit_passed_after is not None:
         broken = cell.unit_passed_before - cell.unit_passed_after
         text += f"; emptying it breaks only {counted(broken, 'unit test')}" if broken else ""

@@ -125,6 +125,35 @@ def test_the_matrix(root):
     assert snapshot(root) == before
 
 
+def test_a_renamed_copy_is_proven_from_both_sides_and_counts_in_the_share(root):
+    door = """
+        from kit.tally import Tally
+        known = set()
+        def enter(who):
+            is_new = who not in known
+            known.add(who)
+            return is_new
+        def total(amount):
+            tally = Tally()
+            tally.add(amount)
+            return tally.total
+    """
+    tests = """
+        from demo.door import enter, total
+        def test_first(): assert enter("a") is True
+        def test_again(): assert [enter("b"), enter("b")] == [True, False]
+        def test_total(): assert total(3) == 3
+        def test_idle(): assert enter.__name__
+    """
+    kit = {path: DELIVERY[path] for path in ("kit/__init__.py", "kit/tally.py", "kit/dedupe.py")}
+    write(root, {**kit, "demo/door.py": door, "tests/test_door.py": tests})
+    report = deadload("ablate", root).report
+    (finding,) = (item for item in report["findings"] if item["rule"] == "L2")
+    assert (finding["file"], finding["certainty"]) == ("demo/door.py", "proven")
+    assert "2 tests fail when the copy does nothing" in finding["message"]
+    assert report["ablation"]["share"] == {"tests": 4, "library": 1, "demo": 2}
+
+
 def test_a_dead_cell_that_bears_load_is_no_longer_accused(root):
     hidden = """assert eval("__import__('kit.dedupe').dedupe.Dedupe().admit(1)")
             return tally.total"""

@@ -12,14 +12,12 @@ HOOK = """
 """
 
 
-@pytest.mark.parametrize(("operation", "expected"), [("addWish", "L2"), ("remember", "UNUSED")])
-def test_in_an_application_a_copy_shares_an_operation_and_not_only_a_topic(
-    audited, operation, expected
-):
+@pytest.mark.parametrize(("state", "expected"), [("wishes", "L2"), ("notes", "UNUSED")])
+def test_in_an_application_a_small_copy_must_be_named_for_the_original(audited, state, expected):
     files = {
         "src/main.jsx": "import { Page } from './Page';\ncreateRoot(a).render(<Page />);",
         "src/useWishes.jsx": HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes"),
-        "src/Page.jsx": HOOK % ("Page", *["wishes", operation] * 2, "wishes"),
+        "src/Page.jsx": HOOK % ("Page", *[state, "remember"] * 2, state),
     }
     assert [cell.verdict for cell in audited(files).cells] == [expected]
 
@@ -32,7 +30,7 @@ def test_a_hook_that_also_changes_its_argument_is_one_unit(audited):
 
 
 def test_in_an_application_a_neighbour_in_the_same_file_is_no_clone_for_that_alone(audited):
-    page = HOOK % ("Page", *["wishes", "remember"] * 2, "wishes")
+    page = HOOK % ("Page", *["notes", "remember"] * 2, "notes")
     hook = HOOK % ("useWishes", *["wishes", "addWish"] * 2, "wishes")
     files = {
         "src/main.jsx": "import { Page } from './Page';\ncreateRoot(a).render(<Page />);",

@@ -1,77 +1,94 @@
-"""With no subsystem named, what is too little to make a demo's state a clone of a unit."""
+"""With no subsystem named, a demo's clone is found by its shape, and each demo is judged apart."""
 
 import pytest
 
-
-@pytest.fixture
-def verdict(audited):
-    def run(unit, demo):
-        library = f"""
-            export class {unit} {{
-              bones = [];
-              attach(bone) {{ this.bones.push(bone); return this; }}
-            }}
-        """
-        (cell,) = audited({"lib/index.js": library, "demo/main.js": demo}).cells
-        return cell.verdict
-
-    return run
-
-
-@pytest.mark.parametrize(("use", "expected"), [("new Rig().attach(1);", "ND"), ("", "L2")])
-def test_naming_a_unit_is_a_sign_only_where_it_is_not_used(verdict, use, expected):
-    demo = f"""
-        import {{ Rig }} from '../lib';
-        const bones = [];
-        window.onclick = (bone) => {{ if (!bones.includes(bone)) bones.push(bone); {use} }};
-    """
-    assert verdict("Rig", demo) == expected
-
-
-@pytest.mark.parametrize(("unit", "expected"), [("Workgroup", "UNUSED"), ("Group", "L2")])
-def test_a_part_of_a_word_of_its_name_is_no_sign(verdict, unit, expected):
-    demo = """
-        const groups = [];
-        function group(one) { if (!groups.includes(one)) groups.push(one); }
-        window.onclick = group;
-    """
-    assert verdict(unit, demo) == expected
+PAGER = """
+    export class Pager {
+      page = 1;
+      constructor(rows, size) { this.rows = rows; this.size = size; }
+      last() { return Math.max(1, Math.ceil(this.rows.length / this.size)); }
+      next() { if (this.page < this.last()) this.page++; }
+      previous() { if (this.page > 1) this.page--; }
+      visible() { return this.rows.slice((this.page - 1) * this.size, this.page * this.size); }
+    }
+"""
+REWRITE = """
+    export function Story({ all, per }) {
+      const [at, setAt] = useState(1);
+      const [title, setTitle] = useState('');
+      const end = Math.max(1, Math.ceil(all.length / per));
+      const forth = () => { if (at < end) setAt(at + 1); };
+      const back = () => { if (at > 1) setAt((old) => old - 1); };
+      const shown = all.slice((at - 1) * per, at * per);
+      return <p onClick={forth} onBlur={back} onInput={setTitle}>{title}{shown}</p>;
+    }
+"""
+SAME_WORDS = """
+    export function Story() {
+      const [page, setPage] = useState([]);
+      const next = (size) => setPage(page.filter((rows) => rows !== size));
+      return <p onClick={next}>{page}</p>;
+    }
+"""
+HONEST = "import { Pager } from '../lib';\nexport const Other = () => new Pager([], 2).visible();"
 
 
 @pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("groups.push(one);", "UNUSED"),
-        ("if (!groups.includes(one)) groups.push(one);", "UNUSED"),
-        ("if (!groups.includes(one)) groups.push(one); else refuse(one);", "L2"),
-        ("if (groups.includes(one)) continue; groups.push(one); admit(one);", "L2"),
-        ("if (!groups.includes(one)) groups.push(one); show(groups.length);", "UNUSED"),
-        ("if (!groups.includes(one)) groups.push(one); else groups.pop();", "L2"),
-        ("if (!groups.includes(one)) groups.push(one); // As Group does.", "L2"),
-    ],
+    ("story", "other", "verdict"),
+    [(REWRITE, "", "L2"), (REWRITE, HONEST, "MIXED"), (SAME_WORDS, "", "UNUSED")],
+    ids=["alone", "beside an honest story", "words without shape"],
 )
-def test_a_list_that_a_loop_only_fills_is_no_clone(verdict, body, expected):
-    demo = f"""
-        function readGroups(given) {{
-          const groups = [];
-          for (const one of given) {{
-            {body}
-          }}
-          return groups;
-        }}
-        console.log(readGroups(process.argv));
-    """
-    assert verdict("Group", demo) == expected
+def test_a_class_that_a_story_rewrote_as_hooks(audited, story, other, verdict):
+    files = {"lib/index.js": PAGER, "demo/a.stories.jsx": story, "demo/b.stories.jsx": other}
+    (cell,) = audited(files).cells
+    accused = {e.file for e in cell.evidence if e.role == "demo_state"}
+    assert (cell.verdict, accused) == (
+        verdict,
+        {"demo/a.stories.jsx"} if story is REWRITE else set(),
+    )
 
 
-@pytest.mark.parametrize(("shown", "expected"), [("groups.length", "L2"), ("one", "UNUSED")])
-def test_a_loop_that_draws_on_its_list_and_gives_no_answer_keeps_state(verdict, shown, expected):
-    demo = f"""
-        function readGroups(given) {{
-          const groups = [];
-          for (const one of given) {{ if (!groups.includes(one)) groups.push(one); show({shown}); }}
-          return 0;
-        }}
-        readGroups(process.argv);
+def test_a_stateless_function_has_a_cell_only_where_it_was_rewritten(audited):
+    library = """
+        def wrap(text, width):
+            lines = [""]
+            for word in text.strip().split():
+                if len(lines[-1]) + len(word) + 1 > width:
+                    lines.append("")
+                lines[-1] = (lines[-1] + " " + word).strip()
+            return "\\n".join(lines)
+        def shout(text):
+            return text.upper()
     """
-    assert verdict("Group", demo) == expected
+    demo = """
+        def fold(prose, room):
+            rows = [""]
+            for piece in prose.strip().split():
+                needed = len(rows[-1]) + len(piece) + 1
+                if room < needed:
+                    rows += [""]
+                rows[-1] = (rows[-1] + " " + piece).strip()
+            return "\\n".join(rows)
+        print(fold(input().upper(), 20))
+    """
+    cells = audited({"kit/__init__.py": library, "demo/main.py": demo}).cells
+    assert [(cell.subsystem, cell.verdict) for cell in cells] == [("wrap", "L2")]
+
+
+def test_a_callback_that_only_dead_code_gives_to_a_live_helper_does_not_run(audited):
+    library = """
+        const apply = (change, state) => change(state);
+        function louder(state) { state.volume += 1; }
+        export const turnUp = (state) => apply(louder, state);
+    """
+    zoom = """
+        import { apply } from './volume';
+        function closer(state) { state.zoom *= 2; }
+        export const zoomIn = (state) => apply(closer, state);
+    """
+    files = {
+        "lib/volume.js": library.replace("const apply", "export const apply"),
+        "lib/zoom.js": zoom,
+        "demo/main.js": "import { turnUp } from '../lib/volume';\nturnUp({});",
+    }
+    assert [cell.verdict for cell in audited(files).cells] == ["ND", "UNUSED"]

@@ -156,12 +156,7 @@ def test_a_file_that_cannot_be_decoded_is_shown(root):
     assert not section.has_findings()
 
 
-@pytest.mark.parametrize(
-    ("state", "verdict"),
-    [("tickets", "L2"), ("parking_tickets", "UNUSED"), ("driver.tickets", "UNUSED")],
-)
-def test_without_settings_a_shared_word_is_no_clone(audited, state, verdict):
-    demo = (
-        f"{state} = driver = 0\ndef ticket():\n global {state.partition('.')[0]}\n {state} += 1\n"
-    )
+@pytest.mark.parametrize(("state", "verdict"), [("tickets", "L2"), ("parking_tickets", "UNUSED")])
+def test_a_bare_counter_is_a_clone_only_under_the_same_name(audited, state, verdict):
+    demo = f"{state} = 0\ndef issue():\n global {state}\n {state} += 1\n"
     assert verdicts(audited({"kit.py": COUNTER, "demo.py": demo})) == {"Tickets": verdict}

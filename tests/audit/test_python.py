@@ -117,10 +117,10 @@ def test_a_dropped_answer_is_mixed_only_with_a_copy(quota):
     )
 
 
-def test_a_copy_under_another_name_is_found_by_its_function(quota):
+def test_a_copy_under_another_name_is_found_by_its_function_or_its_shape(quota):
     copy = OWN_COPY.replace("quotas", "tally").replace("admit", "within_quota")
     assert quota(copy).verdict == "L2"
-    assert quota(OWN_COPY.replace("quotas", "tally")).verdict == "UNUSED"
+    assert quota(OWN_COPY.replace("quotas", "tally")).verdict == "L2"
 
 
 def test_a_library_decorator_is_a_use(quota):

@@ -269,12 +269,6 @@ def test_a_package_that_the_change_cannot_affect_is_not_read(root):
     assert section.not_read == 2
 
 
-def test_a_thing_that_is_made_on_first_use_is_no_clone(audited):
-    lazy = "let book;\nexport function getBook() { if (!book) book = open(); return book; }"
-    files = {"lib/book.js": lazy, "demo/main.js": f"{lazy}\ngetBook();"}
-    assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]
-
-
 def test_one_dead_function_of_a_live_module_goes_by_its_own_name(audited):
     limits = "def allowed(): return True\ndef note_burst(seen):\n    seen['bursts'] += 1\n"
     files = application("from till.limits import allowed; allowed()", till__limits_dot_py=limits)

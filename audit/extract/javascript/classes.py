@@ -55,6 +55,7 @@ class ScriptClasses(ScriptViews):
         target, right = ends(node)
         if node.type != "assignment_expression":
             self.assign(target, value := self.expression(right), Action.UPDATE)
+            self.facts.steps[-1].operator = node.children[1].type
             return value
         path = self.text(target).removeprefix("module.").split(".")
         if path[0] == "exports" and self.lookup("exports") is None and len(path) <= 2:

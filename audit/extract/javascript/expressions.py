@@ -193,9 +193,10 @@ class ScriptExpressions(ScriptBindings):
         if sign in ("++", "--", "delete"):
             action = Action.DELETE if sign == "delete" else Action.UPDATE
             self.assign(node.named_children[0], NOTHING, action)
+            self.facts.steps[-1].operator = sign
             return self._first(node)
         form = Form.COMPARISON if sign in _COMPARISONS else Form.ARITHMETIC
-        return Compound(Form.EITHER if sign in _EITHER else form, self._expressions(node))
+        return Compound(Form.EITHER if sign in _EITHER else form, self._expressions(node), sign)
 
     def _string(self, node: Node) -> Expression:
         return Constant(self.text(node)[1:-1])

@@ -55,7 +55,8 @@ class PythonExpressions(FactsBuilder):
             return NOTHING
         parts = [self.expression(child) for child in node.named_children]
         if kind in _FORMS:
-            return Compound(_FORMS[kind], parts)
+            operator = node.child(len(parts) > 1) if kind.endswith("_operator") else None
+            return Compound(_FORMS[kind], parts, operator.type if operator else "")
         return parts[0] if len(parts) == 1 else Compound(Form.EITHER, parts)
 
     def assign(self, target: Node, value: Expression, action: Action = Action.ASSIGN) -> None:

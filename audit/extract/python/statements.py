@@ -66,6 +66,7 @@ class _PythonStatements(PythonExpressions):
                 target, *_, value = child.named_children
                 self._note_public(target, given := self.expression(value))
                 self.assign(target, given, Action.UPDATE)
+                self.facts.steps[-1].operator = child.children[1].type
             elif kind != "string":
                 self.emit(Action.DROP, None, self.expression(child), child.start_byte)
 

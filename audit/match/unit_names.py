@@ -1,0 +1,36 @@
+"""Names the library's units, which are the subsystems when the user has named none."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection
+
+from ..extract.facts import Symbol
+from ..state.ownership import OwnedState
+from ..state.words import GENERIC, spelled, stem
+
+
+def unit_names(units: Collection[Symbol]) -> dict[Symbol, str]:
+    """A unique name for each unit. Duplicates are qualified by their file, and then numbered."""
+    short = {unit: short_name(unit) for unit in units}
+    counts = Counter(short.values())
+    names = {u: name if counts[name] == 1 else f"{u.file}:{name}" for u, name in short.items()}
+    seen: Counter[str] = Counter()
+    for unit, name in names.items():
+        seen[name] += 1
+        names[unit] = name if seen[name] == 1 else f"{name}#{seen[name]}"
+    return names
+
+
+def unit_terms(unit: Symbol, owned: OwnedState) -> tuple[str, ...]:
+    """The distinctive words of a unit's name and of its fields."""
+    names = (short_name(unit), *(f"{s.symbol.name} {s.key}" for s in owned.states))
+    found = dict.fromkeys(word for name in names for word in spelled(name))
+    return tuple(word for word in found if stem(word) not in GENERIC and len(word) > 2)
+
+
+def short_name(unit: Symbol) -> str:
+    if unit.name:
+        return unit.name
+    folder, file = posixpath.split(unit.file)
+    name = file.partition(".")[0]
+    return posixpath.basename(folder) or name if name in ("__init__", "index") else name
