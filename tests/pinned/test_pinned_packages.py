@@ -97,7 +97,7 @@ def audit_lines(audit):
         yield "audit: not evaluated"
         return
     roles = f"{len(audit['library'])} library and {len(audit['demo'])} demo files"
-    yield f"audit: {audit['shape']}, {roles}"
+    yield f"audit: {audit['shape'] or 'no subsystems'}, {roles}"
     for cell in sorted(audit["cells"], key=lambda cell: cell["subsystem"]):
         yield f"  {cell['verdict']} {cell['subsystem']}" + " (in doubt)" * bool(cell["doubts"])
     yield from (f"  unread {place['file']}:{place['line']}" for place in audit["unread"])
