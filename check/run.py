@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -37,6 +37,9 @@ from ..trial.lab import Lab
 from .claims.handoff import Handoff
 from .claims.run import claims
 from .wording import with_wording_marked
+
+if TYPE_CHECKING:
+    from .load_map import Survey
 
 CHECKS = ("audit", "lint", "relevance", "ablation", "mutation")
 BUDGET_SECONDS = 120
@@ -73,7 +76,7 @@ def reports(lab: Lab, plan: Plan, progress: Progress = silent) -> Iterator[Repor
     steps = _Steps(lab, plan, progress)
     return steps.run(
         *(steps.lint, steps.audit, steps.relevance_unless_cancelled, steps.edits),
-        *(steps.claims, steps.score, steps.baseline, steps.callers, steps.proofs),
+        *(steps.claims, steps.score, steps.baseline, steps.callers, steps.load_map, steps.proofs),
         *(steps.ablation, steps.survivors, steps.hunks),
     )
 
@@ -123,12 +126,15 @@ class _Steps:
     def __init__(self, lab: Lab, plan: Plan, progress: Progress) -> None:
         self._lab, self._project, self._plan, self._progress = lab, lab.project, plan, progress
         self._report = new_report(lab.project, "check", **plan.pending())
+        self._survey: Survey | None = None
 
     def run(self, *steps: Callable[[], _Fields]) -> Iterator[Report]:
         yield self._report
         for step in steps:
             if fields := step():
                 self._report = self._report.updated(**fields, left_out=self._left_out())
+                if self._survey and fields.keys() & {"ablation", "mutation"}:
+                    self._report = replace(self._report, **self.load_map())
                 yield self._report
 
     def lint(self) -> _Fields:
@@ -193,6 +199,14 @@ class _Steps:
             if self._lab.has_baseline:
                 return {"audit": with_calls(self._project, audit, self._lab.coverage)}
         return {}
+
+    def load_map(self) -> _Fields:
+        """It is made before the budget is spent, so that a run which is cut short still has it."""
+        from .load_map import Survey  # networkx is slow to import.
+
+        if not self._survey or self._survey.has_baseline != self._lab.has_baseline:
+            self._survey = Survey(self._lab, self._report.audit)
+        return {"load_map": self._survey.load_map(self._report.ablation, self._report.mutation)}
 
     def proofs(self, notes: bool = True) -> _Fields:
         """Try the tests that the lint judged. This gets the budget first, since it has findings."""

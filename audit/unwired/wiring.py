@@ -3,17 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Set
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ...core.change import Change
 from ...core.model.audit import UnwiredPart
 from ...core.project import Project
-from ...core.source import Source, Unreadable
+from ...core.source import Source
 from ...languages.registry import find_language
 from ...project.demos import examples_among
-from ...project.functions import functions
 from ...project.imports import imports_of, is_source
 from ...project.layout import layout_of
 from ...project.memo import once_per_project
@@ -34,14 +32,6 @@ _NAMES_CODE = re.compile(
     r"|gradle|drl|[chsS]|cpp|pyx|lalrpop|y|templ)$|/META-INF/|(^|/)[^./]+$"
 )
 _LARGEST_TEXT = 200_000
-
-
-class FunctionState(NamedTuple):
-    file: str
-    line: int
-    """The line of its name."""
-    name: str
-    state: State
 
 
 @dataclass(frozen=True)
@@ -77,16 +67,6 @@ class Wiring:
         for outline in map(self.outlines.__getitem__, sorted(self.judged)):
             every = (outline.module, *outline.definitions)
             yield from (one for one in every if one not in self.wired and not one.is_test)
-
-
-def function_states(project: Project) -> Iterator[FunctionState]:
-    """The state of each function outside the tests. A nested function has that of the outer one."""
-    wiring = wiring_of(project)
-    for path in layout_of(project).product:
-        with suppress(Unreadable):
-            for function in functions(project.source(path)):
-                if (around := wiring.at(path, function.line)) and not around.is_test:
-                    yield FunctionState(path, function.line, function.name, wiring.state(around))
 
 
 @once_per_project

@@ -24,6 +24,7 @@ from .comparison import Comparison
 from .grade import Grade
 from .item import Item
 from .lint import Lint
+from .load_map import LoadMap
 from .mutation import Mutation
 from .recomputation import Recomputation
 from .relevance import Relevance
@@ -60,6 +61,7 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     study: Study | None = None
     comparison: Comparison | None = None
     recomputation: Recomputation | None = None
+    load_map: LoadMap | None = None
     inputs: dict[str, str] = {}
 
     def sections(self) -> dict[str, Section]:

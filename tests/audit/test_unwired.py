@@ -5,7 +5,6 @@ import json
 import pytest
 
 from deadload.audit.run import audit
-from deadload.audit.unwired.wiring import function_states
 from deadload.core.model.report import report_from
 from deadload.core.project import open_project
 from harness import commit, deadload, write
@@ -142,15 +141,6 @@ def listed(items):
 def test_each_cluster_is_one_item_that_says_whether_tests_use_it(tmp_path, files, expected):
     found = listed(audit(open_project(write(tmp_path, files))).unwired)
     assert {names: bool(one.tests) for names, one in found.items()} == expected
-
-
-def test_each_function_has_a_state(tmp_path):
-    states = {s.name: s.state for s in function_states(open_project(write(tmp_path, SERVICE)))}
-    assert [states[name] for name in ("list_orders", "_expired", "list_staff")] == [
-        "wired",
-        "tests-only",
-        "dead",
-    ]
 
 
 def test_a_change_answers_for_what_it_adds_or_disconnects(tmp_path):

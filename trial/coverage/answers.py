@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from ...core.source import Source
 from ...languages.function import Function
+from ...languages.probes import Site
 from ...languages.syntax import language_of
 from ..runner import Run
 from .edits import edited_functions
@@ -27,8 +28,8 @@ class Place(NamedTuple):
 TEST = Place("", 0)
 """As a caller: the code of a test or of its helpers, with no function of the project between."""
 
-Target = Function | Iterable[int]
-"""One of `project.functions.functions`, or the numbers of some lines."""
+Target = Function | Site | Iterable[int]
+"""One of `project.functions.functions`, the site of its probe, or the numbers of some lines."""
 
 
 class Coverage:
@@ -139,7 +140,7 @@ class Coverage:
         return [each for each in self._recordings if language_of(path) in each.probes.languages]
 
     def _find(self, path: str, target: Target) -> list[tuple[Recording, int]] | None:
-        target = target if isinstance(target, Function) else list(target)
+        target = target if isinstance(target, Function | Site) else list(target)
         found = []
         for each in self._suites_for(path):
             if each.trace.groups:
@@ -153,8 +154,8 @@ class Coverage:
         return [test for test in self._baseline.results if test in tests]
 
 
-def _numbers(file: ProbedFile, target: Function | list[int]) -> set[int] | None:
-    if isinstance(target, Function):
+def _numbers(file: ProbedFile, target: Function | Site | list[int]) -> set[int] | None:
+    if isinstance(target, Function | Site):
         sites = file.sites.items()
         own = (
             n for n, s in sites if s.line == target.line and target.start <= s.start < target.end
