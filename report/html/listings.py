@@ -8,6 +8,7 @@ from ...core.model.item import Item
 from ...core.model.mutation import MISSED, MutantResult, Mutation
 from ...core.source import Source
 from ..sources import Sources
+from .highlighting import Highlighter, Line
 
 _CONTEXT = 80
 """The characters shown on each side of an edit, so that a minified line is not repeated whole."""
@@ -18,6 +19,7 @@ class Listing:
     index: int
     path: str
     source: Source | None
+    highlighted: list[Line]
     survivors: dict[int, list[MutantResult]]
     cited: set[int]
 
@@ -33,11 +35,11 @@ class Listing:
     def anchor(self, number: int) -> str:
         return f"f{self.index}-{number}"
 
-    def lines(self) -> list[tuple[int, str]]:
+    def lines(self) -> list[tuple[int, Line]]:
         """Without the source, only the marked lines, and no text for them."""
         if self.source is None:
-            return [(number, "") for number in sorted(self.marked)]
-        return [(n, self.source.line(n)) for n in range(1, self.source.line_count + 1)]
+            return [(number, []) for number in sorted(self.marked)]
+        return list(enumerate(self.highlighted, 1))
 
     def edit(self, mutant: MutantResult) -> tuple[str, str, str, str]:
         """Return the text before the edit, the old text, the new text, and the text after it."""
@@ -53,7 +55,9 @@ class Listing:
         return self.source is not None and 0 < number <= self.source.line_count
 
 
-def listings(mutation: Mutation | None, items: Iterable[Item], sources: Sources) -> list[Listing]:
+def listings(
+    mutation: Mutation | None, items: Iterable[Item], sources: Sources, code: Highlighter
+) -> list[Listing]:
     """Each file that has a survivor, or a line that an item points to."""
     survivors: dict[str, dict[int, list[MutantResult]]] = defaultdict(dict)
     for mutant in mutation.mutants if mutation else ():
@@ -63,9 +67,10 @@ def listings(mutation: Mutation | None, items: Iterable[Item], sources: Sources)
     for item in items:
         if item.file and item.line and sources.get(item.file):
             cited[item.file].add(item.line)
+    files = {path: sources.get(path) for path in sorted({*survivors, *cited})}
     return [
-        Listing(index, path, sources.get(path), survivors[path], cited[path])
-        for index, path in enumerate(sorted({*survivors, *cited}))
+        Listing(n, path, source, code.lines(source) if source else [], survivors[path], cited[path])
+        for n, (path, source) in enumerate(files.items())
     ]
 
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...core.findings.replay import Replay
-from ...core.findings.wording import counted
+from ...core.findings.wording import counted, listed
 from ...core.model.report import Report
 from .. import forest
 from ..overview import parts_of
@@ -17,15 +17,19 @@ from ..sections.audit import terms_of
 from ..sources import Sources
 from ..text import printable, rows_of
 from .bars import study_plots
+from .highlighting import Highlighter, with_code
 from .listings import listings
 from .matrix import matrix
 from .picture import picture
 from .roster import roster
+from .treemap import treemap
 
 
 def html(report: Report, sources: Sources, replay: Replay) -> str:
-    files = listings(report.mutation, report.findings, sources)
-    style, script = _asset("page.css"), _asset("page.js")
+    code = Highlighter()
+    subsystems = matrix(report, sources, code)
+    files = listings(report.mutation, report.findings, sources, code)
+    style, script = _assets("page.css", "treemap.css"), _assets("page.js", "treemap.js")
     comparison = report.comparison
     has_forest = comparison and any(arm.difference is not None for arm in comparison.arms)
     return (
@@ -36,7 +40,8 @@ def html(report: Report, sources: Sources, replay: Replay) -> str:
             screen=screen_of(report, replay),
             checks=parts_of(report, replay),
             terms=terms_of(report.audit) if report.audit else None,
-            matrix=matrix(report, sources),
+            matrix=subsystems,
+            treemap=treemap(report.load_map, files, sources, code),
             picture=picture(report.audit),
             listings=files,
             anchors={(f.path, n): f.anchor(n) for f in files for n in f.marked},
@@ -59,12 +64,14 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, rows=rows_of)
+    environment.filters.update(counted=counted, listed=listed, rows=rows_of, with_code=with_code)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 
 
-def _asset(name: str) -> str:
-    return (resources.files(__package__) / "templates" / name).read_text(encoding="utf-8")
+def _assets(*names: str) -> str:
+    folder = resources.files(__package__) / "templates"
+    return "".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(text: str) -> str:

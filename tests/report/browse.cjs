@@ -34,7 +34,26 @@ async function browse(executablePath, url) {
   }
   seen.laidOut = await page.evaluate(() => [...document.querySelectorAll('.mutant')]
     .filter((mutant) => mutant.checkVisibility({ contentVisibilityAuto: true })).length);
-  seen.mutants = await page.evaluate(() => document.querySelectorAll('.mutant').length);
+  seen.mutants = await page.evaluate(() => document.querySelectorAll('.listing .mutant').length);
+
+  const texts = (selector) => page.locator(selector).allTextContents();
+  const chosen = async () => ({
+    text: (await page.locator('.chosen').textContent()).trim(),
+    code: await texts('.chosen .code > div'),
+    tests: await texts('.chosen li'),
+    mutants: await page.locator('.chosen .mutant').count(),
+  });
+  seen.tiles = await page.locator('.tiles button').count();
+  seen.first = await chosen();
+  await page.click('.legend [value=changed]');
+  seen.changed = await page.locator('.tiles button').count();
+  await page.keyboard.press('Enter');
+  for (const key of ['Tab', 'ArrowLeft', 'ArrowLeft', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+  seen.zoomed = await page.locator('.tiles .function.dead').count();
+  await page.keyboard.press('Enter');
+  seen.second = await chosen();
+  await page.keyboard.press('Escape');
+  seen.back = await page.locator('.tiles .group').count();
   await browser.close();
   console.log(JSON.stringify(seen));
 }

@@ -62,6 +62,15 @@ def _document():
             "gaps": [gap],
             "notes": ["1. one", "# two", "    three", HOSTILE],
         },
+        "load_map": {
+            "files": {
+                LIBRARY: [
+                    {"name": HOSTILE, "line": 1, "end_line": 3, "load": "unchecked"}
+                    | {"changed": True, "covering": 5, "covered_by": "0,2-3", "missed": 2}
+                ]
+            },
+            "tests": ["first", "second", "third", HOSTILE],
+        },
         "study": {
             "runs": [
                 run | {"passed": True, "cells": {"sort": "ND", "page": "L1"}},

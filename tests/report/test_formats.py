@@ -43,7 +43,7 @@ def test_control_characters_are_shown_as_escapes(render, format):
 def test_html_keeps_hostile_text_as_text(render):
     page = Page(render("html"))
     assert not {"img", "u"} & set(page.tags)
-    assert page.tags.count("script") == 1
+    assert page.tags.count("script") == 2  # The code, and the data of the map.
     assert "# <script>alert(1)</script>" in page.text
     assert '<img src=x onerror="alert(1)">' in page.text
 
@@ -73,6 +73,13 @@ def test_html_puts_each_missed_mutant_under_its_line(render):
     shown = re.findall(r'<p class="mutant">(.*?) <i>(.*?),', render("html"))
     edit = "x = &#39;🙂&#39; <del>+</del><ins>&lt;u&gt;</ins> a"
     assert shown == [(edit, "survived"), (edit, "no coverage")]
+
+
+def test_html_highlights_source_and_shows_code_in_messages_as_code(render, document):
+    document["lint"]["findings"][0]["message"] = "It has `a < b`, and a stray ` too."
+    page = render("html")
+    assert 'x = <span class="s">&#39;🙂&#39;</span> + a' in page
+    assert "has <code>a &lt; b</code>, and a stray ` too." in page
 
 
 def test_html_joins_what_the_checks_say_of_one_test(render):

@@ -1,4 +1,4 @@
-// The page reads without this script. It only moves between marked lines.
+// Moves between the marked lines of the source.
 const marked = [...document.querySelectorAll('.listing .marked')];
 const steps = { n: 1, p: -1 };
 
