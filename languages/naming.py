@@ -30,6 +30,8 @@ class Declaration:
     holders: Sequence[str] = ()
     """The names of the objects with which its decorators register it, as in `@router.get`."""
     members: Sequence["Declaration"] = ()
+    attached: Sequence[Node] = ()
+    """The statements elsewhere in the file that serve only it, as `router.get("/", show)` does."""
     receiver: Node | None = None
     """The name of its type, for a method that is declared outside the type."""
 
@@ -50,6 +52,8 @@ class Modules:
     """Finds an import of a module whose name is not in the source."""
     inspected: Callable[[str], Iterable[str]]
     """The modules whose members a text lists or looks up by a computed name."""
+    idle: Callable[[str], Iterable[str]]
+    """The modules whose default export a text imports and never uses."""
 
 
 @dataclass(frozen=True, kw_only=True)

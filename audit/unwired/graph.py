@@ -56,6 +56,7 @@ class References:
         self._outlines, self._loads = outlines, loads
         self._named: dict[str, list[Definition]] = defaultdict(list)
         self._imported = cache(lambda path: set[str]().union(*words(outlines[path].imports)))
+        self._idle = {path for one in loads.values() for path in one.idle}
         self._has_star = cache(self._finds_star)
         for outline in outlines.values():
             self.graph.add_node(outline.module)
@@ -186,6 +187,8 @@ class References:
             is_registered = registers and (is_extension or any(map(self._lists, ancestors)))
             if routers := self._routers_of(one):
                 self.graph.add_edges_from((router, one) for router in routers)
+            elif one.kind == "router" and one.is_hooked and one.file in self._idle:
+                self.graph.add_edges_from((user, one) for user in self._users_of_default(one.file))
             elif one.parent and not one.is_test and (one.is_hooked or reflects or is_registered):
                 self.link(one.parent, [one])
             if is_extension:
@@ -195,6 +198,11 @@ class References:
                     self.link(one, (m for m in members if m.is_public or registers))
             elif one.kind == "class" and naming.modules and self._is_duck_typed(one):
                 self.link(one, self.offered_by(one))
+
+    def _users_of_default(self, path: str) -> Iterator[Definition]:
+        for importer, loads in self._loads.items():
+            if path in loads.imported - loads.idle:
+                yield self._outlines[importer].module
 
     def _ancestry(self, made: Definition) -> tuple[list[Definition], bool]:
         """A class's supertypes in the project, and whether it has one from outside."""

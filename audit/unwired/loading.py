@@ -20,6 +20,8 @@ class Loads(NamedTuple):
     imported: frozenset[str]
     whole: frozenset[str]
     """The files of which it may use any export, without naming it."""
+    idle: frozenset[str] = frozenset()
+    """The files whose default export it imports and never uses."""
 
 
 class Loader:
@@ -41,10 +43,15 @@ class Loader:
         whole = {file for one in globs for file in self._files(one, path)}
         for mention in self._mentions.of(found.strings, path):
             (imported if mention.name else whole).add(mention.file)
+        idle = set[str]()
         if outline.naming:
-            whole.update(self._loaded_indirectly(outline, imported))
+            code = "\n".join(one.code for one in (outline.module, *outline.definitions))
+            modules = outline.naming.modules
+            unused = modules.idle(f"{outline.imports}\n{code}") if modules else ()
+            idle.update(file for name in unused for file in self._files(Import(name), path))
+            whole.update(set(self._loaded_indirectly(outline, code, imported)) - idle)
         imported.update(above for file in whole | imported for above in self._above(file, path))
-        return Loads(self._known & imported - {path}, self._known & whole - {path})
+        return Loads(*(self._known & files - {path} for files in (imported, whole, idle)))
 
     def _files(self, one: Import, importer: str) -> list[str]:
         """An import that does not resolve may use an alias, so it is matched by its last name."""
@@ -66,9 +73,8 @@ class Loader:
         if module_system(path).has_dotted_names:
             yield from self._imports.python.packages_above(path, importer)
 
-    def _loaded_indirectly(self, outline: Outline, imported: set[str]) -> Iterator[str]:
+    def _loaded_indirectly(self, outline: Outline, code: str, imported: set[str]) -> Iterator[str]:
         path, modules = outline.module.file, outline.naming and outline.naming.modules
-        code = "\n".join(one.code for one in (outline.module, *outline.definitions))
         for name in set(_FILE_NAME.findall(code)):
             yield from self._by_stem.get(name, ())
         if not modules:

@@ -163,6 +163,7 @@ def _share_out(
 ) -> None:
     """Give each definition its text, innermost first, and leave the rest to the module."""
     for definition, one in sorted(declared, key=lambda pair: pair[1].end - pair[1].start):
-        definition.code = data[one.start : one.end].decode()
-        data[one.start : one.end] = b" " * (one.end - one.start)
+        for start, end in ((one.start, one.end), *(node.byte_range for node in one.attached)):
+            definition.code += data[start:end].decode() + "\n"
+            data[start:end] = b" " * (end - start)
     module.code = data.decode()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 
 from msgspec.structs import replace
 
-from ...core.model.audit import Audit, Unwired
+from ...core.model.audit import Audit, Place, Unwired
 from ...core.project import Project
 from ...core.source import Source
 from ...languages.syntax import language_of
@@ -13,7 +13,7 @@ from ...project.functions import functions
 from ...project.imports import imports_of
 from ...project.suppressions import Suppression, suppressions_in
 from ...rules.unwired import RULE
-from ...trial.coverage.answers import Coverage, Place
+from ...trial.coverage.answers import Coverage
 from .clusters import unwired_code
 from .graph import Vertex, reached
 from .outlines import Definition
@@ -32,7 +32,9 @@ def with_unwired(project: Project, audit: Audit) -> Audit:
     allowed = [one for file in files for one in _allowed(project, wiring, file)]
     used = reached(wiring.graph, [*wiring.wired, *allowed]) if allowed else wiring.wired
     standing, suppressed = _split(items, wiring, used)
-    return replace(audit, unwired=standing, suppressed=suppressed)
+    # A change is not blamed for the comments of others, and its own have no effect.
+    bad = () if project.change or not project.suppressions else _bad_suppressions(project, wiring)
+    return replace(audit, unwired=standing, suppressed=suppressed, bad_suppressions=tuple(bad))
 
 
 def with_calls(project: Project, audit: Audit, coverage: Coverage) -> Audit:
@@ -41,7 +43,7 @@ def with_calls(project: Project, audit: Audit, coverage: Coverage) -> Audit:
     A test is not wired, so its own calls withdraw nothing.
     """
     wiring = wiring_of(project)
-    graph, run = wiring.graph.copy(), set[Place]()
+    graph, run = wiring.graph.copy(), set[tuple[str, int]]()
     for source, target in coverage.calls():
         caller, callee = wiring.at(*source), wiring.at(*target)
         run.add(target)
@@ -77,23 +79,44 @@ def _split(
 
 
 def _allowed(project: Project, wiring: Wiring, path: str) -> Iterator[Definition]:
-    """A comment allows the definition that it is in or just above, and otherwise the whole file."""
-    outline, rows = wiring.outlines[path], imports_of(project).text(path).split("\n")
-    for one in _honoured(project, path, "\n".join(rows)):
-        line = one.line
-        while line < len(rows) and rows[line - 1].lstrip().startswith(("#", "//", "/*", "*")):
-            line += 1
-        if target := wiring.at(path, line):
-            yield from target.lineage()
-            yield from (inner for inner in outline.definitions if target in inner.lineage())
+    text = imports_of(project).text(path)
+    for one in _honoured(project, path, text):
+        yield from _covered(wiring, path, text, one.line)
+
+
+def _covered(wiring: Wiring, path: str, text: str, line: int) -> Iterator[Definition]:
+    """A comment covers the definition that it is in or just above, and otherwise the whole file."""
+    rows = text.split("\n")
+    while line < len(rows) and rows[line - 1].lstrip().startswith(("#", "//", "/*", "*")):
+        line += 1
+    if target := wiring.at(path, line):
+        yield from target.lineage()
+        yield from (one for one in wiring.outlines[path].definitions if target in one.lineage())
+
+
+def _bad_suppressions(project: Project, wiring: Wiring) -> Iterator[Place]:
+    for path in sorted(wiring.judged):
+        text = imports_of(project).text(path)
+        for one in _comments(path, text.encode()):
+            if not one.reason:
+                note = "The suppression of unwired gives no reason, so it has no effect."
+            elif wiring.wired >= set(_covered(wiring, path, text, one.line)):
+                note = "The suppression is stale: the code that it covers counts as wired."
+            else:
+                continue
+            yield Place(file=path, line=one.line, note=note)
+
+
+def _comments(path: str, content: bytes) -> list[Suppression]:
+    every = suppressions_in(Source(path, content)) if language_of(path) else ()
+    return [one for one in every if RULE.name in one.rules]
 
 
 def _honoured(project: Project, path: str, text: str) -> Iterator[Suppression]:
     """The suppressions of this rule that give a reason, and that the change did not add."""
 
     def found(content: bytes) -> list[Suppression]:
-        every = suppressions_in(Source(path, content)) if language_of(path) else ()
-        return [one for one in every if RULE.name in one.rules and one.reason]
+        return [one for one in _comments(path, content) if one.reason]
 
     now = found(text.encode())
     old = Counter(one.text for one in now)

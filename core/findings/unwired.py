@@ -29,6 +29,18 @@ def unwired(audit: Audit, replay: Replay, *, focused: bool) -> Iterator[Item]:
                 ),
                 replay=replay("audit"),
             )
+    for comment in audit.bad_suppressions:
+        yield Item(
+            check="audit",
+            rule="bad-suppression",
+            level="note",
+            certainty="suspected",
+            file=comment.file,
+            line=comment.line,
+            message=comment.note,
+            next="Correct the comment, or remove it.",
+            replay=replay("audit"),
+        )
 
 
 def _message(one: Unwired) -> str:

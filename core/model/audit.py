@@ -116,6 +116,8 @@ class Audit(Section, frozen=True, kw_only=True):
     """What reading found unwired, but a run showed to have a real caller."""
     suppressed: tuple[Unwired, ...] = ()
     """The unwired code that a comment allows."""
+    bad_suppressions: tuple[Place, ...] = ()
+    """The comments on unwired code that give no reason or allow nothing."""
 
     def has_findings(self) -> bool:
         is_accused = any(cell.is_finding() for cell in self.cells)

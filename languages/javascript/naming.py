@@ -30,6 +30,12 @@ _WRAPPER = re.compile(r"(React\.)?(memo|forwardRef|lazy|cache)|tool|define(Tool|
 _SUPERTYPE = re.compile(r"(?:\bextends|\bimplements|,)\s++(?:\w++\.)*+(\w++)")
 _NAMESPACE = re.compile(r"""\*\s*+as\s++(\w++)\s++from\s*+['"]([^'"]++)""")
 _LOADED = re.compile(r"""\b(?:import|require)\(\s*+['"]([^'"]++)""")
+_DEFAULT_IMPORT = re.compile(
+    r"""\b(?:import|const|let|var) (\w++) (?:from |= require\()['"]([^'"]++)['"]\)?+(?![(.])"""
+)
+_ROUTER = re.compile(r"(express\.)?Router")
+_ROUTE = re.compile(r"(\w++)\s*+\.(?:get|post|put|patch|delete|all|use|route|param)\(")
+_DEFAULT_EXPORT = re.compile(r"(?:export default|module\.exports =) (\w++);?$")
 
 
 def _declarations(root: Node) -> Iterator[Declaration]:
@@ -40,6 +46,7 @@ def _declarations(root: Node) -> Iterator[Declaration]:
         is_variable = node.type in ("lexical_declaration", "variable_declaration")
         parts = node.named_children if is_variable else [node]
         for part in parts:
+            yield from _router(part, statements, is_exported=node is not outer)
             yield from _declared(
                 outer if len(parts) == 1 else part,
                 part,
@@ -48,6 +55,28 @@ def _declarations(root: Node) -> Iterator[Declaration]:
                 is_hooked=any(child.type == "default" for child in outer.children),
                 is_global=is_script,
             )
+
+
+def _router(node: Node, statements: list[Node], *, is_exported: bool) -> Iterator[Declaration]:
+    name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+    if not (name and value and _ROUTER.fullmatch(text(value.child_by_field_name("function")))):
+        return
+
+    def about_it(pattern: re.Pattern[str]) -> list[Node]:
+        matches = ((one, pattern.match(text(one))) for one in statements)
+        return [one for one, found in matches if found and found[1] == text(name)]
+
+    exports = about_it(_DEFAULT_EXPORT)
+    yield Declaration(
+        kind="router",
+        name=name,
+        start=node.start_byte,
+        end=node.end_byte,
+        is_public=is_exported or bool(exports),
+        is_hooked=bool(exports),
+        is_global=False,
+        attached=(*about_it(_ROUTE), *exports),
+    )
 
 
 def _declared(
@@ -115,6 +144,12 @@ def _inspected(code: str) -> Iterator[str]:
             yield module
 
 
+def _idle(code: str) -> Iterator[str]:
+    for name, module in _DEFAULT_IMPORT.findall(code):
+        if len(re.findall(rf"(?<![\w/]){name}\b", code)) == 1:
+            yield module
+
+
 NAMING = Naming(
     declarations=_declarations,
     query="""
@@ -139,6 +174,7 @@ NAMING = Naming(
             r"""(?<![\w.])(?:import|require)\(\s*+(?:/\*[^*]*+\*/\s*+)?(?:[A-Za-z_]|`\$)"""
         ),
         inspected=_inspected,
+        idle=_idle,
     ),
     is_importable=None,
 )

@@ -139,6 +139,7 @@ NAMING = Naming(
             r"|\b(?:iter_modules|walk_packages|spec_from_file_location|run_path)\("
         ),
         inspected=_inspected,
+        idle=lambda _: (),
     ),
     is_importable=None,
 )

@@ -87,6 +87,7 @@ def detail(audit: Audit, replay: Replay) -> Iterator[RenderableType]:
     if audit.unwired:
         yield line("")
         yield table(("unwired", "place", ">lines", "used by"), map(_unwired_row, audit.unwired))
+    yield from (_place("comment", place) for place in audit.bad_suppressions)
     if audit.unread:
         yield line("")
         yield from (_place("unread", place) for place in audit.unread)

@@ -67,6 +67,32 @@ TOOLS = {
     """,
     "src/orphan.ts": "export function lost() {}",
 }
+EXPRESS = {
+    "package.json": '{"name": "e", "private": true, "scripts": {"start": "node server.js"}}',
+    "server.js": """
+        import orders from './orders.js';
+        import refunds from './refunds.js';
+        import { staff } from './staff.js';
+        const stock = require('./stock.js');
+        const carts = require('./carts.js');
+        // app.use('/refunds', refunds);
+        express().use('/refunds', orders).use(carts).listen(80);
+    """,
+    **{
+        f"{name}.js": f"""
+            const router = express.Router();
+            router.get('/', list_{name});
+            function list_{name}() {{}}
+            {export} router;
+        """
+        for names, export in (
+            ("orders refunds", "export default"),
+            ("stock carts", "module.exports ="),
+        )
+        for name in names.split()
+    },
+    "staff.js": "export const staff = Router();\nstaff.route('/').get(() => {});",
+}
 LIBRARY = {
     "pyproject.toml": '[project]\nname = "kit"',
     "kit/__init__.py": "",
@@ -130,17 +156,41 @@ def listed(items):
                 ("src/orphan.ts", "src/orphan.ts"): False,
             },
         ),
+        (
+            EXPRESS,
+            {
+                ("refunds.js", "router", "list_refunds"): False,
+                ("stock.js", "router", "list_stock"): False,
+                ("staff.js", "staff"): False,
+            },
+        ),
         (LIBRARY, {("kit/text.py", "_left"): False}),
         (NAMED, {("lib/text.js", "left"): False}),
         (GO, {("main.go", "Spare"): False, ("internal/a/a.go", "Hidden"): False}),
         (RUST, {("src/lib.rs", "checked"): True}),
         (JAVA, {("src/main/java/A.java", "A.left"): False}),
     ],
-    ids=["service", "tools", "library", "named", "go", "rust", "java"],
+    ids=["service", "tools", "express", "library", "named", "go", "rust", "java"],
 )
 def test_each_cluster_is_one_item_that_says_whether_tests_use_it(tmp_path, files, expected):
     found = listed(audit(open_project(write(tmp_path, files))).unwired)
     assert {names: bool(one.tests) for names, one in found.items()} == expected
+
+
+def test_a_comment_that_allows_nothing_is_a_note(tmp_path):
+    allow = "# deadload: ignore[unwired]"
+    files = {
+        "main.py": "import jobs\nif __name__ == '__main__':\n    jobs.used()\n",
+        "jobs.py": f"{allow} Old.\ndef used(): ...\n{allow} By name.\ndef spare(): ...\n"
+        f"{allow}\ndef bare(): ...\n",
+    }
+    ran = deadload("audit", write(tmp_path, files))
+    items = {(item["rule"], item["line"], item["level"]) for item in ran.report["findings"]}
+    assert items == {
+        ("bad-suppression", 1, "note"),
+        ("bad-suppression", 5, "note"),
+        ("unwired", 6, "note"),
+    }
 
 
 def test_a_change_answers_for_what_it_adds_or_disconnects(tmp_path):
