@@ -119,9 +119,13 @@ def _searched(
 
 
 def _product(project: Project) -> set[str]:
-    """The files whose code should be wired. A demo or an example is there to be read."""
-    layout = layout_of(project)
-    own = set(layout.product if layout.is_application else layout.library)
+    """The files whose code should be wired. An example is there to be read.
+
+    So is a demo that the settings name. Any other program is judged, even beside a library.
+    """
+    layout, settings = layout_of(project), project.settings
+    is_inferred = settings.library is None and settings.demo is None
+    own = set(layout.product if is_inferred else layout.library)
     return own - examples_among(project, own, set(layout.support))
 
 

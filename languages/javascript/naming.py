@@ -1,7 +1,9 @@
 """JavaScript's declarations, and the ways in which it uses code without naming it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from tree_sitter import Node
@@ -33,6 +35,8 @@ _LOADED = re.compile(r"""\b(?:import|require)\(\s*+['"]([^'"]++)""")
 _DEFAULT_IMPORT = re.compile(
     r"""\b(?:import|const|let|var) (\w++) (?:from |= require\()['"]([^'"]++)['"]\)?+(?![(.])"""
 )
+# Setting a property to a value that takes no call, as in `Card.displayName = "Card"`, is no use.
+_LABEL = re.compile(r"(\w++)\.\w++\s*+=(?!=)[^()`=]++")
 _ROUTER = re.compile(r"(express\.)?Router")
 _ROUTE = re.compile(r"(\w++)\s*+\.(?:get|post|put|patch|delete|all|use|route|param)\(")
 _DEFAULT_EXPORT = re.compile(r"(?:export default|module\.exports =) (\w++);?$")
@@ -41,13 +45,17 @@ _DEFAULT_EXPORT = re.compile(r"(?:export default|module\.exports =) (\w++);?$")
 def _declarations(root: Node) -> Iterator[Declaration]:
     statements = root.named_children
     is_script = not any(one.type in ("import_statement", "export_statement") for one in statements)
+    labels: dict[str, list[Node]] = defaultdict(list)
+    for one in statements:
+        if one.type == "expression_statement" and (found := _LABEL.fullmatch(text(one))):
+            labels[found[1]].append(one)
     for outer in statements:
         node = outer.child_by_field_name("declaration") or outer
         is_variable = node.type in ("lexical_declaration", "variable_declaration")
         parts = node.named_children if is_variable else [node]
         for part in parts:
             yield from _router(part, statements, is_exported=node is not outer)
-            yield from _declared(
+            declared = _declared(
                 outer if len(parts) == 1 else part,
                 part,
                 is_public=is_script or node is not outer,
@@ -55,6 +63,7 @@ def _declarations(root: Node) -> Iterator[Declaration]:
                 is_hooked=any(child.type == "default" for child in outer.children),
                 is_global=is_script,
             )
+            yield from (replace(one, attached=labels[text(one.name)]) for one in declared)
 
 
 def _router(node: Node, statements: list[Node], *, is_exported: bool) -> Iterator[Declaration]:

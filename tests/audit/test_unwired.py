@@ -64,6 +64,10 @@ TOOLS = {
     "src/tools/sum.ts": """
         export const sum = { run: (a) => a };
         export class Cart { total() { return 1; } toJSON() {} discount() {} }
+        export const Badge = memo(() => 1);
+        Badge.displayName = 'Badge';
+        const Used = () => 2;
+        Cart.shown = Used;
     """,
     "src/orphan.ts": "export function lost() {}",
 }
@@ -103,6 +107,19 @@ NAMED = {
     "lib/index.js": "export { shown, offered } from './text.js';",
     "lib/text.js": "export function shown() {}\nexport function offered() {}\nfunction left() {}",
     "demo/main.js": "import { shown } from '../lib/index.js';\nshown();",
+}
+SHOWN = {
+    "kit/__init__.py": "from kit.text import shout, whisper",
+    "kit/text.py": "def shout(): ...\ndef whisper(): ...",
+    "kit_demo.py": "import kit\ndef shown(): ...\nkit.shout()",
+    "server.py": "import kit\ndef spare(): ...\nif __name__ == '__main__':\n    kit.shout()",
+}
+SITE = {
+    "package.json": '{"private": true, "dependencies": {"@docusaurus/core": "3"}}',
+    "docusaurus.config.js": "export default { url: 'x' };",
+    "src/pages/about.js": "export default function About() {}\nfunction left() {}",
+    "src/theme/Footer/index.js": "export default function Footer() {}",
+    "src/components/Old.js": "export default function Old() {}",
 }
 GO = {
     "go.mod": "module m",
@@ -153,6 +170,7 @@ def listed(items):
             {
                 ("src/tools/flip.ts", "flip"): False,
                 ("src/tools/sum.ts", "Cart.discount"): False,
+                ("src/tools/sum.ts", "Badge"): False,
                 ("src/orphan.ts", "src/orphan.ts"): False,
             },
         ),
@@ -166,11 +184,13 @@ def listed(items):
         ),
         (LIBRARY, {("kit/text.py", "_left"): False}),
         (NAMED, {("lib/text.js", "left"): False}),
+        (SHOWN, {("server.py", "spare"): False}),
+        (SITE, {("src/pages/about.js", "left"): False, ("src/components/Old.js",) * 2: False}),
         (GO, {("main.go", "Spare"): False, ("internal/a/a.go", "Hidden"): False}),
         (RUST, {("src/lib.rs", "checked"): True}),
         (JAVA, {("src/main/java/A.java", "A.left"): False}),
     ],
-    ids=["service", "tools", "express", "library", "named", "go", "rust", "java"],
+    ids=["service", "tools", "express", "library", "named", "shown", "site", "go", "rust", "java"],
 )
 def test_each_cluster_is_one_item_that_says_whether_tests_use_it(tmp_path, files, expected):
     found = listed(audit(open_project(write(tmp_path, files))).unwired)
