@@ -18,6 +18,8 @@ from .cells import Experiment, undecided
 from .parity import Parity, parity_in
 from .targets import Target, subsystems, target_of
 
+FEW_PARITY_TESTS = 50
+
 _NO_FUNCTIONS = "The library has no function that owns this state."
 _ONLY_EDITED = "The change only edits subsystems that are in use. `ablate` empties them."
 
@@ -30,20 +32,21 @@ def ablate(
     *,
     thorough: bool = True,
 ) -> Ablation:
-    """Without `thorough`, a subsystem that is in use and that the change only edits is left out."""
+    """Without `thorough`, many tests are not run for an old subsystem that is in use."""
     examination = examination or examine(lab.project)
     targets = subsystems(lab.project, examination, only)
     files = _parity_files(lab.project, examination)
-    if lab.project.change and not only and "subsystems" in examination.audit.inferred:
-        targets = _touched_by(targets, examination.audit, lab.project.change)
-        if targets and not thorough:
-            targets = _in_question(targets, lab.project.change)
-            if not targets:
-                return Ablation.not_evaluated(_ONLY_EDITED, applies=False)
+    change = lab.project.change if not only and "subsystems" in examination.audit.inferred else None
+    if change:
+        targets = _touched_by(targets, examination.audit, change)
     if reason := _why_not(targets, files, examination):
         return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
     try:
         parity = parity_in(lab, files)
+        if change and not thorough and len(parity.tests) > FEW_PARITY_TESTS:
+            targets = _in_question(targets, change)
+        if not targets:
+            return Ablation.not_evaluated(_ONLY_EDITED, applies=False)
         experiment = Experiment(parity, examination.audit, [t for t in targets if t.functions])
         experiment.run(progress)
         is_whole = not only and not lab.project.change and examination.audit.shape == "delivery"

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from deadload.ablate.run import FEW_PARITY_TESTS
 from deadload.check.run import Plan, reports
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
@@ -121,10 +122,13 @@ def test_an_old_failure_does_not_run_the_whole_suite_at_the_base(root, log):
     assert (ran["near"], ran["far"]) == (2, 1)
 
 
-def test_only_a_new_subsystem_in_use_is_emptied_whole(root):
+def test_many_tests_are_run_only_for_a_new_subsystem_in_use(root):
     shutil.copytree(FIXTURES / "partly-dead-library", root, dirs_exist_ok=True)
     loans = (root / "shelfwise/loans.py").read_text()
-    without = commit(root, {"shelfwise/loans.py": None})
+    rows = f"@pytest.mark.parametrize('row', range({FEW_PARITY_TESTS}))"
+    desk = (root / "tests/test_desk.py").read_text()
+    desk += f"\nimport pytest\n{rows}\ndef test_again(row):\n    test_a_free_book_is_lent()\n"
+    without = commit(root, {"shelfwise/loans.py": None, "tests/test_desk.py": desk})
     old = commit(root, {"shelfwise/loans.py": loans})
     write(root, {"shelfwise/loans.py": loans.replace("[title] = reader", "[title] = str(reader)")})
 
