@@ -68,4 +68,5 @@ def test_each_link_leads_to_a_file_and_each_page_is_in_the_readme():
 def test_each_path_that_a_contributor_is_sent_to_exists():
     named = re.findall(r"`([\w.]+/[\w./]*)`", (ROOT / "CONTRIBUTING.md").read_text("utf-8"))
     assert len(named) > 10
-    assert [path for path in named if not (ROOT / path).exists()] == []
+    patterns = [re.sub(r"\b(NAME|RULE|SECTION)\b", "*", path).rstrip("/") for path in named]
+    assert [pattern for pattern in patterns if not any(ROOT.glob(pattern))] == []

@@ -13,12 +13,12 @@ from deadload.core.model.report import SCHEMA, Report, load_report
 from deadload.core.project import Project
 from deadload.core.source import Edit, Source
 from deadload.languages.registry import language_for
-from deadload.languages.syntax import ancestors, descendants, language_of, parse
+from deadload.languages.syntax import ancestors, descendants, parse
 from deadload.lint.catalogue import hollow_rules
 from deadload.lint.run import lint
 from deadload.mutate.native import native_candidates
 from deadload.project.functions import emptied, functions, raising
-from harness import FIXTURES, write
+from harness import FIXTURES, ROOT, write
 from rewrites import rewritten
 
 SOURCES = {
@@ -71,20 +71,25 @@ def test_every_valid_mutant_and_every_noop_parses(grammar):
     assert tried["functions"] > 3
 
 
-@pytest.mark.parametrize("rule", hollow_rules().values(), ids=hollow_rules())
+EXAMPLES = ROOT / "tests/lint/fixtures"
+REWRITABLE = (".py", ".js", ".ts")
+WITH_EXAMPLES = {path.parent.name for path in EXAMPLES.glob("*/*") if path.suffix in REWRITABLE}
+
+
+@pytest.mark.parametrize("rule", sorted(WITH_EXAMPLES & hollow_rules().keys()))
 def test_the_form_of_a_test_changes_no_finding(root, rule):
     def findings():
         section = lint(Project(root))
         return section.tests, sorted((f.file, f.test, f.rule) for f in section.findings)
 
     files = {
-        f"tests/test_{side}{suffix}": code + "\n"
-        for side in ("hollow", "honest")
-        for suffix, code in getattr(rule, side).items()
-        if language_of(f"a{suffix}") in ("python", "javascript", "typescript")
+        f"tests/test_{path.name}": path.read_bytes()
+        for path in (EXAMPLES / rule).iterdir()
+        if path.suffix in REWRITABLE
     }
     write(root, files)
     before, project = findings(), Project(root)
+    assert before[0]
     write(root, {path: rewritten(project.source(path), random.Random(1)).data for path in files})
     assert findings() == before
 
