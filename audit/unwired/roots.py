@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
+from functools import cached_property
 
 from ...core.project import Project
 from ...project.entries import CALLED_BY_NAME, entries_of
@@ -15,6 +16,7 @@ from .loading import Loads
 from .outlines import Definition, Outline, words
 
 _MANUAL = re.compile(r"(^|/)(README[^/]*|docs?/.*)\.(md|rst)$")
+_IMPORTED = re.compile(r"\b(?:from|import) ([\w.]++)(?= import\b| as |[`,;]|\s*?$)", re.MULTILINE)
 _LEAST_REACHED = 0.5
 """If less of a package's files are reached, an entry point is taken to have been missed."""
 
@@ -81,7 +83,7 @@ class Roots:
     def _api(self) -> Iterator[Vertex]:
         layout, references = self._layout, self._references
         library, api = set(layout.library), set(layout.api)
-        yield from references.exports(api & self._outlines.keys())
+        offered = api.intersection(self._outlines)
         programs = self._entries.starts | self._entries.runnable.intersection(layout.demo)
         for package, paths in self._packages.items():
             has_program = not programs.isdisjoint(paths)
@@ -93,6 +95,23 @@ class Roots:
                 yield from references.exports(self._outermost(library.intersection(paths)))
             if not is_library and api.intersection(paths):
                 yield from self._documented(paths)
+                offered -= {path for path in api.intersection(paths) if self._is_internal(path)}
+        yield from references.exports(offered)
+
+    def _is_internal(self, index: str) -> bool:
+        """An application re-exports for its own use, unless the manual imports the package."""
+        naming = self._outlines[index].naming
+        if not (naming and naming.modules and naming.modules.exports_everything):
+            return False
+        folders = posixpath.dirname(index).split("/")
+        names = (".".join(folders[start:]) for start in range(len(folders)))
+        prefixes = {name.rsplit(".", n)[0] for name in names for n in range(len(folders))}
+        return prefixes.isdisjoint(_IMPORTED.findall(self._manual))
+
+    @cached_property
+    def _manual(self) -> str:
+        manuals = map(self._project.read, filter(_MANUAL.search, self._project.files))
+        return b"\n".join(filter(None, manuals)).decode(errors="replace")
 
     def _outermost(self, library: Set[str]) -> list[str]:
         """Where no API is known, the library's files that the others do not import are its API."""
@@ -110,13 +129,11 @@ class Roots:
 
     def _documented(self, paths: list[str]) -> Iterator[Vertex]:
         """In a package that is both a program and a library, the manual says what else is API."""
-        manuals = map(self._project.read, filter(_MANUAL.search, self._project.files))
-        text = b"\n".join(filter(None, manuals)).decode(errors="replace")
-        named = set[str]().union(*words(text))
+        named = set[str]().union(*words(self._manual))
         for outline in map(self._outlines.__getitem__, paths):
             modules = outline.naming and outline.naming.modules
             dotted = ".".join(posixpath.splitext(outline.module.file)[0].split("/")[-2:])
-            if modules and modules.exports_everything and dotted in text:
+            if modules and modules.exports_everything and dotted in self._manual:
                 for one in self._references.offered_by(outline.module):
                     yield from one.lineage() if one.word in named else ()
 

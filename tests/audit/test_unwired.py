@@ -114,6 +114,17 @@ SHOWN = {
     "kit_demo.py": "import kit\ndef shown(): ...\nkit.shout()",
     "server.py": "import kit\ndef spare(): ...\nif __name__ == '__main__':\n    kit.shout()",
 }
+BOT = {
+    "pyproject.toml": '[project]\nname = "bot"\n[project.scripts]\nbot = "bot.main:run"',
+    "README.md": "Use it from Python with `from bot.client import Client`.",
+    "bot/__init__.py": "from bot.main import run\nfrom bot.store import Store",
+    "bot/main.py": "from bot.store import Store\ndef run():\n    Store().load()",
+    "bot/store/__init__.py": "from .disk import Store, wipe",
+    "bot/store/disk.py": "class Store:\n    def load(self): ...\n    def spare(self): ...\n"
+    "def wipe(): ...",
+    "bot/client/__init__.py": "from .http import Client, connect",
+    "bot/client/http.py": "class Client:\n    def ask(self): ...\ndef connect(): ...",
+}
 SITE = {
     "package.json": '{"private": true, "dependencies": {"@docusaurus/core": "3"}}',
     "docusaurus.config.js": "export default { url: 'x' };",
@@ -186,11 +197,26 @@ def listed(items):
         (NAMED, {("lib/text.js", "left"): False}),
         (SHOWN, {("server.py", "spare"): False}),
         (SITE, {("src/pages/about.js", "left"): False, ("src/components/Old.js",) * 2: False}),
+        (BOT, {("bot/store/disk.py", "Store.spare"): False, ("bot/store/disk.py", "wipe"): False}),
+        ({**BOT, "README.md": "import bot"}, {}),
         (GO, {("main.go", "Spare"): False, ("internal/a/a.go", "Hidden"): False}),
         (RUST, {("src/lib.rs", "checked"): True}),
         (JAVA, {("src/main/java/A.java", "A.left"): False}),
     ],
-    ids=["service", "tools", "express", "library", "named", "shown", "site", "go", "rust", "java"],
+    ids=[
+        "service",
+        "tools",
+        "express",
+        "library",
+        "named",
+        "shown",
+        "site",
+        "bot",
+        "bot-as-library",
+        "go",
+        "rust",
+        "java",
+    ],
 )
 def test_each_cluster_is_one_item_that_says_whether_tests_use_it(tmp_path, files, expected):
     found = listed(audit(open_project(write(tmp_path, files))).unwired)
