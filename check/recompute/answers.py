@@ -14,6 +14,7 @@ from ...core.model.lint import Finding, Lint
 from ...core.model.mutation import Mutation
 from ...core.model.relevance import Relevance
 from ...core.model.report import Report
+from ...lint.catalogue import hollow_rules
 
 NO_VERDICT = "not_evaluated"
 
@@ -82,14 +83,19 @@ def _lint(lint: Lint) -> Iterator[Answer]:
     """Proved and withdrawn findings count alike, since a static lint cannot tell them apart."""
     yield Answer("tests judged", str(lint.tests))
     found = [(finding, "found") for finding in (*lint.findings, *lint.withdrawn, *lint.fake_work)]
-    found = [entry for entry in found if entry[0].found_by == "reading"]
+    found = [entry for entry in found if not is_from_a_trial(entry[0])]
     found += [(finding, "suppressed") for finding in lint.suppressed]
     for finding, verdict in sorted(found, key=lambda entry: entry[0].line):
         yield _finding(finding, verdict)
 
 
-def found_by_running(lint: Lint) -> dict[str, Answer]:
-    return by_subject(_finding(one, "found") for one in lint.findings if one.found_by == "running")
+def is_from_a_trial(finding: Finding) -> bool:
+    """Whether only trying a test showed it to be hollow. `derive` finds all the rest again."""
+    return finding.found_by == "running" and finding.rule in hollow_rules()
+
+
+def found_by_trials(lint: Lint) -> dict[str, Answer]:
+    return by_subject(_finding(one, "found") for one in lint.findings if is_from_a_trial(one))
 
 
 def _finding(finding: Finding, verdict: str) -> Answer:

@@ -14,7 +14,7 @@ from ...core.progress import Progress
 from ...lint.prove import prove
 from ...trial.lab import Lab
 from .agreement import Agreement, contradictions
-from .answers import answers, found_by_running
+from .answers import answers, found_by_trials, is_from_a_trial
 from .derive import Derive, runs_tests
 from .inputs import changed_inputs, names_files
 
@@ -43,7 +43,7 @@ def recompute_sections(
         if section.state == "evaluated":
             again = answers(replace(report, **{name: section}), name)
             agreement.note_undecided(name, agreement.add(name, answers(report, name), again))
-            if isinstance(section, Lint) and report.lint and found_by_running(report.lint):
+            if isinstance(section, Lint) and report.lint and found_by_trials(report.lint):
                 _try_again(report, report.lint, section, lab if run else None, agreement)
         else:
             agreement.leave_out(name, section.reason or "", attempted=True)
@@ -58,12 +58,12 @@ def _try_again(
         advice = advice_to_run(report.settings.test, report.runner_args)
         agreement.leave_out("lint", f"Some of its findings come from running tests. {advice}")
         return
-    accused = {(one.file, one.test) for one in recorded.findings if one.found_by == "running"}
+    accused = {(one.file, one.test) for one in recorded.findings if is_from_a_trial(one)}
     tried = prove(lab, read, only=accused)
     if tried.unproven:
         agreement.leave_out("lint", tried.unproven, attempted=True)
     else:
-        agreement.add("lint", found_by_running(recorded), found_by_running(tried))
+        agreement.add("lint", found_by_trials(recorded), found_by_trials(tried))
 
 
 def _why_left_out(report: Report, name: str, run: bool) -> str | None:

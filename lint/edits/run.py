@@ -104,7 +104,7 @@ def _corrected(lint: Lint, edits: Edits, decided: Sequence[tuple[Verdict, list[F
         level: Level = "finding" if suspected or verdict.kind == "finding" else "note"
         for one in suspected or own:
             shown = replace(one, level=level, certainty="proven", evidence=verdict.evidence)
-            proven.setdefault(one, shown)
+            proven.setdefault(one, shown if suspected else replace(shown, found_by="running"))
     withdrawn = {one: why for one, why in cleared.items() if one not in proven}
     findings = {one: one for one in lint.findings if one not in withdrawn} | proven
     return replace(

@@ -26,7 +26,8 @@ def undeclared_imports(delta: Delta, run: Run) -> Iterator[Finding]:
         if found and (line := next(lines, None)) and not _is_known(delta, found[1]):
             message = f"The test imports `{found[1]}`, which nothing declares, so it cannot run."
             finding = finding_at(file.after, line, "undeclared-import", message)
-            yield replace(finding, certainty="proven", evidence=error_line(errors[file.path]))
+            evidence = error_line(errors[file.path])
+            yield replace(finding, certainty="proven", found_by="running", evidence=evidence)
 
 
 def _is_known(delta: Delta, package: str) -> bool:

@@ -120,6 +120,10 @@ def test_the_same_mutants_prove_a_loss_and_clear_a_rewrite(root):
     assert "at blunted.py:2 the old test fails" in lint["findings"][0]["evidence"]
     assert [one["file"] for one in lint["withdrawn"]] == ["test_trimmed.py"]
     assert deadload("recompute", saved, root, "--run").code == 0
+    assert {one["file"]: one["found_by"] for one in lint["findings"]}.items() >= {
+        ("test_blunted.py", "running"),
+        ("test_vague.py", "reading"),
+    }
 
 
 def test_a_new_test_may_import_only_what_is_declared(root):
@@ -132,7 +136,12 @@ def test_a_new_test_may_import_only_what_is_declared(root):
     ran = deadload("lint", root, "--base", "HEAD", "--prove")
 
     found = [one for one in ran.report["lint"]["findings"] if one["rule"] == "undeclared-import"]
-    assert [(one["file"], one["line"]) for one in found] == [("test_odd.py", 1)]
+    assert [(f["file"], f["line"], f["found_by"]) for f in found] == [("test_odd.py", 1, "running")]
+
+    ran.report["lint"]["findings"] = []
+    (saved := root.parent / "report.json").write_text(json.dumps(ran.report))
+    again = deadload("recompute", saved, root, "--run").report["recomputation"]
+    assert "undeclared-import in test_odd.py" in [one["subject"] for one in again["disagreements"]]
 
 
 @pytest.mark.toolchain
