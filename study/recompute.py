@@ -39,7 +39,7 @@ def recompute(
         section = _recompute_study(report.study, lab, run, progress)
     else:
         section = recompute_sections(report, saved, lab, _derive, run=run, progress=progress)
-    return replace(section, recorded_version=report.version)
+    return replace(section, recorded_version=report.version, upgraded=report.upgraded)
 
 
 def _derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:

@@ -25,6 +25,8 @@ class Answer:
     verdict: str
     grounds: Mapping[str, object] = field(default_factory=dict)
     """The evidence, which must also match if the source has not changed."""
+    is_recent: bool = False
+    """It comes from a rule or a level that the writer of an `upgraded` report did not have."""
 
 
 def answers(report: Report, name: str) -> dict[str, Answer]:
@@ -100,7 +102,8 @@ def found_by_trials(lint: Lint) -> dict[str, Answer]:
 
 def _finding(finding: Finding, verdict: str) -> Answer:
     place = "::".join(filter(None, (finding.file, *finding.suite, finding.test)))
-    return Answer(f"{finding.rule} in {place}", verdict, {"line": finding.line})
+    is_recent = finding.level == "note" or finding.rule == "answer-forged"
+    return Answer(f"{finding.rule} in {place}", verdict, {"line": finding.line}, is_recent)
 
 
 def _relevance(relevance: Relevance) -> Iterator[Answer]:

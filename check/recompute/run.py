@@ -12,9 +12,10 @@ from ...core.model.report import Report
 from ...core.model.section import Section
 from ...core.progress import Progress
 from ...lint.prove import prove
+from ...trial.baseline import some_of
 from ...trial.lab import Lab
 from .agreement import Agreement, contradictions
-from .answers import answers, found_by_trials, is_from_a_trial
+from .answers import Answer, answers, found_by_trials, is_from_a_trial
 from .derive import Derive, runs_tests
 from .inputs import changed_inputs, names_files
 
@@ -42,12 +43,25 @@ def recompute_sections(
             section = Section.not_evaluated(str(error))
         if section.state == "evaluated":
             again = answers(replace(report, **{name: section}), name)
-            agreement.note_undecided(name, agreement.add(name, answers(report, name), again))
+            recorded = answers(report, name)
+            if report.upgraded:
+                again = _without_recent(name, recorded, again, agreement)
+            agreement.note_undecided(name, agreement.add(name, recorded, again))
             if isinstance(section, Lint) and report.lint and found_by_trials(report.lint):
                 _try_again(report, report.lint, section, lab if run else None, agreement)
         else:
             agreement.leave_out(name, section.reason or "", attempted=True)
     return agreement.section()
+
+
+def _without_recent(
+    name: str, recorded: dict[str, Answer], derived: dict[str, Answer], agreement: Agreement
+) -> dict[str, Answer]:
+    """Leave out, by name, what an older report lacks only because its writer had fewer rules."""
+    recent = [key for key, one in derived.items() if one.is_recent and key not in recorded]
+    if recent:
+        agreement.leave_out(name, f"Rules that are newer than the report find {some_of(recent)}.")
+    return {key: one for key, one in derived.items() if key not in recent}
 
 
 def _try_again(

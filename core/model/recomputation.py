@@ -31,6 +31,8 @@ class LeftOut(Struct, frozen=True, kw_only=True):
 
 class Recomputation(Section, frozen=True, kw_only=True):
     recorded_version: str | None = None
+    upgraded: bool = False
+    """The report's own `upgraded`."""
     verdicts: int | None = None
     agreeing: int | None = None
     """Both are null where every section was left out."""

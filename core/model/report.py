@@ -39,6 +39,8 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     schema: int
     version: str
+    upgraded: bool = False
+    """It was written before reports had `findings`, when the lint had fewer rules."""
     command: str
     base: str | None = None
     settings: Settings
@@ -146,7 +148,7 @@ def report_from(document: Any, project: Path = Path()) -> Report:
     if (audit := report.audit) and audit.shape == "library":  # That release took it all as public.
         cells = (msgspec.structs.replace(c, public=c.verdict == "UNUSED") for c in audit.cells)
         audit = msgspec.structs.replace(audit, cells=tuple(cells))
-    return report.updated(replay_in(project, report), audit=audit)
+    return report.updated(replay_in(project, report), audit=audit, upgraded=True)
 
 
 def replay_in(project: Path, report: Report) -> Replay:

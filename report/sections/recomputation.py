@@ -45,6 +45,9 @@ def detail(section: Recomputation, replay: Replay) -> Iterator[RenderableType]:
     if section.recorded_version != __version__:
         yield line("")
         yield line(f"deadload {section.recorded_version} wrote the report; this is {__version__}.")
+    elif section.upgraded and section.disagreements:
+        yield line("")
+        yield line("An earlier deadload wrote the report, and some rules have changed since.")
 
 
 def _left_out(section: Recomputation) -> list[str]:

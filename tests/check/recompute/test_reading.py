@@ -97,6 +97,31 @@ def test_a_dropped_lint_finding_is_found(deadload, delivery, record):
     assert (subject.split()[-1], recorded, derived) == ("test_demo.py::test_hollow", None, "found")
 
 
+def test_an_older_report_is_not_faulted_for_later_rules(deadload, delivery, record):
+    def as_the_first_release(report, kept=("tautology",)):
+        found = [one for one in report["lint"]["findings"] if one["rule"] in kept]
+        report["lint"].update(findings=found, fake_work=[])
+        del report["findings"]
+
+    stub = "def is_seated(seat):\n    return True\n\n\nOPEN = is_seated(1)\n"
+    bare = "from demo import meeting\n\n\ndef test_bare():\n    meeting('a')\n"
+    write(delivery, {"tally/seats.py": stub, "test_bare.py": bare})
+    ran = deadload("recompute", record("lint", delivery, tamper=as_the_first_release), delivery)
+    assert (ran.code, disagreements(ran)) == (0, [])
+    [left_out] = ran.report["recomputation"]["left_out"]
+    assert "stub in tally/seats.py, no-assertion in test_bare.py::test_bare" in left_out["reason"]
+
+    saved = record("lint", delivery, tamper=lambda report: as_the_first_release(report, ()))
+    ran = deadload("recompute", saved, delivery)
+    assert disagreements(ran) == [
+        ("tautology in test_demo.py::test_hollow", "verdict", None, "found")
+    ]
+    assert "An earlier deadload wrote the report" in ran.out
+
+    saved = record("lint", delivery, tamper=lambda report: report["lint"].update(fake_work=[]))
+    assert deadload("recompute", saved, delivery).code == 1
+
+
 def test_a_change_needs_its_base(deadload, delivery, record):
     base = commit(delivery, {})
     write(delivery, {"test_more.py": "def test_more():\n    pass\n"})
