@@ -46,7 +46,7 @@ class _Hook(click.Group):
 def command(
     ctx: click.Context, config: Path | None, python: str | None, test: str | None, budget: float
 ) -> None:
-    """HookResponse a coding agent's stop hook, which gives its JSON on standard input.
+    """Answer a coding agent's stop hook, which gives its JSON on standard input.
 
     The agent is sent back once, on a proven finding or a source change with no relevant test.
     You are told if it could not finish. The exit code is always 0.
@@ -78,7 +78,7 @@ def command(
 
 @command.command()
 def start() -> None:
-    """HookResponse the hook at a session's start: record the commit that the agent begins at."""
+    """Answer the hook at a session's start: record the commit that the agent begins at."""
     from ...check.gate.stop import respond
 
     _reply_and_exit(respond(lambda *_: (), _BUDGET_SECONDS, starts=True))
