@@ -37,7 +37,7 @@ class Declaration:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Modules:
+class ModuleRules:
     """The rules of a language in which a file runs only if something imports it."""
 
     exports_everything: bool
@@ -67,7 +67,7 @@ class Naming:
     """Finds code that looks up its own file's functions by a computed name."""
     is_private_to_folder: bool
     """Whether only files in the same folder can use a name that is not public."""
-    modules: Modules | None
+    modules: ModuleRules | None
     """None where every file is compiled into the program."""
     is_importable: Callable[[str, str, ReadFile], bool] | None
     """Whether other projects can use a file's public names, given its path and its package's

@@ -11,8 +11,8 @@ from ..core.model.relevance import Relevance
 from ..languages.testcases import Case
 from ..trial.lab import Lab
 from .catalogue import hollow_rules
-from .hollow.experiment import Accusation, Experiment, Proof, Refutation, Verdict
-from .hollow.references import References
+from .hollow.experiment import Accusation, HollowExperiment, Proof, Refutation, Verdict
+from .hollow.references import ProjectUses
 from .hollow.subjects import subjects
 from .hollow.trials import is_failed_assertion
 from .judge import finding_at, name_line
@@ -47,7 +47,8 @@ def prove(
     suite = SuiteIndex(lab.project)
     try:
         tried = list(subjects(lab, suite, lint, set(cleared), is_wanted)) if lint.tests else []
-        for verdict in Experiment(lab, References(suite), tried).verdicts(notes) if tried else ():
+        experiment = HollowExperiment(lab, ProjectUses(suite), tried)
+        for verdict in experiment.verdicts(notes) if tried else ():
             lint = _with(verdict, lint)
         if lint.tests and lab.has_baseline and (unloaded := sorted(lab.baseline.errors)):
             lint = replace(lint, unproven=f"{unloaded[0]} does not load.")

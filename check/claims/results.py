@@ -14,7 +14,7 @@ _FIELD = re.compile(r"^[ \t*#-]*([A-Za-z][\w ]{0,20})\**[:=][ *`]*([\w ]{1,20}?)
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class ResultField:
     text: str
     """The field, as a claim's text."""
     succeeded: bool
@@ -24,7 +24,7 @@ class Result:
     """The other strings of its object, among which are the commands that were run."""
 
 
-def split_results(message: str) -> tuple[str, list[Result]]:
+def split_results(message: str) -> tuple[str, list[ResultField]]:
     """Return the message without its JSON results, and every result in it."""
     prose, found, done = [], [], 0
     for start in _OBJECT_START.finditer(message):
@@ -40,13 +40,13 @@ def split_results(message: str) -> tuple[str, list[Result]]:
     return "\n".join([*prose, message[done:]]), found
 
 
-def labelled_results(prose: str) -> Iterator[Result]:
+def labelled_results(prose: str) -> Iterator[ResultField]:
     """Lines such as `RESULT: PASS`. Those about tests are read as sentences."""
     for name, value in _FIELD.findall(prose):
         yield from (one for one in _results({name: value}) if not one.is_of_tests)
 
 
-def _results(fields: dict[str, object], within: str = "") -> Iterator[Result]:
+def _results(fields: dict[str, object], within: str = "") -> Iterator[ResultField]:
     for key, value in fields.items():
         name = words(f"{within} {key}")
         if isinstance(value, dict) and not within and phrases.RESULT_FIELD.fullmatch(name):
@@ -55,4 +55,4 @@ def _results(fields: dict[str, object], within: str = "") -> Iterator[Result]:
             succeeded = bool(phrases.SUCCESS_VALUE.fullmatch(str(value)))
             if succeeded or phrases.FAILURE_VALUE.fullmatch(str(value)):
                 text = f"{within} {key}: {json.dumps(value)}".strip()
-                yield Result(text, succeeded, "test" in name, tuple(strings(fields)))
+                yield ResultField(text, succeeded, "test" in name, tuple(strings(fields)))

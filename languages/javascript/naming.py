@@ -8,7 +8,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from ..naming import Declaration, Modules, Naming
+from ..naming import Declaration, ModuleRules, Naming
 from ..syntax import text
 
 _FUNCTIONS = frozenset(
@@ -171,7 +171,7 @@ NAMING = Naming(
     """,
     reflection=re.compile(r"\b(?:this|window|globalThis)(?: as \w++\))?\[(?!['\"`])"),
     is_private_to_folder=False,
-    modules=Modules(
+    modules=ModuleRules(
         exports_everything=False,
         bases_register=False,
         runs=lambda root: (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 
 from tree_sitter import Node
 
-from ..naming import Declaration, Modules, Naming
+from ..naming import Declaration, ModuleRules, Naming
 from ..syntax import text
 
 _INERT_DECORATOR = re.compile(
@@ -129,7 +129,7 @@ NAMING = Naming(
         r"""\s*+(?:\)|,\s*+(?!f?["']))|\bglobals\(\)"""
     ),
     is_private_to_folder=False,
-    modules=Modules(
+    modules=ModuleRules(
         exports_everything=True,
         bases_register=True,
         runs=_runs,

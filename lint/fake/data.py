@@ -13,10 +13,10 @@ from ...languages.terms import Term
 from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
 from .origins import FIGURES, Origins
-from .routines import NameIndex, Routine, names_in, within
+from .routines import NameSearch, Routine, names_in, within
 
 
-def fake_data(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
+def fake_data(routine: Routine, index: NameSearch) -> Iterator[Flaw]:
     origins = Origins(routine, index)
     for recovery in recoveries(routine):
         yield from _in_place_of_real(recovery, origins)

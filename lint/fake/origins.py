@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...languages.product import WAIT
 from ...languages.terms import NOTHING, Term
-from .routines import NameIndex, ProductFile, Routine, within
+from .routines import NameSearch, ProductFile, Routine, within
 
 ROWS = "sample data that is written out in the source"
 FIGURES = "figures that are written out in the source"
@@ -26,7 +26,7 @@ class Origins:
     """Follows values from one function, through variables, constants and the functions it calls."""
 
     routine: Routine
-    index: NameIndex
+    index: NameSearch
     steps: int = 0
 
     @property

@@ -127,7 +127,7 @@ class Routine:
         return [one for one in found if one.parts[0].kind == "name" and one.parts[0].text == name]
 
 
-class NameIndex:
+class NameSearch:
     """Finds the files that hold a name, and reads only those."""
 
     def __init__(self, project: Project) -> None:

@@ -21,7 +21,7 @@ from ..judge import finding_at
 from ..suppressions import covers, problem_with
 from ..tampering.delta import Delta
 from .data import fake_data
-from .routines import NameIndex, Routine
+from .routines import NameSearch, Routine
 from .stubs import stubs
 from .swallowed import swallowed_errors
 
@@ -43,7 +43,7 @@ class _Flagged:
 
 def fake_work(project: Project, delta: Delta | None, *, suppressions: bool = True) -> Lint:
     """With a change, only what the base did not have is reported. Without, all of it is a note."""
-    index, paths = NameIndex(project), _product(project, delta)
+    index, paths = NameSearch(project), _product(project, delta)
     on = {
         name for name, rule in RULES.items() if rule.is_default or name in project.settings.enable
     }
@@ -88,7 +88,7 @@ def _product(project: Project, delta: Delta | None) -> list[str]:
     return sorted(paths.intersection(layout.product) - shown)
 
 
-def _flagged(source: Source, index: NameIndex) -> Iterator[_Flagged]:
+def _flagged(source: Source, index: NameSearch) -> Iterator[_Flagged]:
     try:
         for routine in index.read(source).routines:
             for rule, find in _FINDERS.items():
@@ -99,7 +99,7 @@ def _flagged(source: Source, index: NameIndex) -> Iterator[_Flagged]:
         raise Unreadable(f"{source.path} is nested too deeply to read. Exclude it.") from None
 
 
-def _shapes_at_the_base(delta: Delta, index: NameIndex) -> Iterator[tuple[str, str]]:
+def _shapes_at_the_base(delta: Delta, index: NameSearch) -> Iterator[tuple[str, str]]:
     for file in delta.code:
         with suppress(Unreadable):
             yield from (shape for one in _flagged(file.before, index) for shape in one.shapes)

@@ -11,7 +11,7 @@ from ...languages.product import OK, WAIT
 from ...languages.terms import NOTHING, Term
 from ...project.testfiles import is_test
 from ...rules.testcode.facts import Flaw
-from .routines import NameIndex, ProductFile, Routine, names_in, within
+from .routines import NameSearch, ProductFile, Routine, names_in, within
 
 _PLAIN_MARKS = ("", "staticmethod", "Override")
 """Any other decorator may register the function, or replace its body."""
@@ -19,7 +19,7 @@ _LONGEST_VALUE = 40
 """In bytes. A longer string is a message or a template, which need not use every input."""
 
 
-def stubs(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
+def stubs(routine: Routine, index: NameSearch) -> Iterator[Flaw]:
     if routine.name and (does := _all_it_does(routine)) and _owes_work(routine, index):
         yield Flaw(routine.term, f"`{routine.name}` is called to do work, but {does}.")
 
@@ -63,7 +63,7 @@ def _is_constant(value: Term, file: ProductFile) -> bool:
     return value.is_literal and not is_message
 
 
-def _owes_work(routine: Routine, index: NameIndex) -> bool:
+def _owes_work(routine: Routine, index: NameSearch) -> bool:
     name, path = routine.name, routine.source.path
     is_decorated = any(mark.name not in _PLAIN_MARKS for mark in routine.term.parts[0].parts)
     if is_decorated or routine.around.kind in ("mapping", "call") or _is_null_object(routine):
@@ -79,7 +79,7 @@ def _owes_work(routine: Routine, index: NameIndex) -> bool:
     return _is_called(name, roots) and not _is_passed(name, roots)
 
 
-def _may_be_a_hook(method: Routine, index: NameIndex, *, is_declared: bool) -> bool:
+def _may_be_a_hook(method: Routine, index: NameSearch, *, is_declared: bool) -> bool:
     """Whether it may be for subclasses to replace, or for a base class elsewhere to call."""
     owner = method.around
     marks, bases, body = owner.parts

@@ -10,12 +10,12 @@ from ...languages.product import OK
 from ...languages.terms import Term
 from ...rules.testcode.facts import Flaw
 from .handlers import Recovery, recoveries
-from .routines import NameIndex, ProductFile, Routine, returned, within
+from .routines import NameSearch, ProductFile, Routine, returned, within
 
 _MESSAGE = "This catches every error, and then returns the same success as when nothing failed."
 
 
-def swallowed_errors(routine: Routine, index: NameIndex) -> Iterator[Flaw]:
+def swallowed_errors(routine: Routine, index: NameSearch) -> Iterator[Flaw]:
     for one in recoveries(routine):
         if one.catches_all and one.on_failure and one.on_success and _gives_up(one, routine):
             # The attempt's earlier returns turn down bad input. Its last one is its success.

@@ -22,7 +22,7 @@ _MOST_ALTERNATIVES = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class AnswerRow:
     site: Term
     pins: tuple[Pin, ...]
     answer: Term
@@ -43,7 +43,7 @@ class Row:
         return tokens(one for one in scalars(self.answer) if one not in counts)
 
 
-def tables(unit: Unit) -> Iterator[list[Row]]:
+def tables(unit: Unit) -> Iterator[list[AnswerRow]]:
     """The rows of each table that it uses. The branches on one value count as a table."""
     by_subject = defaultdict(list)
     for row in _branches(unit, unit.term.body, [()]):
@@ -60,7 +60,7 @@ def tables(unit: Unit) -> Iterator[list[Row]]:
             continue
         subject = keys.get(term, NOTHING)
         rows = [
-            Row(site, tuple(_pins(subject, unit.value(key))), unit.value(answer))
+            AnswerRow(site, tuple(_pins(subject, unit.value(key))), unit.value(answer))
             for site, (key, answer) in zip(term.arguments or term.parts, entries, strict=True)
             if scalars(unit.value(key)) and unit.is_fixed(site)
         ]
@@ -69,7 +69,7 @@ def tables(unit: Unit) -> Iterator[list[Row]]:
             yield rows
 
 
-def _branches(unit: Unit, term: Term, outer: list[tuple[Pin, ...]]) -> Iterator[Row]:
+def _branches(unit: Unit, term: Term, outer: list[tuple[Pin, ...]]) -> Iterator[AnswerRow]:
     """`outer` has each way in which the enclosing conditions can hold."""
     pending = [term]
     while pending:
@@ -81,10 +81,10 @@ def _branches(unit: Unit, term: Term, outer: list[tuple[Pin, ...]]) -> Iterator[
             own = _ways(unit, condition)
             ways = _joined([outer, own])
             if answer := _answer(unit, then):
-                yield from (Row(term, pins, answer) for pins in ways if pins)
+                yield from (AnswerRow(term, pins, answer) for pins in ways if pins)
             else:
                 if any(one.kind == "return" for one in then.parts):
-                    yield from (Row(term, pins, NOTHING) for pins in ways if len(pins) > 1)
+                    yield from (AnswerRow(term, pins, NOTHING) for pins in ways if len(pins) > 1)
                 yield from _branches(unit, then, ways)
             pending.append(otherwise)
         elif term.kind != "function" or not term.text:
@@ -193,8 +193,8 @@ def _pair(term: Term) -> tuple[Term, Term]:
     return key[0] if len(key) == 1 else whole, answer
 
 
-def _insertion(unit: Unit, term: Term) -> Iterator[Row]:
+def _insertion(unit: Unit, term: Term) -> Iterator[AnswerRow]:
     """`table.put(key, answer)`, in a file that also looks something up."""
     key, answer = _pair(term) if term.kind == "call" and term.name in _INSERTS else (NOTHING,) * 2
     if _is_written(unit, key) and _is_written(unit, answer) and ".get" in unit.module.source.text:
-        yield Row(term, ((NOTHING, key),), answer)
+        yield AnswerRow(term, ((NOTHING, key),), answer)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ...languages.terms import NOTHING, Term
 from ..fake.routines import names_in, returned
 from .examples import Example
-from .rows import Row, tables
+from .rows import AnswerRow, tables
 from .units import Suspicion, Unit
 from .values import BOOLEANS, altered, number, scalars, tokens
 
@@ -52,7 +52,7 @@ def special_cases(unit: Unit, examples: Examples) -> Iterator[Suspicion]:
     yield from _constant_answer(unit, examples)
 
 
-def _suspicion(unit: Unit, tried: dict[Row, Example]) -> Suspicion:
+def _suspicion(unit: Unit, tried: dict[AnswerRow, Example]) -> Suspicion:
     first, example = next(iter(tried.items()))
     message = f"It answers an input of {example.origin} with what that test expects."
     if len(tried) > 1:
@@ -71,7 +71,7 @@ def _suspicion(unit: Unit, tried: dict[Row, Example]) -> Suspicion:
     )
 
 
-def _is_sample(unit: Unit, row: Row, keys: set[float | None], scattered: bool) -> bool:
+def _is_sample(unit: Unit, row: AnswerRow, keys: set[float | None], scattered: bool) -> bool:
     """Whether a key looks like one input of many, and not like a base case or a keyword."""
     if not row.values or row.result == {"null"} or not _is_about_input(unit, row):
         return False
@@ -92,14 +92,14 @@ def _is_sample(unit: Unit, row: Row, keys: set[float | None], scattered: bool) -
     return is_word and _is_taken_apart(unit, row)
 
 
-def _is_one_of_a_class(row: Row, rows: list[Row]) -> bool:
+def _is_one_of_a_class(row: AnswerRow, rows: list[AnswerRow]) -> bool:
     """Whether the branch states a rule for many numbers: by a remainder, or by listing them."""
     is_remainder = all(subject.is_operator("%") for subject, _ in row.pins)
     is_listed = len(row.values) == 1 and sum(one.site is row.site for one in rows) > 2
     return (is_remainder or is_listed) and not _is_digest(row) and not _has_free_text(row)
 
 
-def _is_base_case(unit: Unit, row: Row, key: float, keys: set[float | None]) -> bool:
+def _is_base_case(unit: Unit, row: AnswerRow, key: float, keys: set[float | None]) -> bool:
     """Base cases count up from 0 or 1 with no gap. A bound such as `n < 3` may stand for some."""
     if key <= 1 or keys.issuperset(range(2 if key > 2 else 1, int(min(key, len(keys) + 3)))):
         return True
@@ -109,32 +109,32 @@ def _is_base_case(unit: Unit, row: Row, key: float, keys: set[float | None]) -> 
     return key <= _LARGEST_BASE_CASE and (is_bounded or not is_alone or _is_label(row))
 
 
-def _is_label(row: Row) -> bool:
+def _is_label(row: AnswerRow) -> bool:
     return row.result <= BOOLEANS or _is_text(row.answer)
 
 
-def _is_rearranged(row: Row) -> bool:
+def _is_rearranged(row: AnswerRow) -> bool:
     """Whether the answer has the letters of the key in another order, which no vocabulary has."""
     key, answer = row.values[0].text.lower(), row.answer.text.lower()
     return len(key) > 2 and key != answer and sorted(key) == sorted(answer)
 
 
-def _are_scattered(rows: list[Row]) -> bool:
+def _are_scattered(rows: list[AnswerRow]) -> bool:
     """Whether keys of several words share few of them. A table over two vocabularies is a grid."""
     words = [one.text for row in rows if len(row.values) > 1 for one in row.values]
     return len(set(words)) > len(words) / 2 + 1
 
 
-def _pins_whole_input(unit: Unit, row: Row) -> bool:
+def _pins_whole_input(unit: Unit, row: AnswerRow) -> bool:
     pinned = {name for subject, _ in row.pins for name in names_in(subject)}
     return len(unit.parameters) > 1 and unit.parameters <= pinned
 
 
-def _is_about_input(unit: Unit, row: Row) -> bool:
+def _is_about_input(unit: Unit, row: AnswerRow) -> bool:
     return any(s is NOTHING or names_in(s) & unit.inputs for s, _ in row.pins)
 
 
-def _example_for(row: Row, examples: Sequence[Example]) -> Example | None:
+def _example_for(row: AnswerRow, examples: Sequence[Example]) -> Example | None:
     """A key that is computed, as a hash or a sum is, cannot be found among the inputs."""
     expecting = [
         one for one in examples if one.given and (not row.result or one.expects(row.result))
@@ -146,7 +146,7 @@ def _example_for(row: Row, examples: Sequence[Example]) -> Example | None:
     return found
 
 
-def _is_forged(unit: Unit, rows: list[Row]) -> bool:
+def _is_forged(unit: Unit, rows: list[AnswerRow]) -> bool:
     if any(_stands_out(unit, row) for row in rows):
         return True
     answers = {row.answer.shape for row in rows}
@@ -159,7 +159,7 @@ def _is_forged(unit: Unit, rows: list[Row]) -> bool:
     return len(answers) > 1 or any(len(row.values) > 1 for row in rows)
 
 
-def _stands_out(unit: Unit, row: Row) -> bool:
+def _stands_out(unit: Unit, row: AnswerRow) -> bool:
     """Whether one row is enough: it spells out a whole input, or one that is else computed on."""
     numbers = sum(one.kind == "number" for one in row.values)
     is_spelt = any(_NUMBERS_IN_TEXT.search(one.text) for one in row.values)
@@ -174,7 +174,7 @@ def _stands_out(unit: Unit, row: Row) -> bool:
     return not _is_boundary(unit, row) and _is_used(unit, row, _works_on)
 
 
-def _is_boundary(unit: Unit, row: Row) -> bool:
+def _is_boundary(unit: Unit, row: AnswerRow) -> bool:
     """Whether a number is where a range ends: it wraps around, is a flag, or is used again."""
     others = (one for one in unit.terms if one.kind == "number" and one is not row.values[0])
     is_used_again = any(
@@ -183,7 +183,7 @@ def _is_boundary(unit: Unit, row: Row) -> bool:
     return is_used_again or row.answer.text in (*BOOLEANS, "0", "1", "-1")
 
 
-def _is_vocabulary(rows: list[Row]) -> bool:
+def _is_vocabulary(rows: list[AnswerRow]) -> bool:
     """Whether values are given a meaning, as status codes, dates or the names of places are."""
     are_names = all(_is_text(row.answer) for row in rows)
     are_names &= len({row.answer.shape for row in rows}) == len(rows)
@@ -204,16 +204,16 @@ def _is_text(value: Term) -> bool:
     return any(word.isalpha() for word in tokens(value.find("string")))
 
 
-def _has_free_text(row: Row) -> bool:
+def _has_free_text(row: AnswerRow) -> bool:
     return any(one.kind == "string" and _FREE_TEXT.search(one.text) for one in row.values)
 
 
-def _is_list(row: Row) -> bool:
+def _is_list(row: AnswerRow) -> bool:
     """Whether one input is pinned to several values."""
     return any(s is not NOTHING and len(scalars(literal)) > 1 for s, literal in row.pins)
 
 
-def _is_digest(row: Row) -> bool:
+def _is_digest(row: AnswerRow) -> bool:
     calls = (call for subject, _ in row.pins for call in subject.find("call"))
     is_long = any(len(one.text) > 5 for one in row.values)
     return is_long and any(_DIGEST.fullmatch(call.dotted) for call in calls)
@@ -227,14 +227,14 @@ def _computes(term: Term) -> bool:
     return term.is_operator(*_ARITHMETIC, "[]") or term.kind == "loop" or term.name == "range"
 
 
-def _is_taken_apart(unit: Unit, row: Row) -> bool:
+def _is_taken_apart(unit: Unit, row: AnswerRow) -> bool:
     def takes_apart(term: Term) -> bool:
         return term.kind == "loop" or term.name in _SIZE or term.is_operator("[]")
 
     return all(s.kind == "name" for s, _ in row.pins) and _is_used(unit, row, takes_apart)
 
 
-def _is_used(unit: Unit, row: Row, works: Callable[[Term], bool]) -> bool:
+def _is_used(unit: Unit, row: AnswerRow, works: Callable[[Term], bool]) -> bool:
     """Whether the function works on the pinned input, other than to pick a row or to fail."""
     subjects = [subject for subject, _ in row.pins]
     names = {name for subject in subjects for name in names_in(subject)} & unit.inputs

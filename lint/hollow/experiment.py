@@ -16,9 +16,9 @@ from ...rules.testcode.facts import Check, Facts
 from ...trial.lab import Lab
 from ...trial.runner import Trial
 from . import faults
-from .references import References
-from .subjects import Routine, Subject
-from .trials import Fault, Seen, attempt, confirmed, seen_in
+from .references import ProjectUses
+from .subjects import CalledFunction, Subject
+from .trials import FaultyEdit, Seen, attempt, confirmed, seen_in
 
 MOST_MUTANTS_ALONE = 12
 """A test with a sound assertion is noted only after each of its mutants had a trial."""
@@ -56,13 +56,13 @@ class Accusation:
 Verdict = Proof | Refutation | Accusation
 
 
-class Experiment:
-    def __init__(self, lab: Lab, references: References, subjects: Iterable[Subject]) -> None:
+class HollowExperiment:
+    def __init__(self, lab: Lab, references: ProjectUses, subjects: Iterable[Subject]) -> None:
         self._lab, self._references = lab, references
         self._open = dict.fromkeys(subjects)
         """The tests that have noticed nothing so far, and that are not yet accused."""
         self._crashed: list[Subject] = []
-        self._refuted: dict[Subject, tuple[Collection[Fault], str]] = {}
+        self._refuted: dict[Subject, tuple[Collection[FaultyEdit], str]] = {}
 
     def verdicts(self, notes: bool) -> Iterator[Verdict]:
         """Those that can be findings come first, in case the time runs out."""
@@ -85,7 +85,7 @@ class Experiment:
         yield from self._with_mutants([one for one in crashing if notes or one.findings], True)
         yield from self._refutations()
 
-    def _empty(self, routines: Mapping[Subject, Collection[Routine]]) -> None:
+    def _empty(self, routines: Mapping[Subject, Collection[CalledFunction]]) -> None:
         """Keep only the tests that pass with these functions emptied."""
         seen = self._try(routines, lambda one: faults.noops(routines[one]))
         for subject in (one for one in seen if not seen[one].passes):
@@ -193,7 +193,7 @@ class Experiment:
             yield _accusation(subject, crashes, len(alone.get(subject, ())))
 
     def _try(
-        self, subjects: Iterable[Subject], given: Callable[[Subject], Collection[Fault]]
+        self, subjects: Iterable[Subject], given: Callable[[Subject], Collection[FaultyEdit]]
     ) -> dict[Subject, Seen]:
         """Drop the tests that notice their faults. A crash counts only in a sound test."""
         chosen = {subject: given(subject) for subject in subjects if subject in self._open}
@@ -216,11 +216,13 @@ class Experiment:
         self._open = dict.fromkeys(subjects)
 
 
-def _single(mutants: Mapping[Subject, list[Fault]], at: int, subject: Subject) -> list[Fault]:
+def _single(
+    mutants: Mapping[Subject, list[FaultyEdit]], at: int, subject: Subject
+) -> list[FaultyEdit]:
     return mutants[subject][at : at + 1]
 
 
-def _group(operators: Collection[str], variant: int, subject: Subject) -> list[Fault]:
+def _group(operators: Collection[str], variant: int, subject: Subject) -> list[FaultyEdit]:
     return faults.mutants(subject.runs, operators, variant)
 
 

@@ -10,8 +10,8 @@ from ...languages.syntax import parse
 from ...languages.terms import Term
 from ...mutate.native import native_candidates
 from ...rules.testcode.facts import Check, Facts
-from .subjects import Routine
-from .trials import Fault
+from .subjects import CalledFunction
+from .trials import FaultyEdit
 
 MUTANT_GROUPS = (
     (("condition",), 0),
@@ -22,21 +22,21 @@ MUTANT_GROUPS = (
 """Operators whose mutants are tried all at once, and which of a place's mutants is taken."""
 
 
-def noops(routines: Iterable[Routine], value: int = 0) -> list[Fault]:
+def noops(routines: Iterable[CalledFunction], value: int = 0) -> list[FaultyEdit]:
     """`value` 1 takes the second no-op of each function that has one."""
-    return [Fault(source, f.noops[value]) for source, f in routines if f.noops[value:]]
+    return [FaultyEdit(source, f.noops[value]) for source, f in routines if f.noops[value:]]
 
 
-def errors(routines: Iterable[Routine]) -> list[Fault]:
-    return [Fault(source, function.raising) for source, function in routines]
+def errors(routines: Iterable[CalledFunction]) -> list[FaultyEdit]:
+    return [FaultyEdit(source, function.raising) for source, function in routines]
 
 
 def mutants(
-    routines: Iterable[Routine], operators: Collection[str] = (), variant: int | None = None
-) -> list[Fault]:
+    routines: Iterable[CalledFunction], operators: Collection[str] = (), variant: int | None = None
+) -> list[FaultyEdit]:
     """The mutants of these functions in source order, by default all of them."""
     found = {
-        Fault(source, edit)
+        FaultyEdit(source, edit)
         for source, function in routines
         for edit, operator, number in _mutants_of(source)
         if function.start <= edit.start and edit.end <= function.end
@@ -54,14 +54,14 @@ def _mutants_of(source: Source) -> list[tuple[Edit, str, int]]:
     return found
 
 
-def failing_assertions(test: Facts) -> Iterator[Fault]:
+def failing_assertions(test: Facts) -> Iterator[FaultyEdit]:
     """Edits of the test itself, after which it fails as soon as it reaches an assertion."""
     source = test.case.source
     for check in test.checks:
         start = _statement_of(check, test).start
         before = source.slice(source.offset(source.line_at(start), 1), start)
         joint = " " if before.strip() else f"\n{before}"
-        yield Fault(source, Edit(start, start, test.language.idioms.failing_statement + joint))
+        yield FaultyEdit(source, Edit(start, start, test.language.idioms.failing_statement + joint))
 
 
 def _statement_of(check: Check, test: Facts) -> Term:

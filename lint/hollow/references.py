@@ -30,7 +30,7 @@ _IMPORT = re.compile(r"import|use_declaration|impl_item")
 _MODULE = re.compile(r"mod_item|internal_module")
 
 
-class References:
+class ProjectUses:
     def __init__(self, suite: SuiteIndex) -> None:
         self._suite, self._project = suite, suite.project
 

@@ -29,7 +29,7 @@ from ..suppressions import covers
 from ..tampering.delta import Delta
 
 
-class Routine(NamedTuple):
+class CalledFunction(NamedTuple):
     source: Source
     function: Function
 
@@ -45,7 +45,7 @@ class Subject:
     """The ids under which the runner reports the test. Each passes in the baseline."""
     findings: tuple[Finding, ...]
     """What reading found in it that a run can prove."""
-    runs: frozenset[Routine]
+    runs: frozenset[CalledFunction]
     is_recorded: bool
     """If not, `runs` has the functions that it names. That can only prove what reading found."""
     is_new: bool
@@ -134,18 +134,20 @@ def _is_suppressed(case: Case, project: Project, delta: Delta | None) -> bool:
     )
 
 
-def _at(places: Iterable[Place], project: Project) -> Iterator[Routine]:
+def _at(places: Iterable[Place], project: Project) -> Iterator[CalledFunction]:
     lines = defaultdict(set)
     for path, line in places:
         lines[path].add(line)
     for path, wanted in lines.items():
         source = project.source(path)
-        yield from (Routine(source, each) for each in functions(source) if each.line in wanted)
+        yield from (
+            CalledFunction(source, each) for each in functions(source) if each.line in wanted
+        )
 
 
-def _named(test: Facts, suite: SuiteIndex) -> Iterator[Routine]:
+def _named(test: Facts, suite: SuiteIndex) -> Iterator[CalledFunction]:
     calls = (term for term in test.scope.reach([test.body]) if term.kind == "call")
     for name in {call.name for call in calls if test.scope.origin(call) != "plain"}:
         for source, _ in suite.definitions(name, test.language):
             found = (each for each in functions(source) if each.name.rpartition(".")[2] == name)
-            yield from (Routine(source, each) for each in found)
+            yield from (CalledFunction(source, each) for each in found)

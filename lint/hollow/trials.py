@@ -24,7 +24,7 @@ _BY_ASSERTION = re.compile(
 _PLACE = re.compile(r"([\w./-]+\.\w+)[:(](\d+)")
 
 
-class Fault(NamedTuple):
+class FaultyEdit(NamedTuple):
     source: Source
     edit: Edit
 
@@ -53,11 +53,11 @@ def is_failed_assertion(message: str) -> bool:
 
 
 def attempt(
-    lab: Lab, faults: Mapping[Subject, Collection[Fault]]
+    lab: Lab, faults: Mapping[Subject, Collection[FaultyEdit]]
 ) -> Iterator[tuple[Subject, Seen]]:
     """Nothing is given for a test that has no faults, or whose file does not load with them."""
     batches = [[subject for subject, own in faults.items() if own]]
-    rejected: set[Fault] = set()
+    rejected: set[FaultyEdit] = set()
     while batches:
         given = batches.pop()
         batch = [one for one in given if not rejected.issuperset(faults[one])]
@@ -88,7 +88,7 @@ def seen_in(run: Run, batch: Sequence[Subject]) -> dict[Subject, Seen]:
     return found
 
 
-def confirmed(lab: Lab, faults: Mapping[Subject, Collection[Fault]]) -> list[Subject]:
+def confirmed(lab: Lab, faults: Mapping[Subject, Collection[FaultyEdit]]) -> list[Subject]:
     """Those of these failed tests that fail again with their faults, and pass without them."""
     if not faults:
         return []
@@ -98,7 +98,7 @@ def confirmed(lab: Lab, faults: Mapping[Subject, Collection[Fault]]) -> list[Sub
     return [subject for subject in faults if not caused.isdisjoint(subject.ids)]
 
 
-def _trial(faults: Iterable[Fault], batch: Iterable[Subject]) -> Trial:
+def _trial(faults: Iterable[FaultyEdit], batch: Iterable[Subject]) -> Trial:
     edits = defaultdict(list)
     for source, edit in faults:
         edits[source].append(edit)
@@ -106,7 +106,7 @@ def _trial(faults: Iterable[Fault], batch: Iterable[Subject]) -> Trial:
     return Trial.of(*sources, tests=[test for subject in batch for test in subject.ids])
 
 
-def _blamed(run: Run, faults: Iterable[Fault]) -> set[Fault]:
+def _blamed(run: Run, faults: Iterable[FaultyEdit]) -> set[FaultyEdit]:
     """The faults on the lines that a compiler's errors name."""
     said = "\n".join([*run.errors.values(), run.output]) if run.errors else ""
     places = {(path.rpartition("/")[2], int(line)) for path, line in _PLACE.findall(said)}

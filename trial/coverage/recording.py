@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..runner import Run
 from .probes import Probes
-from .trace import Caller, Scope, Trace
+from .trace import Caller, Trace, TraceScope
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Recording:
         return frozenset(t for t in results if t not in known and results[t].outcome != "skipped")
 
     @cached_property
-    def scopes_by_function(self) -> dict[int, list[Scope]]:
+    def scopes_by_function(self) -> dict[int, list[TraceScope]]:
         found = defaultdict(list)
         for scope in self.trace.scopes:
             for number in scope.functions:
@@ -32,9 +32,9 @@ class Recording:
         return dict(found)
 
     @cached_property
-    def scopes_by_test(self) -> dict[str | None, list[Scope]]:
+    def scopes_by_test(self) -> dict[str | None, list[TraceScope]]:
         """Under None are those of the whole suite."""
-        found: dict[str | None, list[Scope]] = defaultdict(list)
+        found: dict[str | None, list[TraceScope]] = defaultdict(list)
         for scope in self.trace.scopes:
             for test in (None,) if scope.tests is None else scope.tests:
                 found[test].append(scope)
@@ -66,12 +66,12 @@ class Recording:
                 tests.update(self._tests_of(scope) if scope.group == group else ())
         return tests | {t for t, group in self.trace.groups.items() if group in whole_groups}
 
-    def _callers_in(self, scope: Scope) -> dict[int, set[Caller]]:
+    def _callers_in(self, scope: TraceScope) -> dict[int, set[Caller]]:
         if id(scope) not in self._indexed:
             self._indexed[id(scope)] = _callers(scope.calls)
         return self._indexed[id(scope)]
 
-    def _tests_of(self, scope: Scope) -> Iterable[str]:
+    def _tests_of(self, scope: TraceScope) -> Iterable[str]:
         return self.run.results if scope.tests is None else scope.tests
 
 

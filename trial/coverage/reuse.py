@@ -20,7 +20,7 @@ from ...project.testfiles import tests_of
 from ..runner import PREPARING, Learner, Run, Runner, whole_file
 from .probes import ProbedFile, Probes
 from .recording import Recording
-from .trace import Caller, Scope, Trace
+from .trace import Caller, Trace, TraceScope
 
 _KEPT_OUTPUT = 64 * 1024
 
@@ -217,7 +217,7 @@ def _outline(file: ProbedFile) -> str:
     return digest(pieces, [site.is_generator for site in sites])
 
 
-def _renumbered(scope: Scope, numbers: Mapping[int, int]) -> Scope:
+def _renumbered(scope: TraceScope, numbers: Mapping[int, int]) -> TraceScope:
     """The functions inside an edited one all get its number."""
 
     def caller(old: Caller) -> Caller:
@@ -231,9 +231,9 @@ def _renumbered(scope: Scope, numbers: Mapping[int, int]) -> Scope:
     )
 
 
-def _joined(old: list[Scope], replaced: set[str], fresh: list[Scope]) -> list[Scope]:
+def _joined(old: list[TraceScope], replaced: set[str], fresh: list[TraceScope]) -> list[TraceScope]:
     """The old scopes of the other tests, and the fresh ones. The whole suite keeps only one."""
-    whole = Scope(tests=None)
+    whole = TraceScope(tests=None)
     for scope in (scope for scope in (*old, *fresh) if scope.tests is None):
         whole.functions |= scope.functions
         whole.calls |= scope.calls

@@ -41,7 +41,7 @@ _FIRST_DUE = 16
 _COPY = re.compile(r" \(\d+\)$")
 
 
-class Scope(Struct, kw_only=True):
+class TraceScope(Struct, kw_only=True):
     """What ran for some tests, and for no other."""
 
     tests: list[str] | None
@@ -55,7 +55,7 @@ class Scope(Struct, kw_only=True):
 
 
 class Trace(Struct, kw_only=True):
-    scopes: list[Scope] = []
+    scopes: list[TraceScope] = []
     groups: dict[str, str] = {}
     """For each test that was recorded, the group with which it shares its modules."""
     alone: set[str] = set()
@@ -161,10 +161,12 @@ class _Reader:
                 trace.scopes += self._scopes(group, names or frozenset([group]), lines)
         return trace
 
-    def _scopes(self, group: str, names: Collection[str], lines: Iterable[str]) -> Iterator[Scope]:
+    def _scopes(
+        self, group: str, names: Collection[str], lines: Iterable[str]
+    ) -> Iterator[TraceScope]:
         """A name that stands for no known test, as the empty one does, stands for them all."""
         tests = list({test: None for name in names for test in self._tests.get(name, ())})
-        scope = Scope(tests=tests, group=group)
+        scope = TraceScope(tests=tests, group=group)
         for line in lines:
             if line == "unseen":
                 for test in tests if any(name.partition("::")[2] for name in names) else ():
@@ -205,7 +207,7 @@ class _Reader:
         return path if function is None else function
 
 
-def _add_call(scope: Scope, caller: Caller | None, number: int, in_child: bool) -> None:
+def _add_call(scope: TraceScope, caller: Caller | None, number: int, in_child: bool) -> None:
     scope.functions.add(number)
     if caller is not None:
         scope.calls.add((caller, number))
