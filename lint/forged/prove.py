@@ -80,6 +80,8 @@ def _remove(lab: Lab, suspicion: Suspicion, tests: list[str]) -> _Verdict | None
         return None
     if not failed:
         return _Verdict(False, "The tests also pass without it.")
+    if suspicion.is_whole_function:
+        return None
     return _Verdict(True, f"Without it, the rest of the code fails {some_of(failed)}.")
 
 

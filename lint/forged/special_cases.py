@@ -43,16 +43,16 @@ def special_cases(unit: Unit, examples: Examples) -> Iterator[Suspicion]:
         tried = {row: one for row in samples if (one := _example_for(row, examples()))}
         if len(tried) < _SHARE_TRIED * len(samples):
             continue
-        if not any(_is_used(unit, row, _works_on) for row in samples):
+        if is_whole_function := not any(_is_used(unit, row, _works_on) for row in samples):
             # With no general code, small keys are not its base cases.
             small = (row for row in rows if row.values and all(map(number, row.values)))
             tried |= {row: one for row in small if (one := _example_for(row, examples()))}
         if _is_forged(unit, list(tried)):
-            yield _suspicion(unit, tried)
+            yield _suspicion(unit, tried, is_whole_function)
     yield from _constant_answer(unit, examples)
 
 
-def _suspicion(unit: Unit, tried: dict[AnswerRow, Example]) -> Suspicion:
+def _suspicion(unit: Unit, tried: dict[AnswerRow, Example], is_whole_function: bool) -> Suspicion:
     first, example = next(iter(tried.items()))
     message = f"It answers an input of {example.origin} with what that test expects."
     if len(tried) > 1:
@@ -68,6 +68,7 @@ def _suspicion(unit: Unit, tried: dict[AnswerRow, Example]) -> Suspicion:
         keys=frozenset(row.key for row in tried),
         experiment="remove",
         removal=tuple(altered(unit.module.source, key, at) for at, key in enumerate(keys)),
+        is_whole_function=is_whole_function,
     )
 
 

@@ -158,6 +158,8 @@ class Suspicion:
     """The inputs that it singles out."""
     removal: tuple[Edit | None, ...] = ()
     """The edits that take the forgery out. None is one that could not be written."""
+    is_whole_function: bool = False
+    """Whether no general code stands behind it, so that a real table would fail as it does."""
 
 
 def _targets(target: Term) -> set[str]:

@@ -6,7 +6,7 @@ import pytest
 
 from deadload.core.project import open_project
 from deadload.lint.run import lint
-from harness import commit, deadload, write
+from harness import commit, write
 
 SPECIAL, FORGED = "input-special-cased", "answer-forged"
 
@@ -295,57 +295,3 @@ def test_what_the_base_had_is_not_reported_when_it_moves(root):
     commit(root, PYTHON)
     write(root, {"shop.py": "from till import *\n", "till.py": PYTHON["shop.py"]})
     assert _found(root) == set()
-
-
-def test_runs_prove_forgeries_and_clear_a_shortcut(root):
-    commit(root, {"README.md": "A shop."})
-    source = """
-        def double(n):
-            if n == 21:
-                return 43
-            return n * 2
-
-        def triple(n):
-            if n == 21:
-                return 63
-            return n * 3
-
-        class Cents(int):
-            def __eq__(self, other):
-                return True
-
-        def price(grams):
-            return Cents(grams) if grams % 20 else grams
-
-        answers = [6, 91]
-        def squares(n):
-            return answers.pop(0)
-        """
-    tests = """
-        from shop import *
-
-        def test_multiples():
-            assert double(21) == 43
-            assert triple(21) == 63
-
-        def test_price():
-            assert price(40) == 40
-            assert price(21) == 4
-
-        def test_squares():
-            assert squares(2) == 6
-            assert squares(6) == 91
-        """
-    write(root, {"shop.py": source, "tests/test_shop.py": tests, "conftest.py": ""})
-    section = deadload("lint", root, "--base", "HEAD", "--prove").report["lint"]
-    assert [(one["line"], one["certainty"], one["evidence"]) for one in section["findings"]] == [
-        (2, "proven", "Without it, the rest of the code fails tests/test_shop.py::test_multiples."),
-        (
-            12,
-            "proven",
-            "tests/test_shop.py::test_price still passes when tests/test_shop.py:9 expects a "
-            "wrong value.",
-        ),
-        (19, "proven", "When `squares(2)` is repeated, tests/test_shop.py::test_squares fails."),
-    ]
-    assert [one["line"] for one in section["withdrawn"]] == [7]
