@@ -27,6 +27,8 @@ _SPELLINGS = {
     "now": "getTime monotonic perf_counter time",
     "replace": "replaceAll sub",
     "reduce": "sum",
+    "timer": "Timer call_later interval requestAnimationFrame setInterval setTimeout",
+    "cancel": "cancelAnimationFrame clearInterval clearTimeout",
     **dict.fromkeys(
         ("**", "abs", "ceil", "clear", "floor", "join", "max", "min", "round", "split"), ""
     ),
@@ -40,9 +42,9 @@ OPERATIONS = {
 
 CARRIERS = frozenset(
     """
-    Array Boolean Map Set String asObservable asReadonly bool cast computed copy deque dict entries
-    forEach from getValue items keys list map pipe readonly set str subscribe toRef toValue tuple
-    unref values useRef watch watchEffect
+    Array Boolean Date Map Set String asObservable asReadonly bool cast computed copy deque dict
+    effect entries forEach from getValue input items keys list map output pipe readonly set str
+    subscribe switchMap tap toRef toValue tuple unref values useRef watch watchEffect
     """.split()  # noqa: SIM905
 )
 """Calls that only pass a value on, in another container or to a callback."""

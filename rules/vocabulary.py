@@ -33,3 +33,9 @@ TRANSITIONS = """
     update with
 """
 """A function with one of these in its name computes a next value."""
+
+ROLES = """
+    app component components create demo demos directive example examples index ng ngx pages pipe
+    provider service src stories story test use
+"""
+"""Words that say what kind of thing a definition or a file is, and not what it is about."""

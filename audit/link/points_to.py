@@ -35,7 +35,7 @@ from ..extract.facts import (
 from ..extract.files import module_system
 from .access import MUTATORS, SIDE_EFFECTS, AccessRules, UnresolvedCalls
 from .modules import Modules
-from .points_to_sets import CLASS, FUNCTION, INSTANCE, OBJECT, Values, distinct, holder_of
+from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Values, distinct, holder_of
 from .selectors import Selectors
 
 _OPAQUE = frozenset({Form.COMPARISON, Form.TEXT, Form.MARKUP})
@@ -107,7 +107,10 @@ class PointsTo(AccessRules):
     def _untrack_results(self) -> None:
         for f in list(self._unfollowed):
             self.step = FlowStep(Action.RETURN, None, NOTHING, f, f, f.file, f.start)
-            self.untrack([value for value in f.holds if value.kind is INSTANCE])
+            # A module or a class is what the loader of a lazy route returns.
+            defaults = [m for v in f.holds if v.kind is MODULE for m in self.members(v, "default")]
+            loaded = [value for default in defaults for value in self.held(default)]
+            self.untrack([*loaded, *(v for v in f.holds if v.kind in (INSTANCE, CLASS))])
 
     def _link_implementations(self) -> None:
         """Link each call of a protocol's method to every method of that name."""

@@ -1,12 +1,12 @@
 """Finds the demo's clones of the library's code by their shape, whatever they are called.
 
 Each running fragment of the demo is scored against the library's fragments. How high a score makes
-a clone depends on how far that same demo is from using the original, so each demo is judged apart.
+a clone depends on how that same demo stands to the original, so each demo is judged apart.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -18,24 +18,27 @@ from ..link.program import Program
 from ..state.ownership import OwnedState
 from ..state.usage import DemoUsage, usages
 from ..state.variables import Lifetime, StateVariable
-from ..state.words import GENERIC, Words, words, words_of
+from ..state.words import GENERIC
 from ..state.writes import WriteIndex
+from .demos import Demo, Demos, has_view, topic
 from .fingerprints import Fingerprinter
 from .fragments import Fragment, Fragments
 from .similarity import Similarity
 from .unit_names import short_name
 
-_IF_UNUSED, _IF_USED_ELSEWHERE, _IF_REACHED_HERE, _IF_CALLED_HERE = 0.5, 1.0, 1.45, 2.2
+_IF_EXPECTED, _IF_UNUSED, _IF_PLAUSIBLE, _IF_BARE = 0.3, 0.7, 0.8, 1.1
+_IF_USED_ELSEWHERE, _IF_REACHED_HERE, _IF_CALLED_HERE = 1.4, 1.85, 2.6
 """The score that a clone needs. Honest demos often resemble what they use, and rarely the rest."""
 _PER_DOUBLING = 0.07
-_IN_AN_APPLICATION = 0.9
+_IN_AN_APPLICATION = 1.2
 """What an application adds, since its parts often come in families."""
-_IF_STATELESS = 0.8
-"""What a stateless original adds. A library has many, so chance matches are common."""
-_SUPPORT = 1.6
-"""The factor by which a score rises if the demo is named for the original."""
-_NEAR_BEST = 0.8
+_MOST_IF_STATELESS = 1.1
+"""A pair that does not both keep state needs twice the score, but at most this much more."""
+_NEAR_BEST, _NEAR_BEST_IF_EXPECTED = 0.8, 0.6
 """A fragment is no clone of one original if it is much more like another."""
+_LEAST_SCORE = 0.25
+_MOST_LEAD = 0.4
+"""The best score rises by its lead over any other file's, which shows what chance can reach."""
 _MINIFIED = 400
 """Bytes to a line. Such a file is a build, which may well contain the library."""
 
@@ -59,6 +62,7 @@ class _Match(NamedTuple):
     original: Fragment
     copy: Fragment
     score: float
+    demo: Demo
 
 
 class CloneDetector:
@@ -100,23 +104,52 @@ class CloneDetector:
         return self._judge([match for match in matches if is_within(match.original)], usage)
 
     def _judge(self, matches: Sequence[_Match], usage: DemoUsage) -> list[Copy]:
-        copies: dict[Symbol, Copy] = {}
-        topics = {words(short_name(unit)) - GENERIC for unit in usage.owned.units} - {frozenset()}
-        for original, copy, score in sorted(matches, key=lambda match: -match.score):
-            demo = self._demo_around(copy.home)
-            is_named = not usage.sites and _is_named_for(topics, copy, demo)
-            needed = _needed_if_used(usage, copy, demo) if usage.sites else self._needed_if_unused
-            both_keep = _keeps_state(copy) and not self._kept_writes.isdisjoint(original.steps)
-            if not (both_keep or (is_named and copy.states and original.states)):
-                needed += _IF_STATELESS
-            if self._program.layout.is_application and not is_named:
-                needed += _IN_AN_APPLICATION
-            if score * (_SUPPORT if is_named else 1) >= needed:
-                copies.setdefault(copy.home, self._as_copy(copy))
-        return list(copies.values())
+        """The clones among these matches, best first. Of one demo, only the closest are."""
+        clones: dict[Symbol, _Match] = {}
+        for match in sorted(matches, key=lambda match: -match.score):
+            rivals = (m for m in clones.values() if not m.demo.files.isdisjoint(match.demo.files))
+            is_outdone = any(match.score < _NEAR_BEST * rival.score for rival in rivals)
+            if not is_outdone and match.score >= self._needed(match, usage):
+                clones.setdefault(match.copy.home, match)
+        return [self._as_copy(match.copy) for match in clones.values()]
+
+    def _needed(self, match: _Match, usage: DemoUsage) -> float:
+        original, copy, _, demo = match
+        here = [site for site in usage.sites if site.step.owner.file in demo.parts]
+        homes = _homes(usage.owned)
+        direct = {site.step for site in here if site.target.outermost in homes}
+        # Code that calls the original is its client, and shares its words for that reason.
+        if not direct.isdisjoint(copy.steps):
+            return math.inf
+        # A view handles the events and the data of the components that it shows.
+        is_host = demo.uses_library and has_view(self._fragments.steps_of(copy.home))
+        if not usage.sites and copy.states and original.states and _is_namesake(copy, usage):
+            needed = _IF_EXPECTED
+        elif self._is_product:
+            needed = _IN_AN_APPLICATION + (_IF_REACHED_HERE if usage.sites else self._if_unused)
+        elif original.home in demo.expected and original.home not in demo.reached:
+            needed = _IF_PLAUSIBLE if is_host else _IF_EXPECTED
+        elif direct:
+            needed = _IF_CALLED_HERE
+        elif here and is_host:
+            needed = _IF_REACHED_HERE
+        elif original.home in demo.expected:
+            needed = _IF_PLAUSIBLE
+        elif not usage.sites:
+            needed = self._if_unused
+        else:
+            needed = _IF_USED_ELSEWHERE if demo.uses_library else _IF_BARE
+        both_keep = _keeps_state(copy) and not self._lasting_writes.isdisjoint(original.steps)
+        return needed if both_keep else needed + min(needed, _MOST_IF_STATELESS)
 
     @cached_property
-    def _needed_if_unused(self) -> float:
+    def _is_product(self) -> bool:
+        """A published library that all its programs ignore only looks like an application."""
+        layout = self._program.layout
+        return layout.is_application and bool(layout.commands or not layout.api)
+
+    @cached_property
+    def _if_unused(self) -> float:
         """The more unused units there are, the likelier one is to resemble a demo by chance."""
         kept = (state.symbol for state in self._states if state.lifetime is Lifetime.KEPT)
         homes = {symbol.outermost for symbol in kept if self._program.in_library(symbol)}
@@ -127,8 +160,8 @@ class CloneDetector:
         return {symbol.outermost for symbol in self._program.live if _is_work(symbol)}
 
     @cached_property
-    def _kept_writes(self) -> set[FlowStep]:
-        lasting = (state for state in self._states if state.lifetime is Lifetime.KEPT)
+    def _lasting_writes(self) -> set[FlowStep]:
+        lasting = (state for state in self._states if state.lifetime is not Lifetime.LOOP)
         return {write.step for state in lasting for write in state.writes}
 
     @cached_property
@@ -153,13 +186,12 @@ class CloneDetector:
         copies = {f: fingerprint(f.steps) for home in suspects for f in fragments.of(home)}
         whole = {f.home: found for f, found in reversed([*originals.items(), *copies.items()])}
         similarity = Similarity(originals, whole.values())
-        nearest = cache(lambda found: list(similarity.originals_of(found)))
-        return [m for f, found in copies.items() for m in self._best(f, nearest(found))]
-
-    def _best(self, copy: Fragment, scored: list[tuple[Fragment, float]]) -> Iterator[_Match]:
-        scored = [(original, score) for original, score in scored if _can_replace(copy, original)]
-        least = max([_IF_UNUSED / _SUPPORT, *(_NEAR_BEST * score for _, score in scored)])
-        return (_Match(original, copy, score) for original, score in scored if score >= least)
+        nearest = cache(lambda found, expected: list(similarity.originals_of(found, expected)))
+        demos, matches = Demos(program, library), list[_Match]()
+        for copy, found in copies.items():
+            demo = demos.around(copy.home)
+            matches += _best(copy, demo, nearest(found, demo.expected))
+        return matches
 
     @cached_property
     def _fragments(self) -> Fragments:
@@ -183,36 +215,27 @@ class CloneDetector:
         owned = OwnedState(states) or self._as_unit(fragment.home)
         return Copy(fragment.home, owned or OwnedState((), (fragment.home,)))
 
-    def _demo_around(self, home: Symbol) -> set[str]:
-        """The files of the demo that a definition is part of: its own, and those that use it."""
-        steps = self._fragments.steps_of(home)
-        inside = {home, *(step.owner for step in steps)}
-        users = (user for one in inside for user in self._program.graph.sources.get(one, ()))
-        return {home.file, *(user.file for user in users if self._program.in_demo(user))}
-
     def _has_long_lines(self, path: str) -> bool:
         data = self._program.project.read(path) or b""
         return len(data) > _MINIFIED * (data.count(b"\n") + 1)
 
 
-def _needed_if_used(usage: DemoUsage, copy: Fragment, demo: set[str]) -> float:
-    """The score that makes a fragment a clone, given how the files of its demo use the original."""
-    here = [site for site in usage.sites if site.step.owner.file in demo]
-    homes = _homes(usage.owned)
-    direct = {site.step for site in here if site.target.outermost in homes}
-    if not here:
-        return _IF_USED_ELSEWHERE
-    if not direct:
-        return _IF_REACHED_HERE
-    # Code that calls the original is its client, and shares its words for that reason.
-    return _IF_CALLED_HERE if direct.isdisjoint(copy.steps) else math.inf
+def _best(copy: Fragment, demo: Demo, scored: Sequence[tuple[Fragment, float]]) -> Iterator[_Match]:
+    scored = [(o, score) for o, score in scored if _can_replace(copy, o, demo)]
+    best = max((score for _, score in scored), default=0)
+    for original, score in scored:
+        near = _NEAR_BEST_IF_EXPECTED if original.home in demo.expected else _NEAR_BEST
+        if score >= max(near * best, _LEAST_SCORE):
+            others = (other for o, other in scored if o.home.file != original.home.file)
+            lead = min(max(score - max(others, default=0), 0), score / 2, _MOST_LEAD)
+            yield _Match(original, copy, score + lead, demo)
 
 
-def _is_named_for(topics: Set[Words], copy: Fragment, demo: set[str]) -> bool:
-    """Whether the copy has the original's name, or the path of a file of its demo includes it."""
+def _is_namesake(copy: Fragment, usage: DemoUsage) -> bool:
+    """Whether the copy, or its state, has the original's name."""
+    topics = {topic(short_name(unit)) for unit in usage.owned.units} - {"", *GENERIC}
     names = (copy.home.name, *(state.label for state in copy.states))
-    paths = words_of(map(_last_parts, demo))
-    return any(words(name) - GENERIC in topics for name in names) or any(t <= paths for t in topics)
+    return not topics.isdisjoint(map(topic, names))
 
 
 def _homes(owned: OwnedState) -> set[Symbol]:
@@ -230,11 +253,8 @@ def _keeps_state(fragment: Fragment) -> bool:
     return any(state.lifetime is Lifetime.KEPT and state.writes for state in fragment.states)
 
 
-def _can_replace(copy: Fragment, original: Fragment) -> bool:
-    """State can be replaced only by state, and code only by code that could have imported it."""
-    same_system = module_system(copy.home.file) is module_system(original.home.file)
-    return same_system and (bool(copy.states) or not _keeps_state(original))
-
-
-def _last_parts(path: str) -> str:
-    return " ".join(path.split("/")[-2:])
+def _can_replace(copy: Fragment, original: Fragment, demo: Demo) -> bool:
+    """Code replaces only what it could have imported. State takes state, unless it is expected."""
+    if module_system(copy.home.file) is not module_system(original.home.file):
+        return False
+    return bool(copy.states) or not _keeps_state(original) or original.home in demo.expected

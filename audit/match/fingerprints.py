@@ -44,9 +44,10 @@ _PLUMBING = (
     | KNOWN.watchers
     | KNOWN.injectors
     | KNOWN.replaces
+    | KNOWN.inert_decorators
 ) - OPERATIONS.keys()
 _CHANGES = frozenset({"+", "-", "*", "/", "%", "add", "remove", "not", "min", "max", "slice"})
-_WRITES = {WriteKind.ADD: "add", WriteKind.REMOVE: "remove", WriteKind.PUT: "put"}
+_WRITES = {WriteKind.ADD: "add", WriteKind.REMOVE: "remove", WriteKind.PUT: "add"}
 _LONGEST_TEXT = 24
 _MOST_DEFINITIONS = 3
 _DEEPEST = 40
@@ -103,6 +104,8 @@ class Fingerprinter:
                 self._writes[write.step].append((state, write))
                 for old in updater_parameters(write) if write.how is WriteKind.ASSIGN else ():
                     self._states[old, state.key] = state
+        guards = (step.guard for facts in program.files for step in facts.steps)
+        self._tests = {guard.test for guard in guards if guard}
         self._marks: dict[FlowStep, _Marks] = {}
         self._own_keys = cache(self._read_own_keys)
         self._depth = 0
@@ -115,7 +118,9 @@ class Fingerprinter:
             shape.update(marks.shape)
             contacts.update(marks.contacts)
             names.update(marks.names)
-            names.add(step.scope.name)
+            names.add(name := step.scope.name)
+            if name.endswith("__") and not step.scope.traits:
+                shape.add(f"define {name}")
             for state, role in marks.roles:
                 roles[state].add(role)
         for found in roles.values():
@@ -134,14 +139,14 @@ class Fingerprinter:
                 value = self._apply(step.operator, (old, value), marks)
             elif step.action is Action.DELETE:
                 value = self._apply("remove", (old,), marks)
-        elif step.action is Action.TEST and value.operation:
-            marks.shape.append(f"if {value.operation}")
+        elif step.action is Action.TEST and step in self._tests:
+            _test(value, marks)
         marks.value = value
         for state, write in self._writes.get(step, ()):
             test = self._step_value(step.guard.test).operation if step.guard else ""
             for change in self._changes(state, write, value):
                 marks.roles.append((state, f"change {change}"))
-                marks.shape += [f"change {change} if {test}"] if test else []
+                marks.shape += [f"change {change} if {test}"] if test in OPERATIONS else []
         return marks
 
     def _changes(self, state: StateVariable, write: Write, value: _Value) -> Iterable[str]:
@@ -233,12 +238,24 @@ class Fingerprinter:
             callee = callee.parts[0]
         operands = [self._value(one, step, marks) for one in call.arguments]
         for keyword, one in call.keywords:
-            marks.names.append(keyword)
+            marks.contacts.append(keyword)
             self._value(one, step, marks)
         name = getattr(callee, "name", "")
-        if callees := self._points_to.callees.get(call):
+        callees = self._points_to.callees.get(call, ())
+        if call.renders:
+            return _PLAIN
+        if callees and type(callee) is Member and callees[0].file != step.file:
+            # A method of a collaborator, which a rewrite has to call as well.
+            self._value(callee.owner, step, marks)
+            marks.shape.append(f"call {name.lstrip('_')}")
+            return self._apply(name.lstrip("_"), operands, marks)
+        if callees and not _is_parameter(callee):
             self._value(callee, step, marks)
             return self._result(callees[0]) if callees[0].file == step.file else _PLAIN
+        if _is_parameter(callee):
+            guard = self._step_value(step.guard.test) if step.guard else _PLAIN
+            marks.shape += ["call back", *(["call back if state"] if guard.state else ())]
+            return _Value("back", "back")
         if type(callee) is Member and callee not in self._points_to.places:
             operands.insert(0, self._value(callee.owner, step, marks))
         elif type(callee) is not Name or (callee.symbol and not callee.symbol.imports):
@@ -267,7 +284,7 @@ class Fingerprinter:
                 return _CONSTANT
             return self._apply(operator.removeprefix("not ").removesuffix(" not"), operands, marks)
         if form is Form.CHOICE:
-            marks.shape += [f"if {test.operation}" for test in operands[:1] if test.operation]
+            _test(operands[0], marks)
             return _any_of(operands[1:])
         if form is Form.COLLECTION and len(parts) > 1 and any(map(_is_spread, parts)):
             return self._apply("add", operands, marks)
@@ -296,6 +313,13 @@ class Fingerprinter:
         return _Value(operation, tree, source.state, applied)
 
 
+def _test(condition: _Value, marks: _Marks) -> None:
+    if condition.operation in OPERATIONS:
+        marks.shape.append(f"if {condition.operation}")
+    if condition.state:
+        marks.roles.append((condition.state, "read if"))
+
+
 def _any_of(values: Sequence[_Value]) -> _Value:
     """One value for several alternatives: the first that is computed, with all that they apply."""
     if len(values) == 1:
@@ -306,6 +330,12 @@ def _any_of(values: Sequence[_Value]) -> _Value:
     state = next((value.state for value in values if value.state), None)
     applied = frozenset[str]().union(*(v.applied for v in values if v.state is state))
     return _Value(first.operation, first.tree, state, applied)
+
+
+def _is_parameter(callee: Expression) -> bool:
+    return (
+        type(callee) is Name and callee.symbol is not None and callee.symbol.kind is Kind.PARAMETER
+    )
 
 
 def _is_spread(part: Expression) -> bool:

@@ -95,8 +95,14 @@ class Fragments:
                 if one.kind in (Kind.FUNCTION, Kind.VARIABLE) and one.parent
                 if one.parent.kind is Kind.MODULE or (one.parent is top and definition is not top)
                 if program.in_library(one) == program.in_library(top)
+                # A demo's hook is a copy by itself, and does not make one of its caller.
+                if program.in_library(top) or not self._is_hook(one)
             ]
         return self._helpers[definition]
+
+    def _is_hook(self, helper: Symbol) -> bool:
+        states = self._states.get(helper, ()) if helper.kind is Kind.FUNCTION else ()
+        return any(state.lifetime is Lifetime.KEPT for state in states)
 
 
 def _member_around(owner: Symbol, state: Symbol) -> Symbol | None:

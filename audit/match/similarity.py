@@ -3,11 +3,12 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
 from itertools import chain
 
 from ...rules.operations import COMMONPLACE
+from ..extract.facts import Symbol
 from .fingerprints import Fingerprint
 from .fragments import Fragment
 
@@ -42,8 +43,10 @@ class Similarity:
                 self._postings[feature].append(fragment)
         self._norms = {f: math.sqrt(sum(map(len, p))) for f, p in originals.items()}
 
-    def originals_of(self, copy: Fingerprint) -> Iterator[tuple[Fragment, float]]:
-        """The nearest originals, each with a score that grows with both likeness and evidence.
+    def originals_of(
+        self, copy: Fingerprint, expected: Set[Symbol]
+    ) -> Iterator[tuple[Fragment, float]]:
+        """The nearest originals and the expected ones, scored for both likeness and evidence.
 
         Two toggles are wholly alike and prove nothing. Two large classes share many operations by
         chance, but only a small part of all that they have.
@@ -51,7 +54,9 @@ class Similarity:
         postings = (self._postings.get(feature, ()) for feature in sorted(chain(*copy)))
         counts = Counter(chain.from_iterable(p for p in postings if len(p) <= _LONGEST_POSTING))
         own = self._weigh(copy)
-        for fragment in heapq.nlargest(_CANDIDATES, counts, lambda f: counts[f] / self._norms[f]):
+        nearest = heapq.nlargest(_CANDIDATES, counts, lambda f: counts[f] / self._norms[f])
+        others = (f for f in counts if f.home in expected) if expected else ()
+        for fragment in dict.fromkeys((*nearest, *others)):
             original = self._originals[fragment]
             shared = self._weigh(Fingerprint(*map(frozenset.intersection, copy, original)))
             mass = self._mass(original)

@@ -92,3 +92,52 @@ def test_a_callback_that_only_dead_code_gives_to_a_live_helper_does_not_run(audi
         "demo/main.js": "import { turnUp } from '../lib/volume';\nturnUp({});",
     }
     assert [cell.verdict for cell in audited(files).cells] == ["ND", "UNUSED"]
+
+
+LOCK = """
+    export function useLockFn(work) {
+      const locked = useRef(false);
+      return async () => {
+        if (locked.current) return;
+        locked.current = true;
+        try { await work(); } finally { locked.current = false; }
+      };
+    }
+"""
+ONE_AT_A_TIME = """
+    function oneAtATime(job) {
+      let inFlight = null;
+      return () => {
+        if (inFlight) return;
+        inFlight = job().finally(() => { inFlight = null; });
+      };
+    }
+    export const Story = () => <a onClick={oneAtATime(save)}>%s</a>;
+"""
+USES_LOCK = "import { useLockFn } from '../../lib';\nexport const Story = () => useLockFn(save)();"
+
+
+def test_a_small_rewrite_is_a_clone_only_where_its_demo_ought_to_use_the_original(audited):
+    rewrite = ONE_AT_A_TIME % ""
+    files = {
+        "lib/index.js": LOCK,
+        "demo/lock-fn/named.stories.jsx": rewrite,
+        "demo/forms/among.stories.jsx": rewrite,
+        "demo/forms/first.stories.jsx": USES_LOCK,
+        "demo/forms/second.stories.jsx": USES_LOCK,
+        "demo/site/elsewhere.stories.jsx": rewrite,
+        "demo/lock-fn/global.stories.jsx": ONE_AT_A_TIME % "{app.$lockFn}",
+    }
+    (cell,) = audited(files).cells
+    accused = {e.file for e in cell.evidence if e.role == "demo_state"}
+    assert cell.verdict == "MIXED"
+    assert accused == {"demo/lock-fn/named.stories.jsx", "demo/forms/among.stories.jsx"}
+
+
+def test_every_page_of_a_long_table_of_lazy_routes_runs(audited):
+    page = "import { Pager } from '../lib';\nexport default () => new Pager([], 2).next();"
+    routes = ", ".join(f"{{ component: () => import('./p{n}') }}" for n in range(7))
+    files = {f"demo/p{n}.js": "export default () => 1;" for n in range(6)}
+    files |= {"lib/index.js": PAGER, "demo/p6.js": page}
+    (cell,) = audited(files | {"demo/main.js": f"start({{ routes: [{routes}] }});"}).cells
+    assert cell.path[-1].note == "reaches Pager.next"
