@@ -27,18 +27,21 @@ from .similarity import Similarity
 from .unit_names import short_name
 
 _IF_EXPECTED, _IF_UNUSED, _IF_PLAUSIBLE, _IF_BARE = 0.3, 0.7, 0.8, 1.1
-_IF_USED_ELSEWHERE, _IF_REACHED_HERE, _IF_CALLED_HERE = 1.4, 1.85, 2.6
+_IF_USED_ELSEWHERE, _IF_REACHED_HERE, _IF_CALLED_HERE = 1.5, 1.7, 2.2
 """The score that a clone needs. Honest demos often resemble what they use, and rarely the rest."""
 _PER_DOUBLING = 0.07
-_IN_AN_APPLICATION = 1.2
+_LARGE, _USUALLY_LARGE, _PER_DOUBLING_OF_LARGE = 40, 8, 0.15
+"""The steps of a large stateful definition, how many a demo may have, and the cost of more."""
+_IN_AN_APPLICATION = 0.8
 """What an application adds, since its parts often come in families."""
-_MOST_IF_STATELESS = 1.1
+_MOST_IF_STATELESS = 0.8
 """A pair that does not both keep state needs twice the score, but at most this much more."""
 _NEAR_BEST, _NEAR_BEST_IF_EXPECTED = 0.8, 0.6
 """A fragment is no clone of one original if it is much more like another."""
 _LEAST_SCORE = 0.25
-_MOST_LEAD = 0.4
-"""The best score rises by its lead over any other file's, which shows what chance can reach."""
+"""Below this, no lead makes a match."""
+_MOST_LEAD, _MOST_WITH_LEAD = 0.4, 1.15
+"""A low score rises by its lead over any other file's, which shows what chance can reach."""
 _MINIFIED = 400
 """Bytes to a line. Such a file is a build, which may well contain the library."""
 
@@ -121,9 +124,12 @@ class CloneDetector:
         # Code that calls the original is its client, and shares its words for that reason.
         if not direct.isdisjoint(copy.steps):
             return math.inf
-        # A view handles the events and the data of the components that it shows.
-        is_host = demo.uses_library and has_view(self._fragments.steps_of(copy.home))
-        if not usage.sites and copy.states and original.states and _is_namesake(copy, usage):
+        # A view or a callback handles the events and the data of the code that it is joined to.
+        is_glue = not copy.home.name or has_view(self._fragments.steps_of(copy.home))
+        is_host = bool(demo.named) and is_glue
+        # Where an import of that name was not found, the namesake may just hold an instance.
+        is_unused = not usage.sites and original.home.name not in self._program.unresolved_imports
+        if is_unused and _is_namesake(match, usage):
             needed = _IF_EXPECTED
         elif self._is_product:
             needed = _IN_AN_APPLICATION + (_IF_REACHED_HERE if usage.sites else self._if_unused)
@@ -138,9 +144,19 @@ class CloneDetector:
         elif not usage.sites:
             needed = self._if_unused
         else:
-            needed = _IF_USED_ELSEWHERE if demo.uses_library else _IF_BARE
+            needed = _IF_USED_ELSEWHERE if demo.named else _IF_BARE
+        if self._is_product or original.home not in demo.expected:
+            needed += self._if_crowded
         both_keep = _keeps_state(copy) and not self._lasting_writes.isdisjoint(original.steps)
         return needed if both_keep else needed + min(needed, _MOST_IF_STATELESS)
+
+    @cached_property
+    def _if_crowded(self) -> float:
+        """Demos are thin. Among many large definitions, one will resemble an original by chance."""
+        kept = {s.symbol.outermost for s in self._states if s.lifetime is Lifetime.KEPT}
+        sizes = (len(self._fragments.steps_of(h)) for h in kept if self._program.in_demo(h))
+        large = sum(size >= _LARGE for size in sizes)
+        return _PER_DOUBLING_OF_LARGE * math.log2(max(large / _USUALLY_LARGE, 1))
 
     @cached_property
     def _is_product(self) -> bool:
@@ -228,11 +244,14 @@ def _best(copy: Fragment, demo: Demo, scored: Sequence[tuple[Fragment, float]]) 
         if score >= max(near * best, _LEAST_SCORE):
             others = (other for o, other in scored if o.home.file != original.home.file)
             lead = min(max(score - max(others, default=0), 0), score / 2, _MOST_LEAD)
-            yield _Match(original, copy, score + lead, demo)
+            yield _Match(original, copy, max(score, min(score + lead, _MOST_WITH_LEAD)), demo)
 
 
-def _is_namesake(copy: Fragment, usage: DemoUsage) -> bool:
+def _is_namesake(match: _Match, usage: DemoUsage) -> bool:
     """Whether the copy, or its state, has the original's name."""
+    original, copy, _, _ = match
+    if not (copy.states and original.states):
+        return False
     topics = {topic(short_name(unit)) for unit in usage.owned.units} - {"", *GENERIC}
     names = (copy.home.name, *(state.label for state in copy.states))
     return not topics.isdisjoint(map(topic, names))

@@ -22,9 +22,10 @@ class Demo(NamedTuple):
     """The file of a definition, and those that refer to the definition."""
     parts: frozenset[str]
     """Those files, and the others of the demo that the first imports."""
+    named: frozenset[Symbol]
+    """The definitions of the library that it refers to."""
     expected: frozenset[Symbol]
     """The definitions that it does not refer to, though it is named for them or its siblings do."""
-    uses_library: bool
     reached: frozenset[Symbol]
     """Those of the expected that it uses all the same, through other code of the library."""
 
@@ -69,13 +70,14 @@ class Demos:
             expected |= set.intersection(*map(expect, users))
         expected -= named
         reached = frozenset(expected and expected & self._reached(named))
-        return Demo(users | {file}, parts, frozenset(expected), bool(named), reached)
+        return Demo(users | {file}, parts, frozenset(named), frozenset(expected), reached)
 
     def _if_bare(self, path: str) -> set[Symbol]:
         """What is expected of a demo that uses no code of the library at all."""
         folder = posixpath.dirname(path)
-        usual = self._usual(folder) | self._usual(posixpath.dirname(folder))
-        return usual | self._topics(path, set())
+        # Without a published API, these may be the pages of an application, which owe it nothing.
+        folders = (folder, posixpath.dirname(folder)) if self._program.layout.api else ()
+        return self._topics(path, set()).union(*map(self._usual, folders))
 
     def _topics(self, path: str, named: Set[Symbol]) -> set[Symbol]:
         """The definitions that a file, or one of its two nearest folders, is named for."""
@@ -95,7 +97,7 @@ class Demos:
 
     def _read_usual(self, folder: str) -> set[Symbol]:
         """The definitions that most of a folder's demos use. Each file or subfolder is one."""
-        start, uses = posixpath.join(folder, ""), defaultdict(set)
+        start, uses = posixpath.join(folder, ""), defaultdict[str, set[Symbol]](set)
         for path in (path for path in self._program.demo if path.startswith(start)):
             entry = path.removeprefix(start).partition("/")[0].partition(".")[0]
             uses[entry] |= self._resolved.get(path, set())

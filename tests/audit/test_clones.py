@@ -120,6 +120,7 @@ USES_LOCK = "import { useLockFn } from '../../lib';\nexport const Story = () => 
 def test_a_small_rewrite_is_a_clone_only_where_its_demo_ought_to_use_the_original(audited):
     rewrite = ONE_AT_A_TIME % ""
     files = {
+        "package.json": '{"name": "locks", "main": "lib/index.js"}',
         "lib/index.js": LOCK,
         "demo/lock-fn/named.stories.jsx": rewrite,
         "demo/forms/among.stories.jsx": rewrite,
