@@ -61,6 +61,6 @@ def test_runs_prove_forgeries_and_clear_a_shortcut(root):
             "wrong value.",
         ),
         (19, "proven", "When `squares(2)` is repeated, tests/test_shop.py::test_squares fails."),
-        (22, "suspected", None),
+        (23, "suspected", None),
     ]
     assert [one["line"] for one in section["withdrawn"]] == [7]
