@@ -132,7 +132,7 @@ class CloneDetector:
         if is_unused and _is_namesake(match, usage):
             needed = _IF_EXPECTED
         elif self._is_product:
-            needed = _IN_AN_APPLICATION + (_IF_REACHED_HERE if usage.sites else self._if_unused)
+            needed = self._needed_in_an_application(match, usage)
         elif original.home in demo.expected and original.home not in demo.reached:
             needed = _IF_PLAUSIBLE if is_host else _IF_EXPECTED
         elif direct:
@@ -149,6 +149,13 @@ class CloneDetector:
             needed += self._if_crowded
         both_keep = _keeps_state(copy) and not self._lasting_writes.isdisjoint(original.steps)
         return needed if both_keep else needed + min(needed, _MOST_IF_STATELESS)
+
+    def _needed_in_an_application(self, match: _Match, usage: DemoUsage) -> float:
+        """An application's parts resemble each other, so only an abandoned one can be replaced."""
+        original, copy = match.original.home, match.copy.home
+        if usage.sites or original in self._reached or original.file == copy.file:
+            return math.inf
+        return _IN_AN_APPLICATION + self._if_unused
 
     @cached_property
     def _if_crowded(self) -> float:
@@ -174,6 +181,11 @@ class CloneDetector:
     @cached_property
     def _running(self) -> set[Symbol]:
         return {symbol.outermost for symbol in self._program.live if _is_work(symbol)}
+
+    @cached_property
+    def _reached(self) -> set[Symbol]:
+        """The definitions that run or are constructed."""
+        return {symbol.outermost for symbol in self._program.live}
 
     @cached_property
     def _lasting_writes(self) -> set[FlowStep]:

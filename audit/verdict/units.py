@@ -66,9 +66,11 @@ class _UnitReachability:
             result = replace(result, copies=tuple(runs))
         has_programs = bool(self._layout.demo or self._layout.commands)
         is_run = has_programs and not self._is_only_constructed(result)
+        # A demo that has a copy needs better evidence of use. An application has many look-alikes.
+        may_be_cleared = self._layout.is_application or not result.copies
         if is_run and (found := next((s for s in code if s in self.likely), None)):
             referrer, is_sure = self.likely[found], self._layout.is_application
-        elif is_run and not result.copies and (found := self._first_possible(code)):
+        elif is_run and may_be_cleared and (found := self._first_possible(code)):
             referrer, is_sure = self._possible[found], False
         else:
             is_public = not result.copies and self._is_public(code)

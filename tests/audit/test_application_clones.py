@@ -55,3 +55,56 @@ def test_a_copy_in_a_component_that_never_runs_is_no_clone(audited):
     assert [cell.verdict for cell in audited(files).cells] == ["UNUSED"]
     files["src/main.jsx"] += "import { Page } from './Page'; Page();"
     assert [cell.verdict for cell in audited(files).cells] == ["L2"]
+
+
+@pytest.mark.parametrize(
+    ("made", "expected"),
+    [
+        ("", True),
+        ("from shelf import Shelf\nspare = Shelf()\n", False),
+        ("import runpy\nrunpy.run_path(input())\n", False),
+    ],
+    ids=["dead", "constructed", "perhaps a plugin"],
+)
+def test_only_a_class_that_is_never_made_is_written_again_under_new_names(audited, made, expected):
+    shape = """
+class {0}:
+    def __init__(self):
+        self.{1}, self.{2} = [], {{}}
+    def {3}(self, key, value):
+        if key in self.{2}:
+            self.{1}.remove(key)
+        elif len(self.{1}) >= 40:
+            del self.{2}[self.{1}.pop(0)]
+        self.{1}.append(key)
+        self.{2}[key] = value
+    def {4}(self, key):
+        self.{1}.remove(key)
+        self.{1}.append(key)
+        return self.{2}.get(key)
+"""
+    main = f"from tray import Tray\n{made}if __name__ == '__main__':\n"
+    files = {
+        "shelf.py": shape.format("Shelf", "order", "items", "put", "take"),
+        "tray.py": shape.format("Tray", "ages", "slots", "store", "fetch"),
+        "main.py": main + "    tray = Tray()\n    tray.store(1, 2)\n    print(tray.fetch(1))\n",
+    }
+    assert ("L2" in [cell.verdict for cell in audited(files).cells]) == expected
+
+
+def test_an_unused_sibling_in_one_file_is_not_written_again(audited):
+    action = """
+def safe_%s(locator, context, timeout=None):
+    limit = timeout if timeout is not None else 5000
+    locator.wait_for(state="visible", timeout=limit)
+    try:
+        locator.%s(timeout=limit)
+    except OSError as error:
+        raise ValueError(f"Failed on '{context}': {error}") from error
+"""
+    main = "from actions import safe_click\nif __name__ == '__main__':\n    safe_click(1, 2)\n"
+    files = {
+        "actions.py": action % ("click", "click") + action % ("clear", "clear"),
+        "main.py": main,
+    }
+    assert "L2" not in [cell.verdict for cell in audited(files).cells]
