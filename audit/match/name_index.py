@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from ...core.source import Unreadable
-from ..extract.facts import Symbol
 from ..link.program import Program
 
 _ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
@@ -21,10 +20,6 @@ class NameIndex:
     def __init__(self, program: Program, names: Iterable[str]) -> None:
         self._program = program
         self._names = {name.encode() for name in names if len(name) > 1}
-
-    def files_that_mention(self, unit: Symbol) -> set[str]:
-        """The files that name a unit. A lower-case name may be a plain word, and is ignored."""
-        return set() if unit.name.islower() else set(self._files.get(unit.name, ()))
 
     def occurrences(self, name: str) -> Iterator[tuple[str, int]]:
         word = re.escape(name.encode())

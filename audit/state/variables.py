@@ -20,7 +20,7 @@ from ..extract.facts import (
     walk,
 )
 from ..link.program import Program
-from .words import COSMETIC, Words, distinctive, spelled, words, words_of
+from .words import COSMETIC, Words, distinctive, words, words_of
 from .writes import Write, WriteIndex, WriteKind
 
 
@@ -63,10 +63,6 @@ class StateVariable:
     def class_words(self) -> Words:
         return words_of(s.name for s in self.symbol.lineage() if s.kind is Kind.CLASS)
 
-    @cached_property
-    def name_words(self) -> Words:
-        return self.words | self.class_words
-
     @property
     def label(self) -> str:
         """The text that its words are taken from: the variable's name and the key."""
@@ -76,10 +72,6 @@ class StateVariable:
     @cached_property
     def writers(self) -> list[Symbol]:
         return list(dict.fromkeys(named_function(write.step.owner) for write in self.writes))
-
-    @cached_property
-    def writer_names(self) -> set[tuple[str, ...]]:
-        return {spelled(writer.name) for writer in self.writers}
 
     @cached_property
     def shapes(self) -> set[str]:
