@@ -18,9 +18,6 @@ _HOOK = re.compile(
     r"(async)?(set_?up|tear_?down)(_?(class|method|module|function))?|(before|after)(each|all)?",
     re.IGNORECASE,
 )
-_PROSE = re.compile(
-    r'"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|(?:^|\s)(?:#(?!\[)|//)([^\n]*)', re.S
-)
 _FOR_THE_COMPILER = re.compile(
     r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|\bvar _ "
     r"|\b(const|let) _\w*!?: |\binterface \w+<|\b(expect|assert)_?[tT]ype|\bassert\w*<"
@@ -47,23 +44,11 @@ def facts_of(case: Case, suite: SuiteIndex) -> Facts:
         setup=tuple(step for outer in case.around for step in _setup(outer, reader.scope)),
         checked_elsewhere=False,
         type_level=_is_for_the_compiler(case),
-        stated=_stated(case),
         generators=generators,
         skip=next((skip.site for skip in skips(case) if not skip.condition), None),
         code_files=lambda: suite.code_files,
     )
     return replace(facts, checked_elsewhere=not checks and checked_elsewhere(facts, suite))
-
-
-def _stated(case: Case) -> str:
-    source, above = case.source, case.lines.start - 1
-    lines = [source.slice(case.start, case.end)]
-    while above and source.line(above).lstrip().startswith(("# ", "//", "/*", "*")):
-        lines.append(source.line(above))
-        above -= 1
-    prose = (text for found in _PROSE.findall("\n".join(lines)) for text in found if text)
-    prose = (text for text in prose if "deadload:" not in text)
-    return " . ".join(map(words, [case.name, *prose]))
 
 
 def _generators(case: Case) -> tuple[Term, ...] | None:

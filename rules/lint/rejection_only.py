@@ -1,7 +1,7 @@
 """A property test's inputs must reach the behaviour that it is about.
 
 A parser rejects nearly all random text or bytes, so a test that passes them straight in exercises
-only the rejection. That is fine if the test says that it is about rejection.
+only the rejection. A test that expects the rejection is fine if another gives the parser input too.
 """
 
 import re
@@ -13,21 +13,17 @@ from ..testcode.facts import Check, Facts, Flaw, LintRule
 _NOISE = re.compile(r"text|binary|string|uint8Array|anything")
 _RUST_NOISE = re.compile(r'any::<(u8|String|Vec<u8>)>|"\.\*"|"\\\\PC\*"|:(Vec<u8>|String)')
 _READS_A_FORMAT = re.compile(r"\b(parse|decode|decompress|deserialize|loads?|unpack|from|read)\b")
-_ON_PURPOSE = re.compile(
-    r"\b(reject\w*|invalid|garbage|malformed|refus\w*|rais\w*|throw\w*|errors?|fails?|bad|not|non"
-    r"|junk|unknown|wrong|corrupt\w*)\b"
-)
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
     if not test.generators or not test.checks or not all(map(_is_noise, test.generators)):
         return
-    if not _is_parsed_as_it_is(test):
+    if not (parsers := _given_raw_input(test)):
         return
     if all(_after_acceptance(check, test) for check in test.checks):
         message = "It asserts only where random input is accepted, and that hardly ever happens."
         yield Flaw(test.case.whole, message, level="note")
-    elif all(map(_expects_rejection, test.checks)) and not _ON_PURPOSE.search(test.stated):
+    elif all(map(_expects_rejection, test.checks)) and not any(map(test.calls_elsewhere, parsers)):
         message = "Its random input only ever reaches the rejection."
         yield Flaw(test.case.whole, message, level="note")
 
@@ -44,11 +40,11 @@ def _is_noise(generator: Term) -> bool:
     return bool(_NOISE.fullmatch(generator.name)) and not narrowed
 
 
-def _is_parsed_as_it_is(test: Facts) -> bool:
-    """Whether an input goes straight to a parser, and not through an encoder first."""
+def _given_raw_input(test: Facts) -> list[Term]:
+    """The calls that take an input straight to a parser, and not through an encoder first."""
     parsers = (call for call in test.calls if _READS_A_FORMAT.search(words(call.name)))
-    inputs = (test.scope.value(given) for call in parsers for given in call.arguments[:1])
-    return any(not given.is_literal and not _is_built(given, test) for given in inputs)
+    inputs = ((call, test.scope.value(given)) for call in parsers for given in call.arguments[:1])
+    return [call for call, given in inputs if not given.is_literal and not _is_built(given, test)]
 
 
 def _is_built(given: Term, test: Facts) -> bool:
@@ -81,8 +77,8 @@ def _expects_rejection(check: Check) -> bool:
 RULE = LintRule(
     name="rejection-only",
     summary="A property test feeds noise to a parser, so it reaches only the rejection.",
-    fine="Inputs that are built to be valid, or encoded first; a test that says it is about "
-    "rejection.",
+    fine="Inputs that are built to be valid, or encoded first; a test of rejection beside "
+    "another test of the same parser.",
     find=_find,
     yields_to=("no-crash-property",),
     emptying=None,

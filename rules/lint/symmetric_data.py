@@ -1,7 +1,7 @@
 """A test of order needs data for which a wrong order gives a different result.
 
 Reversing a palindrome, sorting equal items or joining two identical arguments gives the same
-result in any order. Such data is fine in a test that says it is about that edge case.
+result in any order. Such data is a fair edge case if the file tries the function on other data too.
 """
 
 import re
@@ -16,14 +16,10 @@ _COMBINES_ARGUMENTS = re.compile(
     r"\b(swap\w*|subtract\w*|divide|concat\w*|interleav\w*|merge\w*|zip|join\w*)\b"
 )
 _ROUND_TRIP = re.compile(r"\b(round ?trip|order\w*|streams?|decode|unpack|deserialize)\b")
-_ON_PURPOSE = re.compile(
-    r"\b(palindrom\w*|symmetr\w*|same|identical|identity|duplicat\w*|equal\w*|stab\w*|ties?|repeat\w*"
-    r"|uniform|zeros?|one|self|itself|constant|unchanged|dups?|edge|both)\b"
-)
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if test.generators is not None or _ON_PURPOSE.search(test.stated):
+    if test.generators is not None:
         return
     for check in test.checks:
         if check.claim.is_operator("==") and (why := _hides_order(check, test)):
@@ -37,6 +33,8 @@ def _hides_order(check: Check, test: Facts) -> str | None:
         for term in test.scope.reach([check.claim])
         if term.kind == "call" and test.body.holds(term) and test.scope.origin(term) != "plain"
     ]
+    if any(_shows_order(other, test) for call in calls for other in test.calls_elsewhere(call)):
+        return None
     inputs = [test.scope.value(given) for call in calls for given in call.arguments]
     inputs = [given for given in inputs if given.kind != "call"]
     call_words = " ".join(words(call.name) for call in calls)
@@ -54,9 +52,18 @@ def _hides_order(check: Check, test: Facts) -> str | None:
         return "Its input reads the same in both directions"
     gives_back = any(test.scope.value(side).shape == data[0].shape for side in check.claim.parts)
     has_parts = len(rows[0]) > 2 and not rows[0][0].startswith(("number", "letter"))
-    if identical and gives_back and has_parts and _ROUND_TRIP.search(f"{call_words} {test.stated}"):
+    if identical and gives_back and has_parts and _ROUND_TRIP.search(call_words):
         return "All parts of its input are identical"
     return None
+
+
+def _shows_order(call: Term, test: Facts) -> bool:
+    """Whether its arguments differ from each other, or one may read differently backwards."""
+    inputs = [test.scope.value(given) for given in call.arguments]
+    if len(inputs) > 1:
+        return len({given.shape for given in inputs}) > 1
+    rows = (_items(given, test) for given in inputs if given.kind != "call")
+    return any(not row or row != row[::-1] for row in rows)
 
 
 def _are_identical(inputs: list[Term]) -> bool:
@@ -83,8 +90,7 @@ def _items(data: Term, test: Facts) -> list[str]:
 RULE = LintRule(
     name="symmetric-data",
     summary="The test is about order, and its input is palindromic or has identical parts.",
-    fine="A test whose name or comment says that the data is symmetric; another assertion on "
-    "data that is not.",
+    fine="Another assertion, or another test in the file, on data that is not symmetric.",
     find=_find,
     emptying=None,
     needs_origins=True,
@@ -96,6 +102,9 @@ RULE = LintRule(
         """,
     spared="""
         from shop import reverse
+
+        def test_reverse():
+            assert reverse("tea") == "aet"
 
         def test_palindrome_is_kept():
             assert reverse("level") == "level"

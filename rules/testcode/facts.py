@@ -57,8 +57,6 @@ class Facts:
     """Whether a hook, a decorator or unseen code may assert for a test that has no checks."""
     type_level: bool
     """Whether it has something for the compiler or a type checker to check."""
-    stated: str
-    """The words of its name, docstring and comments."""
     generators: tuple[Term, ...] | None
     """The input generators of a property test. None for any other test."""
     skip: Term | None
@@ -87,6 +85,11 @@ class Facts:
         handed = (given.text for call in code.find("call") for given in call.arguments)
         is_handed_on = "done" in taken and "done" in handed
         return is_handed_on or any(call.dotted in taken for call in code.find("call"))
+
+    def calls_elsewhere(self, call: Term) -> list[Term]:
+        """The calls of the same function in the rest of the test's file."""
+        others = self.case.around[0].find("call")
+        return [one for one in others if one.name == call.name and not self.body.holds(one)]
 
     @cached_property
     def calls(self) -> list[Term]:

@@ -18,7 +18,7 @@ EXAMPLES = Path(__file__).parent / "fixtures"
 READ = {name: rule for name, rule in hollow_rules().items() if rule.find}
 NOTES = {
     *("accepts-anything", "mocked-subject", "no-assertion", "no-crash-property"),
-    *("rejection-only", "stand-in", "symmetric-data"),
+    *("ignored-test", "rejection-only", "stand-in", "symmetric-data"),
 }
 SHOP = {
     "shop.py": """
