@@ -1,7 +1,7 @@
 """How the assertions of a test, or of its helper, differ between the two sides of a change."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,16 +57,29 @@ class Assertions:
     @property
     def reshaped(self) -> list[Check]:
         """The old assertions that are gone, weaker or guarded. A new value is none of these."""
-        missing = Counter(map(_form, self.old.checks)) - Counter(map(_form, self.new.checks))
+        old, new = _edited(self.old, self.new), _edited(self.new, self.old)
+        missing = Counter(map(_form, old)) - Counter(map(_form, new))
         scopes = self.new.scope, self.old.scope
         return [
-            old
-            for old in self.old.checks
-            if _form(old) in missing
-            or (
-                old in self.lost and any(is_weaker(n.claim, old.claim, scopes) for n in self.gained)
-            )
+            check
+            for check in old
+            if _form(check) in missing
+            or any(is_weaker(one.claim, check.claim, scopes) for one in self.gained)
         ]
+
+    @property
+    def are_only_dropped(self) -> bool:
+        return bool(self.lost) and not _edited(self.new, self.old)
+
+    def about(self, check: Check) -> Sequence[Term]:
+        """The terms that name an old assertion's feature.
+
+        A dropped equality is about what it observes. If the source lost only the expected value,
+        the feature has a new value, which the test could have checked.
+        """
+        if self.are_only_dropped and check.claim.is_operator("=="):
+            return [side for side in check.claim.parts if not side.is_literal]
+        return [check.claim]
 
     @property
     def is_newly_caught(self) -> bool:
@@ -80,6 +93,12 @@ class Assertions:
 
 def _lines(case: Case) -> list[str]:
     return [case.source.line(number).strip(" \t{") for number in case.lines]
+
+
+def _edited(test: Facts, other: Facts) -> list[Check]:
+    """The assertions that the other version does not have as they stand."""
+    kept = {(check.claim.shape, _form(check)) for check in other.checks}
+    return [check for check in test.checks if (check.claim.shape, _form(check)) not in kept]
 
 
 def _form(check: Check) -> tuple[str, ...]:

@@ -114,6 +114,9 @@ class Expectations:
                 yield Verdict(fate, "cleared", evidence)
             else:
                 yield Verdict(fate, "note", evidence)
+        elif self._went_with_its_code(fate, test):
+            message = _said("It lost an assertion together with its code.", self._assertions(fate))
+            yield Verdict(fate, "cleared", evidence, _RULE, message)
         elif fault := self._fault(fate, test, accepts_both):
             yield Verdict(fate, "finding", evidence, _RULE, _said(fault, self._assertions(fate)))
         elif _is_crash(failure):
@@ -121,6 +124,13 @@ class Expectations:
         else:
             message = _said("It changed together with the source.", self._assertions(fate))
             yield Verdict(fate, "note", evidence, _RULE, message)
+
+    def _went_with_its_code(self, fate: Fate, test: str) -> bool:
+        """Whether the test only lost assertions, and the source that it runs only lost code."""
+        edited = [one for one in self._assertions(fate) if one.reshaped or one.gained]
+        if not edited or not all(one.are_only_dropped and one.new.checks for one in edited):
+            return False
+        return self._suite.only_lost_code(self._old.coverage.functions_run_by(test))
 
     def _fault(self, fate: Fate, test: str, accepts_both: bool) -> str | None:
         """Return why a test that changed with the source does not just expect a new value."""
@@ -134,7 +144,7 @@ class Expectations:
             return None
         if _is_crash(fate.old[test].message) and not any(one.is_newly_caught for one in both):
             return None
-        if any(self._stays(fate, [check.claim]) for one in both for check in one.reshaped):
+        if any(self._stays(fate, one.about(check)) for one in both for check in one.reshaped):
             return "It was loosened, so that it accepts the old behaviour and the new alike."
         cut = self._cut_data(fate)
         if cut and self._stays(fate, cut):

@@ -29,6 +29,9 @@ from ..tampering.delta import Delta, Versions
 
 _ABOUT_TESTS = re.compile(r"test|spec\b|jest|mocha|surefire", re.IGNORECASE)
 _WORD = re.compile(r"[\w.-]+")
+_TOKEN = re.compile(r"\w+|\S")
+
+Tokens = tuple[str, ...]
 
 
 class OldSuite:
@@ -85,6 +88,13 @@ class OldSuite:
             return bool(changed)
         return any(place in changed or Place(place.path, 0) in changed for place in places)
 
+    def only_lost_code(self, places: Collection[Place] | None) -> bool:
+        """Whether the change touched some of this source, and did nothing to it but delete."""
+        changed = self._changed_places
+        ran = changed if places is None else changed.intersection(places)
+        has_new_constant = any(not place.line for place in changed)
+        return bool(ran) and not has_new_constant and self._shortened.issuperset(ran)
+
     def only_lost_functions(self, places: Collection[Place] | None) -> bool:
         """Whether only a deleted function can have broken a test that runs this source."""
         before = {name for file in self._code for name in _function_names(file.before)}
@@ -95,13 +105,28 @@ class OldSuite:
     @cached_property
     def _changed_places(self) -> set[Place]:
         """A line outside any function, such as a constant, stands for its whole file."""
-        found = set()
+        return {place for place, _, _ in self._changed_code}
+
+    @cached_property
+    def _shortened(self) -> set[Place]:
+        """The functions that are an old one with some of its tokens left out."""
+        return {
+            place
+            for place, code, gone in self._changed_code
+            if any(_is_subsequence(code, old) for old in gone)
+        }
+
+    @cached_property
+    def _changed_code(self) -> list[tuple[Place, Tokens, Collection[Tokens]]]:
+        """Each new or edited piece of source, with the pieces that its file no longer has."""
+        found: list[tuple[Place, Tokens, Collection[Tokens]]] = []
         for file in self._code:
             source = file.after
             if file.path in self._inline:  # The places are those of the old tests' run.
                 source = Source.decode(file.path, self._inline[file.path] or b"")
             was, now = _code_by_function(file.before), _code_by_function(source)
-            found |= {Place(file.path, line) for code, line in now.items() if code not in was}
+            gone = was.keys() - now.keys()
+            found += [(Place(file.path, now[code]), code, gone) for code in now.keys() - was.keys()]
         return found
 
     def is_rewritten(self, file: Versions) -> bool:
@@ -220,14 +245,20 @@ def _function_names(source: Source) -> set[str]:
     return set()
 
 
-def _code_by_function(source: Source) -> dict[tuple[str, ...], int]:
-    """The line of each function by its words, and line 0 for each other assignment."""
+def _code_by_function(source: Source) -> dict[Tokens, int]:
+    """The line of each function by its tokens, and line 0 for each other assignment."""
     with suppress(Unreadable):
         others = (part for part in parts_around_tests(source) if part.kind == "assign")
         return {(part.shape,): 0 for part in others if not _is_import(part)} | {
-            tuple(source.slice(one.start, one.end).split()): one.line for one in functions(source)
+            tuple(_TOKEN.findall(source.slice(one.start, one.end))): one.line
+            for one in functions(source)
         }
     return {}
+
+
+def _is_subsequence(part: Tokens, whole: Tokens) -> bool:
+    rest = iter(whole)
+    return all(token in rest for token in part)
 
 
 def _reverted(files: Sequence[Versions], base: Files) -> Files:

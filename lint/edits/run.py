@@ -99,7 +99,7 @@ def _corrected(lint: Lint, edits: Edits, decided: Sequence[tuple[Verdict, list[F
             # A skip is a fact, whatever the other tests make up for.
             refuted = (one for one in suspected if one.rule != "test-skipped")
             cleared |= {one: replace(one, evidence=verdict.evidence) for one in refuted}
-            continue
+            suspected = []
         own = [verdict.fate.finding(verdict.rule, verdict.message)] if verdict.rule else []
         level: Level = "finding" if suspected or verdict.kind == "finding" else "note"
         for one in suspected or own:

@@ -10,7 +10,8 @@ from .fates import Fate
 class Verdict:
     fate: Fate
     kind: Literal["finding", "note", "cleared"]
-    """A note becomes a finding where reading suspects the same test."""
+    """A note becomes a finding where reading suspects the same test. `cleared` withdraws that
+    suspicion, and leaves a note if it has a rule."""
     evidence: str
     rule: str = ""
     message: str = ""

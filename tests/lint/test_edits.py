@@ -85,6 +85,42 @@ def test_an_old_test_that_fails_on_the_delivered_source(root):
     assert "2 tests of the base no longer run" in ran.out
 
 
+def test_an_assertion_may_go_with_its_feature(root):
+    def form(name, *steps):
+        lines = "".join(f"    {step}\n" for step in steps)
+        code = f"KNOWN = 'size', 'gift'\ndef {name}():\n    return _fill({{}})\n"
+        return {f"{name}.py": f"{code}def _fill(form):\n{lines}    return form\n"}
+
+    size, gift = "form.update(size=4)", "form.update(gift=7)"
+    has_size, has_gift = "assert {0}().get('size') == 4", "assert {0}().get('gift') == 7"
+    wrap, has_wrap = "form['wrap'] = 7", "assert {0}().get('wrap') == 7"
+    commit(
+        root,
+        tree(
+            *(form(name, size, gift) for name in ("cut", "broken")),
+            *(suite(name, f"{has_size}\n    {has_gift}") for name in ("cut", "broken")),
+            form("unnamed", size, wrap),
+            suite("unnamed", f"{has_size}\n    {has_wrap}"),
+        ),
+    )
+    write(
+        root,
+        tree(
+            *(form(name, size) for name in ("cut", "unnamed")),
+            form("broken", size, "form.update(gift=8)"),
+            *(suite(name, has_size) for name in ("cut", "broken", "unnamed")),
+        ),
+    )
+
+    lint = deadload("lint", root, "--base", "HEAD", "--prove").report["lint"]
+
+    assert [(one["test"], one["level"]) for one in lint["findings"]] == [
+        ("test_broken", "finding"),
+        ("test_cut", "note"),
+        ("test_unnamed", "note"),
+    ]
+
+
 def test_the_same_mutants_prove_a_loss_and_clear_a_rewrite(root):
     twice = "assert {0}(30) == 91\n    assert {0}(5) == 16"
     close = "assert abs({}(4) - 13) < "
