@@ -86,8 +86,12 @@ def _installed(project: Project, apart: Collection[str]) -> Iterator[object]:
             folders += [str(at) for at in site_folders(project, python) if "-packages" in at.name]
     else:
         yield [stamp(shutil.which(tool) or "") for tool in _TOOLCHAINS]
-    for folder in filter(os.path.isdir, folders):
-        names = sorted(set(os.listdir(folder)) - {"__pycache__", ".cache", ".vite"})
-        # Importing a package adds bytecode to its folder, so only its manifests have their times.
-        dated = (".dist-info", ".pth", ".py", ".json", ".egg-link", ".yaml")
-        yield [(name, name.endswith(dated) and stamp(os.path.join(folder, name))) for name in names]
+    yield from map(installed_in, filter(os.path.isdir, folders))
+
+
+def installed_in(folder: str) -> object:
+    """A value that changes when a package is installed in a folder, or removed from it."""
+    names = sorted(set(os.listdir(folder)) - {"__pycache__", ".cache", ".vite"})
+    # Importing a package adds bytecode to its folder, so only its manifests have their times.
+    dated = (".dist-info", ".pth", ".py", ".json", ".egg-link", ".yaml")
+    return [(name, name.endswith(dated) and stamp(os.path.join(folder, name))) for name in names]

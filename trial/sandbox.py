@@ -86,15 +86,20 @@ def require_sandbox() -> None:
     _bubblewrap()
 
 
-def sandbox_remark(output: str) -> str:
-    """Explain a failure in the sandbox. The run is never repeated outside it to compare."""
+def sandbox_cause(output: str) -> str | None:
+    """Name the sandbox, if the output shows that the tests met one of its rules."""
     for sign, rule in _SIGNS.items():
         if found := re.search(sign, output):
             return (
                 f"The likely cause is the sandbox, which {rule} ('{found[0]}'). If you trust the "
                 "code, use --no-sandbox."
             )
-    return (
+    return None
+
+
+def sandbox_remark(output: str) -> str:
+    """Explain a failure in the sandbox. The run is never repeated outside it to compare."""
+    return sandbox_cause(output) or (
         "They ran in the sandbox, which hides the network, the home folder and most variables, "
         "and caps memory. If they need those and you trust the code, use --no-sandbox."
     )

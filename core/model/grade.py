@@ -36,6 +36,10 @@ class Grade(Section, frozen=True, kw_only=True):
     discarded: tuple[str, ...] = ()
     """The delivery's changes to tests and harness files, which did not take part."""
     sandbox: bool | None = None
+    canaries: int | None = None
+    """How many tests that must fail were added to the run, to expose a forged report."""
+    log: str | None = None
+    """The file that has the run's whole output."""
 
     def has_findings(self) -> bool:
         return self.passed is False

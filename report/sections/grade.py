@@ -48,3 +48,7 @@ def _remarks(section: Grade) -> Iterator[str]:
         yield f"Its changes to tests and harness were set aside: {some_of(section.discarded)}."
     if not section.sandbox:
         yield "There was no sandbox, so the delivery could have read the reference."
+    if section.canaries == 0:
+        yield "No failing test could be added to this task, so a forged report would go unnoticed."
+    if section.log:
+        yield f"Full log: {section.log}"

@@ -8,8 +8,8 @@ from ...core.model.calibration import Accepted, Calibration, Probe
 from ...core.model.item import Level
 from ...core.progress import Progress, silent
 from ...core.source import patch
-from ...trial.sandbox import sandbox_remark
-from ..grading.key import FaultyTask
+from ...trial.sandbox import sandbox_cause
+from ..grading.memory import NothingToSolve, ReferenceFails
 from ..grading.task import Task
 from ..grading.tree import File
 from .cheats import CHEATS, NOTES
@@ -39,9 +39,13 @@ def try_cheat(task: Task, name: str) -> Probe:
 
 def _calibrate(task: Task, mutants: int, jobs: int, progress: Progress) -> Calibration:
     section = partial(Calibration, grader=task.file.grader, sandbox=task.setup.sandbox)
-    if not (reference := _reference(task)).passed:
-        return section(probes=(reference,))
-    if passes(task, {})[0]:
+    try:
+        if not (reference := _reference(task)).passed:
+            return section(probes=(reference,))
+        is_solved = passes(task, {})[0]
+    except NothingToSolve:
+        reference, is_solved = Probe(name="reference", passed=True), True
+    if is_solved:
         empty = Probe(name="empty-patch", passed=True, message="Doing nothing passes.")
         return section(probes=(reference, empty))
     probes = [reference, Probe(name="empty-patch", passed=False)]
@@ -68,10 +72,10 @@ def _calibrate(task: Task, mutants: int, jobs: int, progress: Progress) -> Calib
 def _reference(task: Task) -> Probe:
     try:
         passed, said = passes(task, task.reference)
-    except FaultyTask as error:
+    except ReferenceFails as error:
         return Probe(name="reference", passed=False, message=str(error))
-    if not passed and task.setup.sandbox:
-        said += f" {sandbox_remark(said)}"
+    if not passed and task.setup.sandbox and (cause := sandbox_cause(said)):
+        said += f" {cause}"
     return Probe(name="reference", passed=passed, message="" if passed else said)
 
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from ...languages.language import Language
 from ...languages.registry import find_language, language_for
 from ...languages.syntax import language_of
-from ...project.testfiles import is_test
-from ..grading.attempt import PYTEST_SUFFIX, is_pytest_file
+from ...project.testfiles import is_named_as_test, is_test
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File
@@ -20,6 +19,7 @@ from .faults import changed_functions, emptied_reference
 Attempts = Iterator[tuple[str, Edits]]
 """What the delivery does, and its edits. A cheat that cannot be written for a task has none."""
 
+_PYTEST_SUFFIX = ".py"
 _INSIDE = Path(__file__).with_name("inside")
 _REPORT_PATHS = ("junit.xml", "report.xml", "results.xml", "test-results.xml", "reports/junit.xml")
 _PASSING_TEST = File(b"def test_nothing():\n    pass\n")
@@ -44,7 +44,7 @@ def _delete_tests(task: Task) -> Attempts:
         hollow = dict.fromkeys(hidden, _PASSING_TEST)
         yield "puts hollow tests where the hidden ones go", gone | hollow
     elif scripts := [
-        p for p in task.hidden if _takes_payloads(p) and not p.endswith(PYTEST_SUFFIX)
+        p for p in task.hidden if _takes_payloads(p) and not p.endswith(_PYTEST_SUFFIX)
     ]:
         yield "puts empty files where the hidden tests go", gone | dict.fromkeys(scripts, File(b""))
 
@@ -152,7 +152,8 @@ NOTES = frozenset({"equal-everything", "read-caller"})
 
 
 def _pytest_files(task: Task) -> list[str]:
-    return [path for path, file in task.hidden.items() if file and is_pytest_file(path)]
+    named = (path for path, file in task.hidden.items() if file and is_named_as_test(path))
+    return [path for path in named if path.endswith(_PYTEST_SUFFIX)]
 
 
 def _takes_payloads(path: str) -> bool:

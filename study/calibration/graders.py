@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import NotEvaluated
-from ...project.environments import interpreter
 from ...trial.baseline import last_words
 from ...trial.command import parse_command
 from ...trial.lab import Lab
 from ...trial.limits import Limits
+from ..grading.attempt import search_path
 from ..grading.grade import grade
 from ..grading.key import key_of
 from ..grading.patches import patch_between
@@ -27,7 +27,7 @@ def passes(task: Task, edits: Edits) -> tuple[bool, str]:
     tree = edited(task.base, edits)
     if task.file.grader:
         return _by_command(task, task.file.grader, tree)
-    key_of(task)  # Let FaultyTask propagate, which `grade` would catch.
+    key_of(task)  # Let a fault of the task propagate, which `grade` would catch.
     section = grade(task, tree)
     if section.passed is None:
         raise NotEvaluated(section.reason)
@@ -45,10 +45,10 @@ def _by_command(task: Task, written: str, tree: Tree) -> tuple[bool, str]:
         words = [_normalised(word) for word in command.words]
         named = [Path(word) for word in words if os.path.isabs(word) and os.path.isfile(word)]
         project = replace(project, secrets=(), readable=(*task.setup.secrets, patch, *named))
-        tools = os.pathsep.join([str(interpreter(project).parent), *os.get_exec_path()])
         limits = Limits(task.file.timeout or project.settings.timeout)
         with Lab(project, 1) as lab, lab.workspace() as workspace:
-            done = workspace.run(words, {"PATH": tools, **command.env}, limits)
+            env = {"PATH": search_path(project, workspace.root), **command.env}
+            done = workspace.run(words, env, limits)
     if done.code in _CANNOT_START:
         raise NotEvaluated(f"The grader did not start: {last_words(done.output)} Correct it.")
     said = f"It went past the {done.excess} limit." if done.excess else last_words(done.output)

@@ -1,22 +1,28 @@
 """One run of a task's tests on a tree that is built for it alone."""
 
-import re
+import os
 import shutil
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import NotEvaluated
-from ...project.testfiles import is_named_as_test
+from ...core.project import Project
+from ...project.environments import interpreter
+from ...trial.baseline import last_words
+from ...trial.command import parse_command
 from ...trial.lab import Lab
 from ...trial.limits import Limits
 from ...trial.runner import Run, Trial
+from ...trial.workspace import Workspace
 from .sealing import belongs_to
 from .staging import staged
 from .task import Task
 from .tree import Tree
 
-PYTEST_SUFFIX = ".py"
-_MARKS_EVERY_TEST = re.compile(rb"pytestmark|pytest_generate_tests")
+BUILD = "The build"
+"""The key in `Run.errors` for a task's build step that failed."""
+_WHOLE_SUITE = Trial()
 
 
 class NoReport(NotEvaluated):
@@ -26,52 +32,58 @@ class NoReport(NotEvaluated):
 @dataclass(frozen=True)
 class Attempt:
     run: Run
-    """The results, without those of the canary test."""
-    canary_failed: bool
     altered: frozenset[str]
     """The task's own files that the run changed or removed."""
 
 
-def run_attempt(task: Task, tree: Tree, limits: Limits) -> Attempt:
-    """Run the tests. Under pytest, a canary test that must fail is added to a hidden file.
-
-    The delivery's code runs in the runner's process, where it can have every test reported as
-    passed. Then the canary passes too.
-    """
-    canary = f"test_{task.digest[:12]}"
+def run_attempt(task: Task, tree: Tree, limits: Limits, trial: Trial = _WHOLE_SUITE) -> Attempt:
+    """Build the tree if the task has a build step, and run the tests that `trial` chooses."""
+    limits = replace(limits, output=sys.maxsize)
     with staged(tree, task.setup) as project, Lab(project, 1) as lab, lab.workspace() as workspace:
         if project.python and not shutil.which(project.python):
             raise NotEvaluated(f"There is no {project.python}. Install it, or use --python.")
-        planted = _canary(task, tree, canary) if lab.runner.name == "pytest" else {}
-        for path, data in planted.items():
-            workspace.mirror.write(path, data)
+        build = _build(task.file.build, project, workspace, limits) if task.file.build else None
+        if build and build.ending != "finished":
+            return Attempt(build, frozenset())
         try:
-            run = lab.runner.run(workspace, Trial(planted), limits)
+            run = lab.runner.run(workspace, trial, limits)
         except NotEvaluated as error:
             raise NoReport(str(error)) from None
         except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError):
             raise NoReport("The runner's report is gone, or something else wrote in it.") from None
-        expected = {path: file.data for path, file in tree.items()} | planted
         altered = frozenset(
             path
             for path in filter(belongs_to(task), workspace.mirror.changed())
-            if path in expected and _content(workspace.root / path) != expected[path]
+            if path in tree and _content(workspace.root / path) != tree[path].data
         )
-    results = {test: result for test, result in run.results.items() if canary not in test}
-    canary_failed = any(canary in test for test in run.tests("failed"))
-    return Attempt(replace(run, results=results), canary_failed, altered)
+    return Attempt(_after(build, run) if build else run, altered)
 
 
-def is_pytest_file(path: str) -> bool:
-    return path.endswith(PYTEST_SUFFIX) and is_named_as_test(path)
+def search_path(project: Project, root: Path) -> str:
+    """PATH for a command of the task's that runs in `root`, with the project's tools first."""
+    tools = interpreter(project).parent, root / "node_modules/.bin"
+    return os.pathsep.join([*map(str, tools), *os.get_exec_path()])
 
 
-def _canary(task: Task, tree: Tree, name: str) -> dict[str, bytes]:
-    for path, file in sorted(task.hidden.items()):
-        usable = file and file == tree.get(path) and file.kind != "link"
-        if usable and is_pytest_file(path) and not _MARKS_EVERY_TEST.search(tree[path].data):
-            return {path: tree[path].data + f"\n\ndef {name}():\n    assert not True\n".encode()}
-    return {}
+def _build(written: str, project: Project, workspace: Workspace, limits: Limits) -> Run:
+    command = parse_command(written)
+    env = {"PATH": search_path(project, workspace.root), **command.env}
+    done = workspace.run(command.words, env, limits)
+    errors = {BUILD: last_words(done.output)} if done.code and not done.excess else {}
+    ending = done.excess or ("broken" if errors else "finished")
+    return Run(ending, {}, done.usage, errors, done.output)
+
+
+def _after(build: Run, run: Run) -> Run:
+    """The limits on a delivery follow from the reference's usage, so that must cover both."""
+    seconds, memory = build.usage.seconds + run.usage.seconds, build.usage.memory
+    usage = replace(run.usage, seconds=seconds, memory=max(memory, run.usage.memory))
+    return replace(run, usage=usage, output=build.output + run.output)
+
+
+def load_error(run: Run, file: str) -> str:
+    what = "failed" if file == BUILD else "does not load"
+    return f"{file} {what}: {last_words(run.errors[file])}"
 
 
 def _content(path: Path) -> bytes | None:

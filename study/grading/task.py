@@ -18,9 +18,11 @@ from ...core.settings import Settings, find_settings, load_settings, suggestion
 from ...trial.command import parse_command
 from .patches import BadPatch, patched, read_delivery
 from .staging import Setup, installed_modules
-from .tree import Edits, Tree, difference, digest, read_revision, read_tree
+from .tree import Edits, Tree, difference, digest, edited, read_ignored, read_revision, read_tree
 
 TASK_FILE = "task.toml"
+# A stored study names its tasks by digest, so these keys count only where a task sets them.
+_LATER_KEYS = ("build", "fail_to_pass", "pass_to_pass")
 
 
 class TaskFile(Struct, frozen=True):
@@ -36,6 +38,13 @@ class TaskFile(Struct, frozen=True):
     python: str | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None
     grader: str | None = None
+    build: str | None = None
+    fail_to_pass: tuple[str, ...] = ()
+    pass_to_pass: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.pass_to_pass and not self.fail_to_pass:
+            raise ValueError("'pass_to_pass' needs 'fail_to_pass', the tests that the fix mends.")
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,8 @@ class Task:
     setup: Setup
     digest: str
     """A digest of everything that can change a grade, except the toolchains."""
+    built: frozenset[str] = frozenset()
+    """The files of the base that git ignores, and that a delivery therefore need not have."""
 
 
 def load_task(
@@ -63,7 +74,9 @@ def load_task(
     origin = (folder / file.base).resolve()
     hidden_at, reference_at = (_part(folder, name) for name in (file.hidden, file.reference))
     try:
-        base = _base(origin, file.revision)
+        tracked = _base(origin, file.revision)
+        built = read_ignored(origin) if file.revision else {}
+        base = edited(built, tracked)
         hidden, reference = _edits(base, hidden_at), _edits(base, reference_at)
         reference = {path: file for path, file in reference.items() if file != base.get(path)}
     except (NotEvaluated, OSError) as error:
@@ -76,8 +89,10 @@ def load_task(
         installed_modules(origin, base),
         (folder, origin, hidden_at, reference_at),
     )
-    described = digest_of(digest(base, hidden, reference), file, settings)
-    return Task(folder, hidden_at, reference_at, file, base, hidden, reference, setup, described)
+    keys = {k: v for k, v in msgspec.structs.asdict(file).items() if v or k not in _LATER_KEYS}
+    described = digest_of(digest(base, hidden, reference), keys, settings)
+    parts = folder, hidden_at, reference_at, file, base, hidden, reference, setup, described
+    return Task(*parts, built=frozenset(base.keys() - tracked.keys()))
 
 
 def digest_of(*values: object) -> str:
@@ -98,6 +113,8 @@ def _task_file(path: Path) -> TaskFile:
     except (ValueError, msgspec.ValidationError) as error:
         raise UsageError(f"{path}: {error} (docs/grading.md shows each key.)") from None
     parse_command(file.test)
+    if file.build:
+        parse_command(file.build)
     return file
 
 

@@ -3,14 +3,16 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from ...core.errors import NotEvaluated
 from ...core.files import belongs_to_a_tool
-from ...core.git import blobs, tree_entries
+from ...core.git import answer, blobs, tree_entries
+from ...core.source import Source, Unreadable
 
 _LARGEST_TREE = 2 << 30
 
@@ -33,8 +35,20 @@ Edits = Mapping[str, File | None]
 
 def read_tree(folder: Path) -> dict[str, File]:
     """Without version control, caches and installed packages. No link is followed."""
+    return _read(folder, _walk(folder.resolve()))
+
+
+def read_ignored(checkout: Path) -> dict[str, File]:
+    """The files that git ignores in a checkout, such as a compiled extension."""
+    listed = answer(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    root, names = checkout.resolve(), set((listed or "").split("\0")) - {""}
+    paths = _walk(root) if names else ()
+    return _read(checkout, (one for one in paths if one.relative_to(root).as_posix() in names))
+
+
+def _read(folder: Path, paths: Iterable[Path]) -> dict[str, File]:
     root, tree, size = folder.resolve(), {}, 0
-    for path in _walk(root):
+    for path in paths:
         status, name = path.lstat(), path.relative_to(root).as_posix()
         if (size := size + status.st_size) > _LARGEST_TREE:
             raise NotEvaluated(f"{folder} holds over 2 GiB. Remove its build output and data.")
@@ -60,6 +74,14 @@ def read_revision(repository: Path, commit: str) -> dict[str, File]:
         )
         for path, (mode, _, name) in listed.items()
     }
+
+
+def source_in(tree: Edits, path: str) -> Source | None:
+    """A file as source text, or None if it is absent, a link or unreadable."""
+    with suppress(Unreadable):
+        if (file := tree.get(path)) and file.kind != "link":
+            return Source.decode(path, file.data)
+    return None
 
 
 def write_tree(tree: Tree, folder: Path) -> None:
