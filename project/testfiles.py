@@ -35,7 +35,8 @@ _TEST_FOLDER = re.compile(
 _TEST_HELPER = re.compile(
     r"(^|/)([^/]+-snapshots|cassettes|test[-_]?(utils?|helpers?|support))/|(^|/)conftest\.py$"
     r"|\.(snap|ambr|golden|approved\.\w+|(test|spec)-d\.[cm]?tsx?)$"
-    r"|(^|[/._-])(test(ing)?[-_.]?(utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$",
+    r"|(^|[/._-])(test(ing)?[-_.]?(utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$"
+    r"|(^|/)(jest|vitest)[-_.]setup\.\w+$",
     re.IGNORECASE,
 )
 _POSSIBLE_HELPER = re.compile(

@@ -21,7 +21,7 @@ from .subjects import CalledFunction, Subject
 from .trials import FaultyEdit, Seen, attempt, confirmed, seen_in
 
 MOST_MUTANTS_ALONE = 12
-"""A test with a sound assertion is noted only after each of its mutants had a trial."""
+"""A test with a sound assertion is noted only after this many mutants, or all, had a trial each."""
 
 _SKIPPING = ("branch", "loop", "handler")
 _PASSES_APART = "It passes with all of the project's source and data broken."
@@ -155,8 +155,10 @@ class HollowExperiment:
             # An end-to-end test may drive a build or a server that no trial can edit.
             path = test.case.source.path
             is_doubtful = self._references.uses_a_helper(test) or is_end_to_end(path)
-            level: Level = "note" if is_doubtful else "finding"
             message = "It tests no project code."
+            if test.has_known_origins and self._references.types_in(test):
+                is_doubtful, message = True, "It runs no project code, and only names its types."
+            level: Level = "note" if is_doubtful else "finding"
             yield Accusation(subject, "stand-in", level, message, " ".join(evidence))
 
     def _may_be_a_stand_in(self, subject: Subject) -> bool:
@@ -174,16 +176,19 @@ class HollowExperiment:
         test, references = subject.test, self._references
         if test.type_level or not subject.is_sound:
             return not test.type_level
-        made = (
+        made = [
             r.function.name.split(".") for r in subject.runs if r.function.kind == "constructor"
-        )
-        unedited = references.declarations_in(test).difference(*made)
+        ]
+        if len(made) == len(subject.runs) and any(c.claim.is_operator("==") for c in test.checks):
+            return False  # The class may declare the value, or inherit it.
+        unedited = references.declarations_in(test).difference(*made, references.types_in(test))
         return not unedited and not references.may_read_files(test)
 
     def _with_mutants(self, subjects: list[Subject], crashes: bool) -> Iterator[Verdict]:
         """Try tests that passed the no-ops. `crashes` says that they fail if a function raises."""
-        alone = {one: faults.mutants(one.runs) for one in subjects if crashes and one.is_sound}
-        subjects = [one for one in subjects if len(alone.get(one, ())) <= MOST_MUTANTS_ALONE]
+        alone = {
+            one: _spread(faults.mutants(one.runs)) for one in subjects if crashes and one.is_sound
+        }
         asserting = [one for one in subjects if not crashes or _asserts(one)]
         for operators, variant in faults.MUTANT_GROUPS:
             self._try(asserting, partial(_group, operators, variant))
@@ -214,6 +219,11 @@ class HollowExperiment:
 
     def _keep(self, subjects: Iterable[Subject]) -> None:
         self._open = dict.fromkeys(subjects)
+
+
+def _spread(mutants: list[FaultyEdit]) -> list[FaultyEdit]:
+    count = min(len(mutants), MOST_MUTANTS_ALONE)
+    return [mutants[at * len(mutants) // count] for at in range(count)]
 
 
 def _single(

@@ -44,13 +44,19 @@ class ProjectUses:
         return not names.isdisjoint(self._declared)
 
     def may_read_files(self, test: Facts) -> bool:
+        """A page needs no such doubt: the code that fills it is recorded, and can be edited."""
         terms = [term for _, term in self._reached(test)]
         strings = (term.text.rpartition("/")[2] for term in terms if term.kind == "string")
-        return may_look_outside(terms) or not self._file_names.isdisjoint(strings)
+        return may_look_outside(terms, page=False) or not self._file_names.isdisjoint(strings)
 
     def declarations_in(self, test: Facts) -> set[str]:
         """The project's constants and types that a test names."""
         return {name for name in self._identifiers(test) if self._declared.get(name)}
+
+    def types_in(self, test: Facts) -> set[str]:
+        """The project's types in a test's annotations. A type checker may fail it over those."""
+        as_values = {term.text for _, term in self._reached(test)}
+        return self.declarations_in(test) - as_values
 
     def uses_a_helper(self, test: Facts) -> bool:
         """Whether it uses code of another of the tests' files, which may be what it tests."""

@@ -20,7 +20,6 @@ def checked_elsewhere(test: Facts, suite: SuiteIndex) -> bool:
         or any(_mark_may_check(mark, test) for mark in (*case.marks, *case.inherited))
         or any(_may_check_unseen(call, test) for call in test.calls)
         or any(map(_calls_what_it_is_given, test.body.find("function")))
-        or any(map(_injects_an_error, test.body.walk()))
         or any(map(_turns_warnings_into_errors, test.calls))
         or (_inherits(test) and not test.calls)  # It switches off a test of its base class.
     )
@@ -76,14 +75,6 @@ def _calls_what_it_is_given(callback: Term) -> bool:
     """Whether a callback calls one of its parameters, which may be a function that asserts."""
     given = {name.text for name in callback.parts[1].find("name")} - {"resolve", "reject"}
     return any(call.dotted in given for call in callback.find("call"))
-
-
-def _injects_an_error(term: Term) -> bool:
-    """Whether it makes a stub raise. The test then fails if that error escapes."""
-    if term.kind in ("assign", "keyword") and "side_effect" in (term.text, term.parts[0].name):
-        raised = term.parts[-1].name
-        return raised[:1].isupper() and not raised.isupper() and not raised.endswith("Mock")
-    return term.kind == "raise" or term.text.startswith("mockRejected")
 
 
 def _turns_warnings_into_errors(call: Term) -> bool:

@@ -1,11 +1,11 @@
 """Builds the `Facts` of one test, which are all that the rules see of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ...languages.terms import Term, words
+from ...languages.terms import Term
 from ...languages.testcases import Case
 from ...rules.testcode.facts import Check, Facts
 from ...rules.testcode.scope import Scope
@@ -22,10 +22,7 @@ _FOR_THE_COMPILER = re.compile(
     r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|\bvar _ "
     r"|\b(const|let) _\w*!?: |\binterface \w+<|\b(expect|assert)_?[tT]ype|\bassert\w*<"
 )
-_ANNOTATED = re.compile(r"^\s*(const |let )?\w+: [^=\n]+(=|<$)|\w(::)?<[\w&'][^;\n]*>\(", re.M)
-_ABOUT_TYPES = re.compile(
-    r"\b(types?|typed|typing|typings|typescript|compiles?|infer\w*|send|sync)\b"
-)
+_ANNOTATED = re.compile(r"\b(const|let) \w+: [^=\n]*[A-Z]|\w(::)?<[\w&'][^;\n]*>\(")
 _PROPERTY_MARKS = frozenset({"given", "prop", "proptest", "quickcheck", "Property"})
 
 
@@ -43,7 +40,7 @@ def facts_of(case: Case, suite: SuiteIndex) -> Facts:
         checks=tuple(checks),
         setup=tuple(step for outer in case.around for step in _setup(outer, reader.scope)),
         checked_elsewhere=False,
-        type_level=_is_for_the_compiler(case),
+        type_level=generators is None and _is_for_the_compiler(case, checks, reader.scope),
         generators=generators,
         skip=next((skip.site for skip in skips(case) if not skip.condition), None),
         code_files=lambda: suite.code_files,
@@ -111,9 +108,12 @@ def _loads_project(step: Term, scope: Scope) -> bool:
     return step.kind == "import"
 
 
-def _is_for_the_compiler(case: Case) -> bool:
+def _is_for_the_compiler(case: Case, checks: Sequence[Check], scope: Scope) -> bool:
+    """Whether it has a check of types, or names a type and asserts nothing about a result."""
     written = case.source.slice(case.start, case.end)
     if _FOR_THE_COMPILER.search(written):
         return True
-    about = " ".join(map(words, [case.source.path, *case.qualified]))
-    return bool(_ANNOTATED.search(written) and _ABOUT_TYPES.search(about))
+    claims = (check.claim for check in checks if not check.claim.is_operator("completes"))
+    return bool(_ANNOTATED.search(written)) and all(
+        term.kind in ("name", "constant", "operator") for term in scope.reach(claims)
+    )

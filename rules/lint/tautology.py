@@ -56,7 +56,8 @@ def _why_always_true(claim: Term, test: Facts) -> str | None:
         reasons = [_why_always_true(part, test) for part in claim.parts]
         return reasons[0] if all(reasons) else None
     if claim.is_operator("==", "is", "<=", ">=", "<", ">"):
-        return _why_comparison_holds(claim, test) or _why_typeof_holds(claim, test)
+        reasons_for = (_why_comparison_holds, _why_typeof_holds, _why_it_is_read_back)
+        return next(filter(None, (why(claim, test) for why in reasons_for)), None)
     if claim.kind in ("call", "attribute") and _MOCK_TYPO.fullmatch(claim.name):
         return f"a mock makes up `{claim.name}`, and it is always true"
     return _why_presence_holds(claim, test)
@@ -114,6 +115,27 @@ def _only_computes(test: Facts) -> bool:
     return len(calls) <= 1 and next(effects, None) is None and len(test.checks) == 1
 
 
+def _why_it_is_read_back(claim: Term, test: Facts) -> str | None:
+    """Recognise a field of a literal that the test wrote, and that no other code can have seen."""
+    if any(test.scope.origin(call) != "plain" for call in test.calls):
+        return None
+    written, expected = (_field(side, test) for side in claim.parts)
+    is_same = written.is_literal and written.shape == expected.shape
+    is_own = claim.parts[0].kind == "attribute" and test.body.holds(written)
+    return "it reads back a value that the test wrote" if is_same and is_own else None
+
+
+def _field(term: Term, test: Facts) -> Term:
+    """The value of `a.b.c`, where a mapping gives it and no later entry may replace it."""
+    if term.kind == "attribute" and (owner := _field(term.parts[0], test)).kind == "mapping":
+        for entry in owner.parts[::-1]:
+            if entry.kind != "keyword":
+                break
+            if entry.text == term.text:
+                return _field(entry.parts[0], test)
+    return test.scope.value(term)
+
+
 def _why_typeof_holds(claim: Term, test: Facts) -> str | None:
     left, right = claim.parts
     is_query = left.is_operator("typeof") and right.text == "function"
@@ -135,7 +157,7 @@ def _why_presence_holds(claim: Term, test: Facts) -> str | None:
         if value.kind == "call" and value.text == "new":
             return "`new` always gives an object"
         return _why_it_exists(subject, test)
-    if claim.kind == "call" and claim.dotted == "callable" and claim.arguments:
+    if claim.kind == "call" and claim.dotted in ("callable", "hasattr") and claim.arguments:
         return _why_it_exists(claim.arguments[0], test)
     return _why_it_exists(claim, test)
 
@@ -148,7 +170,8 @@ def _why_it_exists(subject: Term, test: Facts) -> str | None:
     compiled = test.case.source.path.endswith((".ts", ".tsx"))
     if value.kind == "function" and not value.parts[0].find("name") and not compiled:
         return "a function is always there, and this one is not called"
-    imported = subject.kind == "name" and value.links[0].kind == "import" and not value.find("call")
+    values = test.scope.values(subject) if subject.kind == "name" else []
+    imported = values and all(v.links[0].kind == "import" and not v.find("call") for v in values)
     if imported and not subject.text.isupper() and _calls_no_project_code(test):
         return f"`{subject.text}` is imported, so it is there, and it is not called"
     return None

@@ -52,8 +52,8 @@ _DOCUMENT = _names("document localStorage")
 _OWN_DOCUMENT = _names("createElement innerHTML setItem")
 
 
-def may_look_outside(reached: Iterable[Term]) -> bool:
-    """Whether code with only plain names may still see the project's files, programs or page."""
+def may_look_outside(reached: Iterable[Term], page: bool = True) -> bool:
+    """Whether code with only plain names may still see the project's files, programs or `page`."""
     reached = list(reached)
     said = {term.text for term in reached if term.kind != "other"}
     names = {term.text for term in reached if term.kind in ("name", "attribute", "import")}
@@ -67,7 +67,7 @@ def may_look_outside(reached: Iterable[Term]) -> bool:
     if any(map(_FILE_ACCESS.fullmatch, names)) and not said & _TEMPORARY:
         return True
     custom_element = any(re.search(r"(^|<)[a-z]+-[a-z-]+($|[ >])", text) for text in said)
-    return bool(said & _DOCUMENT) and (custom_element or not said & _OWN_DOCUMENT)
+    return page and bool(said & _DOCUMENT) and (custom_element or not said & _OWN_DOCUMENT)
 
 
 PLAIN_MARKS = _names(

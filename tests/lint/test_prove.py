@@ -25,6 +25,16 @@ SHOP = """
             return 4
         return None
 
+    class Shelf:
+        depth = 30
+
+        def __init__(self):
+            self.items = []
+
+    def restock(log, sizes=(1, 2, 3, 4, 5, 6, 7, 8, 9)):
+        for name in ("a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m"):
+            log.append(name)
+
     def search(word):
         return [name for name in ("tea", "rum") if word in name]
 """
@@ -45,6 +55,14 @@ PYTHON = """
 
     def test_constant():
         assert LIMIT == 3
+
+    def test_default_of_a_class():
+        assert shop.Shelf().depth == 30
+
+    def test_long_function():
+        log = []
+        shop.restock(log)
+        assert isinstance(log, list)
 
     def test_constant_from_a_fixture(limit):
         assert limit == 3
@@ -136,6 +154,7 @@ def test_python_and_its_recomputation(root, tmp_path):
         "test_loop_that_is_empty": ("conditional-assertion", "finding", "proven"),
         "test_works": ("no-assertion", "note", "proven"),
         "test_unrelated_assertion": ("no-assertion", "note", "proven"),
+        "test_long_function": ("no-assertion", "note", "proven"),
         "test_any_size": ("accepts-anything", "finding", "proven"),
         "test_slip": ("tautology", "finding", "proven"),
         "test_needs_a_number": ("no-assertion", "note", "suspected"),
@@ -180,8 +199,11 @@ def test_tests_that_do_not_load_are_said_to_be_untried(root):
 def test_typescript(root):
     files = {
         "package.json": '{"type": "module", "devDependencies": {"vitest": "*"}}',
+        "vitest.config.js": "export default { test: { setupFiles: ['./vitest.setup.js'] } };",
+        "vitest.setup.js": "import { beforeEach } from 'vitest';\nbeforeEach(() => { isNaN(1); });",
         "src/shop.ts": """
             export const LIMIT = 3;
+            export interface Order { sizes: number[] }
             export function total(a: number, b: number): number { return a + b; }
             export function isFree(price: number): boolean { return price === 0; }
             export const search = (word: string): string[] => ['tea'].filter((n) => n === word);
@@ -189,12 +211,20 @@ def test_typescript(root):
         "src/shop.test.ts": """
             import { isIP } from 'node:net';
             import { expect, it } from 'vitest';
-            import { LIMIT, isFree, search, total } from './shop';
+            import { LIMIT, type Order, isFree, search, total } from './shop';
 
             it('exact', () => { expect(total(3, 4)).toBe(7); });
             it('absence', () => { expect(isFree(3)).toBe(false); });
             it('constant', () => { expect(LIMIT).toBe(3); });
             it('library', () => { expect(isIP('::1')).toBe(6); });
+            it('types', () => {
+              const order: Order = { sizes: [4] };
+              expect(order.sizes).toHaveLength(1);
+            });
+            it('page', () => {
+              const document = { title: 'tea' };
+              expect(document.title.length).toBe(3);
+            });
             it('slip', () => { expect(total(3, 4) === 7); });
             it('crash', () => { expect(() => total(3, 4)).not.toThrow(); });
             it('empty', () => { for (const name of search('x')) { expect(name).toBe('x'); } });
@@ -207,6 +237,8 @@ def test_typescript(root):
     (write(root, files) / "node_modules").symlink_to(FIXTURES / "node/node_modules")
     assert proven(root) == {
         "library": ("stand-in", "finding"),
+        "types": ("stand-in", "note"),
+        "page": ("stand-in", "finding"),
         "slip": ("missing-matcher", "finding"),
         "crash": ("no-assertion", "note"),
         "empty": ("conditional-assertion", "finding"),
