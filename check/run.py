@@ -36,7 +36,6 @@ from ..relevance.run import relevance, with_notes
 from ..trial.lab import Lab
 from .claims.handoff import Handoff
 from .claims.run import claims
-from .wording import with_wording_marked
 
 if TYPE_CHECKING:
     from .load_map import Survey
@@ -267,8 +266,12 @@ class _Steps:
 
     def _mutate(self, seconds: float | None) -> Mutation:
         self._progress("listing the mutants", 0, 1)
-        options = dataclasses.replace(self._plan.mutation, budget=seconds)
-        return with_wording_marked(self._project, mutate(self._lab, options, self._progress))
+        # A score that can fail the check needs a fair sample.
+        useful_first = bool(self._project.change) and self._project.settings.fail_under is None
+        options = dataclasses.replace(
+            self._plan.mutation, budget=seconds, useful_first=useful_first
+        )
+        return mutate(self._lab, options, self._progress)
 
     def _claims_in(self, report: Report) -> _Fields:
         handoff = self._plan.handoff

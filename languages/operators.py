@@ -34,6 +34,9 @@ class Table:
     """Whether a file cannot compile, where that can be told without the project's toolchain."""
     rejected: Callable[[str], bool] = lambda _: False
     """Whether a suite's load error is a compile error, so the mutant is invalid, not killed."""
+    unpacked: Callable[[Node], Node | None] = lambda _: None
+    """A list of the expressions in a node that the grammar reads as mere tokens. It lies in
+    another tree, with the same offsets."""
 
     def qualified_name(self, nodes: Iterable[Node]) -> str:
         """Join the names that nested nodes define, given innermost first, as in `Cart.add`."""

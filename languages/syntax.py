@@ -13,6 +13,10 @@ from .language import EmbeddedCode
 from .registry import find_grammar, grammar_for, grammar_named, languages
 
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
+_ASSIGNMENTS = (
+    *("assignment", "assignment_expression", "assignment_statement", "_declarator"),
+    *("let_declaration", "short_var_declaration", "const_spec", "var_spec", "const_item"),
+)
 
 
 def language_of(path: str) -> str | None:
@@ -73,6 +77,18 @@ def ancestors(node: Node) -> Iterator[Node]:
     while parent:
         yield parent
         parent = parent.parent
+
+
+def assignment_sides(node: Node) -> tuple[Node, Node] | None:
+    """The target and the value of an assignment or a declaration, in any of the grammars."""
+    if not node.type.endswith(_ASSIGNMENTS):
+        return None
+    field = node.child_by_field_name
+    target = field("left") or field("name") or field("pattern")
+    value = field("right") or field("value")
+    if target and target.type == "expression_list" and target.named_child_count == 1:
+        target = target.named_children[0]
+    return (target, value) if target and value else None
 
 
 def syntax_errors(root: Node) -> Iterator[Node]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -12,6 +12,7 @@ from tree_sitter import Node
 from ..core.errors import UsageError
 from ..core.project import Project
 from ..core.source import Source, Unreadable
+from ..languages.dialect import dialect_of
 from ..languages.editable import editable
 from ..languages.operators import Table
 from ..languages.registry import language_for
@@ -26,6 +27,8 @@ from .native import Candidate, enclosing_function, ignored_lines, native_candida
 class Catalogue(Struct, frozen=True):
     mutants: list[Mutant]
     unparsed: dict[str, str]
+    unmutated_lines: dict[str, tuple[int, ...]] = {}
+    """By file, the changed lines of code that no mutant touches."""
 
 
 def readable_sources(project: Project, files: Sequence[str]) -> tuple[list[Source], dict[str, str]]:
@@ -45,6 +48,7 @@ def list_mutants(project: Project, files: Sequence[str], cached: bool = True) ->
     native = project.settings.operators == "native"
     foreign = None if native else mutmut_candidates(project, sources, cached)
     mutants: list[Mutant] = []
+    unmutated_lines = {}
     for source in sources:
         root, table = parse(source), language_for(source.path).operators()
         if error_node := next(syntax_errors(root), None):
@@ -59,14 +63,35 @@ def list_mutants(project: Project, files: Sequence[str], cached: bool = True) ->
             )
         else:
             candidates, ignored = foreign.get(source.path, []), set()
-        found = _identified(
-            source, root, table, candidates, ignored if project.suppressions else set()
-        )
+        ignored = ignored if project.suppressions else set()
+        found = list(_identified(source, root, table, candidates, ignored))
         if project.change:
             changed = project.change.lines(source.path)
-            found = (m for m in found if source.line_at(m.edit.start) in changed)
+            found = [m for m in found if source.line_at(m.edit.start) in changed]
+            if bare := _without_mutants(source, root, changed, found):
+                unmutated_lines[source.path] = bare
         mutants += found
-    return Catalogue(mutants, unparsed)
+    return Catalogue(mutants, unparsed, unmutated_lines)
+
+
+def _without_mutants(
+    source: Source, root: Node, changed: Collection[int], mutants: Sequence[Mutant]
+) -> tuple[int, ...]:
+    """Comments, imports, types, brackets and the head of a definition do not count as code."""
+    dialect, table = dialect_of(source.path), language_for(source.path).operators()
+    lines, pending = set(), [root]
+    while pending:
+        if dialect.is_inert(node := pending.pop()) or dialect.is_type(node):
+            continue
+        if table.scope(node) and (body := node.child_by_field_name("body")):
+            pending.append(body)
+        elif node.named_child_count:
+            pending += node.named_children
+        elif node.text and node.text.strip(b"{}()[]; \t\r\n") and node.type != "pass_statement":
+            lines.add(source.line_at(node.start_byte))
+    for edit in (mutant.edit for mutant in mutants):
+        lines.difference_update(range(source.line_at(edit.start), source.line_at(edit.end) + 1))
+    return tuple(sorted(lines.intersection(changed)))
 
 
 def _identified(

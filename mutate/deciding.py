@@ -1,5 +1,6 @@
 """Deciding a list of mutants on all workers, within a budget and from the cache."""
 
+import copy
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
@@ -9,10 +10,12 @@ from ..core.errors import NotEvaluated
 from ..core.progress import Progress, silent
 from ..trial.baseline import some_of
 from ..trial.combined import Combined
+from ..trial.containment import Containment
 from ..trial.lab import Lab
 from ..trial.loading import NotLoaded
 from ..trial.workspace import Cancelled
 from .cache import Cache
+from .collisions import PortWatch, other_conflict, port_conflict
 from .judges import SuiteEngines
 from .mutant import Decision, Findings, Mutant
 from .schedule import decide_all
@@ -37,7 +40,11 @@ class Decider:
         self._files, self._fast, self._exhaustive = files, fast, exhaustive
         # A fast engine runs its own baseline, so skip the lab's unless it is known or needed.
         is_needed = files and (lab.has_baseline or isinstance(lab.runner, Combined))
-        self._judges = self._judges_in(lab.judges if is_needed else [lab])
+        self.containment = None if lab.project.sandbox else Containment()
+        self._labs = lab.judges if is_needed else [lab]
+        self._judges = self._new_judges()
+        self._earlier = set(self.findings.flaky), len(self.findings.notes)
+        self._ports = PortWatch() if self._jobs > 1 else None
         if not self._known:
             self._judges.start()
 
@@ -46,6 +53,8 @@ class Decider:
 
     def __exit__(self, *_: object) -> None:
         self._judges.close()
+        if self._ports:
+            self._ports.stop()
 
     def decide(
         self,
@@ -69,18 +78,11 @@ class Decider:
         ]
 
         def decide(mutant: Mutant) -> None:
-            if mutant.id not in decisions and not wanted(mutant, dict(decisions)):
+            if self._collided or (
+                mutant.id not in decisions and not wanted(mutant, dict(decisions))
+            ):
                 return
-            lines = self._judges.lines_run(mutant) if cache else None
-            decision = cache.decision(mutant, lines) if cache else None
-            if decision and flaky.isdisjoint(decision.killers):
-                self.reused.add(mutant.id)
-            else:
-                self.reused.discard(mutant.id)
-                decision = self._judges.decide(mutant)
-                if cache:
-                    cache.add(mutant, lines, decision, self.findings)
-            decisions[mutant.id] = self._known[mutant] = decision
+            decisions[mutant.id] = self._known[mutant] = self._decision(mutant, cache)
             progress("mutants", len(decisions), len(mutants))
 
         if waiting:
@@ -89,18 +91,25 @@ class Decider:
         if cache and mutants:
             cache.leave_out(self._lab.left_out if self._lab.has_baseline else ())
             flaky |= cache.flaky
+            cache.compare()
         if not waiting:
             return decisions
-        jobs = 1 if self.findings.one_at_a_time else self._lab.jobs
+        examined = set(flaky)
         if budget is None:
             waiting.sort(key=lambda mutant: mutant.id not in self.findings.slow)
         try:
-            decide_all(waiting, decide, jobs, budget and self._deadline(budget))
+            decide_all(waiting, decide, self._jobs, budget and self._deadline(budget))
+            if conflict := self._conflict_among(flaky - examined):
+                decisions.clear()
+                self._forget(cache)
+                self._take_turns(conflict, mutants)
+                decide_all(mutants, decide, 1, budget and self._deadline(budget))
             # Decide a mutant again if the test that killed it was later found to be flaky.
             while doubtful := [
                 m for m in mutants if _killed_by_flaky_test(decisions.get(m.id), flaky)
             ]:
-                decide_all(doubtful, decide, jobs, None)
+                self._judges.collect()
+                decide_all(doubtful, decide, self._jobs, None)
         except Cancelled as cancelled:
             self.cancelled = cancelled
         self._judges.collect()
@@ -110,15 +119,76 @@ class Decider:
             if not _killed_by_flaky_test(one, flaky)
         }
 
-    def _judges_in(self, labs: Sequence[Lab]) -> SuiteEngines:
-        if not labs:
+    def _decision(self, mutant: Mutant, cache: Cache | None) -> Decision:
+        decision = cache.decision(mutant) if cache else None
+        if decision and self.findings.flaky.isdisjoint(decision.killers):
+            self.reused.add(mutant.id)
+            return decision
+        self.reused.discard(mutant.id)
+        decision = self._judges.decide(mutant)
+        if cache:
+            cache.add(mutant, decision, self.findings)
+        return decision
+
+    def _forget(self, cache: Cache | None) -> None:
+        self._known.clear()
+        self.reused.clear()
+        if cache:
+            cache.forget()
+
+    @property
+    def _jobs(self) -> int:
+        return 1 if self.findings.one_at_a_time else self._lab.jobs
+
+    @property
+    def _collided(self) -> bool:
+        """Whether a control run has shown that the workers of this round disturb each other."""
+        return self._jobs > 1 and self._judges.takes_turns
+
+    def _new_judges(self) -> SuiteEngines:
+        if not self._labs:
             raise NotEvaluated(
                 f"No test passes, with the change or without it: {some_of(self._lab.left_out)}. "
                 "See that the tests have the services and settings that they need."
             )
+        labs = list(map(self._for_mutants, self._labs))
         return SuiteEngines(labs, self._files, self.findings, self._fast, self._exhaustive)
 
+    def _for_mutants(self, lab: Lab) -> Lab:
+        view = copy.copy(lab)
+        view.jobs, view.containment = self._jobs, self.containment
+        return view
+
     def _prepare(self, mutants: Sequence[Mutant]) -> None:
+        self._prepare_judges(mutants)
+        if ports := self._ports:
+            conflict = (
+                port_conflict(self._for_mutants(self._lab), ports) if self._jobs > 1 else None
+            )
+            ports.stop()
+            self._ports = None
+            if conflict := conflict or self._conflict_among(self.findings.flaky - self._earlier[0]):
+                self._take_turns(conflict, mutants)
+
+    def _conflict_among(self, flaky: set[str]) -> str | None:
+        """A test that failed while other trials ran may not be flaky at all."""
+        if self._collided:
+            return "Two runs of the suite at once fail"
+        if not flaky or self._jobs == 1:
+            return None
+        return other_conflict(self._for_mutants(self._lab), flaky)
+
+    def _take_turns(self, conflict: str, mutants: Sequence[Mutant]) -> None:
+        """Start again with one worker, without what overlapping runs seemed to show."""
+        self._judges.close()
+        findings, (flaky, notes) = self.findings, self._earlier
+        findings.flaky.intersection_update(flaky)
+        findings.notes[notes:] = [f"{conflict}, so one mutant ran at a time."]
+        findings.one_at_a_time = True
+        self._judges = self._new_judges()
+        self._prepare_judges(mutants)
+
+    def _prepare_judges(self, mutants: Sequence[Mutant]) -> None:
         lab, knew = self._lab, self._lab.has_baseline
         try:
             self._judges.prepare(mutants)
@@ -126,7 +196,8 @@ class Decider:
             if knew or isinstance(refusal, Cancelled | NotLoaded) or not lab.left_out:
                 raise
             self._judges.close()
-            self._judges = self._judges_in(lab.judges)
+            self._labs = lab.judges
+            self._judges = self._new_judges()
             self._judges.prepare(mutants)
 
     def _deadline(self, budget: float) -> float:

@@ -1,24 +1,30 @@
 """Grouping survivors by their cause, and saying which test is missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
 from ..core.model.mutation import MISSED, Gap
 from ..core.source import Source, shared_start
 from ..languages.operators import BOUNDARY
-from ..languages.syntax import ancestors, text
+from ..languages.registry import language_for
+from ..languages.syntax import text
 from .mutant import Decision, Mutant
+from .native import nodes_around
 
 _QUOTED_LENGTH = 48
 _RAISES = ("raise_statement", "throw_statement")
 
 
 def gaps_in(
-    source: Source, root: Node, mutants: Sequence[Mutant], decisions: Mapping[str, Decision]
+    source: Source,
+    root: Node,
+    mutants: Sequence[Mutant],
+    decisions: Mapping[str, Decision],
+    minor: Collection[str] = (),
 ) -> Iterator[Gap]:
-    """`mutants` are all those of one file, in source order."""
+    """`mutants` are all those of one file, in source order. `minor` has the ids of some."""
     groups: dict[tuple[str | None, object], list[Mutant]] = defaultdict(list)
     stretch = 0
     for mutant in mutants:
@@ -26,7 +32,9 @@ def gaps_in(
         stretch += status in ("survived", "killed", "timeout")
         if status in MISSED:
             # Code that nothing runs is one cause, however many statements it has.
-            cause = stretch if status == "no_coverage" else _statement(_node(root, mutant))
+            cause = (
+                stretch if status == "no_coverage" else _statement(_around(source, root, mutant))
+            )
             groups[mutant.function, cause].append(mutant)
     for group in groups.values():
         first, last = (source.line_at(m.edit.start) for m in (group[0], group[-1]))
@@ -38,18 +46,24 @@ def gaps_in(
             )
         else:
             ranked = [(_advice(source, root, m, decisions[m.id].differs), m) for m in group]
-            (_, advice), best = min(ranked, key=lambda entry: entry[0][0])
+            (_, advice), best = min(ranked, key=lambda e: (e[1].id in minor, e[0][0]))
             group.sort(key=lambda mutant: mutant is not best)
             first = source.line_at(best.edit.start)
         ids = tuple(mutant.id for mutant in group)
         yield Gap(
-            file=source.path, line=first, function=group[0].function, advice=advice, mutants=ids
+            file=source.path,
+            line=first,
+            function=group[0].function,
+            advice=advice,
+            mutants=ids,
+            only_wording=all(one in minor for one in ids),
         )
 
 
 def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) -> tuple[int, str]:
     """Return a rank and the advice. Broad causes rank first, since they explain narrower ones."""
-    edit, node = mutant.edit, _node(root, mutant)
+    edit, nodes = mutant.edit, _around(source, root, mutant)
+    node, statement = nodes[0], _statement(nodes)
     old, new = source.slice(edit.start, edit.end), edit.replacement
     if mutant.operator.startswith("drop-"):
         return 0, f"no test notices if {_quoted(old)} is left out"
@@ -68,18 +82,19 @@ def _advice(source: Source, root: Node, mutant: Mutant, differs: bool | None) ->
         return 3, f"no test notices if {_quoted(old)} change places"
     if mutant.operator == "reverse":
         return 3, f"no test checks the order in {_quoted(old or text(node.parent))}"
-    if _statement(node).type in _RAISES:
-        return 4, f"no test checks the details of {_quoted(text(_statement(node)))}"
+    if statement.type in _RAISES:
+        return 4, f"no test checks the details of {_quoted(text(statement))}"
     # A bare operator or a piece of a string says too little without what surrounds it.
     around = next(
-        (n for n in (node, *ancestors(node)) if n.named_child_count and n.text != old.encode()),
+        (n for n in nodes if n.named_child_count and n.text != old.encode()),
         node,
     )
     before, after = (
         source.slice(around.start_byte, edit.start),
         source.slice(edit.end, around.end_byte),
     )
-    return 5, "no test tells {} from {}".format(
+    # An edit inside a pattern says more than the "XX" before it.
+    return 5 + (mutant.operator == "string"), "no test tells {} from {}".format(
         *_contrasted(before + old + after, before + new + after)
     )
 
@@ -93,13 +108,13 @@ def _contrasted(*versions: str) -> list[str]:
     return [_quoted("..." + code[parting - _QUOTED_LENGTH // 3 :]) for code in (one, other)]
 
 
-def _node(root: Node, mutant: Mutant) -> Node:
-    return root.descendant_for_byte_range(mutant.edit.start, mutant.edit.end) or root
+def _around(source: Source, root: Node, mutant: Mutant) -> list[Node]:
+    return nodes_around(root, language_for(source.path).operators(), mutant.edit)
 
 
-def _statement(node: Node) -> Node:
+def _statement(nodes: Sequence[Node]) -> Node:
     kinds = ("statement", "definition", "declaration", "elif_clause")
-    return next((outer for outer in (node, *ancestors(node)) if outer.type.endswith(kinds)), node)
+    return next((outer for outer in nodes if outer.type.endswith(kinds)), nodes[0])
 
 
 def _short(code: str) -> str:

@@ -1,118 +1,198 @@
-"""Which Python functions could influence a mutant's status, given those that its tests ran.
+"""Which statuses outlast an edit to the bodies of some Python functions.
 
-A mutant can take a branch that the baseline did not, so the functions that ran are not enough.
-Any function that they name counts too, and any that is called without its name.
+A recorded run shows which tests reach a mutant, and which reach the edit. A status holds only if no
+test does both. But a mutant can take a branch that the recorded run did not, so whatever names an
+edited definition counts as edited too. Where that cannot be followed, no status holds.
 """
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
+from ..core.bounds import LARGEST_SOURCE
 from ..core.project import Project
 from ..core.source import Source
-from ..languages.syntax import parse, text
-from ..project.inputs import digest
+from ..languages.dialect import dialect_of
+from ..languages.registry import language_for
+from ..languages.syntax import captures, parse, text
+from ..project.support import is_support
 from ..project.testfiles import tests_of
+from ..trial.coverage.answers import Coverage
+from ..trial.lab import Lab
+from .mutant import Decision, Mutant
 
 _WORD = re.compile(r"\w+")
-_REFLECTION = frozenset(
-    {"getattr", "globals", "vars", "eval", "exec", "attrgetter", "methodcaller"}
-)
-_PLAIN_DECORATORS = re.compile(r"@(staticmethod|classmethod|property|\w+\.setter)")
-_NOT_A_USE = re.compile(
-    r"^\s*(from \S+ import (\([^)]*\)|[\w, ]+$)|__all__ = [\[(][^\])]*)", re.MULTILINE
-)
+_AS_A_VALUE = re.compile(r"\b\w+\b(?!\.\w)")
+_REFLECTION = frozenset({"globals", "eval", "exec", "import_module", "__import__", "modules"})
+_PROSE = (".md", ".rst")
+
+
+class _Untraceable(Exception):
+    """Any test could depend on the edit."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Fingerprint:
-    name: str
-    body: range
-    lines: range
-    digest: str
-    words: frozenset[str]
-    implicit: bool
+class _Statement:
+    """A statement at the top level of a file."""
+
+    source: Source
+    node: Node
+
+    @cached_property
+    def name(self) -> str:
+        """Empty unless it defines a function or a class."""
+        definition = self.node.child_by_field_name("definition") or self.node
+        return language_for(self.source.path).operators().scope(definition) or ""
+
+    @cached_property
+    def code(self) -> str:
+        """Without comments, docstrings, and imports that keep a name as it is."""
+        dialect, start = dialect_of(self.source.path), self.node.start_byte
+        data, pending = bytearray(self.node.text or b""), [self.node]
+        while pending:
+            node = pending.pop()
+            acts = any(child.type in ("block", "aliased_import") for child in node.children)
+            if acts or not dialect.is_inert(node):
+                pending += node.named_children
+            else:
+                data[node.start_byte - start : node.end_byte - start] = b" " * len(node.text or b"")
+        return data.decode(errors="replace")
+
+    @property
+    def is_called_unnamed(self) -> bool:
+        """Whether a decorator, a base class or the interpreter may call it."""
+        is_derived = self.node.child_by_field_name("superclasses") is not None
+        return is_derived or self.node.type == "decorated_definition" or self.name[:2] == "__"
 
 
+@dataclass(frozen=True)
 class Influence:
-    def __init__(self, project: Project, sources: Sequence[Source]) -> None:
-        self._functions = {s.path: list(_functions(s, parse(s), False)) for s in sources}
-        self._named: dict[str, list[_Fingerprint]] = defaultdict(list)
-        for function in (f for functions in self._functions.values() for f in functions):
-            self._named[function.name].append(function)
-        outlines = [self._outline(source) for source in sources]
-        self.outline = digest(outlines)
-        """The digest of the mutated files without the bodies of their functions."""
-        unwatched = (p for p in project.files if p.endswith(".py") and p not in self._functions)
-        others = [
-            (project.read(p) or b"").decode(errors="replace")
-            for p in unwatched
-            if not tests_of(project).includes(p)
-        ]
-        uses = re.sub(r"\bdef \w+", "", _NOT_A_USE.sub(_aliases, "\n".join([*outlines, *others])))
-        words = set(_WORD.findall(uses))
-        self._always = {
-            f for fs in self._named.values() for f in fs if f.implicit or f.name in words
-        }
-        self._digests: dict[frozenset[_Fingerprint], str | None] = {}
+    project: Project
+    coverage: Coverage
+    affected: set[str]
+    """The tests that may reach the edit, on any branch."""
 
-    def of(self, lines: Mapping[str, Sequence[int]]) -> str | None:
-        """A digest of the functions that matter, or None if any could."""
-        ran = frozenset(f for file, of in lines.items() for f in self._functions_at(file, of))
-        if ran not in self._digests:
-            found, pending = {*ran, *self._always}, [*ran, *self._always]
-            while pending:
-                for name in pending.pop().words & self._named.keys():
-                    pending += set(self._named[name]) - found
-                    found.update(self._named[name])
-            reflective = any(function.words & _REFLECTION for function in found)
-            self._digests[ran] = None if reflective else digest(sorted(f.digest for f in found))
-        return self._digests[ran]
-
-    def _functions_at(self, file: str, lines: Sequence[int]) -> Iterator[_Fingerprint]:
-        functions = self._functions.get(file, [])
-        starts = [function.lines.start for function in functions]
-        for line in lines:
-            index = bisect_right(starts, line) - 1
-            if index >= 0 and line in functions[index].lines:
-                yield functions[index]
-
-    def _outline(self, source: Source) -> str:
-        edges = [0, *(e for f in self._functions[source.path] for e in (f.body.start, f.body.stop))]
-        spans = zip(edges[::2], [*edges[1::2], len(source.data)], strict=True)
-        return "".join(source.slice(start, end) for start, end in spans)
+    def spares(self, mutant: Mutant, decision: Decision) -> bool:
+        line = self.project.source(mutant.file).line_at(mutant.edit.start)
+        reaching = self.coverage.tests_reaching(mutant.file, [line])
+        if reaching is None or not self.affected.isdisjoint(reaching):
+            return False
+        # A test may have reached the mutant only through the former code.
+        witnesses = {*decision.killers, *decision.covered_by}
+        is_witnessed = bool(witnesses) or decision.status in ("no_coverage", "equivalent")
+        return is_witnessed and witnesses.issubset(reaching)
 
 
-def _aliases(statement: re.Match[str]) -> str:
-    """Keep an import only if it renames something, since importing a function does not call it."""
-    return statement[0] if re.search(r"\bas\b", statement[0]) else ""
+def influence_of(lab: Lab, earlier: Sequence[Source]) -> Influence | None:
+    """`earlier` has the former version of each file that differs. None if any test could tell.
 
-
-def _functions(source: Source, node: Node, called_back: bool) -> Iterator[_Fingerprint]:
-    """Yield a fingerprint of each outermost function.
-
-    `called_back` is true inside a subclass, whose base may call a method that the project never
-    names. This does not use `project.functions`, which also works out no-ops with libcst and would
-    slow each cached run.
+    Unless the lab has a baseline, this runs the suite once to record it.
     """
-    for child in node.named_children:
-        body = child.child_by_field_name("body")
-        if child.type == "function_definition" and body:
-            name = text(child.child_by_field_name("name"))
-            decorators = [text(d) for d in node.named_children if d.type == "decorator"]
-            wrapped = not all(map(_PLAIN_DECORATORS.fullmatch, decorators))
-            yield _Fingerprint(
-                name,
-                range(body.start_byte, body.end_byte),
-                range(source.line_at(body.start_byte), source.line_at(body.end_byte - 1) + 1),
-                digest(source.path, text(child)),
-                frozenset(_WORD.findall(text(body))),
-                implicit=name.startswith("__") or wrapped or called_back,
-            )
-        elif child.type.endswith(("definition", "statement", "clause", "block")):
-            derived = child.child_by_field_name("superclasses") is not None
-            yield from _functions(source, child, called_back or derived)
+    try:
+        exposed = _Names(lab.project).leading_to(earlier)
+        with nullcontext(lab) if lab.has_baseline else Lab(lab.project, 1) as recorded:
+            tests = [*map(recorded.coverage.tests_affected, earlier)]
+            tests += (some for one in exposed for some in _tests_running(recorded, one))
+            return Influence(lab.project, recorded.coverage, set().union(*map(_known, tests)))
+    except _Untraceable:
+        return None
+
+
+def _tests_running(lab: Lab, statement: _Statement) -> list[list[str] | None]:
+    source = statement.source
+    if tests_of(lab.project).includes(source.path):
+        in_file = [test for test, one in lab.baseline.results.items() if one.file == source.path]
+        own = [test for test in in_file if statement.name in _WORD.findall(test.partition("::")[2])]
+        return [own or in_file or None]  # A fixture or a hook may serve any of them.
+    sites = language_for(source.path).probing().sites(source, statement.node)
+    return [lab.coverage.tests_reaching(source.path, site) for site in sites]
+
+
+class _Names:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def leading_to(self, earlier: Sequence[Source]) -> set[_Statement]:
+        """The edited definitions, those that name them, and so on."""
+        pending = [statement for old in earlier for statement in self._edited(old)]
+        pending += (statement for word in _REFLECTION for statement in self._naming[word])
+        found, modules = set[_Statement](), set[str]()
+        while pending:
+            if (statement := pending.pop()) in found:
+                continue
+            found.add(statement)
+            path = statement.source.path
+            is_hidden = statement.is_called_unnamed and not tests_of(self._project).includes(path)
+            if not statement.name or is_hidden or _leaves_state(statement, self._statements[path]):
+                raise _Untraceable
+            pending += self._naming[statement.name]
+            # Whoever holds a module can look up a function in it by a computed name.
+            for module in {*PurePosixPath(path).with_suffix("").parts} - modules:
+                modules.add(module)
+                pending += (
+                    s for s in self._naming[module] if module in _AS_A_VALUE.findall(s.code)
+                )
+        if not self._words_in_data.isdisjoint(statement.name for statement in found):
+            raise _Untraceable
+        return found
+
+    def _edited(self, old: Source) -> Iterator[_Statement]:
+        if not old.path.endswith(".py"):
+            raise _Untraceable
+        before, now = _statements(old), self._statements[old.path]
+        if len(before) != len(now):
+            raise _Untraceable
+        for was, statement in zip(before, now, strict=True):
+            if was.node.text != statement.node.text:
+                if _leaves_state(was, before):
+                    raise _Untraceable
+                yield statement
+
+    @cached_property
+    def _statements(self) -> dict[str, list[_Statement]]:
+        paths = (path for path in self._project.files if path.endswith(".py"))
+        return {path: _statements(self._project.source(path)) for path in paths}
+
+    @cached_property
+    def _naming(self) -> dict[str, list[_Statement]]:
+        found = defaultdict(list)
+        for statement in (one for some in self._statements.values() for one in some):
+            for word in set(_WORD.findall(statement.code)):
+                found[word].append(statement)
+        return found
+
+    @cached_property
+    def _words_in_data(self) -> set[str]:
+        """Those of templates and settings, which may name a function. Documentation does not."""
+        words = set[str]()
+        for path in self._project.files:
+            is_documentation = path.endswith(_PROSE) and ("/" not in path or is_support(path))
+            if not is_documentation and not path.endswith(".py"):
+                data = self._project.read(path, LARGEST_SOURCE) or b""
+                words.update(_WORD.findall(data.decode(errors="replace")))
+        return words
+
+
+def _statements(source: Source) -> list[_Statement]:
+    return [_Statement(source, node) for node in parse(source).named_children if not node.is_extra]
+
+
+def _leaves_state(statement: _Statement, neighbours: Sequence[_Statement]) -> bool:
+    """Whether it writes to a name of its module, where a later test could find the value."""
+    query = language_for(statement.source.path).probing().stores
+    stores = captures("python", query, statement.node)
+    written = {word for node in stores.get("store", ()) for word in _WORD.findall(text(node))[:1]}
+    shared = (one.name or text(one.node) for one in neighbours)
+    return "memo" in stores or not written.isdisjoint(_WORD.findall(" ".join(shared)))
+
+
+def _known(tests: list[str] | None) -> list[str]:
+    if tests is None:
+        raise _Untraceable
+    return tests

@@ -3,8 +3,7 @@
 import importlib
 import pkgutil
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from ..trial.reaching import tests_for
 from ..trial.runners.python.runner import PythonRunner
 from ..trial.workspace import Cancelled
 from . import engines
+from .collisions import Turns
 from .engines.plain import NeedsWholeSuite, PlainEngine
 from .mutant import Decision, Engine, Findings, Mutant
 from .unbuilt import unbuilt
@@ -31,15 +31,22 @@ class _OneSuite:
     """The engines of one suite. They start on demand, since the nearest suite usually suffices."""
 
     def __init__(
-        self, lab: Lab, files: Sequence[str], shared: Findings, fast: bool, exhaustive: bool
+        self,
+        lab: Lab,
+        files: Sequence[str],
+        shared: Findings,
+        fast: bool,
+        exhaustive: bool,
+        turns: Turns,
     ) -> None:
         self.lab, self.files = lab, files
         self.findings = Findings(flaky=shared.flaky, slow=shared.slow, notes=shared.notes)
+        self.findings.one_at_a_time = shared.one_at_a_time
         self._wants_fast, self._exhaustive = fast and bool(files), exhaustive
         self._uses_coverage = fast and not exhaustive and _uses_coverage(lab)
         self._fast: Engine | None = None
-        self._plain = PlainEngine(lab, files, self.findings, exhaustive)
-        self._lock, self._turn = threading.Lock(), threading.Lock()
+        self._plain = PlainEngine(lab, files, self.findings, exhaustive, turns)
+        self._lock, self._turns = threading.Lock(), turns
         self._prepared = False
         self._unbuilt: dict[str, Decision] = {}
         self.refusal: NotEvaluated | None = None
@@ -68,15 +75,12 @@ class _OneSuite:
     def decide(self, mutant: Mutant) -> Decision:
         if mutant.id in self._unbuilt:
             return self._unbuilt[mutant.id]
-        with self._turn if self.findings.one_at_a_time else nullcontext():
-            try:
+        try:
+            with self._turns.alone() if self.findings.one_at_a_time else self._turns.together():
                 decision = self._fast and self._fast.decide(mutant)
-            except NeedsWholeSuite:
-                return self._plain.decide_alone(mutant)
-            return decision or self._plain.decide(mutant, self._tests_for(mutant))
-
-    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
-        return self._fast.lines_run(mutant) if self._fast else None
+        except NeedsWholeSuite:
+            return self._plain.decide_alone(mutant)
+        return decision or self._plain.decide(mutant, self._tests_for(mutant))
 
     def close(self) -> None:
         if self._fast:
@@ -128,10 +132,10 @@ class SuiteEngines:
     ) -> None:
         self._findings, self._exhaustive = findings, exhaustive
         self._mutants: Sequence[Mutant] = ()
-        self._judges = []
+        self._judges, turns = [], Turns()
         for lab in labs:
             own = [f for f in files if len(labs) == 1 or may_run(lab.project, lab.runner, f)]
-            self._judges.append(_OneSuite(lab, own, findings, fast, exhaustive))
+            self._judges.append(_OneSuite(lab, own, findings, fast, exhaustive, turns))
         self._by_file = {file: _nearest_first(self._judges, file) for file in files}
 
     def start(self) -> None:
@@ -157,15 +161,15 @@ class SuiteEngines:
                 break
         return _joined(decisions) if decisions else _NO_SUITE
 
-    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
-        judges = self._by_file[mutant.file]
-        return judges[0].lines_run(mutant) if len(judges) == 1 else None
+    @property
+    def takes_turns(self) -> bool:
+        return any(judge.findings.one_at_a_time for judge in self._judges)
 
     def collect(self) -> None:
         parts, whole = [judge.findings for judge in self._judges], self._findings
         whole.tests = [test for part in parts for test in part.tests]
         whole.imported = [path for part in parts for path in part.imported]
-        whole.one_at_a_time = any(part.one_at_a_time for part in parts)
+        whole.one_at_a_time |= self.takes_turns
         for part in parts:
             for file, lines in part.coverage.items():
                 known = whole.coverage.setdefault(file, {})

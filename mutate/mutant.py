@@ -1,6 +1,6 @@
 """A mutant, its decision, and the protocol of the engines that decide it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -59,9 +59,6 @@ class Engine(Protocol):
 
     def decide(self, mutant: Mutant) -> Decision | None:
         """None hands the mutant to the plain engine. `Lab.jobs` threads call this at once."""
-
-    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
-        """The source lines that the mutant's tests run, or None if any code could matter."""
 
     def close(self) -> None:
         """End every process of the engine, and give its workspaces back."""

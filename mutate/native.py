@@ -35,8 +35,19 @@ def native_candidates(source: Source, root: Node, table: Table) -> list[Candidat
             for edit in operator.rewrite(node):
                 if edit.replacement != source.slice(edit.start, edit.end):
                     found.setdefault(edit, Candidate(edit, operator.name))
-        pending += node.named_children
+        pending += (table.unpacked(node) or node).named_children
     return list(found.values())
+
+
+def nodes_around(root: Node, table: Table, edit: Edit) -> list[Node]:
+    """The nodes that hold an edit, innermost first."""
+    node = root.descendant_for_byte_range(edit.start, edit.end) or root
+    around = [node, *ancestors(node)]
+    for outer in reversed(around[1 : around.index(root)]):
+        if (inner := table.unpacked(outer)) and inner.start_byte < edit.start:
+            within = nodes_around(inner, table, edit)
+            return [*within[: within.index(inner) + 1], *around[around.index(outer) :]]
+    return around
 
 
 def enclosing_function(root: Node, table: Table, start: int, end: int) -> str | None:

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-import re
-import shutil
+import stat
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import structs
@@ -12,17 +12,16 @@ from msgspec import structs
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
 from ..core.version import __version__
-from ..languages.registry import languages
 from .environments import interpreter, site_folders
 from .packages import packages_of
 
-# Other variables count only where a file of the project names them.
-_VARIABLES = re.compile(
-    "|".join(["LANG|LC_|TZ$", *(one.packaging.variables for one in languages())])
+# A shell changes these by itself, or a trial replaces them.
+_PASSING_VARIABLES = frozenset(
+    {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
 )
-_TOOLCHAINS = [program for one in languages() for program in one.packaging.programs]
 _REPORT = b'{\n  "schema": '
 _LARGEST_READ = 1 << 20
+_MOST_BEHIND_A_LINK = 50_000
 
 
 def digest(*parts: object) -> str:
@@ -38,31 +37,61 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
 
 
 def context_digest(project: Project, apart: Collection[str]) -> str:
-    """Digest the other files, including ignored ones, the settings and the installed packages."""
-    files, names = [], {name.encode() for name in os.environ}
-    named = {name for name in names if _VARIABLES.match(os.fsdecode(name))}
-    for path in sorted(_every_file(str(project.root))):
-        relative, size = os.path.relpath(path, project.root), (stamp(path) or (0,))[0]
-        data = project.read(relative) if size <= _LARGEST_READ else None
-        if data is None:
-            files.append((relative, str(stamp(path))))
-        else:
-            named |= {name for name in names - named if len(name) > 1 and _names(data, name)}
-            files += [] if relative in apart else [(relative, hashlib.sha256(data).hexdigest())]
-    variables = sorted((name, os.environb[name]) for name in named)
+    """Digest the tree without the contents of some files, the settings and the environment.
+
+    No record shows which variables and programs a suite uses, so all of them count.
+    """
+    entries = sorted(_entries(project, str(project.root), apart, {str(project.root)}))
+    variables = sorted(pair for pair in os.environ.items() if pair[0] not in _PASSING_VARIABLES)
     settings = structs.replace(project.settings, fail_under=None)
     run = settings, project.runner_args, project.sandbox, project.suppressions
-    return digest(__version__, files, variables, run, list(_installed(project, apart)))
+    installed = [*_installed(project, apart), *map(_programs, os.get_exec_path())]
+    return digest(__version__, entries, variables, run, installed)
 
 
-def _names(data: bytes, variable: bytes) -> bool:
-    return variable in data and bool(re.search(rb"""["'.]%b\b""" % re.escape(variable), data))
+def _entries(
+    project: Project, top: str, apart: Collection[str], walked: set[str]
+) -> Iterator[tuple[str, str]]:
+    """Each file, folder and link, ignored or not, and what lies behind a link that leaves `top`."""
+    for count, path in enumerate(_every_path(top)):
+        relative, real = os.path.relpath(path, project.root), path
+        is_outside = top != str(project.root)
+        if is_outside and count > _MOST_BEHIND_A_LINK:
+            yield top, os.urandom(8).hex()  # It is too large to watch, so nothing is reused.
+            return
+        try:
+            if os.path.islink(path):
+                yield relative, os.readlink(path)
+                real = os.path.realpath(path)
+            status = os.stat(path)
+        except OSError:
+            continue
+        yield relative, oct(status.st_mode)
+        if stat.S_ISDIR(status.st_mode):
+            if real != path and not any(map(Path(real).is_relative_to, walked)):
+                walked.add(real)
+                yield from _entries(project, real, apart, walked)
+        elif is_outside or status.st_size > _LARGEST_READ:
+            yield relative, str(stamp(path))
+        elif relative not in apart:
+            yield relative, hashlib.sha256(project.read(relative) or b"").hexdigest()
 
 
-def _every_file(folder: str) -> Iterator[str]:
+def _every_path(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not belongs_to_a_tool(os.path.join(parent, name))]
-        yield from (os.path.join(parent, name) for name in names if not _is_report(parent, name))
+        files = (name for name in names if not _is_report(parent, name))
+        yield from (os.path.join(parent, name) for name in (*folders, *files))
+
+
+def _programs(folder: str) -> list[tuple[str, int, int, int]]:
+    found = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                if stat.S_ISREG((status := entry.stat()).st_mode):
+                    found.append((entry.name, status.st_mode, status.st_size, status.st_mtime_ns))
+    return sorted(found)
 
 
 def _is_report(folder: str, name: str) -> bool:
@@ -84,8 +113,6 @@ def _installed(project: Project, apart: Collection[str]) -> Iterator[object]:
         for python in sorted({interpreter(project, home) for home in homes}):
             yield str(python), stamp(python)
             folders += [str(at) for at in site_folders(project, python) if "-packages" in at.name]
-    else:
-        yield [stamp(shutil.which(tool) or "") for tool in _TOOLCHAINS]
     yield from map(installed_in, filter(os.path.isdir, folders))
 
 

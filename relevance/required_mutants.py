@@ -26,7 +26,7 @@ from .novelty import Novelty
 
 RAISE, UNDO = "halt", "undo"
 """The operators of the mutants that are made here. `deadload show` cannot find these mutants."""
-_OFTEN_EQUIVALENT = ("reverse", "swap-arguments", "swap-elements")
+_OFTEN_EQUIVALENT = ("regex", "reverse", "swap-arguments", "swap-elements")
 _EQUIVALENT_SWAPS = {("+", "|"), ("|", "+"), ("+=", "|="), ("|=", "+="), ("break", "continue")}
 _LISTS = frozenset(
     {"argument_list", "arguments", "list", "array", "tuple", "set", "dictionary", "object"}

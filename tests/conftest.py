@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 def _own_environment(tmp_path_factory, monkeypatch):
     """Each test has an empty cache, and audited suites run in this interpreter."""
     monkeypatch.setenv("DEADLOAD_CACHE", str(tmp_path_factory.mktemp("cache")))
+    # Some projects count their runs in a file beside them.
+    monkeypatch.setenv("DEADLOAD_WRITABLE", str(tmp_path_factory.getbasetemp()))
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")

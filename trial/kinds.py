@@ -9,6 +9,7 @@ import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cache, reduce
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.project import Project
@@ -58,6 +59,8 @@ class Toolchain:
     """A sandbox passes these variables on, and shows the folder of each. `NAME/sub` shows less."""
     passed_variables: tuple[str, ...]
     """The other variables that a sandbox passes on."""
+    build_caches: Callable[[], Iterable[Path]] = tuple
+    """Folders outside the copy that a mutant's build may really write to, to speed up the next."""
     environment: "CommandEnvironment | None" = None
     """Extends the variables of an unknown test command, so that it loads the workspace's code."""
     kept: frozenset[str] = frozenset()

@@ -16,6 +16,7 @@ from ..core.errors import NotEvaluated
 from ..core.project import Project
 from .affected import run_at_base
 from .baseline import not_loading, require_green
+from .containment import Containment
 from .coverage.answers import Coverage
 from .coverage.recorder import Mode, Recorder
 from .detect import runner_for
@@ -60,6 +61,8 @@ class Lab:
         self._cleanup.callback(self._workspaces.close)
         self.is_narrowed = False
         """Whether it is from `only_for`, and lacks some of its suite's test files."""
+        self.containment: Containment | None = None
+        """Set it on a `copy.copy` of the lab. It holds for every run there but the baseline."""
         self._others: list[Lab] = []
         self._answers: dict[str, Any] = {}
         self._locks: dict[str, threading.Lock] = {}
@@ -234,7 +237,7 @@ class Lab:
 
     def workspace(self) -> AbstractContextManager[Workspace]:
         """A workspace that equals the project, for the caller alone."""
-        return self._workspaces.workspace(self._discovered.kept)
+        return self._workspaces.workspace(self._discovered.kept, self.containment)
 
     @property
     def _discovered(self) -> Runner:
@@ -277,7 +280,7 @@ class Lab:
         ) -> Run:
             if time.monotonic() > end:
                 raise OutOfTime
-            with self.workspace() as workspace:
+            with self._workspaces.workspace(self._discovered.kept) as workspace:
                 limits = Limits(self.project.settings.timeout, output=sys.maxsize, end=end)
                 runs.append(run := run_watched(workspace, runner, trial, limits, stall_seconds))
             return run

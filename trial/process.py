@@ -34,13 +34,15 @@ class Process:
         cwd: Path,
         env: Mapping[str, str],
         pass_fds: Sequence[int] = (),
+        prefix: Sequence[str | Path] = (),
     ) -> None:
+        """`prefix` is a program that starts the supervisor, and exits as that does."""
         self._mark = new_mark(cwd)
         self._output = tempfile.TemporaryFile(dir=temporary_home())  # noqa: SIM115 - see `wait`
         self._result, result = os.pipe()
         try:
             self._supervisor = subprocess.Popen(
-                [sys.executable, "-I", "-S", _SUPERVISOR, str(result), *command],
+                [*prefix, sys.executable, "-I", "-S", _SUPERVISOR, str(result), *command],
                 cwd=cwd,
                 env={**env, MARK: self._mark},
                 stdin=subprocess.PIPE,

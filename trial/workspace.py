@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import NotEvaluated
+from .containment import Containment
 from .inside.mirror import remove
 from .limits import Limits
 from .process import Finished, Process
@@ -49,6 +50,8 @@ class Workspace:
             made.mkdir(parents=True)
         self.trace: Path | None = None
         """The folder into which the run under way is recorded, if it is."""
+        self.containment: Containment | None = None
+        """It is set while the workspace is lent for mutants."""
         self.mirror = snapshot.mirror_at(self.top, kept)
         self._processes: weakref.WeakSet[Process] = weakref.WeakSet()
         self._lock = threading.Lock()
@@ -83,9 +86,10 @@ class Workspace:
             usual["PYTHONDONTWRITEBYTECODE"] = "1"
         usual["DEADLOAD_TRACE"] = str(self.trace or "")
         command, env = self._launch(command, {**usual, **env}, cwd, {})
+        prefix = self.containment.prefix(self._folder, cwd) if self.containment else ()
         with self._lock:
             self.raise_if_cancelled()
-            process = Process(command, cwd, env, pass_fds)
+            process = Process(command, cwd, env, pass_fds, prefix)
             self._processes.add(process)
         return process
 

@@ -9,6 +9,7 @@ from ..core.bounds import LEAST_ROOM, in_mebibytes
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..core.temporary import temporary_home
+from .containment import Containment
 from .control import ControlWorkspace
 from .inside.mirror import remove
 from .pool import Pool
@@ -60,13 +61,16 @@ class Workspaces:
             self._cleanup.close()
 
     @contextmanager
-    def workspace(self, kept: frozenset[str]) -> Iterator[Workspace]:
+    def workspace(
+        self, kept: frozenset[str], containment: Containment | None = None
+    ) -> Iterator[Workspace]:
         """A workspace that equals the project, for the caller alone."""
         with self._explaining_errors():
             with self._lock:
                 self._raise_if_cancelled()
                 pool = self._pool = self._pool or Pool(lambda _: self._make(Workspace, kept))
             with pool.take() as workspace:
+                workspace.containment = containment
                 workspace.restore()
                 require_room()
                 yield workspace

@@ -80,4 +80,5 @@ def _mutation(recorded: Mutation, lab: Lab, progress: Progress) -> Section:
     from ...mutate.run import Options, mutate
 
     taken = {mutant.id for mutant in recorded.mutants if mutant.route}
-    return mutate(lab, Options(cache=False, only=taken if recorded.sample else None), progress)
+    only = taken if recorded.sample else None
+    return mutate(lab, Options(cache=False, only=only, shard=recorded.shard), progress)

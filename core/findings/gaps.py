@@ -26,6 +26,10 @@ _WEIGHTS = {
 _MOST_FOR_A_CHANGE = 3
 
 
+def weight_of(operator: str) -> int:
+    return _WEIGHTS.get(operator, _USUAL)
+
+
 @dataclass(frozen=True)
 class Survivors:
     """A gap of the mutation section, with its mutants."""
@@ -37,7 +41,8 @@ class Survivors:
     def weights(self) -> list[int]:
         """The weight of each mutant. Uncovered code has at least the usual weight."""
         least = _USUAL if self.is_uncovered else _LOW
-        return [max(least, _WEIGHTS.get(one.operator, _USUAL)) for one in self.mutants] or [_USUAL]
+        telling = [one for one in self.mutants if not one.minor] or self.mutants
+        return [max(least, weight_of(one.operator)) for one in telling] or [_USUAL]
 
     @property
     def weight(self) -> int:

@@ -18,6 +18,7 @@ Status = Literal[
 ]
 DETECTED: frozenset[Status] = frozenset({"killed", "timeout"})
 MISSED: frozenset[Status] = frozenset({"survived", "no_coverage"})
+Minor = Literal["message", "logging", "no-effect"]
 
 
 class MutantResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -44,6 +45,8 @@ class MutantResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     covering: int | None = None
     killers: tuple[str, ...] = ()
     """With --matrix, every test that fails."""
+    minor: Minor | None = None
+    """For a survivor, why it hardly calls for a test."""
 
 
 class Tally(Struct, frozen=True, kw_only=True):
@@ -67,7 +70,7 @@ class Gap(Struct, frozen=True, kw_only=True):
     advice: str
     mutants: tuple[str, ...]
     only_wording: bool = False
-    """Whether each of them changes only the text of a message, or what is logged."""
+    """Whether each of them is `minor`."""
 
 
 class Sample(Struct, frozen=True, kw_only=True):
@@ -77,6 +80,7 @@ class Sample(Struct, frozen=True, kw_only=True):
     taken: int
     of: int
     interval: tuple[float, float] | None
+    """Null where the most useful mutants were taken, which are no random sample."""
 
 
 class Matrix(Struct, frozen=True, kw_only=True):
@@ -102,11 +106,15 @@ class Mutation(Section, frozen=True, kw_only=True):
     routes: dict[str, int] = field(default_factory=dict)
     fail_under: float | None = None
     sample: Sample | None = None
+    shard: tuple[int, int] | None = None
+    """Under --shard K/N, the two numbers. The section then has only that shard's mutants."""
     flaky: tuple[str, ...] = ()
     unparsed: dict[str, str] = field(default_factory=dict)
     """The files that could not be read in full, each with the reason."""
     omitted: tuple[str, ...] = ()
     """A sentence for each other part of the source that got no mutants, with the reason."""
+    unmutated_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """By file, the changed lines of code that got no mutant."""
     notes: tuple[str, ...] = ()
     files: tuple[Tally, ...] = ()
     functions: tuple[Tally, ...] = ()

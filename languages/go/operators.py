@@ -16,7 +16,16 @@ from ..compiled.operators import (
     longer_string,
     successor,
 )
-from ..operators import Operator, Table, becomes, operands, replace, swapped, tokens
+from ..operators import (
+    Operator,
+    Table,
+    becomes,
+    operands,
+    replace,
+    swapped,
+    tokens,
+)
+from ..patterns import regex_arguments
 from ..syntax import ancestors, text
 from .neutral import result_types, values_of
 
@@ -24,6 +33,7 @@ _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal")
 _LOGGING = re.compile(r"(^|\.)s?log(ger)?\.(Print|Debug|Info|Warn|Error|Trace)\w*$", re.IGNORECASE)
 _GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.\r?$", re.MULTILINE)
 _LITERALS = ("true", "false", "int_literal", "float_literal", "interpreted_string_literal")
+_TAKES_PATTERN = r"\bregexp\.((Must)?Compile|Match)\w*"
 _REVERSALS = {"sort.Reverse": "sort.Interface", "slices.Backward": "slices.All"}
 
 
@@ -128,6 +138,7 @@ TABLE = Table(
         Operator("number", "int_literal float_literal", successor),
         Operator("boolean", "true false", flipped),
         Operator("string", "interpreted_string_literal raw_string_literal", longer_string),
+        Operator("regex", "argument_list", regex_arguments(_TAKES_PATTERN, raw="`")),
         Operator("condition", "if_statement", _forced_condition),
         Operator("condition", "for_statement", _skipped_loop),
         Operator("return-value", "return_statement", _returns_zero),

@@ -15,7 +15,17 @@ from ..compiled.operators import (
     longer_string,
     successor,
 )
-from ..operators import Operator, Table, becomes, named_by_field, operands, replace, swapped, tokens
+from ..operators import (
+    Operator,
+    Table,
+    becomes,
+    named_by_field,
+    operands,
+    replace,
+    swapped,
+    tokens,
+)
+from ..patterns import regex_arguments
 from ..syntax import ancestors, text
 from .neutral import values_of
 
@@ -27,6 +37,7 @@ _LOGGING = re.compile(
     r"(^|\.)log(ger)?\.(trace|debug|info|warn|warning|error|severe|fine|finer|finest|log)$",
     re.IGNORECASE,
 )
+_TAKES_PATTERN = r"\bPattern\.compile|\.(matches|replaceAll|replaceFirst|split)"
 _SEQUENCE_MAKERS = {"of", "asList"}
 _REVERSALS = {
     "naturalOrder": "reverseOrder",
@@ -124,6 +135,7 @@ TABLE = Table(
         Operator("number", _NUMBERS, successor),
         Operator("boolean", "true false", flipped),
         Operator("string", "string_literal", longer_string),
+        Operator("regex", "argument_list", regex_arguments(_TAKES_PATTERN)),
         Operator("condition", "if_statement ternary_expression", _forced_condition),
         Operator("condition", "while_statement for_statement", _skipped_loop),
         Operator("return-value", "return_statement", _returns_neutral),

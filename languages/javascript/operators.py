@@ -18,6 +18,7 @@ from ..operators import (
     swapped,
     tokens,
 )
+from ..patterns import pattern_edits, regex_arguments
 from ..syntax import ancestors, parse, syntax_errors, text
 
 FUNCTIONS = frozenset({
@@ -151,6 +152,10 @@ def _longer_string(node: Node) -> Iterator[Edit]:
         yield Edit(words.start_byte, words.start_byte, "XX")
 
 
+def _pattern(node: Node) -> Iterator[Edit]:
+    return pattern_edits(node.text or b"", node.start_byte, raw=True)
+
+
 def _forced(*values: str) -> Rewrite:
     def rewrite(node: Node) -> Iterator[Edit]:
         condition = node.child_by_field_name("condition")
@@ -278,6 +283,8 @@ TABLE = Table(
         Operator("boolean", "true", becomes("false")),
         Operator("boolean", "false", becomes("true")),
         Operator("string", "string template_string", _longer_string),
+        Operator("regex", "regex_pattern", _pattern),
+        Operator("regex", "arguments", regex_arguments(r"\bRegExp")),
         Operator("condition", "if_statement ternary_expression", _forced("true", "false")),
         Operator("condition", "while_statement do_statement for_statement", _forced("false")),
         Operator("return-value", "return_statement arrow_function", _returns_undefined),

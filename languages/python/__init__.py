@@ -39,8 +39,6 @@ LANGUAGE = Language(
             "setup.cfg",
         ),
         namespace_root=None,
-        programs=(),
-        variables="PYTHON|PYTEST_(?!CURRENT)|DJANGO_",
     ),
     tests=TestDiscovery(
         file_names=r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$",

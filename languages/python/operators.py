@@ -19,6 +19,7 @@ from ..operators import (
     swapped,
     tokens,
 )
+from ..patterns import regex_arguments
 from ..syntax import ancestors, text
 
 _MEMBERSHIP = {"is": "is not", "is not": "is", "in": "not in", "not in": "in"}
@@ -37,6 +38,7 @@ _LOGGING = re.compile(
 )
 # For source that is too new for our own compiler. A warning made an error has other words.
 _SYNTAX_ERROR = re.compile(r'\s*File "[^<].*\nSyntaxError: (invalid syntax|expected)', re.DOTALL)
+_TAKES_PATTERN = r"\b(re|regex)\.(compile|(full)?match|search|split|findall|finditer|subn?)"
 _TYPING = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple|NewType)")
 
 
@@ -190,6 +192,7 @@ TABLE = Table(
         Operator("boolean", "true", becomes("False")),
         Operator("boolean", "false", becomes("True")),
         Operator("string", "string", _longer_string),
+        Operator("regex", "argument_list", regex_arguments(_TAKES_PATTERN, raw=r"(?i)[bf]?r")),
         Operator("condition", "if_statement elif_clause if_clause", _forced_condition),
         Operator("condition", "conditional_expression", _forced_condition),
         Operator("condition", "while_statement", becomes("False", field="condition")),

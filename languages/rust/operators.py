@@ -1,7 +1,8 @@
-"""Rust's mutation operators. The arguments of a macro are tokens, and are left alone."""
+"""Rust's mutation operators. Only a formatting macro has its arguments mutated."""
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from tree_sitter import Node
 
@@ -15,9 +16,19 @@ from ..compiled.operators import (
     longer_string,
     successor,
 )
-from ..operators import Operator, Table, becomes, operands, replace, swapped, tokens
+from ..operators import (
+    Operator,
+    Table,
+    becomes,
+    operands,
+    replace,
+    swapped,
+    tokens,
+)
+from ..patterns import regex_arguments
 from ..syntax import ancestors, text
 from .attributes import is_test_item
+from .macros import formatted_arguments
 from .neutral import values_of
 
 _NOT_CODE = {"attribute_item", "inner_attribute_item", "token_tree", "macro_definition"}
@@ -70,6 +81,13 @@ def _swapped_arguments(node: Node) -> Iterator[Edit]:
         yield from swapped(node, operands(node))
 
 
+def _swapped_values(macro: Node) -> Iterator[Edit]:
+    """Swap two of the values that follow a format string. Named ones have no order."""
+    if arguments := formatted_arguments(macro):
+        rest = list(dropwhile(lambda one: "string" not in one.type, operands(arguments)))[1:]
+        yield from swapped(arguments, [one for one in rest if one.type != "assignment_expression"])
+
+
 def _swapped_elements(node: Node) -> Iterator[Edit]:
     if not node.child_by_field_name("length"):
         yield from swapped(node, operands(node))
@@ -106,6 +124,7 @@ TABLE = Table(
         Operator("number", "integer_literal float_literal", _number),
         Operator("boolean", "boolean_literal", flipped),
         Operator("string", "string_literal raw_string_literal", longer_string),
+        Operator("regex", "arguments", regex_arguments(r"\bRegex(Builder)?::new", raw="r")),
         Operator("condition", "if_expression while_expression match_pattern", _forced_condition),
         Operator("return-value", "return_expression function_item", _returns_neutral),
         _dropped("call_expression", "try_expression", "await_expression"),
@@ -114,6 +133,7 @@ TABLE = Table(
         Operator("loop-control", "continue_expression", becomes("break")),
         Operator("slice", "range_expression", _range_bounds),
         Operator("swap-arguments", "arguments", _swapped_arguments),
+        Operator("swap-arguments", "macro_invocation", _swapped_values),
         Operator("swap-elements", "tuple_expression array_expression", _swapped_elements),
         Operator("reverse", "for_expression", _reversed_loop),
         Operator("reverse", "call_expression", _reversed_call),
@@ -121,4 +141,5 @@ TABLE = Table(
     left_alone=_left_alone,
     scope=_scope,
     rejected=lambda _: True,
+    unpacked=formatted_arguments,
 )

@@ -1,8 +1,8 @@
 """The plain engine, which defines what a status means: edit a copy, run the suite afresh."""
 
+import copy
 import threading
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import partial
 
 from ...core.source import Source
@@ -15,12 +15,12 @@ from ...trial.loading import loads, require_loaded
 from ...trial.reaching import can_clear
 from ...trial.runner import Run, Trial
 from ...trial.runners.python.runner import PythonRunner
+from ..collisions import Turns
 from ..mutant import Decision, Findings, Mutant
 
 ROUTE = "plain"
 ENDED_PROCESS = "it ends the process before the tests are done"
 OVER_MEMORY = "it goes past the memory cap"
-_COLLIDING = "Two runs of the suite at once fail, so one ran at a time."
 _NO_COVERAGE = Decision("no_coverage", ROUTE, covering=0)
 
 _Tests = tuple[str, ...] | None
@@ -41,10 +41,10 @@ class PlainEngine:
     """
 
     def __init__(
-        self, lab: Lab, files: Sequence[str], findings: Findings, exhaustive: bool
+        self, lab: Lab, files: Sequence[str], findings: Findings, exhaustive: bool, turns: Turns
     ) -> None:
         self._lab, self._files, self._findings, self._exhaustive = lab, files, findings, exhaustive
-        self._lock = threading.RLock()
+        self._lock, self._turns = threading.RLock(), turns
         self._prepared = False
         self._loaded = True
         self._passes: dict[_Tests, bool] = {}
@@ -54,11 +54,12 @@ class PlainEngine:
         with self._lock:
             if self._prepared:
                 return
-            findings.flaky.update(lab.flaky)
-            findings.tests = findings.tests or lab.baseline.tests("passed")
-            self._loaded = loads(lab, self._files)
-            if not self._loaded:
-                require_loaded(lab, self._files)
+            with self._turns.alone():
+                findings.flaky.update(lab.flaky)
+                findings.tests = findings.tests or lab.baseline.tests("passed")
+                self._loaded = loads(lab, self._files)
+                if not self._loaded:
+                    require_loaded(lab, self._files)
             self._prepared = True
 
     def decide(self, mutant: Mutant, reaching: Sequence[str] | None = None) -> Decision:
@@ -112,7 +113,8 @@ class PlainEngine:
                 return Decision(
                     "killed", ROUTE, tuple(killers if self._exhaustive else killers[:1])
                 )
-            self._look_for_flaky_tests(tests)
+            with self._turns.alone():
+                self._look_for_flaky_tests(tests)
             tolerated.update(failed)
 
     def _failing_again(self, trial: Trial, tests: Sequence[str]) -> list[str]:
@@ -120,36 +122,64 @@ class PlainEngine:
         return [test for test in failing if test not in self._findings.flaky]
 
     def _run(self, trial: Trial) -> Run:
-        with self._lock if self._findings.one_at_a_time else nullcontext():
+        with self._turns.alone() if self._findings.one_at_a_time else self._turns.together():
             return self._lab.run(trial)
 
     def _passes_unedited(self, tests: _Tests) -> bool:
-        """A control run, since some tests need the rest of the suite to run before them.
-
-        It is run twice at once, since tests that share a port or a fixed path would kill each
-        other's mutants.
-        """
-        findings = self._findings
         with self._lock:
             if tests not in self._passes:
-                at_once = self._lab.jobs > 1 and not findings.one_at_a_time
-                failed = self._failing(tests, 2 if at_once else int(tests is not None))
-                needs_others = tests is not None and failed and self._failing(tests, 1)
-                if failed and not needs_others:
-                    self._look_for_flaky_tests(tests)
-                    if at_once and failed - findings.flaky:
-                        findings.one_at_a_time = True
-                        findings.notes.append(_COLLIDING)
-                self._passes[tests] = not needs_others
+                with self._turns.alone():
+                    self._passes[tests] = self._control(tests)
         return self._passes[tests]
+
+    def _control(self, tests: _Tests) -> bool:
+        """Whether these tests pass without the rest of the suite running before them.
+
+        They are run twice at once, since tests that share a resource would kill each other's
+        mutants. A test may also fail only because its writes are contained.
+        """
+        findings = self._findings
+        at_once = self._lab.jobs > 1 and not findings.one_at_a_time
+        is_needed = tests is not None or self._is_contained
+        failed = self._failing(tests, 2 if at_once else int(is_needed))
+        if failed and self._gives_up_containment(tests):
+            failed = self._failing(tests, 1 + at_once)
+        if failed and tests is not None and self._failing(tests, 1):
+            return False
+        if failed:
+            self._look_for_flaky_tests(tests)
+            findings.one_at_a_time |= at_once and bool(failed - findings.flaky)
+        return True
+
+    @property
+    def _is_contained(self) -> bool:
+        return bool(self._lab.containment and self._lab.containment.is_active)
+
+    def _gives_up_containment(self, tests: _Tests) -> bool:
+        """It does if a test fails twice with it, and then passes twice without it."""
+        if not self._is_contained or not (failed := self._failing(tests, 1)):
+            return False
+        free = copy.copy(self._lab)
+        free.containment = None
+        for _ in range(2):
+            failed = failed and failed.intersection(free.run(Trial(tests=tests)).tests("passed"))
+        if failed and self._lab.containment:
+            self._lab.containment.give_up(f"{min(failed)} fails when such writes are discarded")
+        return bool(failed)
 
     def _failing(self, tests: _Tests, at_once: int) -> set[str]:
         runs = self._lab.run_all([Trial(tests=tests)] * at_once)
-        failed = (not_passing(run, tests) if tests else run.tests("failed") for run in runs)
+        failed = (not_passing(run, tests) if tests else self._worse(run) for run in runs)
         return set().union(*failed) - self._findings.flaky
 
+    def _worse(self, run: Run) -> set[str]:
+        """The tests of the whole suite that fail, or that no longer run."""
+        passed = self._lab.baseline.tests("passed")
+        absent = passed if run.ending != "finished" else {*run.tests("skipped")} & {*passed}
+        return {*run.tests("failed"), *not_passing(run, absent)}
+
     def _look_for_flaky_tests(self, tests: _Tests) -> None:
-        self._findings.flaky.update(flaky_in_suite(lambda _: self._run(Trial(tests=tests))))
+        self._findings.flaky.update(flaky_in_suite(lambda _: self._lab.run(Trial(tests=tests))))
 
     def _without_failure(self, run: Run, table: Table) -> Decision:
         running = tuple(run.tests("missing")[:1])

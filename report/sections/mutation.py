@@ -1,25 +1,29 @@
 """The mutation section, for reading."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 
 from rich.console import RenderableType
 
 from ...core.findings.gaps import ranked_survivors
 from ...core.findings.outcomes import percent
 from ...core.findings.replay import Replay
-from ...core.findings.wording import counted, sentence
+from ...core.findings.wording import counted, listed, sentence
 from ...core.model.mutation import DETECTED, MISSED, Gap, MutantResult, Mutation, Status, Tally
+from ...core.source import Source
 from ..summary import Summary
 from ..text import diff, line, table
 
 _ROWS_SHOWN = 10
 _TESTS_SHOWN = 3
+_PLACES_SHOWN = 6
+_CODE_SHOWN = 60
 _TOO_WIDE = 0.3
 
 
 def summarise(section: Mutation) -> Summary:
     caught, total = _total(section.counts, DETECTED), _total(section.counts, DETECTED | MISSED)
-    omissions = [*section.unparsed.values(), *section.omitted]
+    omissions = list(_omissions(section))
     if sample := section.sample:
         tried = f"{sample.taken} of {counted(sample.of, 'mutant')}"
         omissions.append(f"There was time for only {tried}. A larger --budget tries more.")
@@ -46,12 +50,51 @@ def detail(section: Mutation, replay: Replay, survivors: bool = False) -> Iterat
         yield line(f"{text}: {replay('show', wrong.id)}", "red")
 
 
+def catalogue(section: Mutation, source_of: Callable[[str], Source]) -> Iterator[RenderableType]:
+    """A line for each mutant, for `--list`."""
+    for one in section.mutants:
+        source = source_of(one.file)
+        old = source.slice(
+            source.offset(one.line, one.column), source.offset(one.end_line, one.end_column)
+        )
+        if not old:  # An insertion is shown with what follows it.
+            old = source.line(one.line)[one.column - 1 :]
+            edit = f"{one.replacement} before {_short(old) or 'the end of the line'}"
+        else:
+            edit = f"{_short(old)} -> {_short(one.replacement) or '(nothing)'}"
+        ignored = "  (ignored)" if one.status == "ignored" else ""
+        yield line(f"{one.id}  {one.file}:{one.line}:{one.column}  {one.operator}  {edit}{ignored}")
+    yield from (line(omission, "dim") for omission in _omissions(section))
+
+
+def _short(code: str) -> str:
+    code = " ".join(code.split())
+    return code if len(code) <= _CODE_SHOWN else f"{code[: _CODE_SHOWN - 3]}..."
+
+
+def _omissions(section: Mutation) -> Iterator[str]:
+    yield from section.unparsed.values()
+    yield from section.omitted
+    if unmutated := section.unmutated_lines:
+        places = (f"{file}:{span}" for file, lines in unmutated.items() for span in _spans(lines))
+        lines = counted(sum(map(len, unmutated.values())), "changed line")
+        yield f"{lines} got no mutant: {listed(places, _PLACES_SHOWN)}."
+
+
+def _spans(lines: Sequence[int]) -> Iterator[str]:
+    for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in run)
+        yield f"{first}-{rest[-1]}" if rest else str(first)
+
+
 def _headline(section: Mutation) -> str:
     missed, total = _total(section.counts, MISSED), _total(section.counts, DETECTED | MISSED)
     if not total:
         return "there is no mutant to decide"
     mutants = counted(total, "sampled mutant" if section.sample else "mutant")
     headline = f"the tests miss {missed or 'none'} of {mutants}"
+    if section.shard:
+        headline += " in shard {}/{}".format(*section.shard)
     if section.is_too_low():
         headline += f", a score under the {section.fail_under:g} required"
     if section.verification and (wrong := len(section.verification.differences)):
@@ -79,8 +122,7 @@ def _remarks(section: Mutation) -> Iterator[str]:
     if verification := section.verification:
         agreed = verification.replayed - len(verification.differences)
         yield f"{agreed} of {verification.replayed} statuses agree with the plain engine."
-    yield from section.unparsed.values()
-    yield from section.omitted
+    yield from _omissions(section)
     yield from section.notes
 
 
@@ -113,11 +155,12 @@ def _largest_gaps(section: Mutation, replay: Replay) -> Iterator[RenderableType]
 
 def _every_survivor(section: Mutation) -> Iterator[RenderableType]:
     by_id = {mutant.id: mutant for mutant in section.mutants}
-    for gap in section.gaps:
+    for gap in sorted(section.gaps, key=lambda gap: gap.only_wording):
         yield line("")
         yield line(f"{gap.file}:{gap.line}", "cyan") + line(f"  {gap.advice}", "bold default")
         for mutant in map(by_id.__getitem__, gap.mutants):
-            yield line(f"  {mutant.id} {mutant.operator}, {_ran_by(mutant)}", "dim")
+            kind = f"{mutant.operator} ({mutant.minor})" if mutant.minor else mutant.operator
+            yield line(f"  {mutant.id} {kind}, {_ran_by(mutant)}", "dim")
             rows = (mutant.diff or "").split("\n")[2:]
             yield diff("\n".join(row for row in rows if row.startswith(("+", "-"))), "    ")
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from deadload.core.project import open_project
+from deadload.project.inputs import context_digest
 from harness import DEADLOAD, deadload, write
 
 LIB = """
@@ -76,6 +78,59 @@ def test_a_change_costs_only_the_mutants_that_could_depend_on_it(root, first):
 )
 def test_any_other_input_voids_every_status(root, first, files, env):
     assert mutation(write(root, files), env=env)["reused"] == 0
+
+
+CALLBACKS = {
+    "a test's table": (
+        "def pick(n, table):\n    return table[n > 50](n)\n",
+        "assert lib.pick(5, [lambda n: 7, lib.surcharge]) == 7",
+    ),
+    "a template": (
+        "def pick(n, names):\n    return open('page.txt').read().split()[n > 50].format(**names)\n",
+        "assert lib.pick(5, {'order': lib.Order()}) == '7'",
+    ),
+    "a computed name": (
+        "def pick(n, module):\n    return getattr(module, 'sur' + 'charge')(n) if n > 50 else 7\n",
+        "assert lib.pick(5, lib) == 7",
+    ),
+}
+
+
+@pytest.mark.parametrize("through", CALLBACKS)
+def test_an_edit_counts_for_a_function_that_only_a_mutant_reaches(root, through):
+    pick, check = CALLBACKS[through]
+    edited = "class Order:\n    @property\n    def extra(self):" if "template" in through else None
+    lib = f"{pick}{edited or 'def surcharge(n):'}\n        return 9\n"
+    tests = f"import lib\ndef test_pick():\n    {check}"
+    first = mutation(
+        write(root, {"lib.py": lib, "test_lib.py": tests, "page.txt": "7 {order.extra}"})
+    )
+    second = mutation(write(root, {"lib.py": lib.replace("return 9", "return 7")}))
+    negated = next(m["id"] for m in first["mutants"] if m["replacement"] == "<=")
+    assert (statuses(first)[negated], statuses(second)[negated]) == ("killed", "survived")
+
+
+def test_modes_links_programs_and_any_variable_are_inputs(root, tmp_path, monkeypatch):
+    write(tmp_path, {"one/a.txt": "1", "two/a.txt": "1", "tools/run": "1"})
+    (write(root, PROJECT) / "data").symlink_to(tmp_path / "one")
+    (tmp_path / "two/loop").symlink_to(tmp_path / "two")
+    changes = [
+        lambda: (root / "sizes.txt").chmod(0o755),
+        lambda: (root / "lib.py").chmod(0o755),
+        lambda: (root / "empty").mkdir(),
+        lambda: (root / "data").unlink() or (root / "data").symlink_to(tmp_path / "two"),
+        lambda: write(tmp_path, {"two/a.txt": "22"}),
+        lambda: monkeypatch.setenv("PATH", str(tmp_path / "tools"), prepend=os.pathsep),
+        lambda: write(tmp_path, {"tools/run": "22"}),
+        lambda: monkeypatch.setenv("SHOP_" + "RATE", "2"),
+    ]
+    digests = [context_digest(open_project(root), ["lib.py"])]
+    for change in changes:
+        change()
+        digests.append(context_digest(open_project(root), ["lib.py"]))
+    assert len(set(digests)) == len(changes) + 1
+    monkeypatch.setenv("OLDPWD", str(tmp_path))
+    assert context_digest(open_project(write(root, {"lib.py": ""})), ["lib.py"]) == digests[-1]
 
 
 def test_a_changed_dependency_voids_every_status(root, tmp_path):

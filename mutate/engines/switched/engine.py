@@ -53,9 +53,6 @@ class SwitchedEngine:
             self._findings.notes.append(f"Mutants were built one by one, because together {error}.")
             return None
 
-    def lines_run(self, mutant: Mutant) -> None:
-        return None
-
     def close(self) -> None:
         self._replayers.close()
 

@@ -1,11 +1,14 @@
 """`go test`. A subtest counts as part of the test that runs it, unless it is a suite's method."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from platformdirs import user_cache_dir
 
 from ....core.disk import decoded
 from ....core.project import Project
@@ -252,5 +255,6 @@ KIND = RunnerKind(
         home_folders=(".config/go", "go/pkg/mod"),
         folder_variables=("GOROOT", "GOMODCACHE"),
         passed_variables=("GOPATH", "GOFLAGS"),
+        build_caches=lambda: [Path(os.environ.get("GOCACHE") or user_cache_dir("go-build"))],
     ),
 )
