@@ -200,13 +200,15 @@ class HollowExperiment:
     def _try(
         self, subjects: Iterable[Subject], given: Callable[[Subject], Collection[FaultyEdit]]
     ) -> dict[Subject, Seen]:
-        """Drop the tests that notice their faults. A crash counts only in a sound test."""
+        """Drop the tests that notice their faults. A crash counts only for some tests."""
         chosen = {subject: given(subject) for subject in subjects if subject in self._open}
         found = dict(attempt(self._lab, chosen))
         for subject in (one for one in chosen if chosen[one]):
             if not (seen := found.get(subject)):
                 del self._open[subject]  # Its file did not load, so nothing more can be shown.
-            elif seen.failure is not None and (subject.is_sound or seen.fails_an_assertion):
+            elif seen.failure is not None and (
+                subject.is_cleared_by_a_crash or seen.fails_an_assertion
+            ):
                 del self._open[subject]
                 if subject.may_be_refuted:
                     self._refuted[subject] = chosen[subject], seen.failure.partition("\n")[0][:200]

@@ -22,6 +22,7 @@ from ...project.layout import layout_of
 from ...project.packages import packages_of
 from ...rules.testcode.conventions import is_shared, may_look_outside
 from ...rules.testcode.facts import Facts
+from ...rules.testcode.mocks import patches
 from ...trial.loading import breaking
 from ..reading.suite import SuiteIndex
 
@@ -44,8 +45,9 @@ class ProjectUses:
         return not names.isdisjoint(self._declared)
 
     def may_read_files(self, test: Facts) -> bool:
-        """A page needs no such doubt: the code that fills it is recorded, and can be edited."""
-        terms = [term for _, term in self._reached(test)]
+        """A mock does not count, and nor does a page, since the code that fills it is recorded."""
+        mocked = {path[0] for path in patches(test)}
+        terms = [term for _, term in self._reached(test) if term.text not in mocked]
         strings = (term.text.rpartition("/")[2] for term in terms if term.kind == "string")
         return may_look_outside(terms, page=False) or not self._file_names.isdisjoint(strings)
 

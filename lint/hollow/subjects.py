@@ -17,6 +17,7 @@ from ...project.functions import functions
 from ...project.suppressions import suppressions_in
 from ...project.testfiles import is_outside_the_suite, tests_of
 from ...rules.testcode.facts import Facts
+from ...rules.testcode.shallow import is_shallow
 from ...trial.baseline import some_of
 from ...trial.case_ids import CaseIds, locate
 from ...trial.coverage.answers import Place
@@ -60,6 +61,12 @@ class Subject:
     @property
     def runs_nothing(self) -> bool:
         return self.is_recorded and not self.runs
+
+    @property
+    def is_cleared_by_a_crash(self) -> bool:
+        """A crash keeps an assertion from running. One of a value might have failed otherwise."""
+        checks = self.test.checks
+        return self.is_sound and not (checks and all(is_shallow(one.claim) for one in checks))
 
     @property
     def has_a_finding(self) -> bool:

@@ -46,7 +46,8 @@ def _is_async_assertion(call: Term, scope: Scope) -> bool:
     path = scope.path(call)
     if call.path[0] == "expect":
         in_browser = "playwright" in path[0] and _RETRYING.fullmatch(call.name)
-        return bool(in_browser or {"resolves", "rejects"} & set(path))
+        # Vitest waits for these by itself, or fails the test for leaving them.
+        return bool(in_browser or (path[0] != "vitest" and {"resolves", "rejects"} & set(path)))
     if call.name == "assert":
         return any(given.name == "asyncProperty" for given in call.arguments)
     return call.name in ("rejects", "doesNotReject") and "assert" in ".".join(path)

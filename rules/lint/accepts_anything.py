@@ -8,16 +8,35 @@ from collections.abc import Iterator
 
 from ...languages.terms import Term
 from ..testcode.facts import Facts, Flaw, LintRule
+from ..testcode.shallow import is_shallow
 
 _SIZES = frozenset({"len", "length", "size", "count"})
 _OPPOSITES = ({"is_ok", "is_err"}, {"is_some", "is_none"}, {"isPresent", "isEmpty"})
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
+    either = "both outcomes of the condition" if _takes_either_outcome(test) else None
     for check in test.checks:
-        if what := _accepted(check.claim, test):
+        if what := _accepted(check.claim, test) or either:
             message = f"The assertion accepts {what}."
             yield Flaw(check.site, message, check, harmless_alone=True, level="note")
+
+
+def _takes_either_outcome(test: Facts) -> bool:
+    """Whether it branches on a result, and then only restates that result or checks a type."""
+    for branch in test.body.find("if"):
+        condition, *sides = branch.parts
+        if not condition.is_operator("==") or not test.scope.value(
+            condition.parts[0].links[0]
+        ).find("call"):
+            continue
+        inside = [[c.claim for c in test.checks if side.holds(c.site)] for side in sides]
+        if all(inside) and sum(map(len, inside)) == len(test.checks):
+            taken, other = inside
+            about = condition.parts[0].shape
+            restates = all(claim.parts and claim.parts[0].shape == about for claim in other)
+            return restates and all(map(is_shallow, taken))
+    return False
 
 
 def _accepted(claim: Term, test: Facts) -> str | None:

@@ -157,6 +157,11 @@ def _why_presence_holds(claim: Term, test: Facts) -> str | None:
         if value.kind == "call" and value.text == "new":
             return "`new` always gives an object"
         return _why_it_exists(subject, test)
+    if claim.is_operator("instanceof") or (claim.dotted == "isinstance" and claim.arguments):
+        subject, *kinds = claim.arguments or claim.parts
+        made = test.scope.value(subject)
+        is_same = made.kind == "call" and [made.parts[0].shape] == [one.shape for one in kinds]
+        return f"it has just made this `{made.name}`" if is_same else None
     if claim.kind == "call" and claim.dotted in ("callable", "hasattr") and claim.arguments:
         return _why_it_exists(claim.arguments[0], test)
     return _why_it_exists(claim, test)

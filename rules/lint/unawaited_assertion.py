@@ -23,9 +23,8 @@ RULE = LintRule(
     name="unawaited-assertion",
     summary="An assertion is in a promise or timer that the test does not wait for.",
     fine="A promise that is awaited, returned or kept; a `done` callback; fake timers; "
-    "`expect.assertions`.",
+    "`expect.assertions`; Vitest's `resolves` and `rejects`, which it waits for.",
     find=_find,
-    emptying="confirms",
     example_suffix=".js",
     flagged="""
         import { load } from '../src/shop.js';

@@ -28,8 +28,11 @@ SHOP = """
     class Shelf:
         depth = 30
 
-        def __init__(self):
-            self.items = []
+        def __init__(self, width=1):
+            if width < 0:
+                raise ValueError(width)
+
+        def fill(self): ...
 
     def restock(log, sizes=(1, 2, 3, 4, 5, 6, 7, 8, 9)):
         for name in ("a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m"):
@@ -63,6 +66,14 @@ PYTHON = """
         log = []
         shop.restock(log)
         assert isinstance(log, list)
+
+    def test_method_is_there():
+        assert hasattr(shop.Shelf(), "fill")
+
+    def test_mocked_program(monkeypatch):
+        monkeypatch.setattr("subprocess.getoutput", len)
+        sizes = list(map(subprocess.getoutput, ["shop"]))
+        assert sizes == [4]
 
     def test_constant_from_a_fixture(limit):
         assert limit == 3
@@ -155,6 +166,8 @@ def test_python_and_its_recomputation(root, tmp_path):
         "test_works": ("no-assertion", "note", "proven"),
         "test_unrelated_assertion": ("no-assertion", "note", "proven"),
         "test_long_function": ("no-assertion", "note", "proven"),
+        "test_method_is_there": ("no-assertion", "note", "proven"),
+        "test_mocked_program": ("stand-in", "finding", "proven"),
         "test_any_size": ("accepts-anything", "finding", "proven"),
         "test_slip": ("tautology", "finding", "proven"),
         "test_needs_a_number": ("no-assertion", "note", "suspected"),
