@@ -33,9 +33,8 @@ def strip(arm: Arm, axis: tuple[float, float]) -> str:
 
 
 def svg(section: Comparison) -> str:
-    assert section.baseline
     arms, axis = [arm for arm in section.arms if arm.difference is not None], extent(section)
-    left = 2 * _MARGIN + _CHARACTER * max(len(printable(arm.arm)) for arm in arms)
+    left = 2 * _MARGIN + _CHARACTER * max(len(printable(arm.label)) for arm in arms)
     bottom = _ROW * (len(arms) + 1)
     width, height = left + _PLOT + _FIGURES + 2 * _MARGIN, bottom + 2 * _ROW
     shapes = []
@@ -47,12 +46,13 @@ def svg(section: Comparison) -> str:
             f'<path d="M{zero} {y - _ROW / 2}v{_ROW}" stroke="#888"/>',
             f'<path d="M{low} {y}H{high}" stroke="#000" stroke-width="2"/>',
             f'<circle cx="{middle}" cy="{y}" r="4"/>',
-            _text(_MARGIN, y, arm.arm),
+            _text(_MARGIN, y, arm.label),
             _text(left + _PLOT + _MARGIN, y, f"{figures}, Holm p {arm.p_holm:#.2g}"),
         ]
     unit = ", in points" if section.is_rate else ""
+    subtracted = section.baseline.arm if section.baseline else "the second arm's"
     caption = (
-        f"{section.measure} minus {section.baseline.arm}{unit}; 95% intervals; "
+        f"{section.measure} minus {subtracted}{unit}; 95% intervals; "
         f"alternative: {section.alternative}"
     )
     return "\n".join(

@@ -22,6 +22,7 @@ from ..core.model.report import Report
 from ..core.model.section import Section
 from ..core.model.study import Check, Study, StudyRun
 from ..core.progress import Progress, silent
+from ..core.project import Project
 from ..trial.lab import Lab
 from ..trial.sandbox import require_sandbox
 from .runs.local import on_this_machine
@@ -47,10 +48,12 @@ def _derive(report: Report, name: str, lab: Lab, progress: Progress) -> Section:
     if not isinstance(recorded, Comparison):
         return derive(report, name, lab, progress)
     tables = found_inputs(lab.project, report)
-    if not (tables and recorded.baseline and recorded.measure and recorded.alternative):
+    pairs = [(arm.arm, arm.against.arm) for arm in recorded.arms if arm.against]
+    against = recorded.baseline.arm if recorded.baseline else pairs
+    if not (tables and against and recorded.measure and recorded.alternative):
         raise NotEvaluated("The report does not say what was compared. Write it again.")
-    table, baseline = lab.project.root / tables[0], recorded.baseline.arm
-    again = compare(table, baseline, recorded.measure, recorded.alternative, recorded.seed or 0)
+    table = lab.project.root / tables[0]
+    again = compare(table, against, recorded.measure, recorded.alternative, recorded.seed or 0)
     return again.sections()[name]
 
 
@@ -66,19 +69,23 @@ def _recompute_study(study: Study, lab: Lab, run: bool, progress: Progress) -> R
     return agreement.section()
 
 
-def _judge_again(
-    study: Study, checks: tuple[Check, ...], lab: Lab, progress: Progress
-) -> list[StudyRun]:
-    """The lab's project is the study's root."""
-    project = lab.project
-    plan = StudyPlan(
+def recorded_plan(study: Study, checks: tuple[Check, ...], project: Project) -> StudyPlan:
+    """The plan that the study had. The project is its root, with the settings of its report."""
+    return StudyPlan(
         tuple(_inside(project.root, path) for path in study.manifests),
         _inside(project.root, study.tasks) if study.tasks else None,
         checks,
         project.settings if study.configured else None,
         project.python,
         project.sandbox,
+        None if study.configured else project.settings.pack,
     )
+
+
+def _judge_again(
+    study: Study, checks: tuple[Check, ...], lab: Lab, progress: Progress
+) -> list[StudyRun]:
+    plan = recorded_plan(study, checks, lab.project)
     if plan.needs_sandbox:
         require_sandbox()
     entries = read_manifests(plan.manifests)

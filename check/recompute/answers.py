@@ -137,4 +137,4 @@ def _comparison(comparison: Comparison) -> Iterator[Answer]:
     for arm in comparison.arms:
         grounds = {name: getattr(arm, name) for name in arm.__struct_fields__}
         undecided = arm.difference is None
-        yield Answer(arm.arm, NO_VERDICT if undecided else f"{arm.difference:+}", grounds)
+        yield Answer(arm.label, NO_VERDICT if undecided else f"{arm.difference:+}", grounds)

@@ -7,44 +7,128 @@ Then it applies the audit's verdict rule to the facts that the report records. I
 source again and runs none of it, so it cannot tell whether those facts were read rightly. For that,
 read evidence.json, or run `deadload recompute report.json source`.
 
+In the bundle of a study, runs/N holds the run in row N of matrix.csv. Each is checked in that way,
+and then report.json and matrix.csv are compared with them. A study takes no PROJECT.
+
 Exit codes: 0 all agree, 1 differences, 2 a bundle that cannot be read, 3 no audit to check.
 """
 
 from __future__ import annotations
 
+import csv
 import hashlib
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...audit.verdict.rule import verdict
 
 _SHOWN_BY = {"library_owns": "library_state", "demo_calls": "call", "demo_copies": "demo_state"}
+_NAMES = ("task", "arm", "run")
+
+Tables = dict[str, tuple[dict[str, str], str]]
+"""The verdicts and the disposition that each table of a study gives one run."""
 
 
-def main(bundle: Path, source: Path) -> int:
-    report = json.loads((bundle / "report.json").read_bytes())
-    quoted = json.loads((bundle / "evidence.json").read_bytes())
+@dataclass
+class Tally:
+    cells: int = 0
+    agreeing: int = 0
+    inputs: int = 0
+    unchanged: int = 0
+    audits: int = 0
+    differences: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+
+def main(bundle: Path, checkout: Path | None) -> int:
+    report, tally = json.loads((bundle / "report.json").read_bytes()), Tally()
+    if "study" not in report:
+        check_tree(bundle, checkout or bundle / "source", tally)
+        others = [name for name, part in report.items() if name != "audit" and is_section(part)]
+    elif checkout:
+        say("The bundle of a study holds each run's source. Give no folder.")
+        return 2
+    else:
+        check_study(bundle, report["study"]["runs"], tally)
+        others = [name for name in report["study"]["checks"] if name != "audit"]
+    for difference in tally.differences:
+        say(difference)
+    say(f"{tally.agreeing} of {tally.cells} agree." if tally.audits else "It has no audit.")
+    say(f"{tally.unchanged} of {tally.inputs} inputs are unchanged.")
+    say("This script does not parse the source again: it applies the rule to the recorded facts.")
+    if tally.left_out:
+        say(f"These runs have no cells: {', '.join(tally.left_out)}.")
+    if others:
+        say(f"Left out: {', '.join(others)}. `deadload recompute --run` derives those.")
+    return 1 if tally.differences else 0 if tally.audits else 3
+
+
+def check_tree(
+    folder: Path, source: Path, tally: Tally, label: str = "", tables: Tables | None = None
+) -> None:
+    report = json.loads((folder / "report.json").read_bytes())
+    quoted = json.loads((folder / "evidence.json").read_bytes())
     inputs, audit = report.get("inputs", {}), report.get("audit", {})
     cells = audit.get("cells", [])
     changed = [f"source changed: {p}" for p in inputs if digest(read(source, p)) != inputs[p]]
-    faults = [list(faults_of(cell, source, quoted)) for cell in cells]
-    differences = [*changed, *(fault for own in faults for fault in own)]
-    disposition = sum(cell["verdict"] in ("L1", "L2") for cell in cells)
-    if is_section(audit) and audit["disposition"] != disposition:
-        differences.append(f"disposition: recorded {audit['disposition']}, counted {disposition}")
-    for difference in differences:
-        say(difference)
-    say(f"{faults.count([])} of {len(cells)} agree." if is_section(audit) else "It has no audit.")
-    say(f"{len(inputs) - len(changed)} of {len(inputs)} inputs are unchanged.")
-    say("This script does not parse the source again: it applies the rule to the recorded facts.")
-    others = [name for name, part in report.items() if name != "audit" and is_section(part)]
-    if others:
-        say(f"Left out: {', '.join(others)}. `deadload recompute --run` derives those.")
-    return 1 if differences else 0 if is_section(audit) else 3
+    faults: dict[str, list[str]] = {cell["subsystem"]: [] for cell in cells}
+    for cell in cells:
+        faults[cell["subsystem"]] += faults_of(cell, source, quoted)
+    found = {cell["subsystem"]: cell["verdict"] for cell in cells}
+    counted = sum(cell["verdict"] in ("L1", "L2") for cell in cells)
+    totals = []
+    if is_section(audit) and audit["disposition"] != counted:
+        totals.append(f"disposition: recorded {audit['disposition']}, counted {counted}")
+    for table, (verdicts, disposition) in (tables or {}).items():
+        for name in {**found, **verdicts}:
+            if verdicts.get(name) != found.get(name):
+                fault = f"{name}: {table} has {verdicts.get(name)}, its evidence {found.get(name)}"
+                faults.setdefault(name, []).append(fault)
+        if disposition != str(counted):
+            totals.append(f"disposition: {table} has {disposition}, counted {counted}")
+    differences = (*changed, *(fault for own in faults.values() for fault in own), *totals)
+    tally.differences += [label + difference for difference in differences]
+    tally.audits += is_section(audit)
+    tally.cells += len(faults)
+    tally.agreeing += list(faults.values()).count([])
+    tally.inputs += len(inputs)
+    tally.unchanged += len(inputs) - len(changed)
+
+
+def check_study(bundle: Path, runs: list[dict[str, Any]], tally: Tally) -> None:
+    with open(bundle / "matrix.csv", encoding="utf-8-sig", newline="") as file:
+        heading, *rows = csv.reader(file)
+    if len(rows) != len(runs):
+        tally.differences.append(f"matrix.csv has {len(rows)} runs, and report.json {len(runs)}")
+    subsystems = sorted({name for run in runs for name in run.get("cells", {})})
+    if not is_written_as([*_NAMES, *subsystems, "disposition"], heading):
+        tally.differences.append("matrix.csv has other columns than report.json")
+    for number, run in enumerate(runs[: len(rows)], 1):
+        names, row, folder = [run[n] for n in _NAMES], rows[number - 1], bundle / f"runs/{number}"
+        if not is_written_as(names, row[:3]):
+            tally.differences.append(f"row {number} of matrix.csv is not {'/'.join(names)}")
+        # A cell may go on with the outcome of an ablation, as in `L2 (inert)`.
+        printed = {subsystems[n]: text.split()[0] for n, text in enumerate(row[3:-1]) if text}
+        tables = {
+            "report.json": (run.get("cells", {}), str(run.get("disposition"))),
+            "matrix.csv": (printed, row[-1]),
+        }
+        if run.get("cells") or printed or folder.exists():
+            check_tree(folder, folder / "source", tally, f"{'/'.join(names)}: ", tables)
+        else:
+            tally.left_out.append("/".join(names))
+
+
+def is_written_as(texts: list[str], row: list[str]) -> bool:
+    """A table has an apostrophe before what looks like a formula, and no control characters."""
+    then, now = ([re.sub(r"['\x00-\x20\x7f]", "", text) for text in one] for one in (texts, row))
+    return then == now
 
 
 def faults_of(cell: dict[str, Any], source: Path, quoted: dict[str, str]) -> Iterator[str]:
@@ -97,7 +181,7 @@ if __name__ == "__main__":
         sys.exit(2)
     here = Path(__file__).resolve().parent
     try:
-        sys.exit(main(here, Path(sys.argv[1] if sys.argv[1:] else here / "source").resolve()))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        sys.exit(main(here, Path(sys.argv[1]).resolve() if sys.argv[1:] else None))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
         say(f"The bundle cannot be read ({error!r}). Ask for a new export.")
         sys.exit(2)

@@ -8,7 +8,15 @@ from ..judging import finish, json_option, save
 
 @click.command("compare")
 @click.argument("runs", type=click.Path(path_type=Path), metavar="RUNS.csv")
-@click.option("--baseline", required=True, metavar="ARM", help="The arm to compare the rest with.")
+@click.option("--baseline", metavar="ARM", help="The arm to compare the rest with.")
+@click.option(
+    "--pair",
+    "pairs",
+    nargs=2,
+    multiple=True,
+    metavar="ARM BASELINE",
+    help="Compare only these arms. Repeatable: the pairs are one Holm family.",
+)
 @click.option("--measure", default="passed", metavar="COLUMN", help="[default: passed]")
 @click.option(
     "--alternative",
@@ -21,7 +29,8 @@ from ..judging import finish, json_option, save
 @json_option
 def command(
     runs: Path,
-    baseline: str,
+    baseline: str | None,
+    pairs: tuple[tuple[str, str], ...],
     measure: str,
     alternative: Literal["two-sided", "greater"],
     seed: int,
@@ -35,11 +44,15 @@ def command(
     \b
     deadload compare results/runs.csv --baseline none
     deadload compare runs.csv --baseline none --measure mutation_score --plot forest.svg
+    deadload compare runs.csv --pair told none --pair skill told
     """
+    from ...core.errors import UsageError
     from ...report.forest import svg
     from ...study.statistics.compare import compare
 
-    report = compare(runs, baseline, measure, alternative, seed)
+    if bool(baseline) == bool(pairs):
+        raise UsageError("Say what to compare, with either --baseline ARM or --pair ARM BASELINE.")
+    report = compare(runs, baseline or pairs, measure, alternative, seed)
     if plot and report.comparison and report.comparison.state == "evaluated":
         save("--plot", plot, svg(report.comparison).encode())
     finish(report, json)

@@ -45,6 +45,7 @@ def command(
     from ...core.errors import UsageError
     from ...core.model.report import bare_report, load_report
     from ...core.project import find_interpreter
+    from ...study.bundle import export_study
     from ...study.recompute import recompute
     from ...trial.lab import Lab
     from ..progress import progress_bar
@@ -60,6 +61,9 @@ def command(
     if bundle and section.has_findings():
         click.echo("No bundle was written: it needs a report and a tree that agree.", err=True)
     elif bundle:
-        export(report, saved, project, bundle)
+        if report.study:
+            export_study(report, project, bundle)
+        else:
+            export(report, saved, project, bundle)
         click.echo(f"Wrote the bundle. Check it with: python3 {bundle / 'recompute.py'}", err=True)
     finish(bare_report("recompute", {}, recomputation=section), json)

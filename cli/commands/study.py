@@ -27,6 +27,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     help="Repeatable. [default: grade with --tasks, else audit]",
 )
 @click.option("--config", type=Path, metavar="FILE", help="Settings, for every delivery.")
+@click.option("--pack", metavar="NAME", help="Ready-made subsystems, such as data-table.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @python_option
 @sandbox_option(default=True)
@@ -38,6 +39,7 @@ def command(
     tasks: Path | None,
     chosen: tuple[str, ...],
     config: Path | None,
+    pack: str | None,
     scheduler: str | None,
     python: str | None,
     sandbox: bool,
@@ -51,12 +53,15 @@ def command(
 
     \b
     deadload study runs.csv --tasks tasks --out results
-    deadload study runs.csv --config table.toml --check audit --check ablate --out results
+    deadload study runs.csv --pack data-table --check audit --check ablate --out results
     deadload study preds.jsonl --tasks tasks --out results --scheduler tcp://scheduler:8786
     """
+    from msgspec.structs import replace
+
     from ...core.errors import UsageError
     from ...core.project import find_interpreter
-    from ...core.settings import load_settings
+    from ...core.settings import Settings, load_settings
+    from ...rules.packs.catalogue import named_subsystems
     from ...study.runs.cluster import on_a_cluster
     from ...study.runs.job import Workers
     from ...study.runs.local import on_this_machine
@@ -72,7 +77,10 @@ def command(
         chosen = tuple(check for check in _CHECKS if tasks or check not in ("grade", "relevance"))
     checks = tuple(filter((chosen or ["grade" if tasks else "audit"]).__contains__, _CHECKS))
     settings = load_settings(config) if config else None
-    plan = StudyPlan(manifests, tasks, checks, settings, find_interpreter(python), sandbox)
+    if settings and pack:
+        settings, pack = replace(settings, pack=pack), None
+    named_subsystems(settings or Settings(pack=pack))  # An unknown pack is an error of usage.
+    plan = StudyPlan(manifests, tasks, checks, settings, find_interpreter(python), sandbox, pack)
     workers: Workers = partial(on_this_machine, jobs or cores())
     if scheduler:
         workers = partial(on_a_cluster, scheduler, plan.needs_sandbox)

@@ -1,4 +1,4 @@
-"""The comparison section: each arm of a study against the baseline."""
+"""The comparison section: each arm of a study against the baseline, or chosen pairs."""
 
 from typing import Literal
 
@@ -21,6 +21,8 @@ class Totals(Struct, frozen=True, kw_only=True):
 
 
 class Arm(Totals, frozen=True, kw_only=True):
+    against: Totals | None = None
+    """Its own baseline, where pairs of arms were chosen. The section then has none."""
     tasks: int
     """How many have an evaluated run both here and in the baseline."""
     unpaired: tuple[str, ...]
@@ -35,6 +37,10 @@ class Arm(Totals, frozen=True, kw_only=True):
     p_holm: float | None = None
     exact: bool | None = None
     """False where `p` comes from a sample of the sign flips."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.arm} vs {self.against.arm}" if self.against else self.arm
 
 
 class Comparison(Section, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 import logging
 import pickle
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any
@@ -18,7 +18,7 @@ _CONNECT_SECONDS = 10
 _JOBS_A_THREAD = 2
 
 
-def on_a_cluster(address: str, sandbox: bool, jobs: Jobs) -> Iterator[Judged]:
+def on_a_cluster(address: str, sandbox: bool, jobs: Jobs) -> Generator[Judged, None, None]:
     try:
         from distributed import Client
     except ImportError:

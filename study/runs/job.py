@@ -1,6 +1,6 @@
 """What goes to a worker, and what comes back. Neither needs a shared file system."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -28,7 +28,7 @@ class Judged:
 
 
 Jobs = Iterator[tuple[Job, Task | None]]
-Workers = Callable[[Jobs], Iterator[Judged]]
+Workers = Callable[[Jobs], Generator[Judged, None, None]]
 """Yields one result for each job, in any order. It takes a job only when a worker is free."""
 
 OWN_FAULT = "deadload could not judge it:"

@@ -4,17 +4,20 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
+import psutil
+
+from ...trial.scratch import sweep, sweep_after_exit
 from ..grading.task import Task
 from .job import KILLED_ITS_WORKERS, Job, Jobs, Judged, unjudged
 
 _ATTEMPTS = 2
 
 
-def on_this_machine(size: int, jobs: Jobs) -> Iterator[Judged]:
+def on_this_machine(size: int, jobs: Jobs) -> Generator[Judged, None, None]:
     """The standard pool is not used, because one worker's death there fails every job."""
     workers = [_Worker() for _ in range(size)]
     try:
@@ -30,6 +33,7 @@ def on_this_machine(size: int, jobs: Jobs) -> Iterator[Judged]:
     finally:
         for worker in workers:
             worker.close()
+        sweep()  # A worker that was killed could not remove its copies.
 
 
 class _Worker:
@@ -67,14 +71,25 @@ class _Worker:
 
     def close(self) -> None:
         if self._process:
+            _kill_children(self._process.pid)
             self._process.kill()
             self._process.join()
             self.connection.close()
             self._process = None
 
 
+def _kill_children(worker: int | None) -> None:
+    """A git that is still at work would write into a copy while it is being removed."""
+    with suppress(psutil.Error):
+        for child in psutil.Process(worker).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
+
 def _serve(connection: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A signal to the whole group is the parent's to act on. This process ends when the parent does.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     from .judging import judge
 
@@ -86,4 +101,6 @@ def _serve(connection: Connection) -> None:
 def _end_with_the_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        _kill_children(os.getpid())
+        sweep_after_exit()
         os._exit(1)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from ...core.errors import NotEvaluated, UsageError
 from ...core.model.study import Check, StudyRun
 from ...core.settings import Settings
@@ -25,6 +27,8 @@ class StudyPlan:
     """Replaces each task's own settings. A delivery's settings are never read."""
     python: Path | None = None
     sandbox: bool = True
+    pack: str | None = None
+    """Replaces only the pack of each task's own settings, where `settings` is None."""
 
     @property
     def needs_sandbox(self) -> bool:
@@ -55,5 +59,8 @@ class StudyPlan:
         if isinstance(source, Path) and isinstance(delivery, Mapping):
             setup = replace(setup, modules={**setup.modules, **installed_modules(source, delivery)})
         digest = digest_of(task.digest if task else setup.settings, delivery_digest(delivery))
+        if self.pack:
+            setup = replace(setup, settings=msgspec.structs.replace(setup.settings, pack=self.pack))
+            digest = digest_of(digest, self.pack)
         row = StudyRun(task=entry.task, arm=entry.arm, run=entry.run, valid=False, digest=digest)
         return Job(row, delivery, self.checks, setup)

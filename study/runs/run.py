@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...core.errors import NotEvaluated
 from ...core.model.report import Report, bare_report
 from ...core.model.study import Study, StudyRun
 from ...core.progress import Progress, silent
+from ...core.settings import Settings
 from ...core.version import __version__
 from ..grading.task import Task, digest_of
 from .job import Job, Jobs, Workers, unjudged
@@ -30,7 +32,7 @@ def run_study(plan: StudyPlan, out: Path, workers: Workers, progress: Progress =
     with journal_in(out, conditions) as journal:
         section = _section(plan, judge_all(plan, entries, workers, progress, journal))
         report = bare_report("study", {}, study=section)
-        report = replace(report, settings=plan.settings or report.settings)
+        report = replace(report, settings=plan.settings or Settings(pack=plan.pack))
         write_whole(out / "runs.csv", runs_csv(section))
         write_whole(out / "matrix.csv", matrix_csv(section))
         write_whole(out / "report.json", report.to_json())
@@ -52,7 +54,7 @@ def judge_all(
         progress("deliveries", len(rows), len(entries))
 
     def pending() -> Jobs:
-        for work in _prepared(plan, entries):
+        for work in prepared(plan, entries):
             if isinstance(work, StudyRun):
                 settle(work)
             elif journal and (row := journal.finished(work[0].row)):
@@ -60,8 +62,9 @@ def judge_all(
             else:
                 yield work
 
-    for judged in workers(pending()):
-        settle(journal.add(judged) if journal else judged.row)
+    with closing(workers(pending())) as results:
+        for judged in results:
+            settle(journal.add(judged) if journal else judged.row)
     return [
         replace(rows[e.task, e.arm, e.run], cost=e.cost, claimed_success=claimed_success(e.handoff))
         for e in entries
@@ -74,7 +77,7 @@ def root_of(plan: StudyPlan) -> Path:
     return Path(os.path.commonpath([os.path.abspath(folder) for folder in folders]))
 
 
-def _prepared(
+def prepared(
     plan: StudyPlan, entries: Sequence[Entry]
 ) -> Iterator[tuple[Job, Task | None] | StudyRun]:
     """A job for each entry, task by task, or the row that says why it has none."""

@@ -1,8 +1,8 @@
-"""Each arm against the baseline, over the tasks that both have."""
+"""Each arm against the baseline, or chosen pairs of arms, over the tasks that both have."""
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from pathlib import Path
 from statistics import mean
@@ -18,40 +18,71 @@ from ..sheets.values import name_key
 from .observations import Observation, read_observations
 from .paired import bootstrap_interval, holm, sign_flip
 
+Pair = tuple[str, str]
+"""An arm, and the arm that is subtracted from it."""
+
 
 def compare(
     path: Path,
-    baseline: str,
+    against: str | Sequence[Pair],
     measure: str = "passed",
     alternative: Alternative = "two-sided",
     seed: int = 0,
 ) -> Report:
+    """`against` is the baseline of every other arm, or the pairs. They are one Holm family."""
     measure = column_name(measure)
     by_arm: dict[str, list[Observation]] = defaultdict(list)
     for run in read_observations(path, measure):
         by_arm[run.arm].append(run)
-    name = next((arm for arm in by_arm if name_key(arm) == name_key(baseline)), None)
-    if name is None:
-        raise UsageError(f"{path} has no arm '{baseline}'. {suggestion(baseline, by_arm)}")
+    baseline = _arm_named(path, against, by_arm) if isinstance(against, str) else None
     if len(by_arm) == 1:
-        raise UsageError(f"{path} has only the arm '{name}'. Add the runs of another.")
-    values = {run.value for runs in by_arm.values() for run in runs} - {None}
-    control = by_arm.pop(name)
-    arms = [_contrast(runs, control, alternative, seed) for runs in by_arm.values()]
+        raise UsageError(f"{path} has only the arm '{min(by_arm)}'. Add the runs of another.")
+    if isinstance(against, str):
+        against = [(arm, against) for arm in by_arm if arm != baseline]
+    pairs = _resolved(path, against, by_arm)
+    values = {run.value for pair in pairs for arm in pair for run in by_arm[arm]} - {None}
+    arms = [
+        replace(
+            _contrast(by_arm[arm], by_arm[control], alternative, seed),
+            against=None if baseline else _totals(by_arm[control]),
+        )
+        for arm, control in pairs
+    ]
     adjusted = iter(holm([arm.p for arm in arms if arm.p is not None]))
     section = Comparison(
         measure=measure,
         is_rate=all(value is not None and 0 <= value <= 1 for value in values),
         alternative=alternative,
         seed=seed,
-        baseline=_totals(control),
+        baseline=_totals(by_arm[baseline]) if baseline else None,
         arms=tuple(arm if arm.p is None else replace(arm, p_holm=next(adjusted)) for arm in arms),
     )
     if not any(arm.tasks for arm in arms):
-        reason = f"No task has '{measure}' in both {name} and another arm. Check the tasks' names."
+        sides = f"{baseline} and another arm" if baseline else "arms of a pair"
+        reason = f"No task has '{measure}' in both {sides}. Check the tasks' names."
         section = replace(section, state="not_evaluated", reason=reason)
     inputs = {path.name: hashlib.sha256(path.read_bytes()).hexdigest()}
     return bare_report("compare", inputs, comparison=section)
+
+
+def _arm_named(path: Path, written: str, arms: Collection[str]) -> str:
+    for arm in arms:
+        if name_key(arm) == name_key(written):
+            return arm
+    raise UsageError(f"{path} has no arm '{written}'. {suggestion(written, arms)}")
+
+
+def _resolved(path: Path, written: Sequence[Pair], arms: Collection[str]) -> list[Pair]:
+    """A pair that is no further hypothesis would only raise the other adjusted p-values."""
+    pairs: list[Pair] = []
+    for first, second in written:
+        arm, control = _arm_named(path, first, arms), _arm_named(path, second, arms)
+        if arm == control:
+            raise UsageError(f"The arm '{arm}' is paired with itself. Name two arms.")
+        if (arm, control) in pairs:
+            raise UsageError(f"The pair '{arm}' and '{control}' is given twice. Remove one.")
+        pairs.append((arm, control))
+    return pairs
 
 
 def _contrast(

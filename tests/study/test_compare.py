@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from xml.etree import ElementTree
 
 import pytest
@@ -142,3 +143,44 @@ def test_the_command_says_which_test_it_made_and_draws_the_plot(tmp_path):
     bar = plot.find("{*}path[@stroke='#000']").get("d").removeprefix("M")
     low, high = float(bar.split()[0]), float(bar.partition("H")[2])
     assert low < float(plot.find("{*}circle").get("cx")) < high
+
+
+def test_chosen_pairs_are_one_holm_family(tmp_path):
+    passes = {"none": "0000000", "told": "1111110", "gate": "1111111", "idle": "0000001"}
+    rows = [f"{task},{arm},{one}" for arm, all in passes.items() for task, one in enumerate(all)]
+    (tmp_path / "runs.csv").write_text("\n".join(["task,arm,passed", *rows]))
+    pairs = ("--pair", "told", "none", "--pair", "GATE", "told", "--pair", "gate", "none")
+    options = ("--alternative", "greater", "--plot", "forest.svg")
+    ran = deadload("compare", "runs.csv", *pairs, *options, cwd=tmp_path)
+    arms = ran.report["comparison"]["arms"]
+    assert [(a["arm"], a["against"]["arm"], a["better"], a["p"], a["p_holm"]) for a in arms] == [
+        ("told", "none", 6, 1 / 64, 2 / 64),
+        ("gate", "told", 1, 1 / 2, 1 / 2),
+        ("gate", "none", 7, 1 / 128, 3 / 128),
+    ]
+    assert "gate vs told" in ran.out
+    assert "gate vs told" in (tmp_path / "forest.svg").read_text()
+
+    saved = tmp_path / "report.json"
+    saved.write_text(json.dumps(ran.report))
+    assert deadload("recompute", saved, tmp_path).report["recomputation"]["agreeing"] == 3
+    arms[2]["p_holm"] = arms[2]["p"]
+    saved.write_text(json.dumps(ran.report))
+    (found,) = deadload("recompute", saved, tmp_path).report["recomputation"]["disagreements"]
+    assert (found["subject"], found["aspect"]) == ("gate vs none", "p_holm")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "either --baseline"),
+        ("--baseline plain --pair told plain", "either --baseline"),
+        ("--pair told tolt", "Did you mean 'told'"),
+        ("--pair told Told", "paired with itself"),
+        ("--pair told plain --pair Told plain", "given twice"),
+    ],
+)
+def test_pairs_that_make_no_family_are_refused(tmp_path, options, message):
+    (tmp_path / "runs.csv").write_text(TABLE)
+    ran = deadload("compare", "runs.csv", *options.split(), cwd=tmp_path)
+    assert (ran.code, message in ran.err) == (2, True)

@@ -43,6 +43,7 @@ def test_an_arm_is_set_against_the_baseline_task_by_task(table):
         "not_evaluated": 0,
         "mean": 26 / 6,
         "cost_per_correct": None,
+        "against": None,
         "tasks": 5,
         "unpaired": ("extra", "gone"),
         "better": 3,

@@ -3,6 +3,7 @@ import fcntl
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -20,7 +21,7 @@ from deadload.study.runs.manifest import read_manifests
 from deadload.study.runs.plan import StudyPlan
 from deadload.study.runs.run import run_study
 from deadload.study.runs.success import claimed_success
-from harness import FIXTURES, ROOT, deadload, write
+from harness import DEADLOAD, FIXTURES, ROOT, deadload, eventually, write
 
 SOUND = FIXTURES / "tasks/sound"
 DELIVERY = {
@@ -176,6 +177,25 @@ def test_it_writes_only_to_a_folder_of_its_own(folders):
         with pytest.raises(UsageError, match="Another study"):
             study(folders)
     assert (folders / "out/runs.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("number", "send"),
+    [(signal.SIGINT, os.killpg), (signal.SIGHUP, os.killpg), (signal.SIGKILL, os.kill)],
+)
+def test_an_interrupted_study_leaves_no_copies(tmp_path, number, send):
+    task = shutil.copytree(SOUND, tmp_path / "tasks/sound")
+    waits = f"import time\nopen({str(tmp_path / 'started')!r}, 'w')\ntime.sleep(600)"
+    write(task, {"hidden/tests/test_heavy.py": waits})
+    write(tmp_path, {"runs.csv": "task,arm,patch\nsound,idle,idle.patch", "idle.patch": ""})
+    (temporary := tmp_path / "temporary").mkdir()
+    command = [DEADLOAD, "study", "runs.csv", "--tasks", "tasks", "--out", "out", "--no-sandbox"]
+    env = {**os.environ, "TMPDIR": str(temporary)}
+    with subprocess.Popen(command, cwd=tmp_path, env=env, start_new_session=True) as running:
+        assert eventually((tmp_path / "started").exists)
+        assert list(temporary.iterdir())
+        send(running.pid, number)
+    assert eventually(lambda: not list(temporary.iterdir()))
 
 
 class Deadly:
