@@ -51,6 +51,8 @@ class Result:
     line: int | None = None
     message: str = ""
     """Why it failed or was skipped: the exception's type and text, where there is one."""
+    titles: tuple[str, ...] = ()
+    """What the runner's own output calls the test, where that is not its id."""
 
 
 @dataclass(frozen=True)

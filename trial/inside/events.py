@@ -3,8 +3,6 @@
 A test's id is the path of its file from the project's root, `::`, and its name in that file.
 """
 
-from __future__ import annotations
-
 import builtins
 import json
 import os
@@ -13,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 MESSAGE_LENGTH = 2000
+EXPECTED_FAILURE = "Expected failure: "
+"""Starts the message of a test that counts as skipped because pytest expected it to fail."""
 _ROOT = os.environ.get("DEADLOAD_WORKSPACE", os.getcwd())
 
 mark = getattr(builtins, "__deadload_mark__", lambda *_: None)
@@ -20,7 +20,7 @@ mark = getattr(builtins, "__deadload_mark__", lambda *_: None)
 
 
 @contextmanager
-def counting_for(*names: str) -> Iterator[None]:
+def counting_for(*names: str) -> "Iterator[None]":
     """In a recorded run, the code that runs meanwhile counts for these tests. "" is all of them."""
     for name in names:
         mark("open", name)
@@ -45,7 +45,7 @@ class Events:
             os.write(self._file, json.dumps(event).encode() + b"\n")
 
     @contextmanager
-    def importing(self, file: str) -> Iterator[None]:
+    def importing(self, file: str) -> "Iterator[None]":
         """Report a test file's import, and whether it sets up something that others may need."""
         self.emit("started", file)
         path, variables, modules = set(sys.path), dict(os.environ), sys.modules.copy()
@@ -92,7 +92,7 @@ class Selection:
         return wanted and test not in self._left_out and self.collects(file_of(test))
 
 
-def from_root(path: str | os.PathLike[str]) -> str:
+def from_root(path: "str | os.PathLike[str]") -> str:
     return os.path.relpath(path, _ROOT)
 
 
@@ -115,7 +115,7 @@ def describe(error: BaseException) -> str:
         return type(error).__name__
 
 
-def _with_folders(path: str) -> list[str]:
+def _with_folders(path: str) -> "list[str]":
     parts = path.split("/")
     return [".", *("/".join(parts[:end]) for end in range(1, len(parts) + 1))]
 

@@ -9,4 +9,4 @@ if __name__ == "__main__":
     import pytest
 
     sys.argv[0] = os.path.join(os.path.dirname(sys.executable), "pytest")
-    sys.exit(pytest.console_main())
+    sys.exit(getattr(pytest, "console_main", pytest.main)())  # pytest 6 added the first.

@@ -5,8 +5,6 @@
 It hooks into the loader, the suite and the result, so the project's own test runner still runs.
 """
 
-from __future__ import annotations
-
 import inspect
 import os
 import runpy
@@ -35,7 +33,7 @@ _FILE, _ID = "_deadload_file", "_deadload_id"
 _now = time.perf_counter  # A test may freeze the clock.
 
 
-def main(events: Events, selection: Selection, command: list[str]) -> None:
+def main(events: Events, selection: Selection, command: "list[str]") -> None:
     session = _UnittestHooks(events, selection)
     _wrap(unittest.TestLoader, "_match_path", session.match_path)
     _wrap(unittest.TestLoader, "_get_module_from_name", session.import_module)
@@ -125,7 +123,8 @@ class _UnittestHooks:
     def _takes(self, test: Any) -> bool:
         kind = type(test)
         if kind.__module__ == "unittest.loader":  # It stands for a module that did not load.
-            if error := getattr(test, "_exception", None):
+            error = getattr(test, "_exception", None)
+            if error:
                 file = _file_named(test._testMethodName) or getattr(test, _FILE, "")
                 print(error, file=sys.stderr)  # It holds the traceback, which the log must show.
                 self._report_broken(file, _last_error(str(error)))
@@ -143,6 +142,7 @@ class _UnittestHooks:
             return False
         setattr(test, _ID, name)
         self._events.emit("collected", name, file, _line_of(test, file))
+        self._events.emit("titled", name, str(test), test.shortDescription() or "")
         return True
 
     def _report_broken(self, file: str, message: str) -> None:
@@ -151,7 +151,7 @@ class _UnittestHooks:
 
 
 class _ResultRecorder:
-    def __init__(self, events: Events, tests: list[Any]) -> None:
+    def __init__(self, events: Events, tests: "list[Any]") -> None:
         self._emit = events.emit
         self._pending = {getattr(test, _ID): type(test) for test in tests}
         self._last: str | None = None
@@ -165,7 +165,7 @@ class _ResultRecorder:
             "stopTest": self._stop,
             "addError": self._fail,
             "addFailure": self._fail,
-            "addSubTest": lambda test, _, error: self._fail(test, error) if error else None,
+            "addSubTest": partial(self._end_subtest, result),
             "addSkip": partial(self._end, "skipped"),
             "addExpectedFailure": lambda test, error: self._end(
                 "skipped", test, describe(error[1])
@@ -178,19 +178,21 @@ class _ResultRecorder:
 
     def _start(self, test: object) -> None:
         self._started = _now()
-        if name := getattr(test, _ID, None):
+        name = getattr(test, _ID, None)
+        if name:
             self._emit("started", name)
             self._count_for(name)
 
     def _stop(self, test: object) -> None:
-        if name := getattr(test, _ID, None):
+        name = getattr(test, _ID, None)
+        if name:
             self._emit("took", name, _now() - self._started)
             self._emit("ran", name)
             self._pending.pop(name, None)
             self._last = name
             self._run_fixtures_under(next(iter(self._pending), None))
 
-    def _run_fixtures_under(self, test: str | None) -> None:
+    def _run_fixtures_under(self, test: "str | None") -> None:
         """A `setUpClass` that hangs counts against the test that waits for it."""
         if test:
             self._emit("started", test)
@@ -207,8 +209,16 @@ class _ResultRecorder:
     def _fail(self, test: object, error: Any) -> None:
         self._end("failed", test, describe(error[1]))
 
+    def _end_subtest(self, result: Any, test: object, _: object, error: Any) -> None:
+        if error:
+            self._fail(test, error)
+            # Older Pythons leave the line open, and a reader of the log then loses the next test.
+            if sys.version_info < (3, 11) and getattr(result, "showAll", False):
+                result.stream.writeln("FAIL")
+
     def _end(self, outcome: str, test: Any, message: str) -> None:
-        if name := getattr(test, _ID, None):
+        name = getattr(test, _ID, None)
+        if name:
             self._emit(outcome, name, message)
         elif not isinstance(test, unittest.TestCase):  # As in `setUpClass (shop.tests.Cart)`.
             fixture, _, owner = test.id().rstrip(")").partition(" (")
@@ -221,7 +231,7 @@ class _ResultRecorder:
             if not waiting and self._last and outcome == "failed":
                 self._emit(outcome, self._last, message)
 
-    def _waiting_for(self, owner: str) -> list[str]:
+    def _waiting_for(self, owner: str) -> "list[str]":
         """The next tests, as far as they belong to this class or module."""
         waiting = []
         for name, kind in self._pending.items():
@@ -231,7 +241,7 @@ class _ResultRecorder:
         return waiting
 
 
-def _wrap(owner: type, name: str, hook: Callable[..., object]) -> None:
+def _wrap(owner: type, name: str, hook: "Callable[..., object]") -> None:
     plain = getattr(owner, name)
     setattr(owner, name, lambda *arguments, **options: hook(plain, *arguments, **options))
 
@@ -241,7 +251,7 @@ def _tell(listener: Any, plain: Any, *arguments: object, **options: object) -> o
     return plain(*arguments, **options)
 
 
-def _tests_in(suite: Any) -> Iterator[Any]:
+def _tests_in(suite: Any) -> "Iterator[Any]":
     if isinstance(suite, unittest.BaseTestSuite):
         for part in suite:
             yield from _tests_in(part)
@@ -272,7 +282,7 @@ def _is_test_file(file: str) -> bool:
     return bool(file) and not file.endswith("__init__.py")
 
 
-def _line_of(test: Any, file: str) -> int | None:
+def _line_of(test: Any, file: str) -> "int | None":
     method = getattr(type(test), test._testMethodName, None)
     code = getattr(method and inspect.unwrap(method), "__code__", None)
     return code.co_firstlineno if code and from_root(code.co_filename) == file else None

@@ -1,10 +1,8 @@
 """What Python's probes call. Each Python process of a recorded run executes this as it starts.
 
-It needs only the standard library, and runs on Python 3.9 and later. Tests may replace anything in
+It needs only the standard library, and runs on Python 3.6 and later. Tests may replace anything in
 `os`, so what it needs of that is bound now.
 """
-
-from __future__ import annotations
 
 import atexit
 import builtins
@@ -20,11 +18,12 @@ _TRACE, _ROOT = "@TRACE@", "@ROOT@/"
 _CALLERS_PER_TEST = 4
 _STARTS_A_PROGRAM = {"subprocess.Popen": 1, "os.posix_spawn": 1, "os.exec": 1, "os.system": 0}
 _frame = sys._getframe
+_IS_WATCHED = hasattr(sys, "addaudithook")  # Python 3.8 added it.
 
 _descriptor = open_file(f"{_TRACE}/due", O_RDWR)
 _due = mmap.mmap(_descriptor, 0)
 close(_descriptor)
-_pending: set[str] = set()
+_pending: "set[str]" = set()
 _host = 0
 """The process that names the tests. It writes as each ends, and any other process at once."""
 
@@ -46,7 +45,7 @@ def _taken() -> str:
     return "".join([_pending.pop() for _ in range(len(_pending))])
 
 
-def _in_project(frame: FrameType | None) -> FrameType | None:
+def _in_project(frame: "FrameType | None") -> "FrameType | None":
     while frame and not frame.f_code.co_filename.startswith(_ROOT):
         frame = frame.f_back
     return frame
@@ -65,9 +64,11 @@ def mark(*fields: str) -> None:
     _host = getpid()
     _write(_taken() + "\t".join(" ".join(field.split()) for field in fields) + "\n")
     _due[:] = bytes([_CALLERS_PER_TEST]) * len(_due)
+    if not _IS_WATCHED:  # Any test may then have started a program.
+        _note("unseen\n")
 
 
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+def _audit(event: str, arguments: "tuple[Any, ...]") -> None:
     """Note what probes cannot see: source that is read as text, and programs without probes."""
     if event == "open":
         path = arguments[0]
@@ -80,7 +81,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             _note("unseen\n")
 
 
-def _is_loading(frame: FrameType | None) -> bool:
+def _is_loading(frame: "FrameType | None") -> bool:
     """Whether a file is opened to import it, or to quote a line in a warning or a traceback."""
     names = []
     while frame and not frame.f_code.co_filename.startswith(_ROOT):
@@ -94,14 +95,16 @@ def _finish() -> None:
     if getpid() == _host:
         paths = (vars(each).get("__file__") for each in _plain_modules())
         outside = (path for path in paths if isinstance(path, str) and not path.startswith(_ROOT))
-        _write(_taken() + "".join(f"input\t{path}\n" for path in outside) + "watched\n")
+        ending = "watched\n" * _IS_WATCHED
+        _write(_taken() + "".join(f"input\t{path}\n" for path in outside) + ending)
 
 
-def _plain_modules() -> list[object]:
+def _plain_modules() -> "list[object]":
     """A lazy module is of another type, and would load if it were asked for its file."""
     return [module for module in list(sys.modules.values()) if type(module) is type(sys)]
 
 
 vars(builtins).update(__deadload__=hit, __deadload_due__=_due, __deadload_mark__=mark)
 atexit.register(_finish)
-sys.addaudithook(_audit)
+if _IS_WATCHED:
+    sys.addaudithook(_audit)

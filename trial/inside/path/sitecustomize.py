@@ -107,7 +107,8 @@ class _RewriterFinder:
 
         def exec_module(module: Any) -> None:
             execute(module)
-            if usual := getattr(module, "get_cache_dir", None):
+            usual = getattr(module, "get_cache_dir", None)
+            if usual:
                 module.get_cache_dir = lambda file: type(file)(_bytecode_folder(str(usual(file))))
             else:
                 sys.dont_write_bytecode = True

@@ -37,7 +37,8 @@ def _launches(
 ) -> Iterator[PythonLaunch]:
     for step in steps_of_script(project, script, start):
         launch = launch_of(project, step)
-        if not launch or not os.path.isdir(project.root / launch.folder):
+        # SymPy's tests also run under pytest, whose arguments say which files they reach.
+        if not launch or launch.tool == "SymPy" or not os.path.isdir(project.root / launch.folder):
             continue
         env = {k: v for k, v in launch.env.items() if _is_known(v) and k not in _NOT_TAKEN}
         if launch.is_own_script and _is_known(*step.words):

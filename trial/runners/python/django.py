@@ -15,10 +15,6 @@ class Django(Unittest):
             "and start any database that they need."
         )
 
-    def environment(self, workspace: Workspace) -> dict[str, str]:
-        """The project's test runner may ask for several processes by itself."""
-        return {**super().environment(workspace), "DJANGO_TEST_PROCESSES": "1"}
-
     def _given_arguments(self, workspace: Workspace) -> list[str]:
         return ["test", *for_django(super()._given_arguments(workspace))]
 

@@ -38,7 +38,7 @@ def run_from(events: list[Event], done: Finished, trial: Trial, root: Path) -> R
             errors[details[0] or WHOLE_SUITE] = details[1].replace(f"{root}/", "")
         elif kind in ("started", "imported", "ran"):
             running = [printable(details[0])] if kind == "started" and details[0] else []
-        if kind in ("collected", "took", "failed", "skipped", "ran"):
+        if kind in ("collected", "titled", "took", "failed", "skipped", "ran"):
             test = printable(details[0])
             results[test] = _updated(results.get(test, Result("missing")), kind, details[1:])
     outcomes = {result.outcome for result in results.values()}
@@ -54,6 +54,8 @@ def _updated(result: Result, kind: str, details: list[object]) -> Result:
     match kind, details:
         case "collected", [str(file), int() | None as line]:
             return replace(result, file=file, line=line)
+        case "titled", titles:
+            return replace(result, titles=tuple(str(title) for title in titles if title))
         case "took", [float(seconds)] if 0 < seconds < _LONGEST_TEST:
             return replace(result, seconds=result.seconds + seconds)
         case "failed", [str(message)] if result.outcome != "failed":

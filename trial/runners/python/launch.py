@@ -1,4 +1,4 @@
-"""A command that starts pytest, unittest or Django's tests, taken apart."""
+"""A command that starts pytest, unittest, Django's tests or SymPy's, taken apart."""
 
 import glob
 import os
@@ -11,10 +11,11 @@ from ....core.project import Project
 from ...command import Command
 from .steps import PythonStep, is_python, steps_of_command
 
-Tool = Literal["pytest", "unittest", "Django"]
+Tool = Literal["pytest", "unittest", "Django", "SymPy"]
 
 _MODULES: dict[str, Tool] = {"pytest": "pytest", "unittest": "unittest", "django": "Django"}
 _RUNS_UNITTEST = re.compile(rb"\b(unittest\.main|TextTestRunner|DiscoverRunner|get_runner)\(")
+_RUNS_SYMPY = re.compile(rb"(?m)^\w+ = sympy\.test\(")
 _RUNS_OTHERWISE = re.compile(rb"\bpytest\b|junit|xmlrunner", re.IGNORECASE)
 # These install, judge style, report or prepare a shell. None of that is part of a trial.
 _LEFT_OUT = re.compile(
@@ -70,11 +71,16 @@ def launch_of(project: Project, step: PythonStep) -> PythonLaunch | None:
     elif name == "manage.py":
         tool = "Django"
     else:
-        is_runner = name.endswith(".py") and runs_unittest(project, f"{step.folder}/{program[0]}")
-        tool = "unittest" if is_runner else None
+        tool = _tool_in(project, f"{step.folder}/{program[0]}") if program else None
     if not tool or (tool == "Django" and words[:1] != ["test"]):
         return None
     return replace(launch, tool=tool, program=program, arguments=tuple(words[tool == "Django" :]))
+
+
+def _tool_in(project: Project, script: str) -> Tool | None:
+    if script.endswith(".py") and runs_unittest(project, script):
+        return "unittest"
+    return "SymPy" if _RUNS_SYMPY.search(project.read(posixpath.normpath(script)) or b"") else None
 
 
 def runs_unittest(project: Project, script: str) -> bool:

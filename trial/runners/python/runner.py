@@ -1,4 +1,4 @@
-"""The base class of the runners for pytest, unittest and Django."""
+"""The base class of the runners for pytest, unittest, Django and SymPy."""
 
 import copy
 import json

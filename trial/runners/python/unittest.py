@@ -9,16 +9,19 @@ from .events import WHOLE_SUITE
 from .launch import Tool
 from .runner import PythonRunner
 
-_MAIN = "_deadload.trial.inside.unittest_main"
-
 
 class Unittest(PythonRunner):
     tool: ClassVar[Tool] = "unittest"
+    _main = "_deadload.trial.inside.unittest_main"
     _loads_each_file_itself = False
 
+    def environment(self, workspace: Workspace) -> dict[str, str]:
+        """Django's test runner may ask for several processes by itself, whatever starts it."""
+        return {**super().environment(workspace), "DJANGO_TEST_PROCESSES": "1"}
+
     def _command(self, workspace: Workspace, events: Path, selection: Path) -> list[str]:
-        start = [*self.python, "-m", _MAIN, str(events), str(selection), *self.launch.program]
-        return [*start, *self._given_arguments(workspace)]
+        start = [*self.python, "-m", self._main, str(events), str(selection)]
+        return [*start, *self.launch.program, *self._given_arguments(workspace)]
 
     def _unstarted(self, output: str) -> dict[str, str]:
         return {WHOLE_SUITE: last_words(output)}
