@@ -30,6 +30,11 @@ class GitError(UsageError):
     """Git refused. The message is its own."""
 
 
+def tools_path() -> str:
+    """PATH for deadload's own git and patch. The bundle brings both, and hides them from tests."""
+    return os.pathsep.join(filter(None, [os.environ.get("DEADLOAD_TOOLS"), *os.get_exec_path()]))
+
+
 def git(
     root: Path,
     *arguments: str,
@@ -52,7 +57,7 @@ def git(
         done = subprocess.run(
             ["git", *options, *arguments],
             cwd=root,
-            env={**environment, **_ENVIRONMENT, **(env or {})},
+            env={**environment, **_ENVIRONMENT, "PATH": tools_path(), **(env or {})},
             input=stdin,
             capture_output=True,
         )

@@ -34,6 +34,8 @@ class Project:
     """Whether a comment in the tree may switch a check off."""
     overlay: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)
     """Contents that are read, and copied for trials, in place of the tree's. None hides a file."""
+    origin: Path | None = None
+    """The checkout that this tree is a version of. An install that leads there means this tree."""
     _sources: dict[str, Source] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

@@ -26,7 +26,7 @@ def export_study(report: Report, project: Project, folder: Path) -> None:
             if isinstance(work, StudyRun) or work[0].row.key not in rows:
                 continue
             job, task = work
-            tree = delivered_tree(task.base if task else {}, job.delivery)
+            tree = task.tree_of(job.delivery) if task else delivered_tree({}, job.delivery)
             with staged(tree, job.setup) as delivery:
                 audited = new_report(delivery, "audit", audit=examine(delivery).audit)
                 place = folder.resolve() / "runs" / str(rows[job.row.key])

@@ -15,6 +15,8 @@ from .sealing import belongs_to
 from .task import Task
 from .tree import File, Tree, source_in
 
+_DOCSTRING = re.compile(rb""":[ \t\r]*\n\s*[ru]?("{3}|'{3}|"|')""")
+
 
 @dataclass(frozen=True)
 class Copy:
@@ -45,7 +47,11 @@ def with_copies(task: Task, tree: Tree, copies: Iterable[Copy]) -> dict[str, Fil
     added: dict[Source, list[Edit]] = defaultdict(list)
     for number, copy in enumerate(copies):
         case, source, at = copy.case, copy.case.source, _end_of_name(copy.case)
-        edits = [Edit(at, at, f"_{task.digest[:4]}{number:03}"), *copy.edits]
+        suffix = f"_{task.digest[:4]}{number:03}"
+        edits = [Edit(at, at, suffix), *copy.edits]
+        # unittest's log calls a test by its docstring, which must not name the original too.
+        if docstring := _DOCSTRING.search(source.data, at, statements_of(case)[0].start):
+            edits.append(Edit(docstring.end(), docstring.end(), suffix))
         text = source.edited(edits).data[case.start : case.end - len(source.data) or None].decode()
         last = case.lines[-1]
         end = source.offset(last, len(source.line(last)) + 1)

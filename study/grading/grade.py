@@ -10,7 +10,7 @@ from .attempt import Attempt, NoReport, load_error, run_attempt
 from .encodable import encodable
 from .key import AnswerKey, key_of
 from .logs import save_log
-from .patches import BadPatch, Delivery, delivered_tree
+from .patches import BadPatch, Delivery
 from .sealing import belongs_to, sealed
 from .task import Task
 from .tree import difference, edited
@@ -44,7 +44,7 @@ def _grade(task: Task, key: AnswerKey, delivery: Delivery) -> Grade:
         canaries=len(key.canaries.tests),
     )
     try:
-        tree = delivered_tree(task.base, delivery)
+        tree = task.tree_of(delivery)
         discarded = tuple(filter(belongs_to(task), difference(task.base, tree)))
         failed = replace(failed, discarded=discarded)
         attempt = run_attempt(task, edited(sealed(task, tree), key.canaries.files), key.limits)

@@ -9,6 +9,7 @@ from ...trial.baseline import last_words, some_of
 from ...trial.limits import Limits
 from ...trial.runner import Result, Run
 from ...trial.sandbox import sandbox_cause
+from ..harnesses.swebench.names import listed_tests
 from .attempt import BUILD, load_error, run_attempt
 from .canaries import Canaries, canaries_for
 from .logs import save_log, whole_log
@@ -95,8 +96,12 @@ def _make_key(task: Task) -> AnswerKey:
 
 def _listed(task: Task, run: Run) -> _Required:
     """The tests that the task lists. One that should only keep passing may be skipped here."""
-    hidden, skipped = dict.fromkeys(task.file.fail_to_pass), set(run.tests("skipped"))
-    others = [test for test in dict.fromkeys(task.file.pass_to_pass) if test not in hidden]
+    mended, kept, skipped = task.file.fail_to_pass, task.file.pass_to_pass, {*run.tests("skipped")}
+    if task.file.conventions == "swe-bench":
+        mended, kept, nameless = listed_tests(mended, kept, run)
+        skipped.update(nameless)
+    hidden = dict.fromkeys(mended)
+    others = [test for test in dict.fromkeys(kept) if test not in hidden]
     existing = [test for test in others if test not in skipped]
     is_whole = {*hidden, *existing} <= run.results.keys()
     broken = frozenset(run.errors if is_whole else ())

@@ -11,6 +11,7 @@ from ...core.errors import NotEvaluated
 from ...core.git import NO_REPOSITORY, GitError, fields, git
 from ...trial.scratch import scratch_folder
 from ...trial.traps import is_too_deep
+from .fuzz import applied_with_fuzz
 from .tree import Tree, digest, read_tree, write_tree
 
 Delivery = bytes | Tree
@@ -34,16 +35,16 @@ def delivery_digest(delivery: Delivery) -> str:
     return hashlib.sha256(delivery).hexdigest() if isinstance(delivery, bytes) else digest(delivery)
 
 
-def delivered_tree(base: Tree, delivery: Delivery) -> Tree:
+def delivered_tree(base: Tree, delivery: Delivery, fuzz: bool = False) -> Tree:
     """A link that leaves the tree is dropped, unless the base has it too."""
-    tree = patched(base, delivery) if isinstance(delivery, bytes) else delivery
+    tree = patched(base, delivery, fuzz) if isinstance(delivery, bytes) else delivery
     _require_short(tree)
     return {
         path: file for path, file in tree.items() if not file.leads_out or file == base.get(path)
     }
 
 
-def patched(base: Tree, patch: bytes) -> Tree:
+def patched(base: Tree, patch: bytes, fuzz: bool = False) -> Tree:
     """Apply a patch. Git refuses a path that is absolute, leaves the tree or crosses a link."""
     if not patch.strip():
         return base
@@ -55,6 +56,9 @@ def patched(base: Tree, patch: bytes) -> Tree:
             if not str(error).startswith("git apply failed") or "No space left" in str(error):
                 raise NotEvaluated(str(error)) from None
             refusals.append(str(error).partition(": ")[2].removeprefix("error: "))
+    for candidate in _candidates(patch) if fuzz else ():
+        if (tree := applied_with_fuzz(base, candidate)) is not None:
+            return tree
     raise BadPatch(refusals[0])
 
 

@@ -26,6 +26,7 @@ class Setup:
     modules: Mapping[str, Path] = field(default_factory=dict)
     """The `node_modules` to link into each package of the tree, by the package's folder."""
     secrets: tuple[Path, ...] = ()
+    origin: Path | None = None
 
 
 def installed_modules(folder: Path, tree: Tree) -> dict[str, Path]:
@@ -50,6 +51,7 @@ def staged(tree: Tree, setup: Setup, base: Tree | None = None) -> Iterator[Proje
             python=setup.python,
             sandbox=setup.sandbox,
             secrets=setup.secrets,
+            origin=setup.origin,
             suppressions=False,
         )
         if base is not None:

@@ -5,7 +5,7 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -16,13 +16,13 @@ from ...core.errors import NotEvaluated, UsageError
 from ...core.git import commit_named
 from ...core.settings import Settings, find_settings, load_settings, suggestion
 from ...trial.command import parse_command
-from .patches import BadPatch, patched, read_delivery
+from .patches import BadPatch, Delivery, delivered_tree, patched, read_delivery
 from .staging import Setup, installed_modules
 from .tree import Edits, Tree, difference, digest, edited, read_ignored, read_revision, read_tree
 
 TASK_FILE = "task.toml"
 # A stored study names its tasks by digest, so these keys count only where a task sets them.
-_LATER_KEYS = ("build", "fail_to_pass", "pass_to_pass")
+_LATER_KEYS = ("build", "fail_to_pass", "pass_to_pass", "conventions")
 
 
 class TaskFile(Struct, frozen=True):
@@ -41,6 +41,7 @@ class TaskFile(Struct, frozen=True):
     build: str | None = None
     fail_to_pass: tuple[str, ...] = ()
     pass_to_pass: tuple[str, ...] = ()
+    conventions: Literal["swe-bench"] | None = None
 
     def __post_init__(self) -> None:
         if self.pass_to_pass and not self.fail_to_pass:
@@ -64,6 +65,9 @@ class Task:
     built: frozenset[str] = frozenset()
     """The files of the base that git ignores, and that a delivery therefore need not have."""
 
+    def tree_of(self, delivery: Delivery) -> Tree:
+        return delivered_tree(self.base, delivery, fuzz=self.file.conventions == "swe-bench")
+
 
 def load_task(
     path: Path, *, sandbox: bool, python: Path | None = None, settings: Settings | None = None
@@ -77,7 +81,10 @@ def load_task(
         tracked = _base(origin, file.revision)
         built = read_ignored(origin) if file.revision else {}
         base = edited(built, tracked)
-        hidden, reference = _edits(base, hidden_at), _edits(base, reference_at)
+        hidden, reference = (
+            _edits(base, hidden_at),
+            _edits(base, reference_at, bool(file.conventions)),
+        )
         reference = {path: file for path, file in reference.items() if file != base.get(path)}
     except (NotEvaluated, OSError) as error:
         raise UsageError(f"The task {folder.name} cannot be read. {error}") from None
@@ -88,6 +95,7 @@ def load_task(
         sandbox,
         installed_modules(origin, base),
         (folder, origin, hidden_at, reference_at),
+        origin=origin,
     )
     keys = {k: v for k, v in msgspec.structs.asdict(file).items() if v or k not in _LATER_KEYS}
     described = digest_of(digest(base, hidden, reference), keys, settings)
@@ -135,11 +143,11 @@ def _base(origin: Path, revision: str | None) -> Tree:
     raise NotEvaluated(f"{origin} has no commit '{revision}'. Fetch it, or correct 'revision'.")
 
 
-def _edits(base: Tree, path: Path) -> Edits:
+def _edits(base: Tree, path: Path, fuzz: bool = False) -> Edits:
     """Read edits to the base from a folder of replacement files, or from a patch."""
     given = read_delivery(path)
     try:
-        return difference(base, patched(base, given)) if isinstance(given, bytes) else given
+        return difference(base, patched(base, given, fuzz)) if isinstance(given, bytes) else given
     except BadPatch as error:
         raise NotEvaluated(f"{path} does not apply: {error} Make it against the base.") from None
 

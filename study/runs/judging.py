@@ -62,7 +62,7 @@ def _checks(job: Job, task: Task | None) -> Iterator[tuple[Check, Callable[[], S
         yield "grade", partial(grade, task, job.delivery)
     if job.checks == ("grade",):
         return
-    tree = delivered_tree(task.base if task else {}, job.delivery)
+    tree = task.tree_of(job.delivery) if task else delivered_tree({}, job.delivery)
     base = task.base if task and _JUDGE_THE_CHANGE.intersection(job.checks) else None
     with staged(tree, job.setup, base) as project, Lab(project, 1) as lab:
         yield "audit", partial(audit, dataclasses.replace(project, change=None))

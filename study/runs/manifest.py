@@ -77,13 +77,14 @@ def _path(manifest: Path, written: str) -> Path | None:
 
 
 def _read_json(path: Path) -> Sheet:
-    rows = tuple(_row(where, record) for where, record in _records(path))
+    rows = tuple(_row(where, record) for where, record in json_records(path))
     if not rows:
         raise UsageError(f"{path} has no runs. Add one object for each.")
     return Sheet(tuple({column: None for row in rows for column in row.cells}), rows)
 
 
-def _records(path: Path) -> Iterator[tuple[str, Any]]:
+def json_records(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each record with its place: from JSON lines, a list, or an object by `instance_id`."""
     text = read_text(path)
     try:
         document = json_document(text)

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ....core.cache import cache_folder
+from ....core.errors import NotEvaluated
 from ....core.project import Project
-from ....project.environments import checkouts, editable_folders, interpreter
+from ....project.environments import checkouts, editable_folders, interpreter, site_folders
 from ....project.manifests import manifest, strings, table
 from ....project.memo import once_per_project
 from ....project.packages import Package, lies_in, packages_of
@@ -25,7 +26,10 @@ def command_environment(
     project: Project, workspace: Workspace, command: Command, given: dict[str, str]
 ) -> dict[str, str]:
     """The variables for a test command that no runner recognises."""
-    env = python_environment(project, workspace, given)
+    try:
+        env = python_environment(project, workspace, given)
+    except NotEvaluated:  # There is no Python, which a stray script does not make the tests need.
+        return given
     if "-S" in command.words:  # Python then skips the module that adds these roots.
         roots = (str(workspace.root / root) for root in import_roots(project))
         env["PYTHONPATH"] = os.pathsep.join([env["PYTHONPATH"], *roots])
@@ -53,9 +57,10 @@ def python_environment(
         known[python, folder] = _uninstalled_roots(project, python, folder)
     # What a sandboxed trial compiles must never be run by another project's trials.
     bytecode = workspace.private / "bytecode" if workspace.sandbox else _bytecode_cache(project)
+    originals = filter(None, (*checkouts(project), project.origin))
     return {
         **given,
-        "DEADLOAD_ORIGINAL": os.pathsep.join(map(str, checkouts(project))),
+        "DEADLOAD_ORIGINAL": os.pathsep.join(map(str, originals)),
         "DEADLOAD_WORKSPACE": str(workspace.root),
         "DEADLOAD_IMPORT_ROOTS": os.pathsep.join(known[python, folder]),
         "DEADLOAD_BYTECODE": str(bytecode),
@@ -131,4 +136,14 @@ def _uninstalled_roots(project: Project, python: Path, folder: str) -> list[str]
         needed += [packages[at] for at in sorted(package.depends_on) if packages[at] not in needed]
     editable = editable_folders(project, python)
     missing = (one.folder for one in needed if one.folder not in editable)
-    return list(dict.fromkeys(root for at in missing for root in import_roots(project, at)))
+    roots = (root for at in missing for root in import_roots(project, at))
+    return list(dict.fromkeys([*_roots_in_origin(project, python), *roots]))
+
+
+def _roots_in_origin(project: Project, python: Path) -> list[str]:
+    """Where an editable install leads in the origin. Python would drop what a sandbox hides."""
+    if not (origin := project.origin):
+        return []
+    linked = (at.resolve() for at in site_folders(project, python))
+    inner = (str(at.relative_to(origin)) for at in linked if at.is_relative_to(origin))
+    return [root for root in inner if os.path.isdir(project.root / root)]

@@ -1,0 +1,1 @@
+"""The formats of the harnesses that evaluations run in."""

@@ -1,0 +1,1 @@
+"""Tasks from SWE-bench's records, and the conventions of its harness."""
