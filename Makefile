@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DIST ?= dist
 # Tests wait on time limits and browsers, so it takes a worker more than there are cores to fill them.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 PYTEST := $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 PARTS := __init__.py py.typed $(patsubst %/__init__.py,%,$(wildcard */__init__.py))
 
-.PHONY: demo test-quick test test-toolchains lint
+.PHONY: bundle demo test-quick test test-toolchains lint
 
 # `check` exits 1 on findings, and the demo is there to show some.
 demo: .venv/ready
@@ -30,6 +31,11 @@ lint: .venv/ready .venv/source
 	$(BIN)/mypy -p deadload
 	PYTHONPATH=.venv/source $(BIN)/lint-imports --no-cache
 	$(BIN)/deadload lint --all --python $(BIN)/python
+
+# deadload with its own Python, git and patch, to mount or copy into any Linux image.
+bundle:
+	rm -rf $(DIST)/deadload
+	bundle/build $(DIST)/deadload $(PARTS)
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -61,7 +62,9 @@ def run_attempt(task: Task, tree: Tree, limits: Limits, trial: Trial = _WHOLE_SU
 
 def search_path(project: Project, root: Path) -> str:
     """PATH for a command of the task's that runs in `root`, with the project's tools first."""
-    tools = interpreter(project).parent, root / "node_modules/.bin"
+    tools = [root / "node_modules/.bin"]
+    with suppress(NotEvaluated):  # A task in another language needs no Python.
+        tools.insert(0, interpreter(project).parent)
     return os.pathsep.join([*map(str, tools), *os.get_exec_path()])
 
 
