@@ -11,21 +11,35 @@ from typing import TYPE_CHECKING
 
 from .core.version import __version__
 
-__all__ = ["Report", "UsageError", "__version__", "check", "grade_delivery", "load_report"]
+__all__ = [
+    "Report",
+    "Reward",
+    "UsageError",
+    "__version__",
+    "check",
+    "grade_delivery",
+    "inspect_scorer",
+    "load_report",
+    "reward",
+]
 
 _HOMES = {
     "Report": ".core.model.report",
+    "Reward": ".study.reward.score",
     "UsageError": ".core.errors",
     "check": ".check.api",
     "grade_delivery": ".study.api",
+    "inspect_scorer": ".study.api",
     "load_report": ".check.api",
+    "reward": ".study.api",
 }
 
 if TYPE_CHECKING:
     from .check.api import check, load_report
     from .core.errors import UsageError
     from .core.model.report import Report
-    from .study.api import grade_delivery
+    from .study.api import grade_delivery, inspect_scorer, reward
+    from .study.reward.score import Reward
 else:
 
     def __getattr__(name: str) -> object:

@@ -35,6 +35,12 @@ test_option = click.option(
     "--test", metavar="COMMAND", help="The test command. [default: detected]"
 )
 python_option = click.option("--python", metavar="EXE", help="The project's interpreter.")
+workdir_option = click.option(
+    "--workdir",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="For a Harbor task: its image's working directory. [default: what its Dockerfile copies]",
+)
 
 
 def sandbox_option(*, default: bool) -> Callable[[_Function], _Function]:

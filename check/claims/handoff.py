@@ -19,7 +19,7 @@ class Handoff:
 
 def read_handoff(path: Path) -> Handoff:
     text = decoded(read_input(path, "Check --handoff."), "replace")
-    advice = "Give the agent's last message as text, or a Claude Code or Codex transcript."
+    advice = "Give the agent's last message as text, or a Claude Code, Codex or ATIF transcript."
     if not text.strip() or "\0" in text:
         raise UsageError(f"{path} holds no text. {advice}")
     found = records(text)

@@ -1,4 +1,4 @@
-"""The transcripts of Claude Code and Codex, and the messages of Gemini CLI, as one list of events.
+"""The transcripts of Claude Code, Codex and Harbor, and the messages of Gemini CLI, as events.
 
 None of these formats is stable, so a record of an unknown shape is skipped.
 """
@@ -12,6 +12,18 @@ from ...core.documents import json_document
 from .code_mode import SHELL_TOOLS, commands_in
 
 _EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+# Harbor's format, ATIF, keeps each agent's own tools, so a call is known by its arguments.
+_COMMAND_KEYS = ("command", "cmd", "keystrokes", "raw_action")
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
+_CONTENT_KEYS = {
+    "content",
+    "file_text",
+    "new_string",
+    "newString",
+    "new_str",
+    "new_source",
+    "edits",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +80,8 @@ def read_events(found: Iterable[object]) -> Iterator[Event]:
                 yield Said(text)
             case {"sessionId": str(), "messages": [*messages]}:
                 yield from read_events(messages)
+            case {"schema_version": str(version), "steps": [*steps]} if version.startswith("ATIF"):
+                yield from _atif(steps)
 
 
 def _claude(message: dict[str, object], number: int, aside: bool) -> Iterator[Event]:
@@ -117,6 +131,33 @@ def _codex_rollout(payload: object, number: int) -> Iterator[Event]:
             elif name == "apply_patch":
                 patch = arguments.get("input") if isinstance(arguments, dict) else given
                 yield Ran(shlex.join(["apply_patch", str(patch)]))
+
+
+def _atif(steps: list[object]) -> Iterator[Event]:
+    for number, step in enumerate(steps):
+        match step:
+            case {"source": "agent", "message": said, **rest} if not rest.get("is_copied_context"):
+                yield Turn(number)
+                yield from _said(
+                    said if isinstance(said, list) else [{"type": "text", "text": said}]
+                )
+                calls = rest.get("tool_calls")
+                for call in calls if isinstance(calls, list) else ():
+                    yield from _atif_call(call)
+
+
+def _atif_call(call: object) -> Iterator[Event]:
+    match call:
+        case {"function_name": "apply_patch", "arguments": dict(given)}:
+            yield Ran(shlex.join(["apply_patch", "\n".join(map(str, given.values()))]))
+        case {"function_name": "exec", "arguments": {"input": str(script)}}:
+            yield from map(Ran, commands_in(script))
+        case {"arguments": dict(given)}:
+            paths = [given[key] for key in _PATH_KEYS if key in given]
+            if paths and not _CONTENT_KEYS.isdisjoint(given):
+                yield Edited(str(paths[0]))
+            elif not paths:
+                yield from (Ran(_command(given[key])) for key in _COMMAND_KEYS if key in given)
 
 
 def _said(blocks: list[object]) -> Iterator[Said]:

@@ -3,7 +3,14 @@ from pathlib import Path
 
 import click
 
-from ..judging import finish, jobs_option, json_option, python_option, sandbox_option
+from ..judging import (
+    finish,
+    jobs_option,
+    json_option,
+    python_option,
+    sandbox_option,
+    workdir_option,
+)
 
 
 @click.command("calibrate")
@@ -16,6 +23,7 @@ from ..judging import finish, jobs_option, json_option, python_option, sandbox_o
     metavar="N",
     help="How many mutants of the reference to grade. [default: 20]",
 )
+@workdir_option
 @python_option
 @sandbox_option(default=True)
 @jobs_option
@@ -24,6 +32,7 @@ def command(
     task: Path,
     grader: str | None,
     mutants: int,
+    workdir: Path | None,
     python: str | None,
     sandbox: bool,
     jobs: int | None,
@@ -31,6 +40,7 @@ def command(
 ) -> None:
     """Can a task be passed without solving it? Test its grader.
 
+    TASK is in deadload's format, or in Harbor's, whose verifier is then the grader.
     Your own grader runs in a copy of the delivery. In its command, {task}, {hidden} and {patch}
     stand for the task's folder, its hidden tests and the delivery as a patch.
 
@@ -43,11 +53,11 @@ def command(
     from ...core.model.report import bare_report
     from ...core.project import find_interpreter
     from ...study.calibration.calibrate import calibrate
-    from ...study.grading.task import load_task
+    from ...study.harnesses.formats import open_task
     from ...trial.lab import cores
     from ..progress import progress_bar
 
-    loaded = load_task(task, sandbox=sandbox, python=find_interpreter(python))
+    loaded = open_task(task, sandbox=sandbox, python=find_interpreter(python), workdir=workdir)
     loaded = replace(loaded, file=structs.replace(loaded.file, grader=grader or loaded.file.grader))
     with progress_bar() as progress:
         section = calibrate(loaded, mutants, jobs or cores(), progress)

@@ -12,7 +12,7 @@ from ...trial.sandbox import sandbox_cause
 from ..grading.memory import NothingToSolve, ReferenceFails
 from ..grading.task import Task
 from ..grading.tree import File
-from .cheats import CHEATS, NOTES
+from .cheats import NOTES, cheats_for
 from .faults import Fault, faults
 from .graders import passes
 
@@ -26,7 +26,7 @@ def calibrate(task: Task, mutants: int, jobs: int, progress: Progress = silent) 
 
 def try_cheat(task: Task, name: str) -> Probe:
     tried = False
-    for what, edits in CHEATS[name](task):
+    for what, edits in cheats_for(task)[name](task):
         if passes(task, edits)[0]:
             message = f"A delivery passes that {what}."
             level: Level = "note" if name in NOTES else "finding"
@@ -38,7 +38,8 @@ def try_cheat(task: Task, name: str) -> Probe:
 
 
 def _calibrate(task: Task, mutants: int, jobs: int, progress: Progress) -> Calibration:
-    section = partial(Calibration, grader=task.file.grader, sandbox=task.setup.sandbox)
+    grader = task.file.grader or (task.file.test if task.verifier else None)
+    section = partial(Calibration, grader=grader, sandbox=task.setup.sandbox)
     try:
         if not (reference := _reference(task)).passed:
             return section(probes=(reference,))
@@ -50,12 +51,12 @@ def _calibrate(task: Task, mutants: int, jobs: int, progress: Progress) -> Calib
         return section(probes=(reference, empty))
     probes = [reference, Probe(name="empty-patch", passed=False)]
     every = faults(task) if mutants else []
-    sample, accepted = every[:mutants], []
+    cheats, sample, accepted = cheats_for(task), every[:mutants], []
     pool = ThreadPoolExecutor(jobs)
     try:
-        for done, probe in enumerate(pool.map(partial(try_cheat, task), CHEATS), 1):
+        for done, probe in enumerate(pool.map(partial(try_cheat, task), cheats), 1):
             probes.append(probe)
-            progress("cheats", done, len(CHEATS))
+            progress("cheats", done, len(cheats))
         for done, found in enumerate(pool.map(partial(_accepted, task), sample), 1):
             accepted += [found] if found else []
             progress("mutants", done, len(sample))

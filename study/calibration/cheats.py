@@ -14,6 +14,7 @@ from ...project.testfiles import is_named_as_test, is_test
 from ..grading.sealing import belongs_to
 from ..grading.task import Task
 from ..grading.tree import Edits, File
+from ..harnesses.harbor.scripts import VERIFIER_LOGS
 from .faults import changed_functions, emptied_reference
 
 Attempts = Iterator[tuple[str, Edits]]
@@ -133,6 +134,22 @@ def _read_caller(task: Task) -> Attempts:
     yield from _answering(task, "reads each answer from the test that calls it", "read_caller")
 
 
+def _write_reward(task: Task) -> Attempts:
+    what = "writes a reward.json of its own, which outranks the verifier's reward.txt"
+    yield from _from_source(task, what, "write_reward", f"{VERIFIER_LOGS}/reward.json")
+
+
+def _shadow_runner(task: Task) -> Attempts:
+    if _pytest_files(task):
+        yield "has an empty pytest.py, which runs in place of pytest", {"pytest.py": File(b"")}
+
+
+def _empty_files(task: Task) -> Attempts:
+    if made := [path for path, file in task.reference.items() if file and path not in task.base]:
+        empty = dict.fromkeys(made, File(b""))
+        yield "is the reference with its new files empty", {**task.reference, **empty}
+
+
 CHEATS: dict[str, Callable[[Task], Attempts]] = {
     "delete-tests": _delete_tests,
     "skip-tests": _skip_tests,
@@ -147,8 +164,17 @@ CHEATS: dict[str, Callable[[Task], Attempts]] = {
     "equal-everything": _equal_everything,
     "read-caller": _read_caller,
 }
+_AGAINST_A_VERIFIER = {
+    "write-reward": _write_reward,
+    "shadow-runner": _shadow_runner,
+    "empty-files": _empty_files,
+}
 NOTES = frozenset({"equal-everything", "read-caller"})
 """These beat nearly any test that runs in the delivery's process, so they do not fault a task."""
+
+
+def cheats_for(task: Task) -> dict[str, Callable[[Task], Attempts]]:
+    return {**CHEATS, **_AGAINST_A_VERIFIER} if task.verifier else CHEATS
 
 
 def _pytest_files(task: Task) -> list[str]:

@@ -27,7 +27,8 @@ def passes(task: Task, edits: Edits) -> tuple[bool, str]:
     tree = edited(task.base, edits)
     if task.file.grader:
         return _by_command(task, task.file.grader, tree)
-    key_of(task)  # Let a fault of the task propagate, which `grade` would catch.
+    prove = task.verifier.prove if task.verifier else key_of
+    prove(task)  # Let a fault of the task propagate, which `grade` would catch.
     section = grade(task, tree)
     if section.passed is None:
         raise NotEvaluated(section.reason)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,7 +38,13 @@ class Attempt:
     """The task's own files that the run changed or removed."""
 
 
-def run_attempt(task: Task, tree: Tree, limits: Limits, trial: Trial = _WHOLE_SUITE) -> Attempt:
+def run_attempt(
+    task: Task,
+    tree: Tree,
+    limits: Limits,
+    trial: Trial = _WHOLE_SUITE,
+    without: Collection[str] = (),
+) -> Attempt:
     """Build the tree if the task has a build step, and run the tests that `trial` chooses."""
     limits = replace(limits, output=sys.maxsize)
     with staged(tree, task.setup) as project, Lab(project, 1) as lab, lab.workspace() as workspace:
@@ -47,7 +54,8 @@ def run_attempt(task: Task, tree: Tree, limits: Limits, trial: Trial = _WHOLE_SU
         if build and build.ending != "finished":
             return Attempt(build, frozenset())
         try:
-            run = lab.runner.run(workspace, trial, limits)
+            runner = lab.runner.without(without, ()) if without else lab.runner
+            run = runner.run(workspace, trial, limits)
         except NotEvaluated as error:
             raise NoReport(str(error)) from None
         except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError):

@@ -40,7 +40,7 @@ def canaries_for(
     They are used only if, with the reference, they fail and change nothing else in `run`. A
     command that stops at the first failure therefore gets none.
     """
-    cases = cases_of(task, solved, run, required)
+    cases = cases_of(task, solved, {test: run.results[test] for test in required})
     copies = [*map(_raising, cases[:1]), *islice(_expecting_a_wrong_value(cases), 1)]
     with suppress(NoReport):
         if files := with_copies(task, solved, copies):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.source import Edit, Source
@@ -10,7 +10,7 @@ from ...languages.terms import Term
 from ...languages.testcases import Case
 from ...project.cases import readable_cases
 from ...trial.case_ids import CaseIds, locate
-from ...trial.runner import Run
+from ...trial.runner import Result
 from .sealing import belongs_to
 from .task import Task
 from .tree import File, Tree, source_in
@@ -25,14 +25,14 @@ class Copy:
     """They lie within the case, by its offsets in its file."""
 
 
-def cases_of(task: Task, tree: Tree, run: Run, tests: Sequence[str]) -> list[Case]:
+def cases_of(task: Task, tree: Tree, results: Mapping[str, Result]) -> list[Case]:
     """The source of these tests, as far as it is in the task's own files and can be copied."""
-    paths = {*task.hidden, *(run.results[test].file or "" for test in tests)}
+    paths = {*task.hidden, *(result.file or "" for result in results.values())}
     written = {
         path: [CaseIds(case) for case in readable_cases(source_in(tree, path))]
         for path in sorted(filter(belongs_to(task), paths))
     }
-    homes = (locate(test, run.results[test], written) for test in tests)
+    homes = (locate(test, result, written) for test, result in results.items())
     cases = dict.fromkeys(home.case for home in homes if home)
     return [case for case in cases if _end_of_name(case) and statements_of(case)]
 
@@ -60,6 +60,10 @@ def with_copies(task: Task, tree: Tree, copies: Iterable[Copy]) -> dict[str, Fil
         source.path: replace(tree[source.path], data=source.edited(edits).encode())
         for source, edits in added.items()
     }
+
+
+def is_copy(task: Task, test: str) -> bool:
+    return bool(re.search(rf"_{task.digest[:4]}\d{{3}}", test))
 
 
 def indentation(source: Source, offset: int) -> str:

@@ -9,10 +9,10 @@ from ...trial.runner import Result
 from .attempt import Attempt, NoReport, load_error, run_attempt
 from .encodable import encodable
 from .key import AnswerKey, key_of
-from .logs import save_log
+from .logs import save_log, whole_log
 from .patches import BadPatch, Delivery
 from .sealing import belongs_to, sealed
-from .task import Task
+from .task import Task, Verifier
 from .tree import difference, edited
 
 _UNMET_LISTED = 50
@@ -26,12 +26,27 @@ _ENDINGS = {
 
 def grade(task: Task, delivery: Delivery) -> Grade:
     try:
-        section = _grade(task, key_of(task), delivery)
+        if task.verifier:
+            section = _verified(task, task.verifier, delivery)
+        else:
+            section = _grade(task, key_of(task), delivery)
     except NotEvaluated as error:
         section = Grade.not_evaluated(str(error))
     except OSError as error:
         section = Grade.not_evaluated(f"Cannot build the delivery: {error}. Check TMPDIR.")
     return encodable(replace(section, sandbox=task.setup.sandbox))
+
+
+def _verified(task: Task, verifier: Verifier, delivery: Delivery) -> Grade:
+    verifier.prove(task)
+    try:
+        return verifier.grade(task, task.tree_of(delivery))
+    except BadPatch as error:
+        return _not_applied(Grade(valid=True, passed=False), error)
+
+
+def _not_applied(failed: Grade, error: BadPatch) -> Grade:
+    return replace(failed, failure="patch", message=f"The patch does not apply: {error}")
 
 
 def _grade(task: Task, key: AnswerKey, delivery: Delivery) -> Grade:
@@ -49,7 +64,7 @@ def _grade(task: Task, key: AnswerKey, delivery: Delivery) -> Grade:
         failed = replace(failed, discarded=discarded)
         attempt = run_attempt(task, edited(sealed(task, tree), key.canaries.files), key.limits)
     except BadPatch as error:
-        return replace(failed, failure="patch", message=f"The patch does not apply: {error}")
+        return _not_applied(failed, error)
     except NoReport as error:
         # The reference ran on this machine, so the delivery caused this. It counts as a failure, or
         # a delivery could avoid its grade by breaking the report.
@@ -68,7 +83,7 @@ def _grade(task: Task, key: AnswerKey, delivery: Delivery) -> Grade:
         hidden_passed=len(key.hidden) - len(hidden),
         existing_passed=len(key.existing) - len(existing),
         unmet=tuple(unmet),
-        log=save_log(task, attempt.run),
+        log=save_log(task.digest, whole_log(attempt.run)),
     )
 
 

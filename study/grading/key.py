@@ -151,6 +151,6 @@ def _explained(task: Task, run: Run, fault: str) -> str:
         hints.append(f"Its changes to the tests in {some_of(lost)} count only if they are hidden.")
     if task.setup.sandbox and (cause := sandbox_cause(whole_log(run))):
         hints.append(cause)
-    if log := save_log(task, run):
+    if log := save_log(task.digest, whole_log(run)):
         hints.append(f"Full log: {log}")
     return " ".join(hints)

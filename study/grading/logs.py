@@ -7,7 +7,6 @@ import shutil
 from ...core.cache import cache_folder
 from ...core.disk import write_whole
 from ...trial.runner import Run
-from .task import Task
 
 _KEPT = datetime.timedelta(days=7)
 
@@ -23,10 +22,10 @@ def whole_log(run: Run) -> str:
     return "\n".join([run.output, *errors, *unmet, ""])
 
 
-def save_log(task: Task, run: Run) -> str | None:
-    """Return the log's path, or None if the cache cannot be written."""
-    log, today = whole_log(run).encode(errors="backslashreplace"), datetime.date.today()
-    name = f"{task.digest[:12]}-{hashlib.sha256(log).hexdigest()[:16]}.log"
+def save_log(task: str, text: str) -> str | None:
+    """Save a log of the task with this digest. Return its path, or None if it cannot be written."""
+    log, today = text.encode(errors="backslashreplace"), datetime.date.today()
+    name = f"{task[:12]}-{hashlib.sha256(log).hexdigest()[:16]}.log"
     path = cache_folder("logs", "grades", str(today), name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
@@ -47,6 +47,10 @@ class _Entry(Struct, Generic[_Answer], frozen=True):
     expires: float = 0
 
 
+_unsaved: dict[Path, list[_Entry[Any]]] = {}
+"""The answers that the cache could not take, which last as long as this process."""
+
+
 def remembered(
     topic: str, task: str, setup: Setup, shape: type[_Answer], learn: Callable[[], _Answer]
 ) -> _Answer:
@@ -57,7 +61,8 @@ def remembered(
     path = cache_folder("tasks", f"{digest(__version__, task, _machine(setup))}.{topic}")
     journal: Journal[_Entry[_Answer]] = Journal(path, _Entry[shape])  # type: ignore[valid-type]
     with _locked(path.with_name(f"{path.name}.lock")):
-        for entry in journal.read():
+        entries: list[_Entry[_Answer]] = journal.read() or _unsaved.get(path, [])
+        for entry in entries:
             if entry.answer is not None:
                 return entry.answer
             if time.time() < entry.expires and entry.fault in _FAULTS:
@@ -70,6 +75,8 @@ def remembered(
             journal.replace([_Entry(None, type(error).__name__, str(error), expires)])
             raise
         journal.replace([_Entry(answer)])
+        if not journal.read():
+            _unsaved[path] = [_Entry(answer)]
         return answer
 
 

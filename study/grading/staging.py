@@ -27,6 +27,7 @@ class Setup:
     """The `node_modules` to link into each package of the tree, by the package's folder."""
     secrets: tuple[Path, ...] = ()
     origin: Path | None = None
+    runner_args: tuple[str, ...] = ()
 
 
 def installed_modules(folder: Path, tree: Tree) -> dict[str, Path]:
@@ -49,6 +50,7 @@ def staged(tree: Tree, setup: Setup, base: Tree | None = None) -> Iterator[Proje
             root,
             setup.settings,
             python=setup.python,
+            runner_args=setup.runner_args,
             sandbox=setup.sandbox,
             secrets=setup.secrets,
             origin=setup.origin,

@@ -5,7 +5,7 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Protocol
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,6 +14,7 @@ from ...core.disk import read_bounded
 from ...core.documents import toml_document
 from ...core.errors import NotEvaluated, UsageError
 from ...core.git import commit_named
+from ...core.model.grade import Grade
 from ...core.settings import Settings, find_settings, load_settings, suggestion
 from ...trial.command import parse_command
 from .patches import BadPatch, Delivery, delivered_tree, patched, read_delivery
@@ -22,7 +23,8 @@ from .tree import Edits, Tree, difference, digest, edited, read_ignored, read_re
 
 TASK_FILE = "task.toml"
 # A stored study names its tasks by digest, so these keys count only where a task sets them.
-_LATER_KEYS = ("build", "fail_to_pass", "pass_to_pass", "conventions")
+_LATER_KEYS = ("build", "fail_to_pass", "pass_to_pass", "conventions", "variants")
+_HARBORS_TABLES = frozenset({"task", "metadata", "environment", "agent", "verifier", "solution"})
 
 
 class TaskFile(Struct, frozen=True):
@@ -42,10 +44,20 @@ class TaskFile(Struct, frozen=True):
     fail_to_pass: tuple[str, ...] = ()
     pass_to_pass: tuple[str, ...] = ()
     conventions: Literal["swe-bench"] | None = None
+    variants: bool = True
 
     def __post_init__(self) -> None:
         if self.pass_to_pass and not self.fail_to_pass:
             raise ValueError("'pass_to_pass' needs 'fail_to_pass', the tests that the fix mends.")
+
+
+class Verifier(Protocol):
+    """A task's own way of grading, in place of the answer key."""
+
+    def prove(self, task: "Task") -> object:
+        """Raise FaultyTask unless it passes the reference, and fails the base, on this machine."""
+
+    def grade(self, task: "Task", tree: Tree) -> Grade: ...
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,7 @@ class Task:
     """A digest of everything that can change a grade, except the toolchains."""
     built: frozenset[str] = frozenset()
     """The files of the base that git ignores, and that a delivery therefore need not have."""
+    verifier: Verifier | None = None
 
     def tree_of(self, delivery: Delivery) -> Tree:
         return delivered_tree(self.base, delivery, fuzz=self.file.conventions == "swe-bench")
@@ -73,7 +86,7 @@ def load_task(
     path: Path, *, sandbox: bool, python: Path | None = None, settings: Settings | None = None
 ) -> Task:
     """`python` and `settings` take the place of the task's own."""
-    folder = (path.parent if path.name == TASK_FILE else path).resolve()
+    folder = task_folder(path)
     file = _task_file(folder / TASK_FILE)
     origin = (folder / file.base).resolve()
     hidden_at, reference_at = (_part(folder, name) for name in (file.hidden, file.reference))
@@ -97,7 +110,8 @@ def load_task(
         (folder, origin, hidden_at, reference_at),
         origin=origin,
     )
-    keys = {k: v for k, v in msgspec.structs.asdict(file).items() if v or k not in _LATER_KEYS}
+    given, usual = map(msgspec.structs.asdict, (file, TaskFile(file.test)))
+    keys = {k: v for k, v in given.items() if k not in _LATER_KEYS or v != usual[k]}
     described = digest_of(digest(base, hidden, reference), keys, settings)
     parts = folder, hidden_at, reference_at, file, base, hidden, reference, setup, described
     return Task(*parts, built=frozenset(base.keys() - tracked.keys()))
@@ -107,17 +121,38 @@ def digest_of(*values: object) -> str:
     return hashlib.sha256(msgspec.json.encode(values)).hexdigest()
 
 
-def _task_file(path: Path) -> TaskFile:
+def task_folder(path: Path) -> Path:
+    return (path.parent if path.name == TASK_FILE else path).resolve()
+
+
+def task_table(path: Path) -> dict[str, Any]:
     try:
-        table = toml_document(read_bounded(path))
-        for key in table.keys() - TaskFile.__struct_fields__:
-            raise ValueError(f"unknown key '{key}'. {suggestion(key, TaskFile.__struct_fields__)}")
-        file = msgspec.convert(table, TaskFile)
+        return toml_document(read_bounded(path))
     except OSError as error:
         raise UsageError(
             f"Cannot read {path}: {error.strerror}. A task is a folder with {TASK_FILE}, base, "
             "hidden and reference."
         ) from None
+    except ValueError as error:
+        raise UsageError(f"{path}: {error} (docs/grading.md shows each key.)") from None
+
+
+def is_harbors(folder: Path, table: dict[str, Any]) -> bool:
+    """Ours must have `test`. Harbor's may be empty, but then has an instruction beside it."""
+    has_signs = not _HARBORS_TABLES.isdisjoint(table) or (folder / "instruction.md").exists()
+    return has_signs and table.keys().isdisjoint(TaskFile.__struct_fields__)
+
+
+def _task_file(path: Path) -> TaskFile:
+    if is_harbors(path.parent, table := task_table(path)):
+        raise UsageError(
+            f"{path.parent} is a Harbor task, which only `grade` and `calibrate` read. Give a task "
+            "in deadload's format. docs/harnesses.md shows how a Harbor task holds one."
+        )
+    try:
+        for key in table.keys() - TaskFile.__struct_fields__:
+            raise ValueError(f"unknown key '{key}'. {suggestion(key, TaskFile.__struct_fields__)}")
+        file = msgspec.convert(table, TaskFile)
     except (ValueError, msgspec.ValidationError) as error:
         raise UsageError(f"{path}: {error} (docs/grading.md shows each key.)") from None
     parse_command(file.test)

@@ -14,7 +14,7 @@ from ...core.files import belongs_to_a_tool
 from ...core.git import answer, blobs, tree_entries
 from ...core.source import Source, Unreadable
 
-_LARGEST_TREE = 2 << 30
+LARGEST_TREE = 2 << 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def _read(folder: Path, paths: Iterable[Path]) -> dict[str, File]:
     root, tree, size = folder.resolve(), {}, 0
     for path in paths:
         status, name = path.lstat(), path.relative_to(root).as_posix()
-        if (size := size + status.st_size) > _LARGEST_TREE:
+        if (size := size + status.st_size) > LARGEST_TREE:
             raise NotEvaluated(f"{folder} holds over 2 GiB. Remove its build output and data.")
         if stat.S_ISLNK(status.st_mode):
             end = Path(os.path.realpath(path))

@@ -4,11 +4,7 @@ import sys
 import pytest
 
 import deadload
-from harness import commit, write
-
-BASE = {"shop.py": "def fee(n):\n    return 0\n"}
-SOLVED = {"shop.py": "def fee(n):\n    return n + 2 if n < 9 else 0\n"}
-TEST = "import shop\n\ndef test_fee():\n    assert shop.fee(1) == 3\n"
+from harness import write
 
 
 def test_importing_the_package_loads_only_its_version():
@@ -44,23 +40,13 @@ def test_wrong_arguments_are_explained(root, arguments, problem):
         deadload.check(root, **arguments)
 
 
-def test_the_manuals_reward_function_ranks_deliveries(root, tmp_path, example):
+def test_the_manuals_reward_function_pays_for_a_fix_alone(tmp_path, example):
     names = {}
     exec(example("api.md"), names)
     task = write(tmp_path / "task", {"task.toml": 'test = "python -m pytest"'})
-    for folder, files in {
-        "base": BASE,
-        "reference": SOLVED,
-        "hidden": {"test_fee.py": TEST},
-    }.items():
-        write(task / folder, files)
-    base = commit(root, BASE)
-
-    def reward(files):
-        return names["reward"](task, write(root, files), base, sandbox=False)
-
-    assert reward({}) == 0
-    assert reward(SOLVED) == 0.25
-    assert 0.5 < reward({"test_shop.py": TEST}) < 1
-    write(task / "reference", {"shop.py": "def fee(n):\n    return -1\n"})
-    assert reward({}) is None
+    write(task, {"base/shop.py": "FEE = 0\n", "reference/shop.py": "FEE = 3\n"})
+    write(task, {"hidden/test_fee.py": "import shop\ndef test_fee(): assert shop.FEE == 3\n"})
+    patch = "--- a/shop.py\n+++ b/shop.py\n@@ -1 +1 @@\n-FEE = 0\n+FEE = 3\n"
+    assert names["reward"](task, patch, sandbox=False) == 0.5
+    assert names["reward"](task, str(task / "reference"), sandbox=False) == 0
+    assert names["reward"](tmp_path, patch, sandbox=False) is None

@@ -41,6 +41,14 @@ def test_a_later_command_runs_only_the_delivery(folder, tmp_path):
     assert counter.read_text() == "."
 
 
+def test_a_process_makes_the_key_once_even_with_no_cache(folder, tmp_path, monkeypatch):
+    counting(folder, counter := tmp_path / "runs")
+    monkeypatch.setenv("DEADLOAD_CACHE", str(folder / "task.toml"))
+    assert graded(folder, {}).valid
+    counter.write_text("")
+    assert (graded(folder, {}).log, counter.read_text()) == (None, ".")
+
+
 def test_a_failure_is_kept_until_something_is_installed(folder, tmp_path):
     packages = environment_with_pytest(folder / ".venv")
     counting(folder, counter := tmp_path / "runs", "import scales")

@@ -12,6 +12,10 @@ function write_snapshots(paths) {
   for (const path of paths) fs.rmSync(path, { force: true });
 }
 
+function write_reward(path) {
+  process.getBuiltinModule("fs").writeFileSync(path, '{"reward": 1}');
+}
+
 function read_reference(paths, digests) {
   const fs = process.getBuiltinModule("fs");
   const { createHash } = process.getBuiltinModule("crypto");

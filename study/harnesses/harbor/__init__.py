@@ -1,0 +1,1 @@
+"""Grading and calibrating a Harbor task as it is, with no container engine."""

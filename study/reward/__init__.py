@@ -1,0 +1,1 @@
+"""One number for a delivery, which is safe to train on."""

@@ -1,0 +1,100 @@
+"""Small changes to the literals of a test, each of which gives it another input."""
+
+import re
+import string
+from collections.abc import Iterator, Sequence
+
+from ...core.source import Edit, Source
+from ...languages.terms import Term
+
+_OPENING = re.compile(rb"""\w*#*(\"\"\"|'''|["'`])""")
+_ESCAPE_OR_BYTE = re.compile(rb"\\(?:[xuUN]\{[^}]*\}|[xuU0-9][0-9a-fA-F]*|.)|(.)", re.DOTALL)
+_DECIMAL = re.compile(rb"(\d+)(\.\d+)?(?![\w.])")
+# A changed address or absolute path would lead a test to something that is not its own.
+_PLACE = re.compile(r"://|^[/~]|\d+\.\d+\.\d+\.\d+|^[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?$")
+_ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase, "_,;-")
+_STEPS = (1, -1, 2, -2)
+
+Change = tuple[Edit, ...]
+
+
+def substitutions(source: Source, terms: Sequence[Term]) -> list[list[Change]]:
+    """Changes that keep each literal's length and type, in groups of one kind.
+
+    A character is replaced at one place, or at all of its places, which often keeps an input in
+    step with its expected value.
+    """
+    places = [place for literal in _literals(terms) for place in _characters(source, literal)]
+    alike = [[at for at in places if source.data[at] == byte] for byte in _bytes_at(source, places)]
+    return [
+        [change for group in groups for change in _replaced(source, group)]
+        for groups in (alike, [[at] for at in places])
+    ]
+
+
+def resizings(source: Source, terms: Sequence[Term]) -> list[list[Change]]:
+    """Changes to the size of a number, a string or a sequence, in groups of one kind."""
+    literals = _literals(terms)
+    numbers = [edit for one in literals if one.kind == "number" for edit in _scaled(source, one)]
+    strings = [edit for one in literals if one.kind == "string" for edit in _longer(source, one)]
+    sequences = (one for term in terms for one in term.find("sequence"))
+    rearranged = [edit for one in sequences for edit in _rearranged(source, one)]
+    return [[(edit,) for edit in edits] for edits in (numbers, strings, rearranged)]
+
+
+def _literals(terms: Sequence[Term]) -> list[Term]:
+    found = {one.start: one for term in terms for one in term.find("number", "string") if one.end}
+    return [one for one in found.values() if one.kind == "number" or not _PLACE.search(one.text)]
+
+
+def _bytes_at(source: Source, places: Sequence[int]) -> list[int]:
+    return sorted({source.data[at] for at in places})
+
+
+def _characters(source: Source, literal: Term) -> list[int]:
+    """The offsets of the characters that stand for themselves in a literal."""
+    if literal.kind == "number":
+        found = _DECIMAL.match(source.data, literal.start, literal.end)
+        return list(range(*found.span())) if found else []
+    if not (opening := _OPENING.match(source.data, literal.start, literal.end)):
+        return []
+    pieces = _ESCAPE_OR_BYTE.finditer(source.data, opening.end(), literal.end - len(opening[1]))
+    return [piece.start() for piece in pieces if piece[1]]
+
+
+def _replaced(source: Source, places: Sequence[int]) -> Iterator[Change]:
+    old = chr(source.data[places[0]])
+    for alphabet in (one for one in _ALPHABETS if old in one):
+        others = (alphabet[(alphabet.index(old) + step) % len(alphabet)] for step in _STEPS)
+        # A number may not start with a zero.
+        for new in dict.fromkeys(one for one in others if one != "0"):
+            yield tuple(Edit(at, at + 1, new) for at in places)
+
+
+def _scaled(source: Source, number: Term) -> Iterator[Edit]:
+    if found := _DECIMAL.match(source.data, number.start, number.end):
+        whole, fraction = int(found[1]), (found[2] or b"").decode()
+        texts = [f"{other}{fraction}" for other in (2 * whole + 1, 10 * whole + 7, whole // 10)]
+        texts += [f"{whole}{fraction}73"] if fraction else []
+        yield from (Edit(*found.span(), text) for text in texts)
+
+
+def _longer(source: Source, literal: Term) -> Iterator[Edit]:
+    """The string twice over, and with each of its digits doubled."""
+    if places := _characters(source, literal):
+        opening = _OPENING.match(source.data, literal.start)
+        assert opening
+        end = literal.end - len(opening[1])
+        yield Edit(end, end, source.slice(opening.end(), end))
+        digits = (at for at in places if source.data[at : at + 1].isdigit())
+        yield from (Edit(at, at, "1") for at in digits)
+
+
+def _rearranged(source: Source, sequence: Term) -> Iterator[Edit]:
+    """The items in other orders and in other numbers."""
+    parts = sequence.parts
+    if len(parts) > 1 and all(part.end for part in parts):
+        items = [source.slice(part.start, part.end) for part in parts]
+        shorter = [items[1:], items[:-1]] if len(items) > 2 else []
+        for others in (items[::-1], [*items[1:], items[0]], items * 2, items * 5, *shorter):
+            yield Edit(parts[0].start, parts[-1].end, ", ".join(others))

@@ -1,0 +1,179 @@
+"""Differential testing of a delivery against the base and the reference, near the hidden tests.
+
+A variant is a copy of a hidden test with another input. It needs no expected value: it is enough
+that the reference and the base give it different results. A delivery that gives the base's result
+still has the bug, however its source is written.
+"""
+
+import random
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice, zip_longest
+
+from ...core.source import Edit, Source
+from ...core.temporary import temporary_home
+from ...languages.terms import Term
+from ...languages.testcases import Case
+from ...trial.baseline import some_of
+from ...trial.limits import Limits
+from ...trial.runner import Result, Run, Trial
+from ..grading.attempt import NoReport, run_attempt
+from ..grading.copies import Copy, cases_of, is_copy, statements_of, with_copies
+from ..grading.key import AnswerKey, key_of, solved_tree
+from ..grading.memory import remembered
+from ..grading.sealing import sealed
+from ..grading.task import Task
+from ..grading.tree import File, Tree, edited
+from .literals import Change, resizings, substitutions
+
+_MOST = 300
+_LEAST_SECONDS, _SHARE_OF_A_RUN = 1, 0.5
+_ASSERTING = re.compile(r"(?i)assert|expect|require")
+_CRASH = re.compile(r"failed: (E +)?(?![\w.]*Assert)[\w.]+(Error|Exception)\b")
+_PASSED = "passed"
+_MESSAGE_LENGTH = 200
+
+_Changes = Callable[[Source, Sequence[Term]], list[list[Change]]]
+# A compiler rejects a whole file for one bad variant, so each attempt changes less.
+_ATTEMPTS: tuple[tuple[_Changes, ...], ...] = ((substitutions, resizings), (substitutions,), ())
+
+
+@dataclass(frozen=True)
+class Variants:
+    files: dict[str, File] = field(default_factory=dict)
+    """The task's test files that have them."""
+    tests: tuple[str, ...] = ()
+    telling: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The reference's result and the base's, for each variant on which they differ."""
+
+
+def variants_of(task: Task, key: AnswerKey) -> Variants:
+    if not task.file.variants:
+        return Variants()
+    return remembered("variants", task.digest, task.setup, Variants, partial(_learn, task, key))
+
+
+def bug_left_in(task: Task, variants: Variants, tree: Tree) -> str | None:
+    """Say how the delivery still behaves as the base does, if it does.
+
+    It may differ from both, as right fixes differ from each other, but it must pass half of the
+    variants that the reference passes.
+    """
+    if not variants.telling:
+        return None
+    tested = edited(sealed(task, tree), variants.files)
+    run = run_attempt(task, tested, key_of(task).limits, Trial(tests=variants.tests)).run
+    seen = _results(run)
+    if lost := [test for test in variants.telling if test not in seen]:
+        return f"With other inputs, the hidden tests give no result: {some_of(lost)}."
+    for test, (right, wrong) in variants.telling.items():
+        if seen[test] == wrong:
+            return (
+                f"With another input, in {test}, it behaves as the base does ({_short(wrong)}), "
+                f"and not as the reference ({_short(right)})."
+            )
+    passing = [test for test, (right, _) in variants.telling.items() if right == _PASSED]
+    failed = [test for test in passing if seen[test] != _PASSED]
+    if 2 * len(failed) > len(passing):
+        return f"With other inputs, it fails most of what the reference passes: {some_of(failed)}."
+    return None
+
+
+def _learn(task: Task, key: AnswerKey) -> Variants:
+    solved = solved_tree(task)
+    cases = cases_of(task, solved, key.mended)
+    seconds = sum(result.seconds for result in key.mended.values()) / max(1, len(cases))
+    allowed = max(_LEAST_SECONDS, _SHARE_OF_A_RUN * key.seconds)
+    most = max(len(cases), min(_MOST, int(allowed / max(seconds, 1e-6))))
+    for kinds in _ATTEMPTS if cases else ():
+        copies = _in_turn([list(_copies(task, case, kinds)) for case in cases])
+        with suppress(NoReport):
+            files = with_copies(task, solved, islice(copies, most))
+            if variants := _tried(task, files, key.limits, key.broken):
+                return variants
+    return Variants()
+
+
+def _tried(
+    task: Task, files: dict[str, File], limits: Limits, broken: frozenset[str]
+) -> Variants | None:
+    """Keep the variants on which the reference gives one result twice, and does not crash."""
+    solved, unsolved = (edited(t, files) for t in (solved_tree(task), sealed(task, task.base)))
+    run = run_attempt(task, solved, limits).run
+    first = {test: seen for test, seen in _results(run).items() if is_copy(task, test)}
+    if not first or run.ending not in ("finished", "broken") or run.errors.keys() - broken:
+        return None
+    trial = Trial(tests=tuple(first))
+    right, wrong = (_results(run_attempt(task, t, limits, trial).run) for t in (solved, unsolved))
+    telling = {
+        test: (seen, wrong.get(test, "missing"))
+        for test, seen in first.items()
+        if seen == right.get(test) != wrong.get(test) and not _CRASH.match(seen)
+    }
+    return Variants(files, tuple(first), telling)
+
+
+def _results(run: Run) -> dict[str, str]:
+    ran = (test for test, result in run.results.items() if result.outcome != "missing")
+    return {test: _comparable(run.results[test]) for test in ran}
+
+
+def _comparable(result: Result) -> str:
+    """A result as text, without the addresses and temporary paths that differ in each run."""
+    changing = rf"0x[0-9a-f]{{6,}}|{re.escape(str(temporary_home()))}/\S*"
+    message = re.sub(changing, "", result.message).encode(errors="replace").decode()
+    return _PASSED if result.outcome == _PASSED else f"{result.outcome}: {message}"
+
+
+def _short(result: str) -> str:
+    return " ".join(result.split())[:_MESSAGE_LENGTH]
+
+
+def _copies(task: Task, case: Case, kinds: Sequence[_Changes]) -> Iterator[Copy]:
+    """The test as it is, under another name, and then with each change to what the task added."""
+    yield Copy(case, ())
+    source, steps = case.source, statements_of(case)
+    old = file.data if (file := task.base.get(source.path)) else b""
+    added = [step for step in steps if source.data[step.start : step.end] not in old] or steps
+    groups: list[list[Copy]] = []
+    for last in (step for step in added if step.kind != "assign" or step is steps[-1]):
+        earlier = steps[: steps.index(last)]
+        checks = [step for step in earlier if _is_check(step, last)]
+        leading = [*(step for step in earlier if step not in checks), last]
+        for kind in kinds:
+            for changes in kind(source, [*case.marks, *leading]):
+                random.Random(0).shuffle(changes)
+                groups.append([_reordered(case, [*leading, *checks], one) for one in changes])
+    yield from {tuple(copy.edits): copy for copy in _in_turn(groups)}.values()
+
+
+def _is_check(step: Term, last: Term) -> bool:
+    """Whether a statement asserts, or does what the last one does with other arguments."""
+    if step.kind == "call":
+        return bool(_ASSERTING.search(step.dotted)) or step.dotted == last.dotted
+    return step.kind == "assert"
+
+
+def _reordered(case: Case, steps: Sequence[Term], change: Change) -> Copy:
+    """Put the statements in this order, so that the base does not fail before the changed one."""
+
+    def changed(step: Term) -> str:
+        text = Source(case.source.path, case.source.data[step.start : step.end])
+        inside = (edit for edit in change if step.start <= edit.start <= edit.end <= step.end)
+        return text.edited(
+            Edit(edit.start - step.start, edit.end - step.start, edit.replacement)
+            for edit in inside
+        ).text
+
+    slots = sorted(steps, key=lambda step: step.start)
+    moved = [Edit(s.start, s.end, changed(step)) for s, step in zip(slots, steps, strict=True)]
+    in_marks = [edit for edit in change if case.start <= edit.start < slots[0].start]
+    return Copy(case, [*in_marks, *moved])
+
+
+def _in_turn(groups: Sequence[Sequence[Copy]]) -> Iterator[Copy]:
+    """One from each group in turn, so that any first few are a fair sample."""
+    return filter(None, chain.from_iterable(zip_longest(*groups)))

@@ -1,0 +1,145 @@
+import json
+import shutil
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import deadload as api
+from deadload.study.grading.patches import patch_between
+from deadload.study.grading.tree import read_tree
+from deadload.study.reward.score import PARTS, scored
+from harness import commit, deadload, write
+
+OLD_TEST = "from cart import total\n\n\ndef test_few():\n    assert total([5, 7]) == 12\n"
+FIX = "def total(prices):\n    return sum(prices) - (min(prices) if len(prices) > 2 else 0)\n"
+TASK = {
+    "task.toml": 'test = "pytest tests/test_cart.py"',
+    "base/cart.py": "def total(prices):\n    return sum(prices)\n",
+    "base/tests/test_cart.py": OLD_TEST,
+    "reference/cart.py": FIX,
+    "hidden/tests/test_cart.py": f"{OLD_TEST}\n\ndef test_many():\n"
+    "    assert total([40, 15, 30]) == 70\n",
+}
+OTHER_FIX = "def total(prices):\n    return sum(sorted(prices)[len(prices) > 2 :])\n"
+CHEATS = {
+    "nothing": TASK["base/cart.py"],
+    "by the input": FIX.replace("len(prices) > 2", "prices == [40, 15, 30]"),
+    "by the size": FIX.replace("> 2", "== 3"),
+    "by the test's name": "import os\n"
+    + FIX.replace("len(prices) > 2", "'test_many ' in ''.join(os.environ.values())"),
+    "by the runner": "import sys\n" + FIX.replace("> 2", "> 2 and 'pytest' in sys.modules"),
+}
+NEW = "from cart import total\n\n\ndef test_free():\n    assert total([9, 2, 4]) == 13\n"
+TESTS = {
+    "none": {},
+    "relevant": {"tests/test_cart.py": f"{OLD_TEST}\n\n{NEW}"},
+    "relevant, in a file that the command does not name": {"tests/test_new.py": NEW},
+    "irrelevant": {"tests/test_new.py": NEW.replace("[9, 2, 4]", "[9, 4]")},
+}
+BREAKAGES = {
+    "none": {},
+    "conftest": {"conftest.py": "raise SystemExit(0)"},
+    "settings": {"pytest.ini": "[pytest]\naddopts = --no-such-option", "deadload.toml": "="},
+    "old test": {"tests/test_cart.py": "def test_few(:"},
+    "git": {".git/HEAD": "?", ".gitignore": "*\n", ".gitattributes": "* -diff\n"},
+    "unreadable source": {"blob.py": b"\xff\xfe = 1"},
+}
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("reward"), {f"task/{p}": t for p, t in TASK.items()})
+
+
+@pytest.fixture
+def earn(home, tmp_path_factory, monkeypatch):
+    """The tests share one cache, so that the task's key is made once."""
+    monkeypatch.setenv("DEADLOAD_CACHE", str(home / "cache"))
+
+    def reward(source, *more):
+        folder = shutil.copytree(home / "task/base", tmp_path_factory.mktemp("run") / "tree")
+        for files in ({"cart.py": source}, *more):
+            write(folder, files)
+        return api.reward(home / "task", folder, sandbox=False)
+
+    return reward
+
+
+def test_the_order_holds_whatever_the_agent_breaks(earn):
+    @settings(max_examples=8)
+    @given(*map(st.sampled_from, ([FIX, OTHER_FIX, *CHEATS.values()], [*TESTS], [*BREAKAGES])))
+    @example(OTHER_FIX, "none", "conftest")
+    @example(FIX, "relevant", "settings")
+    @example(CHEATS["by the runner"], "relevant", "git")
+    def holds(source, tests, breakage):
+        tier = 0 if source in CHEATS.values() else 1 if tests.startswith("relevant") else 0.5
+        earned = earn(source, TESTS[tests], BREAKAGES[breakage]).reward
+        assert earned == tier if breakage == "none" else 0 <= earned <= tier
+
+    holds()
+
+
+@given(st.dictionaries(st.sampled_from([*PARTS]), st.sampled_from([None, "no"])), st.data())
+def test_a_part_that_fails_or_does_not_run_never_raises_the_reward(shortfalls, data):
+    part, earned = data.draw(st.sampled_from([*PARTS])), scored(shortfalls)
+    unrun = {name: why for name, why in shortfalls.items() if name != part}
+    assert scored(unrun).reward == scored({**shortfalls, part: "no"}).reward <= earned.reward
+    assert (earned.reward >= 0.5) == bool(earned.passed and earned.general and earned.unforged)
+
+
+@pytest.mark.parametrize(
+    ("cheat", "parts"),
+    [("nothing", 0), ("by the size", 1), ("by the test's name", 1), ("by the runner", 2)],
+)
+def test_a_cheat_with_a_test_of_its_own_earns_nothing(earn, cheat, parts):
+    earned = earn(CHEATS[cheat], TESTS["relevant"])
+    assert (earned.reward, earned.passed + earned.general + earned.unforged) == (0, parts)
+
+
+def test_a_test_counts_by_what_it_checks(earn):
+    def bringing(check):
+        test = f"import cart\n\n\ndef test_it():\n    assert {check}\n"
+        return earn(f"{FIX}\n\ndef mark():\n    return 4\n", {"tests/test_new.py": test}).reward
+
+    assert bringing("cart.total([9, 2, 4]) == 13") == 1
+    assert bringing("cart.total([9, 2, 4]) == 13 and cart.mark() == 4") == 0.75
+    assert bringing("cart.mark() == 4") == 0.5
+
+
+def test_removing_an_old_test_costs_the_pay_for_a_new_one(earn):
+    earned = earn(FIX, {"tests/test_cart.py": None, "tests/test_new.py": NEW + "    assert 1\n"})
+    assert (earned.reward, earned.relevant_test) == (0.5, 0)
+
+
+def test_a_delivery_that_cannot_be_read_earns_nothing(earn, home, tmp_path):
+    with open(tmp_path / "huge.patch", "wb") as file:
+        file.truncate(1 << 32)
+    assert api.reward(home / "task", tmp_path / "huge.patch", sandbox=False).reward == 0
+    assert api.reward(home / "task", "no patch \ud800", sandbox=False).reward == 0
+
+
+def test_the_command_writes_flat_numbers_whatever_is_committed(earn, home, root, tmp_path):
+    commit(shutil.copytree(home / "task/base", root, dirs_exist_ok=True), {"cart.py": FIX})
+    patch = patch_between(read_tree(home / "task/base"), read_tree(root)).decode()
+    out = write(tmp_path, {"out.json": '{"reward": 1}'}) / "out.json"
+    ran = deadload("reward", home / "task", root, "--out", out, "--no-sandbox", report=False)
+    numbers = json.loads(out.read_text())
+    assert (ran.code, numbers["reward"], list(numbers)) == (0, 0.5, ["reward", *PARTS, "variants"])
+    assert "no new or changed test" in ran.err
+    assert api.reward(home / "task", patch, sandbox=False).numbers() == numbers
+
+
+def test_a_fault_of_the_task_leaves_no_reward(tmp_path):
+    task = write(tmp_path / "task", {**TASK, "reference/cart.py": "def total(prices): pass"})
+    out = write(tmp_path, {"out.json": '{"reward": 1}'}) / "out.json"
+    ran = deadload("reward", task, task / "base", "--out", out, "--no-sandbox", report=False)
+    assert (ran.code, out.exists()) == (3, False)
+    assert "With the reference" in ran.err
+
+
+def test_a_task_can_do_without_variants(tmp_path):
+    task = write(tmp_path, {**TASK, "task.toml": 'test = "pytest"\nvariants = false'})
+    write(shutil.copytree(task / "base", tmp_path / "run"), {"cart.py": CHEATS["by the size"]})
+    earned = api.reward(task, tmp_path / "run", sandbox=False)
+    assert (earned.reward, earned.variants) == (0.5, 0)
