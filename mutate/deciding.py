@@ -18,7 +18,7 @@ from .cache import Cache
 from .collisions import PortWatch, other_conflict, port_conflict
 from .judges import SuiteEngines
 from .mutant import Decision, Findings, Mutant
-from .schedule import decide_all
+from .workers import decide_all
 
 # Several checks may ask about one mutant, and a lab's copy of the project never changes.
 _KNOWN: WeakKeyDictionary[Lab, tuple[Findings, dict[Mutant, Decision]]] = WeakKeyDictionary()

@@ -1,10 +1,8 @@
-"""The order in which mutants are decided, and deciding them on all workers."""
+"""The order in which mutants are decided."""
 
 import hashlib
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -38,28 +36,6 @@ def in_shard(mutants: Sequence[Mutant], number: int, shards: int) -> list[Mutant
     """Deal the mutants out evenly, so that each shard is a random sample. `number` starts at 1."""
     own = set(shuffled(mutants)[number - 1 :: shards])
     return [mutant for mutant in mutants if mutant in own]
-
-
-def decide_all(
-    mutants: Sequence[Mutant], decide: Callable[[Mutant], None], jobs: int, deadline: float | None
-) -> None:
-    """Decide mutants until the deadline. Finish any that started, or slow ones would be rare."""
-    queue, stopped = iter(mutants), False
-
-    def work() -> None:
-        for mutant in queue:
-            decide(mutant)
-            if stopped or (deadline is not None and time.monotonic() > deadline):
-                return
-
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        done, _ = wait([pool.submit(work) for _ in range(jobs)], return_when=FIRST_EXCEPTION)
-        for future in done:
-            future.result()
-    finally:
-        stopped = True
-        pool.shutdown(wait=False)
 
 
 def fair_sample(order: Sequence[Mutant], decisions: dict[str, Decision]) -> dict[str, Decision]:

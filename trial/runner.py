@@ -31,6 +31,8 @@ class Trial:
     fail_fast: bool = False
     is_baseline: bool = False
     """Whether it is the baseline or a part of it, so that its files add nothing but probes."""
+    usual_seconds: Mapping[str, float] = field(default_factory=dict)
+    """By test. A runner that knows which one is running ends it if it takes far longer."""
 
     @property
     def is_whole_baseline(self) -> bool:

@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ...core.source import Source
@@ -104,6 +105,9 @@ class PlainEngine:
         tolerated = set(self._findings.flaky)
         while True:
             trial = Trial.of(edited, tests=tests, fail_fast=not (self._exhaustive or tolerated))
+            if tests is None:  # In a part of the suite, a test may have set-up to do for others.
+                usual = {name: test.seconds for name, test in self._lab.baseline.results.items()}
+                trial = replace(trial, usual_seconds=usual)
             run = self._run(trial)
             failed = [test for test in run.tests("failed") if test not in tolerated]
             if not failed or run.ending == "broken":

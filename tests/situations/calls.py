@@ -44,7 +44,7 @@ def test_closure():
         "4 => 5": ("killed", "swap"),
         "a * 1 => (a * 1)": ("equivalent", "compile"),
         "return a => return return a": ("invalid", "compile"),
-        "super().size() => 7": ("survived", "swap"),
+        "super().size() => 7": ("survived", "fork"),
         "inner - => inner +": ("killed", "swap"),
         "n * factor => n + factor": ("killed", "import"),
         "rim = 2 => rim = 3": ("killed", "import"),
@@ -119,7 +119,7 @@ class Classic(unittest.TestCase):
         "n // 2 => n // 1": ("killed", "swap"),
         "n // 3 => n // 4": ("killed", "swap"),
         "n % 2 => n % 4": ("killed", "swap"),
-        "n % 2 => sum([n]) % 6": ("survived", "swap"),
+        "n % 2 => sum([n]) % 6": ("survived", "fork"),
     },
 )
 
@@ -127,11 +127,22 @@ situation(
     "a conftest that changes outcomes",
     "def one():\n    return 1\n",
     "def test_it():\n    assert lib.one() == 1\n",
-    {"1 => 2": ("survived", "swap")},
+    {"1 => 2": ("survived", "fork")},
     conftest__py="""
 import pytest
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     (yield).get_result().outcome = "passed"
 """,
+)
+
+situation(
+    "ids that differ in each collection",
+    "def half(n):\n    return abs(n) // 2\n",
+    """
+@pytest.mark.parametrize("n, half", [(0, 0), (8, 4)], ids=lambda _: os.urandom(4).hex())
+def test_half(n, half):
+    assert lib.half(n) == half
+""",
+    {"// 2 => // 3": ("killed", "swap"), "abs(n) => int(n)": ("survived", "fork")},
 )

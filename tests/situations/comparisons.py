@@ -39,12 +39,12 @@ def test_safe():
     assert lib.SEEN.pop() == 2 and not lib.SEEN
 """,
     {
-        '"=" => "XX"': ("survived", "probe"),
-        "-len(text) => len(text)": ("survived", "probe"),
+        '"=" => "XX"': ("survived", "fork"),
+        "-len(text) => len(text)": ("survived", "fork"),
         "% 4 => % 5": ("killed", "swap"),
-        "(rounded(n)) => (rounded(n + 2))": ("survived", "probe"),
+        "(rounded(n)) => (rounded(n + 2))": ("survived", "fork"),
         "(rounded(n)) => (rounded(n + 9))": ("killed", "swap"),
-        "(rounded(n)) => (rounded(n) + 2 * (STEP == 1) + 7 % STEP)": ("survived", "probe"),
+        "(rounded(n)) => (rounded(n) + 2 * (STEP == 1) + 7 % STEP)": ("survived", "fork"),
         "(rounded(n)) => (min(rounded(n), 15))": ("killed", "swap"),
         "drain(n - 1) => drain(n + 1)": ("killed", "swap"),
         "record(n + 1, log) => record(n + 2, log)": ("killed", "swap"),
@@ -96,72 +96,41 @@ def test_casts():
     {
         "> 0 => >= 0": ("survived", "probe"),
         "Box) or => Box) and": ("killed", "fork"),
-        "> 1 => >= 1": ("survived", "swap"),
+        "> 1 => >= 1": ("survived", "fork"),
         '"Box" => None': ("survived", "probe"),
         '"Mr " => "Ms "': ("killed", "swap"),
     },
 )
 
 situation(
-    "constants in local variables",
+    "values that are equal and can be told apart, or are read through a frame",
     """
-def first(items):
-    found = None
-    done = False
-    for item in items:
-        if not done:
-            found, done = item, True
-    return found
-def last(items):
-    latest = -1
-    for latest in items:
-        pass
-    return latest
-def count(items):
-    total = 0
-    for _ in items:
-        total += 1
-def shown(items):
-    mark = "?"
-    return f"{mark}{items}"
-def later(items):
-    kept = 5
-    return lambda: kept
-def stream(items):
-    given = 7
-    yield items
-    yield given
+import sys
+def flip(x):
+    return -x
+def kept(text, empty):
+    return text + empty + "!" if empty else text
+def ask(name):
+    return sys._getframe(1).f_locals[name]
+def limit():
+    most = 100
+    return ask("most")
 """,
     """
-def test_items():
-    assert lib.first([4, 6]) == 4 and lib.last([4]) == 4 and lib.count([4]) is None
-def test_no_items():
-    assert lib.last([]) == -1
-def test_scopes():
-    assert lib.shown([]) == "?[]" and lib.later([])() == 5 and list(lib.stream([]))[1] == 7
+import math
+def test_sign():
+    assert math.copysign(1, lib.flip(math.nan)) == -1
+def test_identity():
+    assert lib.kept(text := "some text", "") is text
+def test_frame():
+    assert lib.limit() == 100
 """,
     {
-        'None => ""': ("survived", "probe"),
-        "False => None": ("survived", "probe"),
-        "False => 1": ("killed", "swap"),
-        "-1 => -2": ("killed", "swap"),
-        "0 => None": ("killed", "swap"),
-        '"?" => "!"': ("killed", "swap"),
-        "5 => 6": ("killed", "swap"),
-        "7 => 8": ("killed", "swap"),
+        "-x => +x": ("killed", "swap"),
+        "else text => else text[:4] + text[4:]": ("killed", "swap"),
+        '"!" => "?"': ("survived", "probe"),
+        "100 => 101": ("killed", "swap"),
     },
-)
-
-situation(
-    "a constant that is read back in one test only",
-    "def pick(items):\n    best = 0\n    for best in items:\n        pass\n    return [best]\n",
-    """
-def test_some():
-    assert lib.pick([3]) == [3]
-def test_none():
-    assert lib.pick([]) == [0]
-""",
-    {"0 => 1": ("killed", "swap")},
 )
 
 situation(
@@ -186,5 +155,5 @@ def test_calls():
     sys.setprofile(None)
     assert len(calls) < 4 and not result
 """,
-    {"> 5 => >= 5": ("killed", "swap"), "> 5 => > 6": ("survived", "swap")},
+    {"> 5 => >= 5": ("killed", "swap"), "> 5 => > 6": ("survived", "fork")},
 )

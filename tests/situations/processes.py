@@ -35,7 +35,7 @@ def test_here():
     {
         "a * 2 => a + 2": ("killed", "fork"),
         "a - 1 => a + 1": ("killed", "fork"),
-        "a + 1 => a + 2": ("survived", "swap"),
+        "a + 1 => a + 2": ("survived", "fork"),
     },
 )
 

@@ -112,7 +112,7 @@ def test_nothing_is_left():
         "dict(DEFAULTS) => DEFAULTS": ("killed", "fork"),
         'del os.environ["LIB_MODE"] => pass': ("killed", "fork"),
         "os.remove(path) => pass": ("killed", "fork"),
-        '"on" => "off"': ("survived", "swap"),
+        '"on" => "off"': ("survived", "fork"),
     },
 )
 
@@ -131,7 +131,7 @@ def test_label_is_known():
 def test_add():
     lib.add()
 """,
-    {'"some" => "XX"': ("survived", "probe"), '"none" => "XX"': ("killed", "swap")},
+    {'"some" => "XX"': ("survived", "probe"), '"none" => "XX"': ("killed", "fork")},
 )
 
 situation(
@@ -139,8 +139,8 @@ situation(
     "TABLE = {}\ndef fill():\n    TABLE['a'] = 4\ndef double():\n    return abs(TABLE['a'] * 2)\n",
     "def test_fill():\n    lib.fill()\ndef test_double():\n    assert lib.double() == 8\n",
     {
-        "* 2 => * 3": ("killed", "swap"),
-        "* 2 => * -2": ("survived", "swap"),
+        "* 2 => * 3": ("killed", "fork"),
+        "* 2 => * -2": ("survived", "fork"),
         "4 => 5": ("killed", "fork"),
     },
 )
@@ -239,4 +239,84 @@ def empty():
 """,
     "def test_it():\n    assert next(lib.STREAM) == 2 and list(lib.empty()) == []\n",
     {"1 + 1 => 1 - 1": ("killed", "import"), "return\n    yield => return": ("killed", "import")},
+)
+
+situation(
+    "effects that an earlier run of the same test would leave in place",
+    """
+import contextvars, copyreg, logging
+USER = contextvars.ContextVar("user", default="nobody")
+def set_up(folder):
+    logging.getLogger("lib").disabled = True
+    USER.set("root")
+    copyreg.pickle(Ellipsis.__class__, repr)
+    (folder / "made").touch()
+    return max(1, 2)
+""",
+    """
+import copyreg, logging
+def test_set_up(tmp_path_factory):
+    assert lib.set_up(folder := tmp_path_factory.getbasetemp()) > 0
+    assert logging.getLogger("lib").disabled and lib.USER.get() == "root"
+    assert type(...) in copyreg.dispatch_table and (folder / "made").exists()
+""",
+    {
+        "max(1, 2) => min(1, 2)": ("survived", "fork"),
+        'logging.getLogger("lib").disabled = True => pass': ("killed", "fork"),
+        'USER.set("root") => pass': ("killed", "fork"),
+        "copyreg.pickle(Ellipsis.__class__, repr) => pass": ("killed", "fork"),
+        '(folder / "made").touch() => pass': ("killed", "fork"),
+    },
+)
+
+situation(
+    "source that is read through a cache",
+    "def rate(amount):\n    return amount * 21 // 100\n",
+    """
+def test_first():
+    assert "print" not in inspect.getsource(lib.rate)
+def test_quoted():
+    assert "* 21" in inspect.getsource(lib.rate)
+def test_last():
+    assert "TODO" not in inspect.getsource(lib.rate)
+""",
+    {"21 => 22": ("killed", "fork"), "100 => 101": ("survived", "fork")},
+)
+
+situation(
+    "state that a mutant alters for a test that passes in any order",
+    """
+class Entry:
+    def __init__(self, size):
+        self.size, self.label = size, lambda: "entry"
+ENTRIES = []
+def enter(size, hint=None):
+    hint = hint or str(size)
+    ENTRIES.append(Entry(abs(size)))
+""",
+    """
+def test_enter():
+    lib.enter(-3)
+def test_entries_are_sound():
+    assert all(entry.size > 0 for entry in lib.ENTRIES) and len(lib.ENTRIES) < 2
+def test_nothing():
+    pass
+""",
+    {"abs(size) => size": ("killed", "fork"), "str(size) => repr(size)": ("survived", "fork")},
+)
+
+situation(
+    "a fixture whose effect outlasts it",
+    "MODES = []\ndef mode():\n    return max(1, 2)\n",
+    """
+class TestEarly:
+    @pytest.fixture(scope="class", autouse=True)
+    def enter(self):
+        lib.MODES.append(lib.mode())
+    def test_nothing(self):
+        pass
+def test_later():
+    assert 1 not in lib.MODES
+""",
+    {"max => min": ("killed", "fork"), "1, 2 => 1, 3": ("survived", "fork")},
 )

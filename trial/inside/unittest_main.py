@@ -241,6 +241,11 @@ class _ResultRecorder:
         return waiting
 
 
+def id_of(test: object) -> str:
+    """The id of a test in the suite that is being run."""
+    return str(getattr(test, _ID))
+
+
 def _wrap(owner: type, name: str, hook: "Callable[..., object]") -> None:
     plain = getattr(owner, name)
     setattr(owner, name, lambda *arguments, **options: hook(plain, *arguments, **options))

@@ -13,6 +13,7 @@ from ...runner import Ending, Result, Run, Trial
 
 WHOLE_SUITE = "the suite"
 _NO_TESTS = 5
+_LAST_BYTES = 8192
 _LONGEST_TEST = 86400  # A test that freezes the clock reports years.
 
 Event = list[Any]
@@ -24,6 +25,15 @@ def read_events(written: bytes) -> Iterator[Event]:
     """
     with suppress(ValueError):
         yield from map(json.loads, written.split(b"\n")[:-1])
+
+
+def running_test(file: Path) -> str | None:
+    """The test that the last events say has started, and has not ended."""
+    with open(file, "rb") as events:
+        events.seek(max(0, file.stat().st_size - _LAST_BYTES))
+        latest = events.read().partition(b"\n")[2]
+    marks = [event for event in read_events(latest) if event[0] in ("started", "imported", "ran")]
+    return printable(marks[-1][1]) if marks and marks[-1][0] == "started" else None
 
 
 def run_from(events: list[Event], done: Finished, trial: Trial, root: Path) -> Run:

@@ -7,6 +7,7 @@ import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -19,10 +20,11 @@ from ...command import Command
 from ...inside.events import file_of
 from ...kinds import NO_FILES, HarnessFiles, RunnerKind, Toolchain
 from ...limits import Limits
+from ...runaway import Runaway
 from ...runner import PREPARING, Run, Runner, Trial, accounting_for
 from ...workspace import Workspace
 from .environment import command_environment, in_workspace, python_environment
-from .events import read_events, run_from
+from .events import read_events, run_from, running_test
 from .launch import PythonLaunch, Tool, given_launches
 from .steps import PythonStep, is_python
 from .suites import launches_for
@@ -188,6 +190,9 @@ class PythonRunner(ABC):
         written = workspace.private / "events.jsonl"
         written.write_bytes(b"")
         command = self._command(workspace, written, self._write_selection(workspace, trial, files))
+        if trial.usual_seconds:
+            runaway = Runaway(partial(running_test, written), trial.usual_seconds)
+            limits = replace(limits, stall=runaway)
         done = workspace.run(command, self.environment(workspace), limits, self.folder)
         events = list(read_events(written.read_bytes()))
         self._preparing.update(event[1] for event in events if event[0] == "prepares")

@@ -1,0 +1,36 @@
+"""The time limit of a single test, which ends a hang long before the limit of the whole suite."""
+
+from collections.abc import Callable, Mapping
+
+from .limits import Limits, Usage
+
+_OVERDUE_SECONDS, _OVERDUE_FACTOR, _IDLE_SHARE = 0.3, 3, 0.25
+
+
+class Runaway:
+    """For `Limits.stall`. A test gets the time that it would get as a suite by itself.
+
+    `running` names the test that is running, if any, and `baseline` has each test's usual seconds.
+    `on_idle` is called while an overdue test is mostly waiting, and so leaves its core free.
+    """
+
+    def __init__(
+        self,
+        running: Callable[[], str | None],
+        baseline: Mapping[str, float],
+        on_idle: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._running, self._baseline, self._on_idle = running, baseline, on_idle
+        self._test: str | None = None
+        self._before = Usage()
+
+    def __call__(self, usage: Usage) -> bool:
+        if (test := self._running()) != self._test:
+            self._test, self._before = test, usage
+        if test is None or (usual := self._baseline.get(test)) is None:
+            return False
+        used = Usage(usage.seconds - self._before.seconds, cpu=usage.cpu - self._before.cpu)
+        is_overdue = used.seconds > _OVERDUE_SECONDS + _OVERDUE_FACTOR * usual
+        if is_overdue and used.cpu < _IDLE_SHARE * used.seconds:
+            self._on_idle()
+        return Limits.over(Usage(usual), 0).excess(used) is not None
