@@ -20,7 +20,7 @@ def decide_all(
 
 
 def make_way() -> None:
-    """Let another worker take this thread's core, while its mutant only waits for a time limit.
+    """Let another worker take this thread's core, while the tests of its mutant mostly sleep.
 
     With one job it does nothing, since the tests may then be unable to run side by side.
     """

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 
 from .limits import Limits, Usage
 
-_OVERDUE_SECONDS, _OVERDUE_FACTOR, _IDLE_SHARE = 0.3, 3, 0.25
+_IDLE_SECONDS, _IDLE_SHARE = 0.4, 0.2
 
 
 class Runaway:
     """For `Limits.stall`. A test gets the time that it would get as a suite by itself.
 
     `running` names the test that is running, if any, and `baseline` has each test's usual seconds.
-    `on_idle` is called while an overdue test is mostly waiting, and so leaves its core free.
+    `on_idle` is called while the run or its test mostly waits, and so leaves its core free.
     """
 
     def __init__(
@@ -30,7 +30,10 @@ class Runaway:
         if test is None or (usual := self._baseline.get(test)) is None:
             return False
         used = Usage(usage.seconds - self._before.seconds, cpu=usage.cpu - self._before.cpu)
-        is_overdue = used.seconds > _OVERDUE_SECONDS + _OVERDUE_FACTOR * usual
-        if is_overdue and used.cpu < _IDLE_SHARE * used.seconds:
+        if _is_idle(usage) or _is_idle(used):
             self._on_idle()
         return Limits.over(Usage(usual), 0).excess(used) is not None
+
+
+def _is_idle(usage: Usage) -> bool:
+    return usage.seconds > _IDLE_SECONDS and usage.cpu < _IDLE_SHARE * usage.seconds

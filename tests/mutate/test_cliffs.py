@@ -33,6 +33,12 @@ def test_scale():
         open("/no/such/folder/log", "w")
     assert lib.scale(2) == 6
 """,
+    "a dependency's cache": """
+from urllib.parse import urlsplit
+@pytest.mark.parametrize("n", range(2, 12))
+def test_scale(n):
+    assert lib.scale(n) == 3 * n and urlsplit(f"/{n}")
+""",
     "a test that needs another": """
 def test_scale():
     assert lib.scale(2) == 6

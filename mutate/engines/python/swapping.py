@@ -16,7 +16,7 @@ from .plan import MutantPlan
 from .servers import ServerTree
 
 # A survivor runs all of its tests again in a fork, so the search gets only a part of their time.
-_LEAST_SECONDS, _SHARE = 0.005, 1 / 4
+_LEAST_SECONDS, _SHARE = 0.005, 1 / 8
 
 
 @dataclass(frozen=True)

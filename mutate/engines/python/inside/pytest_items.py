@@ -18,6 +18,7 @@ import pytest
 from _pytest.logging import catching_logs
 from _pytest.warnings import catch_warnings_for_item
 
+from .....trial.inside.events import from_root, is_outside
 from .....trial.inside.mirror import remove
 from .....trial.inside.pytest_plugin import id_of
 from .pytest_calls import DirectCall, direct_call, is_ordinary
@@ -202,7 +203,9 @@ class PytestItems:
             return
         with self.around_shared():
             outcome = yield
-            self.shared[fixturedef] = None if outcome.excinfo else outcome.get_result()
+            # What a plugin's fixture holds is a dependency's state, which no snapshot has.
+            is_own = not outcome.excinfo and not is_outside(_file_of(fixturedef.func))
+            self.shared[fixturedef] = outcome.get_result() if is_own else None
             fixturedef.addfinalizer(lambda: self.shared.pop(fixturedef, None))
 
 
@@ -241,6 +244,11 @@ def _has_foreign_hooks(config: pytest.Config, names: str) -> bool:
         for name in names.split()
         for implementation in getattr(config.hook, f"pytest_{name}").get_hookimpls()
     )
+
+
+def _file_of(function: Any) -> str:
+    module = sys.modules.get(getattr(function, "__module__", ""))
+    return from_root(getattr(module, "__file__", None) or ".")
 
 
 def _renew(item: Any) -> None:

@@ -152,6 +152,8 @@ class StateSnapshot:
         if kind is WeakKeyDictionary:
             self._tables.append(thing)
             return []
+        if kind is _CACHE and vars(thing).get("__module__") not in self._own:
+            return []  # Like the rest of a dependency's state.
         if kind is _CACHE:  # A hit reorders it, which is no change.
             self._caches.append(thing)
         elif kind is bytearray:
