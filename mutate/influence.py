@@ -7,7 +7,7 @@ edited definition counts as edited too. Where that cannot be followed, no status
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,16 +20,16 @@ from ..core.project import Project
 from ..core.source import Source
 from ..languages.dialect import dialect_of
 from ..languages.registry import language_for
-from ..languages.syntax import captures, parse, text
-from ..project.support import is_support
+from ..languages.syntax import assignment_sides, captures, descendants, parse, text
+from ..project.support import is_support, support_among
 from ..project.testfiles import tests_of
 from ..trial.coverage.answers import Coverage
 from ..trial.lab import Lab
 from .mutant import Decision, Mutant
 
 _WORD = re.compile(r"\w+")
-_AS_A_VALUE = re.compile(r"\b\w+\b(?!\.\w)")
 _REFLECTION = frozenset({"globals", "eval", "exec", "import_module", "__import__", "modules"})
+_ALIAS = "(aliased_import) @alias"
 _PROSE = (".md", ".rst")
 
 
@@ -52,22 +52,33 @@ class _Statement:
 
     @cached_property
     def code(self) -> str:
-        """Without comments, docstrings, and imports that keep a name as it is."""
+        """Without comments, docstrings and imports."""
         dialect, start = dialect_of(self.source.path), self.node.start_byte
         data, pending = bytearray(self.node.text or b""), [self.node]
         while pending:
             node = pending.pop()
-            acts = any(child.type in ("block", "aliased_import") for child in node.children)
+            acts = any(child.type == "block" for child in node.children)
             if acts or not dialect.is_inert(node):
                 pending += node.named_children
             else:
                 data[node.start_byte - start : node.end_byte - start] = b" " * len(node.text or b"")
         return data.decode(errors="replace")
 
+    def holds(self, module: str) -> bool:
+        """Whether it uses a module as a value, and does not only take from it."""
+        for node in descendants(self.node):
+            if node.type == "identifier" and text(node) == module and (parent := node.parent):
+                if parent.type == "attribute" and parent.children[-1] == node:
+                    node, parent = parent, parent.parent or parent
+                is_taken_from = parent.type == "attribute" and parent.children[0] == node
+                if not is_taken_from and parent.type not in ("dotted_name", "aliased_import"):
+                    return True
+        return False
+
     @property
     def is_called_unnamed(self) -> bool:
         """Whether a decorator, a base class or the interpreter may call it."""
-        is_derived = self.node.child_by_field_name("superclasses") is not None
+        is_derived = text(self.node.child_by_field_name("superclasses")) not in ("", "(object)")
         return is_derived or self.node.type == "decorated_definition" or self.name[:2] == "__"
 
 
@@ -109,7 +120,8 @@ def _tests_running(lab: Lab, statement: _Statement) -> list[list[str] | None]:
     if tests_of(lab.project).includes(source.path):
         in_file = [test for test, one in lab.baseline.results.items() if one.file == source.path]
         own = [test for test in in_file if statement.name in _WORD.findall(test.partition("::")[2])]
-        return [own or in_file or None]  # A fixture or a hook may serve any of them.
+        # A fixture, a hook or a stored value may serve any test of the file.
+        return [own if own and not _leaves_state(statement) else in_file or None]
     sites = language_for(source.path).probing().sites(source, statement.node)
     return [lab.coverage.tests_reaching(source.path, site) for site in sites]
 
@@ -121,43 +133,61 @@ class _Names:
     def leading_to(self, earlier: Sequence[Source]) -> set[_Statement]:
         """The edited definitions, those that name them, and so on."""
         pending = [statement for old in earlier for statement in self._edited(old)]
-        pending += (statement for word in _REFLECTION for statement in self._naming[word])
+        pending += (s for word in self._spellings(_REFLECTION) for s in self._naming[word])
         found, modules = set[_Statement](), set[str]()
         while pending:
             if (statement := pending.pop()) in found:
                 continue
             found.add(statement)
             path = statement.source.path
-            is_hidden = statement.is_called_unnamed and not tests_of(self._project).includes(path)
-            if not statement.name or is_hidden or _leaves_state(statement, self._statements[path]):
+            is_hidden = statement.is_called_unnamed or _leaves_state(statement)
+            if not statement.name or (is_hidden and not tests_of(self._project).includes(path)):
                 raise _Untraceable
-            pending += self._naming[statement.name]
+            pending += (s for word in self._spellings([statement.name]) for s in self._naming[word])
             # Whoever holds a module can look up a function in it by a computed name.
-            for module in {*PurePosixPath(path).with_suffix("").parts} - modules:
+            for module in self._spellings(self._modules_holding(path)) - modules:
                 modules.add(module)
-                pending += (
-                    s for s in self._naming[module] if module in _AS_A_VALUE.findall(s.code)
-                )
+                pending += (s for s in self._naming[module] if s.holds(module))
         if not self._words_in_data.isdisjoint(statement.name for statement in found):
             raise _Untraceable
         return found
 
+    def _spellings(self, names: Iterable[str]) -> set[str]:
+        """These names, and those that imports give them."""
+        found = set(names)
+        while more := {alias for name, alias in self._aliases if name in found} - found:
+            found |= more
+        return found
+
+    @cached_property
+    def _aliases(self) -> set[tuple[str, str]]:
+        nodes = (one.node for some in self._statements.values() for one in some)
+        renamed = (n for node in nodes for n in captures("python", _ALIAS, node).get("alias", ()))
+        return {(words[-3], words[-1]) for words in map(_WORD.findall, map(text, renamed))}
+
+    def _modules_holding(self, path: str) -> set[str]:
+        file = PurePosixPath(path)
+        packages = (one for one in file.parents if str(one / "__init__.py") in self._statements)
+        return {file.stem, *(package.name for package in packages)}
+
     def _edited(self, old: Source) -> Iterator[_Statement]:
-        if not old.path.endswith(".py"):
+        if old.path not in self._statements:
             raise _Untraceable
         before, now = _statements(old), self._statements[old.path]
         if len(before) != len(now):
             raise _Untraceable
         for was, statement in zip(before, now, strict=True):
             if was.node.text != statement.node.text:
-                if _leaves_state(was, before):
+                if _leaves_state(was):
                     raise _Untraceable
                 yield statement
 
     @cached_property
     def _statements(self) -> dict[str, list[_Statement]]:
-        paths = (path for path in self._project.files if path.endswith(".py"))
-        return {path: _statements(self._project.source(path)) for path in paths}
+        """Scripts and the like are left out, unless other code imports them."""
+        paths = {path for path in self._project.files if path.endswith(".py")}
+        paths -= support_among(self._project, paths)
+        return {path: _statements(self._project.source(path)) for path in sorted(paths)}
 
     @cached_property
     def _naming(self) -> dict[str, list[_Statement]]:
@@ -173,7 +203,7 @@ class _Names:
         words = set[str]()
         for path in self._project.files:
             is_documentation = path.endswith(_PROSE) and ("/" not in path or is_support(path))
-            if not is_documentation and not path.endswith(".py"):
+            if not is_documentation and not path.endswith((".py", ".pyi")):
                 data = self._project.read(path, LARGEST_SOURCE) or b""
                 words.update(_WORD.findall(data.decode(errors="replace")))
         return words
@@ -183,13 +213,15 @@ def _statements(source: Source) -> list[_Statement]:
     return [_Statement(source, node) for node in parse(source).named_children if not node.is_extra]
 
 
-def _leaves_state(statement: _Statement, neighbours: Sequence[_Statement]) -> bool:
-    """Whether it writes to a name of its module, where a later test could find the value."""
+def _leaves_state(statement: _Statement) -> bool:
+    """Whether it writes to a name that is not its own, where a later test could find the value."""
     query = language_for(statement.source.path).probing().stores
     stores = captures("python", query, statement.node)
     written = {word for node in stores.get("store", ()) for word in _WORD.findall(text(node))[:1]}
-    shared = (one.name or text(one.node) for one in neighbours)
-    return "memo" in stores or not written.isdisjoint(_WORD.findall(" ".join(shared)))
+    assigned = filter(None, map(assignment_sides, descendants(statement.node)))
+    own = {"self", *(text(target) for target, _ in assigned)}
+    is_global = any(node.type == "global_statement" for node in stores.get("memo", ()))
+    return is_global or not written <= own
 
 
 def _known(tests: list[str] | None) -> list[str]:

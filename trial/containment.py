@@ -7,6 +7,7 @@ environment stay as they are.
 
 import os
 import shutil
+import stat
 import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -85,7 +86,12 @@ def _command(mounts: Mounts, cwd: Path) -> list[str | Path]:
 
 
 def _overlays(folders: Iterable[Path]) -> Mounts:
-    return {path: ("--overlay-src", path, "--tmp-overlay", path) for path in folders}
+    """An overlay does not take its folder's mode by itself."""
+    modes = {path: f"{stat.S_IMODE(path.stat().st_mode):o}" for path in folders}
+    return {
+        path: ("--overlay-src", path, "--tmp-overlay", path, "--chmod", mode, path)
+        for path, mode in modes.items()
+    }
 
 
 def _failure(mounts: Mounts) -> str | None:

@@ -89,6 +89,10 @@ CALLBACKS = {
         "def pick(n, names):\n    return open('page.txt').read().split()[n > 50].format(**names)\n",
         "assert lib.pick(5, {'order': lib.Order()}) == '7'",
     ),
+    "another name": (
+        "def pick(n, table):\n    return table[n > 50](n)\n",
+        "from lib import surcharge as s; assert lib.pick(5, [lambda n: 7, s]) == 7",
+    ),
     "a computed name": (
         "def pick(n, module):\n    return getattr(module, 'sur' + 'charge')(n) if n > 50 else 7\n",
         "assert lib.pick(5, lib) == 7",

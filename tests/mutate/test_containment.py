@@ -67,6 +67,7 @@ def test_the_tests_still_reach_a_socket_and_are_the_same_user(root, outside):
             import os, socket, lib
             def test_limit():
                 socket.socket(socket.AF_UNIX).connect({str(outside / "s")!r})
+                assert os.stat('/tmp').st_mode == {os.stat("/tmp").st_mode}
                 assert os.getuid() == {os.getuid()} and lib.LIMIT == 3
         """
         files = {"lib.py": "LIMIT = 3\nSPARE = 5", "test_lib.py": tests}
