@@ -16,6 +16,8 @@ _EXAMPLE = re.compile(
     r"|(^|/|[-_.])(demo|example)([-_][\w-]+)?\.[\w.]+$|Demo\.[jt]sx$"
 )
 _COMPILED_EXAMPLE = re.compile(r"^([^/]+/)?(examples?|_examples|demos?|samples?)/")
+_DOCUMENTATION = re.compile(r"(^|/)docs?/")
+_COMPONENT = re.compile(r"\.([jt]sx|vue|svelte|component\.ts)$")
 _SCRIPT = re.compile(r"(^|/)(scripts|tools)/")
 _TEST_INPUT = re.compile(r"(^|/)_*(fixtures?|test[-_]?data|artifacts|templates?)_*/")
 
@@ -58,6 +60,21 @@ def hidden_demos(project: Project, library: Set[str], demo: Set[str], among: Set
         elif is_test(path) and runs and "assert" not in imports.text(path):
             found |= {path} if _uses(project, [path], library) else set()
     return imports.closure(found) & files
+
+
+def documented_demos(project: Project, library: Set[str], support: Set[str]) -> set[str]:
+    """Return the components and examples of the documentation, if any of them uses the library.
+
+    Those that do not use it count too, since such a one may carry a copy.
+    """
+    shown = {
+        path
+        for path in support
+        if _DOCUMENTATION.search(path) and is_source(path)
+        if _COMPONENT.search(path) or _is_named_example(project, path)
+    }
+    shown = imports_of(project).closure(shown) & support
+    return shown if _uses(project, shown, library) else set()
 
 
 def _is_named_example(project: Project, path: str) -> bool:

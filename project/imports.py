@@ -39,6 +39,8 @@ _FOLDER_IMPORT = re.compile(
 _BEFORE_WILDCARD = re.compile(r"""['"`]([./@~][^'"`*{]*+)[^'"`]*+['"`]?""")
 _SCRIPT_STRING = re.compile(r"""['"`}]([\w@./:-]{3,200}+)(?=['"`?])""")
 _SCRIPT_TAG = re.compile(r"""<script\b[^>]{0,400}?\bsrc\s*=\s*['"]?([^'"\s>]+)""", re.IGNORECASE)
+_FEWEST_BLOCKS = 50
+"""A script of one line with no more blocks than this may have been written so."""
 
 
 class Import(NamedTuple):
@@ -77,6 +79,7 @@ class Imports:
         self._known = frozenset(self.files)
         self._project = copy.copy(project)  # Holding the original would keep it in memory.
         self.scan = cache(self._scan)
+        self.is_minified = cache(self._has_more_blocks_than_lines)
         self.of = cache(self._files_imported_by)
         self._in_folder = cache(self._resolve_in_folder)
 
@@ -121,7 +124,12 @@ class Imports:
         return found
 
     def _scan(self, path: str) -> Scan:
-        return scan(path, self.text(path)) if path in self._known else Scan((), ())
+        is_read = path in self._known and not self.is_minified(path)
+        return scan(path, self.text(path)) if is_read else Scan((), ())
+
+    def _has_more_blocks_than_lines(self, path: str) -> bool:
+        data = self._project.read(path) if path.endswith((".js", ".mjs", ".cjs")) else None
+        return data is not None and data.count(b"{") > max(data.count(b"\n"), _FEWEST_BLOCKS)
 
     def _resolve_in_folder(self, module: str, folder: str, is_python: bool) -> list[str]:
         return (self.python if is_python else self.script).find(module, folder)

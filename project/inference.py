@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 from ..core.project import Project
-from .demos import examples_among, hidden_demos
+from .demos import documented_demos, examples_among, hidden_demos
 from .entries import entries_of
 from .imports import imports_of, is_source
 from .packages import Package, package_of, packages_of
@@ -46,8 +46,10 @@ def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -
         demo.update(by_package[package] if is_a_user else found.programs)
     demo -= _assets(demo - examples, published)
     library = own - demo
-    candidates = {path for path in support | tests if not is_foreign(path)}
+    is_minified = imports_of(project).is_minified
+    candidates = {p for p in support | tests if not (is_foreign(p) or is_minified(p))}
     aside = hidden_demos(project, published, demo, candidates)
+    aside |= documented_demos(project, published, candidates - tests)
     demo |= aside
 
     code = [path for path in demo if is_source(path) and has_code(project, path)]

@@ -46,7 +46,12 @@ def support_among(project: Project, paths: Collection[str]) -> set[str]:
     present, imports = set(project.files), imports_of(project)
     inside = {path: _inside_its_package(project, path) for path in paths}
     foreign = {
-        p for p in paths if is_foreign(inside[p]) or is_foreign(p) or _is_template(p, present)
+        p
+        for p in paths
+        if is_foreign(inside[p])
+        or is_foreign(p)
+        or _is_template(p, present)
+        or imports.is_minified(p)
     }
     named = {path for path in paths if is_support(path) or is_support(inside[path])} - foreign
     own = set(paths) - foreign - named

@@ -63,6 +63,33 @@ LAYOUTS = {
         ["src/Grid.tsx", "src/index.ts"],
         ["website/main.tsx"],
     ),
+    "components in the documentation, one of which uses the library": (
+        {
+            "package.json": '{"name": "kit", "main": "src/index.js"}',
+            "src/index.js": "export const a = 1",
+            "docs/.vuepress/config.js": "",
+            "docs/.vuepress/components/Undo.vue": "<script>import './stack'</script>",
+            "docs/.vuepress/components/stack.js": "",
+            "docs/.vuepress/components/Pager.vue": "<script>import { a } from 'kit'</script>",
+        },
+        ["src/index.js"],
+        [f"docs/.vuepress/components/{name}" for name in ("Pager.vue", "Undo.vue", "stack.js")],
+    ),
+    "a theme of the documentation": (
+        {"src/index.js": "export const a = 1", "docs/theme/Layout.vue": "<script>b()</script>"},
+        ["src/index.js"],
+        [],
+    ),
+    "a minified bundle under any name": (
+        {
+            "src/main.js": "import './main.3f9a.js'; import './short.js'; import './long.js'",
+            "src/main.3f9a.js": "if(a){b()}" * 51,
+            "src/short.js": "if(a){b()}" * 50,
+            "src/long.js": "if(a){b()}\n" * 51,
+        },
+        [],
+        ["src/long.js", "src/main.js", "src/short.js"],
+    ),
     "stories beside components": (
         {"src/Grid.tsx": "", "src/Grid.stories.tsx": "", "src/Grid.test.tsx": "", "dist/a.js": ""},
         ["src/Grid.tsx"],
