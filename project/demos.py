@@ -13,7 +13,8 @@ from .testfiles import is_test, tests_of
 
 _EXAMPLE = re.compile(
     r"(^|/)([\w.-]+[-_])?_?(demos?|examples?|stories|playground|showcase|samples)([-_][\w.-]+)?/"
-    r"|(^|/|[-_.])(demo|example)([-_][\w-]+)?\.[\w.]+$|Demo\.[jt]sx$"
+    r"|(^|/|[-_.])(demo|example)([-_][\w-]+)?\.[\w.]+$"
+    r"|(Demo|Example)\.([jt]sx|vue|svelte)$"
 )
 _COMPILED_EXAMPLE = re.compile(r"^([^/]+/)?(examples?|_examples|demos?|samples?)/")
 _DOCUMENTATION = re.compile(r"(^|/)docs?/")
@@ -63,18 +64,13 @@ def hidden_demos(project: Project, library: Set[str], demo: Set[str], among: Set
 
 
 def documented_demos(project: Project, library: Set[str], support: Set[str]) -> set[str]:
-    """Return the components and examples of the documentation, if any of them uses the library.
+    """Return the components and examples of the documentation, if its code uses the library.
 
-    Those that do not use it count too, since such a one may carry a copy.
+    One that does not import it counts too: a theme may register the library, or it may have a copy.
     """
-    shown = {
-        path
-        for path in support
-        if _DOCUMENTATION.search(path) and is_source(path)
-        if _COMPONENT.search(path) or _is_named_example(project, path)
-    }
-    shown = imports_of(project).closure(shown) & support
-    return shown if _uses(project, shown, library) else set()
+    code = [path for path in support if _DOCUMENTATION.search(path) and is_source(path)]
+    shown = (path for path in code if _COMPONENT.search(path) or _is_named_example(project, path))
+    return imports_of(project).closure(shown) & support if _uses(project, code, library) else set()
 
 
 def _is_named_example(project: Project, path: str) -> bool:

@@ -49,5 +49,7 @@ CARRIERS = frozenset(
 )
 """Calls that only pass a value on, in another container or to a callback."""
 
-COMMONPLACE = frozenset({"==", "<", "+", "at", "k", "not", "size", "add", "reset", "store"})
-"""Operations that nearly all code has."""
+COMMONPLACE = frozenset(
+    {"==", "<", "+", "at", "k", "not", "size", "add", "reset", "store", "click"}
+)
+"""Operations and events that nearly all code has."""

@@ -1,9 +1,11 @@
 """The entry points of the call graph: the variables that external code may call."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from ...core.project import Project
 from ...project.entries import CALLED_BY_NAME, entries_of
-from ...project.imports import imports_of
+from ...project.imports import imported_modules, imports_of
 from ...project.mentions import Mention, Mentions
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.builder import reference
@@ -11,6 +13,8 @@ from ..extract.facts import NOTHING, Action, CallExpr, FileFacts, FlowStep, Kind
 from ..extract.files import module_system
 from .modules import Modules
 from .points_to import PointsTo
+
+_FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 
 
 def entry_points(modules: Modules, programs: Sequence[FileFacts]) -> list[FlowStep]:
@@ -31,12 +35,13 @@ def entry_variables(
     """The variables of `files` that are named by settings, or by strings in `programs`.
 
     Conventional names such as `main` count too, as does the default export of a file that nothing
-    imports.
+    imports. So do the exports of a program's file that an MDX page imports.
     """
     project, by_path = modules.project, {facts.module.file: facts for facts in files}
     paths = [facts.module.file for facts in programs]
     imported, mentions = imports_of(project).importers(paths), Mentions(project)
     named = [*entries_of(project).mentions]
+    named += map(Mention, _shown_in_pages(project).intersection(paths))
     for path in paths:
         named += (mention for mention in mentions.in_code(path) if mention.file != path)
         named += (Mention(path, name) for name in CALLED_BY_NAME)
@@ -46,6 +51,17 @@ def entry_variables(
         v for file, name in ordered if file in by_path for v in _variables(by_path[file], name)
     )
     return list(dict.fromkeys(found))
+
+
+def _shown_in_pages(project: Project) -> set[str]:
+    imports = imports_of(project)
+    return {
+        path
+        for page in project.files
+        if page.endswith(".mdx")
+        for module in imported_modules(page, _FENCED.sub("", imports.text(page)))
+        for path in imports.resolve(module, page)
+    }
 
 
 def _variables(facts: FileFacts, name: str | None) -> Iterator[Symbol]:

@@ -1,157 +1,130 @@
-"""Tells, for each demo apart, which of the library's definitions it ought to use and does not."""
+"""Tells, for each demo apart, which of the library's definitions it ought to use and does not.
+
+A demo that has lost its use of a definition leaves traces that do not depend on how the copy is
+written: its name, its words, what its siblings use, and the change itself.
+"""
 
 import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Set
+from dataclasses import dataclass
 from functools import cache
-from itertools import chain, combinations
-from typing import NamedTuple
 
 from ...project.imports import imports_of
-from ...rules import vocabulary
-from ..extract.facts import Compound, FlowStep, Form, Member, Name, Selected, Symbol, Trait, walk
+from ..extract.facts import Symbol
 from ..link.program import Program
-from ..state.words import spelled, stem
+from ..state.words import GENERIC, Words, stem, words_of
+from .references import References
+from .similarity import Rarity
+from .titles import Titles, title
 from .unit_names import short_name
 
-_ROLES = frozenset(vocabulary.ROLES.split())
+_FEWEST_SIBLINGS = 2
+_ANY_SIBLING, _NO_SIBLING = 0.05, 0.15
+"""The weight of a sibling that uses nothing like this demo, and of an imagined one with no use."""
+_EXPECTED_FROM = 0.25
 
 
-class Demo(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Demo:
     files: frozenset[str]
     """The file of a definition, and those that refer to the definition."""
-    parts: frozenset[str]
-    """Those files, and the others of the demo that the first imports."""
-    named: frozenset[Symbol]
+    named: Set[Symbol]
     """The definitions of the library that it refers to."""
-    expected: frozenset[Symbol]
-    """The definitions that it does not refer to, though it is named for them or its siblings do."""
-    reached: frozenset[Symbol]
-    """Those of the expected that it uses all the same, through other code of the library."""
+    titled: Set[Symbol]
+    """Those that it does not reach, though its file or a folder has their name."""
+    hinted: Set[Symbol]
+    """Those whose name is only a part of such a name."""
+    removed: Set[Symbol]
+    """Those that it referred to before the change."""
+    usual: Mapping[Symbol, float]
+    """For others that it does not refer to, the share of its siblings that do."""
+    bare: float
+    """If it refers to none at all, the share of its siblings that use the library."""
+    words: Words
+
+    @property
+    def expected(self) -> list[Symbol]:
+        usual = (home for home, share in self.usual.items() if share >= _EXPECTED_FROM)
+        found = {*self.titled, *self.hinted, *self.removed, *usual}
+        return sorted(found, key=lambda home: (home.file, home.start))
 
 
 class Demos:
-    """Follows references between top-level definitions, rather than calls.
-
-    Calls would mislead: the call graph merges the callers of a helper, so a demo that uses the
-    helper would seem to run the callbacks of all the others.
-    """
-
-    def __init__(self, program: Program, library: Iterable[Symbol]) -> None:
-        self._program, self._imports = program, imports_of(program.project)
-        self._refers: dict[Symbol, set[Symbol]] = defaultdict(set)
-        self._resolved: dict[str, set[Symbol]] = defaultdict(set)
-        self._users: dict[Symbol, set[str]] = defaultdict(set)
-        for step, _, target in program.points_to.links:
-            if (top := target.outermost) is target or Trait.VIEW in target.traits:
-                if program.in_library(source := step.owner.outermost):
-                    self._refers[source].add(top)
-                elif program.in_library(top):
-                    self._resolved[source.file].add(top)
-                elif source.file in program.demo and source.file != top.file:
-                    self._users[top].add(source.file)
-        self._by_topic: dict[str, list[Symbol]] = defaultdict(list)
-        for home in library:
-            self._by_topic[topic(short_name(home))].append(home)
-        self._by_topic.pop("", None)
-        self._demo, self._named_in = cache(self._read_demo), cache(self._read_file)
-        self._usual = cache(self._read_usual)
+    def __init__(
+        self,
+        program: Program,
+        interfaces: Mapping[Symbol, Collection[str]],
+        references: References,
+        titles: Titles,
+    ) -> None:
+        """`interfaces` has the names that each definition of the library offers."""
+        self._program, self._references, self._titles = program, references, titles
+        self._imports = imports_of(program.project)
+        self._demo, self._entries = cache(self._read_demo), cache(self._read_entries)
+        self._words = cache(lambda path: words_of(self._imports.text(path).split()))
+        self._vocabulary = {
+            home: words_of(names).union(map(stem, title(short_name(home)))) - GENERIC
+            for home, names in interfaces.items()
+        }
+        self._rarity = Rarity(self._vocabulary.values(), list(map(self._words, program.demo)))
 
     def around(self, home: Symbol) -> Demo:
         """The demo that a definition is part of."""
-        return self._demo(home.file, frozenset(self._users[home]))
+        return self._demo(home.file, frozenset(self._references.users[home]))
+
+    def wording(self, demo: Demo, original: Symbol) -> float:
+        """How much of a definition's vocabulary the demo has, in names, captions or comments."""
+        vocabulary = self._vocabulary[original]
+        return self._rarity.of(vocabulary & demo.words) / (self._rarity.of(vocabulary) + 1)
 
     def _read_demo(self, file: str, users: frozenset[str]) -> Demo:
+        references = self._references
         parts = users | (self._imports.closure([file]) & self._program.demo) | {file}
-        named = set[Symbol]().union(*map(self._named_in, parts))
-        expect = (lambda path: self._topics(path, named)) if named else self._if_bare
-        expected = expect(file)
+        named = set[Symbol]().union(*map(references.in_file, parts))
+        reached = references.reached(named)
+        titled, hinted = self._titles.of(file, reached)
         if users:  # A helper of several demos is about what they have in common.
-            expected |= set.intersection(*map(expect, users))
-        expected -= named
-        reached = frozenset(expected and expected & self._reached(named))
-        return Demo(users | {file}, parts, frozenset(named), frozenset(expected), reached)
+            theirs = [self._titles.of(user, reached) for user in users]
+            titled |= set.intersection(*(whole for whole, _ in theirs))
+            hinted |= set.intersection(*(part for _, part in theirs))
+        texts = {file, *(step.file for step in self._program.modules.facts(file).steps)}
+        siblings = self._siblings(file, parts)
+        return Demo(
+            files=users | {file},
+            named=named,
+            titled=titled,
+            hinted=hinted,
+            removed=set[Symbol]().union(*map(references.removed_from, users | texts)) - named,
+            usual=_shares(named, siblings),
+            bare=0 if named else sum(map(bool, siblings)) / (len(siblings) + 1),
+            words=frozenset[str]().union(*map(self._words, texts)),
+        )
 
-    def _if_bare(self, path: str) -> set[Symbol]:
-        """What is expected of a demo that uses no code of the library at all."""
-        folder = posixpath.dirname(path)
-        # Without a published API, these may be the pages of an application, which owe it nothing.
-        folders = (folder, posixpath.dirname(folder)) if self._program.layout.api else ()
-        return self._topics(path, set()).union(*map(self._usual, folders))
+    def _siblings(self, path: str, parts: Set[str]) -> list[set[Symbol]]:
+        """What each other demo uses, in the nearest folder that has a few."""
+        others: list[set[Symbol]] = []
+        while path and len(others) < _FEWEST_SIBLINGS:
+            path = posixpath.dirname(path)
+            others = [used for files, used in self._entries(path) if files.isdisjoint(parts)]
+        return others
 
-    def _topics(self, path: str, named: Set[Symbol]) -> set[Symbol]:
-        """The definitions that a file, or one of its two nearest folders, is named for."""
-        titles = [_title(part.partition(".")[0]) for part in path.split("/")[-3:]]
-        shown = {topic(short_name(home)) for home in named}
-        # `useScroll/paging` has its subject if it uses `useScroll`, and is not about `usePaging`.
-        if whole := self._by_topic.keys() & {stem("".join(title)) for title in titles}:
-            return self._about(whole) if whole.isdisjoint(shown) else set()
-        # A component such as `CustomEdge` is the demo's own kind of edge, to plug into the library.
-        if named and has_view(self._program.modules.facts(path).steps):
-            return set()
-        runs = {run for title in titles for run in _runs(title)}
-        return self._about(run for run in runs if not any(run in one for one in shown & runs))
-
-    def _about(self, topics: Iterable[str]) -> set[Symbol]:
-        return {home for one in topics for home in self._by_topic.get(one, ())}
-
-    def _read_usual(self, folder: str) -> set[Symbol]:
-        """The definitions that most of a folder's demos use. Each file or subfolder is one."""
-        start, uses = posixpath.join(folder, ""), defaultdict[str, set[Symbol]](set)
-        for path in (path for path in self._program.demo if path.startswith(start)):
-            entry = path.removeprefix(start).partition("/")[0].partition(".")[0]
-            uses[entry] |= self._resolved.get(path, set())
-        counts = Counter(chain.from_iterable(uses.values()))
-        return {home for home, n in counts.items() if n > max(1, len(uses) / 2)}
-
-    def _reached(self, named: set[Symbol]) -> set[Symbol]:
-        found, pending = set(named), list(named)
-        for home in pending:
-            pending += self._refers[home] - found
-            found |= self._refers[home]
-        return found
-
-    def _read_file(self, path: str) -> set[Symbol]:
-        """What a file refers to. A name that was not resolved may be any that is so called.
-
-        A plugin may register a definition with a prefix, as `<el-pager>` or `this.$pager`.
-        """
-        program, names, prefixed = self._program, set[str](), set[str]()
-        for step in program.modules.facts(path).steps:
-            for part in step.expressions():
-                if type(part) is Selected:
-                    prefixed.add(part.element)
-                    names |= part.attributes
-                elif type(part) is Member and part.name.startswith("$"):
-                    prefixed.add(part.name)
-                elif type(part) is Name:
-                    variable = program.points_to.variable(part, path)
-                    if variable is None or variable.imports:
-                        names.add(part.name)
-        spellings = {"".join(spelled(name)) for name in names}
-        near = self._about(map(topic, names))
-        found = {home for home in near if "".join(spelled(short_name(home))) in spellings}
-        found |= self._about(run for name in prefixed for run in _runs(_title(name)))
-        return found | self._resolved.get(path, set())
+    def _read_entries(self, folder: str) -> list[tuple[set[str], set[Symbol]]]:
+        """The demos of a folder, with what they use. Each file or subfolder is one."""
+        start, entries = posixpath.join(folder, ""), defaultdict[str, set[str]](set)
+        for path in sorted(path for path in self._program.demo if path.startswith(start)):
+            entries[path.removeprefix(start).partition("/")[0].partition(".")[0]].add(path)
+        used = self._references.in_file
+        return [(files, set[Symbol]().union(*map(used, files))) for files in entries.values()]
 
 
-def has_view(steps: Iterable[FlowStep]) -> bool:
-    """Whether the code renders markup."""
-    return any(
-        Trait.VIEW in step.owner.traits
-        or any(type(part) is Compound and part.form is Form.MARKUP for part in walk(step.value))
-        for step in steps
-    )
-
-
-def topic(name: str) -> str:
-    """A name without the words for its role: `countdown` for `useCountDown`."""
-    return stem("".join(_title(name)))
-
-
-def _title(name: str) -> list[str]:
-    return [word for word in spelled(name) if word not in _ROLES]
-
-
-def _runs(title: Sequence[str]) -> Iterator[str]:
-    return (stem("".join(title[a:b])) for a, b in combinations(range(len(title) + 1), 2))
+def _shares(named: Set[Symbol], siblings: list[set[Symbol]]) -> dict[Symbol, float]:
+    """The share of siblings that use each other definition. A like sibling counts for more."""
+    weights = [
+        _ANY_SIBLING + (len(used & named) / (len(used | named) or 1)) ** 2 for used in siblings
+    ]
+    shares, total = defaultdict[Symbol, float](float), sum(weights) + _NO_SIBLING
+    for used, weight in zip(siblings, weights, strict=True):
+        for home in used - named:
+            shares[home] += weight / total
+    return dict(shares)

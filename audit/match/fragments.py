@@ -5,8 +5,9 @@ its features, or lie inside a component that does other things too.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ..extract.facts import FlowStep, Kind, Symbol, Trait
 from ..link.program import Program
@@ -14,6 +15,9 @@ from ..state.variables import Lifetime, StateVariable
 
 _HELPER_DEPTH = 2
 _MOST_HELPERS = 12
+_MOST_PARTS = 8
+
+Parts = Mapping[Symbol, Iterable[Symbol]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +45,11 @@ class Fragments:
                 self._in_module[top.file].append(state)
         self._helpers: dict[Symbol, list[Symbol]] = {}
 
-    def of(self, home: Symbol) -> Iterator[Fragment]:
-        """The definition alone, then with its helpers, then the slice around each of its states."""
+    def of(self, home: Symbol, parts: Parts | None = None) -> Iterator[Fragment]:
+        """The definition alone, with its helpers, and in a slice around each of its states.
+
+        Where `parts` tells what definitions refer to, it also comes with the nearest of those.
+        """
         states = self._states.get(home, [])
         kept = [state for state in states if state.lifetime is Lifetime.KEPT]
         if home.kind is Kind.VARIABLE:
@@ -53,6 +60,8 @@ class Fragments:
         else:
             cuts = [(self._steps[home], states), (self._with_helpers([home]), states)]
             cuts += [(self._slice(state), [state]) for state in kept]
+        if parts is not None:
+            cuts.append((self._with_parts(home, parts), states))
         seen = set()
         for steps, held in cuts:
             if (key := frozenset(steps)) not in seen:
@@ -73,6 +82,13 @@ class Fragments:
             else:
                 single.append(step)
         return [*single, *self._with_helpers(functions)]
+
+    def _with_parts(self, home: Symbol, parts: Parts) -> list[FlowStep]:
+        found = [home]
+        for one in found:
+            fresh = (part for part in parts.get(one, ()) if part not in found)
+            found += islice(fresh, _MOST_PARTS - len(found))
+        return [step for definition in found for step in self._steps.get(definition, ())]
 
     def _with_helpers(self, definitions: Iterable[Symbol]) -> list[FlowStep]:
         found = dict.fromkeys(definitions)

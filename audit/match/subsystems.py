@@ -75,7 +75,7 @@ class SubsystemMatcher:
             candidates = self._with_symbols(entry, by_subsystem[name])
             profiles = [profile for profile, others in not_meant.items() if name not in others]
             usage, copies = self._compare(candidates, profiles, terms[name], other_terms)
-            found = [copy.as_copy() for copy in copies] or self._clones.of(usage)
+            found = [copy.as_copy() for copy in copies] or self._clones.of(usage.owned)
             results.append(SubsystemResult(name, given[name], usage, found))
         return Matches(results, OwnedState(tuple(kept)))
 

@@ -29,7 +29,8 @@ def unit_terms(unit: Symbol, owned: OwnedState) -> tuple[str, ...]:
 
 
 def short_name(unit: Symbol) -> str:
-    if unit.name:
+    """Its own name, or else that of its file or folder."""
+    if unit.name not in ("", "default", "Index"):
         return unit.name
     folder, file = posixpath.split(unit.file)
     name = file.partition(".")[0]

@@ -76,9 +76,12 @@ class _UnitReachability:
             is_public = not result.copies and self._is_public(code)
             return replace(result, subsystem=self._exact_name(result), is_public=is_public)
         note = f"{'uses' if is_sure else 'may use'} {found.qualified_name}"
-        return replace(
-            result, copies=(), possible_use=program.place(*referrer, note), is_sure=is_sure
-        )
+        place = program.place(*referrer, note)
+        if may_be_cleared:
+            return replace(result, copies=(), possible_use=place, is_sure=is_sure)
+        # A copy shares names with its original, and another demo's use does not clear it.
+        is_own = any(copy.home.file == place.file for copy in result.copies)
+        return result if is_own else replace(result, possible_use=place)
 
     def _exact_name(self, result: SubsystemResult) -> str:
         """The name to report. If the rest of a unit is in use, it lists the dead functions."""

@@ -2,6 +2,10 @@
 
 import pytest
 
+from deadload.audit.run import audit
+from deadload.core.project import open_project
+from harness import commit, write
+
 PAGER = """
     export class Pager {
       page = 1;
@@ -127,6 +131,8 @@ def test_a_small_rewrite_is_a_clone_only_where_its_demo_ought_to_use_the_origina
         "demo/forms/first.stories.jsx": USES_LOCK,
         "demo/forms/second.stories.jsx": USES_LOCK,
         "demo/site/elsewhere.stories.jsx": rewrite,
+        "demo/site/footer.stories.jsx": "export const Story = () => <p />;",
+        "demo/site/header.stories.jsx": "export const Story = () => <p />;",
         "demo/lock-fn/global.stories.jsx": ONE_AT_A_TIME % "{app.$lockFn}",
     }
     (cell,) = audited(files).cells
@@ -142,3 +148,79 @@ def test_every_page_of_a_long_table_of_lazy_routes_runs(audited):
     files |= {"lib/index.js": PAGER, "demo/p6.js": page}
     (cell,) = audited(files | {"demo/main.js": f"start({{ routes: [{routes}] }});"}).cells
     assert cell.path[-1].note == "reaches Pager.next"
+
+
+MANIFEST = {"package.json": '{"name": "kit", "main": "lib/index.js"}'}
+UNDO = """
+    export %s (first) => {
+      const [past, setPast] = useState([]);
+      const [value, setValue] = useState(first);
+      const set = (next) => { setPast([...past, value]); setValue(next); };
+      return { value, set, undo: () => { setValue(past.at(-1)); setPast(past.slice(0, -1)); } };
+    }
+"""
+CURSOR = """
+    export const Story = () => {
+      const [at, setAt] = useState(0);
+      return <a onBlur={() => setAt(at - 1)} onFocus={() => setAt(at + 1)}>{frames[at]}</a>;
+    };
+"""
+"""It shares no operation with `UNDO`, so only the demo's circumstances can show it to be a copy."""
+USES_UNDO = "import { useUndo } from 'kit';\nexport const Story = () => useUndo(1).undo();"
+
+
+def accused(section):
+    cells = section.cells
+    return {(c.subsystem, e.file) for c in cells for e in c.evidence if e.role == "demo_state"}
+
+
+@pytest.mark.parametrize(
+    ("story", "is_copy"),
+    [(CURSOR, True), ("export const Story = () => <p>Soon</p>;", False)],
+    ids=["own state", "only a page"],
+)
+def test_another_data_structure_in_the_demo_of_a_default_export(audited, story, is_copy):
+    files = {
+        "lib/index.js": "export { default as useUndo } from './useUndo';",
+        "lib/useUndo/index.js": UNDO % "default",
+        "demo/undo.stories.jsx": story,
+        "demo/slides.stories.jsx": CURSOR,
+    }
+    expected = {("useUndo", "demo/undo.stories.jsx")} if is_copy else set()
+    assert accused(audited(MANIFEST | files)) == expected
+
+
+def test_a_change_that_takes_the_unit_out_of_a_demo_shows_what_was_replaced(root):
+    files = {"lib/index.js": UNDO % "const useUndo =", "demo/editor.stories.jsx": USES_UNDO}
+    commit(root, MANIFEST | files)
+    write(root, {"demo/editor.stories.jsx": CURSOR, "demo/slides.stories.jsx": CURSOR})
+    assert accused(audit(open_project(root))) == set()
+    assert accused(audit(open_project(root, base="HEAD"))) == {
+        ("useUndo", "demo/editor.stories.jsx")
+    }
+
+
+@pytest.mark.parametrize(("page", "is_run"), [("%s", True), ("```js\n%s\n```", False)])
+def test_a_component_that_an_mdx_page_imports_runs(audited, page, is_run):
+    files = {
+        "lib/index.js": PAGER,
+        "demo/main.js": "const start = () => 1;\nstart();",
+        "demo/Rows.jsx": REWRITE,
+        "demo/guide.mdx": page % "import { Story } from './Rows';",
+    }
+    assert accused(audited(MANIFEST | files)) == ({("Pager", "demo/Rows.jsx")} if is_run else set())
+
+
+def test_a_method_name_that_a_copy_shares_with_its_original_is_no_use_of_it(audited):
+    files = {
+        "lib/index.js": PAGER,
+        "demo/main.js": "import { Pager } from '../lib';\nregister({ providers: [Pager] });",
+        "demo/a.stories.jsx": REWRITE.replace("return <p", "history.previous; return <p"),
+    }
+    assert [cell.verdict for cell in audited(files).cells] == ["L2"]
+
+
+def test_a_hook_behind_a_type_assertion_keeps_its_name(audited):
+    library = (UNDO % "const useUndo = (").rstrip() + ") as Hook;"
+    cells = audited({"lib/index.ts": library, "demo/main.ts": "start();"}).cells
+    assert [cell.subsystem for cell in cells] == ["useUndo"]

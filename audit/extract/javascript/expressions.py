@@ -30,6 +30,7 @@ from ..facts import (
 )
 from .bindings import ScriptBindings
 
+_ANNOTATED = ("as_expression", "parenthesized_expression", "satisfies_expression")
 _DEFINITIONS = frozenset({"arrow_function", "class", "function_expression", "generator_function"})
 _FORMS = {
     "array": Form.COLLECTION,
@@ -80,6 +81,8 @@ class ScriptExpressions(ScriptBindings):
 
     def named_value(self, node: Node | None, name: str, holder: Symbol | None = None) -> Expression:
         """Lower a value. A function or class takes `name`, even inside a wrapper such as `memo`."""
+        while node and node.type in _ANNOTATED:
+            node = next((one for one in node.named_children if one.type != "comment"), None)
         if node and node.type in _DEFINITIONS:
             name = name or self.text(node.child_by_field_name("name"))
             if node.type == "class":

@@ -1,0 +1,84 @@
+"""Weighs the evidence that a fragment of a demo is a copy of one of the library.
+
+It is a logistic model of three questions: ought this demo to use the original, does the fragment do
+work of its own, and is that work like the original's? A strong answer makes up for a weak one.
+The weights are rounded from a fit to the development set that docs/audit.md describes. That set has
+no changes, so `removed` is set by judgement, above `titled`.
+"""
+
+from typing import NamedTuple
+
+
+class Signs(NamedTuple):
+    """One value for each sign of a copy. Most run from 0 to 1."""
+
+    titled: float
+    """The demo is named for the original, and does not reach it."""
+    hinted: float
+    """The original's name is a part of the demo's."""
+    removed: float
+    """The change took the original out of the demo."""
+    usual: float
+    """The share of like demos beside it that use the original."""
+    bare: float
+    """The demo uses no code of the library, while this share of its siblings do."""
+    unshown: float
+    """No demo reaches the original."""
+    wording: float
+    """The share of the original's vocabulary in the demo's text."""
+    named: float
+    """The demo does refer to the original."""
+    busy: float
+    """The logarithm of the number of the demos' definitions that do much work."""
+    chance: float
+    """How like the original other demos are."""
+    product: float
+    """The fragment is part of an application, whose parts often come in families."""
+
+    keeps: float
+    """The fragment keeps state."""
+    computes: float
+    """It derives that state from its old value."""
+    work: float
+    """The logarithm of the weight of its operations."""
+    client: float
+    """The logarithm of the weight of its uses of the library that the original does not have."""
+
+    same_kind: float
+    """Both keep state, or neither does."""
+    operations: float
+    """With the next two, the likeness of each family of the fingerprints."""
+    platform: float
+    library: float
+    lead: float
+    """How much more it is like this original than like any in another file."""
+
+
+_PRIOR = -8.25
+_WEIGHTS = Signs(
+    titled=3.5,
+    hinted=1.5,
+    removed=5,
+    usual=2.8,
+    bare=2.8,
+    unshown=0.7,
+    wording=2.8,
+    named=-1.2,
+    busy=-0.6,
+    chance=-1.6,
+    product=-2,
+    keeps=1.4,
+    computes=1.1,
+    work=1.7,
+    client=-2,
+    same_kind=0.9,
+    operations=1.8,
+    platform=3.2,
+    library=1.5,
+    lead=1.8,
+)
+
+
+def log_odds(signs: Signs) -> float:
+    """Above zero, the fragment is taken for a copy."""
+    return _PRIOR + sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))
