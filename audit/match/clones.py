@@ -44,13 +44,23 @@ class CloneDetector:
         """The clones of these units, and of the library's definitions that are in none of them."""
         unit_of = {home: unit for unit, owned in units.items() for home in _homes(owned)}
         unit_of |= {unit: unit for unit in units}
-        # An application's dead function is unwired code, and no subsystem.
-        is_application = self._program.layout.is_application
-        pairs = (p for p in self._likely if p.original.home in unit_of or not is_application)
-        copies: dict[Symbol, list[Copy]] = defaultdict(list)
-        for original, copy, _, _ in _chosen(pairs):
-            copies[unit_of.get(original.home, original.home)].append(self._as_copy(copy))
-        return {unit: Clones(units.get(unit) or _as_unit(unit), copies[unit]) for unit in copies}
+
+        def unit_around(original: Fragment) -> Symbol | None:
+            """A definition that only wraps a unit of its own file stands for that unit."""
+            home = original.home
+            parts = (step.owner.outermost for step in original.steps if step.file == home.file)
+            found = next(filter(None, map(unit_of.get, (home, *parts))), None)
+            # An application's dead function is unwired code, and no subsystem.
+            return found or (None if self._program.layout.is_application else home)
+
+        replaced = {p.original: unit for p in self._likely if (unit := unit_around(p.original))}
+        copies: dict[Symbol, dict[Fragment, Copy]] = defaultdict(dict)
+        for original, copy, _, _ in _chosen(p for p in self._likely if p.original in replaced):
+            copies[replaced[original]][copy] = self._as_copy(copy)
+        return {
+            unit: Clones(units.get(unit) or _as_unit(unit), list(found.values()))
+            for unit, found in copies.items()
+        }
 
     def of(self, owned: OwnedState) -> list[Copy]:
         """The clones of a named subsystem, which may be only a part of a class."""
@@ -59,8 +69,16 @@ class CloneDetector:
             states = set(original.states)
             return states <= set(owned.states) if states else original.home in owned.transitions
 
-        pairs = (pair for pair in (self._likely if owned else ()) if is_within(pair.original))
+        pairs = (
+            pair
+            for pair in (self._likely if owned else ())
+            if is_within(pair.original) and (pair.original.home, pair.copy.home) in self._best
+        )
         return [self._as_copy(pair.copy) for pair in _chosen(pairs)]
+
+    @cached_property
+    def _best(self) -> set[tuple[Symbol, Symbol]]:
+        return {(pair.original.home, pair.copy.home) for pair in _chosen(self._likely)}
 
     @cached_property
     def _likely(self) -> list[Pair]:

@@ -34,7 +34,7 @@ class Demo:
     titled: Set[Symbol]
     """Those that it does not reach, though its file or a folder has their name."""
     hinted: Set[Symbol]
-    """Those whose name is only a part of such a name."""
+    """Those whose name is only a part of such a name, and those that it only constructs."""
     removed: Set[Symbol]
     """Those that it referred to before the change."""
     usual: Mapping[Symbol, float]
@@ -94,7 +94,7 @@ class Demos:
             files=users | {file},
             named=named,
             titled=titled,
-            hinted=hinted,
+            hinted=hinted.union(*(references.constructed.get(path, ()) for path in parts)),
             removed=set[Symbol]().union(*map(references.removed_from, users | texts)) - named,
             usual=_shares(named, siblings),
             bare=0 if named else sum(map(bool, siblings)) / (len(siblings) + 1),

@@ -14,8 +14,10 @@ class Signs(NamedTuple):
 
     titled: float
     """The demo is named for the original, and does not reach it."""
+    namesake: float
+    """The fragment or its state has the name of an unused original, and this likeness to it."""
     hinted: float
-    """The original's name is a part of the demo's."""
+    """The original's name is a part of the demo's, or the demo constructs it and never uses it."""
     removed: float
     """The change took the original out of the demo."""
     usual: float
@@ -33,7 +35,7 @@ class Signs(NamedTuple):
     chance: float
     """How like the original other demos are."""
     product: float
-    """The fragment is part of an application, whose parts often come in families."""
+    """It is no namesake, and is part of an application, whose parts often come in families."""
 
     keeps: float
     """The fragment keeps state."""
@@ -57,6 +59,7 @@ class Signs(NamedTuple):
 _PRIOR = -8.25
 _WEIGHTS = Signs(
     titled=3.5,
+    namesake=3.5,
     hinted=1.5,
     removed=5,
     usual=2.8,

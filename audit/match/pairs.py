@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from .titles import Titles
 
 _ENOUGH_CHANGES, _ENOUGH_WORK, _ENOUGH_LIKENESS = 2, 8.0, 0.4
 """More than this adds nothing, so that no single sign decides."""
+_MOST = 0.5
 
 
 class Pair(NamedTuple):
@@ -52,8 +53,10 @@ def pairs_of(
         scripts = {*layout.commands, *entries_of(program.project).starts}.difference(layout.api)
         library = [home for home in library if home.file not in scripts]
     if library:
-        pairing = _Pairing(program, fragments, Fingerprinter(program, writes, states), library)
-        yield from pairing.of(suspects)
+        classes = (home for home in library if home.kind is Kind.CLASS)
+        idle = {home for home in classes if running.isdisjoint(program.points_to.ancestry(home))}
+        fingerprinter = Fingerprinter(program, writes, states)
+        yield from _Pairing(program, fragments, fingerprinter, library, idle).of(suspects)
 
 
 class _Pairing:
@@ -63,10 +66,11 @@ class _Pairing:
         fragments: Fragments,
         fingerprinter: Fingerprinter,
         library: Sequence[Symbol],
+        idle: Set[Symbol],
     ) -> None:
         self._program, self._fragments, self._fingerprinter = program, fragments, fingerprinter
         self._library, self._titles = library, Titles(library)
-        self._references = References(program, library, self._titles)
+        self._references = References(program, library, self._titles, idle)
         interfaces = {
             home: fingerprinter.offered(home, fragments.steps_of(home)) for home in library
         }
@@ -89,9 +93,14 @@ class _Pairing:
         }
         work = {f.home: similarity.work(found) for f, found in reversed(copies.items())}
         busy = sum(min(amount / _ENOUGH_WORK, 1) for amount in work.values())
-        usual = _usual_likeness(near)
+        usual = _usual_likeness({f: c for f, c in near.items() if not self._is_suspect(f.home)})
         for copy, candidates in near.items():
             yield from self._pairs(copy, candidates, usual, busy)
+
+    def _is_suspect(self, home: Symbol) -> bool:
+        """Whether its demo lacks what it is named for, or ignores the library unlike most."""
+        demo = self._demos.around(home)
+        return not self._is_product and bool(demo.titled or demo.bare > _MOST)
 
     def _expected(self, copy: Fragment) -> list[Symbol]:
         by_demo = () if self._is_product else self._demos.around(copy.home).expected
@@ -108,7 +117,8 @@ class _Pairing:
             home = original.home
             if self._can_replace(copy.home, home, is_namesake=home in namesakes):
                 signs = Signs(
-                    titled=home in namesakes or (shows and home in demo.titled),
+                    titled=shows and home in demo.titled,
+                    namesake=(home in namesakes) * _capped(alike.operations.likeness),
                     hinted=shows and home in demo.hinted,
                     removed=home in demo.removed,
                     usual=shows * demo.usual.get(home, 0),
@@ -117,8 +127,8 @@ class _Pairing:
                     wording=0 if home in demo.named else self._demos.wording(demo, home),
                     named=home in demo.named,
                     busy=math.log1p(busy),
-                    chance=_capped(usual[home]),
-                    product=self._is_product,
+                    chance=_capped(usual.get(home, 0)),
+                    product=self._is_product and home not in namesakes,
                     keeps=keeps,
                     computes=computes,
                     work=math.log1p(min(alike.operations.copy, _ENOUGH_WORK)),
@@ -132,19 +142,19 @@ class _Pairing:
                 yield Pair(original, copy, demo, signs)
 
     def _namesakes(self, copy: Fragment) -> list[Symbol]:
-        """The unused parts of an application whose name a stateful copy or its state has."""
-        if not (copy.states and self._program.layout.is_application):
-            return []
-        names = (copy.home.name, *(state.label for state in copy.states))
+        """The classes and functions that no demo uses, and whose name the copy or its state has."""
+        names = [copy.home.name, *(state.label for state in copy.states)] if copy.states else []
         found = set[Symbol]().union(*(self._titles.named(n) for n in names if words(n) - GENERIC))
-        return sorted(found - self._references.shown, key=lambda home: (home.file, home.start))
+        unused = (home for home in found - self._references.shown if home.kind is not Kind.VARIABLE)
+        return sorted(unused, key=lambda home: (home.file, home.start))
 
     def _can_replace(self, copy: Symbol, original: Symbol, *, is_namesake: bool) -> bool:
         """Code replaces only what it could import, and in an application only what is abandoned."""
         if module_system(copy.file) is not module_system(original.file):
             return False
-        if original in self._references.used_by[copy]:  # A client resembles what it uses.
-            return False
+        bases = self._program.points_to.ancestry(copy) if copy.kind is Kind.CLASS else ()
+        if original in self._references.used_by[copy] or original in bases:
+            return False  # A client resembles what it uses.
         is_abandoned = original not in self._constructed and original.file != copy.file
         return not self._is_product or is_namesake or is_abandoned
 

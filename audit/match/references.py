@@ -19,8 +19,13 @@ _TOKEN = re.compile(r"[\w-]+")
 
 
 class References:
-    def __init__(self, program: Program, library: Collection[Symbol], titles: Titles) -> None:
+    def __init__(
+        self, program: Program, library: Collection[Symbol], titles: Titles, idle: Set[Symbol]
+    ) -> None:
+        """`idle` are the classes of which no method runs. To construct one is not to use it."""
         self._program, self._titles, offered = program, titles, set(library)
+        self.constructed: dict[str, set[Symbol]] = defaultdict(set)
+        """The idle classes that each file refers to."""
         self.parts: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
         """What each definition of the library refers to."""
         self.users: dict[Symbol, set[str]] = defaultdict(set)
@@ -33,6 +38,8 @@ class References:
                 continue
             if program.in_library(source := step.owner.outermost):
                 self.parts[source].update({top: None} if program.in_library(top) else ())
+            elif top in idle:
+                self.constructed[source.file].add(top)
             elif top in offered:
                 self._resolved[source.file].add(top)
                 self.used_by[source].update([top] if top is target else ())
@@ -76,7 +83,7 @@ class References:
                     if variable is None or variable.imports:
                         names.add(part.name)
         found = self._called(names).union(*map(self._titles.within, prefixed))
-        return found | self._resolved.get(path, set())
+        return found.difference(self.constructed.get(path, ())) | self._resolved.get(path, set())
 
     def _read_removed(self, path: str) -> set[Symbol]:
         """The definitions whose name or selector the change took out of a file."""

@@ -22,6 +22,8 @@ _SMOOTHING = 2.0
 _COPY_SHARE = 0.6
 """A rewrite is often simpler than its original, so what the copy adds counts against it more."""
 _LEAST_SHARED = 0.3
+_LEAST_RIVAL = 0.2
+"""The likeness that chance gives, in a library too small to show it."""
 _CANDIDATES = 24
 _LONGEST_POSTING = 200
 
@@ -105,6 +107,7 @@ class Similarity:
         ranked = sorted(compared, key=lambda original: -compared[original].likeness)
         file = ranked[0].home.file if ranked else ""
         rival = next((compared[one].likeness for one in ranked if one.home.file != file), 0)
+        rival = max(rival, _LEAST_RIVAL)
         return [
             Candidate(one, compared[one], max(compared[one].likeness - rival, 0)) for one in ranked
         ]
