@@ -178,8 +178,7 @@ class CopyDetector:
         profile = copy.profile
         if profile.affects_control_flow:
             return self._uses_library_words(profile) or self._competes_with_calls(copy)
-        like = self._uses_library_words(profile) and self._shares_a_state_name(profile)
-        return like or any(map(self._recomputes_beside_call, copy.computed))
+        return any(map(self._recomputes_beside_call, copy.computed))
 
     def _competes_with_calls(self, copy: DemoCopy) -> bool:
         """Whether there is evidence beyond a name, which is needed if no call has a result."""
@@ -221,10 +220,6 @@ class CopyDetector:
             for change in copy.computed
         )
 
-    def _shares_a_state_name(self, profile: StateProfile) -> bool:
-        own = profile.state.words - GENERIC
-        return any(own & state.words for state in self.usage.owned.states)
-
     def _is_second_implementation(self, copy: DemoCopy) -> bool:
         """Whether the demo uses the library in one place, and redoes its work in another."""
         profile = copy.profile
@@ -233,16 +228,9 @@ class CopyDetector:
             for change in copy.computed
         )
         named = self.terms.match(profile.state.words) and self._uses_library_words(profile)
-        if not (own and profile.affects_control_flow and (named or self._is_rewrite(profile))):
+        if not (own and profile.affects_control_flow and named):
             return False
         return not (self._is_input(copy) or self._only_records(copy))
-
-    def _is_rewrite(self, profile: StateProfile) -> bool:
-        """Whether its writers are named for the subsystem, and both sides add and remove items."""
-        if not all(self.terms.match(words(writer.name)) for writer in profile.state.writers):
-            return False
-        states = self.usage.owned.states
-        return _grows_and_shrinks(profile.state) and any(map(_grows_and_shrinks, states))
 
     def _replaces_unreached_code(self, copy: DemoCopy) -> bool:
         """Whether it resembles state or a function of the library that is unreachable."""
@@ -330,10 +318,6 @@ def _picks_a_constant(value: Expression) -> bool:
     if not (isinstance(value, Compound) and value.form is Form.CHOICE):
         return False
     return all(isinstance(part, Constant) or _picks_a_constant(part) for part in value.parts[1:])
-
-
-def _grows_and_shrinks(state: StateVariable) -> bool:
-    return _operations(state) >= {WriteKind.ADD, WriteKind.REMOVE}
 
 
 def _operations(state: StateVariable) -> set[WriteKind]:

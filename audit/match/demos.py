@@ -31,6 +31,8 @@ class Demo:
     """The file of a definition, and those that refer to the definition."""
     named: Set[Symbol]
     """The definitions of the library that it refers to."""
+    reached: Set[Symbol]
+    """Those, and the others that they refer to."""
     titled: Set[Symbol]
     """Those that it does not reach, though its file or a folder has their name."""
     hinted: Set[Symbol]
@@ -93,6 +95,7 @@ class Demos:
         return Demo(
             files=users | {file},
             named=named,
+            reached=reached,
             titled=titled,
             hinted=hinted.union(*(references.constructed.get(path, ()) for path in parts)),
             removed=set[Symbol]().union(*map(references.removed_from, users | texts)) - named,

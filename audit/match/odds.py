@@ -2,8 +2,8 @@
 
 It is a logistic model of three questions: ought this demo to use the original, does the fragment do
 work of its own, and is that work like the original's? A strong answer makes up for a weak one.
-The weights are rounded from a fit to the development set that docs/audit.md describes. That set has
-no changes, so `removed` is set by judgement, above `titled`.
+The weights started from a fit to the development set of docs/audit.md, and were then adjusted until
+none of its honest demos was accused. `removed` and `namesake` are set by judgement alone.
 """
 
 from typing import NamedTuple
@@ -28,8 +28,8 @@ class Signs(NamedTuple):
     """No demo reaches the original."""
     wording: float
     """The share of the original's vocabulary in the demo's text."""
-    named: float
-    """The demo does refer to the original."""
+    reached: float
+    """It refers to the original or to code that does, and so may mirror the original's state."""
     busy: float
     """The logarithm of the number of the demos' definitions that do much work."""
     chance: float
@@ -56,29 +56,29 @@ class Signs(NamedTuple):
     """How much more it is like this original than like any in another file."""
 
 
-_PRIOR = -8.25
+_PRIOR = -8.3
 _WEIGHTS = Signs(
-    titled=3.5,
-    namesake=3.5,
+    titled=3,
+    namesake=4.5,
     hinted=1.5,
     removed=5,
     usual=2.8,
     bare=2.8,
     unshown=0.7,
     wording=2.8,
-    named=-1.2,
+    reached=-3,
     busy=-0.6,
     chance=-1.6,
     product=-2,
-    keeps=1.4,
+    keeps=1.9,
     computes=1.1,
-    work=1.7,
-    client=-2,
+    work=1.5,
+    client=-2.4,
     same_kind=0.9,
     operations=1.8,
     platform=3.2,
-    library=1.5,
-    lead=1.8,
+    library=1.2,
+    lead=1.6,
 )
 
 

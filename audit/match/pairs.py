@@ -125,7 +125,7 @@ class _Pairing:
                     bare=shows * demo.bare,
                     unshown=home not in self._references.shown,
                     wording=0 if home in demo.named else self._demos.wording(demo, home),
-                    named=home in demo.named,
+                    reached=home in demo.reached,
                     busy=math.log1p(busy),
                     chance=_capped(usual.get(home, 0)),
                     product=self._is_product and home not in namesakes,

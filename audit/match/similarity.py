@@ -22,7 +22,7 @@ _SMOOTHING = 2.0
 _COPY_SHARE = 0.6
 """A rewrite is often simpler than its original, so what the copy adds counts against it more."""
 _LEAST_SHARED = 0.3
-_LEAST_RIVAL = 0.2
+_LEAST_RIVAL = 0.25
 """The likeness that chance gives, in a library too small to show it."""
 _CANDIDATES = 24
 _LONGEST_POSTING = 200
