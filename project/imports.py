@@ -39,8 +39,7 @@ _FOLDER_IMPORT = re.compile(
 _BEFORE_WILDCARD = re.compile(r"""['"`]([./@~][^'"`*{]*+)[^'"`]*+['"`]?""")
 _SCRIPT_STRING = re.compile(r"""['"`}]([\w@./:-]{3,200}+)(?=['"`?])""")
 _SCRIPT_TAG = re.compile(r"""<script\b[^>]{0,400}?\bsrc\s*=\s*['"]?([^'"\s>]+)""", re.IGNORECASE)
-_FEWEST_BLOCKS = 50
-"""A script of one line with no more blocks than this may have been written so."""
+_MOST_BLOCKS_IN_A_LINE = 50
 
 
 class Import(NamedTuple):
@@ -79,7 +78,7 @@ class Imports:
         self._known = frozenset(self.files)
         self._project = copy.copy(project)  # Holding the original would keep it in memory.
         self.scan = cache(self._scan)
-        self.is_minified = cache(self._has_more_blocks_than_lines)
+        self.is_minified = cache(self._is_minified)
         self.of = cache(self._files_imported_by)
         self._in_folder = cache(self._resolve_in_folder)
 
@@ -127,9 +126,12 @@ class Imports:
         is_read = path in self._known and not self.is_minified(path)
         return scan(path, self.text(path)) if is_read else Scan((), ())
 
-    def _has_more_blocks_than_lines(self, path: str) -> bool:
+    def _is_minified(self, path: str) -> bool:
+        """Whether a script has more blocks than lines, and more on one line than anyone writes."""
         data = self._project.read(path) if path.endswith((".js", ".mjs", ".cjs")) else None
-        return data is not None and data.count(b"{") > max(data.count(b"\n"), _FEWEST_BLOCKS)
+        if not data or data.count(b"{") <= data.count(b"\n"):
+            return False
+        return max(line.count(b"{") for line in data.splitlines()) > _MOST_BLOCKS_IN_A_LINE
 
     def _resolve_in_folder(self, module: str, folder: str, is_python: bool) -> list[str]:
         return (self.python if is_python else self.script).find(module, folder)

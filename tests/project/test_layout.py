@@ -85,7 +85,7 @@ LAYOUTS = {
             "src/main.js": "import './main.3f9a.js'; import './short.js'; import './long.js'",
             "src/main.3f9a.js": "if(a){b()}" * 51,
             "src/short.js": "if(a){b()}" * 50,
-            "src/long.js": "if(a){b()}\n" * 51,
+            "src/long.js": "if(a){b()}" * 51 + "\nb();" * 51,
         },
         [],
         ["src/long.js", "src/main.js", "src/short.js"],
