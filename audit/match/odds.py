@@ -25,7 +25,7 @@ class Signs(NamedTuple):
     bare: float
     """The demo uses no code of the library, while this share of its siblings do."""
     unshown: float
-    """No demo reaches the original."""
+    """No demo reaches the original. It is up to 2 if they reach all the others."""
     wording: float
     """The share of the original's vocabulary in the demo's text."""
     reached: float

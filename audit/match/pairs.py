@@ -123,7 +123,7 @@ class _Pairing:
                     removed=home in demo.removed,
                     usual=shows * demo.usual.get(home, 0),
                     bare=shows * demo.bare,
-                    unshown=home not in self._references.shown,
+                    unshown=0 if home in self._references.shown else self._if_unshown,
                     wording=0 if home in demo.named else self._demos.wording(demo, home),
                     reached=home in demo.reached,
                     busy=math.log1p(busy),
@@ -157,6 +157,12 @@ class _Pairing:
             return False  # A client resembles what it uses.
         is_abandoned = original not in self._constructed and original.file != copy.file
         return not self._is_product or is_namesake or is_abandoned
+
+    @cached_property
+    def _if_unshown(self) -> float:
+        """Where the demos show the rest of a library, the fewer exceptions the more each tells."""
+        shown = self._references.shown
+        return 1 + bool(shown) / sum(home not in shown for home in self._library)
 
     @cached_property
     def _constructed(self) -> set[Symbol]:
