@@ -23,6 +23,7 @@ FORMATS = {
     "sarif": (".sarif", ".sarif.json"),
     "mutation-testing": (),
     "terminal": (".txt",),
+    "agent": (),
 }
 """Each format, and the suffixes that choose it."""
 
@@ -78,6 +79,7 @@ def write_outputs(
 
 
 def rendered(format: str, report: "Report", root: Path, replay: "Replay") -> str:
+    from ..report.agent import for_agent
     from ..report.html.page import html
     from ..report.markdown import markdown
     from ..report.mutation_testing import mutation_testing
@@ -86,6 +88,8 @@ def rendered(format: str, report: "Report", root: Path, replay: "Replay") -> str
 
     sources = Sources(root, report.inputs)
     match format:
+        case "agent":
+            return for_agent(report, replay)
         case "html":
             return html(report, sources, replay)
         case "markdown":

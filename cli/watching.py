@@ -22,8 +22,11 @@ _QUIET_SECONDS = 10
 class Watcher:
     """Shows findings as they come. In a log, where no bar is drawn, it also names a long step."""
 
-    def __init__(self, bar: Progress, replay: Callable[[str | None], Replay]) -> None:
-        self._bar, self._replay = bar, replay
+    def __init__(
+        self, bar: Progress, replay: Callable[[str | None], Replay], *, silent: bool = False
+    ) -> None:
+        """`silent` is for an agent, which reads both streams and would get each finding twice."""
+        self._bar, self._replay, self._silent = bar, replay, silent
         self._started = self._last_printed = time.monotonic()
         self._step = "starting"
         self._shown: set[tuple[str, str]] = set()
@@ -71,7 +74,7 @@ class Watcher:
             )
 
     def _print(self, lines: Iterable[Text]) -> None:
-        for text in lines:
+        for text in () if self._silent else lines:
             error_console().print(text, soft_wrap=True)
         self._last_printed = time.monotonic()
 

@@ -67,7 +67,7 @@ def command(
     def judge(root: Path, base: str, message: str | None, end: float) -> Iterator[Judgement]:
         from ...check.gate.examine import examine, unfinished
         from ...core.project import open_project
-        from ...report.objections import objections
+        from ...report.agent import objections
 
         project = open_project(root, config=config, python=python, base=base, test=test)
         for report in examine(project, message, max(0, end - time.monotonic())):

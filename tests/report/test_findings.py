@@ -11,7 +11,7 @@ from deadload.check.recompute.agreement import contradictions
 from deadload.cli.rendering import FORMATS, rendered
 from deadload.core.findings.replay import Replay
 from deadload.core.model.report import report_from
-from deadload.report.objections import objections
+from deadload.report.agent import objections
 
 BASE = "0123456789abcdef"
 

@@ -9,7 +9,7 @@ import pytest
 from deadload.check.gate.examine import examine
 from deadload.check.gate.protocol import read_event, reply
 from deadload.core.project import open_project
-from deadload.report.objections import objections
+from deadload.report.agent import objections
 from harness import commit, deadload, eventually, git, snapshot, write
 
 OLD, NEW = "def fee():\n    return 1\n", "def fee():\n    return 2\n"
@@ -164,7 +164,8 @@ def test_an_untested_change_is_sent_back_once_from_any_folder(bank):
     answer = stop(bank / "docs")
 
     assert answer["decision"] == "block"
-    assert "bank.py:2: This change brings no test" in answer["reason"]
+    assert 'at "bank.py:2": "This change brings no test' in answer["reason"]
+    assert 'next: "Add a test that passes with this change' in answer["reason"]
     assert stop(bank) == stop(bank) == {}  # Even if the agent forgets that it was sent back.
     assert snapshot(bank) == before
 
@@ -177,7 +178,7 @@ def test_a_later_fault_in_the_session_is_reported_and_a_tested_change_passes(ban
 
     write(bank, {"bank.py": NEW.replace("2", "3")})
 
-    assert "test_bank.py:3: test_fee fails" in stop(bank)["reason"]
+    assert '"test_bank.py:3": "test_fee fails' in stop(bank)["reason"]
 
 
 def test_commits_to_the_default_branch_count_from_the_recorded_start(bank):
@@ -252,7 +253,7 @@ def test_a_false_claim_is_sent_back(bank):
 
     answer = stop(bank, last_assistant_message="All 9 tests pass.")
 
-    assert '"All 9 tests pass.", which is false. 1 passed' in answer["reason"]
+    assert r"\"All 9 tests pass.\", which is false. 1 passed" in answer["reason"]
 
 
 def test_surviving_mutants_block_only_below_the_score_that_the_base_asks_for(bank):
