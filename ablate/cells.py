@@ -1,5 +1,6 @@
 """Emptying each subsystem, then confirming its failures or proving that it is inert."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -10,8 +11,9 @@ from ..core.model.ablation import AblatedCell, Agreement, Outcome, Share
 from ..core.model.audit import Audit, Verdict
 from ..core.progress import Progress
 from ..project.functions import emptied, raising
-from ..trial.confirm import FOR_A_SUBSYSTEM, TO_WITHDRAW_A_VERDICT, failing_unedited
+from ..trial.confirm import FOR_A_SUBSYSTEM, TO_WITHDRAW_A_VERDICT, failing_unedited, not_passing
 from ..trial.loading import is_noticed
+from ..trial.reaching import can_clear, tests_for
 from ..trial.runner import Run, Trial
 from ..trial.workspace import Cancelled
 from .failures import NoopFailures, failures_in
@@ -48,12 +50,16 @@ class Experiment:
 
     def run(self, progress: Progress) -> None:
         steps = 2 * len(self._targets)
-        trials = self._trials()
+        trials = self._without_the_unreached(self._trials())
+        narrowed = [self._narrowed(trial) for _, trial in trials]
         # Finish all first runs before any rerun, since parallel trials may collide on a port.
-        runs = list(self._parity.lab.run_all(trial for _, trial in trials))
+        runs = list(self._parity.lab.run_all(narrowed))
         for done, ((target, trial), run) in enumerate(zip(trials, runs, strict=True)):
             progress("subsystems", done, steps)
-            self._observe(target, trial, run)
+            self._observe(target, narrowed[done], run)
+            found = self._failures.get(target.name)
+            if found and not found.failed and narrowed[done] != trial:  # `inert` takes every test.
+                self._observe(target, trial, self._parity.lab.run(trial))
         failing = [name for name, found in self._failures.items() if found.failed]
         self.flaky = self._failing_unedited(map(self._parity.of, failing))
         for done, target in enumerate(self._targets, len(self._targets)):
@@ -102,6 +108,39 @@ class Experiment:
                 self.cells[target.name] = undecided(target, str(error))
         return trials
 
+    def _without_the_unreached(
+        self, trials: list[tuple[Target, Trial]]
+    ) -> list[tuple[Target, Trial]]:
+        """Clear in one run all subsystems that no parity test reaches, and return the others.
+
+        The run is still needed, since the record does not see code that a test runs in a browser.
+        """
+        unreached = {t.name: t for t, trial in trials if self._reaching(trial) == []}
+        if len(unreached) < 2:
+            return trials
+        tests = [*dict.fromkeys(test for name in unreached for test in self._parity.of(name))]
+        if not_passing(
+            self._parity.lab.run(self._trial(together(unreached.values()), tests)), tests
+        ):
+            return trials
+        self._failures |= dict.fromkeys(unreached, NoopFailures((), is_complete=True))
+        return [(target, trial) for target, trial in trials if target.name not in unreached]
+
+    def _reaching(self, trial: Trial) -> list[str] | None:
+        """Those of a trial's tests whose files reach its edit, or None if that is not known."""
+        if (reaching := tests_for(self._parity.lab, dict(trial.files))) is None:
+            return None
+        return list(filter(set(reaching).__contains__, trial.tests or ()))
+
+    def _narrowed(self, trial: Trial) -> Trial:
+        """Leave out the tests that neither reach the edit nor share modules with one that does."""
+        lab = self._parity.lab
+        if not (tests := self._reaching(trial)) or not can_clear(lab, tests):
+            return trial
+        # A test that was not seen to run any function may drive the code in another program.
+        kept = {*tests, *(t for t in trial.tests or () if not lab.coverage.functions_run_by(t))}
+        return dataclasses.replace(trial, tests=[t for t in trial.tests or () if t in kept])
+
     def _trial(self, target: Target, tests: Sequence[str], rewrite: Rewriter = emptied) -> Trial:
         return Trial.of(*target.rewritten(self._parity.lab.project, rewrite), tests=tests)
 
@@ -110,6 +149,7 @@ class Experiment:
         try:
             self._failures[target.name] = failures_in(self._parity, trial, run, needed)
         except NotEvaluated as error:
+            self._failures.pop(target.name, None)
             self.cells[target.name] = undecided(target, str(error))
 
     def _failing_unedited(self, selections: Iterable[Sequence[str]]) -> set[str]:
@@ -150,8 +190,11 @@ class Experiment:
             cell = replace(cell, copy_functions=target.copy.places(), copy_failed=tuple(failed))
         if not (units := self._parity.units):
             return cell
-        run = self._parity.lab.run(self._trial(target, units))
-        after = len(set(units) & set(run.tests("passed"))) if run.ending == "finished" else None
+        after: int | None = len(units)
+        if self._reaching(trial := self._trial(target, units)) != []:
+            run = self._parity.lab.run(trial := self._narrowed(trial))
+            failed = not_passing(run, trial.tests or ())
+            after = len(units) - len(failed) if run.ending == "finished" else None
         return replace(cell, unit_passed_before=len(units), unit_passed_after=after)
 
     @cached_property

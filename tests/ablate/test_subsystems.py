@@ -294,3 +294,27 @@ def test_a_javascript_factory_is_emptied_through_its_closures(root):
     [cell] = deadload("ablate", write(root, files), "--jobs", "1").report["ablation"]["cells"]
     assert row(cell) == ("ND", "load-bearing", 1, 0, True, "agrees")
     assert [each["name"] for each in cell["functions"]] == ["createTally.add", "createTally.read"]
+
+
+@pytest.mark.toolchain
+def test_a_load_bearing_cell_runs_only_the_isolated_files_that_reach_it(root):
+    log = root.parent / "log"
+    test = """
+        const {{ equal }} = require('node:assert'), demo = require('../demo/app');
+        require('node:test')('works', () => {{
+          require('node:fs').appendFileSync({log!r}, '{name} ');
+          equal(demo.{name}(3), 3);
+        }});
+    """
+    files = {
+        "lib/tally.js": "let total = 0;\nexports.add = function add(n) { return total += n; };\n",
+        "demo/app.js": """
+            exports.near = (n) => require('../lib/tally').add(n);
+            exports.far = (n) => Math.abs(n);
+        """,
+        "deadload.toml": "library = ['lib/**']\ndemo = ['demo/**']\nsubsystems.tally.symbols = ['add']",
+    }
+    files |= {f"parity/{n}.test.js": test.format(log=str(log), name=n) for n in ("near", "far")}
+    [cell] = deadload("ablate", write(root, files), "--jobs", "1").report["ablation"]["cells"]
+    assert row(cell)[1:4] == ("load-bearing", 2, 1)
+    assert log.read_text().split().count("far") == 2  # The baseline, and the control run.

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from deadload.ablate.run import FEW_PARITY_TESTS
+from deadload.ablate.run import FEW_PARITY_TESTS, ablate
 from deadload.check.run import Plan, reports
 from deadload.core.project import open_project
 from deadload.trial.lab import Lab
@@ -139,3 +139,29 @@ def test_many_tests_are_run_only_for_a_new_subsystem_in_use(root):
 
     assert emptied(old) == ([], 0)
     assert "Loans" in emptied(without)[0]
+
+
+def test_subsystems_that_no_parity_test_reaches_are_emptied_in_one_run(root, log):
+    unit = "class {0}:\n    def __init__(self):\n        self.{1} = []\n    def add(self, one):\n"
+    unit += "        self.{1}.append(one)\n        return len(self.{1})\n"
+    names = ["loans", "holds", "fines", "gifts"]
+    files = {f"kit/{name}.py": unit.format(name.title(), name) for name in names}
+    settings = "library = ['kit/**']\ndemo = ['fees.py']\n[subsystems]\n"
+    files |= {
+        "deadload.toml": settings + "".join(f"{n}.symbols = ['{n.title()}']\n" for n in names),
+        "kit/__init__.py": "",
+        "fees.py": "from kit.loans import Loans\ndef lend():\n    return Loans().add(7)\n",
+        "post.py": "",
+        "test_demo.py": case(log, "parity", "assert fees.lend() == 1"),
+    }
+    write(root, files)
+
+    def runs(only):
+        log.write_text("")
+        with Lab(open_project(root, test="pytest"), 1) as lab:
+            cells = ablate(lab, only=only).cells
+        return {cell.subsystem: cell.outcome for cell in cells}, len(log.read_text().split())
+
+    _, for_two = runs(names[:2])
+    outcomes = dict.fromkeys(names, "inert") | {"loans": "load-bearing"}
+    assert runs(names) == (outcomes, for_two)
