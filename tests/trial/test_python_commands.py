@@ -96,6 +96,7 @@ SCRIPT = '#!/bin/bash\nset -e\nexport A=1\ncd "$(dirname "$0")/.."\npytest "$@" 
         ),
         ({CI: workflow("pytest -m live", 'pytest -m "not live"')}, "pytest -m 'not live'"),
         ({CI: workflow("pytest tests/live", "pytest tests/unit")}, "pytest tests/unit tests/live"),
+        ({CI: workflow("pytest --benchmark-only", "pytest --cov=shop")}, "pytest"),
         ({CI: workflow("pytest tests", "pytest tests/unit")}, "pytest tests"),
         ({CI: workflow("pytest tests/live/test_c.py")}, "pytest"),
         ({CI: workflow("pytest --shard ${{ matrix.n }} --timeout 9")}, "pytest --timeout=9"),

@@ -126,6 +126,8 @@ class _LaunchChooser:
         if not found:
             return []
         found = [one for one in found if one[0].source == found[0][0].source]
+        # An option that another command does without may choose tests, as `--benchmark-only` does.
+        found.sort(key=lambda one: len(one[0].arguments) - len(_targets(one[0])))
         found.sort(key=lambda one: (self._is_opt_in(one[0]), -len(one[1]), not _excludes(one[0])))
         (main, covered), *others = found
         everything = reached(project, _with_targets(main, ()), tests)
