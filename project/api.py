@@ -13,6 +13,7 @@ from .mentions import Mentions
 from .packages import Package
 
 _DEFINITION = re.compile(r"^(?:class|def|async def) [A-Za-z]", re.MULTILINE)
+_ALL = re.compile(r"^__all__\b[^=\n]*=\s*[\[(]([^\])]*)", re.MULTILINE)
 _LAZY = re.compile(r"^def __getattr__", re.MULTILINE)
 _BUILD_SETTINGS = ("setuptools", "hatch", "flit", "pdm", "uv", "maturin")
 
@@ -45,11 +46,14 @@ def offers_api(imports: Imports, path: str) -> bool:
     """Whether an `__init__.py` defines or re-exports an API.
 
     A single name does not count, because that is how a server finds an application object.
+    `__all__` may list submodules, which it need not import.
     """
     text = imports.text(path)
     own = (one for one in imports.scan(path).imports if imports.resolve(one.module, path))
     names = [name for one in own for name in one.names if not name.startswith("_")]
-    return "*" in names or bool(_LAZY.search(text)) or len(names + _DEFINITION.findall(text)) > 1
+    if "*" in names or _LAZY.search(text) or len(names + _DEFINITION.findall(text)) > 1:
+        return True
+    return any(len(re.findall(r"\w+", listed)) > 1 for listed in _ALL.findall(text))
 
 
 def _sources(imports: Imports, entry: str, files: Collection[str]) -> Iterator[str]:

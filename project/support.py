@@ -17,7 +17,7 @@ _FOREIGN = re.compile(
 _MEMBER = r"((packages|projects|apps|libs|crates)/[^/]+/)?"
 _OUTPUT = re.compile(rf"^{_MEMBER}(build|dist|out|target|coverage|htmlcov)/")
 _AUXILIARY = re.compile(
-    rf"^{_MEMBER}(docs?|bench(es|marks?)?|scripts|tools|fixtures|fuzz)/"
+    rf"^{_MEMBER}(docs?|bench(es|marks?)?|scripts?|tools|fixtures|fuzz)/"
     r"|(^|/)(\.[^/]+|__benchmarks__)/|(^|/)(setup|noxfile)\.py$|^(tasks|fabfile)\.py$"
     r"|(^|/)(build\.(rs|[cm]js)|\.[^/]+|gulpfile\.\w+|Gruntfile\.\w+|vitest\.[\w.]+)$"
     r"|(^|/)(?!app\.)[^/]+\.(config|conf|setup|bench)(\.\w+)?\.[cm]?[jt]s$"

@@ -71,6 +71,16 @@ CASES = {
         },
         {"manage.py": "application", "shop/queue.py": "application"},
     ),
+    "submodules that `__all__` lists, beside a program": (
+        PYTHON_KIT
+        | {"kit/__init__.py": "__all__ = ['a', 'b']", "kit/a.py": "", "kit/b.py": ""}
+        | {"kiosk.py": f"import kit.a\n{MAIN}", "script/release.py": MAIN},
+        {"kit/b.py": "library", "kiosk.py": "demo", "script/release.py": "support"},
+    ),
+    "a page's scripts": (
+        {"index.html": '<script src="script/app.js"></script>', "script/app.js": "alert(1)"},
+        {"script/app.js": "application"},
+    ),
     "a workspace's private package": (
         {
             "package.json": '{"workspaces": ["*"]}',
