@@ -12,7 +12,7 @@ from deadload.trial.detect import runner_for
 from deadload.trial.lab import Lab
 from deadload.trial.limits import Limits
 from deadload.trial.runner import Trial
-from harness import deadload, write
+from harness import commit, deadload, write
 
 PATIENT = Limits(600)
 
@@ -228,3 +228,27 @@ def test_maven_runs_one_test_of_a_later_module(parking):
     assert (run.ending, outcomes(run)) == ("finished", {test: "failed"})
     assert run.results[test].file == "lot/src/test/java/com/example/StrongLotTest.java"
     assert (broken.ending, list(broken.errors)) == ("broken", [file])
+
+
+@pytest.mark.toolchain
+def test_cargo_builds_a_dependency_once_for_all_copies_and_the_project_in_each(
+    root, tmp_path, monkeypatch
+):
+    log, manifest = tmp_path / "builds", '[package]\nname = "{}"\nversion = "0.1.0"\n'
+    script = f"""
+        use std::io::Write;
+        fn main() {{{{
+            let log = std::fs::OpenOptions::new().append(true).create(true).open("{log}");
+            write!(log.unwrap(), "{{}} ").unwrap();
+        }}}}
+    """
+    rates = {"Cargo.toml": manifest.format("rates"), "src/lib.rs": "pub const DAY: u8 = 3;"}
+    commit(tmp_path / "rates", rates | {"build.rs": script.format("rates")})
+    uses = f'[dependencies]\nrates = {{ git = "{(tmp_path / "rates").as_uri()}" }}\n'
+    write(root, {"Cargo.toml": manifest.format("lot") + uses, "build.rs": script.format("lot")})
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
+    for expected, outcome in ((3, "passed"), (4, "failed")):
+        write(root, {"src/lib.rs": f"#[test] fn day() {{ assert_eq!(rates::DAY, {expected}); }}"})
+        with Lab(open_project(root), recording="off") as lab:
+            assert outcomes(lab.baseline) == {"src/lib.rs::day": outcome}
+    assert sorted(log.read_text().split()) == ["lot", "lot", "rates"]

@@ -64,7 +64,9 @@ def keep(store: Path, target: Path, messages: Iterable[dict[str, Any]]) -> None:
 
 def _entries(target: Path, messages: Iterable[dict[str, Any]]) -> Iterator[Path]:
     foreign = (one for one in messages if _IS_FOREIGN.search(one.get("package_id", "")))
-    paths = (path for one in foreign for path in (*one.get("filenames", ()), one.get("out_dir", "")))
+    paths = (
+        path for one in foreign for path in (*one.get("filenames", ()), one.get("out_dir", ""))
+    )
     units = {unit for path in paths for unit in _UNIT.findall(path)[-1:]}
     for profile in ("*", "*/*") if units else ():
         for folder in _FOLDERS:

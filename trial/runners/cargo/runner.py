@@ -22,7 +22,7 @@ from ...limits import Limits
 from ...process import Finished
 from ...runner import Result, Run, Trial, accounting_for
 from ...workspace import Workspace
-from . import libtest
+from . import dependencies, libtest
 from .features import TARGETS, options_in_ci
 
 _SECTION = re.compile(r"^ +(?:Running .* \((.+)\)|Doc-tests .+)$", re.MULTILINE)
@@ -113,6 +113,12 @@ class Cargo(ExcludingRunner):
 
     def build(self, workspace: Workspace) -> Build:
         require_tool(self.start[0], workspace.root / self.folder, "Rust, with rustup")
+        # What a sandboxed or graded build made must not reach another run.
+        is_trusted = not (workspace.sandbox or self.project.secrets)
+        is_first = is_trusted and not self.target(workspace).exists()
+        store = dependencies.store_for(self.project, self.options) if is_first else None
+        if store:
+            dependencies.restore(store, self.target(workspace))
         # Without a lock file, each trial would ask the registry to resolve the versions anew.
         lock = workspace.root / self.folder / "Cargo.lock"
         resolved = self.target(workspace) / lock.name
@@ -125,6 +131,8 @@ class Cargo(ExcludingRunner):
             shutil.copy2(lock, resolved)
         lines = done.output.split("\n")
         messages = [json.loads(line) for line in lines if line.startswith('{"reason":')]
+        if store and not done.code:
+            dependencies.keep(store, self.target(workspace), messages)
         said = [line for line in lines if not line.startswith('{"reason":')]
         cause = [line for line in said if line.startswith("error")][:1]
         return Build(
