@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ...core.source import Edit
+from ...core.source import Edit, Source
 from ..compiled.declarations import CompiledDialect, at_end
+from ..dialect import Stubbed
 from ..operators import operands, replace
-from ..syntax import text
+from ..syntax import descendants, parse, text
 from .noops import noop_values
 from .operators import TABLE
 
 _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_NEUTRAL = {"boolean_type": "false", "integral_type": "({}) 0", "floating_point_type": "0"}
 _THROWS = "1 / Integer.signum(0) > 0"
 _SETS_UP = ("explicit_constructor_invocation", "local_variable_declaration")
 
@@ -32,6 +34,21 @@ class JavaDialect(CompiledDialect):
     raises_if_true = f"(({{0}}) && {_THROWS})"
     raises_if_false = f"(({{0}}) || {_THROWS})"
     raises_if_unequal = f"(java.util.Objects.equals({{0}}, {{1}}) || {_THROWS} ? {{0}} : {{0}})"
+
+    def stubbed(self, old: Source | None, new: Source) -> Stubbed:
+        """A record that gains a component needs its new header, which declares the accessor."""
+        before = _records(old) if old else {}
+        grown = [
+            (before[name], record)
+            for name, record in _records(new).items()
+            if name in before and _components(before[name]).keys() < _components(record).keys()
+        ]
+        if not old or not grown:
+            return super().stubbed(old, new)
+        edits = [edit for was, now in grown for edit in _growing(was, now)]
+        found = super().stubbed(Source(old.path, old.edited(edits).data, old.encoding), new)
+        names = (_components(now).keys() - _components(was).keys() for was, now in grown)
+        return Stubbed(found.source, found.names.union(*names))
 
     def declared(self, scope: Node) -> Iterator[tuple[str, Node]]:
         for node in operands(scope):
@@ -81,6 +98,38 @@ class JavaDialect(CompiledDialect):
         field = node.type == "field_declaration"
         declares = field and text(node.child_by_field_name("type")).endswith("Logger")
         return declares or super().is_logging(node)
+
+
+def _records(source: Source) -> dict[str, Node]:
+    found = (node for node in descendants(parse(source)) if node.type == "record_declaration")
+    return {text(node.child_by_field_name("name")): node for node in found}
+
+
+def _components(record: Node) -> dict[str, Node]:
+    """The type of each component, by its name."""
+    listed = record.child_by_field_name("parameters")
+    return {
+        text(each.child_by_field_name("name")): each.child_by_field_name("type") or each
+        for each in (operands(listed) if listed else ())
+    }
+
+
+def _growing(old: Node, new: Node) -> Iterator[Edit]:
+    """Give a record its new header, and a constructor with the old one for the old callers."""
+    was, now = _components(old), _components(new)
+    header, body = (old.child_by_field_name(field) or old for field in ("parameters", "body"))
+    yield replace(header, text(new.child_by_field_name("parameters")))
+    signature = [text(kind) for kind in was.values()]
+    for member in (one for one in operands(body) if one.type == "constructor_declaration"):
+        if [text(kind) for kind in _components(member).values()] == signature:
+            yield replace(member, "")
+    values = (
+        name if name in was else _NEUTRAL.get(kind.type, "({}) null").format(text(kind))
+        for name, kind in now.items()
+    )
+    parameters = ", ".join(f"{text(kind)} {name}" for name, kind in was.items())
+    name = text(old.child_by_field_name("name"))
+    yield at_end(body, f"public {name}({parameters}) {{ this({', '.join(values)}); }}")
 
 
 def _sets_up(statement: Node) -> bool:

@@ -1,4 +1,5 @@
 import asyncio
+import subprocess
 import textwrap
 
 import pytest
@@ -120,3 +121,19 @@ def test_layout_types_imports_and_removals_are_no_new_behaviour(path, old, new):
 )
 def test_small_edits_are_new_behaviour(path, old, new):
     assert behaviour(source(path, new)) - behaviour(source(path, old))
+
+
+@pytest.mark.toolchain
+def test_a_java_record_that_gains_components_still_serves_its_old_callers(tmp_path):
+    old = "record Fee(int days) { Fee() { this(7); } }"
+    new = """
+        record Fee(String note, int days, byte rate) {
+            Fee() { this("new", 9, (byte) 2); }
+            Fee(int days) { this("new", days, (byte) 2); }
+        }
+    """
+    stubbed = dialect_of("Fee.java").stubbed(source("Fee.java", old), source("Fee.java", new))
+    main = "class Main { public static void main(String[] a) { System.out.print(new Fee()); } }"
+    (tmp_path / "Main.java").write_text(main + stubbed.source.text)
+    done = subprocess.run(["java", tmp_path / "Main.java"], capture_output=True, text=True)
+    assert (done.stdout, stubbed.names) == ("Fee[note=null, days=7, rate=0]", {"note", "rate"})
