@@ -130,10 +130,17 @@ class OldSuite:
         return found
 
     def is_rewritten(self, file: Versions) -> bool:
-        """Whether a file lost or changed something other than its tests and its imports."""
+        """Whether a file lost or changed something other than its tests and its imports.
+
+        Data that only gains keys is not rewritten, in a data file or in a constant.
+        """
         if not language_of(file.path):
             return bool(words_in(file.before) - words_in(file.after))
-        return file.path not in self._inline and not all(map(_is_import, self._lost_parts(file)))
+        if file.path in self._inline:
+            return False
+        lost = [part for part in self._lost_parts(file) if not _is_import(part)]
+        now = parts_around_tests(file.after) if lost else ()
+        return not all(any(_only_gains_keys(old, new) for new in now) for old in lost)
 
     @cached_property
     def _support(self) -> list[tuple[Versions, set[str] | None]]:
@@ -288,6 +295,15 @@ def _unmatched(parts: Sequence[Term], others: Sequence[Term]) -> list[Term]:
 
 def _is_import(part: Term) -> bool:
     return bool(part.find("import")) and not part.find("function", "class")
+
+
+def _only_gains_keys(old: Term, new: Term) -> bool:
+    if (old.kind, old.text) != (new.kind, new.text) or old.kind in ("function", "class"):
+        return old.shape == new.shape
+    keys, parts = {part.text for part in old.parts}, new.parts
+    if old.kind == "mapping":
+        parts = tuple(part for part in parts if part.kind != "keyword" or part.text in keys)
+    return len(parts) == len(old.parts) and all(map(_only_gains_keys, old.parts, parts))
 
 
 def _is_task_file(path: str) -> bool:

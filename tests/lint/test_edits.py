@@ -202,3 +202,17 @@ def test_tests_inside_the_source_are_put_back_alone(root):
 
     levels = {one["test"]: one["level"] for one in lint["findings"]}
     assert levels == {"fees": "finding", "taxes": "note"}
+
+
+@pytest.mark.parametrize(
+    ("parcel", "is_compared"),
+    [("{'weight': 4, 'tag': 'a', 'fee': 13}", False), ("{'weight': 0, 'fee': 1}", True)],
+)
+def test_shared_data_that_only_gains_a_key_is_not_compared_by_mutants(root, parcel, is_compared):
+    test = "from parcels import ONE\nfrom fee import fee\n\n"
+    test += "def test_fee():\n    assert fee(ONE['weight']) == ONE['fee']\n"
+    data = {"tests/parcels.py": "ONE = {'weight': 4, 'fee': 13}\n", "tests/test_fee.py": test}
+    commit(root, module("fee") | data)
+    write(root, {"tests/parcels.py": f"ONE = {parcel}\n"})
+    lint = deadload("lint", root, "--prove", "--base", "HEAD", "-j1").report["lint"]
+    assert bool(lint["edits"]["mutants"]) == is_compared
