@@ -127,7 +127,7 @@ def _why_not(
     if any(target.functions for target in targets):
         return None
     problem = next(filter(None, (target.problem for target in targets)), None)
-    cause = "The audit did not run, so no" if examination.audit.reason else "No"
+    cause = "The audit listed no subsystems here, so no" if examination.audit.reason else "No"
     return problem or (
         f"{cause} subsystem has a function to empty. Name some with 'symbols' in "
         "the settings, or use `ablate --each`."

@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 CHECKS = ("audit", "lint", "relevance", "ablation", "mutation")
 BUDGET_SECONDS = 120
 NOT_YET = "It has not run yet."
+_SHARE_OF_THE_DEADLINE = 0.9
 
 _SECTIONS: dict[str, type[Section]] = {
     "audit": Audit,
@@ -102,11 +103,15 @@ def cut_short(report: Report, reason: str) -> Report:
 
 
 class _Budget:
-    """A time budget that starts when it is created."""
+    """A time budget that starts when it is created, and ends before the lab's deadline."""
 
     def __init__(self, lab: Lab, seconds: float | None) -> None:
-        self._lab, self._end = lab, time.monotonic() + (math.inf if seconds is None else seconds)
+        now = time.monotonic()
+        self._lab, self._end = lab, now + (math.inf if seconds is None else seconds)
         self._reason = f"The --budget of {seconds or 0:g} s did not suffice. Give a larger one."
+        last = now + (lab.end - now) * _SHARE_OF_THE_DEADLINE
+        if seconds is not None and last < self._end:
+            self._end, self._reason = last, "The deadline left no time for it. Give a later one."
 
     def left(self, share: float = 1) -> float | None:
         return None if math.isinf(self._end) else max(0, self._end - time.monotonic()) * share
@@ -249,7 +254,8 @@ class _Steps:
     def hunks(self) -> _Fields:
         if not (found := self._report.relevance) or found.state != "evaluated":
             return {}
-        return {"relevance": with_notes(self._lab, found, self._budget.left(), self._progress)}
+        seconds, mutation = self._budget.left(), self._report.mutation
+        return {"relevance": with_notes(self._lab, found, seconds, self._progress, mutation)}
 
     @cached_property
     def _budget(self) -> _Budget:

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from ..core.model.relevance import Exempt, JudgedTest, Relevance, Untested
 from ..core.progress import Progress
+from ..trial.affected import affected_tests
 from ..trial.baseline import some_of
 from ..trial.confirm import RERUNS_OF_A_SUSPECT, Reruns, not_passing, rerun
 from ..trial.lab import Lab
-from ..trial.observe import Observed
+from ..trial.observe import Files, Observed
 from ..trial.reaching import tests_for
 from ..trial.runner import Trial
 from .causes import lacking_package, load_errors
@@ -32,6 +33,8 @@ def judge(suite: SuiteComparison, progress: Progress) -> Relevance:
             decisions[test] = TestVerdict("flaky", "With the change it passes only at times.")
         elif test in excuses:
             decisions[test] = TestVerdict("not_evaluated", excuses[test])
+        elif why := suite.skipped_with_most(test):
+            decisions[test] = TestVerdict("not_evaluated", why)
         elif results[test].outcome == "skipped":
             decisions[test] = TestVerdict("skipped", results[test].message)
         elif results[test].outcome != "passed":
@@ -75,13 +78,25 @@ def fixed_tests(suite: SuiteComparison) -> list[JudgedTest]:
     elif others and reverted == sides.base():
         passed = set(lab.at_base.tests("passed"))
         others = [test for test in others if test not in passed]
-    # A test that fails among only these may need the others, so the whole suite then decides.
-    if reaching and others and not not_passing(lab.run(Trial(reverted, reaching)), others):
+    if reaching and others and _pass_without_the_change(lab, reverted, others, reaching):
         return []
     found = without_change(lab, sides, (), others, suite.case_of, whole=True)
     fixed = {test: Observed("passed") for test in found if found[test].verdict == "relevant"}
     flaky = rerun(lab, {}, fixed, whole=True, times=2).flaky
     return [suite.judged(test, found[test]) for test in fixed if test not in flaky]
+
+
+def _pass_without_the_change(
+    lab: Lab, reverted: Files, tests: list[str], with_their_files: list[str]
+) -> bool:
+    """Those that reach the change run first. One that fails alone may need the rest of its file."""
+    affected = affected_tests(lab.project, lab.baseline, lab.coverage, reverted) or ()
+    own = [test for test in tests if test in affected]
+    if own and not not_passing(lab.run(Trial(reverted, own)), own):
+        return True
+    return own != with_their_files and not not_passing(
+        lab.run(Trial(reverted, with_their_files)), tests
+    )
 
 
 def _rerun_with_change(lab: Lab, passing: list[str], failing: list[str]) -> Reruns:

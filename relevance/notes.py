@@ -10,7 +10,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ..core.errors import NotEvaluated
-from ..core.model.relevance import UNTRIED_CALLERS, Relevance
+from ..core.findings.gaps import is_in_doubt
+from ..core.model.mutation import Mutation
+from ..core.model.relevance import NOT_TRIED, SPARED, ChangedLines, Relevance
 from ..core.progress import Progress
 from ..trial.confirm import failing_unedited, not_passing
 from ..trial.lab import Lab
@@ -22,24 +24,38 @@ from .judge import fixed_tests
 from .neighbours import neighbours
 from .suite import SuiteComparison
 
+SLOW_SECONDS = 3
 _MOST_TRIALS = 40
 _QUICK_SECONDS = 2
 
 Subject = TypeVar("Subject")
 
 
-def add_notes(suite: SuiteComparison, section: Relevance, progress: Progress) -> Relevance:
+def add_notes(
+    suite: SuiteComparison, section: Relevance, progress: Progress, mutation: Mutation | None
+) -> Relevance:
     lab, sides = suite.lab, suite.sides
     flaky = {test.id for test in section.having("flaky")}
     steady = [test for test in lab.baseline.tests("passed") if test not in flaky]
-    if not steady:
+    # A test that could not be judged may be the one that notices.
+    if not steady or (section.having("not_evaluated") and not section.having("relevant")):
         return section
     likely = [test.id for test in section.having("relevant")]
     remarks = list(section.remarks)
+    is_sparing = mutation is not None and lab.baseline.usage.seconds > SLOW_SECONDS
+
+    def is_worth_it(edit: Files, hunk: object = None) -> bool:
+        if not is_sparing or tests_for(lab, edit) == []:
+            return True
+        if mutation and isinstance(hunk, ChangedLines) and is_in_doubt(hunk, mutation):
+            return True
+        remarks.append(SPARED)
+        return False
 
     def unnoticed(
         noun: str, edits: Mapping[Subject, Files], first: list[str]
     ) -> tuple[Subject, ...]:
+        edits = {subject: edit for subject, edit in edits.items() if is_worth_it(edit, subject)}
         known: dict[Subject, bool] = {}
         why = f"At most {_MOST_TRIALS} are."
         try:
@@ -50,8 +66,7 @@ def add_notes(suite: SuiteComparison, section: Relevance, progress: Progress) ->
         except NotEvaluated as error:
             why = str(error)
         if len(known) < len(edits):
-            untried = UNTRIED_CALLERS if noun == "callers" else f"{noun} were not tried"
-            remarks.append(f"{len(edits) - len(known)} of {len(edits)} {untried}. {why}")
+            remarks.append(f"{len(edits) - len(known)} of {len(edits)} {noun} {NOT_TRIED}. {why}")
         return tuple(subject for subject in edits if known.get(subject) is False)
 
     hunks = {one.lines: one.edit for file in sides.code for one in reversals(sides, file)}
@@ -59,11 +74,12 @@ def add_notes(suite: SuiteComparison, section: Relevance, progress: Progress) ->
     answered = {lines.file for lines in (*section.untested, *section.exempt)}
     unknown = {lines: edit for lines, edit in hunks.items() if lines.file not in answered}
     section = replace(section, unnoticed=unnoticed("hunks", unknown, likely))
-    if sides.reverted and not answered and all(t.origin != "existing" for t in section.tests):
+    is_open = not answered and all(test.origin != "existing" for test in section.tests)
+    if sides.reverted and is_open and is_worth_it(sides.base_with_tests()):
         with suppress(NotEvaluated):
             section = replace(section, tests=(*section.tests, *fixed_tests(suite)))
     unrun = unnoticed("callers", neighbours(sides, hunks, lab.coverage), [])
-    return replace(section, neighbours=unrun, remarks=tuple(remarks))
+    return replace(section, neighbours=unrun, remarks=tuple(dict.fromkeys(remarks)))
 
 
 def _trials(

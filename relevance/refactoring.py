@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ..core.change import ChangedFile
 from ..core.errors import NotEvaluated
 from ..core.model.mutation import DETECTED, MISSED
-from ..core.model.relevance import NO_CODE_LOADED, Exempt, Exemption, Untested
+from ..core.model.relevance import NO_CODE_LOADED, ONLY_NEAREST_RAN, Exempt, Exemption, Untested
 from ..core.progress import Progress
 from ..languages.dialect import Aside
 from ..languages.javascript.components import is_component
@@ -42,9 +42,6 @@ _ASIDES: dict[Aside, tuple[Exemption, str]] = {
     "version": ("messages", "only a version number changes"),
 }
 _LOGIC = re.compile(r"func|method_de|constructor|lambda|closure|macro_def|^(for|while|do)_|^jsx_")
-_ONLY_NEAREST_RAN = (
-    "the nearest tests do not check the change, and there was no time for the others"
-)
 _RAISES = ("raise_statement", "throw_statement")
 
 Answer = Untested | Exempt
@@ -93,7 +90,7 @@ class RefactoringCheck:
                 ]
         for file, answer in zip(self.open, answers, strict=True):
             is_doubtful = isinstance(answer, Untested) and self.lab.is_partial
-            yield self._exempt(file, "undecided", _ONLY_NEAREST_RAN) if is_doubtful else answer
+            yield self._exempt(file, "undecided", ONLY_NEAREST_RAN) if is_doubtful else answer
 
     @cached_property
     def _testability(self) -> Testability:

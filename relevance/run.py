@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ..core.base import why_no_change
 from ..core.errors import NotEvaluated
+from ..core.model.mutation import Mutation
 from ..core.model.relevance import Relevance
 from ..core.progress import Progress, silent
 from ..core.project import Project
@@ -41,9 +42,16 @@ def relevance(lab: Lab, progress: Progress = silent, *, thorough: bool = True) -
 
 
 def with_notes(
-    lab: Lab, section: Relevance, seconds: float | None = None, progress: Progress = silent
+    lab: Lab,
+    section: Relevance,
+    seconds: float | None = None,
+    progress: Progress = silent,
+    mutation: Mutation | None = None,
 ) -> Relevance:
-    """Add the notes: unnoticed hunks, old tests that the change fixed, and untested callers."""
+    """Add the notes: unnoticed hunks, old tests that the change fixed, and untested callers.
+
+    With `mutation`, a slow suite runs only for the hunks that it leaves in doubt.
+    """
     change = lab.project.change
     if change is None or section.state != "evaluated" or not lab.has_baseline:
         return section
@@ -51,7 +59,7 @@ def with_notes(
     if _is_prose(sides) or section.load_errors:
         return section
     with nullcontext() if seconds is None else lab.within(max(0, seconds), _OUT_OF_TIME):
-        return add_notes(_suite(lab, sides), section, progress)
+        return add_notes(_suite(lab, sides), section, progress, mutation)
 
 
 def _is_prose(sides: Sides) -> bool:

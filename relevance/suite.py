@@ -69,6 +69,20 @@ class SuiteComparison:
             return f"Other tests fail in the same way at the base: {gist(message)}"
         return lacking(self.sides.project, message)
 
+    def skipped_with_most(self, test: str) -> str | None:
+        """Say so if a test is skipped for the same reason as most old tests, as by an option."""
+        result = self.lab.baseline.results[test]
+        if result.outcome != "skipped" or result.message != self._reason_of_most_skips:
+            return None
+        return f"The test command skips most tests, so give another with --test: {result.message}"
+
+    @cached_property
+    def _reason_of_most_skips(self) -> str | None:
+        results = self.lab.baseline.results.values()
+        old = [result for result in results if result.file not in self._changed]
+        reasons = Counter(result.message for result in old if result.outcome == "skipped")
+        return next((reason for reason, count in reasons.items() if 2 * count > len(old)), None)
+
     def is_new_error(self, file: str, error: str) -> bool:
         """Whether it is the change's doing that a file does not build or import."""
         return file not in self.lab.at_base.errors and not self._excuse_for_error(error)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..core.findings.replay import Replay
 from ..core.findings.wording import counted
 from ..core.model.item import Item
+from ..core.model.relevance import ONLY_NEAREST_RAN
 from ..core.model.report import Report
 from .screen import first_of, screen_of
 
@@ -46,10 +47,28 @@ def objections(report: Report) -> str | None:
         for item in report.findings
         if item.level == "finding" and (item.certainty == "proven" or item.rule == "untested")
     ]
+    items += _unchecked_by_the_nearest(report)
     if not items:
         return None
     head = ["Before you finish: deadload checked your change, and found this.", _CAUTION]
     return "\n".join([*head, *_entries(items, MOST_BYTES - _size(head), replays=False)])
+
+
+def _unchecked_by_the_nearest(report: Report) -> Iterator[Item]:
+    """On a suite that is too slow for the gate, this is the only sign of an untested change."""
+    for lines in report.relevance.exempt if report.relevance else ():
+        if lines.why == ONLY_NEAREST_RAN:
+            yield Item(
+                check="relevance",
+                rule="untested",
+                level="finding",
+                certainty="suspected",
+                file=lines.file,
+                line=lines.line,
+                message="The tests nearest to this change do not check it.",
+                next="Add a test that passes with this change and fails without it.",
+                replay="deadload relevance",
+            )
 
 
 def _entries(items: Sequence[Item], room: int, *, replays: bool) -> Iterator[str]:

@@ -38,7 +38,7 @@ class Lab:
     After `seconds`, each trial that is running or asked for raises Cancelled.
 
     `end` is the time.monotonic() by which the caller needs a verdict on a change. The whole suite
-    gets a third of the time until then, and after that only the tests nearest to the change run.
+    gets `share` of the time until then. If it takes longer, the tests nearest to the change run.
 
     The baseline records `coverage` unless `recording` is "off". With "cached", a baseline from an
     earlier lab is reused for the tests that no edit since then can affect.
@@ -51,11 +51,12 @@ class Lab:
         seconds: float | None = None,
         end: float = math.inf,
         recording: Mode = "fresh",
+        share: float = 1 / 3,
     ) -> None:
         self.project = project
         self._recording: Mode = recording
         self.jobs = jobs or cores()
-        self._end = end
+        self.end, self._share = end, share
         self._cleanup = ExitStack()
         self._workspaces = Workspaces(project)
         self._cleanup.callback(self._workspaces.close)
@@ -272,8 +273,7 @@ class Lab:
 
     def _start(self) -> Suites:
         runs: list[Run] = []
-        # A verdict takes several more runs, and a red suite has to run at the base too.
-        cut = time.monotonic() + (self._end - time.monotonic()) / 3
+        cut = time.monotonic() + (self.end - time.monotonic()) * self._share
 
         def attempt(
             runner: Runner, trial: Trial, stall_seconds: float | None, end: float = math.inf
@@ -287,7 +287,7 @@ class Lab:
 
         with self._blaming_the_sandbox(runs):
             recording = self._recorder.recording
-            with_deadline = recording(partial(attempt, end=cut)) if math.isfinite(cut) else None
+            with_deadline = recording(partial(attempt, end=cut), cut) if cut < math.inf else None
             return start_suites(self.project, self._discovered, recording(attempt), with_deadline)
 
     def _red_at_base(self) -> tuple[list[str], list[str]]:

@@ -47,12 +47,22 @@ def needed_by(project: Project, near: Collection[str], tests: set[str]) -> set[s
     return tests & imports_of(project).closure(near) | _in_same_folders(near, tests)
 
 
-def needless_for(project: Project, runner: Runner, baseline: Run, tests: Iterable[str]) -> set[str]:
-    """The test files that a runner can leave out, and still run these tests as in the baseline."""
+def needless_for(
+    project: Project, runner: Runner, baseline: Run, tests: Iterable[str]
+) -> tuple[list[str], set[str]]:
+    """The tests and files that a runner can leave out, and still run these as in the baseline.
+
+    A file whose import prepares something for others is imported, but its tests are not run.
+    """
     files = files_of_tests(project, runner)
-    own = {baseline.results[test].file or "" for test in tests}
-    needed = needed_by(project, {*own, *baseline.facts.get(PREPARING, ())} & files, files)
-    return {result.file or "" for result in baseline.results.values()} & files - needed
+    own = needed_by(project, {baseline.results[test].file or "" for test in tests} & files, files)
+    imported = (
+        needed_by(project, files.intersection(baseline.facts.get(PREPARING, ())), files) - own
+    )
+    idle = [test for test, result in baseline.results.items() if result.file in imported]
+    return idle, {
+        result.file or "" for result in baseline.results.values()
+    } & files - own - imported
 
 
 def _in_same_folders(paths: Collection[str], tests: set[str]) -> set[str]:

@@ -77,6 +77,11 @@ class Run:
         return [test for test, result in self.results.items() if result.outcome == outcome]
 
     @property
+    def failing_files(self) -> set[str]:
+        """The files in which a test failed, or that did not load."""
+        return {*(self.results[test].file or "" for test in self.tests("failed")), *self.errors}
+
+    @property
     def green(self) -> bool:
         outcomes = {result.outcome for result in self.results.values()}
         return self.ending == "finished" and bool(outcomes) and outcomes <= {"passed", "skipped"}

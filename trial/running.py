@@ -32,8 +32,7 @@ def run_watched(
     stall = Stall(workspace.private, stall_seconds) if stall_seconds else None
     run = run_in(workspace, runner, trial, replace(limits, stall=stall))
     if run.ending == "timeout" and time.monotonic() > limits.end:
-        failed = (run.results[test].file or "" for test in run.tests("failed"))
-        raise OutOfTime({*failed, *run.errors})
+        raise OutOfTime(run.failing_files)
     return replace(run, stalled=run.ending == "timeout" and bool(stall and stall.seen))
 
 

@@ -79,9 +79,10 @@ class Suites:
     def only_for(self, project: Project, tests: Collection[str]) -> "Suites | None":
         """One suite without the files that these tests do not need, or None if there is none."""
         [suite] = self.started
-        if not (files := needless_for(project, suite.runner, suite.run, tests)):
+        needless = needless_for(project, suite.runner, suite.run, tests)
+        if not any(needless):
             return None
-        return Suites([Baseline(suite.runner.without((), files), _without(suite.run, (), files))])
+        return Suites([Baseline(suite.runner.without(*needless), _without(suite.run, *needless))])
 
 
 def start_suites(

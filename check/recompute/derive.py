@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from ...audit.run import audit, examine
 from ...core.errors import NotEvaluated
 from ...core.model.ablation import Ablation
 from ...core.model.audit import Audit
 from ...core.model.lint import Lint
 from ...core.model.mutation import Mutation
-from ...core.model.relevance import Relevance
+from ...core.model.relevance import NOT_TRIED, Relevance
 from ...core.model.report import Report
 from ...core.model.section import Section
 from ...core.progress import Progress
@@ -57,7 +59,16 @@ def _lint(recorded: Lint, lab: Lab) -> Section:
 def _relevance(recorded: Relevance, lab: Lab, progress: Progress) -> Section:
     from ...relevance.run import relevance
 
-    return relevance(lab, progress, thorough=bool(recorded.unnoticed or recorded.neighbours))
+    found = relevance(lab, progress, thorough=bool(recorded.unnoticed or recorded.neighbours))
+    if not any(NOT_TRIED in remark for remark in recorded.remarks):
+        return found
+    known = {test.id for test in recorded.tests}
+    return replace(
+        found,
+        tests=tuple(test for test in found.tests if test.origin != "existing" or test.id in known),
+        unnoticed=tuple(hunk for hunk in found.unnoticed if hunk in recorded.unnoticed),
+        neighbours=tuple(caller for caller in found.neighbours if caller in recorded.neighbours),
+    )
 
 
 def _ablation(recorded: Ablation, lab: Lab, progress: Progress) -> Section:

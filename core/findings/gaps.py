@@ -89,8 +89,7 @@ def unchecked_code(
     ]
     hunks: dict[str, list[ChangedLines]] = defaultdict(list)
     for hunk in relevance.unnoticed:
-        has_evidence = any(one.lies_in(hunk) for one in survivors) or _is_undecided(hunk, mutation)
-        if hunk.file not in reported and (has_evidence or not focused):
+        if hunk.file not in reported and (not focused or is_in_doubt(hunk, mutation)):
             hunks[hunk.file].append(hunk)
     ranked = []
     for file, some in hunks.items():
@@ -105,12 +104,15 @@ def unchecked_code(
     return items[:_MOST_FOR_A_CHANGE] if focused else items
 
 
-def _is_undecided(hunk: ChangedLines, mutation: Mutation) -> bool:
-    """Whether mutation left a hunk undecided.
+def is_in_doubt(hunk: ChangedLines, mutation: Mutation) -> bool:
+    """Whether the tests miss a mutant in a hunk, or mutation left it undecided.
 
     A hunk whose mutants were all killed is most likely a refactoring or a message.
     """
-    return not mutation.mutants or any(
+    gaps = (one for one in ranked_survivors(mutation) if not one.gap.only_wording)
+    if not mutation.mutants or any(one.lies_in(hunk) for one in gaps):
+        return True
+    return any(
         mutant.status == "not_evaluated"
         and mutant.file == hunk.file
         and hunk.line <= mutant.line < hunk.end_line

@@ -21,7 +21,16 @@ code was only cut or rearranged. `untestable`: no suite of the project builds or
 NO_CODE_LOADED = "no test loads the project's code"
 """The `why` of each untested file when the whole suite is at fault. They make one item."""
 
-UNTRIED_CALLERS = "callers were not tried"
+ONLY_NEAREST_RAN = "the nearest tests do not check the change, and there was no time for the others"
+"""The `why` of an `undecided` file that would be untested, had the whole suite run."""
+
+NOT_TRIED = "were not tried"
+"""Identifies each remark which says that the notes are not complete."""
+
+SPARED = f"Edits that could give no note {NOT_TRIED}. `deadload relevance` tries them."
+"""A remark of `check` on a slow suite, which its first screen leaves out."""
+
+UNTRIED_CALLERS = f"callers {NOT_TRIED}"
 """Identifies the remark about `neighbours`, which the first screen of `check` leaves out."""
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from ...core.findings.failures import name_of
 from ...core.findings.replay import Replay
 from ...core.findings.wording import counted, error_line, listed, sentence
-from ...core.model.relevance import UNTRIED_CALLERS, ChangedLines, JudgedTest, Relevance
+from ...core.model.relevance import SPARED, UNTRIED_CALLERS, ChangedLines, JudgedTest, Relevance
 from ..summary import Summary
 from ..text import line, paragraph, table
 
@@ -54,7 +54,7 @@ def _omissions(section: Relevance) -> Iterator[str]:
         yield f"Could not judge {listed(map(name_of, tests))}. {why}".strip()
     if tests := section.having("skipped"):
         yield f"Skipped by the test runner: {listed(map(name_of, tests))}."
-    yield from (remark for remark in section.remarks if UNTRIED_CALLERS not in remark)
+    yield from (one for one in section.remarks if UNTRIED_CALLERS not in one and one != SPARED)
 
 
 def _tally(section: Relevance) -> str:

@@ -312,7 +312,11 @@ def test_a_load_bearing_cell_runs_only_the_isolated_files_that_reach_it(root):
             exports.near = (n) => require('../lib/tally').add(n);
             exports.far = (n) => Math.abs(n);
         """,
-        "deadload.toml": "library = ['lib/**']\ndemo = ['demo/**']\nsubsystems.tally.symbols = ['add']",
+        "deadload.toml": """
+            library = ["lib/**"]
+            demo = ["demo/**"]
+            subsystems.tally.symbols = ["add"]
+        """,
     }
     files |= {f"parity/{n}.test.js": test.format(log=str(log), name=n) for n in ("near", "far")}
     [cell] = deadload("ablate", write(root, files), "--jobs", "1").report["ablation"]["cells"]

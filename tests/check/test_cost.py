@@ -7,7 +7,9 @@ import pytest
 
 from deadload.ablate.run import FEW_PARITY_TESTS, ablate
 from deadload.check.run import Plan, reports
+from deadload.core.model.relevance import SPARED
 from deadload.core.project import open_project
+from deadload.relevance import notes
 from deadload.trial.lab import Lab
 from deadload.trial.reaching import tests_for as chosen_for
 from harness import FIXTURES, commit, write
@@ -165,3 +167,32 @@ def test_subsystems_that_no_parity_test_reaches_are_emptied_in_one_run(root, log
     _, for_two = runs(names[:2])
     outcomes = dict.fromkeys(names, "inert") | {"loans": "load-bearing"}
     assert runs(names) == (outcomes, for_two)
+
+
+def test_a_file_that_prepares_the_import_path_is_imported_and_its_tests_are_not_run(root, log):
+    files = {
+        "fees.py": FEES,
+        "post.py": "def stamp(grams):\n    return grams + 3\n",
+        "tests/a/days.py": "THREE = 3\n",
+        "tests/a/test_first.py": case(log, "far", "assert post.stamp(1) == 4"),
+        "tests/b/test_near.py": "import days\n"
+        + case(log, "near", "assert fees.fee(days.THREE) == 6"),
+    }
+    base = commit(root, files)
+    write(root, {"fees.py": FEES.replace("days * 2", "days + days")})
+    report, ran = checked(root, base, log, test="python -m pytest")
+    assert (ran["far"], report.mutation.counts["killed"]) == (1, len(report.mutation.mutants))
+    assert "plain" not in report.mutation.routes
+
+
+@pytest.mark.parametrize(("slow_seconds", "unnoticed"), [(0, [5]), (3600, [5, 8])])
+def test_a_slow_suite_runs_only_for_hunks_in_doubt(root, log, monkeypatch, slow_seconds, unnoticed):
+    monkeypatch.setattr(notes, "SLOW_SECONDS", slow_seconds)
+    old = case(log, "near", "assert fees.fee(3) == 6 and fees.total(3) == 7", "fees.refund(3)")
+    base = commit(root, {"fees.py": FEES, "post.py": "", "test_near.py": old})
+    code = CAPPED.replace("- 1", "- 2").replace("fee(days) + 1", "sum([fee(days)], 1)")
+    write(root, {"fees.py": code, "test_cap.py": case(log, "new", "assert fees.fee(7) == 9")})
+    report, _ = checked(root, base, log, test="pytest")
+    assert [each.line for each in report.relevance.unnoticed] == unnoticed
+    assert [(item.rule, item.line) for item in report.findings] == [("unnoticed-hunk", 5)]
+    assert (SPARED in report.relevance.remarks) == (slow_seconds == 0)

@@ -7,12 +7,16 @@ import json
 import os
 import signal
 import subprocess
+import time
 from contextlib import suppress
 
 import psutil
 import pytest
 
 import deadload as api
+from deadload.check.run import Plan, reports
+from deadload.core.project import open_project
+from deadload.trial.lab import Lab
 from harness import DEADLOAD, commit, deadload, eventually, snapshot, write
 
 SHOP = "def fee(n):\n    return n + 2\n"
@@ -130,3 +134,11 @@ def test_a_proof_that_the_budget_cuts_leaves_its_finding_suspected(root):
 def test_a_deadline_must_be_a_time(root, seconds):
     ran = deadload("check", root, "--deadline", seconds)
     assert (ran.code, "--deadline" in ran.err) == (2, True)
+
+
+def test_the_budget_ends_before_the_deadline(root):
+    write(root, {"shop.py": SHOP, "test_hollow.py": HOLLOW})
+    with Lab(open_project(root), 1, end=time.monotonic()) as lab:
+        *_, report = reports(lab, Plan(["mutation"], budget=600))
+    assert (report.mutation.over_budget, report.exit_code()) == (True, 0)
+    assert report.mutation.reason.startswith("The deadline left no time")

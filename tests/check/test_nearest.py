@@ -8,8 +8,10 @@ import time
 import pytest
 
 from deadload.check.claims.handoff import Handoff
-from deadload.check.run import Plan, reports
+from deadload.check.gate.examine import unfinished
+from deadload.check.run import Plan, proven_reports, reports
 from deadload.core.project import open_project
+from deadload.report.agent import objections
 from deadload.trial.lab import Lab
 from deadload.trial.nearest import nearest_files, needed_by
 from deadload.trial.suites import NO_TIME
@@ -97,3 +99,21 @@ def test_a_go_package_is_near_or_far_as_a_whole(root):
     package = {"fee/a_test.go", "fee/b_test.go"}
     assert nearest_files(project, ["fee/fee.go", "till/notes.md"], tests) == package
     assert needed_by(project, ["fee/b_test.go"], tests) == package
+
+
+def test_a_suite_that_is_known_to_be_too_slow_is_not_started(root, tmp_path):
+    log = tmp_path / "log"
+    slow = f"import time, till\ndef test_slow():\n    open({str(log)!r}, 'w')\n    time.sleep(3)\n"
+    base = commit(root, BASE | {"test_slow.py": slow})
+    write(root, {"fees.py": FEE + "RATE = 2\n"})
+    with Lab(open_project(root, base=base), 1, recording="cached") as lab:
+        assert lab.baseline.green
+    log.unlink()
+
+    write(root, {"fees.py": "MOST = 9\n" + CAPPED.replace("9", "MOST")})
+    project = open_project(root, base=base)
+    with Lab(project, 1, end=time.monotonic() + 2.9, recording="cached", share=1) as lab:
+        *_, report = proven_reports(lab, None)
+    assert not log.exists()
+    assert '"fees.py:1": "The tests nearest to this change do not check it."' in objections(report)
+    assert "Not run: test_slow.py." in unfinished(report)

@@ -125,3 +125,30 @@ def test_the_base_builds_with_its_own_go_mod_unless_a_new_test_needs_more(
             "rate_test.go": go_test("Rate", "Rate() - high.Rate", "0", '; "example.test/high"'),
         }
     assert list(verdicts(judge(write(root, changed))).values()) == ["relevant"]
+
+
+@pytest.mark.parametrize(("skipped", "verdict"), [("", "not_evaluated"), ("floor", "skipped")])
+def test_a_command_that_skips_most_tests_proves_nothing_untested(root, skipped, verdict):
+    conftest = f"""
+        import pytest
+        def pytest_runtest_setup(item):
+            if {skipped!r} in item.name and "speed" not in item.name:
+                pytest.skip("only benchmarks run")
+    """
+    test = "def test_{}():\n    assert total([{}]) == {}\n"
+    old = "from shop import total\n" + "".join(test.format(n, 1, 1) for n in ("a", "b", "speed"))
+    commit(root, {"shop.py": SHOP, "conftest.py": conftest, "test_shop.py": old})
+    new = "from shop import total\n" + test.format("floor", -1, 0)
+    section = judge(write(root, {"shop.py": FIXED, "test_floor.py": new}))
+    assert verdicts(section) == {"test_floor": verdict}
+    assert bool(section["untested"]) == (verdict == "skipped")
+
+
+def test_no_hunk_is_called_unnoticed_if_its_test_could_not_be_run(root):
+    old = "from shop import total\ndef test_one():\n    assert total([1]) == 1\n"
+    settings = "[pytest]\naddopts = --deselect test_shop.py::test_floor\n"
+    commit(root, {"shop.py": SHOP, "test_shop.py": old, "pytest.ini": settings})
+    new = old + "def test_floor():\n    assert total([-1]) == 0\n"
+    write(root, {"shop.py": FIXED, "test_shop.py": new})
+    section = deadload("relevance", root, "-j1").report["relevance"]
+    assert (verdicts(section), section["unnoticed"]) == ({"test_floor": "not_evaluated"}, [])

@@ -1,5 +1,7 @@
 """Runs a suite's baseline with probes. Wherever a test fails so, a plain run has the last word."""
 
+import math
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -14,12 +16,12 @@ from ..detect import languages_tested
 from ..kinds import kind_of
 from ..limits import Limits
 from ..runner import TRIED_BUILDS, Learner, Run, Runner, Trial, whole_file
-from ..suites import Suites
+from ..suites import OutOfTime, Suites
 from ..workspace import Workspace
 from .answers import Coverage
 from .probes import Probes
 from .recording import Recording
-from .reuse import Store
+from .reuse import Earlier, Store
 from .trace import Trace, read_trace, start_trace
 
 Mode = Literal["off", "fresh", "cached"]
@@ -35,14 +37,17 @@ class Recorder:
         self._probes: dict[frozenset[str], Probes] = {}
         self._recordings: dict[int, Recording] = {}
 
-    def recording(self, attempt: Attempt) -> Attempt:
-        """Wrap `attempt`, so that the first run of each whole suite is recorded."""
+    def recording(self, attempt: Attempt, end: float = math.inf) -> Attempt:
+        """Wrap `attempt`, so that the first run of each whole suite is recorded.
+
+        It raises OutOfTime at once if the stored record shows that the run would outlast `end`.
+        """
 
         def recorded(runner: Runner, trial: Trial, patience: float | None) -> Run:
             number = self._number_of(runner)
             if trial != Trial() or number is None or not self._is_recordable(runner):
                 return attempt(runner, trial, patience)
-            recording = self._record(number, lambda each, one: attempt(each, one, patience))
+            recording = self._record(number, lambda each, one: attempt(each, one, patience), end)
             self._recordings[number] = recording
             return recording.run
 
@@ -72,12 +77,17 @@ class Recorder:
             self._probes[tested] = Probes(self._project, tested)
         return self._probes[tested]
 
-    def _record(self, number: int, run: _RunTrial) -> Recording:
+    def _record(self, number: int, run: _RunTrial, end: float) -> Recording:
         runner = self._parts[number]
         probes = self._probes_for(runner)
         store = Store(probes, runner, number) if self._mode == "cached" else None
-        recording = store and _updated(store, runner, probes, run)
-        recording = recording or _whole(runner, probes, run)
+        earlier = store.load() if store else None
+        if earlier:
+            _require_time(earlier.seconds, end)
+        recording, failing = _updated(earlier, runner, probes, run) if earlier else (None, ())
+        if not recording:
+            _require_time(store.seconds if store else 0, end, failing)
+            recording = _whole(runner, probes, run)
         if store:
             store.save(recording)
         return recording
@@ -108,19 +118,24 @@ def _whole(runner: Runner, probes: Probes, run: _RunTrial) -> Recording:
     return Recording(probes, trace, plain)
 
 
-def _updated(store: Store, runner: Runner, probes: Probes, run: _RunTrial) -> Recording | None:
-    """The stored recording, with the tests that an edit may affect run again."""
-    if not (earlier := store.load()):
-        return None
+def _require_time(seconds: float, end: float, failing: Collection[str] = ()) -> None:
+    if time.monotonic() + seconds > end:
+        raise OutOfTime(failing)
+
+
+def _updated(
+    earlier: Earlier, runner: Runner, probes: Probes, run: _RunTrial
+) -> tuple[Recording | None, Collection[str]]:
+    """The stored recording with its stale tests run again, or else the files that then failed."""
     _adopt(runner, earlier.run)
     fresh = _probed(runner, probes, run, earlier.stale) if earlier.stale else None
     # A test may fail only for want of the others, so a new failure is left to the whole suite.
     recording = earlier.merged(fresh)
     if recording and (not fresh or _stands(runner, fresh.run, run)):
         _adopt(runner, recording.run)
-        return recording
+        return recording, ()
     _adopt(runner, None)
-    return None
+    return None, fresh.run.failing_files if fresh else ()
 
 
 def _stands(runner: Runner, probed: Run, run: _RunTrial) -> bool:

@@ -55,6 +55,13 @@ class Earlier:
     stale: list[str]
     """The tests, and the whole files, that have to run again."""
 
+    @property
+    def seconds(self) -> float:
+        """The part of the suite's time that the stale tests took. Tests may have overlapped."""
+        stale, results = set(self.stale), self.run.results
+        own = (r for t, r in results.items() if t in stale or whole_file(r.file or "") in stale)
+        return min(sum(result.seconds for result in own), self.run.usage.seconds)
+
     def merged(self, fresh: Recording | None) -> Recording | None:
         """None if the fresh run shows that more has changed than the stale tests."""
         if fresh is None:
@@ -112,9 +119,14 @@ class Store:
         stored = _Stored(self._key, self._bodies, self._test_files, inputs, trace, run)
         self._journal.replace([stored])
 
+    @property
+    def seconds(self) -> float:
+        """How long the whole suite took when it was last recorded, or 0 if it never was."""
+        return max((each.run.usage.seconds for each in self._stored), default=0)
+
     def load(self) -> Earlier | None:
         """None if nothing is stored that still holds for some of the tests."""
-        stored = next((each for each in self._journal.read() if each.key == self._key), None)
+        stored = next((each for each in self._stored if each.key == self._key), None)
         if not stored or any(stamp(path) != known for path, known in stored.inputs.items()):
             return None
         numbers: dict[int, int] = {}
@@ -168,6 +180,10 @@ class Store:
     def _stands_alone(self, path: str) -> bool:
         """Whether a file holds tests, and nothing that other files use."""
         return path not in self._imported and tests_of(self._project).holds_tests(path)
+
+    @cached_property
+    def _stored(self) -> list[_Stored]:
+        return self._journal.read()
 
     @cached_property
     def _imported(self) -> set[str]:
