@@ -66,7 +66,8 @@ def _entries(
             status = os.stat(path)
         except OSError:
             continue
-        yield relative, oct(status.st_mode)
+        if relative not in apart or status.st_mode & stat.S_IXUSR:  # Else it may come and go.
+            yield relative, oct(status.st_mode)
         if stat.S_ISDIR(status.st_mode):
             if real != path and not any(map(Path(real).is_relative_to, walked)):
                 walked.add(real)
