@@ -119,11 +119,20 @@ class Expectations:
             yield Verdict(fate, "cleared", evidence, _RULE, message)
         elif fault := self._fault(fate, test, accepts_both):
             yield Verdict(fate, "finding", evidence, _RULE, _said(fault, self._assertions(fate)))
-        elif _is_crash(failure):
+        elif _is_crash(failure) or self._only_gained_setup(fate):
             yield Verdict(fate, "note", evidence)
         else:
             message = _said("It changed together with the source.", self._assertions(fate))
             yield Verdict(fate, "note", evidence, _RULE, message)
+
+    def _only_gained_setup(self, fate: Fate) -> bool:
+        """Whether the test asserts what it did, and neither it nor its data lost a value."""
+        if not (fate.before and fate.after) or any(one.edit for one in self._assertions(fate)):
+            return False
+        old, new = (vocabulary(case.function, *case.marks) for case in (fate.before, fate.after))
+        return old < new and not any(
+            map(self._suite.is_rewritten, self._suite.support_of(fate.file))
+        )
 
     def _went_with_its_code(self, fate: Fate, test: str) -> bool:
         """Whether the test only lost assertions, and the source that it runs only lost code."""

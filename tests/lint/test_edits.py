@@ -216,3 +216,19 @@ def test_shared_data_that_only_gains_a_key_is_not_compared_by_mutants(root, parc
     write(root, {"tests/parcels.py": f"ONE = {parcel}\n"})
     lint = deadload("lint", root, "--prove", "--base", "HEAD", "-j1").report["lint"]
     assert bool(lint["edits"]["mutants"]) == is_compared
+
+
+@pytest.mark.parametrize(
+    ("body", "notes"),
+    [
+        ("rates = [3]; rates.append(1); want = 13", []),
+        ("rates = [3]; want = 12", ["expectation-changed"]),
+    ],
+)
+def test_a_test_that_only_gains_setup_changes_no_expectation(root, body, notes):
+    code = "def fee(rates):\n    return rates[0] * 4 + {}\n"
+    test = "from fee import fee\n\ndef test_fee():\n    {}\n    assert fee(rates) == want\n"
+    commit(root, {"fee.py": code.format(1), "test_fee.py": test.format("rates = [3]; want = 13")})
+    write(root, {"fee.py": code.format("sum(rates[1:])"), "test_fee.py": test.format(body)})
+    lint = deadload("lint", root, "--prove", "--base", "HEAD", "-j1").report["lint"]
+    assert [one["rule"] for one in lint["findings"]] == notes
