@@ -245,7 +245,7 @@ def test_a_change_with_no_test_is_sent_back_though_the_suite_outlasts_the_budget
     *_, report = examine(project, None, seconds=0.2)
 
     assert report.relevance.certainty == "suspected"
-    assert "bank.py:2: This change brings no test" in objections(report)
+    assert '"bank.py:2": "This change brings no test' in objections(report)
 
 
 def test_a_false_claim_is_sent_back(bank):
