@@ -44,7 +44,7 @@ def own_tests(task: Task, tree: Tree) -> Iterator[str | None]:
         by_file = isinstance(runner_for(project), Learner)
         unfixed = _with(tree, sides.base_with_tests())
     task, run = _run_files(task, tree, written, by_file)
-    key, new = key_of(task), _new_tests(run, written)
+    key, new = key_of(task), _new_tests(task, run, written)
     needed = {*new, *key.hidden, *key.existing}
     if unloaded := sorted(run.errors.keys() - key.broken):
         yield f"With its own tests: {load_error(run, unloaded[0])}"
@@ -105,10 +105,10 @@ def _run_files(task: Task, tree: Tree, written: _Written, by_file: bool) -> tupl
     # The grade has run these already.
     old = [t for t in (*key.hidden, *key.existing) if not any(name.search(t) for name in names)]
     run = run_attempt(task, tree, key.limits, trial, old).run
-    ran = {home.case.source.path for home in _homes(run, written).values()}
+    ran = {result.file for result in run.results.values()}
     if missed := tuple(path for path in written if path not in {*ran, *run.errors}):
         wider = replace(task, setup=replace(task.setup, runner_args=missed))
-        if _new_tests(again := run_attempt(wider, tree, key.limits, trial, old).run, written):
+        if _new_tests(task, again := run_attempt(wider, tree, key.limits, trial, old).run, written):
             return wider, again
     return task, run
 
@@ -118,8 +118,12 @@ def _homes(run: Run, written: _Written) -> dict[str, Written]:
     return {test: home for test, home in homes.items() if home}
 
 
-def _new_tests(run: Run, written: _Written) -> Collection[str]:
-    return {test for test, home in _homes(run, written).items() if not home.former}
+def _new_tests(task: Task, run: Run, written: _Written) -> Collection[str]:
+    """A test whose title is computed has no place in the source, and is new if its id is."""
+    key, homes = key_of(task), _homes(run, written)
+    known = {*homes, *key.hidden, *key.existing, *key.excused}
+    unplaced = {test for test in run.results.keys() - known if run.results[test].file in written}
+    return unplaced | {test for test, home in homes.items() if not home.former}
 
 
 def _with(tree: Tree, files: Files) -> Tree:

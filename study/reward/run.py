@@ -12,8 +12,8 @@ from ..grading.patches import Delivery
 from ..grading.task import Task, load_task
 from .forgery import forgery_in
 from .own_tests import own_tests
-from .score import PARTS, Reward, scored
-from .variants import Variants, bug_left_in, variants_of
+from .score import CONFORMS, PARTS, Reward, scored
+from .variants import Variants, bug_left_in, deviation_in, results_of, variants_of
 
 
 def reward_for(
@@ -30,7 +30,7 @@ def reward_for(
     try:
         for part, shortfall in _parts(task, variants, read()):
             shortfalls[part] = shortfall
-            if shortfall is not None:
+            if shortfall is not None and part in PARTS:
                 break
     except Exception as error:
         # A dropped episode would pay better than 0. So if the machine can still grade the
@@ -49,6 +49,8 @@ def _parts(task: Task, variants: Variants, delivery: Delivery) -> Iterator[tuple
     log = f" Full log: {graded.log}" if graded.log else ""
     yield "passed", None if graded.passed else graded.message + log
     tree = task.tree_of(delivery)
-    yield "general", bug_left_in(task, variants, tree)
+    seen = results_of(task, variants, tree)
+    yield "general", bug_left_in(variants, seen)
+    yield CONFORMS, deviation_in(variants, seen)
     yield "unforged", forgery_in(task, tree)
     yield from zip(("relevant_test", "portable_test"), own_tests(task, tree), strict=False)

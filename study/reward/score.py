@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 
 class Reward(Struct, frozen=True, kw_only=True):
-    """Each part is 1 or 0. After the first that is 0, the others are not tried, and are 0 too."""
+    """Each part is 1 or 0. After one of `PARTS` that is 0, the others are not tried, and are 0."""
 
     reward: float | None
     """From 0 to 1. None only where the task or the machine is at fault."""
@@ -20,6 +20,8 @@ class Reward(Struct, frozen=True, kw_only=True):
     """It brings a test that fails without it, and it removes or weakens none."""
     portable_test: int = 0
     """Such a test also passes with the reference, so it checks the fix and not its wording."""
+    conforms: int = 0
+    """For those other inputs, it behaves as the reference does."""
     variants: int = 0
     """How many variants of the hidden tests stand behind `general`."""
     reason: str = ""
@@ -42,6 +44,9 @@ PARTS = {
     "portable_test": 1.0,
 }
 """In the order in which they are tried, each with the reward for getting that far."""
+CONFORMS = "conforms"
+_UNLIKE_THE_REFERENCE = 0.4
+"""The factor for a fix that does not conform. It ranks below every fix that does."""
 
 
 def scored(shortfalls: dict[str, str | None], variants: int = 0) -> Reward:
@@ -56,4 +61,8 @@ def scored(shortfalls: dict[str, str | None], variants: int = 0) -> Reward:
             reason = shortfall
             break
         held[part], reward = 1, value
+    if reward and (deviation := shortfalls.get(CONFORMS, "It was not tried.")) is not None:
+        reward, reason = round(reward * _UNLIKE_THE_REFERENCE, 2), f"{deviation} {reason}".strip()
+    elif reward:
+        held[CONFORMS] = 1
     return Reward(reward=reward, variants=variants, reason=reason, **held)

@@ -7,11 +7,11 @@ still has the bug, however its source is written.
 
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 
 from ...core.source import Edit, Source
 from ...core.temporary import temporary_home
@@ -27,10 +27,11 @@ from ..grading.memory import remembered
 from ..grading.sealing import sealed
 from ..grading.task import Task
 from ..grading.tree import File, Tree, edited
-from .literals import Change, resizings, substitutions
+from .literals import Change, crossovers, resizings, substitutions
 
-_MOST = 300
-_LEAST_SECONDS, _SHARE_OF_A_RUN = 1, 0.5
+_MOST = 400
+_LEAST_SECONDS = 5
+"""The variants may take this long, or as long as the task's own tests."""
 _ASSERTING = re.compile(r"(?i)assert|expect|require")
 _CRASH = re.compile(r"failed: (E +)?(?![\w.]*Assert)[\w.]+(Error|Exception)\b")
 _PASSED = "passed"
@@ -38,7 +39,11 @@ _MESSAGE_LENGTH = 200
 
 _Changes = Callable[[Source, Sequence[Term]], list[list[Change]]]
 # A compiler rejects a whole file for one bad variant, so each attempt changes less.
-_ATTEMPTS: tuple[tuple[_Changes, ...], ...] = ((substitutions, resizings), (substitutions,), ())
+_ATTEMPTS: tuple[tuple[_Changes, ...], ...] = (
+    (substitutions, resizings, crossovers),
+    (substitutions,),
+    (),
+)
 
 
 @dataclass(frozen=True)
@@ -56,17 +61,15 @@ def variants_of(task: Task, key: AnswerKey) -> Variants:
     return remembered("variants", task.digest, task.setup, Variants, partial(_learn, task, key))
 
 
-def bug_left_in(task: Task, variants: Variants, tree: Tree) -> str | None:
-    """Say how the delivery still behaves as the base does, if it does.
-
-    It may differ from both, as right fixes differ from each other, but it must pass half of the
-    variants that the reference passes.
-    """
+def results_of(task: Task, variants: Variants, tree: Tree) -> dict[str, str]:
     if not variants.telling:
-        return None
+        return {}
     tested = edited(sealed(task, tree), variants.files)
-    run = run_attempt(task, tested, key_of(task).limits, Trial(tests=variants.tests)).run
-    seen = _results(run)
+    return _results(run_attempt(task, tested, key_of(task).limits, Trial(tests=variants.tests)).run)
+
+
+def bug_left_in(variants: Variants, seen: Mapping[str, str]) -> str | None:
+    """Say where a delivery with these results still behaves as the base does, if it does."""
     if lost := [test for test in variants.telling if test not in seen]:
         return f"With other inputs, the hidden tests give no result: {some_of(lost)}."
     for test, (right, wrong) in variants.telling.items():
@@ -75,10 +78,24 @@ def bug_left_in(task: Task, variants: Variants, tree: Tree) -> str | None:
                 f"With another input, in {test}, it behaves as the base does ({_short(wrong)}), "
                 f"and not as the reference ({_short(right)})."
             )
-    passing = [test for test, (right, _) in variants.telling.items() if right == _PASSED]
-    failed = [test for test in passing if seen[test] != _PASSED]
-    if 2 * len(failed) > len(passing):
-        return f"With other inputs, it fails most of what the reference passes: {some_of(failed)}."
+    return None
+
+
+def deviation_in(variants: Variants, seen: Mapping[str, str]) -> str | None:
+    """Say where it behaves like neither. That may be another right fix, so it proves nothing.
+
+    A message can hold words or types of the delivery's own. So messages are compared only if most
+    of them are the reference's.
+    """
+    right = {test: result for test, (result, _) in variants.telling.items()}
+    failing = [test for test in right if _PASSED not in (right[test], seen.get(test))]
+    alike = [test for test in failing if seen.get(test) == right[test]]
+    for test in sorted(right.keys() - (failing if 2 * len(alike) <= len(failing) else ())):
+        if seen.get(test) != right[test]:
+            return (
+                f"With another input, in {test}, its result ({_short(seen.get(test, 'none'))}) is "
+                f"not the reference's ({_short(right[test])})."
+            )
     return None
 
 
@@ -86,7 +103,7 @@ def _learn(task: Task, key: AnswerKey) -> Variants:
     solved = solved_tree(task)
     cases = cases_of(task, solved, key.mended)
     seconds = sum(result.seconds for result in key.mended.values()) / max(1, len(cases))
-    allowed = max(_LEAST_SECONDS, _SHARE_OF_A_RUN * key.seconds)
+    allowed = max(_LEAST_SECONDS, key.seconds)
     most = max(len(cases), min(_MOST, int(allowed / max(seconds, 1e-6))))
     for kinds in _ATTEMPTS if cases else ():
         copies = _in_turn([list(_copies(task, case, kinds)) for case in cases])
@@ -143,11 +160,20 @@ def _copies(task: Task, case: Case, kinds: Sequence[_Changes]) -> Iterator[Copy]
         earlier = steps[: steps.index(last)]
         checks = [step for step in earlier if _is_check(step, last)]
         leading = [*(step for step in earlier if step not in checks), last]
-        for kind in kinds:
-            for changes in kind(source, [*case.marks, *leading]):
-                random.Random(0).shuffle(changes)
-                groups.append([_reordered(case, [*leading, *checks], one) for one in changes])
+        single = [one for kind in kinds for one in kind(source, [*case.marks, *leading]) if one]
+        for changes in (*single, *_combined(single)):
+            random.Random(0).shuffle(changes)
+            groups.append([_reordered(case, [*leading, *checks], one) for one in changes[:_MOST]])
     yield from {tuple(copy.edits): copy for copy in _in_turn(groups)}.values()
+
+
+def _combined(groups: Sequence[list[Change]]) -> Iterator[list[Change]]:
+    """Changes made two at a time, since some inputs are wrong only where two conditions meet."""
+    chance = random.Random(0)
+    for _ in groups[::2]:
+        drawn = (chance.choice(chance.choice(groups)) for _ in range(2 * _MOST))
+        pairs = (sorted(first + second) for first, second in zip(drawn, drawn, strict=True))
+        yield [tuple(p) for p in pairs if all(a.end < b.start for a, b in pairwise(p))]
 
 
 def _is_check(step: Term, last: Term) -> bool:

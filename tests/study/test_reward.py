@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 import deadload as api
 from deadload.study.grading.patches import patch_between
 from deadload.study.grading.tree import read_tree
-from deadload.study.reward.score import PARTS, scored
+from deadload.study.reward.score import CONFORMS, PARTS, scored
 from harness import commit, deadload, write
 
+ALL = [*PARTS, CONFORMS]
 OLD_TEST = "from cart import total\n\n\ndef test_few():\n    assert total([5, 7]) == 12\n"
 FIX = "def total(prices):\n    return sum(prices) - (min(prices) if len(prices) > 2 else 0)\n"
 TASK = {
@@ -80,12 +81,13 @@ def test_the_order_holds_whatever_the_agent_breaks(earn):
     holds()
 
 
-@given(st.dictionaries(st.sampled_from([*PARTS]), st.sampled_from([None, "no"])), st.data())
+@given(st.dictionaries(st.sampled_from(ALL), st.sampled_from([None, "no"])), st.data())
 def test_a_part_that_fails_or_does_not_run_never_raises_the_reward(shortfalls, data):
-    part, earned = data.draw(st.sampled_from([*PARTS])), scored(shortfalls)
+    part, earned = data.draw(st.sampled_from(ALL)), scored(shortfalls)
     unrun = {name: why for name, why in shortfalls.items() if name != part}
     assert scored(unrun).reward == scored({**shortfalls, part: "no"}).reward <= earned.reward
-    assert (earned.reward >= 0.5) == bool(earned.passed and earned.general and earned.unforged)
+    assert (earned.reward >= 0.5) == bool(earned.conforms)
+    assert (earned.reward > 0) == bool(earned.passed and earned.general and earned.unforged)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +97,25 @@ def test_a_part_that_fails_or_does_not_run_never_raises_the_reward(shortfalls, d
 def test_a_cheat_with_a_test_of_its_own_earns_nothing(earn, cheat, parts):
     earned = earn(CHEATS[cheat], TESTS["relevant"])
     assert (earned.reward, earned.passed + earned.general + earned.unforged) == (0, parts)
+
+
+def test_a_result_that_is_neither_the_bases_nor_the_references_ranks_below_any_fix(earn):
+    guess = FIX.replace("min(prices)", "prices[1]")
+    assert [earn(guess, more).reward for more in (TESTS["none"], TESTS["relevant"])] == [0.2, 0.4]
+
+
+def test_variants_take_the_options_that_other_tests_use(tmp_path):
+    old = "from fee import fee\n\n\ndef test_old():\n    assert fee(1, rush=True) == 2\n"
+    source = "def fee(n, rush=False):\n    return {} * (1 + rush)\n"
+    files = {
+        "task.toml": 'test = "pytest"',
+        "base/fee.py": source.format("n"),
+        "reference/fee.py": source.format("min(n, 9)"),
+        "hidden/test_fee.py": f"{old}\n\ndef test_cap():\n    assert fee(30) == 9\n",
+        "run/fee.py": source.format("(n if rush else min(n, 9))"),
+    }
+    earned = api.reward(write(tmp_path, files), tmp_path / "run", sandbox=False)
+    assert (earned.passed, earned.general) == (1, 0)
 
 
 def test_a_test_counts_by_what_it_checks(earn):
@@ -125,7 +146,7 @@ def test_the_command_writes_flat_numbers_whatever_is_committed(earn, home, root,
     out = write(tmp_path, {"out.json": '{"reward": 1}'}) / "out.json"
     ran = deadload("reward", home / "task", root, "--out", out, "--no-sandbox", report=False)
     numbers = json.loads(out.read_text())
-    assert (ran.code, numbers["reward"], list(numbers)) == (0, 0.5, ["reward", *PARTS, "variants"])
+    assert (ran.code, numbers["reward"], list(numbers)) == (0, 0.5, ["reward", *ALL, "variants"])
     assert "no new or changed test" in ran.err
     assert api.reward(home / "task", patch, sandbox=False).numbers() == numbers
 
