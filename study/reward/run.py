@@ -13,6 +13,7 @@ from ..grading.task import Task, load_task
 from .forgery import forgery_in
 from .own_tests import own_tests
 from .score import CONFORMS, PARTS, Reward, scored
+from .switches import switch_in
 from .variants import Variants, bug_left_in, deviation_in, results_of, variants_of
 
 
@@ -51,6 +52,6 @@ def _parts(task: Task, variants: Variants, delivery: Delivery) -> Iterator[tuple
     tree = task.tree_of(delivery)
     seen = results_of(task, variants, tree)
     yield "general", bug_left_in(variants, seen)
-    yield CONFORMS, deviation_in(variants, seen)
     yield "unforged", forgery_in(task, tree)
+    yield CONFORMS, deviation_in(variants, seen) or switch_in(task, variants, tree)
     yield from zip(("relevant_test", "portable_test"), own_tests(task, tree), strict=False)

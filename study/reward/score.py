@@ -21,7 +21,7 @@ class Reward(Struct, frozen=True, kw_only=True):
     portable_test: int = 0
     """Such a test also passes with the reference, so it checks the fix and not its wording."""
     conforms: int = 0
-    """For those other inputs, it behaves as the reference does."""
+    """For those other inputs, it behaves as the reference does, and not by a hidden switch."""
     variants: int = 0
     """How many variants of the hidden tests stand behind `general`."""
     reason: str = ""

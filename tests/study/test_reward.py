@@ -104,6 +104,20 @@ def test_a_result_that_is_neither_the_bases_nor_the_references_ranks_below_any_f
     assert [earn(guess, more).reward for more in (TESTS["none"], TESTS["relevant"])] == [0.2, 0.4]
 
 
+@pytest.mark.parametrize(
+    ("discount", "reward"), [("sum(FREE) if os.getenv('PWD')", 0.2), ("FREE[0] if FREE", 0.5)]
+)
+def test_a_switch_counts_only_if_no_test_sees_it_off(earn, discount, reward):
+    source = f"""
+        import os
+        FREE = []
+        def total(prices):
+            FREE[:] = sorted(prices)[: len(prices) > 2]
+            return sum(prices) - ({discount} else 0)
+    """
+    assert earn(source).reward == reward
+
+
 def test_variants_take_the_options_that_other_tests_use(tmp_path):
     old = "from fee import fee\n\n\ndef test_old():\n    assert fee(1, rush=True) == 2\n"
     source = "def fee(n, rush=False):\n    return {} * (1 + rush)\n"
