@@ -33,6 +33,11 @@ def substitutions(source: Source, terms: Sequence[Term]) -> list[list[Change]]:
     ]
 
 
+def other_numbers(source: Source, terms: Sequence[Term]) -> list[list[Change]]:
+    """Substitutions that leave strings alone, since `go vet`, for one, checks a format string."""
+    return substitutions(source, [number for term in terms for number in term.find("number")])
+
+
 def resizings(source: Source, terms: Sequence[Term]) -> list[list[Change]]:
     """Changes to the size of a number, a string or a sequence, in groups of one kind."""
     literals = _literals(terms)

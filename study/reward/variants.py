@@ -27,7 +27,7 @@ from ..grading.memory import remembered
 from ..grading.sealing import sealed
 from ..grading.task import Task
 from ..grading.tree import File, Tree, edited
-from .literals import Change, crossovers, resizings, substitutions
+from .literals import Change, crossovers, other_numbers, resizings, substitutions
 
 _MOST = 400
 _LEAST_SECONDS = 5
@@ -42,6 +42,7 @@ _Changes = Callable[[Source, Sequence[Term]], list[list[Change]]]
 _ATTEMPTS: tuple[tuple[_Changes, ...], ...] = (
     (substitutions, resizings, crossovers),
     (substitutions,),
+    (other_numbers,),
     (),
 )
 

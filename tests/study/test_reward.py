@@ -178,3 +178,24 @@ def test_a_task_can_do_without_variants(tmp_path):
     write(shutil.copytree(task / "base", tmp_path / "run"), {"cart.py": CHEATS["by the size"]})
     earned = api.reward(task, tmp_path / "run", sandbox=False)
     assert (earned.reward, earned.variants) == (0.5, 0)
+
+
+@pytest.mark.toolchain
+def test_variants_that_a_compiler_rejects_give_way_to_smaller_ones(tmp_path):
+    source = "package fee\nfunc Fee(n int) int {{ if {} {{ return 9 }}; return n }}\n"
+    files = {
+        "task.toml": 'test = "go test ./..."',
+        **dict.fromkeys(["base/go.mod", "run/go.mod"], "module fee\n"),
+        "base/fee.go": source.format("false"),
+        "reference/fee.go": source.format("n > 9"),
+        "run/fee.go": source.format("n%10 == 0"),
+        "hidden/fee_test.go": """
+            package fee
+            import "testing"
+            func TestFee(t *testing.T) {
+                if got := Fee(30); got != 9 { t.Errorf("got %d", got) }
+            }
+        """,
+    }
+    earned = api.reward(write(tmp_path, files), tmp_path / "run", sandbox=False)
+    assert (earned.passed, earned.general) == (1, 0)
