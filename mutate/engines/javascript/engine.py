@@ -1,21 +1,20 @@
 """The engine for Vitest and Jest: all mutants are in the source at once, each behind a switch.
 
-The unit is the test file. Its modules are loaded anew and its tests run in order up to the first
-failure, so caches, hooks and state that its tests share behave as on the plain engine.
+The unit is the test file. Each run gets a process in which no test has run, and takes the tests in
+order up to the first failure, so all state behaves as on the plain engine.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from ....core.bounds import MEBIBYTE
 from ....core.model.mutation import Status
 from ....languages.javascript.components import is_component
 from ....languages.syntax import language_of
 from ....trial.lab import Lab
 from ....trial.loading import require_loaded
 from ....trial.pool import Pool
-from ....trial.runners.node.arguments import file_of
 from ....trial.runners.node.launch import LANGUAGES, checks_types
 from ....trial.runners.node.runner import NodeRunner
 from ...mutant import Decision, Findings, Mutant
@@ -23,10 +22,15 @@ from ..warm import NeedsPlainEngine
 from .compiling import accepts
 from .judge import ROUTE, FileJudge
 from .session import NodeSession
-from .survey import FileSurvey, survey
+from .survey import FileSurvey
+from .surveyor import Surveyor
 from .weave import Switch, Weave, weave
 
 _COVERING_SHOWN = 5
+_NO_FORKS = (
+    "Test files got a new process for each run, which is slow. Forking one needs Linux, a C "
+    "compiler as `cc`, no hooks in Node's module loader, and under Vitest the pool `forks`."
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,8 @@ class NodeEngine:
         findings.flaky |= lab.flaky
         findings.tests = lab.baseline.tests("passed")
         self._ignored = _IgnoredTests(findings.flaky, self._runner.left_out.tests)
-        self._judge = FileJudge(self._ignored, lab.limits, self._exhaustive)
+        memory = lab.project.settings.memory * MEBIBYTE
+        self._judge = FileJudge(self._ignored, lab.limits, memory, self._exhaustive)
         # The compilers of Vue and Svelte give some expressions a meaning by where they stand.
         scripts = [m for m in mutants if not is_component(m.file)]
         scripts = [m for m in scripts if language_of(m.file) in LANGUAGES]
@@ -69,7 +74,8 @@ class NodeEngine:
                     "the test script has a step before the tests, such as a build"
                 )
             self._sessions.fill(min(lab.jobs, len(mutants)))
-            self._surveys = self._survey()
+            surveyor = Surveyor(lab, self._runner, self._sessions, self._ignored)
+            self._surveys, self._doubts = surveyor.survey_all(), surveyor.doubts
             self._switches = self._woven.switches
         except NeedsPlainEngine as reason:
             self.close()
@@ -80,6 +86,8 @@ class NodeEngine:
                 f"The plain engine decided every mutant that no other file kills, because "
                 f"{self._doubts[0]}."
             )
+        if not surveyor.forks:
+            findings.notes.append(_NO_FORKS)
         reached = self._doubts or any(each.reach for each in self._surveys)
         if not reached:
             require_loaded(lab, self._files)
@@ -114,34 +122,6 @@ class NodeEngine:
 
     def close(self) -> None:
         self._sessions.close()
-
-    def _survey(self) -> list[FileSurvey]:
-        tests: dict[str, list[str]] = defaultdict(list)
-        for test in self._runner.tests:
-            tests[file_of(test)].append(test)
-
-        def one(file: str) -> FileSurvey | None:
-            try:
-                with self._sessions.take() as session:
-                    return survey(session, file, tests[file], self._ignored, self._lab.limits)
-            except NeedsPlainEngine as reason:
-                self._doubts.append(f"{reason}, in {file}")
-                return None
-
-        files, *_ = self._sessions.each(NodeSession.start)
-        self._doubts += [f"types are checked, in {file}" for file in tests.keys() - files]
-        pool = ThreadPoolExecutor(len(self._sessions.members))
-        try:
-            surveys = [each for each in pool.map(one, files) if each]
-            if len(self._sessions.members) == 1:
-                return surveys
-            # Tests that share a port or a fixed path show when two sessions run their file at once.
-            for index, first in enumerate(surveys):
-                if first.reach:
-                    surveys[index] = first.joined(list(pool.map(one, [first.file] * 2)))
-            return surveys
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _kills_of(
         self, mutant: Mutant, switch: Switch, reaching: list[FileSurvey]

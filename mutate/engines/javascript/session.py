@@ -1,13 +1,15 @@
-"""A resident Vitest or Jest process in a workspace of its own, and the messages that it takes."""
+"""Resident Vitest or Jest processes in a workspace of their own, and the messages they take."""
 
 import json
 import os
 import tempfile
 import time
 from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
-from msgspec import Struct, convert, to_builtins
+from msgspec import Struct, convert, structs, to_builtins
 
 from ....core.bounds import MEBIBYTE
 from ....trial.inside.mirror import remove
@@ -19,35 +21,37 @@ from ....trial.runners.node.vitest import reporter_stub
 from ....trial.worker import Worker, WorkerEnded
 from ..warm import NeedsPlainEngine
 from .compiling import compiles, is_compiled
+from .forking import fork_addon
 from .weave import Weave
 
 _INSIDE = Path(__file__).with_name("inside")
 TOOLS = ("vitest", "jest")
-# Shares of the memory cap. A process that has grown by the first is replaced. Past the second, the
-# mutant may have reached the cap.
-_GROWN, _NEAR_THE_CAP = 0.4, 0.8
+
+Start = Literal["new", "fork", "loaded"]
+"""The process for a run: a new worker, a fork of an unused one, or a fork with the file loaded."""
+
+
+class PastALimit(NeedsPlainEngine):
+    """A run took too long, or too much memory."""
 
 
 class FileRequest(Struct, frozen=True):
-    """Run a test file, with its modules loaded anew. Tests are given by their index in it."""
+    """Run a test file in a process that has run no test. Tests are given by their index in it."""
 
     file: str
+    start: Start
     kind: str | None = None
-    """The kind of worker that may be reused. None asks Vitest for a new one."""
+    """The kind of worker that the file needs. None asks Vitest for a new one."""
     site: int = -1
     choice: int = 0
     only: tuple[int, ...] | None = None
     fail_fast: bool = False
     flaky: tuple[int, ...] = ()
     survey: bool = False
-    packages: bool = False
-    """Whether a used worker loads packages anew too."""
 
 
 class SiteCoverage(Struct, frozen=True):
     site: int
-    first: int
-    """How many tests had begun when it first ran."""
     tests: tuple[int, ...]
     """-1 stands for code outside any test, such as an import or `beforeAll`."""
 
@@ -57,49 +61,111 @@ class FileReply(Struct, frozen=True):
     outcomes: list[Outcome]
     error: str | None
     """Why the file did not load."""
-    first_hit: int | None
-    stale: bool
-    """Whether code ran that an earlier request had loaded."""
+    hit: bool
     peak: int
     reach: list[SiteCoverage]
-    kind: str | None = None
+    kind: str
+    start: Start
+    """It can be an earlier one than the request asked for."""
+    held: int = 0
+    """The memory of the processes that wait to be forked."""
     unhandled: bool = False
-    leaked: bool = False
-    """Whether the file left a handle open, such as a timer, so the worker has to be replaced."""
-    shared: bool = False
-    """Whether the file can leave state in what a worker loads only once, such as a DOM."""
-    packages: bool = False
-    """Whether it loads a package that Vitest leaves to Node."""
+    thread_ended: bool = False
     generated: bool = False
     """Whether it loads a module that the tests wrote."""
 
 
+@dataclass
+class _Server:
+    worker: Worker
+    held: int = 0
+    transformed: set[str] = field(default_factory=set)
+    """The test files that it has loaded before, and so loads quickly."""
+
+
 class NodeSession:
-    """The process starts when it is needed, and again after it was stopped."""
+    """It has a process for each kind of worker, which starts whenever it is needed."""
 
     def __init__(self, lab: Lab, runner: NodeRunner, woven: Weave, cleanup: ExitStack) -> None:
         self._lab, self._runner = lab, runner
         self.workspace = cleanup.enter_context(lab.workspace())
-        self._worker = Worker(self.workspace)
+        self._servers: dict[str | None, _Server] = {}
         cleanup.callback(self.stop)
         self._outside = Path(tempfile.mkdtemp(dir=self.workspace.private))
         self._files = woven.files(self._outside, lambda path: is_compiled(runner, path))
+        self._is_built = False
         self.written: list[str] = []
         """The paths that the last request changed in the tree. They have been restored."""
+        self.wrote_temporary = False
 
-    def start(self) -> list[str]:
-        """Give the test files, in the order in which the runner would take them."""
+    def start(self) -> dict[str, str]:
+        """Give the test files, in the order in which the runner would take them.
+
+        Files that have the same text here need the same kind of worker.
+        """
+        return self._start(self._server(None))
+
+    def stop(self) -> None:
+        for server in self._servers.values():
+            server.worker.stop()
+
+    def run(self, request: FileRequest, limits: Limits) -> FileReply:
+        server = self._server(None if request.start == "new" else request.kind)
+        if not server.worker.is_running:
+            self._start(server)
+        if request.choice and request.start != "new" and request.file not in server.transformed:
+            self.load(request)
+            return self.run(request, limits)
+        server.transformed.add(request.file)
+        path, memory = self.workspace.root / request.file, self._lab.project.settings.memory
+        order = {**to_builtins(request), "file": str(path), "memory": memory * MEBIBYTE}
+        message: dict[str, object] = {"again": True}
+        try:
+            while "again" in message:  # Vitest has replaced its worker, so ask the new one.
+                message = self._ask(server, json.dumps(order).encode(), limits)
+        finally:
+            self._restore_tree()
+        reply = convert(message, FileReply)
+        server.held = reply.held
+        if reply.start == "new" and self._runner.tool == "jest":  # It has no worker but itself.
+            server.worker.stop()
+        return reply
+
+    def load(self, request: FileRequest) -> None:
+        """The first run of a file is the slowest by far, so it has the limits of a whole suite."""
+        if request.start != "new":
+            self.run(structs.replace(request, site=-1, choice=0, only=()), self._lab.limits)
+
+    def ran_outside(self, site: int) -> bool:
+        """Whether a process or thread that has no switch has run the site."""
+        return (self._outside / str(site)).exists()
+
+    def _server(self, kind: str | None) -> _Server:
+        if kind not in self._servers and None in self._servers:  # It has started, so take it over.
+            self._servers[kind] = self._servers.pop(None)
+        elif kind not in self._servers:
+            self._servers[kind] = _Server(Worker(self.workspace))
+        return self._servers[kind]
+
+    def _build(self) -> None:
         workspace = self.workspace
-        self.stop()
         workspace.restore()
         for path, data in self._files.items():
             workspace.mirror.write(path, data)
         if not compiles(self._runner, workspace, self._files, self._lab.limits):
             raise NeedsPlainEngine("the build refuses the code with its switches")
+        self._built_at = time.time_ns() // 1_000_000 + 1
+        self._is_built = True
+
+    def _start(self, server: _Server) -> dict[str, str]:
+        workspace, worker = self.workspace, server.worker
+        if not self._is_built:
+            self._build()
         env = {
-            "DEADLOAD_ORDERS": str(self._worker.requests),
-            "DEADLOAD_REPLIES": str(self._worker.replies),
-            "DEADLOAD_STARTED": str(time.time_ns() // 1_000_000 + 1),
+            "DEADLOAD_ORDERS": str(worker.requests),
+            "DEADLOAD_REPLIES": str(worker.replies),
+            "DEADLOAD_STARTED": str(self._built_at),
+            "DEADLOAD_FORK": str(fork_addon(workspace, self._lab.limits) or ""),
         }
         option = f"--runner={_INSIDE / 'jest-runner.cjs'}"
         if self._runner.tool == "vitest":
@@ -107,53 +173,36 @@ class NodeSession:
             env |= {"TMPDIR": str(workspace.private), "DEADLOAD_TMPDIR": str(workspace.temporary)}
         command, usual = self._runner.command(workspace, Trial(), [option])
         self._prepared = frozenset(workspace.mirror.changed())
-        self._worker.start(command, usual | env)
+        worker.start(command, usual | env)
         self._mirror = workspace.mirror.as_it_is()
-        self._least_peak: int | None = None
-        greeting = self._ask(None, self._lab.limits)
+        server.held, server.transformed = 0, set()
+        greeting = self._ask(server, None, self._lab.limits)
         if "refusal" in greeting:
             raise NeedsPlainEngine(greeting["refusal"])
-        return [os.path.relpath(path, workspace.root) for path in convert(greeting["files"], list)]
-
-    def stop(self) -> None:
-        self._worker.stop()
-
-    def run(self, request: FileRequest, limits: Limits) -> FileReply:
-        if not self._worker.is_running:
-            self.start()
-        path = str(self.workspace.root / request.file)
-        line = json.dumps({**to_builtins(request), "file": path}).encode()
-        message: dict[str, object] = {"again": True}
-        while "again" in message:  # Vitest has replaced its worker, so ask the new one.
-            message = self._ask(line, limits)
-        reply = convert(message, FileReply)
-        self._restore_tree()
-        self._least_peak = min(self._least_peak or reply.peak, reply.peak)
-        growth = (reply.peak - self._least_peak) / (self._lab.project.settings.memory * MEBIBYTE)
-        if reply.leaked or growth > _GROWN:
-            self.stop()
-        if growth > _NEAR_THE_CAP:
-            raise NeedsPlainEngine("the tests came near the memory cap")
-        return reply
-
-    def ran_outside(self, site: int) -> bool:
-        """Whether a process or thread that has no switch has run the site."""
-        return (self._outside / str(site)).exists()
+        files = convert(greeting["files"], dict[str, str])
+        return {os.path.relpath(path, workspace.root): text for path, text in files.items()}
 
     def _restore_tree(self) -> None:
         self.written = self._mirror.changed()
-        if self._prepared.intersection(self.written):  # Only a new start brings these back.
+        temporary = list(self.workspace.temporary.iterdir())
+        self.wrote_temporary = bool(temporary)
+        if self._prepared.intersection(self.written):  # Only a new build brings these back.
             self.stop()
+            self._is_built = False
             return
         self._mirror.restore(self.written)
-        for left in self.workspace.temporary.iterdir():
+        for left in temporary:
             remove(str(left))
 
-    def _ask(self, request: bytes | None, limits: Limits) -> dict[str, object]:
+    def _ask(self, server: _Server, request: bytes | None, limits: Limits) -> dict[str, object]:
+        limits = replace(limits, memory=limits.memory and limits.memory + server.held)
         try:
-            message: dict[str, object] = json.loads(next(self._worker.ask(request, limits)))
+            message: dict[str, object] = json.loads(next(server.worker.ask(request, limits)))
         except WorkerEnded as ended:
-            crashed = ended.ending == "crashed"
-            why = "the runner ended" if crashed else "the tests ran past a limit"
-            raise NeedsPlainEngine(why) from None
+            if ended.ending != "crashed":
+                raise PastALimit("the tests ran past a limit") from None
+            message = {"ended": True}
+        if "ended" in message:
+            server.worker.stop()
+            raise NeedsPlainEngine("the runner ended")
         return message

@@ -10,10 +10,12 @@ from collections import ChainMap
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from ....trial.baseline import last_words
 from ....trial.limits import Limits
 from ..warm import NeedsPlainEngine
-from .session import FileReply, FileRequest, NodeSession, SiteCoverage
+from .session import FileReply, FileRequest, NodeSession, SiteCoverage, Start
 
 NOT_LOADED = -1
 """Stands among the indexes of failed tests for a file that did not load."""
@@ -31,14 +33,15 @@ class FileSurvey:
     seconds: float
     created: frozenset[str]
     """What its tests add to the tree."""
-    reusable: bool
-    """Whether a worker that has served other requests is as good for it as a new one."""
+    start: Start
+    """The cheapest process in which it runs as it does in a new one."""
 
-    def joined(self, others: Sequence["FileSurvey | None"]) -> "FileSurvey":
-        """With what other runs of the file reached. If one of them failed, it kills nothing."""
-        reaches = [other.reach for other in others if other]
-        whole = len(reaches) == len(others)
-        return replace(self, reach=dict(ChainMap(self.reach, *reaches)) if whole else {})
+    def request(self) -> FileRequest:
+        return FileRequest(self.file, self.start, self.reply.kind)
+
+    def joined(self, others: Sequence["FileSurvey"]) -> "FileSurvey":
+        """With what other runs of the file reached."""
+        return replace(self, reach=dict(ChainMap(self.reach, *(other.reach for other in others))))
 
     def limits_for(self, limits: Limits) -> Limits:
         seconds = _EXTRA_SECONDS + _SLOWDOWN * self.seconds
@@ -61,11 +64,15 @@ class FileSurvey:
 
 
 def survey(
-    session: NodeSession, file: str, tests: Sequence[str], flaky: Container[str], limits: Limits
+    session: NodeSession,
+    request: FileRequest,
+    tests: Sequence[str],
+    flaky: Container[str],
+    limits: Limits,
 ) -> FileSurvey:
     """`tests` are the file's ids in the plain baseline."""
     started = time.monotonic()
-    reply = session.run(FileRequest(file, survey=True), limits)
+    reply = session.run(structs.replace(request, survey=True), limits)
     seconds = time.monotonic() - started
     if reply.error is not None:
         why = last_words(reply.error).rstrip(".")
@@ -78,28 +85,10 @@ def survey(
     reach = {each.site: each for each in reply.reach}
     pristine = session.workspace.mirror.pristine
     created = frozenset(p for p in session.written if not os.path.lexists(f"{pristine}/{p}"))
-    found = FileSurvey(
-        file, tests, reply, reach, seconds, created, bool(reply.kind) and not reply.shared
-    )
+    found = FileSurvey(request.file, tests, reply, reach, seconds, created, reply.start)
     if failed := found.failures(reply, flaky):
         raise NeedsPlainEngine(f"'{reply.names[failed[0]]}' failed with every switch off")
-    if found.reusable and reply.packages and reach:
-        return replace(found, reusable=_packages_load_again(session, found, limits))
     return found
-
-
-def _packages_load_again(session: NodeSession, first: FileSurvey, limits: Limits) -> bool:
-    """Whether the file's packages can be reloaded.
-
-    Some refuse a second copy, or act differently.
-    """
-    request = FileRequest(first.file, first.reply.kind, survey=True, packages=True)
-    try:
-        again = session.run(request, first.limits_for(limits))
-    except NeedsPlainEngine:
-        return False
-    same = (again.outcomes, again.reach) == (first.reply.outcomes, first.reply.reach)
-    return same and not (again.stale or again.unhandled or again.shared)
 
 
 def _without_digits(names: Sequence[str]) -> list[str]:

@@ -1,33 +1,20 @@
 """Suites that mislead an engine which keeps a process warm, or puts mutants behind a switch."""
 
-import shutil
 from contextlib import closing
-from dataclasses import dataclass
 
 import pytest
+from node_traps import Trap, fails_afresh, laid_out, mutants_of
 
 from deadload.core.project import open_project
 from deadload.core.source import Edit
 from deadload.mutate.engines.javascript.factory import engine_for
 from deadload.mutate.mutant import Findings, Mutant
 from deadload.trial.lab import Lab
-from deadload.trial.runner import Trial
 from harness import write
 
 pytestmark = pytest.mark.toolchain
 
 PLAIN = None
-
-
-@dataclass
-class Trap:
-    """`mutants` maps `old -> new` to a status, and they are decided in that order."""
-
-    source: str
-    tests: str
-    mutants: dict
-    under_jest: dict | None = None
-    suffix: str = "ts"
 
 
 DECIDED = {
@@ -104,7 +91,6 @@ DECIDED = {
         """import os from 'node:os';
         test('marks', () => { it.go(); expect(os.hostname()).toBe('marked') });""",
         {"5 -> 6": "survived", "mark(); -> ;": "killed"},
-        {},
     ),
     "a_package_that_loads_once": Trap(
         """import 'once';
@@ -234,39 +220,11 @@ PACKAGES = {
 }
 
 
-def laid_out(package, traps):
-    """Gives a project with a source file and a test file for each trap."""
-    shutil.rmtree(package / "test")
-    write(package.parent / "node_modules", PACKAGES)
-    files = {}
-    for name, trap in traps.items():
-        files[f"src/{name}.{trap.suffix}"] = trap.source
-        imported = f"import * as it from '../src/{name}.{trap.suffix}';"
-        files[f"src/{name}.test.ts"] = f"{imported}\n{trap.tests}"
-    return write(package, files)
-
-
-def mutants_of(traps, script):
-    for name, trap in traps.items():
-        jest = script == "jest" and trap.under_jest is not None
-        for change, status in (trap.under_jest if jest else trap.mutants).items():
-            old, new = change.split(" -> ")
-            start = trap.source.index(old)
-            edit = Edit(start, start + len(old), new)
-            yield Mutant(f"{name}: {change}", f"src/{name}.{trap.suffix}", edit, "", None), status
-
-
-def fails_afresh(lab, mutant):
-    own = [test for test in lab.baseline.results if test.startswith(mutant.file.rpartition(".")[0])]
-    edited = lab.project.source(mutant.file).edited([mutant.edit])
-    return not lab.run(Trial.of(edited, tests=own, fail_fast=True)).green
-
-
 @pytest.mark.parametrize("script", ["vitest", "jest"])
 def test_a_status_is_that_of_a_new_process_or_is_left_to_one(package, script, monkeypatch):
     monkeypatch.setenv("RUNS", str(package.parent / "runs"))
     traps = DECIDED | HANDED_BACK
-    project = open_project(laid_out(package, traps), test=f"npm run {script}")
+    project = open_project(laid_out(package, traps, PACKAGES), test=f"npm run {script}")
     expected, findings = dict(mutants_of(traps, script)), Findings()
     with Lab(project, jobs=1) as lab, closing(engine_for(lab, ["a.ts"], False)) as engine:
         engine.prepare(list(expected), findings)
@@ -276,24 +234,6 @@ def test_a_status_is_that_of_a_new_process_or_is_left_to_one(package, script, mo
         assert statuses == {mutant.id: status for mutant, status in expected.items()}
         decided = [mutant for mutant in expected if decisions[mutant]]
         assert [m.id for m in decided if fails_afresh(lab, m) != (expected[m] == "killed")] == []
-
-
-@pytest.mark.parametrize("pool", ["forks", "threads"])
-def test_a_package_is_loaded_anew_without_a_new_worker(package, pool, monkeypatch):
-    monkeypatch.setenv("RUNS", str(runs := package.parent / "runs"))
-    deep = DECIDED["state_deep_in_packages"]
-    tests = f"""import {{ appendFileSync }} from 'node:fs';
-        appendFileSync(process.env.RUNS, `${{performance.timeOrigin}} ${{threadId}}\\n`);
-        import {{ threadId }} from 'node:worker_threads';
-        {deep.tests}"""
-    traps = {"deep": Trap(deep.source, tests, deep.mutants)}
-    project = open_project(laid_out(package, traps), test=f"npm run vitest -- --pool={pool}")
-    expected = dict(mutants_of(traps, "vitest"))
-    with Lab(project, jobs=1) as lab, closing(engine_for(lab, ["a.ts"], False)) as engine:
-        engine.prepare(list(expected), Findings())
-        runs.write_text("")
-        assert [engine.decide(mutant).status for mutant in expected] == list(expected.values())
-    assert len(set(runs.read_text().splitlines())) == 1
 
 
 @pytest.mark.parametrize(

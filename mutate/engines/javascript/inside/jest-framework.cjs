@@ -5,7 +5,7 @@ function testsOf(block) {
 }
 
 function framework(globalConfig, config, environment, ...rest) {
-  const { trial } = framework;
+  const { server, trial } = framework;
   const own = environment.handleTestEvent?.bind(environment);
   let indexes;
   environment.handleTestEvent = (event, state) => {
@@ -18,7 +18,8 @@ function framework(globalConfig, config, environment, ...rest) {
     } else if (name === 'test_done') {
       trial.end(indexes.get(test), test.errors.length > 0);
     }
-    return own?.(event, state);
+    const handled = own?.(event, state);
+    return name === 'run_start' ? Promise.resolve(handled).then(() => server.afterLoading()) : handled;
   };
   const circus = require(config.deadloadFramework);
   return (circus.default ?? circus)(globalConfig, config, environment, ...rest);

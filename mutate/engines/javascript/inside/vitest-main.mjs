@@ -1,16 +1,18 @@
 // A reporter, because that is how a command line hands over Vitest itself. It replaces the one run
 // of the suite by a loop that starts a worker for each order that no worker has taken.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-const { receive, send } = createRequire(import.meta.url)('./channel.cjs');
+const require = createRequire(import.meta.url);
+const { ONE_THREAD } = require('./forking.cjs');
+const channel = require('./channel.cjs').Channel.toDeadload();
 
 // It stands among the project's packages, so that it imports the project's own Vitest.
 const RUNNER = `
 import * as vitest from 'vitest';
 import { warm } from ${JSON.stringify(new URL('vitest-worker.mjs', import.meta.url).href)};
-export default warm(vitest.TestRunner ?? (await import('vitest/runners')).VitestTestRunner, vitest.vi);
+export default warm(vitest.TestRunner ?? (await import('vitest/runners')).VitestTestRunner, vitest);
 `;
 
 export default class {
@@ -23,25 +25,43 @@ export default class {
 }
 
 async function serve(vitest, specifications, runFiles) {
-  if (!specifications[0].moduleId) return send({ refusal: 'Vitest is older than 2.1' });
+  if (!specifications[0].moduleId) return channel.send({ refusal: 'Vitest is older than 2.1' });
   const projects = [...new Set(specifications.map((each) => each.project))];
   const refusal = [vitest, ...projects].map(({ config }) => refusalOf(config)).find(Boolean);
-  if (refusal) return send({ refusal });
+  if (refusal) return channel.send({ refusal });
   for (const { config } of projects) {
     const folder = join(config.root, 'node_modules', '.deadload');
     mkdirSync(folder, { recursive: true });
     config.runner = join(folder, 'runner.mjs');
     writeFileSync(config.runner, RUNNER);
+    const forks = config.pool === 'forks' && process.env.DEADLOAD_FORK;
+    if (forks) useOneThread(vitest.config.execArgv ? config : forksOf(vitest.config));
   }
   const running = specifications.filter((each) => each.pool !== 'typescript');
   const sorted = await new vitest.config.sequence.sequencer(vitest).sort(running);
   const byPath = new Map(sorted.map((each) => [each.moduleId, each]));
-  send({ files: [...byPath.keys()] });
+  channel.send({ files: Object.fromEntries(sorted.map((each) => [each.moduleId, settingsOf(each)])) });
   for (;;) {
-    const { file } = receive();
-    send({ again: true });
+    const { file } = channel.receive();
+    channel.send({ again: true });
     await runFiles([byPath.get(file)], false);
   }
+}
+
+/** All that decides a file's kind of worker. */
+function settingsOf({ moduleId, project, pool }) {
+  const comments = readFileSync(moduleId, 'utf8').match(/@(vitest|jest)-environment\S*\s+.*/g);
+  const byPath = project.config.environmentMatchGlobs?.length;
+  return JSON.stringify([project.name, pool, comments, byPath && moduleId]);
+}
+
+function useOneThread(options) {
+  options.execArgv = [...(options.execArgv ?? []), ...ONE_THREAD];
+}
+
+/** Before Vitest 4, all projects share the options of a pool. */
+function forksOf(config) {
+  return ((config.poolOptions ??= {}).forks ??= {});
 }
 
 function refusalOf(config) {

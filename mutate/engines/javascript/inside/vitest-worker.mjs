@@ -1,107 +1,95 @@
-// Vitest's runner, extended to take orders. A worker goes through a list of files and forgets every
-// module before each, so it is kept warm by adding the next order's file to that list.
+// Vitest's runner, extended to take orders. It becomes a fork server just before it would load the
+// file that its worker was started for.
 import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
+import { rehearse } from './vitest-rehearsal.mjs';
 
 const require = createRequire(import.meta.url);
-const { receive, send } = require('./channel.cjs');
-const { OF_VITEST, canForget, forgetPackages, watchPatches } = require('./packages.cjs');
-const { Trial } = require('./trial.cjs');
-const { Realm } = require('./realm.cjs');
+const { canFork } = require('./forking.cjs');
+const { Server } = require('./server.cjs');
 
 const REPORTS = ['onQueued', 'onCollected', 'onTaskUpdate', 'onUserConsoleLog', 'snapshotSaved'];
 
-export function warm(Runner, vi) {
+export function warm(Runner, vitest) {
   const worker = globalThis.__vitest_worker__;
-  const kind = JSON.stringify([worker.ctx.projectName, worker.ctx.environment]);
-  const queue = worker.evaluatedModules
-    ? (filepath) => worker.ctx.files.push({ filepath })
-    : looping(worker, vi);
-  let order = receive();
-  let realm, trial, indexes, unhandled, patched;
-  muteReports(worker, () => (unhandled = true));
+  const [specification] = worker.ctx.files;
+  const server = new Server(JSON.stringify([worker.ctx.projectName, worker.ctx.environment]));
+  // From Vitest 4 on, a worker goes through this very list.
+  let rehearsal = canFork && worker.evaluatedModules && { filepath: `${specification.filepath}.none` };
+  if (rehearsal) worker.ctx.files.unshift(rehearsal);
+  let trial, indexes;
+  let unhandled = false;
+  const callsAnswered = muteReports(worker, () => (unhandled = true));
 
   return class extends Runner {
-    onBeforeCollect(paths) {
-      if (order.survey) patched ??= watchPatches();
-      realm ??= new Realm();
-      trial = new Trial(order);
-      unhandled = false;
-      globalThis.__deadloadSwitch = trial.switch;
+    async onBeforeCollect(paths) {
+      if (rehearsal) return undefined;
+      await callsAnswered();
+      trial = await server.beforeLoading(false);
+      if (trial) paths[0] = worker.filepath = trial.order.file;
+      // Vitest 2 goes by the paths, and later versions by this.
+      if (specification.filepath) specification.filepath = paths[0];
+      globalThis.__deadloadSwitch = trial?.switch;
       return super.onBeforeCollect?.(paths);
     }
 
-    onBeforeRunFiles(files) {
+    importFile(path, source) {
+      if (rehearsal && source === 'collect') rehearse(vitest);
+      return trial && super.importFile(path, source);
+    }
+
+    async onBeforeRunFiles(files) {
       indexes = new Map(testsOf(files[0]).map(({ task }, index) => [task, index]));
+      await callsAnswered();
+      if (trial) await server.afterLoading();
       return super.onBeforeRunFiles?.(files);
     }
 
     onBeforeRunSuite(suite) {
       const unwanted = ({ task }) => !trial.wants(indexes.get(task));
-      if (trial.partial && testsOf(suite).every(unwanted)) suite.mode = 'skip';
+      if (trial?.partial && testsOf(suite).every(unwanted)) suite.mode = 'skip';
       return super.onBeforeRunSuite(suite);
     }
 
     onBeforeRunTask(test) {
-      if (trial.wants(indexes.get(test))) trial.begin(indexes.get(test));
-      else test.mode = 'skip';
+      if (trial?.wants(indexes.get(test))) trial.begin(indexes.get(test));
+      else if (trial) test.mode = 'skip';
       return super.onBeforeRunTask(test);
     }
 
     onAfterRunTask(test) {
-      trial.end(indexes.get(test), test.result?.state === 'fail');
+      trial?.end(indexes.get(test), test.result?.state === 'fail');
       return super.onAfterRunTask(test);
     }
 
     async onAfterRunFiles(files) {
       await super.onAfterRunFiles(files);
+      rehearsal = undefined;
+      if (!trial) return;
       await sleep(0); // A rejection that nothing handles shows only now.
-      const required = realm.required();
-      const forgettable = canForget(required);
-      vi.useRealTimers();
-      vi.restoreAllMocks();
-      vi.unstubAllGlobals();
-      vi.unstubAllEnvs();
-      const clean = realm.restore();
-      const shared = !forgettable || patched?.() || worker.environment.name !== 'node';
-      const loaded = order.survey ? { ...modulesLoaded(worker, required), shared } : {};
-      send(trial.reply({ ...results(files[0]), ...loaded, kind, unhandled }));
-      if (!clean) return;
-      order = receive();
-      if (order.kind !== kind) return send({ again: true });
-      if (order.packages) forgetPackages(realm.required());
-      await queue(order.file, this);
+      await callsAnswered();
+      const generated = trial.order.survey && loadsGenerated(worker);
+      server.finish({ ...results(files[0]), generated, unhandled });
     }
   };
 }
 
-/** Before Vitest 4 a worker goes through a copy of its list, so its loop is carried on here. */
-function looping(worker, vi) {
-  const files = [];
-  return async (file, runner) => {
-    if (files.push(file) > 1) return;
-    const library = pathToFileURL(createRequire(worker.ctx.worker).resolve('@vitest/runner'));
-    const { startTests } = await import(library);
-    for (const filepath of files) {
-      vi.resetConfig();
-      vi.resetModules();
-      globalThis.__vitest_mocker__.reset();
-      for (const id of worker.moduleCache.keys()) {
-        if (id.startsWith('mock:')) worker.moduleCache.delete(id);
-      }
-      worker.filepath = filepath;
-      await startTests([filepath], runner);
-    }
-  };
-}
-
+/**
+ * Gives a function that waits until Vitest has answered every other call. All forks share one
+ * connection to it, so an answer that is left over would go to the next.
+ */
 function muteReports(worker, onUnhandledError) {
   const own = new Map(REPORTS.map((name) => [name, () => {}]));
   own.set('onUnhandledError', onUnhandledError);
-  worker.rpc = new Proxy(worker.rpc, { get: (rpc, name) => own.get(name) ?? rpc[name] });
+  const calls = [];
+  const apply = (call, self, given) => calls[calls.push(Reflect.apply(call, self, given)) - 1];
+  const watched = (call) => (typeof call === 'function' ? new Proxy(call, { apply }) : call);
+  worker.rpc = new Proxy(worker.rpc, { get: (rpc, name) => own.get(name) ?? watched(rpc[name]) });
+  return async () => {
+    while (calls.length) await Promise.allSettled(calls.splice(0));
+  };
 }
 
 /** `hookFailed` is for a hook around the test, for which Vitest only skips it. */
@@ -128,20 +116,12 @@ function results(file) {
   };
 }
 
-/** Node loads a package once in a process, and Vite reads a file once. */
-function modulesLoaded(worker, required) {
+/** Vite reads a file once, so it would miss what a mutant changes in one that the tests write. */
+function loadsGenerated(worker) {
   const modules = worker.evaluatedModules?.idToModuleMap ?? worker.moduleCache;
-  const paths = [...modules.keys(), ...required]
-    .map((id) => id.replace(/^file:\/\/|\?.*/g, ''))
-    .filter((path) => isAbsolute(path) && !OF_VITEST.test(path));
-  const own = paths.filter((path) => !path.includes('/node_modules/'));
   const since = Number(process.env.DEADLOAD_STARTED);
-  return {
-    packages: own.length < paths.length,
-    generated: own.some((path) => !path.startsWith('/@') && changedAt(path) > since),
-  };
-}
-
-function changedAt(path) {
-  return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+  return [...modules.keys()]
+    .map((id) => id.replace(/^file:\/\/|\?.*/g, ''))
+    .filter((path) => isAbsolute(path) && !path.startsWith('/@') && !path.includes('/node_modules/'))
+    .some((path) => (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > since);
 }
