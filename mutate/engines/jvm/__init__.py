@@ -1,4 +1,4 @@
-"""The engine for Java: a resident compiler, and a resident JVM that loads the project anew.
+"""The engine for Java: one compilation for many mutants, and a resident JVM.
 
 docs/languages.md explains why each shortcut is exact.
 """

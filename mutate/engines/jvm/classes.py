@@ -1,8 +1,10 @@
 """Putting a mutant's class files in place of those that Maven built, and taking them out again."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +26,13 @@ _FIELDS = "[(field_declaration) (constant_declaration)] @field"
 _WORD = re.compile(r"[\w$]+")
 
 
+@dataclass(frozen=True)
+class Compiled:
+    classes: Mapping[Path, bytes] | None
+    """By their path from the project's root. None if the compiler refused."""
+    error_lines: Sequence[int] = ()
+
+
 class ClassFiles:
     def __init__(
         self, workspace: Workspace, java: str, compilations: Sequence[Compilation], limits: Limits
@@ -37,13 +46,56 @@ class ClassFiles:
     def close(self) -> None:
         self._compiler.close()
 
-    def compile(self, options: Sequence[str], files: Sequence[Path], output: Path) -> bool:
+    def compile(
+        self, options: Sequence[str], files: Sequence[Path], output: Path
+    ) -> list[int] | None:
+        """Give the lines of the errors, or None if there is no error."""
         output.mkdir(parents=True, exist_ok=True)
         places = ["-d", str(output), "-s", str(output), "-sourcepath", str(output)]
-        reply = self._compiler.ask([*options, *places, "--", *map(str, files)], self._limits)
+        words = [*options, *places, "-Xmaxerrs", "100000", "--", *map(str, files)]
+        reply = self._compiler.ask(words, self._limits)
         if reply.ending != "done":
             raise NeedsPlainEngine("the compiler could not be kept running")
-        return reply.lines["done"] == ["built"]
+        verdict, *lines = reply.lines["done"]
+        return None if verdict == "built" else list(map(int, lines))
+
+    def build(
+        self, edited: Sequence[Source], also: Collection[Path] = (), support: Source | None = None
+    ) -> Compiled:
+        """Compile these versions of some files and `also` some others, each as Maven would."""
+        remove(str(self._scratch))
+        files = {file: file for file in also}
+        files |= {self._root / source.path: self._written(source) for source in edited}
+        extra = [self._written(support)] if support else []
+        classes: dict[Path, bytes] = {}
+        # A later compilation has to see what an earlier one has changed.
+        with ExitStack() as in_place:
+            for compilation in self._compilations:
+                chosen = [files[file] for file in compilation.sources.intersection(files)]
+                output = self._scratch / "classes"
+                if not chosen:
+                    continue
+                in_place.enter_context(self.replaced(classes))
+                remove(str(output))
+                lines = self.compile(compilation.options, [*sorted(chosen), *extra], output)
+                if lines is not None:
+                    return Compiled(None, lines)
+                folder = Path(os.path.relpath(compilation.output, self._root))
+                built = output.rglob("*.class")
+                classes |= {folder / file.relative_to(output): file.read_bytes() for file in built}
+        return Compiled(classes)
+
+    def can_compile_copies(self, path: str) -> bool:
+        """Without line numbers, the compiler may have two methods share a lambda."""
+        owners = [each for each in self._compilations if self._root / path in each.sources]
+        return not any(option.startswith("-g:") for each in owners for option in each.options)
+
+    def reproducible(self, paths: Collection[str]) -> list[str]:
+        """Those of these files that compile to Maven's own bytes."""
+        files = {self._root / path for path in paths if self._has_one_owner(self._root / path)}
+        if self._gives_the_same(files):
+            self._reproducible |= dict.fromkeys(files, True)
+        return [path for path in paths if self._is_reproducible(self._root / path)]
 
     def affected(self, source: Source, mutant: Mutant) -> list[Path] | None:
         """The files to compile again, or None if alone they do not give Maven's bytes."""
@@ -59,46 +111,42 @@ class ClassFiles:
         return sorted(files) if all(map(self._is_reproducible, files)) else None
 
     @contextmanager
-    def mutated(self, edited: Source, files: Sequence[Path]) -> Iterator[set[str] | None]:
-        """The names of the classes that were replaced, or None if the mutant does not compile."""
-        original = self._root / edited.path
-        copy = self._scratch / "source" / original.name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(edited.encode())
+    def replaced(self, classes: Mapping[Path, bytes]) -> Iterator[set[str]]:
+        """Put class files in place for a while. Gives the names of the classes that differ."""
         saved: dict[Path, bytes | None] = {}
         try:
-            names: set[str] = set()
-            for compilation in self._compilations:
-                chosen = [copy if f == original else f for f in files if f in compilation.sources]
-                built = self._built(compilation, chosen) if chosen else {}
-                if built is None:
-                    yield None
-                    return
-                for file, data in built.items():
-                    if (old := _read(compilation.output / file)) != data:
-                        saved.setdefault(compilation.output / file, old)
-                        (compilation.output / file).write_bytes(data)
-                        names.add(".".join(file.with_suffix("").parts))
-            yield names
+            for path, data in classes.items():
+                if (old := _read(file := self._root / path)) != data:
+                    saved[file] = old
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    file.write_bytes(data)
+            yield {
+                ".".join(file.relative_to(each.output).with_suffix("").parts)
+                for file in saved
+                for each in self._compilations
+                if file.is_relative_to(each.output)
+            }
         finally:
             for file, old in saved.items():
                 file.unlink() if old is None else file.write_bytes(old)
 
-    def _built(self, compilation: Compilation, files: Sequence[Path]) -> dict[Path, bytes] | None:
-        output = self._scratch / "classes"
-        remove(str(output))
-        if not self.compile(compilation.options, files, output):
-            return None
-        return {file.relative_to(output): file.read_bytes() for file in output.rglob("*.class")}
+    def _written(self, source: Source) -> Path:
+        copy = self._scratch / "source" / source.path
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(source.encode())
+        return copy
 
     def _is_reproducible(self, file: Path) -> bool:
         if file not in self._reproducible:
-            owners = [each for each in self._compilations if file in each.sources]
-            built = self._built(owners[0], [file]) if len(owners) == 1 else None
-            self._reproducible[file] = built is not None and all(
-                _read(owners[0].output / name) == data for name, data in built.items()
-            )
+            self._reproducible[file] = self._has_one_owner(file) and self._gives_the_same([file])
         return self._reproducible[file]
+
+    def _has_one_owner(self, file: Path) -> bool:
+        return sum(file in each.sources for each in self._compilations) == 1
+
+    def _gives_the_same(self, files: Collection[Path]) -> bool:
+        built = self.build((), files).classes
+        return built is not None and all(_read(self._root / p) == built[p] for p in built)
 
     @cached_property
     def _words(self) -> Mapping[Path, frozenset[str]]:

@@ -1,29 +1,20 @@
-"""The engine for Maven projects: compile a mutant alone, and test it in a resident JVM.
+"""The engine for Maven projects: look for a killer in a resident JVM, and clear in a new one.
 
 A mutant whose status is in doubt is left to the plain engine.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-from ....trial.confirm import confirmed_failures
 from ....trial.lab import Lab
 from ....trial.pool import Pool
 from ....trial.runners.jvm.maven import Maven
 from ...mutant import Decision, Findings, Mutant
-from ..warm import NeedsPlainEngine, builds_for, unfinished
-from .build import MavenBuild, ModuleJvm
-
-ROUTE = "resident JVM"
-
-
-@dataclass(frozen=True)
-class _UnconfirmedKill:
-    """A test that failed twice with the mutant, and has yet to pass without it."""
-
-    module: ModuleJvm
-    test: str
-    again: Sequence[str]
+from ..warm import NeedsPlainEngine, builds_for
+from .build import MavenBuild
+from .judge import ROUTE, Suspicion, run_tests
+from .probes import statement_probes
+from .variants import Variants
 
 
 class JvmEngine:
@@ -31,13 +22,21 @@ class JvmEngine:
         self._lab = lab
         self._findings = Findings()
         self._builds = Pool(lambda cleanup: MavenBuild(lab, maven, cleanup))
+        self._probes: Mapping[str, int] = {}
+        self._probed: Mapping[Path, bytes] = {}
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         self._findings = findings
         findings.flaky |= self._lab.flaky
         findings.tests = self._lab.baseline.tests("passed")
+        self._variants = Variants(self._lab.project, mutants)
         self._builds.fill(builds_for(self._lab, len(mutants)))
-        self._builds.warm_up(MavenBuild.build, MavenBuild.control)
+        first = self._builds.members[0]
+        self._builds.warm_up(
+            lambda build: self._build_with_probes(build, mutants) if build is first else None,
+            lambda build: build.copy(first),
+            lambda build: build.control(self._probed),
+        )
 
     def decide(self, mutant: Mutant) -> Decision | None:
         try:
@@ -53,44 +52,26 @@ class JvmEngine:
     def close(self) -> None:
         self._builds.close()
 
+    def _build_with_probes(self, build: MavenBuild, mutants: Sequence[Mutant]) -> None:
+        build.build()
+        files = set(build.classes.reproducible({mutant.file for mutant in mutants}))
+        probes = statement_probes(self._lab.project, [m for m in mutants if m.file in files])
+        if classes := build.classes.build(probes.sources, support=probes.runtime).classes:
+            self._probes, self._probed = probes.numbers, classes
+
     def _decide(self, build: MavenBuild, mutant: Mutant) -> Decision | None:
         source = self._lab.project.source(mutant.file)
         if (files := build.classes.affected(source, mutant)) is None:
             return None
-        with build.classes.mutated(source.edited([mutant.edit]), files) as replaced:
-            if replaced is None:
-                return Decision("invalid", ROUTE)
+        compiled = self._variants.compiled(build.classes, mutant)
+        compiled = compiled or build.classes.build([source.edited([mutant.edit])], files)
+        if compiled.classes is None:
+            return Decision("invalid", ROUTE)
+        with build.classes.replaced(compiled.classes) as replaced:
             if not replaced:
                 return Decision("equivalent", ROUTE)
-            found = _run_tests(build, replaced)
-        if not isinstance(found, _UnconfirmedKill):
+            found = run_tests(build, self._probes.get(mutant.id), replaced)
+        if not isinstance(found, Suspicion):
             return found
-        control = build.ask(found.module, found.again)
-        if control.ending != "done" or "failed" in control.lines:
-            found.module.jvm.close()  # The mutant changed state that outlives a class loader.
-            return None
-        return (
-            None if found.test in self._findings.flaky else Decision("killed", ROUTE, (found.test,))
-        )
-
-
-def _run_tests(build: MavenBuild, replaced: set[str]) -> Decision | _UnconfirmedKill | None:
-    chosen = build.loading(replaced)
-    for module, tests in chosen:
-        reply = build.ask(module, tests)
-        if reply.ending in ("memory", "crashed"):  # Earlier mutants may have had a part in it.
-            reply = build.ask(module, tests)
-        if reply.ending != "done":
-            return unfinished(ROUTE, reply.ending, tuple(reply.lines.get("started", ())))
-        if failed := reply.lines.get("failed"):
-            kill = _UnconfirmedKill(module, failed[0], failed[1:])
-            return kill if _repeats(build, kill) else None
-    return Decision("survived" if chosen else "no_coverage", ROUTE)
-
-
-def _repeats(build: MavenBuild, kill: _UnconfirmedKill) -> bool:
-    def failing_again(tests: Sequence[str]) -> Sequence[str]:
-        failed = build.ask(kill.module, kill.again).lines.get("failed", ())
-        return tests if list(failed) == [kill.test, *kill.again] else ()
-
-    return bool(confirmed_failures([kill.test], failing_again))
+        is_flaky = not self._findings.flaky.isdisjoint(found.decision.killers)
+        return found.decision if found.passes_unedited(build) and not is_flaky else None

@@ -23,7 +23,7 @@ class Compilation:
     options: tuple[str, ...]
     """Without those that say where the sources are and where the output goes."""
     output: Path
-    sources: tuple[Path, ...]
+    sources: frozenset[Path]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def compilations(log: str) -> Iterator[Compilation]:
         if "--module-version" in named or "-d" not in named:
             raise NeedsPlainEngine("it is built on the module path")
         roots = map(Path, filter(None, named.get("-sourcepath", "").split(":")))
-        sources = tuple(source for root in roots for source in sorted(root.rglob("*.java")))
+        sources = frozenset(source for root in roots for source in root.rglob("*.java"))
         kept = (option for option in given if option[0] not in ("-d", "-s", "-sourcepath"))
         yield Compilation(tuple(w for option in kept for w in option), Path(named["-d"]), sources)
 

@@ -1,6 +1,6 @@
 """The mutants that are built together, and finding those among them that do not compile."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count
@@ -8,11 +8,12 @@ from itertools import count
 from tree_sitter import Node
 
 from ....core.project import Project
+from ....core.source import Edit, Source
 from ....languages.syntax import parse
 from ....trial.compiled.outcome import Diagnostic
 from ...mutant import Mutant
 from ..warm import NeedsPlainEngine
-from .language import VARIANT, Host, SwitchedLanguage
+from .language import VARIANT, Host
 
 _FIRST_BYTES, _LATER_BYTES = 1 << 18, 1 << 21
 """The most copied code in one build. A run with a budget must not wait for mutants it skips."""
@@ -49,7 +50,9 @@ class CompilingHosts:
 
 
 def batches(
-    project: Project, language: SwitchedLanguage, mutants: Iterable[Mutant]
+    project: Project,
+    host_of: Callable[[Source, Node, Edit], Node | None],
+    mutants: Iterable[Mutant],
 ) -> Iterator[Batch]:
     """Group mutants into builds, in the order given. A mutant outside any function is left out."""
     root_of = cache(lambda file: parse(project.source(file)))
@@ -57,7 +60,7 @@ def batches(
     hosts: dict[Node, Host] = {}
     for mutant in mutants:
         source, edit = project.source(mutant.file), mutant.edit
-        node = language.host_of(source, root_of(mutant.file), edit)
+        node = host_of(source, root_of(mutant.file), edit)
         body = node and node.child_by_field_name("body")
         if not node or not body or not body.start_byte < edit.start <= edit.end < body.end_byte:
             continue

@@ -32,7 +32,7 @@ class SwitchedEngine:
         lab, self._findings = self._lab, findings
         findings.flaky |= lab.flaky
         findings.tests = lab.baseline.tests("passed")
-        planned = list(batches(lab.project, self._language, mutants))
+        planned = list(batches(lab.project, self._language.host_of, mutants))
         self._batches = {mutant: batch for batch in planned for mutant in batch.places}
         if planned:
             self._replayers.fill(builds_for(lab, len(self._batches)))

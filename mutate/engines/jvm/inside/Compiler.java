@@ -3,7 +3,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.*;
 import javax.tools.*;
 
-/** A resident javac. A request is its options, "--" and files, with tabs between them. */
+/**
+ * A resident javac. A request is its options, "--" and files, with tabs between them. A refusal has
+ * the line of each error.
+ */
 public class Compiler {
   public static void main(String[] pipes) throws IOException {
     BufferedReader requests =
@@ -20,8 +23,15 @@ public class Compiler {
           managers.computeIfAbsent(options, key -> javac.getStandardFileManager(null, null, null));
       Iterable<? extends JavaFileObject> sources =
           files.getJavaFileObjectsFromStrings(words.subList(options.size() + 1, words.size()));
-      boolean built = javac.getTask(new StringWriter(), files, null, options, null, sources).call();
-      replies.println(built ? "done\tbuilt" : "done\trefused");
+      StringBuilder refusal = new StringBuilder("done\trefused");
+      DiagnosticListener<JavaFileObject> listener =
+          found -> {
+            if (found.getKind() == Diagnostic.Kind.ERROR) {
+              refusal.append('\t').append(found.getLineNumber());
+            }
+          };
+      boolean built = javac.getTask(new StringWriter(), files, listener, options, null, sources).call();
+      replies.println(built ? "done\tbuilt" : refusal);
     }
   }
 }

@@ -10,19 +10,24 @@ import java.util.concurrent.ConcurrentHashMap;
  * A resident JVM. Each request loads the project's classes anew, so no static field outlives it.
  *
  * <p>Arguments: the two pipes, the framework, a file of system properties, and the folders of
- * classes. A request names test classes, or is "only", a class and the key of one test.
+ * classes. A request is a list of groups. A group is a test class, followed by the keys of some
+ * of its tests unless all are to run.
  */
 public class Host {
-  /** Runs the tests of a class: all, or the one with a key that it gave to {@link #failed}. */
+  /** Runs the tests of a class: all, or those with keys that it gave to {@link #started}. */
   public interface Framework {
-    void run(Class<?> tests, String key, Host host);
+    void run(Class<?> tests, List<String> keys, Host host);
   }
+
+  private static final String SEPARATORS = "[\t\r\n\037]";
 
   private final PrintStream replies;
   private final Framework framework;
   private final URL[] folders;
   private String failedTest, failedKey;
   private int passed;
+  private boolean[] probes;
+  private final StringBuilder reached = new StringBuilder();
 
   private Host(PrintStream replies, Framework framework, URL[] folders) {
     this.replies = replies;
@@ -36,7 +41,7 @@ public class Host {
             new InputStreamReader(new FileInputStream(arguments[0]), StandardCharsets.UTF_8));
     PrintStream replies = new PrintStream(new FileOutputStream(arguments[1]), true, "UTF-8");
     Framework framework = (Framework) Class.forName(arguments[2]).getConstructor().newInstance();
-    System.getProperties().loadFromXML(new FileInputStream(arguments[3]));
+    System.getProperties().load(new FileInputStream(arguments[3]));
     URL[] folders = new URL[arguments.length - 4];
     for (int i = 0; i < folders.length; i++) {
       folders[i] = new File(arguments[i + 4]).toURI().toURL();
@@ -53,7 +58,25 @@ public class Host {
   }
 
   public void started(String test) {
-    replies.println("started\t" + test.replaceAll("[\t\r\n]", " "));
+    replies.println("started\t" + test.replaceAll(SEPARATORS, " "));
+    credit(null);
+  }
+
+  /** Reports the probes that were hit since the last report. With no key, no one test hit them. */
+  public synchronized void credit(String key) {
+    if (probes != null) {
+      reached.append('\t').append(sendable(key)).append('\t');
+      for (int i = 0; i < probes.length; i++) {
+        if (probes[i]) {
+          probes[i] = false;
+          reached.append(i).append(' ');
+        }
+      }
+    }
+  }
+
+  private static String sendable(String key) {
+    return key == null || key.matches("(?s).*" + SEPARATORS + ".*") ? "" : key;
   }
 
   public synchronized void passed() {
@@ -62,8 +85,8 @@ public class Host {
 
   public synchronized void failed(String test, String key) {
     if (failedTest == null) {
-      failedTest = test.replaceAll("[\t\r\n]", " ");
-      failedKey = key == null || key.matches("(?s).*[\t\r\n].*") ? null : key;
+      failedTest = test.replaceAll(SEPARATORS, " ");
+      failedKey = sendable(key);
     }
   }
 
@@ -77,7 +100,12 @@ public class Host {
     System.setErr(new PrintStream(new Nowhere()));
     try (Loader loader = new Loader(folders)) {
       Thread.currentThread().setContextClassLoader(loader);
+      boolean probed = loader.findResource("deadload/Probe.class") != null;
+      probes = probed ? (boolean[]) loader.loadClass("deadload.Probe").getField("HIT").get(null) : null;
+      reached.setLength(0);
       run(loader, request);
+      credit(null);
+      replies.println("reached" + reached);
       replies.println("loaded\t" + String.join("\t", loader.loaded));
     }
     Thread.interrupted();
@@ -92,17 +120,15 @@ public class Host {
     replies.println("done\t" + passed + (leakedThread ? "\tleaked-thread" : ""));
   }
 
-  /** Like Surefire, it reports a failure once the class has ended, here with how to repeat it. */
+  /** Like Surefire, it reports a failure once the group has ended. */
   private void run(Loader loader, String request) throws ClassNotFoundException {
-    String[] words = request.split("\t");
-    boolean only = words[0].equals("only");
     passed = 0;
     failedTest = null;
-    for (String name : only ? new String[] {words[1]} : words) {
-      framework.run(loader.loadClass(name), only ? words[2] : null, this);
+    for (String group : request.split("\t")) {
+      List<String> words = Arrays.asList(group.split("\037"));
+      framework.run(loader.loadClass(words.get(0)), words.subList(1, words.size()), this);
       if (failedTest != null) {
-        String again = failedKey == null ? name : "only\t" + name + "\t" + failedKey;
-        replies.println("failed\t" + failedTest + "\t" + again);
+        replies.println("failed\t" + failedTest + "\t" + words.get(0) + "\t" + failedKey);
         return;
       }
     }

@@ -1,5 +1,6 @@
 package deadload;
 
+import java.util.*;
 import org.junit.runner.*;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.*;
@@ -7,7 +8,7 @@ import org.junit.runner.notification.*;
 /** JUnit 4, which also runs the tests of JUnit 3. */
 public class JUnit4 implements Host.Framework {
   @Override
-  public void run(Class<?> tests, String key, Host host) {
+  public void run(Class<?> tests, List<String> keys, Host host) {
     JUnitCore core = new JUnitCore();
     core.addListener(
         new RunListener() {
@@ -33,16 +34,37 @@ public class JUnit4 implements Host.Framework {
 
           @Override
           public void testFinished(Description test) {
+            host.credit(test.getDisplayName());
             if (passing) {
               host.passed();
             }
           }
         });
     Request request = Request.aClass(tests);
-    if (key != null) {
-      request = request.filterWith(Filter.matchMethodDescription(Description.createSuiteDescription(key)));
+    core.run(keys.isEmpty() ? request : request.filterWith(new Named(keys)));
+  }
+
+  private static class Named extends Filter {
+    private final Set<String> names;
+
+    Named(List<String> names) {
+      this.names = new HashSet<String>(names);
     }
-    core.run(request);
+
+    @Override
+    public boolean shouldRun(Description test) {
+      for (Description inner : test.getChildren()) {
+        if (shouldRun(inner)) {
+          return true;
+        }
+      }
+      return names.contains(test.getDisplayName());
+    }
+
+    @Override
+    public String describe() {
+      return "some tests";
+    }
   }
 
   private static String name(Description test) {

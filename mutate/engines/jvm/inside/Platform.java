@@ -1,5 +1,6 @@
 package deadload;
 
+import java.util.List;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
@@ -12,14 +13,18 @@ public class Platform implements Host.Framework {
   private Launcher launcher;
 
   @Override
-  public void run(Class<?> tests, String key, Host host) {
+  public void run(Class<?> tests, List<String> keys, Host host) {
     if (loader != tests.getClassLoader()) {
       loader = tests.getClassLoader();
       launcher = LauncherFactory.create();
     }
     LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
-    request.selectors(
-        key == null ? DiscoverySelectors.selectClass(tests) : DiscoverySelectors.selectUniqueId(key));
+    if (keys.isEmpty()) {
+      request.selectors(DiscoverySelectors.selectClass(tests));
+    }
+    for (String key : keys) {
+      request.selectors(DiscoverySelectors.selectUniqueId(key));
+    }
     launcher.execute(
         request.build(),
         new TestExecutionListener() {
@@ -32,6 +37,7 @@ public class Platform implements Host.Framework {
 
           @Override
           public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+            host.credit(test.isTest() ? test.getUniqueId() : null);
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
               host.failed(name(tests, test), test.getUniqueId());
             } else if (test.isTest() && result.getStatus() != TestExecutionResult.Status.ABORTED) {
