@@ -56,7 +56,7 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
     in_source = fake_work(project, delta, suppressions=suppressions)
     findings += in_source.findings
     if delta:
-        findings += [*tampering(delta), *forged_answers(delta)]
+        findings = _without_repeats([*findings, *tampering(delta), *forged_answers(delta)])
     elif not count and not findings:
         reason = unread[0] if unread else "No tests were found to read."
         unjudged = Lint.not_evaluated(reason, applies=bool(unread))
@@ -69,6 +69,12 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
         suppressed=(*suppressed, *in_source.suppressed),
         unread=tuple(dict.fromkeys((*unread, *in_source.unread))),
     )
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """A test that the change switched off needs no note that it is ignored."""
+    skipped = {(one.file, one.line) for one in findings if one.rule == "test-skipped"}
+    return [f for f in findings if f.rule != "ignored-test" or (f.file, f.line) not in skipped]
 
 
 def _preexisting(test: Facts, found: list[Finding], delta: Delta | None) -> list[Finding]:
