@@ -115,6 +115,7 @@ def _remarks(
         for omission in () if is_old else _merged(summary.omissions):
             for reason in not_run:  # The reason is already printed above, and may be long.
                 omission = omission.removesuffix(f" {reason}")
+            omission += " not evaluated, for the same reason." * omission.endswith(":")
             # The verdicts of the change's tests hold whatever else was left out.
             is_whole = not report.sections()[name].is_incomplete()
             has_result = name == "relevance" and summary.figure and is_whole

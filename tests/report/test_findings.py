@@ -141,6 +141,16 @@ def test_an_inert_copy_is_one_proven_item_and_only_then_does_the_gate_object():
     assert (report(audit=audit).exit_code(), objections(report(audit=audit))) == (1, None)
 
 
+def test_a_reason_that_two_checks_share_is_said_once_and_leaves_a_whole_line(root):
+    found = report(
+        ablation=ablated("not_evaluated", reason="Time ran out."),
+        mutation={"state": "not_evaluated", "reason": "Time ran out."},
+    )
+    shown = rendered("terminal", found, root, Replay())
+    assert shown.count("Time ran out.") == 1
+    assert "ablation: sort: not evaluated, for the same reason.\n" in shown
+
+
 def test_good_news_and_old_code_make_no_item_and_share_one_line(root):
     found = report(
         audit={"cells": [cell("L2", certainty="low"), cell("L1", predates_change=True)]},
