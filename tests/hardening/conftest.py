@@ -2,6 +2,8 @@ import pytest
 
 from harness import commit, write
 
+collect_ignore = ["releases"]  # The saved tasks have tests of their own.
+
 TILL = """
 class Till:
     def __init__(self):
