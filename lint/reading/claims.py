@@ -46,7 +46,7 @@ _QUERY = re.compile(r"(get|find)(All)?By[A-Z]")
 _MOCK_TYPO = re.compile(r"(not_)?called(_once)?(_with)?|has_calls|any_call")
 _FAILS = re.compile(
     r"(.*\.)?(fail|Fail|FailNow)|(t|b|tb|log)\.(Error|Fatal)f?|panic|unreachable|todo|sys\.exit"
-    r"|process\.exit"
+    r"|process\.exit|expect\.unreachable"
 )
 _TAP = re.compile(r"not|pass|plan|snapshot|like|error|ifError|type|resolves|(has|match)\w*")
 _SUITE_PLUMBING = frozenset({"T", "Run", "Require", "Assert"})

@@ -54,8 +54,10 @@ def _may_be_meant(check: Check, guard: Guard, test: Facts) -> bool:
 
 
 def _catches_everything(test: Facts) -> Iterator[Flaw]:
-    last = test.body.parts[-1:]
-    for handler in (h for step in last if step.kind == "try" for h in step.parts[1].parts):
+    last = [step for step in test.body.parts[-1:] if step.kind == "try"]
+    if "project" in test.scope.origins([test.body]):  # A `try` without it only cleans up.
+        last = [step for step in last if "project" in test.scope.origins(step.parts[:1])]
+    for handler in (h for step in last for h in step.parts[1].parts):
         caught = {name.text for name in handler.parts[0].find("name", "attribute")}
         if not caught or caught & _BROAD:
             yield Flaw(handler, "It asserts nothing, and catches whatever is raised.")
