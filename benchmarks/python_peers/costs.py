@@ -1,9 +1,7 @@
-"""What deadload costs beside the tests themselves: the floor, memory, and a second run."""
+"""What deadload costs beside the tests themselves: memory, and a second run."""
 
-import json
 import subprocess
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,34 +11,6 @@ from subjects import Subject
 from tools import Rig, mutation_section
 
 _BUDGET_SECONDS = 60
-
-
-def floor(rig: Rig, root: Path) -> float:
-    """The bodies of each killer and of each test that runs a survivor's line, over the workers."""
-    found = []
-    for variables in ([], ["TRACE=1"]):
-        plugin = [
-            f"PYTHONPATH={Path(__file__).parent}",
-            rig.python,
-            "-m",
-            "pytest",
-            "-p",
-            "body_times",
-        ]
-        rig.seconds(root, "env", *variables, *plugin)
-        found.append(json.loads((root.parent / "bodies.json").read_bytes()))
-    seconds, by_line = found[0], Counter()
-    for test, lines in found[1].items():
-        by_line.update(dict.fromkeys(lines, seconds[test]))
-    return (
-        sum(
-            by_line[f"{m['file']}:{m['line']}"]
-            if m["status"] == "survived"
-            else seconds.get(m["killed_by"], 0)
-            for m in mutation_section(root)["mutants"]
-        )
-        / rig.jobs
-    )
 
 
 def incremental_costs(rig: Rig, root: Path, subject: Subject) -> Iterator[str]:
@@ -59,7 +29,7 @@ def incremental_costs(rig: Rig, root: Path, subject: Subject) -> Iterator[str]:
         "no:cacheprovider",
     )
     yield f"  one plain run of the suite    {plain:.2f} s"
-    command = rig.deadload(root, subject.source, "--budget", _BUDGET_SECONDS)
+    command = rig.deadload(root, subject.mutated, "--budget", _BUDGET_SECONDS)
     started, memory = time.perf_counter(), _memory_per_worker(rig, root, command)
     seconds, section = time.perf_counter() - started, mutation_section(root)
     decided, listed = sum(section["routes"].values()), len(section["mutants"])

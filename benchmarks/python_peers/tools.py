@@ -13,7 +13,7 @@ from deadload.trial.limits import Limits
 from deadload.trial.process import Process
 
 DEADLOAD = Path(sys.executable).with_name("deadload")
-_PATIENCE = Limits(400, 8 << 30)
+_PATIENCE = Limits(1200, 8 << 30)
 
 
 @dataclass(frozen=True)
