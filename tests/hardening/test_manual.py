@@ -16,7 +16,7 @@ COMMANDS = [
     for line in block.splitlines()
     if kind == "sh" and line.strip()
 ]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def make(*words):
@@ -27,13 +27,16 @@ def make(*words):
     return done.stdout.replace(str(DEADLOAD.parent), ".venv/bin")
 
 
-def test_the_demo_prints_what_the_readme_shows_and_its_commands_run():
+def test_the_readme_shows_the_output_that_a_guide_is_tested_on():
+    sample = next(block for kind, block in BLOCKS if kind == "text")
+    assert sample in (ROOT / "docs/guides/review.md").read_text(encoding="utf-8")
+
+
+def test_the_demo_finds_the_copy_and_the_commands_that_it_prints_run():
     assert ["make", "demo"] in COMMANDS
-    sample = next(block for kind, block in BLOCKS if not kind)
-    shown = [line for line in sample.splitlines() if line.strip() not in ("", "...")]
-    printed = make("demo").splitlines()
-    assert [line for line in printed if line in shown] == shown
-    replays = [line for line in shown if line.strip().startswith("$ deadload")]
+    printed = make("demo")
+    assert re.search(r"demo/desk.py:16 .* \[L2, proven\]", printed)
+    replays = [line for line in printed.splitlines() if line.strip().startswith("$ deadload")][:2]
     assert replays
     for line in replays:
         words = shlex.split(line.replace(".venv/bin", shlex.quote(str(DEADLOAD.parent))))
