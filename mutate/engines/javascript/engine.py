@@ -117,9 +117,6 @@ class NodeEngine:
         status: Status = "survived" if reaching else "no_coverage"
         return Decision(status, ROUTE, covered_by=shown, covering=len(covering))
 
-    def lines_run(self, mutant: Mutant) -> None:
-        """Line coverage is unknown here: switches record only the sites that have a mutant."""
-
     def close(self) -> None:
         self._sessions.close()
 

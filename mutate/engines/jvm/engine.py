@@ -46,9 +46,6 @@ class JvmEngine:
             self._findings.notes.append(f"Maven ran for each mutant, not a resident JVM: {error}.")
             return None
 
-    def lines_run(self, mutant: Mutant) -> None:
-        return None
-
     def close(self) -> None:
         self._builds.close()
 

@@ -1,8 +1,7 @@
 """The warm Python engine: it runs the baseline, and lends a set of servers to each mutant."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import groupby
@@ -46,7 +45,6 @@ class WarmEngine:
         self._pool = Pool(self._start_servers)
         self._context: WarmContext | None = None
         self._locations: dict[str, MutantLocation | None] = {}
-        self._lines_run: dict[object, Mapping[str, Sequence[int]]] = {}
         # The runner starts now, while the caller is still listing the mutants.
         self._edits: Future[dict[str, MutantEdit]] = Future()
         self._threads = ThreadPoolExecutor(min(2, lab.jobs))
@@ -83,20 +81,6 @@ class WarmEngine:
                 return MutantDecider(self._context, servers, plan, mutant, source).decide()
         except _SERVER_ERRORS:
             return None
-
-    def lines_run(self, mutant: Mutant) -> Mapping[str, Sequence[int]] | None:
-        if not self._context or not (plan := self._plan(suite := self._context.suite, mutant)):
-            return None
-        if plan.why_whole_suite or plan.why_import or plan.is_read or plan.writers:
-            return None
-        sites = tuple(plan.location.sites)
-        if (key := (sites, plan.tests)) not in self._lines_run:
-            line_of, lines = suite.collection.lines, defaultdict(list)
-            for site in {*sites, *suite.sites_run({*plan.covering, *plan.tests})} & line_of.keys():
-                file, line = line_of[site]
-                lines[file].append(line)
-            self._lines_run[key] = lines
-        return self._lines_run[key]
 
     def close(self) -> None:
         with self._lock:

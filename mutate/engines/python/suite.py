@@ -74,11 +74,6 @@ class SuiteProfile:
             if writer < test or not tests.isdisjoint(range(first, test))
         }
 
-    def sites_run(self, tests: Iterable[int]) -> set[int]:
-        """The sites run by these tests, or by anything that could leave a result for them."""
-        runs = [self.forward.tests[test].hits for test in (*tests, *self.writers)]
-        return set().union(*runs, self.order_dependent_sites, self.hit_outside_tests)
-
     def is_read_outside_tests(self, file: str) -> bool:
         return file in self.collection.reads or file in self.forward.fixture_reads
 
