@@ -91,6 +91,10 @@ class Packaging(Struct, frozen=True, kw_only=True):
     """Files that show the root of a package that has no manifest. None if one is required."""
     namespace_root: str | None
     """A folder whose subfolders spell a namespace, so that their names say nothing of a role."""
+    programs: tuple[str, ...]
+    """The toolchain's programs on PATH. Cached results are dropped when one of them changes."""
+    variables: str
+    """A regular expression for the start of the environment variables that the toolchain reads."""
 
 
 ReadFile = Callable[[str], bytes | None]

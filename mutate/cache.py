@@ -12,7 +12,7 @@ from ..core.cache import Journal, cache_folder
 from ..core.errors import NotEvaluated
 from ..core.model.mutation import Mutation
 from ..core.source import Source, Unreadable
-from ..project.inputs import context_digest, digest, stamp
+from ..project.inputs import context_digest, digest, stamp, whole_environment
 from ..trial.lab import Lab
 from .mutant import Decision, Findings, Mutant
 
@@ -64,7 +64,7 @@ class Cache:
         project = lab.project
         self._lab, self._project = lab, project
         self._files = {file: project.read(file) or b"" for file in files}
-        self._key(digest(context_digest(project, files), mode))
+        self._key(digest(context_digest(project, files, whole_environment()), mode))
         folder = cache_folder("mutation", digest(project.root, project.settings.operators, mode))
         self._journal = Journal[_Entry](folder / "decisions", _Entry)
         self._last_run = Journal[_Finished](folder / "section", _Finished)

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+import shutil
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,6 +14,7 @@ from msgspec import structs
 from ..core.files import belongs_to_a_tool
 from ..core.project import Project
 from ..core.version import __version__
+from ..languages.registry import languages
 from .environments import interpreter, site_folders
 from .packages import packages_of
 
@@ -19,6 +22,7 @@ from .packages import packages_of
 _PASSING_VARIABLES = frozenset(
     {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
 )
+_VARIABLE = re.compile(rb"""["'.]([A-Z]\w+)""")
 _REPORT = b'{\n  "schema": '
 _LARGEST_READ = 1 << 20
 _MOST_BEHIND_A_LINK = 50_000
@@ -36,17 +40,37 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def context_digest(project: Project, apart: Collection[str]) -> str:
-    """Digest the tree without the contents of some files, the settings and the environment.
+def context_digest(project: Project, apart: Collection[str], environment: object) -> str:
+    """Digest the tree without the contents of some files, the settings and what is installed.
 
-    No record shows which variables and programs a suite uses, so all of them count.
+    `environment` is the result of one of the next two functions.
     """
     entries = sorted(_entries(project, str(project.root), apart, {str(project.root)}))
-    variables = sorted(pair for pair in os.environ.items() if pair[0] not in _PASSING_VARIABLES)
     settings = structs.replace(project.settings, fail_under=None)
     run = settings, project.runner_args, project.sandbox, project.suppressions
-    installed = [*_installed(project, apart), *map(_programs, os.get_exec_path())]
-    return digest(__version__, entries, variables, run, installed)
+    return digest(__version__, entries, run, list(_installed(project, apart)), environment)
+
+
+def whole_environment() -> object:
+    """No record shows which variables and programs a suite uses, so all of them count."""
+    variables = sorted(pair for pair in os.environ.items() if pair[0] not in _PASSING_VARIABLES)
+    return variables, list(map(_programs, os.get_exec_path()))
+
+
+def named_environment(project: Project) -> object:
+    """The toolchains and their variables, and those variables that a file of the project names.
+
+    It is the same in a terminal and in an agent's hook, as the whole environment never is.
+    """
+    toolchains = [language.packaging for language in languages()]
+    own = re.compile("|".join(["LANG|LC_|TZ$", *(each.variables for each in toolchains)]))
+    named = set(filter(own.match, os.environ))
+    for path in project.files:
+        if (stamp(project.root / path) or (0,))[0] <= _LARGEST_READ:
+            named.update(map(bytes.decode, _VARIABLE.findall(project.read(path) or b"")))
+    variables = {name: os.environ[name] for name in named & os.environ.keys() - _PASSING_VARIABLES}
+    programs = [stamp(shutil.which(tool) or "") for each in toolchains for tool in each.programs]
+    return sorted(variables.items()), programs
 
 
 def _entries(

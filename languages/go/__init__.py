@@ -21,6 +21,8 @@ LANGUAGE = Language(
         build_files=r"go\.(mod|sum)",
         root_markers=None,
         namespace_root=None,
+        programs=("go",),
+        variables="GO[A-Z]",
     ),
     tests=TestDiscovery(
         file_names=r"_test\.go$",

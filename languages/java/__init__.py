@@ -24,6 +24,8 @@ LANGUAGE = Language(
         build_files=r"pom\.xml|(build|settings)\.gradle(\.kts)?",
         root_markers=None,
         namespace_root="src/main/java/",
+        programs=("java", "mvn"),
+        variables="JAVA_|MAVEN_",
     ),
     tests=TestDiscovery(
         file_names=None,

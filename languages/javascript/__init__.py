@@ -41,6 +41,8 @@ LANGUAGE = Language(
         ),
         root_markers=(),
         namespace_root=None,
+        programs=("node",),
+        variables="NODE_",
     ),
     tests=TestDiscovery(
         file_names=(

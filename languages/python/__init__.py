@@ -39,6 +39,8 @@ LANGUAGE = Language(
             "setup.cfg",
         ),
         namespace_root=None,
+        programs=(),
+        variables="PYTHON|PYTEST_(?!CURRENT)|DJANGO_",
     ),
     tests=TestDiscovery(
         file_names=r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.py$",

@@ -25,6 +25,8 @@ LANGUAGE = Language(
         build_files=r"Cargo\.(toml|lock)",
         root_markers=None,
         namespace_root=None,
+        programs=("cargo", "rustc"),
+        variables="RUST|CARGO_",
     ),
     tests=TestDiscovery(
         file_names=r"(^|/)tests?\.rs$",

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from deadload.core.project import open_project
-from deadload.project.inputs import context_digest
+from deadload.project.inputs import context_digest, whole_environment
 from harness import DEADLOAD, deadload, write
 
 LIB = """
@@ -128,13 +128,14 @@ def test_modes_links_programs_and_any_variable_are_inputs(root, tmp_path, monkey
         lambda: write(tmp_path, {"tools/run": "22"}),
         lambda: monkeypatch.setenv("SHOP_" + "RATE", "2"),
     ]
-    digests = [context_digest(open_project(root), ["lib.py"])]
+    digests = [context_digest(open_project(root), ["lib.py"], whole_environment())]
     for change in changes:
         change()
-        digests.append(context_digest(open_project(root), ["lib.py"]))
+        digests.append(context_digest(open_project(root), ["lib.py"], whole_environment()))
     assert len(set(digests)) == len(changes) + 1
     monkeypatch.setenv("OLDPWD", str(tmp_path))
-    assert context_digest(open_project(write(root, {"lib.py": ""})), ["lib.py"]) == digests[-1]
+    edited = open_project(write(root, {"lib.py": ""}))
+    assert context_digest(edited, ["lib.py"], whole_environment()) == digests[-1]
 
 
 def test_a_changed_dependency_voids_every_status(root, tmp_path):

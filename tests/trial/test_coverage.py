@@ -1,5 +1,7 @@
 """Which tests run which functions in Python, and what is run again after an edit."""
 
+import os
+
 import pytest
 
 from deadload.core.project import open_project
@@ -216,6 +218,16 @@ def test_after_an_edit_only_the_tests_that_it_can_affect_run_again(after):
     assert after("shop.py", "_settings = None", "_settings = {}")[1] == every
     assert after("data.txt", "", "1")[1] == every
     assert after(recording="fresh")[1] == every
+
+
+def test_a_record_serves_another_shell_unless_the_project_names_what_differs(after, monkeypatch):
+    every = after("data.txt", "", '"SHOP_RATE"')[1]
+    monkeypatch.setenv("HOOK_SESSION", "7")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:/absent")
+    assert after()[1] == set()
+    for name in ("SHOP_RATE", "PYTHONWARNINGS"):
+        monkeypatch.setenv(name, "default")
+        assert after()[1] == every
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 
 from ...core.cache import Journal, cache_folder
 from ...project.imports import imports_of
-from ...project.inputs import context_digest, digest, stamp
+from ...project.inputs import context_digest, digest, named_environment, stamp
 from ...project.packages import judged_packages
 from ...project.testfiles import tests_of
 from ..runner import PREPARING, Learner, Run, Runner, whole_file
@@ -105,7 +105,8 @@ class Store:
         alone = filter(self._stands_alone, probes.tests if isinstance(runner, Learner) else ())
         self._test_files = {path: digest(project.read(path)) for path in alone}
         outlines = [(path, _outline(file)) for path, file in probes.files.items()]
-        self._key = digest(context_digest(project, {*probes.files, *self._test_files}), outlines)
+        apart = {*probes.files, *self._test_files}
+        self._key = digest(context_digest(project, apart, named_environment(project)), outlines)
         self._bodies = [body for file in probes.files.values() for body in _bodies(file)]
 
     def save(self, recording: Recording) -> None:
