@@ -25,6 +25,8 @@ class TestScale:
         return lib.scale(2)
     def test_six(self, six):
         assert six == 6
+def test_after():
+    pass
 lib.table()
 """,
     "a failed write outside the project": """

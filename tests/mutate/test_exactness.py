@@ -100,3 +100,20 @@ def test_a_kill_stands_when_the_confirming_run_dies(decide, tmp_path):
     """
     decisions, _ = decide(LIB | {"test_lib.py": tests}, EDITS[1:2], fast=False)
     assert decisions[EDITS[1]].killers == ("test_lib.py::test_gap",)
+
+
+def test_a_failed_teardown_counts_against_the_last_test_of_its_fixture(decide):
+    tests = """
+        import lib, pytest
+        class TestFirst:
+            @pytest.fixture(scope="class", autouse=True)
+            def checked(self):
+                yield
+                assert lib.gap(7, 2) == 5
+            def test_nothing(self):
+                pass
+        def test_innocent():
+            assert lib.gap(7, 2)
+    """
+    decisions, _ = decide(LIB | {"test_lib.py": tests}, EDITS[1:2])
+    assert decisions[EDITS[1]].killers == ("test_lib.py::TestFirst::test_nothing",)

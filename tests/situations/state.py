@@ -131,7 +131,7 @@ def test_label_is_known():
 def test_add():
     lib.add()
 """,
-    {'"some" => "XX"': ("survived", "probe"), '"none" => "XX"': ("killed", "fork")},
+    {'"some" => "XX"': ("survived", "probe"), '"none" => "XX"': ("killed", "swap")},
 )
 
 situation(

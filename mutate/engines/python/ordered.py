@@ -18,6 +18,16 @@ from .servers import ServerTree
 from .suite import SuiteProfile
 
 OrderedRoute = Literal["fork", "import"]
+_Ending = Literal[
+    "passed",
+    "failed",
+    "collection_failed",
+    "crashed",
+    "timeout",
+    "memory",
+    "unswappable",
+    "inconclusive",
+]
 
 
 @dataclass(frozen=True)
@@ -43,16 +53,7 @@ class OrderedRun:
 class OrderedOutcome:
     """`OrderedReply` explains `inconclusive` and the two flags."""
 
-    ending: Literal[
-        "passed",
-        "failed",
-        "collection_failed",
-        "crashed",
-        "timeout",
-        "memory",
-        "unswappable",
-        "inconclusive",
-    ]
+    ending: _Ending
     failed: tuple[str, ...] = ()
     failed_again: bool = False
     state_changed: bool = False
@@ -90,7 +91,9 @@ class OrderedRunner:
                 reply = server.call(self._request(run), replace(run.limits, stall=runaway))
         except WorkerEnded as ended:
             running = servers.running_test(names)
-            return OrderedOutcome(ended.ending, (running,) if running else ())
+            # A failure may leave a lock held, on which its own rerun then hangs.
+            ending: _Ending = "failed" if servers.is_rerunning else ended.ending
+            return OrderedOutcome(ending, (running,) if running else ())
         return OrderedOutcome(reply) if isinstance(reply, str) else self._outcome(reply)
 
     def _request(self, run: OrderedRun) -> RunInOrder:
@@ -101,6 +104,7 @@ class OrderedRunner:
             writers=None
             if expected is None
             else {names[each]: expected[each] for each in expected},
+            preparers=[names[test] for test in self.suite.preparers],
             tolerated=[*self.flaky, *run.tolerated],
             exhaustive=run.exhaustive,
             stop_after=run.stop_after,

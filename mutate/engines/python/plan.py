@@ -23,7 +23,7 @@ class MutantPlan:
     swappable: frozenset[int]
     """The tests that are worth trying in a swap worker."""
     needs_fresh_run: frozenset[int]
-    """Those of them whose failure there could come from state that the original code made."""
+    """Those of them whose failure there could come from state that the suite never has."""
     why_import: str | None
     """Why only a new import of the mutated file shows that the mutant survives, if so."""
     why_whole_suite: str | None
@@ -76,7 +76,7 @@ def plan_for(suite: SuiteProfile, edit: MutantEdit, location: MutantLocation) ->
         frozenset(tests | suite.dependants(tests)),
         writers,
         swappable,
-        needs_fresh_run=swappable if is_kept else swappable & (collected | suite.order_sensitive),
+        needs_fresh_run=swappable if is_kept else swappable - (suite.trusted_in_swap - collected),
         why_import=_why_import(suite, edit.file, infected),
         why_whole_suite=why_whole_suite,
         covering=sorted(covering | readers),
@@ -98,7 +98,8 @@ def _infected_code(
             test
             for first, last, hits in fixtures
             if not hits.isdisjoint(location.sites) and hits.issuperset(marks)
-            for test in range(first, last + 1)
+            # The test after the last is the one that tears the fixture down.
+            for test in range(first, min(last + 2, len(suite.names)))
         },
         collected_files=_infected_test_files(suite, location.sites, marks),
     )

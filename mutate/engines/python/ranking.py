@@ -7,7 +7,7 @@ from .plan import MutantPlan
 from .suite import SuiteProfile
 
 _RECENT_KILLERS_KEPT = 4
-_LEAST_SECONDS, _NEW_WORKER_SECONDS = 20e-6, 0.01
+_LEAST_SECONDS, _FORK_SECONDS = 20e-6, 0.01
 
 
 class KillerRanking:
@@ -20,7 +20,8 @@ class KillerRanking:
         variants: Counter[str] = Counter()
         self._cost = []
         for test, name in enumerate(names):
-            taken = suite.seconds[test] + _NEW_WORKER_SECONDS * (test in writers)
+            forks = (test in writers) + (test not in suite.trusted_in_swap)
+            taken = suite.seconds[test] + _FORK_SECONDS * forks
             function = name.partition("[")[0]
             variants[function] += 1
             self._cost.append(max(taken, _LEAST_SECONDS) * variants[function] ** 0.5)

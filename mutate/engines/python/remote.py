@@ -33,7 +33,7 @@ class ServerFault(Exception):
 
 class RemoteServer:
     def __init__(self, connection: socket.socket, pid: int, temporary: Path | None = None) -> None:
-        self._socket, self.pid, self._temporary = connection, pid, temporary
+        self._socket, self.pid, self.temporary = connection, pid, temporary
 
     def call(
         self, request: ServerRequest[Reply], limits: Limits | Callable[[], Limits] = _DEFAULT_LIMITS
@@ -69,13 +69,13 @@ class RemoteServer:
         """Kill a fork and all that it started. With `wait`, return once it can write no more."""
         if self._socket.fileno() < 0:
             return
-        if self._temporary:
+        if self.temporary:
             with suppress(OSError):
                 os.killpg(self.pid, signal.SIGKILL)
             if wait:
                 readable(self._socket.fileno(), 5)
             with suppress(OSError):
-                remove(str(self._temporary))
+                remove(str(self.temporary))
         self._socket.close()
 
     def disconnect(self) -> None:

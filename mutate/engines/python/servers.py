@@ -3,15 +3,14 @@
 root               the test tool has started, and nothing of the project is loaded
 ├─ preloaded       the project's dependencies are imported too; its forks import a mutant
 └─ collected       the suite is collected; its forks run tests in the suite's order
-   └─ warmed       the writers have run too, so lazy state is made
+   └─ warmed       some writers have run too
       └─ swap worker  looks for the killers of many mutants
 """
 
 import itertools
 import socket
-import struct
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from ....trial.baseline import last_words
@@ -22,13 +21,14 @@ from ....trial.runners.python.unittest import Unittest
 from ....trial.watch import Watch
 from ....trial.worker import WorkerEnded
 from ....trial.workspace import Workspace
-from .inside.messages import CollectTests, LoadSources, PreloadModules, WarmUp
+from .inside.messages import PROGRESS, CollectTests, LoadSources, PreloadModules, WarmUp
 from .remote import RemoteServer, ServerFault
+from .saved_folder import SavedFolder
 from .suite import SuiteProfile
 
 OTHER_TESTS = "one collection finds other tests than the next"
 _INSIDE = "_deadload.mutate.engines.python.inside"
-_NO_TEST = struct.pack("i", -1)
+_NO_TEST = PROGRESS.pack(-1, False)
 
 
 class ServerTree:
@@ -45,6 +45,8 @@ class ServerTree:
         self._collected: RemoteServer | None = None
         self._collected_tests: list[str] = []
         self._warmed: RemoteServer | None = None
+        self._has_warmed = False
+        self._made_at_collection: SavedFolder | None = None
         self._digests: dict[str, int | None] | None = None
         self._preloaded: RemoteServer | None = None
         self._swap_worker: RemoteServer | None = None
@@ -74,6 +76,9 @@ class ServerTree:
                 raise ServerFault(OTHER_TESTS)
             server.call(WarmUp([]))
             self._collected = server
+            if server.temporary and any(server.temporary.iterdir()):
+                copy = self.workspace.private / f"collected-{server.temporary.name}"
+                self._made_at_collection = SavedFolder(server.temporary, copy)
         return self._collected, self._collected_tests
 
     def preloaded(self, dependencies: list[str]) -> RemoteServer:
@@ -90,21 +95,26 @@ class ServerTree:
     def digests(self, suite: SuiteProfile, limits: Limits) -> dict[str, int | None]:
         """The shared state after each unmutated writer, for forks of `collected` to compare."""
         if self._digests is None:
-            self._warmed, self._digests = self.collected(suite.names, limits)[0], {}
-            if suite.writers:
+            self._digests = {}
+            writers = [suite.names[test] for test in suite.with_needs(set(suite.writers))]
+            parent, _ = self.collected(suite.names, limits)
+            with suppress(WorkerEnded), self.single_use(parent, {}) as server:
+                self._digests = dict(server.call(WarmUp(writers), limits))
+            self.restore_files()
+        return self._digests
+
+    def swap_worker(self, suite: SuiteProfile, limits: Limits) -> RemoteServer | None:
+        """None if the writers that it needs hang or die when they run by themselves."""
+        if not self._has_warmed:
+            self._warmed, self._has_warmed = self.collected(suite.names, limits)[0], True
+            if writers := [suite.names[w] for w in suite.writers if w < suite.swap_stage.start]:
                 self._warmed = self._fork(self._warmed)
-                writers = [suite.names[writer] for writer in suite.writers]
                 try:
-                    self._digests = dict(self._warmed.call(WarmUp(writers), limits))
+                    self._warmed.call(WarmUp(writers), limits)
                 except WorkerEnded:
                     self._warmed.close(wait=True)
                     self._warmed = None
                 self._watch.restore()
-        return self._digests
-
-    def swap_worker(self, suite: SuiteProfile, limits: Limits) -> RemoteServer | None:
-        """None if the writers hang or die when they run by themselves."""
-        self.digests(suite, limits)
         if self._warmed and not self._swap_worker:
             self._swap_worker = self._fork(self._warmed)
         return self._swap_worker
@@ -120,6 +130,8 @@ class ServerTree:
     ) -> Iterator[RemoteServer]:
         """A fork for one run, with `files` written to disk. Call `restore_files` afterwards."""
         self._watch.write(files)
+        if self._made_at_collection and parent is self._collected:
+            self._made_at_collection.restore()
         with open(self._progress_file, "r+b") as progress:
             progress.write(_NO_TEST)
         fork, busy = self._fork(parent), True
@@ -145,8 +157,13 @@ class ServerTree:
 
     def running_test(self, tests: Sequence[str]) -> str | None:
         """The test that a single-use fork is running, or was when it ended."""
-        (index,) = struct.unpack("i", self._progress_file.read_bytes())
+        index, _ = PROGRESS.unpack(self._progress_file.read_bytes())
         return tests[index] if 0 <= index < len(tests) else None
+
+    @property
+    def is_rerunning(self) -> bool:
+        """Whether that test had already failed once."""
+        return bool(PROGRESS.unpack(self._progress_file.read_bytes())[1])
 
     def close(self) -> None:
         _ = self._final_output

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Set
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from ....core.project import Project
 from .inside.messages import CollectionRecord, RecordedSuite, RecordedTest
+
+_QUICK_SECONDS = 0.05
 
 
 class SuiteProfile:
@@ -24,6 +27,12 @@ class SuiteProfile:
         self.seconds = [test.seconds for test in (backward or forward).tests]
         self.total_seconds = sum(self.seconds)
         self.writers = [index for index, test in enumerate(forward.tests) if _writes(test)]
+        self.preparers = [index for index, test in enumerate(forward.tests) if test.prepares]
+        """The tests whose shared fixtures change state that later tests see."""
+        ends = list(pairwise([-1, *self.writers, len(names) - 1]))
+        before, last = max(reversed(ends), key=lambda pair: pair[1] - pair[0])
+        self.swap_stage = range(before + 1, last + 1)
+        """The most tests that see one state. A swap worker has run the writers before them."""
         self.hit_by_backward_writers = set().union(
             *(test.hits for test in (backward or forward).tests if _writes(test))
         )
@@ -46,6 +55,7 @@ class SuiteProfile:
         self.unswappable: set[int] = set()
         for index, test in enumerate(forward.tests):
             self._add_test(index, test, backward.tests[index] if backward else test)
+        self.trusted_in_swap = set(self.swap_stage) - self.order_sensitive
 
     def seconds_of(self, tests: Iterable[int]) -> float:
         return sum(map(self.seconds.__getitem__, tests))
@@ -53,7 +63,7 @@ class SuiteProfile:
     def with_needs(self, tests: Set[int]) -> list[int]:
         """The tests in suite order, with those that make the state in which they run."""
         last = max(tests)
-        chosen = {*tests, *(writer for writer in self.writers if writer < last)}
+        chosen = {*tests, *(test for test in (*self.writers, *self.preparers) if test < last)}
         for test in sorted(self.needs, reverse=True):
             if test in chosen:
                 chosen.update(range(self.needs[test], test))
@@ -62,8 +72,10 @@ class SuiteProfile:
         return sorted(chosen)
 
     def least_run(self, test: int) -> list[int]:
-        """The fewest tests to run for this one to behave as it does in the suite."""
-        return self.with_needs({test}) if test in self.order_sensitive else [test]
+        """The test with what it needs, or alone if that is slow and order seems not to matter."""
+        tests = self.with_needs({test})
+        is_quick = self.seconds_of(tests[:-1]) < _QUICK_SECONDS
+        return tests if is_quick or test in self.order_sensitive else [test]
 
     def dependants(self, tests: Set[int]) -> set[int]:
         """The tests that need one of these to have run."""

@@ -49,7 +49,7 @@ def run_swapped(context: WarmContext, servers: ServerTree, plan: MutantPlan) -> 
     if reply.failed is None:
         return SwapFindings(passed=frozenset(tests))
     failed = suite.index[reply.failed]
-    if not reply.is_consistent and not is_changed and not plan.needs_fresh_run:
+    if not reply.is_consistent and not is_changed and not plan.why_whole_suite:
         context.confirmer.note_inconsistent(failed)
     # A change of state cannot have misled the first test, and no other ran if that one failed.
     is_doubtful = (is_changed and failed != tests[0]) or is_short_of_memory

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .probes import CoverageProbes
-from .sources import ParsedFile
 from .state import SharedState, modules_under
 
 
 class CollectionWatch:
     """Code that runs while a test module is imported affects only that module's tests,
-    unless it imports more of the project or changes the state of the mutated modules."""
+    unless it imports more of the project or changes the state of its modules."""
 
-    def __init__(self, probes: CoverageProbes, root: str, files: Mapping[str, ParsedFile]) -> None:
+    def __init__(self, probes: CoverageProbes, root: str) -> None:
         self._probes, self._root = probes, root
-        self._sources = SharedState(tuple(file.path for file in files.values()), {}, False)
+        self._state = SharedState(root, {}, (), False)
         self.global_sites: set[int] = set()
         self.sites_by_test_file: dict[str, set[int]] = {}
 
@@ -26,9 +25,9 @@ class CollectionWatch:
     @contextmanager
     def collecting(self, file: str) -> Iterator[None]:
         self.flush()
-        self._sources.accept()
+        self._state.accept()
         modules = len(modules_under(self._root))
         yield
         is_alone = self._probes.hits and len(modules_under(self._root)) <= modules + 1
-        if is_alone and not self._sources.changed():
+        if is_alone and not self._state.known_modules_changed():
             self.sites_by_test_file.setdefault(file, set()).update(self._probes.take_hits())

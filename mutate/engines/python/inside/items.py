@@ -12,6 +12,8 @@ class Items(Protocol):
     runs, or `finish` is called."""
 
     ids: list[str]
+    classes: set[type]
+    """The classes of the tests, in which their shared fixtures may keep values."""
     shared: dict[object, object]
     """The value of each shared fixture that is set up."""
     around_shared: Callable[[], Any]
@@ -27,6 +29,12 @@ class Items(Protocol):
 
     def batch(self) -> AbstractContextManager[None]:
         """Tests run only within this."""
+
+    def leave_for(self, index: int) -> bool:
+        """End the shared fixtures that this test lacks, and say whether that went well.
+
+        `passes` does it too, but takes a failure for this test's own.
+        """
 
     def passes(self, index: int, all_hooks: bool = False) -> bool:
         """A skipped test passes. With `all_hooks`, no step of the tool's own is left out."""

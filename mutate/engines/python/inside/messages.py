@@ -12,10 +12,13 @@ mutant would have computed something else in that test.
 from __future__ import annotations
 
 import json
+import struct
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, Optional, TypeVar, Union
 
 Reply = TypeVar("Reply")
+PROGRESS = struct.Struct("i?")
+"""The index of the running test or -1, and whether it has failed already and is being rerun."""
 CompileVerdict = Literal["invalid", "equivalent", "acts_anywhere"]
 """What compiling a mutant can show. The last is one that has an effect even where its statement
 does not run, so that only a new import brings it in."""
@@ -76,6 +79,8 @@ class RecordedTest(NamedTuple):
     """It changed a module or a setting of the process. Such a test is called a *writer*."""
     writes_shared_values: bool
     """It changed a fixture or a parameter that other tests have too, and so is a writer as well."""
+    prepares: bool
+    """A shared fixture that it set up or tore down changed shared state."""
     changes_parameters: bool
     """It changed its own parameters, so it cannot run twice in one process."""
     imports: bool
@@ -140,7 +145,7 @@ class LoadSources(ServerRequest[bool]):
 
     sources: dict[str, str]
     progress_file: str
-    """Where the server keeps the index of the running test, in case that test never returns."""
+    """Where the server keeps its `PROGRESS`, in case a test never returns."""
 
 
 @dataclass
@@ -226,6 +231,8 @@ class RunInOrder(ServerRequest[Union[Unswappable, OrderedReply]]):
     writers: dict[str, int | None] | None
     """If given, the reply says whether shared state went astray. No other test may change it, and
     where a writer has a digest, it must leave the state with that digest."""
+    preparers: list[str]
+    """Likewise, the only tests whose shared fixtures may change shared state."""
     tolerated: list[str]
     """The tests whose failures do not count."""
     exhaustive: bool

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
+HAS_PARAMETER = "_deadload_has_parameter"
 _PLAIN_FIXTURES = {"monkeypatch", "doctest_namespace", "pytestconfig", "tmp_path_factory"}
 _PYTEST_MARKS = {"skip", "skipif", "xfail", "filterwarnings"}
 _DYNAMIC = {"getfixturevalue", "applymarker", "add_marker"}
@@ -47,9 +48,10 @@ class DirectCall:
         self._arguments = {name: places[name] for name in item._fixtureinfo.argnames}
 
     def is_ready(self) -> bool:
-        """Whether pytest has set up each shared fixture."""
+        """Whether pytest has set up each shared fixture, and with no parameter."""
         return all(
-            fixture.cached_result and not fixture.cached_result[2]
+            fixture.cached_result
+            and not (fixture.cached_result[2] or getattr(fixture, HAS_PARAMETER))
             for fixture in self._shared.values()
         )
 

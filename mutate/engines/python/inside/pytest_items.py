@@ -21,7 +21,7 @@ from _pytest.warnings import catch_warnings_for_item
 from .....trial.inside.events import from_root, is_outside
 from .....trial.inside.mirror import remove
 from .....trial.inside.pytest_plugin import id_of
-from .pytest_calls import DirectCall, direct_call, is_ordinary
+from .pytest_calls import HAS_PARAMETER, DirectCall, direct_call, is_ordinary
 
 _TEST_HOOKS = (
     "runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport "
@@ -39,6 +39,7 @@ class PytestItems:
     def __init__(self, session: pytest.Session) -> None:
         self._items = session.items
         self.ids = [id_of(item) for item in session.items]
+        self.classes = {kind for item in session.items if (kind := getattr(item, "cls", None))}
         self.shared: dict[object, object] = {}
         self.around_shared: Callable[[], Any] = ExitStack
         self.stray_error = False
@@ -60,15 +61,16 @@ class PytestItems:
         if item not in self._strategies:
             self._strategies[item] = self._strategy_for(item)
         self.skipped = self._failed = False
+        if not self.leave_for(index):
+            return False
         try:
-            if item.parent is not self._parent:
-                self._end_shared(item)
             _renew(item)
             (self._through_protocol if all_hooks else self._strategies[item])(item)
         except _NO_FAILURE:
             self.skipped = True
-        except BaseException:
-            return False
+        except BaseException as error:
+            self.skipped = isinstance(error, getattr(sys.modules.get("unittest"), "SkipTest", ()))
+            return self.skipped
         return not self._failed
 
     def parameters(self, index: int) -> Iterable[object]:
@@ -80,12 +82,12 @@ class PytestItems:
             if item not in self._strategies:
                 self._strategies[item] = self._strategy_for(item)
 
+    def leave_for(self, index: int) -> bool:
+        item = self._items[index]
+        return item.parent is self._parent or self._end_shared(item)
+
     def finish(self) -> bool:
-        try:
-            self._end_shared(None)
-        except BaseException:
-            return False
-        return True
+        return self._end_shared(None)
 
     def left_stray_error(self) -> bool:
         if self.strict:
@@ -155,7 +157,7 @@ class PytestItems:
             if examples:
                 examples.globs = names
 
-    def _end_shared(self, next_item: pytest.Item | None) -> None:
+    def _end_shared(self, next_item: pytest.Item | None) -> bool:
         self._parent = next_item and next_item.parent
         staying = next_item.listchain() if next_item else []
         if any(node not in staying for node in self._stack.stack):
@@ -164,8 +166,12 @@ class PytestItems:
                 for node, (finalizers, _) in self._stack.stack.items()
                 if node not in staying
             )
-            with self.around_shared() if fixtures else ExitStack(), self._as_in_a_test():
-                self._stack.teardown_exact(next_item)
+            try:
+                with self.around_shared() if fixtures else ExitStack(), self._as_in_a_test():
+                    self._stack.teardown_exact(next_item)
+            except BaseException:
+                return False
+        return True
 
     @contextmanager
     def _as_in_a_test(self, item: pytest.Item | None = None) -> Iterator[None]:
@@ -197,10 +203,11 @@ class PytestItems:
             remove(str(folder))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
         if fixturedef.scope == "function":
             yield
             return
+        setattr(fixturedef, HAS_PARAMETER, hasattr(request, "param"))
         with self.around_shared():
             outcome = yield
             # What a plugin's fixture holds is a dependency's state, which no snapshot has.

@@ -58,6 +58,7 @@ class BaselineRecorder:
         common = [value for value in values if self._uses[id(value)] > 1]
         own, shared = (self._state.snapshot(of) if of else None for of in (values, common))
         probes.loaded, probes.in_child = set(), False
+        self._state.changed_by_fixture = False
         started = now()
         passed = self._items.passes(test, all_hooks)
         seconds = now() - started
@@ -73,6 +74,7 @@ class BaselineRecorder:
             hits=probes.take_hits(),
             writes_globals=writes_globals,
             writes_shared_values=writes_shared_values,
+            prepares=self._state.changed_by_fixture,
             changes_parameters=changes_parameters,
             imports=bool(probes.loaded) or probes.in_child,
             reads=probes.reads.take(),
@@ -82,25 +84,25 @@ class BaselineRecorder:
     def _recording_fixture(self) -> Iterator[None]:
         """Keep what a shared fixture does apart from the test that happens to trigger it."""
         probes = self._probes
-        hits_of_test, before, lasts = probes.take_hits(), set(self._items.shared), True
+        hits_of_test, before = probes.take_hits(), set(self._items.shared)
         try:
-            with self._state.ignoring_changes():
-                self._state.accept()
+            with self._state.running_fixture():
                 yield
-                lasts = self._state.globals_changed()
         finally:
-            self._add_span(before, set(probes.take_hits()), lasts)
+            self._add_span(before, set(probes.take_hits()), self._state.changed_by_fixture)
             self._fixture_reads.update(probes.reads.take())
             probes.hits.update(hits_of_test)
 
     def _add_span(self, before: set[object], hits: set[int], lasts: bool) -> None:
         """A fixture affects the tests that run while it is set up, and if it `lasts`, the rest."""
         now, least = self._items.shared.keys(), self._last if lasts else 0
-        for fixture in self._open.keys() - (now & before):
+        for fixture in self._open.keys() - now:
             first, last, own = self._open.pop(fixture)
             self._spans.append(FixtureSpan(first, max(last, least, self._running - 1), own | hits))
         for fixture in now - before:
-            self._open[fixture] = FixtureSpan(self._running, least, hits)
+            # It is open already if another fixture asked for it, or it has a new parameter.
+            first, last, own = self._open.get(fixture, FixtureSpan(self._running, 0, set()))
+            self._open[fixture] = FixtureSpan(first, max(last, least), own | hits)
         if now == before:
             self._spans.append(FixtureSpan(0, self._last, hits))
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import mmap
-import struct
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
-from itertools import groupby
+from itertools import filterfalse, groupby, islice
 from typing import Literal
 
 from .compiling import MutantCompiler, function_named
 from .confirming import ControlRuns
 from .items import Items
 from .messages import (
+    PROGRESS,
     CompileVerdict,
     MutantEdit,
     OrderedReply,
@@ -46,11 +46,12 @@ class MutantRunner:
         self._items, self._compiler, self._progress = items, compiler, progress
         self._names, self._make_state = names, make_state
         self._controls = ControlRuns(items)
+        self._last: int | None = None
 
     @cached_property
     def _state(self) -> SharedState:
         state = self._make_state()
-        self._items.around_shared = state.ignoring_changes
+        self._items.around_shared = state.running_fixture
         return state
 
     @cached_property
@@ -62,7 +63,7 @@ class MutantRunner:
         state, digests, spent = self._state, [], 0.0
         with self._items.batch():
             for test in self._names.select(request.tests) if request.tests else ():
-                self._failures([test])
+                self._passes(test)
                 if spent < _MOST_DIGEST_SECONDS:
                     started = cpu_time()
                     digests.append((self._names.names[test], state.digest()))
@@ -81,8 +82,8 @@ class MutantRunner:
         with self._items.batch():
             try:
                 with self._swapped_in(request.edit):
-                    failed = self._failures(tests)
-                    is_consistent = not failed or bool(self._failures(failed))
+                    failed = list(islice(filterfalse(self._passes, tests), 1))
+                    is_consistent = not any(map(self._passes, failed))
             except Unswappable:
                 return "unswappable"
             is_consistent = is_consistent and all(map(self._controls.passes, failed))
@@ -103,8 +104,8 @@ class MutantRunner:
             except Unswappable:
                 return "unswappable"
             failed, state_changed = self._run_watching_state(request, order)
-            failed_again = bool(failed) and bool(self._failures(failed[:1]))
-            struct.pack_into("i", self._progress, 0, -1)
+            failed_again = bool(failed) and not self._passes(failed[0], is_rerun=True)
+            PROGRESS.pack_into(self._progress, 0, -1, False)
             if not failed and not self._items.finish():
                 failed = order[-1:]  # A failed last teardown counts against the last test.
             if not failed:  # Join threads as Python does at exit, where an endless one hangs.
@@ -119,23 +120,28 @@ class MutantRunner:
 
     def _run_watching_state(self, request: RunInOrder, order: list[int]) -> tuple[list[int], bool]:
         """The tests that fail, and whether any left shared state otherwise than it should."""
-        names, writers = self._names.names, request.writers
+        names, writers, preparers = self._names.names, request.writers, set(request.preparers)
         tolerated = {index for name in request.tolerated for index in self._names.indices[name]}
         if writers is None:
             return self._failures(order, request.exhaustive, tolerated), False
-        failed, astray = list[int](), False
-        for writer, tests in groupby(order, lambda test: names[test] in writers and names[test]):
-            expected = writers[writer] if writer else None
-            is_watched = not astray and (not writer or expected is not None)
-            if is_watched:
-                self._state.accept()
-            failed += self._failures(list(tests), request.exhaustive, tolerated)
+        state, failed, astray, is_current = self._state, list[int](), False, True
+        alone = writers.keys() | preparers
+        for tests in _stretches(order, lambda test: names[test] in alone):
+            name = names[tests[0]]
+            expected = writers.get(name)
+            is_watched = not astray and (name not in writers or expected is not None)
+            if is_watched and not is_current:
+                state.accept()
+            state.changed_by_fixture, is_current = False, is_watched and name not in writers
+            failed += self._failures(tests, request.exhaustive, tolerated)
             if failed and not request.exhaustive:
                 break
-            if is_watched and writer:
-                astray = self._state.fixtures_changed() or self._state.digest() != expected
+            if state.changed_by_fixture and name not in preparers:
+                astray = True
+            elif is_current:
+                astray = state.changed()
             elif is_watched:
-                astray = self._state.changed()
+                astray = state.fixtures_changed() or state.digest() != expected
         return failed, astray
 
     def _swapped_in(self, edit: MutantEdit) -> AbstractContextManager[None]:
@@ -145,14 +151,25 @@ class MutantRunner:
             return self._functions.with_default(function_named(compiled.original, site), *default)
         return self._functions.with_code(compiled)
 
-    def _failures(
-        self, tests: Sequence[int], exhaustive: bool = False, tolerated: Collection[int] = ()
-    ) -> list[int]:
-        failed = []
+    def _failures(self, tests: Sequence[int], exhaustive: bool, tolerated: Set[int]) -> list[int]:
+        failed: list[int] = []
         for test in tests:
-            struct.pack_into("i", self._progress, 0, test)
-            if not self._items.passes(test) and test not in tolerated:
+            # A failed teardown counts against the test before it.
+            if not self._items.leave_for(test) and self._last is not None:
+                failed += {self._last} - tolerated - set(failed)
+            if (exhaustive or not failed) and not self._passes(test) and test not in tolerated:
                 failed.append(test)
-                if not exhaustive:
-                    break
+            if failed and not exhaustive:
+                break
         return failed
+
+    def _passes(self, test: int, is_rerun: bool = False) -> bool:
+        PROGRESS.pack_into(self._progress, 0, test, is_rerun)
+        self._last = test
+        return self._items.passes(test)
+
+
+def _stretches(order: list[int], is_alone: Callable[[int], bool]) -> Iterator[list[int]]:
+    """Split tests wherever one is left out between them, since it would have seen their state."""
+    groups = groupby(enumerate(order), lambda at: (at[1] - at[0], is_alone(at[1]) and at[0] + 1))
+    return ([test for _, test in group] for _, group in groups)

@@ -48,6 +48,7 @@ class Server:
         self._probes: CoverageProbes | None = None
         self._ignored: set[str] = set()
         self._seeded = False
+        self._offsets: dict[int, int] = {}
         self._handlers: dict[type, Callable[[Any], object]] = {
             messages.LoadSources: self._load_sources,
             messages.PreloadModules: self._preload_modules,
@@ -103,6 +104,9 @@ class Server:
         self._socket.set_inheritable(False)
         if seed:  # A fork reseeds `random`, which would undo the project's own seed.
             random.setstate(seed)
+        for file, offset in self._offsets.items():  # An earlier fork may have read on.
+            with suppress(OSError):
+                os.lseek(file, offset, os.SEEK_SET)
         os.environ["TMPDIR"] = tempfile.tempdir = temporary
         self._send(None)
 
@@ -147,7 +151,7 @@ class Server:
         gc.disable()  # Collection makes a great many objects, and little garbage.
         if request.with_probes:
             self._probes = CoverageProbes(self._files, self._root, self._infection)
-            self._watch = CollectionWatch(self._probes, self._root, self._files)
+            self._watch = CollectionWatch(self._probes, self._root)
 
     def ignores(self, path: str) -> bool:
         return os.path.join(self._root, path) in self._ignored
@@ -161,8 +165,9 @@ class Server:
         self._seeded = random.getstate() != self._random_before
         gc.enable()
         items = make_items()
+        self._offsets = _file_offsets()
         names = TestNames(self._known, items.ids)
-        make_state = partial(SharedState, self._root, items.shared, self._seeded)
+        make_state = partial(SharedState, self._root, items.shared, items.classes, self._seeded)
         if self._probes:
             record = self._record_collection(self._probes)
             recorder = BaselineRecorder(items, self._probes, make_state(), self._files)
@@ -191,6 +196,15 @@ class Server:
             ),
             lines=statement_lines(self._files),
         )
+
+
+def _file_offsets() -> dict[int, int]:
+    """The position in each open file, which a process shares with its forks."""
+    offsets = {}
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        with suppress(OSError):
+            offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+    return offsets
 
 
 def _module_files() -> dict[str, str]:

@@ -9,8 +9,9 @@ from __future__ import annotations
 import functools
 import gc
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
+from itertools import chain
 from operator import is_
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -56,6 +57,7 @@ class StateSnapshot:
         """They are kept alive, so that no new object gets an identity that is known."""
         self._tables: list[Any] = []
         self._holders: list[object] = []
+        self._dicts: list[dict[object, object]] = []
         self._namespaces: list[dict[str, Any]] = []
         self._caches: list[Any] = []
         self._buffers: list[bytearray] = []
@@ -69,8 +71,8 @@ class StateSnapshot:
         other._tables, other._holders = self._tables[:], self._holders[:]
         other._namespaces, other._caches = self._namespaces[:], self._caches[:]
         other._buffers, other._entered = self._buffers[:], self._entered[:]
-        things = [*gc.get_referents(*self._holders, *self._caches), *self._meaningful()]
-        other._add(things, namespaces)
+        other._dicts = self._dicts[:]
+        other._add(self._everything(), namespaces)
         return other
 
     def _add(self, roots: Iterable[object], namespaces: Iterable[dict[str, Any]]) -> None:
@@ -92,29 +94,43 @@ class StateSnapshot:
                 self._entered.append(thing)
                 pending += self._enter(thing)
         self._entries = self._lasting_entries()
-        self._held, self._measures = gc.get_referents(*self._holders), self._measure()
-        self._named, self._meant = gc.get_referents(*self._namespaces), self._meaningful()
+        self._held, self._measures = self._contents(), self._measure()
+        self._named = gc.get_referents(*self._namespaces)
+        self._meant = list(map(_meaningful, self._namespaces))
 
-    def changed(self) -> bool:
-        if not _same(gc.get_referents(*self._holders), self._held):
+    def changed(self, apart: Container[int] = ()) -> bool:
+        """`apart` has the identities of namespaces in which names may be bound anew."""
+        if not _same(self._contents(), self._held):
             return True
         if not _same(named := gc.get_referents(*self._namespaces), self._named):
-            if not _same(self._meaningful(), self._meant):
+            pairs = zip(self._namespaces, self._meant)
+            rebound = [space for space, meant in pairs if not _same(_meaningful(space), meant)]
+            if any(identity(space) not in apart for space in rebound):
                 return True
-            self._named = named
+            self._named = self._named if rebound else named
         return self._measure() != self._measures or not _same(
             self._lasting_entries(), self._entries
         )
 
     def digest(self, extra: object) -> int | None:
         """Describe the present state of the same objects. Forks can compare their digests."""
-        held = gc.get_referents(*self._holders, *self._caches)
-        things = [*held, *self._meaningful(), *self._lasting_entries()]
+        things = [*self._everything(), *self._lasting_entries()]
         return digest(things, self._old, (self._measure(), extra))
 
     @functools.cached_property
     def _old(self) -> set[int]:
-        return set(map(identity, (*self._entered, *self._held, *self._meant)))
+        return set(map(identity, chain(self._entered, self._held, *self._meant)))
+
+    def _contents(self) -> list[object]:
+        """The garbage collector leaves out the keys of a dict that has only strings for keys."""
+        return [
+            *gc.get_referents(*self._holders),
+            *chain.from_iterable(map(dict.keys, self._dicts)),
+        ]
+
+    def _everything(self) -> list[object]:
+        named = chain.from_iterable(map(_meaningful, self._namespaces))
+        return [*self._contents(), *gc.get_referents(*self._caches), *named]
 
     def _lasting_entries(self) -> list[object]:
         """A weak table's entry for an object of one test's own is of no use to any other test."""
@@ -125,10 +141,6 @@ class StateSnapshot:
             if key is not None and (identity(key) in self.known or not _is_mere_instance(key))
             for part in (key, value)
         ]
-
-    def _meaningful(self) -> list[object]:
-        entries = (entry for namespace in self._namespaces for entry in namespace.items())
-        return [part for entry in entries if entry[0] not in _BOOKKEEPING for part in entry]
 
     def _measure(self) -> list[object]:
         misses = (cache.cache_info()[1:] for cache in self._caches)
@@ -145,8 +157,11 @@ class StateSnapshot:
             defaults = [part for part in gc.get_referents(thing) if type(part) in (tuple, dict)]
             return [thing.__dict__, *defaults]
         if issubclass(kind, type):
-            attributes = gc.get_referents(type.__dict__["__dict__"].__get__(thing))[0]
-            return self._enter_namespace(attributes) if _module_of(thing) in self._own else []
+            return (
+                self._enter_namespace(attributes_of(thing))
+                if _module_of(thing) in self._own
+                else []
+            )
         if issubclass(kind, ModuleType) or _module_of(kind).partition(".")[0] in _BOOKKEEPERS:
             return []
         if kind is WeakKeyDictionary:
@@ -162,7 +177,25 @@ class StateSnapshot:
             with suppress(Exception):  # The first look at an instance's dict can create it.
                 object.__getattribute__(thing, "__dict__")
             self._holders += (thing, _SEPARATOR)
+            if issubclass(kind, dict):
+                self._dicts.append(thing)
         return gc.get_referents(thing)
+
+
+def attributes_of(kind: type) -> dict[str, Any]:
+    """The real dict behind a class's `__dict__`."""
+    attributes: dict[str, Any] = gc.get_referents(type.__dict__["__dict__"].__get__(kind))[0]
+    return attributes
+
+
+def _meaningful(namespace: dict[str, Any]) -> list[object]:
+    """Its names and values. An import binds a module in its package, which changes nothing."""
+    return [
+        part
+        for entry in [*namespace.items()]
+        if entry[0] not in _BOOKKEEPING and type(entry[1]) is not ModuleType
+        for part in entry
+    ]
 
 
 def _is_mere_instance(thing: object) -> bool:

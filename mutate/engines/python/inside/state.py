@@ -6,26 +6,29 @@ import os
 import random
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 from .digest import identity
-from .snapshot import StateSnapshot
+from .snapshot import StateSnapshot, attributes_of
 
 _OUR_VARIABLES = dict.fromkeys((b"TMPDIR", b"PYTEST_CURRENT_TEST"))
 _DEFAULT_DECIMALS = (28, "ROUND_HALF_EVEN")
 
 
 class SharedState:
-    """Covers the modules whose paths start with `root`. `fixtures` is `Items.shared`."""
+    """Covers the modules under `root`. `fixtures` and `classes` are those of `Items`."""
 
     def __init__(
-        self, root: str | tuple[str, ...], fixtures: dict[object, object], seeded: bool
+        self, root: str, fixtures: dict[object, object], classes: Iterable[type], seeded: bool
     ) -> None:
         self._root, self._values, self._seeded = root, fixtures, seeded
-        self._fixtures: list[StateSnapshot] = []
+        self._test_classes = {identity(attributes_of(each)) for each in classes}
+        self._fixtures: dict[object, StateSnapshot] = {}
+        self.changed_by_fixture = False
+        """Whether a shared fixture has changed more than its own value and its test class."""
         self._globals_changed_earlier = self._fixtures_changed_earlier = False
         self._own, self._module_count = frozenset[str](), 0
         self._modules = StateSnapshot((), {identity(sys.modules), identity(os.environ)}, self._own)
@@ -39,7 +42,10 @@ class SharedState:
         return self._globals_changed_earlier or self._globals_differ()
 
     def fixtures_changed(self) -> bool:
-        return self._fixtures_changed_earlier or any(each.changed() for each in self._fixtures)
+        return self._fixtures_changed_earlier or self._fixtures_differ()
+
+    def known_modules_changed(self) -> bool:
+        return self._modules.changed() or self._settings() != self._process
 
     def digest(self) -> int | None:
         """Describe the modules and settings, so that forks of this process can compare theirs."""
@@ -52,15 +58,20 @@ class SharedState:
         self._globals_changed_earlier = self._fixtures_changed_earlier = False
         if self._globals_differ():
             self._take()
-        self._fixtures = [self.snapshot(self._values.values())]
+        values = self._values.items()
+        self._fixtures = {key: self.snapshot([value]) for key, value in values if value is not None}
 
     @contextmanager
-    def ignoring_changes(self) -> Iterator[None]:
+    def running_fixture(self) -> Iterator[None]:
         """Do not count a shared fixture's set-up or teardown as a change that a test made."""
         earlier = self.globals_changed(), self.fixtures_changed()
+        if any(earlier):
+            self.accept()
         try:
             yield
         finally:
+            if self._globals_differ(self._test_classes) or self._fixtures_differ():
+                self.changed_by_fixture = True
             self.accept()
             self._globals_changed_earlier, self._fixtures_changed_earlier = earlier
 
@@ -78,13 +89,16 @@ class SharedState:
         self._modules = self._modules.renewed(known, self._own, new)
         self._process = self._settings()
 
-    def _globals_differ(self) -> bool:
+    def _fixtures_differ(self) -> bool:
+        return any(key in self._values and each.changed() for key, each in self._fixtures.items())
+
+    def _globals_differ(self, apart: Container[int] = ()) -> bool:
         if len(sys.modules) != self._module_count:
             if modules_under(self._root).keys() != self._own:
                 return True
             self._module_count = len(sys.modules)
             self._modules.known |= _namespace_ids()
-        return self._modules.changed() or self._settings() != self._process
+        return self._modules.changed(apart) or self._settings() != self._process
 
     def _settings(self) -> list[object]:
         try:
@@ -107,7 +121,7 @@ def _namespace_ids() -> set[int]:
     return {identity(namespace_of(module)) for module in list(sys.modules.values())}
 
 
-def modules_under(root: str | tuple[str, ...]) -> dict[str, dict[str, Any]]:
+def modules_under(root: str) -> dict[str, dict[str, Any]]:
     found = {name: namespace_of(module) for name, module in list(sys.modules.items())}
     return {name: of for name, of in found.items() if str(of.get("__file__")).startswith(root)}
 

@@ -18,6 +18,7 @@ class UnittestItems:
     def __init__(self, tests: list[unittest.TestCase]) -> None:
         self._tests = tests
         self.ids = [id_of(test) for test in tests]
+        self.classes: set[type] = set(map(type, tests))
         self.shared: dict[object, object] = {}
         self.around_shared: Callable[[], Any] = ExitStack
         self.skipped = False
@@ -39,61 +40,59 @@ class UnittestItems:
             os.dup2(nowhere.fileno(), 2)
         yield
 
+    def leave_for(self, index: int) -> bool:
+        return self._leave(self._tests[index])
+
     def passes(self, index: int, all_hooks: bool = False) -> bool:
-        test, outcome = copy.copy(self._tests[index]), self._fixtures
+        test, fixtures = copy.copy(self._tests[index]), self._fixtures
+        if not self._leave(test):
+            return False
         try:
-            if type(test) is not outcome._previousTestClass:
-                self._enter_class_of(test)
-            if outcome._moduleSetUpFailed or getattr(type(test), "_classSetupFailed", False):
-                self.skipped = bool(outcome.skipped)
-                return bool(outcome.wasSuccessful())
-            test(own := _Outcome())
+            if type(test) not in self.shared:
+                self._enter(test)
+            # Where set-up fails or skips, that is the outcome of each test that needs it.
+            if fixtures._moduleSetUpFailed or getattr(type(test), "_classSetupFailed", False):
+                outcome = fixtures
+            else:
+                test(outcome := _Outcome())
         except BaseException:
             return False
-        self.skipped = bool(own.skipped or own.expectedFailures)
-        return own.wasSuccessful() and self._fixtures_passed()
+        self.skipped = bool(outcome.skipped or outcome.expectedFailures)
+        return bool(outcome.wasSuccessful())
 
     def finish(self) -> bool:
-        try:
-            self._leave_class(None)
-            with self.around_shared():
-                self._steps._handleModuleTearDown(self._fixtures)
-                self.shared.clear()
-        except BaseException:
-            return False
-        self._fixtures._previousTestClass = None
-        return self._fixtures_passed()
+        return self._leave(None)
 
     def left_stray_error(self) -> bool:
         return False
 
-    def _enter_class_of(self, test: unittest.TestCase) -> None:
-        outcome, kind = self._fixtures, type(test)
-        if not outcome._moduleSetUpFailed or kind.__module__ not in self.shared:
-            self._fixtures_passed()
-        self._leave_class(test)
+    def _enter(self, test: unittest.TestCase) -> None:
+        fixtures, kind = self._fixtures, type(test)
+        if kind.__module__ not in self.shared or not fixtures._moduleSetUpFailed:
+            fixtures.errors, fixtures.skipped = [], []
         if kind.__module__ not in self.shared:
             with self.around_shared():
-                self._steps._handleModuleFixture(test, outcome)
-                self.shared.clear()
+                self._steps._handleModuleFixture(test, fixtures)
                 self.shared[kind.__module__] = None
         with self.around_shared():
-            self._steps._handleClassSetUp(test, outcome)
+            self._steps._handleClassSetUp(test, fixtures)
             self.shared[kind] = None
-        outcome._previousTestClass = kind
+        fixtures._previousTestClass = kind
 
-    def _leave_class(self, next_test: unittest.TestCase | None) -> None:
-        if kind := self._fixtures._previousTestClass:
+    def _leave(self, next_test: unittest.TestCase | None) -> bool:
+        fixtures = self._fixtures
+        kind, errors = fixtures._previousTestClass, len(fixtures.errors)
+        if kind is type(next_test) or kind not in self.shared:
+            return True
+        with self.around_shared():
+            del self.shared[kind]
+            self._steps._tearDownPreviousClass(next_test, fixtures)
+        if type(next_test).__module__ != kind.__module__:
             with self.around_shared():
-                self._steps._tearDownPreviousClass(next_test, self._fixtures)
-                del self.shared[kind]
-
-    def _fixtures_passed(self) -> bool:
-        """Say how they have done since the last call."""
-        outcome = self._fixtures
-        passed: bool = outcome.wasSuccessful()
-        outcome.errors, outcome.failures, outcome.skipped = [], [], []
-        return passed
+                self.shared.clear()
+                self._steps._handleModuleTearDown(fixtures)
+            fixtures._previousTestClass = None
+        return len(fixtures.errors) == errors
 
 
 class _Outcome(unittest.TestResult):
