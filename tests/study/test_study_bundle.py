@@ -16,6 +16,7 @@ def exported(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
     for name in DELIVERIES:
         shutil.copytree(FIXTURES / "node" / name / "src", root / name / "src")
+        shutil.copy(FIXTURES / "node" / name / "tsconfig.json", root / name)
     rows = [f"table,=arm {arm},{name}" for arm in range(4) for name in DELIVERIES]
     write(root, {"runs.csv": "\n".join(["task,arm,folder", "table,lost,", *rows])})
     with pytest.MonkeyPatch.context() as patch:
