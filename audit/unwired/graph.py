@@ -58,6 +58,8 @@ class References:
         self._imported = cache(lambda path: set[str]().union(*words(outlines[path].imports)))
         self._idle = {path for one in loads.values() for path in one.idle}
         self._has_star = cache(self._finds_star)
+        self._finds_subclasses = cache(lambda one: bool(_FINDS_SUBCLASSES.search(one.code)))
+        self.resolve = cache(self._resolve)
         for outline in outlines.values():
             self.graph.add_node(outline.module)
             for definition in (*outline.definitions, *outline.aliases):
@@ -92,7 +94,7 @@ class References:
                 yield member
                 yield from self.offered_by(member)
 
-    def resolve(self, word: str, path: str) -> list[Vertex]:
+    def _resolve(self, word: str, path: str) -> list[Vertex]:
         """The top-level definitions that a bare word may mean in a file."""
         candidates = [one for one in self._named.get(word, ()) if one.kind != "method"]
         if not candidates:
@@ -220,7 +222,7 @@ class References:
         users = (one for one in self.graph.predecessors(base) if isinstance(one, Definition))
         members = self.members.get(base, ())
         return any(member.word == "__init_subclass__" for member in members) or any(
-            _FINDS_SUBCLASSES.search(one.code) for one in (*members, *users)
+            map(self._finds_subclasses, (*members, *users))
         )
 
     def _is_duck_typed(self, made: Definition) -> bool:

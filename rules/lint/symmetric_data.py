@@ -33,8 +33,13 @@ def _hides_order(check: Check, test: Facts) -> str | None:
         for term in test.scope.reach([check.claim])
         if term.kind == "call" and test.body.holds(term) and test.scope.origin(term) != "plain"
     ]
-    if any(_shows_order(other, test) for call in calls for other in test.calls_elsewhere(call)):
-        return None
+    # Searching the file is slow, so it is done only for a test that would be reported.
+    others = (other for call in calls for other in test.calls_elsewhere(call))
+    why = _why_symmetric(calls, check, test)
+    return why if why and not any(_shows_order(other, test) for other in others) else None
+
+
+def _why_symmetric(calls: list[Term], check: Check, test: Facts) -> str | None:
     inputs = [test.scope.value(given) for call in calls for given in call.arguments]
     inputs = [given for given in inputs if given.kind != "call"]
     call_words = " ".join(words(call.name) for call in calls)
