@@ -62,8 +62,8 @@ def test_the_bundle_needs_nothing_of_the_image(tmp_path):
 
     def inside(*words):
         engine = [shutil.which("bwrap"), "--unshare-all", "--proc", "/proc", "--dev", "/dev"]
-        engine += ["--tmpfs", "/tmp", *mounts, "--bind", work, "/work", "--chdir", "/work"]
-        env = {"PATH": "/usr/bin:/bin", "HOME": "/tmp", "PYTHONPATH": "/work/older"}
+        engine += ["--tmpfs", "/tmp", *mounts, "--bind", work, "/shop", "--chdir", "/shop"]
+        env = {"PATH": "/usr/bin:/bin", "HOME": "/tmp", "PYTHONPATH": "/shop/older"}
         done = subprocess.run([*engine, *words], env=env, capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
 

@@ -78,7 +78,7 @@ class MutantDecider:
             tests = suite.with_needs(likely)
         else:
             return None
-        later = suite.total_seconds if plan.why_whole_suite else suite.seconds_of(plan.tests)
+        later = plan.seconds_to_survive(suite)
         risk = 0 if swapped.failed is not None else suite.seconds_of(tests) + _FORK_SECONDS
         if whole.route == "fork" and suite.seconds_of(tests) + risk > later:
             return None

@@ -36,6 +36,9 @@ class MutantPlan:
     differs: bool | None
     """Whether the mutated expression ever had another value, where that is known."""
 
+    def seconds_to_survive(self, suite: SuiteProfile) -> float:
+        return suite.total_seconds if self.why_whole_suite else suite.seconds_of(self.tests)
+
 
 class _InfectedCode(NamedTuple):
     """Where the mutant runs, and the infection checks did not show that it changes nothing."""

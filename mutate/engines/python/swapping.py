@@ -68,7 +68,7 @@ def _tests_to_try(context: WarmContext, plan: MutantPlan) -> list[int]:
         order = sorted(test for test in tests if test < first_other)
     else:
         order = context.ranking.ranked(plan, tests)
-    later = suite.total_seconds if plan.why_whole_suite else suite.seconds_of(plan.tests)
+    later = plan.seconds_to_survive(suite)
     spent = list(accumulate(map(suite.seconds.__getitem__, order)))
     return order[: max(1, bisect(spent, _LEAST_SECONDS + _SHARE * later))]
 

@@ -44,8 +44,8 @@ class SharedState:
     def fixtures_changed(self) -> bool:
         return self._fixtures_changed_earlier or self._fixtures_differ()
 
-    def known_modules_changed(self) -> bool:
-        return self._modules.changed() or self._settings() != self._process
+    def known_modules_changed(self, apart: Container[int] = ()) -> bool:
+        return self._modules.changed(apart) or self._settings() != self._process
 
     def digest(self) -> int | None:
         """Describe the modules and settings, so that forks of this process can compare theirs."""
@@ -98,7 +98,7 @@ class SharedState:
                 return True
             self._module_count = len(sys.modules)
             self._modules.known |= _namespace_ids()
-        return self._modules.changed(apart) or self._settings() != self._process
+        return self.known_modules_changed(apart)
 
     def _settings(self) -> list[object]:
         try:
