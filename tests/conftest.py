@@ -18,6 +18,9 @@ def _own_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")
+    # Test tools word their failures and treat their snapshots differently where they see a CI.
+    for name in ("CI", "BUILD_NUMBER"):
+        monkeypatch.delenv(name, raising=False)
     # Our own plugins would add a third of a second to every trial.
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 

@@ -86,6 +86,10 @@ def test_a_saved_task_gives_the_grade_that_it_gave(study):
     ran = deadload("grade", "tasks/fees", "runs/fees-plain.patch", "--no-sandbox", cwd=study)
     saved = read(study / "grade.json")
     assert (ran.code, ran.report["inputs"]) == (1, saved["inputs"])
+    # After its first line, a failure's message is the advice of whichever pytest is installed.
+    for grade in (saved["grade"], ran.report["grade"]):
+        for test in grade["unmet"]:
+            test["message"] = test["message"].partition("\n")[0]
     assert leaves(saved["grade"]) - leaves(ran.report["grade"]) == set()
 
 
