@@ -2,6 +2,10 @@
 
 Static checks come first, then the test runs that can raise a finding, and last those that cannot,
 which share one time budget.
+
+The calls that the baseline recorded withdraw unwired code that was seen in use. The budget goes to
+forged answers, hollow tests, no-ops, mutants and single hunks. With `fail_under` or `--verify`,
+mutation can raise a finding, so it runs earlier.
 """
 
 import dataclasses

@@ -3,6 +3,9 @@
 Each folder that the user can write to gets an overlay, which lasts as long as the process.
 Unlike the sandbox this guards against accidents only: the network, the other processes and the
 environment stay as they are.
+
+Go's build cache is really written, and a folder with a mount below it is read-only. Renaming a
+folder that was there before fails, as it does between disks.
 """
 
 import os

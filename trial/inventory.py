@@ -1,4 +1,11 @@
-"""What a copy of a project holds: its own files, and as much of its repository as is cheap."""
+"""What a copy of a project holds: its own files, and as much of its repository as is cheap.
+
+Files keep their modes and times, and ignored ones are included. A file that git tracks is there
+even in a folder such as `node_modules`. Caches, `.tox`, and the `target` of Cargo or Maven are left
+out. A link into the tree leads into the copy. A virtual environment becomes a thin one, which finds
+the original's packages and takes what a test installs. If the repository around the project is too
+large, its untracked folders are left out first, and then the farthest.
+"""
 
 import heapq
 import os

@@ -1,4 +1,8 @@
-"""Finding the processes of a trial after its supervisor was killed, by a variable they inherit."""
+"""Finding the processes of a trial after its supervisor was killed, by a variable they inherit.
+
+They are found at once, or by the next run. One that cleared `DEADLOAD_TRIAL` from its environment
+escapes, unless it is in the sandbox.
+"""
 
 import os
 from contextlib import suppress

@@ -2,6 +2,9 @@
 
 It has its own references, index and settings. The objects are in a store that all workers share.
 That store is a copy too, since git updates the times of files in a store that it only borrows.
+
+A test may commit, tag or collect garbage, and the next trial starts without that. The copy has no
+hooks, and a push to one of the user's remotes fails. Git sees a trial's edit as a change.
 """
 
 import os

@@ -2,6 +2,11 @@
 
 Small files are copied for each workspace. The rest are placeholders, which all workspaces share
 through hard links. No file is ever linked to the original, so no test can write to that.
+
+After a test has written to a shared file, each worker gets its own copy. A trial that runs during
+that first write can see it. The kernel waits 45 seconds for a placeholder to be filled
+(`fs.lease-break-time`). If that takes longer, or the original is gone, the check is not evaluated.
+A program that opens a placeholder with `O_NONBLOCK` is told to try again.
 """
 
 import os

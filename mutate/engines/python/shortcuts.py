@@ -1,4 +1,12 @@
-"""The switches of the engine's shortcuts, by which their gains are measured."""
+"""The switches of the engine's shortcuts, by which their gains are measured.
+
+- `swap` looks for a killer before any fork is made.
+- `expression` checks the expression around the edit for infection, if it is made of names, stored
+  attributes, constants, operators, `len`, `isinstance` and string methods, on built-in values.
+- `default` skips a test in which every call passes its own value for a mutated default.
+- `digest` compares the state that an infected writer leaves with the original's, which spares a run
+  of the whole suite.
+"""
 
 import os
 

@@ -1,6 +1,9 @@
 """Calling a test and its own fixtures directly, where that is all that pytest would do.
 
 pytest spends a few hundred microseconds on each test, and most tests take far less than that.
+
+pytest's warning filters, capture and log handler stay in place. A test with marks, a built-in
+fixture such as `capsys`, or a plugin that hooks into running tests takes pytest's whole protocol.
 """
 
 from __future__ import annotations
