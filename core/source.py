@@ -153,7 +153,7 @@ def _decode_python(raw: bytes) -> tuple[str, str]:
 
 
 def _decode_undeclared(raw: bytes) -> tuple[str, str]:
-    """Return the text and its encoding: the one that a BOM names, else UTF-8, else Latin-1."""
+    """Return the text and its encoding: a BOM's, else UTF-8, else the locale's, else Latin-1."""
     # By name, webencodings would take Latin-1 for Windows-1252, which cannot hold every byte.
     guessed = codecs.lookup(guess_decode(raw)[1])
     text, used = webencodings.decode(raw, webencodings.Encoding(guessed.name, guessed), "strict")

@@ -1,4 +1,9 @@
-"""JavaScript's mutation operators. TypeScript's grammar extends this one, and shares them."""
+"""JavaScript's mutation operators. TypeScript's grammar extends this one, and shares them.
+
+Left alone are types, enums and declarations; imports, `require` and `import.meta` calls;
+directives, property names and the text of tagged templates; calls of `console` or a logger; and
+`if (import.meta.vitest)` blocks.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
