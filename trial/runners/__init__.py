@@ -8,6 +8,6 @@ its `kind` with a `NodeTool`, as `node/jest.py` does. Its reporter goes in `node
 
 A runner gives an outcome for each test, and a run with no whole report has crashed. A second test
 with the same id gets ` (2)`. Rust's tests and Go's packages run one at a time, so that a mutant
-which fails one test and hangs another always gets the same status. Building counts neither toward a
-trial's time limit nor toward the baseline that the limit comes from: only `timeout` bounds it.
+which fails one test and hangs another always gets the same status. A compiled language's build is
+outside a trial's time limit and the baseline that it comes from: only `timeout` bounds it.
 """
