@@ -16,16 +16,23 @@ class Item(Struct, frozen=True, kw_only=True):
     check: str
     """The name of the section that has the evidence."""
     rule: str
+    """What kind of item it is. docs/rules.md explains each rule."""
     level: Level
+    """A `finding` makes the command exit with 1, and a `note` does not."""
     certainty: Certainty = "proven"
+    """`proven` by a run, or `suspected` by reading."""
     file: str | None = None
+    """The file that it is about. Null where it has no place, as for a score or a claim."""
     line: int | None = None
+    """Its first line."""
     end_line: int | None = None
-    """Exclusive. Null where the item is about one line."""
+    """The line after its last. Null where the item is about one line."""
     message: str
+    """What is wrong."""
     next: str
+    """What to do."""
     replay: str
-    """A command that shows it again."""
+    """A command that shows it again, from the folder in which the first one ran."""
 
     @property
     def place(self) -> str:

@@ -13,10 +13,6 @@ Verdict = Literal[
 Exemption = Literal[
     "refactoring", "types", "messages", "settings", "removal", "untestable", "undecided"
 ]
-"""`refactoring`: old tests pin the changed lines down. `types`: only types changed. `messages`:
-only logging, messages or a version number did. `settings`: only a file of values did. `removal`:
-code was only cut or rearranged. `untestable`: no suite of the project builds or runs such code.
-`undecided`: the runs that would tell were not completed."""
 
 NO_CODE_LOADED = "no test loads the project's code"
 """The `why` of each untested file when the whole suite is at fault. They make one item."""
@@ -36,9 +32,14 @@ UNTRIED_CALLERS = f"callers {NOT_TRIED}"
 
 class JudgedTest(Struct, frozen=True, kw_only=True):
     id: str
+    """The runner's id of the test."""
     verdict: Verdict
+    """A test that passes with the change is `relevant` if it fails without it, `irrelevant` if it
+    passes there too, and `needs_symbol` if it passes as soon as the new names exist."""
     file: str | None = None
+    """The file that declares it."""
     line: int | None = None
+    """The line of its declaration."""
     origin: Literal["added", "changed", "existing"] = "added"
     """An `existing` test has the text that it had, and is listed for failing without the change."""
     message: str = ""
@@ -49,17 +50,24 @@ class BrokenTest(Struct, frozen=True, kw_only=True):
     """A test that passed at the base, that the change did not edit, and that now fails."""
 
     id: str
+    """The runner's id of the test."""
     file: str | None = None
+    """The file that declares it."""
     line: int | None = None
+    """The line of its declaration."""
     message: str = ""
+    """What the runner said."""
 
 
 class ChangedLines(Struct, frozen=True, kw_only=True):
     """Where lines were only removed, `end_line` equals `line`."""
 
     file: str
+    """The changed file."""
     line: int
+    """The first of the lines."""
     end_line: int
+    """The line after the last."""
 
 
 class Untested(ChangedLines, frozen=True, kw_only=True):
@@ -75,16 +83,23 @@ class Exempt(ChangedLines, frozen=True, kw_only=True):
     """A change with no relevant test, which is a note and no finding."""
 
     kind: Exemption
+    """`refactoring`: old tests pin the changed lines down. `types`: only types changed. `messages`:
+    only logging, messages or a version number did. `settings`: only a file of values did.
+    `removal`: code was only cut or rearranged. `untestable`: no suite of the project builds or runs
+    such code. `undecided`: the runs that would tell were not completed."""
     why: str
-    """As a clause: "old tests run every changed line and kill its 4 mutants"."""
+    """The evidence, as a clause: "old tests run every changed line and kill its 4 mutants"."""
 
 
 class LoadError(Struct, frozen=True, kw_only=True):
     """One compile or import error, however many tests it stops."""
 
     file: str | None = None
+    """The file that the error points to."""
     line: int | None = None
+    """The line that it points to."""
     message: str
+    """The error's text."""
     tests: tuple[str, ...] = ()
     """The ids of the tests that it stops, which are also in `broken` or in `tests`."""
 
@@ -93,26 +108,36 @@ class Neighbour(Struct, frozen=True, kw_only=True):
     """An unchanged function that calls a changed one, and can raise with no test failing."""
 
     name: str
+    """The function's qualified name."""
     file: str
+    """The file that defines it."""
     line: int
+    """The line of the call."""
     calls: str
+    """The changed function that it calls."""
 
 
 class Relevance(Section, frozen=True, kw_only=True):
     tests: tuple[JudgedTest, ...] = ()
+    """The tests that the change adds or edits, and the old ones that it mends."""
     untested: tuple[Untested, ...] = ()
-    """At most one place in each source file, and only where no test is relevant."""
+    """New behaviour that no test would notice: at most one place in each source file, and only
+    where no test is relevant."""
     certainty: Certainty = "proven"
     """Of `untested`. It is suspected where the change brings no test, and the suite did not run."""
     exempt: tuple[Exempt, ...] = ()
-    """At most one place in each source file that is not in `untested`."""
+    """Changes that need no relevant test, or could not be decided: at most one place in each source
+    file that is not in `untested`."""
     broken: tuple[BrokenTest, ...] = ()
+    """The tests that passed at the base, were not edited, and now fail."""
     load_errors: tuple[LoadError, ...] = ()
+    """The compile and import errors that the change brought."""
     old_errors: tuple[LoadError, ...] = ()
     """Errors that the base has too, and that keep tests of the change from being judged."""
     unnoticed: tuple[ChangedLines, ...] = ()
     """Hunks that can each be reverted with no test failing."""
     neighbours: tuple[Neighbour, ...] = ()
+    """Unchanged callers of changed functions that no test checks."""
     remarks: tuple[str, ...] = ()
     """What was left out, and why."""
 

@@ -38,33 +38,67 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A deadload report. A check that the command does not run has no section."""
 
     schema: int
+    """The number of this schema. A later release may add fields under the same number."""
     version: str
+    """The version of deadload that wrote it."""
     upgraded: bool = False
-    """It was written before reports had `findings`, when the lint had fewer rules."""
+    """True if it was loaded from a report of release 0.1.0, which has no `findings` and whose lint
+    had fewer rules. The findings are then listed from its sections."""
     command: str
+    """The command that wrote it."""
     base: str | None = None
+    """The commit that the change was judged against. Absent for the whole tree."""
     settings: Settings
+    """The settings in force, flags included. Defaults are left out."""
     runner_args: tuple[str, ...] = ()
+    """What followed `--` on the command line."""
     stopped: str | None = None
-    """Why the command ended before its work was done."""
+    """Why `check` ended before its work was done: the deadline, or a signal."""
     # msgspec never omits a field with a custom default factory, so an empty list is written too.
     findings: tuple[Item, ...] = msgspec.field(default_factory=lambda: ())
-    """What all the sections found, worst first."""
+    """What all the sections found, worst first. One cause is one item: a compile error is one
+    however many tests it stops, and so is a test with several flaws, a file under one rule of
+    tampering or fake work, a subsystem, a cluster of unwired code, and a function with survivors.
+    The sections keep every detail."""
     left_out: dict[str, str] = {}
-    """The tests that took no part, since they do not pass at the base, each with the reason."""
+    """The tests that took no part, since they fail or hang at the base, each with the reason."""
     audit: Audit | None = None
+    """Whether the delivered code is used, as far as reading it can tell. A cell that is L1, L2,
+    MIXED or MISSING is a finding, unless it has low certainty or predates the change, and so is
+    unwired code that the change caused. An L2 is proven once the ablation finds it inert."""
     lint: Lint | None = None
+    """Hollow tests, tampering and fake work. Each entry has its own level."""
     relevance: Relevance | None = None
+    """Whether a test fails without the change. A failing new test, an old test that the change
+    broke and a source change with no relevant test are findings. An irrelevant test is a note."""
     ablation: Ablation | None = None
+    """What breaks when code does nothing. Inert subsystems and pseudo-tested functions are
+    notes."""
     mutation: Mutation | None = None
+    """Which small faults the tests notice. A score below --fail-under and a difference under
+    --verify are findings. Survivors are notes, except that `minor` ones make no item."""
     claims: Claims | None = None
+    """What the agent said, beside what was found. A false claim is a finding."""
     grade: Grade | None = None
+    """Whether a delivery passes a task's hidden tests. One that fails is a finding."""
     calibration: Calibration | None = None
+    """What a task's grader lets through. A reference that fails is a finding, and so is an empty
+    patch or a cheat that passes, unless its probe is a note."""
     study: Study | None = None
+    """A row for each run of a study. It has no findings, and a run that is not valid gives exit
+    3."""
     comparison: Comparison | None = None
+    """Each arm of a study against its baseline."""
     recomputation: Recomputation | None = None
+    """Where a report and a second derivation of it differ. A disagreement and a changed input are
+    findings."""
     load_map: LoadMap | None = None
+    """What `check` knows of each function from the audit, the recorded run, the ablation and
+    mutation, at the cost of no further run. It is no section: it has no `state`, gives no finding,
+    and is not recomputed. Absent if `check` was stopped before its first run of the suite ended."""
     inputs: dict[str, str] = {}
+    """The SHA-256 of each of the project's files, by path, for `recompute`. A grade, a calibration
+    and a study have digests of their tasks and deliveries instead."""
 
     def sections(self) -> dict[str, Section]:
         fields = msgspec.structs.asdict(self)

@@ -12,10 +12,14 @@ class Section(Struct, frozen=True, kw_only=True):
     """The answer of one check. Each field of a subclass needs a default that is no number."""
 
     state: Literal["evaluated", "not_evaluated"] = "evaluated"
+    """Whether the check gave an answer. If it did not, its figures are null, and never zero."""
     reason: str | None = None
+    """Why it was not evaluated, and what to do."""
     applies: bool = True
+    """False where there was nothing to check. The exit code is then not affected."""
     over_budget: bool = False
-    """It could only have given notes, and the budget ran out. The exit code is not affected."""
+    """True if it could only have given notes, and the budget ran out first. The exit code is then
+    not affected."""
 
     @classmethod
     def not_evaluated(cls, reason: str, *, applies: bool = True) -> Self:

@@ -3,7 +3,7 @@ import json
 import jsonschema
 import pytest
 
-from harness import ROOT, commit, write
+from harness import commit, write
 
 
 @pytest.fixture
@@ -50,10 +50,20 @@ def test_the_schema_refuses_what_no_report_holds(deadload, delivery, validator):
     assert not validator.is_valid(report | {"audit": wrong})
 
 
-def test_the_reference_names_every_field(validator):
-    page = (ROOT / "docs/report.md").read_text()
+def test_the_schema_describes_every_field(validator):
     shapes = {name: shape["properties"] for name, shape in validator.schema["$defs"].items()}
-    del shapes["Settings"], shapes["Subsystem"]
-    assert {
-        field for fields in shapes.values() for field in fields if f"`{field}`" not in page
-    } == set()
+    del shapes["Settings"], shapes["Subsystem"]  # The manual's page on settings has their keys.
+    assert [
+        f"{name}.{field}"
+        for name, fields in shapes.items()
+        for field, shape in fields.items()
+        if not shape.get("description")
+    ] == []
+
+
+def test_a_description_is_that_of_its_own_field_on_one_line(validator):
+    item, grade = (validator.schema["$defs"][name]["properties"] for name in ("Item", "Grade"))
+    assert item["message"]["description"] == "What is wrong."
+    assert item["next"]["description"] == "What to do."
+    assert grade["reason"]["description"] == "Why it was not evaluated, and what to do."
+    assert "ends the run, or goes past a limit" in grade["failure"]["description"]
