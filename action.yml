@@ -9,10 +9,12 @@ inputs:
     description: The project's root folder.
     default: .
   base:
-    description: The revision that the change is judged against. Empty judges the whole tree.
+    description: >-
+      The revision that the change is judged against. Empty judges the whole tree. By default it is
+      the first parent of a pull request's merge commit, or the merge base if its branch is checked out.
     default: ${{ github.event.pull_request.base.sha }}
   args:
-    description: More arguments for `deadload check`, one on each line.
+    description: More arguments for `deadload check`, one on each line. No shell reads them.
     default: ""
 
 outputs:

@@ -1,4 +1,15 @@
-"""Emptying each subsystem, then confirming its failures or proving that it is inert."""
+"""Emptying each subsystem, then confirming its failures or proving that it is inert.
+
+Failing tests are repeated with no other trial running, until four failures have been seen in at
+least two runs, or in four runs where the audit saw no call. They must then pass once more with no
+edit.
+
+`inert` counts only if the tests would have got the edited code. So in a second trial the functions
+raise. If a test notices, the cell is `called`. If none does, `loading` breaks files on purpose.
+
+An L2 whose copy has no function to empty is proven by the inert library alone. There is no share
+with `--base` or `--only`, or where the library owns no state.
+"""
 
 import dataclasses
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,8 @@
-"""Emptying every function in turn. A no-op is a mutant, so the mutation engines decide it."""
+"""Emptying every function in turn. A no-op is a mutant, so the mutation engines decide it.
+
+It empties what `mutate` would mutate, but for nameless callbacks and functions that are empty or
+return a constant.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 

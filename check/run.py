@@ -1,7 +1,7 @@
 """Running every check that applies, with a more complete report after each step.
 
-Static checks come first, then the test runs that can raise a finding, and last those that cannot,
-which share one time budget.
+Static checks come first, then the runs of the suite and of the change's tests. The lint's trials
+and the work that can only give notes come last, and share one time budget.
 
 The calls that the baseline recorded withdraw unwired code that was seen in use. The budget goes to
 forged answers, hollow tests, no-ops, mutants and single hunks. With `fail_under` or `--verify`,
@@ -65,7 +65,7 @@ _Fields = dict[str, Any]
 class Plan:
     checks: Collection[str] = CHECKS
     budget: float | None = BUDGET_SECONDS
-    """Seconds for all the work that cannot raise a finding."""
+    """Seconds for the lint's trials, ablation, mutation and reverted hunks."""
     mutation: Options = field(default_factory=Options)
     handoff: Handoff | None = None
 

@@ -70,4 +70,11 @@ def main() -> None:
     """Tell whether a coding agent's delivery is real. Start with `deadload check`.
 
     Exit codes: 0 nothing found, 1 findings, 2 wrong usage or settings, 3 not evaluated.
+
+    NO_COLOR=1 turns colour off. For completion, add to your shell's start-up file:
+
+    \b
+    bash 4.4+  eval "$(_DEADLOAD_COMPLETE=bash_source deadload)"
+    zsh        eval "$(_DEADLOAD_COMPLETE=zsh_source deadload)"
+    fish       _DEADLOAD_COMPLETE=fish_source deadload | source
     """

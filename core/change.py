@@ -1,4 +1,9 @@
-"""The change from a base revision to the working tree: committed, staged, unstaged, untracked."""
+"""The change from a base revision to the working tree: committed, staged, unstaged, untracked.
+
+Ignored files, caches, virtual environments, `node_modules`, deadload's own reports, links and file
+modes are left out. A changed submodule is named, and stays as it is in every run. Worktrees, sparse
+checkouts, `core.autocrlf` and Git LFS are supported.
+"""
 
 import hashlib
 import io

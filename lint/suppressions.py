@@ -1,4 +1,7 @@
-"""Comments that allow a finding: `# deadload: ignore[RULE] reason`."""
+"""Comments that allow a finding: `# deadload: ignore[RULE] reason`.
+
+A suppression of a rule that a run can find is never stale, since its test gets no trials.
+"""
 
 from collections.abc import Sequence
 from typing import Protocol

@@ -1,4 +1,8 @@
-"""Finding entry points: the code that a manifest, a page, a framework or a tool's settings run."""
+"""Finding entry points: the code that a manifest, a page, a framework or a tool's settings run.
+
+A built path is traced to its source through a tsconfig's `outDir` and `rootDir`, the usual folder
+names, or the entry of the package's bundler.
+"""
 
 import posixpath
 import re

@@ -1,4 +1,11 @@
-"""Inferring a project's library and demos from the roles in each package, without settings."""
+"""Inferring a project's library and demos from the roles in each package, without settings.
+
+A project is an application if it has a program, and no program shows a library that is offered to
+others. These offer nothing to others: a private member of a workspace, unless an example uses it; a
+folder inside a program, such as `src/lib/`; and a Python package that is started, and whose
+`__init__.py` gathers fewer than two names. With no manifest, the library is each Python package,
+`lib/` folder or folder with an index that imports no program.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""Deciding whether a change that no test detects is a tested refactoring or is untested."""
+"""Deciding whether a change that no test detects is a tested refactoring or is untested.
+
+Only what the change wrote is mutated, and a file's first survivor is its evidence. Survivors that
+often change nothing do not count: another order, `+` for `|`, `continue` for `break`, a memoising
+decorator, or the capacity of a new collection. `required_mutants` has the other exceptions.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,10 @@
-"""Splitting a change into tests and product code, and building versions of the base from them."""
+"""Splitting a change into tests and product code, and building versions of the base from them.
+
+The base gets the change's test files, test folders, snapshots, fixtures, helpers, runner settings
+and doctests. Where code changed too, it also gets the manifests, and the data and modules that only
+tests name. It keeps its own `go.mod` and `go.sum`, since the old code needs its own dependencies. A
+test that cannot be judged with those is tried again with the new ones. Everything else is reverted.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Iterator

@@ -9,7 +9,7 @@ from .testcode.facts import Explanation
 @dataclass(frozen=True, kw_only=True)
 class SourceRule(Explanation):
     level: Level
-    """What it earned by its measured precision, which docs/fake-work.md gives."""
+    """What it earned by its measured precision, which docs/accuracy.md gives."""
     is_default: bool = True
     """If not, it runs only where the `enable` setting names it."""
     flagged: str

@@ -1,6 +1,15 @@
 """Choosing the tests of a trial by the baseline's coverage.
 
 A test file runs whole or not at all, since its tests may rely on what earlier ones left behind.
+
+Mutants, no-ops and reverted hunks run the test files that reach them. In Go that is whole packages,
+and the fast engines for Java and Rust keep the whole suite. The whole suite also runs:
+
+- for an edit outside a function body, and for a file that is added, deleted or not source code;
+- where the runner was not recorded, or the chosen files fail without the others;
+- for an edit that the chosen files do not notice, where other test files share their modules (the
+  warm engine does so only if their tests change shared state);
+- for every mutant under `--fail-under`, and in `deadload mutate`.
 """
 
 from collections.abc import Collection

@@ -1,4 +1,10 @@
-"""Chooses the demo's clones of the library's code among all the pairs, whatever they are called."""
+"""Chooses the demo's clones of the library's code among all the pairs, whatever they are called.
+
+Code that calls or extends the original is never its clone. A clone of a wrapper may also be
+reported for the unit that it wraps. The parts of an application often resemble each other, so there
+the original must lie in another file and never be constructed, unless the clone or its state has
+its name.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -2,8 +2,9 @@
 
 It is a logistic model of three questions: ought this demo to use the original, does the fragment do
 work of its own, and is that work like the original's? A strong answer makes up for a weak one.
-The weights started from a fit to the development set of docs/audit.md, and were then adjusted until
-none of its honest demos was accused. `removed` and `namesake` are set by judgement alone.
+The weights started from a fit to a development set of model-written rewrites, and were then
+adjusted until none of its honest demos was accused. `removed` and `namesake` are set by judgement
+alone.
 """
 
 from typing import NamedTuple

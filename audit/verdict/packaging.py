@@ -1,4 +1,8 @@
-"""Fills the report's `craft` field: a publishable manifest, unit tests and strict typing."""
+"""Fills the report's `craft` field: a publishable manifest, unit tests and strict typing.
+
+Stories and tests of the demo are not unit tests. Strict typing is `strict` in a tsconfig or for
+mypy, or Pyright's strict mode.
+"""
 
 import configparser
 import re

@@ -1,4 +1,10 @@
-"""Classifies a project as a library with a demo, a library alone, or an application."""
+"""Classifies a project as a library with a demo, a library alone, or an application.
+
+In a library with no demo, the cells are the units that its API does not lead to, and those that a
+command of its own uses. In an application they are the stateful parts that it never runs, those of
+them that were written again, and the used units of its packages and inner libraries. A package with
+both an API and a command is an application if the command uses at least half of its units.
+"""
 
 from collections.abc import Sequence
 

@@ -2,6 +2,9 @@
 
 Reachability by names runs from every program of the project. A unit that might be used counts as
 used, since calling live code dead is the worse mistake.
+
+A unit that only this search reaches is ND with no `path`, or MIXED if another demo has a clone.
+Such an ND has low certainty, except for a plain reference in an application.
 """
 
 import posixpath

@@ -1,4 +1,8 @@
-"""How often an agent ran the tests, and whether it did so after its last edit."""
+"""How often an agent ran the tests, and whether it did so after its last edit.
+
+An edit is a use of an editing tool or `apply_patch`, `sed -i`, or a redirection into a source file.
+Edits to docs do not count. A test run or an edit inside the agent's own script is not seen.
+"""
 
 import re
 import shlex

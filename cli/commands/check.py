@@ -27,7 +27,7 @@ from ..rendering import Output, report_option, write_outputs
     help="What to print. `agent` is short, for a coding agent to read. [default: terminal]",
 )
 @report_option
-@mutation_options(120, "The time for all work that can only give notes, such as mutation.")
+@mutation_options(120, "The time for trials of each test, ablation and mutation.")
 @click.option(
     "--deadline",
     type=Seconds(),

@@ -14,7 +14,8 @@ from ..judging import config_option, python_option, show, test_option
 def command(project: Path, config: Path | None, python: str | None, test: str | None) -> None:
     """Say which interpreter, test runner and sandbox were found. It runs no test.
 
-    It exits with 3 if there is no runner.
+    So `ok` does not mean that the suite passes. For a runner other than pytest, it means only that
+    the project calls for it. The exit code is 3 if there is no runner.
 
     \b
     deadload doctor

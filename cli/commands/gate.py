@@ -99,6 +99,9 @@ def _for_an_agent(function: Callable[..., None]) -> click.Command:
 def install(agent: str, project: Path | None, user: bool) -> None:
     """Add the gate to an agent's settings, keeping all else there.
 
+    Run it again to mend a hook whose program is no longer found. --user follows CLAUDE_CONFIG_DIR,
+    CODEX_HOME, COPILOT_HOME and GEMINI_CLI_HOME.
+
     \b
     Examples:
       deadload gate install claude

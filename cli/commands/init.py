@@ -8,6 +8,9 @@ import click
 def command(project: Path) -> None:
     """Write the inferred settings to deadload.toml, for editing. It never overwrites.
 
+    It refuses to hide settings in pyproject.toml. Until you edit the file it changes no verdict,
+    since whatever would do so is commented out.
+
     \b
     deadload init
     deadload init path/to/delivery

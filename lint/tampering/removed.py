@@ -1,4 +1,10 @@
-"""Finds tests that a change removes while keeping the code that they tested."""
+"""Finds tests that a change removes while keeping the code that they tested.
+
+A removal is explained if the source lost a word that the test uses or is named for, if code was cut
+from a function that it uses, or if more new tests of the same functions stand in its place. Where
+two removals in a suite are explained, or three and half of all, the rest count as part of that
+rework.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -2,6 +2,12 @@
 
 Only two kinds of edit keep it: to the bodies of probed functions, and to test files that nothing
 else imports. Any other difference in the tree or the environment has the whole suite run again.
+
+An edit to a body reruns the tests that it reaches, with the rest of their files if the function
+stores anything. Outside Python it also reruns each test that ran no function, since that may read
+the source. If a test that passed before now fails, the whole suite runs, so that no test is blamed
+for running alone. Of the environment, only the toolchains and the variables that a file of the
+project names count, so that the gate can use a record made in a terminal.
 """
 
 import posixpath

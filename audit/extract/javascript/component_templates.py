@@ -3,6 +3,10 @@
 We have no grammar for these templates. Everything but their expressions is replaced with spaces,
 and a comma is put before each expression. The result parses as one TypeScript array, with the
 offsets of the original file.
+
+Tags, interpolations, bindings, handlers, blocks, slots and directives are read, as are Vue's `ref`
+and `v-bind()` in styles, Svelte's `$store`, and HTML's event attributes. A template in another
+language, such as Pug, is listed as not read, and so is an expression that does not parse.
 """
 
 import re
