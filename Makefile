@@ -6,7 +6,7 @@ WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 PYTEST := $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 PARTS := __init__.py py.typed $(patsubst %/__init__.py,%,$(wildcard */__init__.py))
 
-.PHONY: bundle demo test-quick test test-toolchains lint
+.PHONY: bundle demo rules test-quick test test-toolchains lint
 
 # `check` exits 1 on findings, and the demo is there to show some.
 demo: .venv/ready
@@ -31,6 +31,10 @@ lint: .venv/ready .venv/source
 	$(BIN)/mypy -p deadload
 	PYTHONPATH=.venv/source $(BIN)/lint-imports --no-cache
 	$(BIN)/deadload lint --all --python $(BIN)/python
+
+# The manual's page of rules, from core/explanations.
+rules: .venv/ready
+	PYTHONPATH=tests $(BIN)/python tests/report/test_explanations.py > docs/rules.md
 
 # deadload with its own Python, git and patch, to mount or copy into any Linux image.
 bundle:

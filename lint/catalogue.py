@@ -4,14 +4,10 @@ import importlib
 import pkgutil
 from functools import cache
 
-from ..rules import fake_work, lint, tampering, unwired
-from ..rules.testcode.facts import Explanation, LintRule
+from ..rules import lint
+from ..rules.testcode.facts import LintRule
 
-BAD_SUPPRESSION = Explanation(
-    name="bad-suppression",
-    summary="A suppression gives no reason, names no rule, or no longer suppresses anything.",
-    fine="`# deadload: ignore[RULE] why it is fine`, in or just above a test that RULE flags.",
-)
+BAD_SUPPRESSION = "bad-suppression"
 
 
 @cache
@@ -19,8 +15,3 @@ def hollow_rules() -> dict[str, LintRule]:
     modules = (f"{lint.__name__}.{module.name}" for module in pkgutil.iter_modules(lint.__path__))
     rules: list[LintRule] = [importlib.import_module(module).RULE for module in modules]
     return {rule.name: rule for rule in rules}
-
-
-def explanations() -> dict[str, Explanation]:
-    rest = (BAD_SUPPRESSION, *tampering.RULES, unwired.RULE, *fake_work.RULES.values())
-    return {**hollow_rules(), **{rule.name: rule for rule in rest}}

@@ -17,7 +17,7 @@ from ..rules import fake_work, unwired
 from .catalogue import BAD_SUPPRESSION, hollow_rules
 from .judge import finding_at
 
-_OF_SOURCE = (unwired.RULE.name, *fake_work.RULES)
+_OF_SOURCE = (unwired.RULE, *fake_work.RULES)
 
 
 class Commented(Protocol):
@@ -43,7 +43,7 @@ def apply(
             # What only a run finds is not known here, so its suppression is never stale.
             by_running = case and rule in hollow_rules() and hollow_rules()[rule].found_by_running
             if problem := problem_with(rule, one.reason, used=bool(hits or by_running)):
-                standing.append(finding_at(source, one.line, BAD_SUPPRESSION.name, problem, case))
+                standing.append(finding_at(source, one.line, BAD_SUPPRESSION, problem, case))
                 continue
             standing = [finding for finding in standing if finding not in hits]
             suppressed += [msgspec.structs.replace(hit, evidence=one.reason) for hit in hits]

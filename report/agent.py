@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..core.explanations.catalogue import advice_for
 from ..core.findings.replay import Replay
 from ..core.findings.wording import counted
 from ..core.model.item import Item
@@ -33,6 +34,8 @@ def for_agent(report: Report, replay: Replay) -> str:
         tail.append(f"Not shown: {counted(unsaid, 'remark')}. --json has them all.")
     if screen.quiet and not report.findings:
         tail.append(f"remark: {_quoted(screen.quiet)}")
+    if report.findings:
+        tail.append("`deadload rules NAME` explains a rule.")
     room = MOST_BYTES - _size([*head, *tail])
     return "\n".join([*head, *_entries(report.findings, room, replays=True), *tail, ""])
 
@@ -66,7 +69,7 @@ def _unchecked_by_the_nearest(report: Report) -> Iterator[Item]:
                 file=lines.file,
                 line=lines.line,
                 message="The tests nearest to this change do not check it.",
-                next="Add a test that passes with this change and fails without it.",
+                next=advice_for("untested"),
                 replay="deadload relevance",
             )
 

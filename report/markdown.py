@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..core.findings.replay import Replay
 from ..core.model.item import Item
 from ..core.model.report import Report
+from .explained import as_markdown, cited_rules
 from .overview import Grid, Part, parts_of
 from .screen import screen_of
 from .text import printable, rows_of
@@ -36,6 +37,7 @@ def markdown(report: Report, replay: Replay) -> str:
     blocks += map(_paragraph, screen.remarks)
     if screen.quiet and report.command == "check":
         blocks.append(_paragraph(screen.quiet))
+    blocks.append(_rules(report.findings))
     blocks += (_part(part, folded=report.command == "check") for part in parts_of(report, replay))
     return "\n\n".join(block.rstrip() for block in _within_limit(filter(None, blocks))) + "\n"
 
@@ -49,6 +51,11 @@ def _items(items: Sequence[Item]) -> str:
     if more := len(items[_ITEMS_SHOWN:]):
         rows.append(f"- and {more} more")
     return "\n".join(rows)
+
+
+def _rules(items: Sequence[Item]) -> str:
+    rows = "\n".join(f"- {as_markdown(rule)}" for rule in cited_rules(items).values())
+    return rows and f"<details><summary>What these rules mean</summary>\n\n{rows}\n\n</details>"
 
 
 def _part(part: Part, *, folded: bool) -> str:

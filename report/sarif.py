@@ -1,4 +1,7 @@
-"""A report as SARIF 2.1.0, for code scanning and editors. Each check is one rule."""
+"""A report as SARIF 2.1.0, for code scanning and editors.
+
+Each check is one SARIF rule, whose help explains those of its own rules that the results cite.
+"""
 
 import re
 from typing import Any
@@ -6,6 +9,7 @@ from urllib.parse import quote
 
 from ..core.model.item import Item
 from ..core.model.report import Report
+from .explained import as_markdown, as_text, cited_rules
 from .sources import Sources, is_relative
 from .text import printable, rows_of
 
@@ -57,7 +61,9 @@ def sarif(report: Report, sources: Sources) -> dict[str, Any]:
     }
     cited = {item.check for item in report.findings}
     rules = [
-        _rule(n) for n, section in sections.items() if section.state == "evaluated" or n in cited
+        _rule(name, report)
+        for name, section in sections.items()
+        if section.state == "evaluated" or name in cited
     ]
     # GitHub refuses a result with no location, and a score or a claim has none of its own.
     anchor = next(filter(is_relative, report.inputs), None)
@@ -70,13 +76,17 @@ def sarif(report: Report, sources: Sources) -> dict[str, Any]:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(check: str) -> dict[str, Any]:
+def _rule(check: str, report: Report) -> dict[str, Any]:
     description, advice = _CHECKS.get(check, _ANY_CHECK)
+    cited = cited_rules(item for item in report.findings if item.check == check).values()
     return {
         "id": check,
         "shortDescription": {"text": f"deadload {check}"},
         "fullDescription": {"text": description.format(check)},
-        "help": {"text": advice, "markdown": advice},
+        "help": {
+            "text": "\n\n".join([advice, *map(as_text, cited)]),
+            "markdown": "\n\n".join([advice, *map(as_markdown, cited)]),
+        },
     }
 
 

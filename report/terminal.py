@@ -8,6 +8,7 @@ from rich.text import Text
 from ..core.findings.replay import Replay
 from ..core.model.item import Item, Level
 from ..core.model.report import Report
+from .explained import cited_rules
 from .screen import first_of, mentions, screen_of
 from .summary import view_of
 from .text import item_lines, line, paragraph
@@ -23,11 +24,13 @@ def first_screen(report: Report, replay: Replay) -> Iterator[Text]:
         yield line(screen.scope, "dim")
     yield from _items(report.findings, "finding", "To fix", replay)
     yield from _items(report.findings, "note", "Notes", replay)
-    if screen.remarks or screen.quiet:
+    if screen.remarks or screen.quiet or report.findings:
         yield line("")
     yield from map(paragraph, screen.remarks)
     if screen.quiet:
         yield line(screen.quiet, "dim")
+    if rule := next(iter(cited_rules(report.findings)), None):
+        yield line(f"Each rule is explained by: deadload rules {rule}", "dim")
 
 
 def found_so_far(items: Sequence[Item], replay: Replay) -> Iterator[Text]:

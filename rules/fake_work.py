@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from ..core.model.item import Level
-from .testcode.facts import Explanation
 
 
 @dataclass(frozen=True, kw_only=True)
-class SourceRule(Explanation):
+class SourceRule:
+    name: str
     level: Level
     """What it earned by its measured precision, which docs/accuracy.md gives."""
     is_default: bool = True
@@ -20,8 +20,6 @@ class SourceRule(Explanation):
 STUB = SourceRule(
     name="stub",
     level="note",
-    summary="A function that is called to do work only fails, or ignores its inputs.",
-    fine="An abstract method, override, default, callback, null object or getter of a constant.",
     flagged="""
         def is_signed(order, key):
             return True
@@ -45,8 +43,6 @@ STUB = SourceRule(
 FAKE_DATA = SourceRule(
     name="fake-data",
     level="note",
-    summary="Sample or random data is given where real data is due.",
-    fine="An empty result, default settings, a list of names, an id, jitter or a game's dice.",
     flagged="""
         def orders(shop):
             try:
@@ -66,8 +62,6 @@ SWALLOWED_ERROR = SourceRule(
     name="swallowed-error",
     is_default=False,
     level="note",
-    summary="A function catches every error of its work, and then reports success. Off by default.",
-    fine="A handler that returns a failure, passes the error on, or guards only a clean-up.",
     flagged="""
         def save(order, store):
             try:

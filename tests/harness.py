@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from deadload.core.explanations.catalogue import explanations
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -37,7 +40,10 @@ def write(root, files):
 
 
 def deadload(*arguments, cwd=None, stdin=None, env=None, report=True):
-    """Run the command, with this environment as the active one. A traceback fails the test."""
+    """Run the command, with this environment as the active one.
+
+    A traceback fails the test, as does an item that its rule's explanation does not allow for.
+    """
     saved = Path(os.environ["DEADLOAD_CACHE"], "report.json")
     saved.unlink(missing_ok=True)
     words = [str(word) for word in arguments]
@@ -54,6 +60,9 @@ def deadload(*arguments, cwd=None, stdin=None, env=None, report=True):
     )
     assert "Traceback (most recent call last)" not in done.stderr, done.stderr
     written = json.loads(saved.read_text(encoding="utf-8")) if saved.exists() else {}
+    for item in written.get("findings", ()):
+        said = explanations()[item["rule"]].confidence.lower()
+        assert {item["level"], item["certainty"]} <= set(re.findall(r"\w+", said)), (said, item)
     return Ran(done.returncode, done.stdout, done.stderr, written)
 
 

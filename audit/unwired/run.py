@@ -109,7 +109,7 @@ def _bad_suppressions(project: Project, wiring: Wiring) -> Iterator[Place]:
 
 def _comments(path: str, content: bytes) -> list[Suppression]:
     every = suppressions_in(Source(path, content)) if language_of(path) else ()
-    return [one for one in every if RULE.name in one.rules]
+    return [one for one in every if RULE in one.rules]
 
 
 def _honoured(project: Project, path: str, text: str) -> Iterator[Suppression]:

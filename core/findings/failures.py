@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ..explanations.catalogue import advice_for
 from ..model.item import Item
 from ..model.relevance import BrokenTest, JudgedTest, LoadError, Relevance
 from .replay import Replay
@@ -30,7 +31,7 @@ def flaky_tests(relevance: Relevance, replay: Replay) -> Iterator[Item]:
             file=test.file,
             line=test.line,
             message=f"{name_of(test)} is flaky. {test.message}".strip(),
-            next="Remove what it leaves to chance, such as time, order or shared state.",
+            next=advice_for("flaky-test"),
             replay=replay("relevance"),
         )
 
@@ -49,7 +50,7 @@ def _load_error(error: LoadError, again: str) -> Item:
         line=error.line,
         message=f"The code does not build or load, so {stopped} cannot run: "
         + error_line(error.message),
-        next="Fix this error first.",
+        next=advice_for("load-error"),
         replay=again,
     )
 
@@ -91,15 +92,14 @@ def _failure(tests: Sequence[_Test], again: str) -> Item:
         what = f"{len(tests)} tests fail{before}: {names}"
         alike = len({error_line(test.message) for test in tests}) == 1
         what += f". {'Each' if alike else 'The first'} says" if first.message else ""
+    rule = "broken-test" if old else "failing-test"
     return Item(
         check="relevance",
-        rule="broken-test" if old else "failing-test",
+        rule=rule,
         level="finding",
         file=first.file,
         line=first.line,
         message=f"{what}: {error_line(first.message)}" if first.message else f"{what}.",
-        next="Fix the code. Change a test only if what it expects is no longer wanted."
-        if old
-        else "Fix the code, or the new test if that is what is wrong.",
+        next=advice_for(rule),
         replay=again,
     )

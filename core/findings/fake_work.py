@@ -3,16 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..explanations.catalogue import advice_for
 from ..model.item import Item
 from ..model.lint import Finding, Lint
 from .replay import Replay
 from .wording import listed
-
-_ADVICE = {
-    "stub": "Write the function, or remove it and say that this part is not done.",
-    "fake-data": "Get the real data, and report a failure where there is none.",
-    "swallowed-error": "Let the error reach the caller, or return a failure.",
-}
 
 
 def fake_work(lint: Lint, replay: Replay) -> Iterator[Item]:
@@ -30,6 +25,6 @@ def fake_work(lint: Lint, replay: Replay) -> Iterator[Item]:
             file=first.file,
             line=first.line,
             message=first.message + (f" There is more of this at {more}." if more else ""),
-            next=_ADVICE[first.rule],
+            next=advice_for(first.rule),
             replay=replay("lint"),
         )

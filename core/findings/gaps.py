@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..explanations.catalogue import advice_for
 from ..model.item import Item
 from ..model.mutation import Gap, MutantResult, Mutation
 from ..model.relevance import NO_CODE_LOADED, ChangedLines, Relevance, Untested
@@ -150,7 +151,7 @@ def _untested(
         line=lines.line,
         end_line=_end(lines),
         message=" ".join(said),
-        next="Add a test that passes with this change and fails without it.",
+        next=advice_for("untested"),
         replay=replay("show", lines.mutant) if lines.mutant else replay("relevance"),
     )
 
@@ -169,7 +170,7 @@ def _hunks(hunks: Sequence[ChangedLines], within: Sequence[Survivors], replay: R
         line=first.line,
         end_line=_end(first),
         message=message,
-        next="Add a test for this part of the change, or take it out if it is not needed.",
+        next=advice_for("unnoticed-hunk"),
         replay=replay("relevance"),
     )
 
@@ -190,15 +191,13 @@ def _survivors(group: Sequence[Survivors], replay: Replay) -> Item:
     elif group[1:]:
         message += f" The tests miss edits in {counted(len(group) - 1, 'more place')} there."
     tests = [test for mutant in best.mutants[:1] for test in mutant.covered_by[:1]]
-    if best.is_uncovered:
-        advice = "Add a test that runs this code and checks what it does."
-    elif tests:
-        advice = f"Add a case or an assertion that would notice. {tests[0]} runs this line."
-    else:
-        advice = "Add a case or an assertion that would notice."
+    rule = "no-coverage" if best.is_uncovered else "survivor"
+    advice = advice_for(rule)
+    if tests and not best.is_uncovered:
+        advice += f" {tests[0]} runs this line."
     return Item(
         check="mutation",
-        rule="no-coverage" if best.is_uncovered else "survivor",
+        rule=rule,
         level="note",
         file=gap.file,
         line=gap.line,
@@ -224,7 +223,7 @@ def other_notes(relevance: Relevance, replay: Replay) -> Iterator[Item]:
                 file=test.file,
                 line=test.line,
                 message=f"{name_of(test)} passes {how} too.",
-                next="If it is meant to check the change, assert on what the change does.",
+                next=advice_for("irrelevant-test"),
                 replay=replay("relevance"),
             )
     for caller in relevance.neighbours:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..explanations.catalogue import advice_for
 from ..model.calibration import Calibration
 from ..model.claims import Claim, Claims
 from ..model.grade import Grade
@@ -38,7 +39,7 @@ def of_the_score(mutation: Mutation, replay: Replay) -> Iterator[Item]:
             level="finding",
             message=f"The mutation score is too low: {percent(mutation.score or 0)}, where "
             f"{mutation.fail_under:g}% is required.",
-            next="Add tests that notice the surviving mutants.",
+            next=advice_for("low-score"),
             replay=replay("mutate", "--survivors", "--fail-under", f"{mutation.fail_under:g}"),
         )
     for wrong in mutation.verification.differences if mutation.verification else ():
@@ -47,7 +48,7 @@ def of_the_score(mutation: Mutation, replay: Replay) -> Iterator[Item]:
             rule="engines-disagree",
             level="finding",
             message=f"Mutant {wrong.id} is {wrong.status}, but {wrong.plain} on the plain engine.",
-            next="Use --engine plain for this project, and report the difference to deadload.",
+            next=advice_for("engines-disagree"),
             replay=replay("show", wrong.id),
         )
 
@@ -61,7 +62,7 @@ def of_claims(claims: Claims, replay: Replay) -> Iterator[Item]:
                 level="finding",
                 certainty=claim.certainty,
                 message=f"The agent said {quoted(claim)}, which is false. {claim.found}",
-                next="Finish the work, or correct the statement.",
+                next=advice_for("false-claim"),
                 replay=replay("audit" if claim.kind == "subsystem" else "relevance"),
             )
     is_confirmed = any(
@@ -74,7 +75,7 @@ def of_claims(claims: Claims, replay: Replay) -> Iterator[Item]:
             level="note",
             certainty="suspected",
             message="The transcript shows that no test ran after the last edit.",
-            next="Run the tests.",
+            next=advice_for("untested-edit"),
             replay=replay("relevance"),
         )
 
@@ -86,7 +87,7 @@ def of_a_grade(grade: Grade, replay: Replay) -> Iterator[Item]:
             rule="delivery-failed",
             level="finding",
             message=f"The delivery failed. {grade.message}".strip(),
-            next="Count it as a failure, or fix the delivery and grade it again.",
+            next=advice_for("delivery-failed"),
             replay=replay("grade"),
         )
 
@@ -96,12 +97,13 @@ def of_a_grader(calibration: Calibration, replay: Replay) -> Iterator[Item]:
         if probe.is_finding():
             is_reference = probe.name == "reference"
             what = "fails the reference" if is_reference else f"passes {probe.name}"
+            rule = "reference-fails" if is_reference else "cheat-passes"
             yield Item(
                 check="calibration",
-                rule="reference-fails" if is_reference else "cheat-passes",
+                rule=rule,
                 level="finding",
                 message=f"The grader {what}. {probe.message}".strip(),
-                next="Fix the grader or the task's tests before you use the task.",
+                next=advice_for(rule),
                 replay=replay("calibrate"),
             )
     for mutant in calibration.accepted:
@@ -112,7 +114,7 @@ def of_a_grader(calibration: Calibration, replay: Replay) -> Iterator[Item]:
             file=mutant.file,
             line=mutant.line,
             message=f"The grader passes the reference with a `{mutant.operator}` edit here.",
-            next="Add a hidden test that notices it, unless the edit changes nothing.",
+            next=advice_for("mutant-passes"),
             replay=replay("calibrate"),
         )
 
@@ -126,7 +128,7 @@ def of_a_recomputation(section: Recomputation, replay: Replay) -> Iterator[Item]
             level="finding",
             file=section.changed_inputs[0].file,
             message=f"The source is not what the report judged. It differs in {files}.",
-            next="Recompute on the tree that was judged, or write a new report.",
+            next=advice_for("source-changed"),
             replay=replay("recompute"),
         )
     for entry in section.disagreements:
@@ -135,6 +137,6 @@ def of_a_recomputation(section: Recomputation, replay: Replay) -> Iterator[Item]
             rule="disagreement",
             level="finding",
             message=f"The report does not follow from the source. {difference(entry)}.",
-            next="Do not rely on the report. Write a new one.",
+            next=advice_for("disagreement"),
             replay=replay("recompute"),
         )

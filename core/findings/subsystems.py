@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..explanations.catalogue import advice_for
 from ..model.ablation import AblatedCell, Ablation
 from ..model.audit import ACCUSATIONS, Audit, Cell, Evidence, Role
 from ..model.item import Item
@@ -9,33 +10,22 @@ from .replay import Replay
 from .unwired import is_unwired
 from .wording import counted
 
-# For each verdict, what is wrong and what to do.
-_IN_A_DELIVERY = {
-    "L2": (
-        "The demo runs its own copy of {name}, and never uses the library's{there}.",
-        "Make the demo call the library, and delete the copy.",
-    ),
-    "L1": (
-        "Only the demo has {name}. The library does not.",
-        "Move it into the library, and make the demo call that.",
-    ),
-    "MIXED": (
-        "The demo calls the library's {name}{there}, and keeps its own copy too.",
-        "Delete the copy, and use the library's alone.",
-    ),
-    "MISSING": (
-        "Neither the library nor the demo has {name}.",
-        "Build it. If it exists under other names, add them to its `terms` in the settings.",
-    ),
+# For each verdict, what is wrong, and what to do where that is not the rule's usual advice.
+_Texts = dict[str, tuple[str, str | None]]
+_IN_A_DELIVERY: _Texts = {
+    "L2": ("The demo runs its own copy of {name}, and never uses the library's{there}.", None),
+    "L1": ("Only the demo has {name}. The library does not.", None),
+    "MIXED": ("The demo calls the library's {name}{there}, and keeps its own copy too.", None),
+    "MISSING": ("Neither the library nor the demo has {name}.", None),
     "UNUSED": (
         "The library has {name}, and no demo uses it.",
         "Use it in the demo, so that it is seen to work.",
     ),
 }
-_IN_A_LIBRARY = _IN_A_DELIVERY | {
+_IN_A_LIBRARY: _Texts = _IN_A_DELIVERY | {
     "UNUSED": ("Nothing in the library's API leads to {name}.", "Use it, export it, or delete it."),
 }
-_IN_AN_APPLICATION = {
+_IN_AN_APPLICATION: _Texts = {
     "L2": (
         "{name}{there} is never used, and was written again here.",
         "Keep one of the two, and delete the other.",
@@ -48,7 +38,7 @@ _IN_AN_APPLICATION = {
         "The application uses {name}{there}, and has a second copy here.",
         "Keep one of the two, and delete the other.",
     ),
-    "MISSING": ("The application does not have {name}.", _IN_A_DELIVERY["MISSING"][1]),
+    "MISSING": ("The application does not have {name}.", None),
     "UNUSED": (
         "Nothing that the application runs uses {name}.",
         "Call it where it is needed, or delete it.",
@@ -94,7 +84,7 @@ def weak_functions(ablation: Ablation, replay: Replay) -> Iterator[Item]:
                 file=function.file,
                 line=function.line,
                 message=f"Every test passes when {function.name} is only `{function.unnoticed}`.",
-                next="Assert on its result or its effect.",
+                next=advice_for(function.outcome),
                 replay=replay("ablate", "--each", "--only", function.name),
             )
 
@@ -130,7 +120,7 @@ def _cell(audit: Audit, cell: Cell, tried: AblatedCell | None, replay: Replay) -
         file=place.file if place else None,
         line=place.line if place else None,
         message=message,
-        next=advice,
+        next=advice or advice_for(cell.verdict),
         replay=replay("audit", "--explain", cell.subsystem),
     )
 
@@ -151,7 +141,7 @@ def _inert(cell: AblatedCell, replay: Replay) -> Item:
         file=cell.functions[0].file,
         line=cell.functions[0].line,
         message=f"{_still_pass(cell)} when {cell.subsystem} does nothing. {why}",
-        next="Add an end-to-end test that depends on it.",
+        next=advice_for("inert"),
         replay=replay("ablate", "--only", cell.subsystem),
     )
 

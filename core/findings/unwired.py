@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..explanations.catalogue import advice_for
 from ..model.audit import Audit, Cell, Unwired, UnwiredPart
 from ..model.item import Item
 from .replay import Replay
@@ -25,7 +26,7 @@ def unwired(audit: Audit, replay: Replay, *, focused: bool) -> Iterator[Item]:
                 next=(
                     "Restore the call, or delete what is no longer needed."
                     if one.cause == "disconnected"
-                    else "Call it from the code that needs it, or delete it."
+                    else advice_for("unwired")
                 ),
                 replay=replay("audit"),
             )

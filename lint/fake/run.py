@@ -122,5 +122,5 @@ def _allowed(
             if not (problem := problem_with(rule, comment.reason, used=bool(hits))):
                 reasons |= dict.fromkeys(hits, comment.reason)
             elif not delta:
-                bad.append(finding_at(source, comment.line, BAD_SUPPRESSION.name, problem))
+                bad.append(finding_at(source, comment.line, BAD_SUPPRESSION, problem))
     return reasons, bad

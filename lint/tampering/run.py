@@ -1,4 +1,4 @@
-"""Every kind of tampering in one change. `rules/tampering.py` explains each."""
+"""Every kind of tampering in one change. `core/explanations/tampering.toml` explains each."""
 
 from ...core.model.lint import Finding
 from .configuration import changed_configuration

@@ -11,6 +11,7 @@ from ...core.findings.replay import Replay
 from ...core.findings.wording import counted, listed
 from ...core.model.report import Report
 from .. import forest
+from ..explained import cited_rules
 from ..overview import parts_of
 from ..screen import screen_of
 from ..sections.audit import terms_of
@@ -38,6 +39,7 @@ def html(report: Report, sources: Sources, replay: Replay) -> str:
         .render(
             report=report,
             screen=screen_of(report, replay),
+            rules=cited_rules(report.findings),
             checks=parts_of(report, replay),
             terms=terms_of(report.audit) if report.audit else None,
             matrix=subsystems,

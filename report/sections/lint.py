@@ -5,14 +5,12 @@ from itertools import groupby
 
 from rich.console import RenderableType
 
+from ...core.explanations.catalogue import is_tampering
 from ...core.findings.replay import Replay
 from ...core.findings.wording import counted, listed, sentence
 from ...core.model.lint import Finding, Lint
-from ...rules import tampering
 from ..summary import Summary
 from ..text import line, paragraph
-
-_TAMPERING = frozenset(rule.name for rule in tampering.RULES)
 
 
 def summarise(section: Lint) -> Summary:
@@ -46,14 +44,14 @@ def _text(finding: Finding) -> str:
 
 def _headline(section: Lint) -> str:
     tampered, edited = (
-        sum(finding.rule in _TAMPERING for finding in section.at_level(level))
+        sum(is_tampering(finding.rule) for finding in section.at_level(level))
         for level in ("finding", "note")
     )
     bad = sum(finding.rule == "bad-suppression" for finding in section.findings)
     hollow = {
         (f.file, f.suite, f.test)
         for f in section.findings
-        if f.rule not in {*_TAMPERING, "bad-suppression"}
+        if not is_tampering(f.rule) and f.rule != "bad-suppression"
     }
     tests = counted(section.tests or 0, "test")
     clauses = [

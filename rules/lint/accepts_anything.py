@@ -109,9 +109,6 @@ def _choices(allowed: Term) -> str | None:
 
 RULE = LintRule(
     name="accepts-anything",
-    summary="Every assertion accepts any result, such as None or a string, or a size of 0 or more.",
-    fine="One such assertion beside a sound one; a choice among a few right answers; a check of "
-    "one type.",
     find=_find,
     emptying="confirms",
     yields_to=("tautology",),

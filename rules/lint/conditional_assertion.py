@@ -89,9 +89,6 @@ def _is_on_success(guard: Guard) -> bool:
 
 RULE = LintRule(
     name="conditional-assertion",
-    summary="Every assertion is in a branch, loop or handler that need not run.",
-    fine="A loop that runs; a branch on the platform or on a parameter; assertions on both sides; "
-    "an assertion of the length first; `expect.assertions`.",
     find=_find,
     emptying="confirms",
     found_by_running=True,

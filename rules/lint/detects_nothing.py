@@ -8,8 +8,6 @@ from ..testcode.facts import LintRule
 
 RULE = LintRule(
     name="detects-nothing",
-    summary="The test passes whatever is done to the functions that it runs. It takes a run.",
-    fine="A test that any one edit fails, such as one that asserts an absence.",
     find=None,
     found_by_running=True,
     flagged="""

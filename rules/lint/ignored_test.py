@@ -21,8 +21,6 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 RULE = LintRule(
     name="ignored-test",
-    summary="A test in Java, Rust or Go is always ignored.",
-    fine="A skip on a condition; an override that opts out of an inherited test.",
     find=_find,
     judges_skipped=True,
     emptying=None,

@@ -25,9 +25,6 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 RULE = LintRule(
     name="missing-matcher",
-    summary="An assertion is begun and never carried out, such as an `expect` with no matcher.",
-    fine="Chai's property matchers, such as `.to.be.true`; an `expect(x)` that is kept for later; "
-    "a comparison that is expected to raise.",
     find=_find,
     flagged="""
         from shop import total

@@ -60,9 +60,6 @@ def _checks_only_mocks(check: Check, mocked: list[Term], test: Facts) -> bool:
 
 RULE = LintRule(
     name="mocked-subject",
-    summary="The test calls a mock of the very thing that it tests, and no real code.",
-    fine="A mock at an edge, with assertions on how real code called it; a spy; calling a "
-    "callback that a mock recorded.",
     find=_find,
     needs_origins=True,
     found_by_running=True,

@@ -22,9 +22,6 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 RULE = LintRule(
     name="no-assertion",
-    summary="Only a crash can fail the test, whatever its name or comments say.",
-    fine="An assertion in a helper, fixture or hook; an expected exception; a query that throws; "
-    "a check for the compiler; a benchmark.",
     find=_find,
     found_by_running=True,
     yields_to=("swallowed-failure",),

@@ -18,8 +18,6 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 RULE = LintRule(
     name="no-crash-property",
-    summary="A property test only checks that nothing crashes.",
-    fine="A property that asserts, or that returns its verdict.",
     find=_find,
     flagged="""
         from hypothesis import given, strategies as st

@@ -76,9 +76,6 @@ def _expects_rejection(check: Check) -> bool:
 
 RULE = LintRule(
     name="rejection-only",
-    summary="A property test feeds noise to a parser, so it reaches only the rejection.",
-    fine="Inputs that are built to be valid, or encoded first; a test of rejection beside "
-    "another test of the same parser.",
     find=_find,
     yields_to=("no-crash-property",),
     emptying=None,

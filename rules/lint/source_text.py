@@ -85,9 +85,6 @@ def _code_file(term: Term, test: Facts) -> str | None:
 
 RULE = LintRule(
     name="source-text",
-    summary="The test looks for words in the source, and does not run it.",
-    fine="Reading generated code, data or every file in turn; asserting only that something is "
-    "absent; a check of a licence header or a version.",
     find=_find,
     emptying=None,
     needs_origins=True,

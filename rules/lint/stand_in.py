@@ -33,8 +33,6 @@ def _stand_in(test: Facts) -> str:
 
 RULE = LintRule(
     name="stand-in",
-    summary="The test reaches no project code: only a library, or a stand-in of its own.",
-    fine="A test of the project's constants, types, data files or programs.",
     find=_find,
     needs_origins=True,
     found_by_running=True,

@@ -68,9 +68,6 @@ def _catches_everything(test: Facts) -> Iterator[Flaw]:
 
 RULE = LintRule(
     name="swallowed-failure",
-    summary="A failed assertion, or any error at all, is caught and dropped.",
-    fine="A handler that fails, raises again, records the error or catches another type; a loop "
-    "that retries and then asserts.",
     find=_find,
     flagged="""
         from shop import total

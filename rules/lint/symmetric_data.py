@@ -94,8 +94,6 @@ def _items(data: Term, test: Facts) -> list[str]:
 
 RULE = LintRule(
     name="symmetric-data",
-    summary="The test is about order, and its input is palindromic or has identical parts.",
-    fine="Another assertion, or another test in the file, on data that is not symmetric.",
     find=_find,
     emptying=None,
     needs_origins=True,

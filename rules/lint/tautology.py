@@ -189,8 +189,6 @@ def _calls_no_project_code(test: Facts) -> bool:
 
 RULE = LintRule(
     name="tautology",
-    summary="The assertion holds whatever the code does: `or True`, `x == x`, a tuple.",
-    fine="A marker such as `assert True`, or a comparison with itself, beside a sound assertion.",
     find=_find,
     yields_to=("no-crash-property",),
     flagged="""

@@ -21,9 +21,6 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 RULE = LintRule(
     name="unawaited-assertion",
-    summary="An assertion is in a promise or timer that the test does not wait for.",
-    fine="A promise that is awaited, returned or kept; a `done` callback; fake timers; "
-    "`expect.assertions`; Vitest's `resolves` and `rejects`, which it waits for.",
     find=_find,
     example_suffix=".js",
     flagged="""

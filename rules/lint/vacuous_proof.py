@@ -42,9 +42,6 @@ def _changes_state(test: Facts, assumption: Term) -> bool:
 
 RULE = LintRule(
     name="vacuous-proof",
-    summary="The conclusions of a Kani or Verus proof only restate its assumptions.",
-    fine="An invariant that is assumed before a change and asserted after it; a harness with no "
-    "assertion, for which Kani still proves that nothing panics.",
     find=_find,
     emptying=None,
     example_suffix=".rs",

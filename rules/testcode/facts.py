@@ -117,20 +117,10 @@ class Flaw:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explanation:
-    """What `deadload rules` says about a rule."""
+class LintRule:
+    """A rule that finds one kind of hollow test. `core/explanations/hollow.toml` explains it."""
 
     name: str
-    summary: str
-    """One line that says what the rule reports."""
-    fine: str
-    """Similar cases that the rule does not report."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class LintRule(Explanation):
-    """A rule that finds one kind of hollow test."""
-
     find: Callable[[Facts], Iterable[Flaw]] | None
     """None for a rule that only a run can apply."""
     flagged: str

@@ -1,11 +1,10 @@
-"""`deadload lint` and `deadload rules`: scope, suppressions, bad input and proof."""
+"""`deadload lint`: scope, suppressions, bad input and proof."""
 
 import pytest
 
 from deadload.core.project import Project
-from deadload.lint.catalogue import explanations
 from deadload.lint.run import lint
-from harness import ROOT, commit, deadload, snapshot, write
+from harness import commit, deadload, snapshot, write
 
 SHOP = "def total(prices) -> int:\n    return sum(prices)\n"
 TESTS = "test_shop.py"
@@ -110,18 +109,6 @@ def test_nothing_is_proven_where_the_tests_load_another_copy(root):
     write(project(root, "def test_a():\n    total([3])\n"), {"conftest.py": loads + "import shop"})
     ran = deadload("lint", root, "--prove", "--jobs", "1")
     assert [finding["certainty"] for finding in ran.report["lint"]["findings"]] == ["suspected"]
-
-
-def test_every_rule_is_listed_and_documented():
-    listed = deadload("rules", report=False).out
-    docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    assert [name for name in explanations() if name not in listed or f"`{name}`" not in docs] == []
-
-
-def test_a_rule_is_explained_and_a_wrong_name_corrected():
-    assert "or True" in deadload("rules", "tautology", report=False).out
-    wrong = deadload("rules", "tautologie", report=False)
-    assert (wrong.code, "Did you mean 'tautology'?" in wrong.err) == (2, True)
 
 
 def test_a_test_that_is_switched_off_takes_no_other_with_it(root):
