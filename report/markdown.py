@@ -37,7 +37,7 @@ def markdown(report: Report, replay: Replay) -> str:
     blocks += map(_paragraph, screen.remarks)
     if screen.quiet and report.command == "check":
         blocks.append(_paragraph(screen.quiet))
-    blocks.append(_rules(report.findings))
+    blocks.append(_rules(report))
     blocks += (_part(part, folded=report.command == "check") for part in parts_of(report, replay))
     return "\n\n".join(block.rstrip() for block in _within_limit(filter(None, blocks))) + "\n"
 
@@ -53,8 +53,8 @@ def _items(items: Sequence[Item]) -> str:
     return "\n".join(rows)
 
 
-def _rules(items: Sequence[Item]) -> str:
-    rows = "\n".join(f"- {as_markdown(rule)}" for rule in cited_rules(items).values())
+def _rules(report: Report) -> str:
+    rows = "\n".join(f"- {as_markdown(rule)}" for rule in cited_rules(report).values())
     return rows and f"<details><summary>What these rules mean</summary>\n\n{rows}\n\n</details>"
 
 

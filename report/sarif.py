@@ -78,7 +78,7 @@ def sarif(report: Report, sources: Sources) -> dict[str, Any]:
 
 def _rule(check: str, report: Report) -> dict[str, Any]:
     description, advice = _CHECKS.get(check, _ANY_CHECK)
-    cited = cited_rules(item for item in report.findings if item.check == check).values()
+    cited = cited_rules(report, check).values()
     return {
         "id": check,
         "shortDescription": {"text": f"deadload {check}"},

@@ -29,7 +29,7 @@ def first_screen(report: Report, replay: Replay) -> Iterator[Text]:
     yield from map(paragraph, screen.remarks)
     if screen.quiet:
         yield line(screen.quiet, "dim")
-    if rule := next(iter(cited_rules(report.findings)), None):
+    if rule := next(iter(cited_rules(report)), None):
         yield line(f"Each rule is explained by: deadload rules {rule}", "dim")
 
 

@@ -19,6 +19,8 @@ class Explanation(Struct, frozen=True, forbid_unknown_fields=True):
     """More on what the rule reports. The manual's page leaves out this and `spares`."""
     spares: str = ""
     """Similar cases that the rule does not report."""
+    without_demo: str = ""
+    """What an audit verdict means in an application, or in a library alone."""
 
     def paragraphs(self) -> dict[str, str]:
         """The whole explanation, by label."""

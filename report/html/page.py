@@ -39,7 +39,7 @@ def html(report: Report, sources: Sources, replay: Replay) -> str:
         .render(
             report=report,
             screen=screen_of(report, replay),
-            rules=cited_rules(report.findings),
+            rules=cited_rules(report),
             checks=parts_of(report, replay),
             terms=terms_of(report.audit) if report.audit else None,
             matrix=subsystems,
