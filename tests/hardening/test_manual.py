@@ -16,7 +16,7 @@ COMMANDS = [
     for line in block.splitlines()
     if kind == "sh" and line.strip()
 ]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted({*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")})
 
 
 def make(*words):
@@ -58,14 +58,49 @@ def test_each_other_command_of_the_readme(root, words):
         assert words == ["pip", "install", "."]
 
 
-def test_each_link_leads_to_a_file_and_each_page_is_in_the_readme():
-    links = {
-        (page.parent / target).resolve()
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+def leads_somewhere(folder, link):
+    """An anchor is a heading as GitHub spells it: lower case, with no punctuation but hyphens."""
+    name, _, anchor = link.partition("#")
+    if not (folder / name).exists():
+        return False
+    headings = re.findall(r"(?m)^#+ (.*)", prose(folder / name)) if anchor else [""]
+    return anchor in {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+def test_each_link_leads_to_a_file_and_a_heading():
+    links = [
+        (page, page.name * link.startswith("#") + link)
         for page in PAGES
-        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8"))
+        for link in re.findall(r"\]\(([^):]+)\)", prose(page))
+    ]
+    assert len(links) > 100
+    assert [(page, link) for page, link in links if not leads_somewhere(page.parent, link)] == []
+
+
+def test_each_page_is_in_the_readme():
+    unlisted = [page.name for page in PAGES if f"{page.relative_to(ROOT)})" not in README]
+    assert unlisted == ["README.md"]
+
+
+def test_each_page_that_the_source_names_exists():
+    parts = [path.parent for path in ROOT.glob("*/__init__.py")]
+    files = [
+        path
+        for folder in (*parts, ROOT / "plugin", ROOT / "benchmarks")
+        for path in folder.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+    links = {
+        link
+        for path in (*files, ROOT / "action.yml", ROOT / "CONTRIBUTING.md")
+        for link in re.findall(r"\bdocs/[\w/-]+\.md(?:#[\w-]+)?", path.read_text("latin-1"))
     }
-    assert [link for link in links if not link.exists()] == []
-    assert [page.name for page in PAGES[1:] if f"{page.relative_to(ROOT)})" not in README] == []
+    assert "docs/settings.md" in links
+    assert [link for link in links if not leads_somewhere(ROOT, link)] == []
 
 
 def test_each_path_that_a_contributor_is_sent_to_exists():
