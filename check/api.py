@@ -29,7 +29,14 @@ def check(
     jobs: int | None = None,
     deadline: float | None = None,
 ) -> Report:
-    """Judge the change from `base` to the working tree, or with no base the whole tree."""
+    """Judge the change from `base` to the working tree, or with no base the whole tree.
+
+    `checks` has some of audit, lint, relevance, ablation and mutation. One that is not asked for
+    has no section. `config` is a settings file, and `python` the project's interpreter. `budget` is
+    the seconds for the lint's trials, ablation and mutation, or None for no limit. After `deadline`
+    seconds it returns what is known, and the report's `stopped` says so. `jobs` defaults to all
+    cores.
+    """
     if isinstance(checks, str) or not checks:
         raise UsageError("`checks` is a list of one or more names, such as ['audit', 'lint'].")
     for name in checks:

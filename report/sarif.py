@@ -1,6 +1,8 @@
 """A report as SARIF 2.1.0, for code scanning and editors.
 
 Each check is one SARIF rule, whose help explains those of its own rules that the results cite.
+A check that did not run is a notification, and never a result. Paths start at the project's root,
+which is `%SRCROOT%`, and a region is whole lines.
 """
 
 import re

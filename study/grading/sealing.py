@@ -1,4 +1,9 @@
-"""Replacing a delivery's tests and harness files with the task's own."""
+"""Replacing a delivery's tests and harness files with the task's own.
+
+Harness files are `conftest.py`, manifests, runners' settings, snapshots, a script that the task's
+command names, and anything that would load in place of pytest. A file that the reference changes
+stays as delivered, unless it declares tests.
+"""
 
 import posixpath
 import re
