@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from deadload import __version__
 from deadload.cli.rendering import rendered
@@ -14,7 +15,8 @@ from deadload.core.settings import Settings, Subsystem, load_settings
 from deadload.rules.agents import AGENTS
 from harness import deadload, snapshot, write
 
-FIRST = Path(__file__).with_name("releases") / "0.1.0"
+RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
+FIRST, SECOND = RELEASES[:2]
 
 
 def leaves(value, path=()):
@@ -28,23 +30,33 @@ def read(path):
     return json.loads(path.read_bytes())
 
 
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
 @pytest.fixture
-def study(root):
+def study(root, release):
     """Two tasks and four runs, with `study --check all --no-sandbox`'s folder as `results`."""
-    return shutil.copytree(FIRST / "study", root, dirs_exist_ok=True)
+    return shutil.copytree(release / "study", root, dirs_exist_ok=True)
 
 
-def test_no_field_of_a_saved_report_is_lost():
+def test_this_release_is_saved():
+    assert __version__ in [folder.name for folder in RELEASES]
+
+
+def test_no_field_of_a_saved_report_is_lost(release):
     """The loader passes over a field that it does not know, so a renamed one would go unseen."""
-    report = load_report(FIRST / "report.json")
-    saved = json.loads((FIRST / "report.json").read_bytes())
+    report = load_report(release / "report.json")
+    saved = read(release / "report.json")
     assert leaves(saved) - leaves(json.loads(report.to_json())) == set()
-    assert (report.exit_code(), report.mutation.score, len(report.sections())) == (1, 0.6, 6)
+    assert (report.version, report.exit_code(), len(report.sections())) == (release.name, 1, 6)
+    assert report.mutation.score == {FIRST: 0.6, SECOND: 0}[release]
 
 
 @pytest.mark.parametrize("format", ["html", "markdown", "sarif", "terminal", "agent"])
-def test_a_saved_report_is_still_rendered(root, format):
-    shown = rendered(format, load_report(FIRST / "report.json"), root, Replay())
+def test_a_saved_report_is_still_rendered(root, release, format):
+    shown = rendered(format, load_report(release / "report.json"), root, Replay())
     assert "The assertion cannot fail" in shown
 
 
@@ -71,10 +83,16 @@ def test_saved_settings_keep_their_meaning():
         operators="native",
         fail_under=87.5,
     )
+    assert load_settings(SECOND / "deadload.toml") == replace(
+        load_settings(FIRST / "deadload.toml"),
+        pack=None,
+        source=("shelfwise/loans.py",),
+        enable=("swallowed-error",),
+    )
 
 
-def test_no_field_of_a_saved_studys_reports_is_lost_and_each_is_rendered(root):
-    paths = sorted((FIRST / "study").rglob("*.json"))
+def test_no_field_of_a_saved_studys_reports_is_lost_and_each_is_rendered(root, release):
+    paths = sorted((release / "study").rglob("*.json"))
     assert len(paths) == 7
     for path in paths:
         report = load_report(path)
@@ -86,6 +104,7 @@ def test_a_saved_task_gives_the_grade_that_it_gave(study):
     ran = deadload("grade", "tasks/fees", "runs/fees-plain.patch", "--no-sandbox", cwd=study)
     saved = read(study / "grade.json")
     assert (ran.code, ran.report["inputs"]) == (1, saved["inputs"])
+    saved["grade"].pop("log", None)  # Each run has a log of its own.
     # After its first line, a failure's message is the advice of whichever pytest is installed.
     for grade in (saved["grade"], ran.report["grade"]):
         for test in grade["unmet"]:
@@ -93,8 +112,15 @@ def test_a_saved_task_gives_the_grade_that_it_gave(study):
     assert leaves(saved["grade"]) - leaves(ran.report["grade"]) == set()
 
 
-def test_a_saved_study_resumes_after_a_kill(study):
-    """As that release documented, another version judges every run again."""
+def test_a_saved_task_gives_the_reward_that_it_gave(root):
+    shutil.copytree(SECOND / "study", root, dirs_exist_ok=True)
+    words = "reward", "tasks/fees", "runs/fees-told.patch", "--no-sandbox", "--out", "reward.json"
+    assert deadload(*words, cwd=root, report=False).code == 0
+    assert read(SECOND / "reward.json").items() <= read(root / "reward.json").items()
+
+
+def test_a_saved_study_resumes_after_a_kill(study, release):
+    """The same version judges only the run that was cut. Another one judges all four again."""
     results = study / "results"
     lines = (results / "journal.jsonl").read_bytes().splitlines(keepends=True)
     kept = b"".join(lines[:3])
@@ -105,8 +131,8 @@ def test_a_saved_study_resumes_after_a_kill(study):
 
     journal = (results / "journal.jsonl").read_bytes()
     assert (ran.code, journal.startswith(kept)) == (0, True)
-    assert journal.count(b"\n") == 3 + (1 if __version__ == "0.1.0" else 4)
-    saved = FIRST / "study/results"
+    assert journal.count(b"\n") == 3 + (1 if __version__ == release.name else 4)
+    saved = release / "study/results"
     lost = leaves(read(saved / "report.json")["study"]) - leaves(ran.report["study"])
     # A report's name depends on the version, and a reason may be worded anew.
     assert [leaf for leaf in lost if not {"report", "not_evaluated"} & set(leaf[0])] == []
@@ -135,8 +161,8 @@ def test_a_saved_study_is_recomputed_whole(study):
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "cursor", "gemini", "copilot"])
-def test_installed_hooks_are_recognised_and_can_be_removed(root, tmp_path, agent):
-    shutil.copytree(FIRST / "hooks", root, dirs_exist_ok=True)
+def test_installed_hooks_are_recognised_and_can_be_removed(root, tmp_path, release, agent):
+    shutil.copytree(release / "hooks", root, dirs_exist_ok=True)
     write(tmp_path, {"bin/deadload": "#!/bin/sh\n"})
     (tmp_path / "bin/deadload").chmod(0o755)
     before = snapshot(root)

@@ -1,0 +1,2 @@
+def serve(names):
+    return 0

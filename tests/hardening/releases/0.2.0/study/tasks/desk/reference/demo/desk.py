@@ -1,0 +1,9 @@
+from kit.queue import Queue
+
+
+def serve(names):
+    queue = Queue()
+    return max(queue.join(name) for name in names)
+
+
+serve(["a"])

@@ -1,0 +1,2 @@
+def fee(days):
+    return 0

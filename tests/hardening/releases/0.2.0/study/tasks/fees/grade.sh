@@ -1,0 +1,1 @@
+cp -R "$(dirname "$0")/secret/." . && python -m pytest
