@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..core.project import Project
+from ..project.gc_pause import gc_paused
 from ..project.layout import layout_of
 from .extract.facts import Kind, Symbol
 from .extract.files import can_read
 from .extract.selection import around
-from .gc_pause import gc_paused
 from .link.modules import Modules
 from .link.points_to import PointsTo
 

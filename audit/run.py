@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from ..core.model.audit import Audit, Cell
 from ..core.project import Project
 from ..languages.registry import find_language
+from ..project.gc_pause import gc_paused
 from ..project.imports import is_source
 from ..project.layout import Layout, layout_of
 from ..rules.packs.catalogue import named_subsystems
 from .extract.selection import files_to_read
-from .gc_pause import gc_paused
 from .link.program import Program
 from .match.subsystems import SubsystemMatcher, SubsystemResult
 from .state.owners import Owner, owners_of

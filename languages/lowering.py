@@ -5,6 +5,7 @@ of which are built from the ones here.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from sys import intern
 
 from tree_sitter import Node
 
@@ -44,7 +45,8 @@ class Lowering:
         return self(node.child_by_field_name(name))
 
     def children(self, node: Node | None) -> list[Term]:
-        return [self(child) for child in named(node)]
+        form = self._forms.get
+        return [form(child.type, _other)(self, child) for child in named(node)]
 
     def block(self, node: Node | None) -> Term:
         """Lower a node to a block, wrapping it if it is a single statement or expression."""
@@ -55,11 +57,11 @@ class Lowering:
 def named(node: Node | None) -> list[Node]:
     """Return the named children, without comments."""
     children = node.named_children if node else []
-    return [child for child in children if child.is_error or not child.is_extra]
+    return [child for child in children if not child.is_extra or child.is_error]
 
 
 def made(node: Node, kind: Kind, label: str = "", parts: Iterable[Term] = ()) -> Term:
-    return Term(kind, label, tuple(parts), node.start_byte, node.end_byte)
+    return Term(kind, intern(label), tuple(parts), node.start_byte, node.end_byte)
 
 
 def label_of(node: Node, field: str) -> str:
@@ -82,7 +84,7 @@ def applied(node: Node, operator: str, operands: list[Term]) -> Term:
 
 
 def leaf(kind: Kind) -> Form:
-    return lambda lower, node: made(node, kind, text(node))
+    return lambda lower, node: Term(kind, intern(text(node)), (), node.start_byte, node.end_byte)
 
 
 def listing(kind: Kind, label: str = "") -> Form:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -35,6 +36,8 @@ Kind = Literal[
 ]
 
 _SCALARS = ("string", "number", "constant")
+_CHAINED, _CHAINING = ("attribute", "call"), ("await", "[]")
+"""The kinds and the operators whose first part continues a chain."""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -56,7 +59,15 @@ class Term(Struct, frozen=True, eq=False, gc=False):
             pending += term.parts[::-1]
 
     def find(self, *kinds: Kind) -> list["Term"]:
-        return [term for term in self.walk() if term.kind in kinds]
+        """The terms of `walk` that are of these kinds. It is hot, so it repeats that loop."""
+        found, pending = [], [self]
+        while pending:
+            term = pending.pop()
+            if term.kind in kinds:
+                found.append(term)
+            if term.parts:
+                pending += term.parts[::-1]
+        return found
 
     def holds(self, other: "Term") -> bool:
         """Whether another term of the same file lies within this one."""
@@ -73,17 +84,21 @@ class Term(Struct, frozen=True, eq=False, gc=False):
     @property
     def links(self) -> list["Term"]:
         """The steps of a chain such as `a.b(c).d`, from `a` outwards."""
-        links = [self]
-        while links[-1].kind in ("attribute", "call") or links[-1].is_operator("await", "[]"):
-            links.append(links[-1].parts[0])
+        links = [term := self]
+        while term.kind in _CHAINED or (term.kind == "operator" and term.text in _CHAINING):
+            links.append(term := term.parts[0])
         return links[::-1]
 
     @property
     def path(self) -> tuple[str, ...]:
         """The names in a chain: `a.b(c).d` gives a, b and d. The first is "" if it is no name."""
-        root, *rest = self.links
-        first = root.text if root.kind in ("name", "import") else ""
-        return (first, *(link.text for link in rest if link.kind == "attribute"))
+        names, term = [], self
+        while term.kind in _CHAINED or (term.kind == "operator" and term.text in _CHAINING):
+            if term.kind == "attribute":
+                names.append(term.text)
+            term = term.parts[0]
+        names.append(term.text if term.kind in ("name", "import") else "")
+        return tuple(names[::-1])
 
     @property
     def dotted(self) -> str:
@@ -92,7 +107,10 @@ class Term(Struct, frozen=True, eq=False, gc=False):
     @property
     def name(self) -> str:
         """The last name of a chain, which for a call is what it calls."""
-        return self.path[-1]
+        term = self
+        while term.kind == "call" or (term.kind == "operator" and term.text in _CHAINING):
+            term = term.parts[0]
+        return term.text if term.kind in ("attribute", "name", "import") else ""
 
     @property
     def arguments(self) -> tuple["Term", ...]:
@@ -137,6 +155,7 @@ def negation(term: Term) -> Term:
     return term.parts[0] if term.is_operator("not") else operation("not", term)
 
 
+@lru_cache(maxsize=4096)
 def words(text: str) -> str:
     """Split identifiers or prose into lower-case words: `doesNot_raise` gives "does not raise"."""
     return " ".join(_WORD.findall(re.sub("['\u2019]", "", text))).lower()

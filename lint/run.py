@@ -1,5 +1,7 @@
 """The lint check: hollow tests, fake work and, for a change, tampering."""
 
+import gc
+
 from msgspec.structs import replace
 
 from ..core.model.lint import Finding, Lint
@@ -8,6 +10,7 @@ from ..core.source import Source, Unreadable
 from ..languages.syntax import parse, syntax_errors
 from ..languages.testcases import Case
 from ..project.cases import cases_in
+from ..project.gc_pause import gc_paused
 from ..project.suppressions import Suppression, suppressions_in
 from ..project.testfiles import is_outside_the_suite, tests_of
 from ..rules.testcode.facts import Facts
@@ -21,10 +24,13 @@ from .tampering.delta import Delta
 from .tampering.run import tampering
 
 
+@gc_paused()
 def lint(project: Project, *, suppressions: bool = True) -> Lint:
     """Lint all tests, or only those that a change touched. Suppressions that it adds are void."""
     suite, tests = SuiteIndex(project), tests_of(project)
     delta = Delta(suite, project.change) if project.change else None
+    in_source = fake_work(project, delta, suppressions=suppressions)
+    gc.collect(0)  # Free the source's syntax trees before those of the tests are made.
     findings: list[Finding] = []
     suppressed: list[Finding] = []
     unread: list[str] = []
@@ -53,7 +59,6 @@ def lint(project: Project, *, suppressions: bool = True) -> Lint:
         old = {one for test in facts for one in _preexisting(test, judged[test.case], delta)}
         findings += [finding for finding in standing if finding not in old]
         suppressed += allowed
-    in_source = fake_work(project, delta, suppressions=suppressions)
     findings += in_source.findings
     if delta:
         findings = _without_repeats([*findings, *tampering(delta), *forged_answers(delta)])

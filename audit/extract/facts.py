@@ -89,7 +89,9 @@ class Symbol(Struct, eq=False):
     @property
     def outermost(self) -> "Symbol":
         """The top-level definition that this symbol is, or lies in. A module gives itself."""
-        *_, top = self, *self.lineage()
+        top = self
+        while (parent := top.parent) and parent.parent:
+            top = parent
         return top
 
     @property

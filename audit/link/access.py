@@ -23,7 +23,7 @@ from ..extract.facts import (
     Trait,
 )
 from ..extract.files import ModuleSystem, module_system
-from .calls import CallRules
+from .calls import CallRules, targets_of
 from .modules import Modules
 from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, RECEIVERS, Values, distinct
 
@@ -60,7 +60,6 @@ class AccessRules(CallRules):
         )
         self._untracked: dict[tuple[Symbol, Symbol], None] = {}
         self._untracked_modules: dict[Symbol, None] = {}
-        self._implicit: dict[Symbol, tuple[Values, Values]] = {}
         self._by_name: dict[str, list[Symbol]] = defaultdict(list)
         self._holders = cache(self._find_holders)
         self._deferred: dict[FlowStep, None] = {}
@@ -98,16 +97,7 @@ class AccessRules(CallRules):
                         self.link(defined, self.step.at)
             elif value.kind is INSTANCE and (self.step.owner, value) not in self._untracked:
                 self._untracked[self.step.owner, value] = None
-                for method in self._implicit_methods(value):
-                    self.link(method, self.step.at)
-
-    def _implicit_methods(self, instance: Symbol) -> Values:
-        members = self.members(instance, "*")
-        known = self._implicit.get(instance)
-        if known is None or known[0] is not members:  # It has gained an ancestor.
-            methods = [m.defines for m in members if m.defines and _is_implicit(m.defines)]
-            known = self._implicit[instance] = members, methods
-        return known[1]
+                self.link_methods(value, "*", _is_implicit, self.step.at)
 
     def _assign(self, target: Expression, values: Values) -> None:
         if type(target) is Name:
@@ -230,7 +220,8 @@ class AccessRules(CallRules):
         self._unfollowed.update(methods)
 
     def all_links(self) -> Iterator[tuple[FlowStep, int, Symbol]]:
-        yield from self.links
+        for step, at, linked in self.links:
+            yield from ((step, at, target) for target in targets_of(linked))
         for unresolved in self.unresolved_calls.values():
             yield from (
                 (step, at, method)

@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import FileFacts, FlowStep, Index, Kind, Symbol, Trait, last_name
+from .calls import targets_of
 from .points_to import PointsTo
 from .points_to_sets import CLASS
 
@@ -65,7 +66,8 @@ def call_graph_of(
     the variable is read, so that importing a library does not use everything that it sets up.
     """
     graph = CallGraph()
-    graph.add((step.owner, target) for step, _, target in points_to.links)
+    links = dict.fromkeys((step.owner, linked) for step, _, linked in points_to.links)
+    graph.add((owner, target) for owner, linked in links for target in targets_of(linked))
     for unresolved in points_to.unresolved_calls.values():
         graph.join(dict.fromkeys(step.owner for step, _ in unresolved.places), unresolved.methods)
     bases: dict[Symbol, list[FlowStep]] = defaultdict(list)

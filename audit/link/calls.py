@@ -1,6 +1,8 @@
 """The second layer of the points-to analysis: calls, and values that escape to external code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
 
 from ...rules.frameworks.catalogue import KNOWN
 from ..extract.facts import FlowStep, Symbol, Trait
@@ -13,16 +15,42 @@ _CONSTRUCTORS = ("__init__", "__post_init__", "constructor")
 _NOT_OPERATORS = (*_CONSTRUCTORS, "__new__")
 
 
+class MethodGroup(Struct, eq=False):
+    """Methods that are linked together, as all the operators of a class are.
+
+    A link to each, from each place, would outnumber all other links in a library of numbers.
+    """
+
+    methods: Sequence[Symbol]
+
+
+Link = tuple[FlowStep, int, Symbol | MethodGroup]
+
+
 class CallRules(PointsToSets):
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
-        self.links: dict[tuple[FlowStep, int, Symbol], None] = {}
+        self.links: dict[Link, None] = {}
         """Each step and offset that calls a function, or uses a class, field or module variable."""
         self._unfollowed: dict[Symbol, None] = {}
         """The functions that may be called at places where their results are not tracked."""
+        self._groups: dict[tuple[Symbol, object], tuple[Values, MethodGroup]] = {}
+        self._specials: dict[tuple[Symbol, object], tuple[Values, list[str]]] = {}
 
     def link(self, target: Symbol, at: int) -> None:
         self.links[self.step, at, target] = None
+
+    def link_methods(
+        self, instance: Symbol, pattern: str, is_wanted: Callable[[Symbol], bool], at: int
+    ) -> None:
+        """Link the wanted ones of the methods whose names match a pattern."""
+        members = self.members(instance, pattern)
+        known = self._groups.get((instance, is_wanted))
+        if known is None or known[0] is not members:  # It has gained an ancestor.
+            group = MethodGroup([m.defines for m in members if m.defines and is_wanted(m.defines)])
+            known = self._groups[instance, is_wanted] = members, group
+        if known[1].methods:
+            self.links[self.step, at, known[1]] = None
 
     def untrack(self, values: Values) -> None:
         """Assume that the current step calls any function that can no longer be followed."""
@@ -60,8 +88,11 @@ class CallRules(PointsToSets):
         return [result for method in methods for result in self.call(method, given, (), at)]
 
     def methods(self, value: Symbol, name: str) -> list[Symbol]:
-        members = self.members(value, name)
-        found = [v for m in members for v in self.read(m) if v.kind is FUNCTION]
+        found = []
+        for member in self.members(value, name):
+            for method in self.read(member):
+                if method.kind is FUNCTION:
+                    found.append(method)
         for method in found:
             if method.receiver:
                 self.put(method.receiver, (value,))
@@ -85,17 +116,17 @@ class CallRules(PointsToSets):
                     self.put(field, values)
         return (instance,)
 
-    def call_special_methods(
-        self, values: Values, at: int, wanted: Sequence[str] | None = None
-    ) -> Values:
-        """Call the `wanted` special methods of Python instances, or else link to all."""
+    def call_special_methods(self, values: Values, at: int, wanted: tuple[str, ...]) -> Values:
+        """Call these special methods of Python instances."""
         results: list[Symbol] = []
         for value in values:
-            for member in self.members(value, "__*") if value.kind is INSTANCE else ():
-                if wanted is not None and member.name in wanted:
-                    results += self.call_method(value, member.name, (), at)
-                elif wanted is None and member.defines and member.name not in _NOT_OPERATORS:
-                    self.link(member.defines, at)
+            if value.kind is INSTANCE:
+                members, known = self.members(value, "__*"), self._specials.get((value, wanted))
+                if known is None or known[0] is not members:
+                    names = [member.name for member in members if member.name in wanted]
+                    known = self._specials[value, wanted] = members, names
+                for name in known[1]:
+                    results += self.call_method(value, name, (), at)
         return results
 
     def pass_outside(self, values: Values, at: int, given: Values = ()) -> list[Symbol]:
@@ -119,8 +150,8 @@ class CallRules(PointsToSets):
                 inner = self._contents(value)
             elif value.kind is MODULE:  # As a lazy route or component is loaded.
                 inner = [v for m in self.members(value, "default") for v in self.read(m)]
-            elif position < handed:
-                self.call_special_methods((value,), at)
+            elif position < handed and value.kind is INSTANCE:
+                self.link_methods(value, "__*", _is_operator, at)
             pending += [v for v in inner if v not in seen]
             seen.update(inner)
         return results
@@ -148,3 +179,11 @@ class CallRules(PointsToSets):
                 last = parameters[-1] if rest else None
                 if parameter := next((p for p in parameters if p.name == name), last):
                     self.put(parameter, values)
+
+
+def targets_of(linked: Symbol | MethodGroup) -> Values:
+    return linked.methods if isinstance(linked, MethodGroup) else (linked,)
+
+
+def _is_operator(method: Symbol) -> bool:
+    return method.name not in _NOT_OPERATORS

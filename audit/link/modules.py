@@ -17,12 +17,17 @@ class Modules:
     """The project's modules. A file is extracted when it is first needed."""
 
     def __init__(
-        self, project: Project, files: Iterable[str], kept_trees: Iterable[str] = ()
+        self,
+        project: Project,
+        files: Iterable[str],
+        tests: Iterable[str] = (),
+        kept_trees: Iterable[str] = (),
     ) -> None:
         """Syntax trees are large, so only those of `kept_trees` are kept after extraction."""
         self.project = project
         self._trees: dict[str, Node | None] = dict.fromkeys(kept_trees)
-        self._paths = frozenset(files)
+        self._tests = frozenset(tests)
+        self._paths = self._tests.union(files)
         self._imports = imports_of(project)
         self.python, self.script = self._imports.python, self._imports.script
         self._facts: dict[str, FileFacts] = {}
@@ -76,6 +81,8 @@ class Modules:
         found = self._imports.resolve(name, importer)
         if name == "*" and module_system(importer).has_dotted_names:
             found = list(dict.fromkeys((*found, *self._plugins(importer))))
+        if name.endswith("*") and importer not in self._tests:  # A product does not load its tests.
+            found = [path for path in found if path not in self._tests]
         # A file that was not selected for reading is treated like an external dependency.
         return [path for path in found if path in self._paths or not is_source(path)]
 

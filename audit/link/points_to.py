@@ -34,6 +34,7 @@ from ..extract.facts import (
 )
 from ..extract.files import module_system
 from .access import MUTATORS, SIDE_EFFECTS, AccessRules, UnresolvedCalls
+from .calls import targets_of
 from .modules import Modules
 from .points_to_sets import CLASS, FUNCTION, INSTANCE, MODULE, OBJECT, Values, distinct, holder_of
 from .selectors import Selectors
@@ -116,7 +117,9 @@ class PointsTo(AccessRules):
         """Link each call of a protocol's method to every method of that name."""
         classes = (s for facts in self._files for s in facts.symbols if Trait.PROTOCOL in s.traits)
         declared = {member.defines for made in classes for member in made.members.values()}
-        for step, at, target in [link for link in self.links if link[2] in declared]:
+        links = self.links if declared else ()
+        found = [(s, at, t) for s, at, linked in links for t in targets_of(linked) if t in declared]
+        for step, at, target in found:
             for holder, member in self._holders(target.name, True, module_system(target.file)):
                 if member.defines and holder.kind is INSTANCE:
                     self.links[step, at, member.defines] = None
@@ -255,7 +258,7 @@ class PointsTo(AccessRules):
         if not values:
             return values
         if wanted := _OPERATIONS.get(form):
-            values += self.call_special_methods(values, self.step.at, wanted)
+            values += self.call_special_methods(distinct(values), self.step.at, wanted)
         elif form is Form.MARKUP:
             self.pass_outside([v for v in values if v.kind is FUNCTION], self.step.at)
         return () if form in _OPAQUE else distinct(values)

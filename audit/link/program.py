@@ -48,7 +48,7 @@ class Program:
         self.parity = self._parity({*layout.demo, *own}, set(layout.library).difference(own))
         read = sorted(readable | _generated_links(project, layout, readable))
         tests = [path for path in layout.tests if can_read(path)]
-        self.modules = Modules(project, (*read, *tests), kept_trees=self.demo)
+        self.modules = Modules(project, read, tests, kept_trees=self.demo)
         self.files = [self.modules.facts(path) for path in read]
         self.gaps = [gap for facts in self.files for gap in facts.gaps]
         self.gaps += [
@@ -179,7 +179,8 @@ class Program:
         self._drop_unnamed(starts)
         constructors = [s for s in graph.targets if s.traits and Trait.CONSTRUCTOR in s.traits]
         edges = ((source, target) for source in constructors for target in graph.targets[source])
-        graph.remove(edge for edge in edges if self._is_constructor_setup(*edge))
+        sites_of = UseSites(self.points_to, set(constructors))
+        graph.remove(edge for edge in edges if self._is_constructor_setup(*edge, sites_of))
         return dict(graph.search(_START))
 
     def _drop_unnamed(self, starts: list[Symbol]) -> None:
@@ -223,13 +224,13 @@ class Program:
             variables = public(facts) or list(facts.module.members.values())
             yield from filter(self.in_demo, exposed(self.points_to, variables))
 
-    def _is_constructor_setup(self, source: Symbol, target: Symbol) -> bool:
+    def _is_constructor_setup(self, source: Symbol, target: Symbol, sites_of: UseSites) -> bool:
         """Whether a library constructor uses its own member, which is not a real use."""
         return (
             target.parent is source.parent
             and self.in_library(source)
             and not any(
-                site.step.owner is source and site.is_callback() for site in self.sites_of[target]
+                site.step.owner is source and site.is_callback() for site in sites_of[target]
             )
         )
 

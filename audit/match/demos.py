@@ -8,7 +8,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from ...project.imports import imports_of
 from ..extract.facts import Symbol
@@ -23,6 +23,8 @@ _FEWEST_SIBLINGS = 2
 _ANY_SIBLING, _NO_SIBLING = 0.05, 0.15
 """The weight of a sibling that uses nothing like this demo, and of an imagined one with no use."""
 _EXPECTED_FROM = 0.25
+_DEMOS_KEPT = 16
+"""Each may reach most of a large library, so keeping all would take quadratic space."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,9 @@ class Demos:
         """`interfaces` has the names that each definition of the library offers."""
         self._program, self._references, self._titles = program, references, titles
         self._imports = imports_of(program.project)
-        self._demo, self._entries = cache(self._read_demo), cache(self._read_entries)
-        self._words = cache(lambda path: words_of(self._imports.text(path).split()))
+        self._demo = lru_cache(_DEMOS_KEPT)(self._read_demo)
+        self._entries = cache(self._read_entries)
+        self._words = cache(lambda path: words_of(set(self._imports.text(path).split())))
         self._vocabulary = {
             home: words_of(names).union(map(stem, title(short_name(home)))) - GENERIC
             for home, names in interfaces.items()

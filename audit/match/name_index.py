@@ -6,14 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from ...core.source import Unreadable
+from ...languages.identifiers import identifiers
 from ..link.program import Program
-
-_ONLY_NAMES = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
-
-
-def identifiers(data: bytes) -> list[bytes]:
-    """Every run of ASCII identifier characters. This is much faster than a regular expression."""
-    return data.translate(_ONLY_NAMES).split()
 
 
 class NameIndex:

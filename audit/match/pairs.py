@@ -87,20 +87,21 @@ class _Pairing:
         originals = {f: fingerprint(f) for home in self._library for f in cut(home, parts)}
         copies = {f: fingerprint(f) for home in suspects for f in cut(home)}
         similarity = Similarity(originals, copies)
-        near = {
-            copy: similarity.originals_of(found, self._expected(copy))
-            for copy, found in copies.items()
-        }
         work = {f.home: similarity.work(found) for f, found in reversed(copies.items())}
         busy = sum(min(amount / _ENOUGH_WORK, 1) for amount in work.values())
-        usual = _usual_likeness({f: c for f, c in near.items() if not self._is_suspect(f.home)})
+        near, unsuspected = {}, {}
+        for copy in list(copies):
+            near[copy] = similarity.originals_of(copies.pop(copy), self._expected(copy))
+            if not self._is_suspect(copy.home):
+                unsuspected[copy] = near[copy]
+        usual = _usual_likeness(unsuspected)
         for copy, candidates in near.items():
             yield from self._pairs(copy, candidates, usual, busy)
 
     def _is_suspect(self, home: Symbol) -> bool:
         """Whether its demo lacks what it is named for, or ignores the library unlike most."""
-        demo = self._demos.around(home)
-        return not self._is_product and bool(demo.titled or demo.bare > _MOST)
+        demo = None if self._is_product else self._demos.around(home)
+        return bool(demo and (demo.titled or demo.bare > _MOST))
 
     def _expected(self, copy: Fragment) -> list[Symbol]:
         by_demo = () if self._is_product else self._demos.around(copy.home).expected
@@ -109,13 +110,14 @@ class _Pairing:
     def _pairs(
         self, copy: Fragment, near: Sequence[Candidate], usual: Mapping[Symbol, float], busy: float
     ) -> Iterator[Pair]:
-        demo, namesakes = self._demos.around(copy.home), self._namesakes(copy)
+        namesakes = self._namesakes(copy)
         shows = not self._is_product  # Nothing is expected of an application's files.
         keeps = any(state.lifetime is Lifetime.KEPT and state.writes for state in copy.states)
         computes = min(self._fingerprinter.computed_changes(copy) / _ENOUGH_CHANGES, 1)
         for original, alike, lead in near:
             home = original.home
             if self._can_replace(copy.home, home, is_namesake=home in namesakes):
+                demo = self._demos.around(copy.home)
                 signs = Signs(
                     titled=shows and home in demo.titled,
                     namesake=(home in namesakes) * _capped(alike.operations.likeness),

@@ -34,6 +34,8 @@ class References:
         self.used_by: dict[Symbol, set[Symbol]] = defaultdict(set)
         """What each definition of the demo names in its code, rather than in a template."""
         for step, _, target in program.points_to.links:
+            if not isinstance(target, Symbol):
+                continue
             if (top := target.outermost) is not target and Trait.VIEW not in target.traits:
                 continue
             if program.in_library(source := step.owner.outermost):
@@ -51,10 +53,9 @@ class References:
         self.in_file, self.removed_from = cache(self._read_file), cache(self._read_removed)
 
     def reached(self, named: Set[Symbol]) -> set[Symbol]:
-        found, pending = set(named), list(named)
-        for home in pending:
-            pending += self.parts[home].keys() - found
-            found.update(self.parts[home])
+        found, fresh = set(named), named
+        while fresh := set[Symbol]().union(*map(self.parts.__getitem__, fresh)) - found:
+            found |= fresh
         return found
 
     @cached_property

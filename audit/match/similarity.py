@@ -3,10 +3,11 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from itertools import chain
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ...rules.frameworks.catalogue import KNOWN
 from ...rules.operations import COMMONPLACE
@@ -28,7 +29,7 @@ _CANDIDATES = 24
 _LONGEST_POSTING = 200
 
 
-class Overlap(NamedTuple):
+class Overlap(Struct, frozen=True, gc=False):
     """The weight of one family of features in a copy, in its original, and in both."""
 
     copy: float
@@ -42,7 +43,7 @@ class Overlap(NamedTuple):
         return self.shared / (math.pow(copy, _COPY_SHARE) * math.pow(original, 1 - _COPY_SHARE))
 
 
-class Comparison(NamedTuple):
+class Comparison(Struct, frozen=True, gc=False):
     operations: Overlap
     platform: Overlap
     library: Overlap
@@ -92,7 +93,7 @@ class Similarity:
             Rarity(*([one[family] for one in side] for side in sides))
             for family in range(len(Fingerprint._fields))
         ]
-        self._mass = cache(self._weigh)
+        self._mass: dict[Fragment, list[float]] = {}
         self._postings: dict[str, list[Fragment]] = defaultdict(list)
         self._by_home: dict[Symbol, list[Fragment]] = defaultdict(list)
         for fragment, fingerprint in originals.items():
@@ -104,13 +105,12 @@ class Similarity:
     def originals_of(self, copy: Fingerprint, expected: Collection[Symbol]) -> list[Candidate]:
         """The expected originals, and the nearest of the others."""
         compared = dict(self._compare(copy, expected))
-        ranked = sorted(compared, key=lambda original: -compared[original].likeness)
+        likeness = {original: comparison.likeness for original, comparison in compared.items()}
+        ranked = sorted(compared, key=lambda original: -likeness[original])
         file = ranked[0].home.file if ranked else ""
-        rival = next((compared[one].likeness for one in ranked if one.home.file != file), 0)
+        rival = next((likeness[one] for one in ranked if one.home.file != file), 0)
         rival = max(rival, _LEAST_RIVAL)
-        return [
-            Candidate(one, compared[one], max(compared[one].likeness - rival, 0)) for one in ranked
-        ]
+        return [Candidate(one, compared[one], max(likeness[one] - rival, 0)) for one in ranked]
 
     def work(self, copy: Fingerprint) -> float:
         """The weight of its operations."""
@@ -126,11 +126,13 @@ class Similarity:
         others = (fragment for home in expected for fragment in self._by_home.get(home, ()))
         for fragment in dict.fromkeys((*nearest, *others)):
             original = self._originals[fragment]
-            shared = self._weigh(Fingerprint(*map(frozenset.intersection, copy, original)))
+            shared = self._weigh(map(frozenset.intersection, copy, original))
             if sum(shared) > _LEAST_SHARED or fragment.home in expected:
-                yield fragment, Comparison(*map(Overlap, own, self._mass(original), shared))
+                if fragment not in self._mass:
+                    self._mass[fragment] = self._weigh(original)
+                yield fragment, Comparison(*map(Overlap, own, self._mass[fragment], shared))
 
-    def _weigh(self, fingerprint: Fingerprint) -> list[float]:
+    def _weigh(self, fingerprint: Iterable[Set[str]]) -> list[float]:
         return list(map(Rarity.of, self._rarities, fingerprint))
 
 

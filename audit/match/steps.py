@@ -7,7 +7,8 @@ class and a closure that do the same work have most of their operations in commo
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
+from sys import intern
 from typing import NamedTuple
 
 from ...rules.frameworks.catalogue import KNOWN
@@ -99,7 +100,7 @@ class StepReader:
         guards = (step.guard for facts in program.files for step in facts.steps)
         self._tests = {guard.test for guard in guards if guard}
         self._marks: dict[FlowStep, Marks] = {}
-        self._own_keys = cache(self._read_own_keys)
+        self._own_keys = cache(partial(_own_keys, program))
         self._depth = 0
 
     def of(self, step: FlowStep) -> Marks:
@@ -204,10 +205,6 @@ class StepReader:
         if name not in _NO_CONTACTS and name not in self._own_keys(step.scope.file):
             marks.contacts.append(name)
 
-    def _read_own_keys(self, file: str) -> set[str]:
-        """The members of the file's own records and classes, whose names its author chose."""
-        return {name for s in self._program.modules.facts(file).symbols for name in s.members}
-
     def _call(self, call: CallExpr, step: FlowStep, marks: Marks) -> _Value:
         callee = call.callee
         while type(callee) is Compound and callee.parts:
@@ -281,14 +278,21 @@ class StepReader:
                 inner.append(operand.operation)
         if operation == "not" and inner:  # A condition and its opposite decide the same thing.
             return operands[0]
-        tree = " ".join((operation, *sorted(inner)))
+        tree = intern(" ".join((operation, *sorted(inner))))
         if operation in OPERATIONS:
             marks.shape.append(operation)
             for one in operands:
                 if one.operation in OPERATIONS or one is _CONSTANT:
-                    marks.shape += (f"{operation} of {one.operation}", f"{operation} of {one.tree}")
+                    marks.shape += (
+                        intern(f"{operation} of {x}") for x in {one.operation, one.tree}
+                    )
         applied = source.applied | {operation} if source.state else source.applied
         return _Value(operation, tree, source.state, applied)
+
+
+def _own_keys(program: Program, file: str) -> set[str]:
+    """The members of the file's own records and classes, whose names its author chose."""
+    return {name for symbol in program.modules.facts(file).symbols for name in symbol.members}
 
 
 def _strings(parts: Sequence[Expression]) -> list[str]:

@@ -57,7 +57,11 @@ class References:
         self._named: dict[str, list[Definition]] = defaultdict(list)
         self._imported = cache(lambda path: set[str]().union(*words(outlines[path].imports)))
         self._idle = {path for one in loads.values() for path in one.idle}
-        self._has_star = cache(self._finds_star)
+        self._stars = set(filter(self._has_star, outlines))
+        self._importers: dict[str, set[str]] = defaultdict(set)
+        for path in outlines:
+            for word in self._imported(path):
+                self._importers[word].add(path)
         self._finds_subclasses = cache(lambda one: bool(_FINDS_SUBCLASSES.search(one.code)))
         self.resolve = cache(self._resolve)
         for outline in outlines.values():
@@ -85,7 +89,7 @@ class References:
             yield from self.offered_by(self._outlines[path].module)
             for word in self._imported(path) & self._named.keys():
                 yield from self.resolve(word, path)
-            found += self._loads[path].imported.difference(found) if self._has_star(path) else ()
+            found += self._loads[path].imported.difference(found) if path in self._stars else ()
 
     def offered_by(self, holder: Definition) -> Iterator[Definition]:
         """The public members of a module or a class, at any depth."""
@@ -102,15 +106,18 @@ class References:
         is_imported = word in self._imported(path)
         if not is_imported and (own := [one for one in candidates if one.file == path]):
             return [*own]
-        files, pending = {path}, [path]
-        for file in pending:
-            fresh = self._loads[file].imported - files
-            files |= fresh
-            pending += (p for p in fresh if word in self._imported(p) or self._has_star(p))
+        # The search goes on through each file that may pass the name on.
+        visited, fresh, importers = {path}, {path}, self._importers.get(word, set())
+        while fresh:
+            loaded = [self._loads[file].imported for file in fresh]
+            fresh = {p for one in loaded for p in (*one & importers, *one & self._stars)} - visited
+            visited |= fresh
+        homes = {one.file for one in candidates}
+        files = {path}.union(*(self._loads[file].imported & homes for file in visited))
         found: list[Vertex] = [one for one in candidates if one.file in files]
         return found or self._shared(word, ["imported"] if is_imported else [])
 
-    def _finds_star(self, path: str) -> bool:
+    def _has_star(self, path: str) -> bool:
         outline = self._outlines[path]
         modules = outline.naming and outline.naming.modules
         return bool(modules.star.search(outline.imports)) if modules else not outline.naming

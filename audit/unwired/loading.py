@@ -12,7 +12,8 @@ from ...project.mentions import Mentions
 from ..extract.files import module_system
 from .outlines import Outline, words
 
-_FILE_NAME = re.compile(r"""(?<![\w.-])([\w.-]+)\.(?:py|[cm]?[jt]sx?)(?=["'`?\s])""")
+_SUFFIX = re.compile(r"""\.(?:py|[cm]?[jt]sx?)(?=["'`?\s])""")
+_FILE_NAME = re.compile(rf"(?<![\w.-])([\w.-]+){_SUFFIX.pattern}")
 _INDEXES = ("index", "__init__")
 
 
@@ -75,12 +76,12 @@ class Loader:
 
     def _loaded_indirectly(self, outline: Outline, code: str, imported: set[str]) -> Iterator[str]:
         path, modules = outline.module.file, outline.naming and outline.naming.modules
-        for name in set(_FILE_NAME.findall(code)):
+        for name in set(_FILE_NAME.findall(code)) if _SUFFIX.search(code) else ():
             yield from self._by_stem.get(name, ())
         if not modules:
             return
         for name in modules.inspected(f"{outline.imports}\n{code}"):
-            yield from (file for file in imported if stem(file) == stem(name))
+            yield from imported.intersection(self._by_stem.get(stem(name), ()))
         if modules.computed_import.search(code):
             # It may load any file beside it, or any whose name or folder it mentions.
             named = set[str]().union(*words(f"{outline.imports}\n{code}"))

@@ -14,6 +14,7 @@ from ...languages.syntax import captures, parse, text
 
 _WORD = re.compile(r"""[.:/'"`]?[^\W\d]\w*+""")
 MARKS = """.:/'"`"""
+_BLANKS = re.compile(rb"  ++")
 _NAME = re.compile(r"\w+")
 _PREFIX = re.compile(r"""["'`](\w{2,}+)(?:\$?\{|%s|["']\s*+\+)""")
 _SUFFIX = re.compile(r"""(?:\}|%s|\+\s*+["'])([_A-Z]\w{2,}+)["'`]""")
@@ -164,6 +165,11 @@ def _share_out(
     """Give each definition its text, innermost first, and leave the rest to the module."""
     for definition, one in sorted(declared, key=lambda pair: pair[1].end - pair[1].start):
         for start, end in ((one.start, one.end), *(node.byte_range for node in one.attached)):
-            definition.code += data[start:end].decode() + "\n"
+            definition.code += _without_blanks(data[start:end]) + "\n"
             data[start:end] = b" " * (end - start)
-    module.code = data.decode()
+    module.code = _without_blanks(data)
+
+
+def _without_blanks(data: bytearray) -> str:
+    """Blanks are most of the text by now, and would slow every search of it."""
+    return _BLANKS.sub(b" ", data).decode()

@@ -12,13 +12,13 @@ from ...core.project import Project
 from ...core.source import Source
 from ...languages.registry import find_language
 from ...project.demos import examples_among
+from ...project.gc_pause import gc_paused
 from ...project.imports import imports_of, is_source
 from ...project.layout import layout_of
 from ...project.memo import once_per_project
 from ...project.support import is_foreign
 from ...project.testfiles import is_test
 from ..extract.selection import LARGEST_SCOPE, files_to_read
-from ..gc_pause import gc_paused
 from .graph import Graph, References, Vertex, reached
 from .loading import Loader, Loads
 from .outlines import Definition, Outline, outline_of, unparsed

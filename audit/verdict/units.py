@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...core.source import Unreadable
+from ...languages.identifiers import identifiers
 from ...languages.javascript.components import markup_of
 from ...project.entries import entries_of
 from ...project.imports import Import, imports_of, is_source, scan
@@ -27,7 +28,6 @@ from ..extract.files import module_system
 from ..link.entries import entry_variables
 from ..link.name_reachability import NameReachability, Referrer
 from ..link.program import Program
-from ..match.name_index import identifiers
 from ..match.subsystems import Matches, SubsystemMatcher, SubsystemResult
 from ..state.usage import discards_result
 from ..state.variables import named_function

@@ -115,8 +115,9 @@ class Origins:
         if not value or value.links[0].kind != "import":
             return [self._file]
         module = re.split(r"[./]", re.sub(r"\.[jt]sx?$", "", value.links[0].text))[-1]
-        holding = self.index.holding(name, self._file.source.path)
-        return [one for one in holding if module in re.split(r"[./]", one.source.path)[-3:-1]]
+        return self.index.holding(
+            name, self._file.source.path, lambda path: module in re.split(r"[./]", path)[-3:-1]
+        )
 
     def is_random(self, value: Term) -> bool:
         """Whether it is a random quantity. One that picks an item or spells an id is not."""

@@ -1,13 +1,14 @@
 """The functions of the product's source, and finding a name among its files."""
 
-import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...core.project import Project
 from ...core.source import Source, Unreadable
+from ...languages.identifiers import identifiers
 from ...languages.product import ASYNC, ProductIdioms
 from ...languages.registry import find_language, language_for
 from ...languages.terms import NOTHING, Term
@@ -133,27 +134,30 @@ class NameSearch:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.read = cache(ProductFile)
-        self.holding = cache(self._holding)
+        self._index = cache(self._read_index)
 
-    def _holding(self, name: str, path: str) -> list[ProductFile]:
-        """The files of `path`'s language that hold a name. Empty if it is a common one."""
-        language, word = find_language(path), re.compile(rb"\b%b\b" % re.escape(name.encode()))
-        needle = name.encode()
-        sources = [
-            one
-            for one in self._sources
-            if needle in one.data and find_language(one.path) is language and word.search(one.data)
-        ]
+    def holding(
+        self, name: str, path: str, is_wanted: Callable[[str], bool] = bool
+    ) -> list[ProductFile]:
+        """The wanted files of `path`'s language that hold a name. Empty if it is a common one."""
+        spelling, index = name.encode(), self._index(language_for(path).name)
+        longest = max(identifiers(spelling), key=len, default=b"")
+        sources = index.get(longest, [])
+        if longest != spelling:
+            sources = [one for one in sources if spelling in one.data]
         files = []
         for source in sources if len(sources) <= _MOST_FILES_SEARCHED else ():
             with suppress(RecursionError):
-                files.append(self.read(source))
+                files += [self.read(source)] if is_wanted(source.path) else []
         return files
 
-    @cached_property
-    def _sources(self) -> list[Source]:
-        found = []
-        for path in filter(find_language, self._project.files):
-            with suppress(Unreadable):
-                found.append(self._project.source(path))
-        return found
+    def _read_index(self, language: str) -> dict[bytes, list[Source]]:
+        """The files that hold each identifier. All are listed under the empty one."""
+        index = defaultdict(list)
+        for path in self._project.files:
+            if (found := find_language(path)) and found.name == language:
+                with suppress(Unreadable):
+                    source = self._project.source(path)
+                    for word in {b"", *identifiers(source.data)}:
+                        index[word].append(source)
+        return index

@@ -68,14 +68,13 @@ def _owes_work(routine: Routine, index: NameSearch) -> bool:
     is_decorated = any(mark.name not in _PLAIN_MARKS for mark in routine.term.parts[0].parts)
     if is_decorated or routine.around.kind in ("mapping", "call") or _is_null_object(routine):
         return False
-    files = index.holding(name, path)
-    product = (file for file in files if not is_test(file.source.path))
+    product = index.holding(name, path, lambda other: not is_test(other))
     others = [r for file in product for r in file.routines if r.name == name and r is not routine]
     if any(other.body is not NOTHING for other in others):
         return False
     if routine.around.kind == "class" and _may_be_a_hook(routine, index, is_declared=bool(others)):
         return False
-    roots = [file.root for file in files]
+    roots = [file.root for file in index.holding(name, path)]
     return _is_called(name, roots) and not _is_passed(name, roots)
 
 

@@ -59,10 +59,11 @@ class CheckReader:
     def _parts(self, term: Term, guards: Guards, dropped: bool) -> Iterator[Check]:
         if term.is_operator("?"):
             yield Check(term, operation("completes", *term.parts), guards)
+        passed_on = (dropped and term.is_operator("await")) or term.kind == "return"
         for part in term.parts:
-            inner = [*guards, *(self._around_body(term) if part is term.parts[-1] else ())]
-            passed_on = (dropped and term.is_operator("await")) or term.kind == "return"
-            yield from self._visit(part, tuple(inner), passed_on)
+            if part.parts:
+                inner = (*guards, *self._around_body(term)) if part is term.parts[-1] else guards
+                yield from self._visit(part, inner, passed_on)
 
     def _around_body(self, term: Term) -> Iterator[Guard]:
         if term.kind == "loop" and term.text == "for":
@@ -153,17 +154,17 @@ class CheckReader:
             yield from self._visit(term.parts[0], guards)
             return
         before = guards
-        catches = [link for link in term.links if link.kind == "call" and link.name == "catch"]
-        if term.name == "catch" and all(
-            _is_inert_function(a) for c in catches for a in c.arguments
-        ):
-            before = (*guards, Guard("swallowed", term, term))
+        if term.name == "catch":
+            catches = (link for link in term.links if link.kind == "call" and link.name == "catch")
+            if all(_is_inert_function(given) for one in catches for given in one.arguments):
+                before = (*guards, Guard("swallowed", term, term))
         inner = [*self._visit(term.parts[0], before)]
         # A function passed by name, as in `.then(fail)`, may exist to reject a success.
         steps = (link for link in term.parts[0].links if link.name == "then")
         passes_a_name = any(given.kind != "function" for step in steps for given in step.arguments)
         for argument in term.parts[1:]:
-            inner += self._argument(term, argument, guards, chained=bool(inner) or passes_a_name)
+            if argument.parts:
+                inner += self._argument(term, argument, guards, bool(inner) or passes_a_name)
         yield from inner
         waits = not inner and promises.waits_for_condition(term)
         if waits or (not promises.runs_callbacks(term) and self.asserts(term, dropped)):

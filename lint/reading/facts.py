@@ -19,8 +19,8 @@ _HOOK = re.compile(
     re.IGNORECASE,
 )
 _FOR_THE_COMPILER = re.compile(
-    r"@ts-expect-error|\bsatisfies\b|\btype \w+ *[=<]|\bvar _ "
-    r"|\b(const|let) _\w*!?: |\binterface \w+<|\b(expect|assert)_?[tT]ype|\bassert\w*<"
+    r"\b(?:satisfies\b|type \w+ *[=<]|var _ |(?:const|let) _\w*!?: |interface \w+<"
+    r"|(?:expect|assert)_?[tT]ype|assert\w*<)"
 )
 _ANNOTATED = re.compile(r"\b(const|let) \w+: [^=\n]*[A-Z]|\w(::)?<[\w&'][^;\n]*>\(")
 _PROPERTY_MARKS = frozenset({"given", "prop", "proptest", "quickcheck", "Property"})
@@ -111,9 +111,8 @@ def _loads_project(step: Term, scope: Scope) -> bool:
 def _is_for_the_compiler(case: Case, checks: Sequence[Check], scope: Scope) -> bool:
     """Whether it has a check of types, or names a type and asserts nothing about a result."""
     written = case.source.slice(case.start, case.end)
-    if _FOR_THE_COMPILER.search(written):
+    if "@ts-expect-error" in written or _FOR_THE_COMPILER.search(written):
         return True
     claims = (check.claim for check in checks if not check.claim.is_operator("completes"))
-    return bool(_ANNOTATED.search(written)) and all(
-        term.kind in ("name", "constant", "operator") for term in scope.reach(claims)
-    )
+    is_idle = all(term.kind in ("name", "constant", "operator") for term in scope.reach(claims))
+    return is_idle and bool(_ANNOTATED.search(written))

@@ -16,12 +16,12 @@ _ASKS_A_MOCK = re.compile(r"matcher (toHaveBeen|toBeCalled|assert_)")
 
 def _find(test: Facts) -> Iterator[Flaw]:
     replaced = patches(test)
+    mocked = [c for c in test.calls if is_mocked(c, _replaced_before(replaced, c, test), test)]
+    if not mocked or not test.checks:
+        return
     stubbing = [*replaced.values(), *filter(is_stubbing, test.body.find("call", "assign"))]
     calls = [call for call in test.calls if not any(site.holds(call) for site in stubbing)]
-    mocked = [
-        call for call in calls if is_mocked(call, _replaced_before(replaced, call, test), test)
-    ]
-    if not mocked or not test.checks:
+    if not (mocked := [call for call in mocked if call in calls]):
         return
     # Calls that only build a mock's arguments or its owner are not under test.
     supporting = set(test.scope.reach(mocked))
@@ -33,8 +33,9 @@ def _find(test: Facts) -> Iterator[Flaw]:
 
 def _replaced_before(replaced: dict[Path, Term], call: Term, test: Facts) -> list[Path]:
     """The paths that are already mocked at a call. A later patch does not affect it."""
-    later = {site for site in replaced.values() if test.body.holds(site) and site.start > call.end}
-    return [path for path, site in replaced.items() if site not in later]
+    return [
+        p for p, site in replaced.items() if site.start <= call.end or not test.body.holds(site)
+    ]
 
 
 def _runs_real_code(call: Term, mocked: list[Term], test: Facts) -> bool:

@@ -11,6 +11,8 @@ from ...languages.terms import Term
 from ..testcode.facts import Facts, Flaw, LintRule
 
 _READS = frozenset({"open", "read", "read_text", "read_bytes", "readFile", "readFileSync"})
+_INSPECTS = frozenset({"getsource", "getsourcelines"})
+_GIVES_TEXT = _READS | _INSPECTS | {"toString"}
 _SEARCHES = frozenset(
     {"includes", "search", "match", "test", "findall", "count", "indexOf", "find"}
 )
@@ -20,6 +22,10 @@ _ABOUT_TEXT = re.compile(r"(?i)licen[cs]e|copyright|#!|version")
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
+    # Few tests read any text, and one search of the whole test costs less than one for each check.
+    reached = test.scope.reach(check.claim for check in test.checks)
+    if _GIVES_TEXT.isdisjoint(term.name for term in reached if term.kind == "call"):
+        return
     reading = {
         check: what
         for check in test.checks
@@ -40,9 +46,9 @@ def _claims_absence(claim: Term) -> bool:
 
 def _looks_for_text(claim: Term, test: Facts) -> bool:
     terms = [inner for term in claim.walk() for inner in test.scope.value(term).walk()]
-    if any(_ABOUT_TEXT.search(term.text) for term in terms if term.kind in ("string", "name")):
+    if not any(term.is_operator("in") or term.name in _SEARCHES for term in terms):
         return False
-    return any(term.is_operator("in") or term.name in _SEARCHES for term in terms)
+    return not any(_ABOUT_TEXT.search(one.text) for one in terms if one.kind in ("string", "name"))
 
 
 def _source_in(claim: Term, test: Facts) -> str | None:
@@ -52,7 +58,7 @@ def _source_in(claim: Term, test: Facts) -> str | None:
     if any(test.scope.origin(call) == "project" and call.name != "toString" for call in calls):
         return None
     for call in calls:
-        if call.name in ("getsource", "getsourcelines") and "project" in test.scope.origins([call]):
+        if call.name in _INSPECTS and "project" in test.scope.origins([call]):
             return f"`{call.arguments[0].dotted}`"
         value = test.scope.value(call.links[0])
         is_export = value.kind == "attribute" and value.text[:1].islower()

@@ -16,10 +16,12 @@ _COMBINES_ARGUMENTS = re.compile(
     r"\b(swap\w*|subtract\w*|divide|concat\w*|interleav\w*|merge\w*|zip|join\w*)\b"
 )
 _ROUND_TRIP = re.compile(r"\b(round ?trip|order\w*|streams?|decode|unpack|deserialize)\b")
+_ABOUT_ORDER = (_REVERSES, _REORDERS, _COMBINES_ARGUMENTS, _ROUND_TRIP)
 
 
 def _find(test: Facts) -> Iterator[Flaw]:
-    if test.generators is not None:
+    said = " ".join(map(words, {call.name for call in test.calls}))
+    if test.generators is not None or not any(one.search(said) for one in _ABOUT_ORDER):
         return
     for check in test.checks:
         if check.claim.is_operator("==") and (why := _hides_order(check, test)):

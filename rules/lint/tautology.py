@@ -100,19 +100,21 @@ def _why_comparison_holds(claim: Term, test: Facts) -> str | None:
 def _literal_value(term: Term, test: Facts) -> Term:
     """The literal that the test itself assigns to a variable, or else the term unchanged."""
     value = test.scope.value(term)
+    if value is term or value.truth is None:
+        return term
     steps = (step for outer in test.body.parts for step in (outer, *outer.parts))
     is_set = any(step.kind == "assign" and step.parts[1] is value for step in steps)
-    return value if value.truth is not None and is_set else term
+    return value if is_set else term
 
 
 def _only_computes(test: Facts) -> bool:
     """Whether nothing happens between the two sides that could make them differ."""
-    if test.body.find("function"):
+    if len(test.checks) != 1 or test.body.find("function"):
         return False
     steps = test.body.parts[:-1]
     effects = (step for step in steps if step.kind != "assign" or step.parts[0].kind != "name")
     calls = {step.parts[1].shape for step in steps if step.kind == "assign" and step.find("call")}
-    return len(calls) <= 1 and next(effects, None) is None and len(test.checks) == 1
+    return len(calls) <= 1 and next(effects, None) is None
 
 
 def _why_it_is_read_back(claim: Term, test: Facts) -> str | None:

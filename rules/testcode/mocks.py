@@ -27,11 +27,11 @@ def patches(test: Facts) -> dict[Path, Term]:
     found: dict[Path, Term] = {}
     for outer in (case.function, *case.marks, *case.inherited, *test.setup):
         for term in outer.find("call", "assign"):
-            found |= {
-                path: term for path in _replaced(term, test) if _hides_the_original(term, test)
-            }
+            for path in _replaced(term, test):
+                if _hides_the_original(term, test):
+                    found[path] = term
     for step in (*case.around[0].parts, *test.body.parts):
-        mocks_a_module = step.dotted in ("jest.mock", "vi.mock") and step.arguments
+        mocks_a_module = step.arguments and step.dotted in ("jest.mock", "vi.mock")
         if mocks_a_module and _hides_the_original(step, test) and not step.find("import"):
             found[(step.arguments[0].text,)] = step
     return found
@@ -47,10 +47,11 @@ def is_stubbing(term: Term) -> bool:
 def is_mocked(call: Term, replaced: Collection[Path], test: Facts) -> bool:
     """Whether a call goes to a mock, given the paths that are patched at that point."""
     callee = call.parts[0]
-    if _RECORDS & set(callee.path) or callee.find("call"):
-        return False
     made = test.scope.value(call.links[0])
-    if _makes_mock(made) or (made.kind == "call" and _PATCHES.fullmatch(made.dotted)):
+    is_mock = _makes_mock(made) or (made.kind == "call" and _PATCHES.fullmatch(made.dotted))
+    if not (is_mock or replaced) or _RECORDS & set(callee.path) or callee.find("call"):
+        return False
+    if is_mock:
         return _hides_the_original(made, test)
     is_copy = test.language.idioms.python_imports and callee.kind == "name"
     if is_copy and not test.body.holds(made):
@@ -67,10 +68,10 @@ def _replaced(term: Term, test: Facts) -> Iterator[Path]:
             yield _path(term.parts[0], test)
         return
     given: tuple[Term, ...] = ()
-    if re.match("mock(Ret|Res|Rej|Impl)", term.name):
+    if term.name.startswith(("mockRet", "mockRes", "mockRej", "mockImpl")):
         spy = next((c for c in term.links if c.kind == "call" and c.name == "spyOn"), None)
         given = spy.arguments if spy else ()
-    elif _PATCHES.fullmatch(term.dotted) or _STUBS.fullmatch(term.dotted):
+    elif _PATCHES.fullmatch(dotted := term.dotted) or _STUBS.fullmatch(dotted):
         # With no implementation, node:test's mock.method is a spy.
         given = term.arguments if term.name != "method" or term.arguments[2:] else ()
     if given and given[0].kind == "string" and "." in given[0].text:

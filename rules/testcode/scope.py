@@ -32,8 +32,8 @@ class Scope:
         self._members: _Names = {}
         self._uses: list[tuple[Term, tuple[_Names, ...]]] = []
         self._enter(root, (), {}, NOTHING)
-        for term, chain in self._uses:
-            self._resolve(term, chain)
+        while self._uses:
+            self._resolve(*self._uses.pop())
 
     def values(self, term: Term) -> list[Term]:
         """What a name or `self.name` may hold. Empty where the file does not bind it."""
@@ -74,7 +74,7 @@ class Scope:
                 seen.add(term)
                 yield term
                 pending += term.parts
-                pending += self.values(term)
+                pending += self._values.get(term, ())
 
     def origins(self, terms: Iterable[Term]) -> set[Origin]:
         """The origins of everything that these terms reach."""
@@ -132,7 +132,8 @@ class Scope:
                 declares = term.kind != "assign" or term.text == ":="
                 visible = (names,) if declares or owner.kind == "class" else chain
                 self._assign(term, visible, members)
-            pending += [(part, term) for part in term.parts[::-1]]
+            for part in term.parts[::-1]:
+                pending.append((part, term))
         for term, parent in inner:
             self._enter(term, chain, members, parent)
 
