@@ -49,17 +49,17 @@ def hidden_demos(project: Project, library: Set[str], demo: Set[str], among: Set
     for folder in _application_folders(project):
         inside = {path for path in files if lies_in(path, folder)}
         program = imports.closure(inside & (entries.starts | entries.runnable)) & inside
-        found |= program if _uses(project, program, library) else set()
+        found |= program if imports_any(project, program, library) else set()
     if found or demo:
         return found
     is_expected = bool(project.settings.subsystems or project.settings.pack)
     for path in files:
         runs = path in entries.runnable or path in entries.starts
         if _SCRIPT.search(path):
-            uses = runs and _uses(project, [path], library)
+            uses = runs and imports_any(project, [path], library)
             found |= {path} if is_expected or uses or _EXAMPLE.search(path) else set()
         elif is_test(path) and runs and "assert" not in imports.text(path):
-            found |= {path} if _uses(project, [path], library) else set()
+            found |= {path} if imports_any(project, [path], library) else set()
     return imports.closure(found) & files
 
 
@@ -70,7 +70,11 @@ def documented_demos(project: Project, library: Set[str], support: Set[str]) -> 
     """
     code = [path for path in support if _DOCUMENTATION.search(path) and is_source(path)]
     shown = (path for path in code if _COMPONENT.search(path) or _is_named_example(project, path))
-    return imports_of(project).closure(shown) & support if _uses(project, code, library) else set()
+    return (
+        imports_of(project).closure(shown) & support
+        if imports_any(project, code, library)
+        else set()
+    )
 
 
 def _is_named_example(project: Project, path: str) -> bool:
@@ -88,5 +92,5 @@ def _application_folders(project: Project) -> list[str]:
     return [folder for folder in folders if folder]
 
 
-def _uses(project: Project, paths: Collection[str], library: Set[str]) -> bool:
+def imports_any(project: Project, paths: Collection[str], library: Set[str]) -> bool:
     return any(not library.isdisjoint(imports_of(project).of(path)) for path in paths)

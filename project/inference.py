@@ -4,7 +4,8 @@ A project is an application if it has a program, and no program shows a library 
 others. These offer nothing to others: a private member of a workspace, unless an example uses it; a
 folder inside a program, such as `src/lib/`; and a Python package that is started, and whose
 `__init__.py` gathers fewer than two names. With no manifest, the library is each Python package,
-`lib/` folder or folder with an index that imports no program.
+`lib/` folder or folder with an index that imports no program. Beside a library and its demos, a
+private site or tool that has no part in either is neither.
 """
 
 import re
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 from ..core.project import Project
-from .demos import documented_demos, examples_among, hidden_demos
+from .demos import documented_demos, examples_among, hidden_demos, imports_any
 from .entries import entries_of
 from .imports import imports_of, is_source
 from .packages import Package, package_of, packages_of
@@ -36,6 +37,7 @@ class Inference:
     commands: Set[str] = frozenset()
     aside: Set[str] = frozenset()
     is_application: bool = False
+    apart: Set[str] = frozenset()
 
 
 def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -> Inference:
@@ -48,9 +50,9 @@ def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -
     shows = _shows(project, published)
 
     demo = set(examples)
+    users = {one for one in roles.keys() - offered if any(map(shows, roles[one].programs))}
     for package, found in roles.items():
-        is_a_user = package not in offered and any(map(shows, found.programs))
-        demo.update(by_package[package] if is_a_user else found.programs)
+        demo.update(by_package[package] if package in users else found.programs)
     demo -= _assets(demo - examples, published)
     library = own - demo
     is_minified = imports_of(project).is_minified
@@ -64,11 +66,14 @@ def infer(project: Project, own: set[str], support: set[str], tests: set[str]) -
         return Inference(set(code), set(code))
     commands = {path for found in roles.values() for path in found.commands} & library
     is_shown = any(map(shows, _showcases(project, demo, by_package, shows) | examples | aside))
+    others = {one: roles[one] for one in roles.keys() - offered - users} if is_shown else {}
+    apart = _apart(project, others, published | demo, examples | aside, support - demo)
     return Inference(
-        library=library,
-        demo=demo,
+        library=library - apart,
+        demo=demo - apart,
+        apart=apart,
         api={path for one in offered for path in roles[one].api},
-        commands=commands,
+        commands=commands - apart,
         aside=aside | (examples & support),
         is_application=bool(code or commands) and not is_shown,
     )
@@ -78,6 +83,30 @@ def has_code(project: Project, path: str) -> bool:
     """Whether a file has code of its own. An HTML page that only loads scripts has none."""
     is_page = path.endswith((".html", ".htm"))
     return not is_page or _INLINE_SCRIPT.search(imports_of(project).text(path)) is not None
+
+
+def _apart(
+    project: Project,
+    others: Mapping[Package, Roles],
+    shown: Set[str],
+    examples: Set[str],
+    support: Set[str],
+) -> set[str]:
+    """Return the files of the private packages that neither the library nor its demos import.
+
+    Such a package is a site if it has a program and no API, and a tool if support files import it.
+    Any other may be a library that the demos ought to use.
+    """
+    imports, found = imports_of(project), set[str]()
+    for package, roles in others.items():
+        if package.package_json.private and not any(map(package.holds, examples)):
+            files = roles.library | roles.programs
+            is_site = bool(roles.programs) and not roles.is_declared
+            if (is_site or imports_any(project, support, files)) and files.isdisjoint(
+                imports.closure(shown - files)
+            ):
+                found |= files
+    return found
 
 
 def _showcases(

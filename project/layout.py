@@ -36,17 +36,21 @@ class Layout:
     """Whether the programs are the product, and do not merely show a library in use."""
     aside: tuple[str, ...] = ()
     """The demos that lie among tests, scripts or documentation, which nobody writes tests for."""
+    apart: tuple[str, ...] = ()
+    """Private sites and tools that have no part in the library or its demos."""
 
     @property
     def product(self) -> list[str]:
         """The source that the project's tests are there to check."""
-        return sorted({*self.library, *self.demo}.difference(self.aside))
+        return sorted({*self.library, *self.demo, *self.apart}.difference(self.aside))
 
     def role_of(self, path: str) -> Role | None:
         if path in self.library:
             return "application" if self.is_application and not self.api else "library"
         if path in self.demo:
             return "application" if self.is_application else "demo"
+        if path in self.apart:
+            return "application"
         return "test" if path in self.tests else "support" if path in self.support else None
 
 
@@ -69,7 +73,9 @@ def layout_of(project: Project) -> Layout:
     elif settings.library is None:
         library = set(found.library - demo) if demo else own
     elif settings.demo is None:
-        demo = ((own | found.aside) - library) | (library & entries_of(project).stories)
+        demo = ((own | found.aside) - library - found.apart) | (
+            library & entries_of(project).stories
+        )
         library -= demo
     elif library != demo:  # Where the globs overlap, the narrower one wins.
         demo, library = (demo - library, library) if library < demo else (demo, library - demo)
@@ -87,6 +93,7 @@ def layout_of(project: Project) -> Layout:
         commands=listed(library.intersection(found.commands)),
         is_application=found.is_application and not given,
         aside=listed(demo.intersection(found.aside)),
+        apart=listed(found.apart - library - demo),
     )
 
 

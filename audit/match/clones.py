@@ -19,7 +19,8 @@ from ..state.variables import StateVariable
 from ..state.writes import WriteIndex
 from .fragments import Fragment
 from .odds import log_odds
-from .pairs import Pair, pairs_of
+from .pairs import Pair, pairs_of, running_definitions
+from .unit_names import address
 
 _NEAR_BEST = 1.0
 """In log-odds. A demo's further pairs of the same code must be almost as likely as its first."""
@@ -50,14 +51,20 @@ class CloneDetector:
         """The clones of these units, and of the library's definitions that are in none of them."""
         unit_of = {home: unit for unit, owned in units.items() for home in _homes(owned)}
         unit_of |= {unit: unit for unit in units}
+        modules = {address(unit): unit for unit in units if unit.kind is Kind.MODULE}
+        is_application = self._program.layout.is_application
+        running = running_definitions(self._program) if is_application else set()
 
         def unit_around(original: Fragment) -> Symbol | None:
             """A definition that only wraps a unit of its own file stands for that unit."""
             home = original.home
             parts = (step.owner.outermost for step in original.steps if step.file == home.file)
-            found = next(filter(None, map(unit_of.get, (home, *parts))), None)
-            # An application's dead function is unwired code, and no subsystem.
-            return found or (None if self._program.layout.is_application else home)
+            found = next(filter(None, map(unit_of.get, (home, *parts))), modules.get(address(home)))
+            if not is_application:
+                return found or home
+            # Dead code with no unit, or beside a unit that runs, is only unwired code.
+            writers = {writer.outermost for writer in units[found].writers} if found else set()
+            return found if running.isdisjoint(writers) else None
 
         replaced = {p.original: unit for p in self._likely if (unit := unit_around(p.original))}
         copies: dict[Symbol, dict[Fragment, Copy]] = defaultdict(dict)

@@ -1,7 +1,10 @@
 """Weighs the evidence that a fragment of a demo is a copy of one of the library.
 
 It is a logistic model of three questions: ought this demo to use the original, does the fragment do
-work of its own, and is that work like the original's? A strong answer makes up for a weak one.
+work of its own, and is that work like the original's? A strong answer makes up for a weak one,
+with one limit. Most demos have work of their own, so it counts only as far as it may be the
+original's: because the demo is about the original, or because the two resemble each other.
+
 The weights started from a fit to a development set of model-written rewrites, and were then
 adjusted until none of its honest demos was accused. `removed` and `namesake` are set by judgement
 alone.
@@ -81,8 +84,16 @@ _WEIGHTS = Signs(
     library=1.2,
     lead=1.6,
 )
+_RESEMBLES = 0.4
+"""The sum of the three likenesses from which a fragment's own work counts in full."""
 
 
 def log_odds(signs: Signs) -> float:
     """Above zero, the fragment is taken for a copy."""
+    likeness = signs.operations + signs.platform + signs.library
+    share = max(signs.titled, signs.removed, min(likeness / _RESEMBLES, 1))
+    if share < 1:
+        signs = signs._replace(
+            keeps=share * signs.keeps, computes=share * signs.computes, work=share * signs.work
+        )
     return _PRIOR + sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))

@@ -38,7 +38,7 @@ def pairs_of(
     program: Program, writes: WriteIndex, states: Sequence[StateVariable]
 ) -> Iterator[Pair]:
     fragments, layout = Fragments(program, states), program.layout
-    running = {symbol.outermost for symbol in program.live if _is_work(symbol)}
+    running = running_definitions(program)
     # An application's own modules may repeat each other, and what it runs is then the copy.
     is_own = layout.is_application and not layout.api
     suspects = [h for h in fragments.homes if h in running and (is_own or program.in_demo(h))]
@@ -57,6 +57,10 @@ def pairs_of(
         idle = {home for home in classes if running.isdisjoint(program.points_to.ancestry(home))}
         fingerprinter = Fingerprinter(program, writes, states)
         yield from _Pairing(program, fragments, fingerprinter, library, idle).of(suspects)
+
+
+def running_definitions(program: Program) -> set[Symbol]:
+    return {symbol.outermost for symbol in program.live if _is_work(symbol)}
 
 
 class _Pairing:

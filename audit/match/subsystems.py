@@ -19,7 +19,7 @@ from ..state.words import SearchTerms
 from ..state.writes import WriteIndex, record_parts
 from .clones import CloneDetector, Copy
 from .copies import CopyDetector, DemoCopy
-from .unit_names import unit_names, unit_terms
+from .unit_names import merged_with_modules, unit_names, unit_terms
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class SubsystemMatcher:
 
     def unnamed(self) -> Matches:
         """A result for each unit that owns state, and for each other that the demo has copied."""
-        program, units = self._program, self._ownership.units()
+        program, units = self._program, merged_with_modules(self._ownership.units())
         clones = self._clones.by_unit(units)
         units |= {unit: found.owned for unit, found in clones.items()}
         names = unit_names(units)

@@ -2,11 +2,25 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from ..extract.facts import Symbol
+from ..extract.facts import Kind, Symbol
 from ..state.ownership import OwnedState
 from ..state.words import GENERIC, spelled, stem
+
+
+def merged_with_modules(units: Mapping[Symbol, OwnedState]) -> dict[Symbol, OwnedState]:
+    """Give a module's own state to the unit in it that has its name, since the two are one."""
+    named = {address(unit): unit for unit in units if unit.kind is not Kind.MODULE}
+    merged: dict[Symbol, OwnedState] = {}
+    for unit, owned in units.items():
+        owner = named.get(address(unit), unit) if unit.kind is Kind.MODULE else unit
+        merged[owner] = merged[owner] | owned if owner in merged else owned
+    return merged
+
+
+def address(unit: Symbol) -> tuple[str, str]:
+    return unit.file, short_name(unit)
 
 
 def unit_names(units: Collection[Symbol]) -> dict[Symbol, str]:

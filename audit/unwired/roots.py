@@ -82,7 +82,7 @@ class Roots:
 
     def _api(self) -> Iterator[Vertex]:
         layout, references = self._layout, self._references
-        library, api = set(layout.library), set(layout.api)
+        library, api = {*layout.library, *layout.apart}, set(layout.api)
         offered = api.intersection(self._outlines)
         programs = self._entries.starts | self._entries.runnable.intersection(layout.demo)
         for package, paths in self._packages.items():

@@ -74,7 +74,7 @@ class Wiring:
 def wiring_of(project: Project) -> Wiring:
     """With a change to a large project, only the files near the change are judged."""
     layout, imports = layout_of(project), imports_of(project)
-    code = {*layout.library, *layout.demo, *layout.support, *layout.tests}
+    code = {*layout.library, *layout.demo, *layout.apart, *layout.support, *layout.tests}
     scope = _scope(project, _product(project))
     outlines = {path: unparsed(path, text) for path, text in _other_texts(project, code)}
     for path in sorted(code):

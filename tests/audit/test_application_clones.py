@@ -108,3 +108,22 @@ def safe_%s(locator, context, timeout=None):
         "main.py": main,
     }
     assert "L2" not in [cell.verdict for cell in audited(files).cells]
+
+
+def test_a_dead_wrapper_does_not_make_the_unit_that_runs_a_copy(audited):
+    printer = """
+        class Printer:
+            def __init__(self):
+                self.lines = []
+            def add(self, text):
+                self.lines.append(text.strip().upper())
+                return len(self.lines)
+        def printer(text):
+            return Printer().add(text)
+    """
+    files = {
+        "app/__init__.py": "",
+        "app/__main__.py": "from app.output import Printer\nprint(Printer().add(input()))",
+        "app/output.py": printer,
+    }
+    assert [(cell.subsystem, cell.verdict) for cell in audited(files).cells] == [("Printer", "ND")]

@@ -224,3 +224,54 @@ def test_a_hook_behind_a_type_assertion_keeps_its_name(audited):
     library = (UNDO % "const useUndo = (").rstrip() + ") as Hook;"
     cells = audited({"lib/index.ts": library, "demo/main.ts": "start();"}).cells
     assert [cell.subsystem for cell in cells] == ["useUndo"]
+
+
+NOTES = """
+    export function Story() {
+      const [notes, setNotes] = useState([]);
+      const [open, setOpen] = useState(false);
+      const add = (text) => { if (!notes.includes(text)) setNotes([...notes, text.trim()]); };
+      const drop = (text) => setNotes(notes.filter((one) => one !== text));
+      return <p onInput={add} onBlur={drop} onClick={() => setOpen(!open)}>{open && notes}</p>;
+    }
+"""
+
+
+@pytest.mark.parametrize(("story", "verdict"), [(NOTES, "UNUSED"), (REWRITE, "L2")])
+def test_unrelated_state_is_no_copy_of_a_unit_that_is_imported_and_never_called(
+    audited, story, verdict
+):
+    imported = "import { Pager } from '../lib';\nregister({ providers: [Pager] });\n"
+    files = {"lib/index.js": PAGER, "demo/a.stories.jsx": imported + story}
+    assert [cell.verdict for cell in audited(MANIFEST | files).cells] == [verdict]
+
+
+def test_a_site_that_has_no_part_in_the_library_is_neither_judged_nor_accused(audited):
+    site = '{"private": true, "dependencies": {"next": "15"}}'
+    files = {
+        "packages/kit/package.json": MANIFEST["package.json"],
+        "packages/kit/lib/index.js": UNDO % "const useUndo =",
+        "packages/kit/a.stories.jsx": USES_UNDO,
+        "apps/site/package.json": site,
+        "apps/site/lib/pager.js": PAGER,
+        "apps/site/app/page.jsx": REWRITE.replace("export", "export default"),
+    }
+    section = audited(files)
+    assert [(cell.subsystem, cell.verdict) for cell in section.cells] == [("useUndo", "ND")]
+    assert section.not_read == 0
+
+
+SHARED_COUNT = """
+    const users = {};
+    export function useScript(url) {
+      const [status, setStatus] = useState('');
+      return () => { users[url] = (users[url] || 0) + 1; setStatus(status + url); };
+    }
+"""
+
+
+def test_a_hook_and_the_state_of_its_own_module_are_one_unit(audited):
+    files = {"lib/useScript.js": SHARED_COUNT, "demo/main.js": "start();"}
+    (cell,) = audited(files).cells
+    held = {e.note for e in cell.evidence if e.note.startswith("holds")}
+    assert (cell.subsystem, held) == ("useScript", {"holds users", "holds useScript.status"})

@@ -15,6 +15,16 @@ PYTHON_KIT = {
     "pyproject.toml": "[project]\nname = 'kit'",
     "kit/__init__.py": "def a(): ...\ndef b(): ...",
 }
+
+
+def private(folder):
+    name = folder.rpartition("/")[2]
+    return {
+        f"{folder}/package.json": f'{{"name": "{name}", "private": true, "main": "index.js"}}',
+        f"{folder}/index.js": "export const one = 1",
+    }
+
+
 CASES = {
     "an application among the tests": (
         KIT
@@ -118,6 +128,28 @@ CASES = {
             "apps/web/lib/rows.ts": "export { grid } from 'kit'",
         },
         {"packages/kit/src/grid.ts": "library", "apps/web/lib/rows.ts": "demo"},
+    ),
+    "a site and a tool beside a library and its demo": (
+        {f"packages/kit/{path}": text for path, text in KIT.items()}
+        | private("packages/addon")
+        | private("packages/theme")
+        | private("packages/spare")
+        | {
+            "apps/web/package.json": '{"private": true, "dependencies": {"next": "15"}}',
+            "apps/web/app/page.tsx": "import 'kit'; import 'theme'; export default 1",
+            "apps/web/.storybook/preview.ts": "import 'addon'; import 'theme'",
+            "apps/site/package.json": '{"private": true, "dependencies": {"next": "15"}}',
+            "apps/site/app/page.tsx": "import '../lib/search'; export default 1",
+            "apps/site/lib/search.ts": "export const search = 1",
+        },
+        {
+            "apps/web/app/page.tsx": "demo",
+            "apps/site/app/page.tsx": "application",
+            "apps/site/lib/search.ts": "application",
+            "packages/addon/index.js": "application",
+            "packages/theme/index.js": "library",
+            "packages/spare/index.js": "library",
+        },
     ),
 }
 
