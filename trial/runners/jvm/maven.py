@@ -5,8 +5,8 @@ import posixpath
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ....core.project import Project
@@ -14,16 +14,18 @@ from ....core.source import Source
 from ....project.packages import Package, affected_by, packages_of
 from ...command import Command
 from ...compiled.diagnostics import diagnostics_in, uncoloured
-from ...compiled.outcome import ExcludingRunner, not_built, tested
-from ...compiled.tool import PhaseMarkers, require_tool, watched
+from ...compiled.outcome import ExcludingRunner, Exclusion, not_built, tested
+from ...compiled.tool import PhaseMarkers, log_of, require_tool, watched
 from ...inside.mirror import remove
 from ...junit import read_junit
 from ...kinds import NO_FILES, RunnerKind
-from ...limits import Limits
+from ...limits import Limits, Usage
+from ...process import Finished
 from ...runner import Result, Run, Trial
 from ...workspace import Workspace
 from .builds import JDK, TestClasses, class_and_method, has_tests, launcher, module_of
 from .disabling import disabled
+from .pace import ClassClock
 
 # A build is over before the optimising compiler could repay its time. Without that compiler, stack
 # frames are larger, and javac would overflow the usual stack on a deeply nested expression.
@@ -72,8 +74,15 @@ class Maven(ExcludingRunner):
     env: dict[str, str]
     judged: tuple[Package, ...] = ()
     """The modules whose tests are the suite. With none, those of all."""
+    paces: dict[Exclusion, Mapping[str, float]] = field(default_factory=dict, compare=False)
+    """Shared with the runners that are made from this one, which leave out other tests."""
     name = "Maven"
     advice = "See that `mvn test` passes there with this JDK, and give any profile after `--`."
+
+    @property
+    def class_seconds(self) -> Mapping[str, float]:
+        """What each test class took in the last unedited run, if they ran one at a time."""
+        return self.paces.get(self.exclusion, {})
 
     def run(self, workspace: Workspace, trial: Trial, limits: Limits) -> Run:
         unaffected = self._unaffected(trial)
@@ -110,7 +119,7 @@ class Maven(ExcludingRunner):
         markers = PhaseMarkers(
             _TESTING, _PAST_A_FAILURE if stops else None, self.project.settings.timeout
         )
-        done = watched(workspace, command, self._environment(), limits, markers, self.folder)
+        done = self._timed(workspace, trial, command, limits, markers)
         output = uncoloured(done.output)
         causes = _CAUSE.findall(output.rpartition("BUILD FAILURE")[2]) if done.code else []
         done = replace(done, output="\n".join([output, *causes[:1]]))
@@ -122,6 +131,28 @@ class Maven(ExcludingRunner):
             results[running] = Result("missing")
         results = {test: replace(r, file=classes.file_of(test)) for test, r in results.items()}
         return self.exclusion.applied(tested(done, results, not _CRASH.search(output), trial))
+
+    def _timed(
+        self,
+        workspace: Workspace,
+        trial: Trial,
+        command: Sequence[str],
+        limits: Limits,
+        markers: PhaseMarkers,
+    ) -> Finished:
+        """Run Maven. A baseline times the test classes, and a mutant's trial is held to that."""
+        with log_of(workspace).open("w+b", buffering=0) as log:
+            clock = ClassClock(log, self.class_seconds if trial.usual_seconds else {})
+
+            def stall(usage: Usage) -> bool:
+                return clock(usage) or bool(limits.stall and limits.stall(usage))
+
+            paced = replace(limits, stall=stall)
+            done = watched(workspace, command, self._environment(), paced, markers, self.folder)
+            if trial.is_whole_baseline and not done.excess:
+                clock(done.usage)
+                self.paces[self.exclusion] = clock.seconds
+        return done
 
     def _environment(self) -> dict[str, str]:
         given = self.env.get("MAVEN_OPTS", os.environ.get("MAVEN_OPTS", ""))
