@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.core.source import Edit
 from deadload.mutate.deciding import decide_edits
@@ -34,6 +35,8 @@ public class Shop {
   static int line() { int spare = 77; return new Error().getStackTrace()[0].getLineNumber(); }
   @Override public String toString() { return "shop"; }
   static Object inner() { return new Object() { public int hashCode() { return 11; } }; }
+  static int half(int n) { while (n > 1) { n -= 2; } return n; }
+  static void save(java.io.File file) throws Exception { file.createNewFile(); }
 }
 """
 TESTS = """import static org.junit.Assert.*;
@@ -46,11 +49,17 @@ public class ShopTest {
     assertEquals("open", java.security.Security.getProperty("shop"));
   }
   @Test public void fees() { assertEquals(9, Shop.fee(7)); Shop.fee("ab"); }
+  @Test public void halves() { assertEquals(0, Shop.half(4)); }
   @Test public void hashes() { assertEquals(11, Shop.inner().hashCode()); }
   @Test public void later() { assertEquals(15, Shop.later(3).getAsInt()); }
   @Test public void lines() { assertEquals(18, Shop.line()); }
   @Test public void names() { assertEquals("shop9", new Shop() + "" + new Shop().shelves); }
   @Test public void prices() { assertEquals(42, Shop.price()); }
+  @Test public void saves() throws Exception {
+    java.io.File file = new java.io.File("saved");
+    Shop.save(file);
+    assertTrue(file.exists());
+  }
   @Test public void shows() {
     for (java.lang.reflect.Method each : Shop.class.getDeclaredMethods()) {
       assertTrue(each.isSynthetic() || !each.getName().contains("$"));
@@ -76,6 +85,8 @@ EXPECTED = {
     '"shop"; } -> "XXshop"; }': "killed by names",
     '"shop"; -> "shoq";': "killed by names",
     "4 + 5 -> 4 * 5": "killed by names",
+    "n -= 2; -> {}": "timeout by halves",
+    "file.createNewFile(); -> {}": "killed by saves",  # An earlier run has left the file.
     "11 -> 12": "killed by hashes",
     **{f"77 -> {number}": "survived" for number in range(4)},
 }
@@ -92,8 +103,18 @@ def test_a_status_is_that_of_a_new_jvm_on_a_build_of_its_own(tmp_path):
         mutants.append(Mutant(change, PATH, Edit(start, start + len(old), new), "test", None))
     with Lab(project, jobs=2) as lab:  # With twenty mutants, a second workspace copies the build.
         found = decide_edits(lab, mutants)
+        assert not lab.has_baseline  # The engine's own build stood for it.
     assert {decision.route for decision in found.values()} == {"resident JVM"}
     assert {
         change: " by ".join([d.status, *(test.removeprefix("ShopTest::") for test in d.killers)])
         for change, d in found.items()
     } == EXPECTED
+
+
+def test_a_red_suite_is_refused(tmp_path):
+    root = shutil.copytree(FIXTURES / "languages/java", tmp_path / "car park")
+    shutil.rmtree(root / "lot/src/test")
+    write(root, {PATH: SHOP, "tariff/src/test/java/ShopTest.java": TESTS.replace("(42,", "(43,")})
+    mutant = Mutant("m", PATH, Edit(0, 0, " "), "test", None)
+    with Lab(open_project(root), jobs=1) as lab, pytest.raises(NotEvaluated, match="prices"):
+        decide_edits(lab, [mutant])

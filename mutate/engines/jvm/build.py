@@ -2,20 +2,26 @@
 
 import os
 import re
-import shutil
+import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+from ....trial.baseline import PATIENCE_SECONDS
 from ....trial.compiled.tool import log_of
+from ....trial.inside.inotify import WRITES, Inotify
 from ....trial.inside.mirror import copy_entry, remove
 from ....trial.lab import Lab
 from ....trial.limits import Limits
-from ....trial.runner import Trial
+from ....trial.runaway import Runaway
+from ....trial.runner import Run, Trial
 from ....trial.runners.jvm.maven import Maven
+from ....trial.stall import Stall
 from ..warm import NeedsPlainEngine
-from .classes import INSIDE, ClassFiles
+from .classes import ClassFiles
+from .launch import HostLauncher
 from .plan import ModuleTests, compilations, suites
 from .resident import JvmReply, ResidentJvm
 from .survey import ClassSurvey, Selection
@@ -32,44 +38,61 @@ class ModuleJvm:
     """It ends after each request."""
     classes: dict[str, ClassSurvey | None]
     """In Surefire's order."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """What each class usually takes, where Maven would end it for taking far longer."""
 
 
 class MavenBuild:
     classes: ClassFiles
+    _limits: Limits
 
-    def __init__(self, lab: Lab, maven: Maven, cleanup: ExitStack) -> None:
-        self._lab, self._maven = lab, maven
+    def __init__(self, lab: Lab, cleanup: ExitStack) -> None:
+        self._lab = lab
         self._workspace = cleanup.enter_context(lab.workspace())
         self._residents = cleanup.enter_context(ExitStack())
         self._modules: list[ModuleJvm] = []
         self._built: set[str] = set()
-        self._hosts: list[Path] = []
+        self._launchers: list[HostLauncher] = []
+        self._writes = Inotify(WRITES)
+        cleanup.callback(self._writes.close)
         self._log, self._passed = "", 0
         self._loads_elsewhere = False
 
-    def build(self) -> None:
-        workspace, limits = self._workspace, Limits(self._lab.project.settings.timeout)
+    @property
+    def _maven(self) -> Maven:
+        runner = self._lab.runner
+        assert isinstance(runner, Maven)
+        return runner
+
+    def build(self) -> Run:
+        """Build and test. Until a baseline has left out the tests that hang, silence ends it."""
+        lab, workspace = self._lab, self._workspace
+        stall = None if lab.has_baseline else Stall(workspace.private, PATIENCE_SECONDS)
+        workspace.restore()
+        limits = Limits(lab.project.settings.timeout, stall=stall)
         run = self._maven.run_from(workspace, Trial(), limits, ["-X"])
         self._log = log_of(workspace).read_text(errors="replace") if run.green else ""
         self._passed = len(run.tests("passed"))
-        self._plan()
+        return run
 
     def copy(self, first: "MavenBuild") -> None:
         """Take over another workspace's build, unless a file of it names that workspace."""
         if first is self:
             return
+        self._launchers = first._launchers
         theirs, ours = first._workspace, self._workspace
         there, here = (os.path.commonpath([w.root, w.private]) for w in (theirs, ours))
         files = (theirs.root / p for p in first._built if _MAVENS_RECORDS.isdisjoint(p.split("/")))
         if any(file.is_file() and os.fsencode(there) in file.read_bytes() for file in files):
             self.build()
+            self.plan(first._limits)
             return
         for path in sorted(first._built):
             remove(str(ours.root / path))
             if os.path.lexists(theirs.root / path):
                 copy_entry(str(theirs.root / path), str(ours.root / path))
         self._log, self._passed = first._log.replace(there, here), first._passed
-        self._plan(first._hosts, (there, here))
+        self.plan(first._limits, (there, here))
 
     def control(self, probed: Mapping[Path, bytes]) -> None:
         """The control run: each test class must pass alone, and as many tests as under Maven."""
@@ -77,7 +100,10 @@ class MavenBuild:
         with self.classes.replaced(probed):
             for module in self._modules:
                 for name in module.classes:
+                    started = time.monotonic()
                     reply = self.ask(module, [Selection(name)])
+                    if (usual := self._maven.class_seconds.get(name)) is not None:
+                        module.seconds[name] = max(usual, time.monotonic() - started)
                     if reply.ending != "done" or "failed" in reply.lines:
                         raise NeedsPlainEngine(f"{name} does not pass there")
                     module.classes[name] = ClassSurvey.of(name, reply)
@@ -98,16 +124,15 @@ class MavenBuild:
         return [(module, classes) for module, classes in chosen if classes]
 
     def ask(self, module: ModuleJvm, tests: Sequence[Selection], new: bool = False) -> JvmReply:
-        mirror = self._workspace.mirror
-        written = (path for path in mirror.changed() if path not in self._built)
-        mirror.restore([path for path in written if not _is_ours(path)])
-        request = list(map(str, tests))
-        if not new:
-            return module.resident.ask(request, self._lab.limits)
+        self._remove_written()
+        jvm = module.new if new else module.resident
+        runaway = Runaway(lambda: next(iter(jvm.running()), None), module.seconds)
         with closing(module.new):
-            return module.new.ask(request, self._lab.limits)
+            return jvm.ask(list(map(str, tests)), replace(self._limits, stall=runaway))
 
-    def _plan(self, hosts: Sequence[Path] = (), moved: tuple[str, str] = ("", "")) -> None:
+    def plan(self, test_limits: Limits, moved: tuple[str, str] = ("", "")) -> None:
+        """Find out from Maven's log how to compile and test without Maven."""
+        self._limits = test_limits
         workspace, limits = self._workspace, Limits(self._lab.project.settings.timeout)
         if not (planned := list(suites(self._log))):
             raise NeedsPlainEngine("Maven's own run failed, or did not say how it starts the tests")
@@ -118,27 +143,37 @@ class MavenBuild:
         self.classes = ClassFiles(workspace, planned[0].java[0], compiled, limits)
         self._residents.callback(self.classes.close)
         for number, suite in enumerate(planned):
-            self._hosts.append(host := workspace.private / f"host{number}")
-            remove(str(host))
-            shutil.copytree(hosts[number], host) if hosts else self._compile_host(suite, host)
+            if number == len(self._launchers):
+                remove(str(host := workspace.private / f"host{number}"))
+                launcher = HostLauncher(self.classes, suite.framework, suite.jars, host)
+                self._launchers.append(launcher)
             properties = {name: text.replace(*moved) for name, text in suite.properties.items()}
-            resident, new = (self._jvm(suite, properties, host) for _ in range(2))
+            resident, new = (self._jvm(number, suite, properties) for _ in range(2))
             self._residents.callback(resident.close)
             self._modules.append(ModuleJvm(resident, new, dict.fromkeys(suite.classes)))
+        self._restore_tree()
 
-    def _compile_host(self, suite: ModuleTests, folder: Path) -> None:
-        sources = [INSIDE / "Host.java", INSIDE / f"{suite.framework}.java"]
-        options = ["-proc:none", "-classpath", ":".join(suite.jars)]
-        if self.classes.compile(options, sources, folder) is not None:
-            raise NeedsPlainEngine("its version of JUnit is too old")
-
-    def _jvm(self, suite: ModuleTests, properties: Mapping[str, str], host: Path) -> ResidentJvm:
-        file = host / "properties"
+    def _jvm(self, number: int, suite: ModuleTests, properties: Mapping[str, str]) -> ResidentJvm:
+        workspace, limits = self._workspace, Limits(self._lab.project.settings.timeout)
+        file = workspace.private / f"host{number}.properties"
         file.write_text("".join(f"{_escaped(k)}={_escaped(v)}\n" for k, v in properties.items()))
-        class_path = ":".join([str(host), *suite.jars])
-        java = [*suite.java, "-ea", "-classpath", class_path, "deadload.Host"]
+        java = partial(self._launchers[number].command, workspace, suite.java, suite.jars, limits)
         arguments = [f"deadload.{suite.framework}", str(file), *suite.folders]
-        return ResidentJvm(self._workspace, suite.cwd, java, arguments)
+        return ResidentJvm(workspace, suite.cwd, java, arguments)
+
+    def _remove_written(self) -> None:
+        """Undo what tests wrote. The tree is scanned only if inotify cannot rule that out."""
+        noticed = self._writes.take()
+        if noticed is None or not all(map(_is_ours, noticed)):
+            self._restore_tree()
+
+    def _restore_tree(self) -> None:
+        mirror = self._workspace.mirror
+        written = (path for path in mirror.changed() if path not in self._built)
+        mirror.restore([path for path in written if not _is_ours(path)])
+        built = (self._workspace.root / path for path in self._built)
+        self._writes.watch([*mirror.folders(), *map(str, filter(Path.is_dir, built))])
+        self._writes.take()
 
 
 def _escaped(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from tree_sitter import Node
@@ -24,6 +24,7 @@ from .resident import ResidentJvm
 INSIDE = Path(__file__).with_name("inside")
 _FIELDS = "[(field_declaration) (constant_declaration)] @field"
 _WORD = re.compile(r"[\w$]+")
+_parsed = lru_cache(maxsize=64)(parse)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class ClassFiles:
         self._root, self._scratch = workspace.root, workspace.private / "javac"
         self._limits, self._compilations = limits, compilations
         command = [java, *JAVAC_JVM_OPTIONS, str(INSIDE / "Compiler.java")]
-        self._compiler = ResidentJvm(workspace, workspace.root, command, ())
+        self._compiler = ResidentJvm(workspace, workspace.root, lambda: command, ())
         self._reproducible: dict[Path, bool] = {}
 
     def close(self) -> None:
@@ -159,7 +160,7 @@ def _read(file: Path) -> bytes | None:
 
 
 def _constants_at(source: Source, mutant: Mutant) -> set[str]:
-    root = parse(source)
+    root = _parsed(source)
     node = root.descendant_for_byte_range(mutant.edit.start, mutant.edit.end) or root
     fields = (n for n in ancestors(node) if n.type in ("field_declaration", "constant_declaration"))
     return {name for field in fields for name in _constant_names(field)}

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ....trial.lab import Lab
+from ....trial.limits import Limits
 from ....trial.pool import Pool
-from ....trial.runners.jvm.maven import Maven
 from ...mutant import Decision, Findings, Mutant
 from ..warm import NeedsPlainEngine, builds_for
 from .build import MavenBuild
@@ -18,22 +18,21 @@ from .variants import Variants
 
 
 class JvmEngine:
-    def __init__(self, lab: Lab, maven: Maven) -> None:
+    def __init__(self, lab: Lab) -> None:
         self._lab = lab
         self._findings = Findings()
-        self._builds = Pool(lambda cleanup: MavenBuild(lab, maven, cleanup))
+        self._builds = Pool(lambda cleanup: MavenBuild(lab, cleanup))
         self._probes: Mapping[str, int] = {}
         self._probed: Mapping[Path, bytes] = {}
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         self._findings = findings
-        findings.flaky |= self._lab.flaky
-        findings.tests = self._lab.baseline.tests("passed")
         self._variants = Variants(self._lab.project, mutants)
         self._builds.fill(builds_for(self._lab, len(mutants)))
         first = self._builds.members[0]
+        limits = self._baseline(first)
         self._builds.warm_up(
-            lambda build: self._build_with_probes(build, mutants) if build is first else None,
+            lambda build: self._add_probes(build, mutants, limits) if build is first else None,
             lambda build: build.copy(first),
             lambda build: build.control(self._probed),
         )
@@ -49,8 +48,19 @@ class JvmEngine:
     def close(self) -> None:
         self._builds.close()
 
-    def _build_with_probes(self, build: MavenBuild, mutants: Sequence[Mutant]) -> None:
+    def _baseline(self, build: MavenBuild) -> Limits:
+        """The build serves as the baseline if it is green. If not, the lab finds out why."""
+        lab, findings = self._lab, self._findings
+        if not lab.has_baseline and (run := build.build()).green and run.tests("passed"):
+            findings.tests = run.tests("passed")
+            return Limits.over(run.usage, lab.project.settings.memory)
+        findings.flaky |= lab.flaky
+        findings.tests = lab.baseline.tests("passed")
         build.build()
+        return lab.limits
+
+    def _add_probes(self, build: MavenBuild, mutants: Sequence[Mutant], limits: Limits) -> None:
+        build.plan(limits)
         files = set(build.classes.reproducible({mutant.file for mutant in mutants}))
         probes = statement_probes(self._lab.project, [m for m in mutants if m.file in files])
         if classes := build.classes.build(probes.sources, support=probes.runtime).classes:

@@ -13,4 +13,4 @@ def engine_for(lab: Lab, files: Sequence[str], exhaustive: bool) -> Engine | Non
         return None
     from .engine import JvmEngine
 
-    return JvmEngine(lab, lab.runner)
+    return JvmEngine(lab)

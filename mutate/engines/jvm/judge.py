@@ -81,7 +81,7 @@ def _unfinished(
     module: ModuleJvm, tests: Sequence[Selection], reply: JvmReply, new: bool
 ) -> Suspicion:
     assert reply.ending != "done"
-    decision = unfinished(ROUTE, reply.ending, tuple(reply.lines.get("started", ())))
+    decision = unfinished(ROUTE, reply.ending, reply.running)
     return Suspicion(decision, module, [tests], new)
 
 

@@ -12,6 +12,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>Arguments: the two pipes, the framework, a file of system properties, and the folders of
  * classes. A request is a list of groups. A group is a test class, followed by the keys of some
  * of its tests unless all are to run.
+ *
+ * <p>The running class and test go to a file beside the second pipe. They matter only if the JVM is
+ * slow to reply, and a line in the pipe would wake the reader for each test.
  */
 public class Host {
   /** Runs the tests of a class: all, or those with keys that it gave to {@link #started}. */
@@ -19,18 +22,19 @@ public class Host {
     void run(Class<?> tests, List<String> keys, Host host);
   }
 
-  private static final String SEPARATORS = "[\t\r\n\037]";
-
   private final PrintStream replies;
+  private final RandomAccessFile running;
   private final Framework framework;
   private final URL[] folders;
-  private String failedTest, failedKey;
+  private String group, failedTest, failedKey;
   private int passed;
   private boolean[] probes;
   private final StringBuilder reached = new StringBuilder();
 
-  private Host(PrintStream replies, Framework framework, URL[] folders) {
-    this.replies = replies;
+  private Host(String replies, Framework framework, URL[] folders) throws IOException {
+    this.replies =
+        new PrintStream(new BufferedOutputStream(new FileOutputStream(replies)), false, "UTF-8");
+    this.running = new RandomAccessFile(replies + ".running", "rw");
     this.framework = framework;
     this.folders = folders;
   }
@@ -39,14 +43,13 @@ public class Host {
     BufferedReader requests =
         new BufferedReader(
             new InputStreamReader(new FileInputStream(arguments[0]), StandardCharsets.UTF_8));
-    PrintStream replies = new PrintStream(new FileOutputStream(arguments[1]), true, "UTF-8");
     Framework framework = (Framework) Class.forName(arguments[2]).getConstructor().newInstance();
     System.getProperties().load(new FileInputStream(arguments[3]));
     URL[] folders = new URL[arguments.length - 4];
     for (int i = 0; i < folders.length; i++) {
       folders[i] = new File(arguments[i + 4]).toURI().toURL();
     }
-    Host host = new Host(replies, framework, folders);
+    Host host = new Host(arguments[1], framework, folders);
     try {
       for (String line; (line = requests.readLine()) != null; ) {
         host.serve(line);
@@ -58,8 +61,17 @@ public class Host {
   }
 
   public void started(String test) {
-    replies.println("started\t" + test.replaceAll(SEPARATORS, " "));
+    announce(group + "\t" + oneWord(test));
     credit(null);
+  }
+
+  private synchronized void announce(String line) {
+    try {
+      running.seek(0);
+      running.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
   }
 
   /** Reports the probes that were hit since the last report. With no key, no one test hit them. */
@@ -76,7 +88,11 @@ public class Host {
   }
 
   private static String sendable(String key) {
-    return key == null || key.matches("(?s).*" + SEPARATORS + ".*") ? "" : key;
+    return key == null || !key.equals(oneWord(key)) ? "" : key;
+  }
+
+  private static String oneWord(String text) {
+    return text.replace('\t', ' ').replace('\r', ' ').replace('\n', ' ').replace('\037', ' ');
   }
 
   public synchronized void passed() {
@@ -85,7 +101,7 @@ public class Host {
 
   public synchronized void failed(String test, String key) {
     if (failedTest == null) {
-      failedTest = test.replaceAll(SEPARATORS, " ");
+      failedTest = oneWord(test);
       failedKey = sendable(key);
     }
   }
@@ -94,7 +110,7 @@ public class Host {
     Properties properties = (Properties) System.getProperties().clone();
     Locale locale = Locale.getDefault();
     TimeZone zone = TimeZone.getDefault();
-    Set<Thread> threads = Thread.getAllStackTraces().keySet();
+    Set<Thread> threads = threads();
     InputStream in = System.in;
     System.setOut(new PrintStream(new Nowhere()));
     System.setErr(new PrintStream(new Nowhere()));
@@ -114,21 +130,33 @@ public class Host {
     Locale.setDefault(locale);
     TimeZone.setDefault(zone);
     boolean leakedThread = false;
-    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+    for (Thread thread : threads()) {
       leakedThread |= !threads.contains(thread) && thread.getState() == Thread.State.RUNNABLE;
     }
     replies.println("done\t" + passed + (leakedThread ? "\tleaked-thread" : ""));
+    replies.flush();
+  }
+
+  private static Set<Thread> threads() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    Thread[] all = new Thread[2 * root.activeCount() + 16];
+    return new HashSet<Thread>(Arrays.asList(all).subList(0, root.enumerate(all)));
   }
 
   /** Like Surefire, it reports a failure once the group has ended. */
   private void run(Loader loader, String request) throws ClassNotFoundException {
     passed = 0;
     failedTest = null;
-    for (String group : request.split("\t")) {
-      List<String> words = Arrays.asList(group.split("\037"));
-      framework.run(loader.loadClass(words.get(0)), words.subList(1, words.size()), this);
+    for (String each : request.split("\t")) {
+      List<String> words = Arrays.asList(each.split("\037"));
+      group = words.get(0);
+      announce("");
+      framework.run(loader.loadClass(group), words.subList(1, words.size()), this);
       if (failedTest != null) {
-        replies.println("failed\t" + failedTest + "\t" + words.get(0) + "\t" + failedKey);
+        replies.println("failed\t" + failedTest + "\t" + group + "\t" + failedKey);
         return;
       }
     }
