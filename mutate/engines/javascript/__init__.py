@@ -2,10 +2,12 @@
 
 1. All mutants go into a copy of the source at once, each behind a switch.
 2. Each test file runs with every switch off, to record which sites it reaches. A mutant that no
-   file reaches is `no_coverage`.
+   file reaches is `no_coverage`. These surveys are also the baseline, unless the test script has
+   other steps, or a file fails, writes into the project or cannot be forked.
 3. For a mutant, the files that reach it run, likeliest killer first, up to the first failure. In or
    beside a `while` or `for (;;)` loop the runner's order is kept, since the mutant may hang.
-4. A failure counts only if it happens again, and goes away with the switch off.
+4. A failure counts only if it happens again, and goes away with the switch off. Under Vitest,
+   retries in the same process show that. If they do not, and under Jest, it takes new processes.
 
 Every run gets a process in which no test has run, and takes one file's tests in their own order.
 Files that the tests wrote, in the project or the temporary folder, are removed. So no state passes
@@ -16,10 +18,13 @@ unused worker if loading runs the mutant's site, writes a file, or leaves a file
 process open. It is a new worker, at ten times the cost or more, if the file ends a worker thread or
 passes only there, or if Node.js cannot fork.
 
+Vitest 4 fails a test that runs past its own time limit, even one that ends. So a watchdog in the
+fork decides a mutant whose test is still computing by then, or is well past the memory cap.
+
 The plain engine gets a single mutant if:
 
-- it runs far longer than the unedited code, nears the memory cap, ends the process, or leaves an
-  unhandled error or, under Jest, an open handle. So every `timeout` is the plain engine's;
+- it otherwise runs far longer than the unedited code, nears the memory cap, ends the process, or
+  leaves an unhandled error or, under Jest, an open handle;
 - a child process, a worker thread or the runner's configuration runs its site;
 - a build or a type check refuses it, or it is in a Vue, Svelte or Astro file;
 - it changes which tests there are, or which files they write;

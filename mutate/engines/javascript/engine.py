@@ -6,6 +6,7 @@ order up to the first failure, so all state behaves as on the plain engine.
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from ....core.bounds import MEBIBYTE
@@ -13,20 +14,22 @@ from ....core.model.mutation import Status
 from ....languages.javascript.components import is_component
 from ....languages.syntax import language_of
 from ....trial.lab import Lab
+from ....trial.limits import Usage
 from ....trial.loading import require_loaded
 from ....trial.pool import Pool
 from ....trial.runners.node.launch import LANGUAGES, checks_types
 from ....trial.runners.node.runner import NodeRunner
 from ...mutant import Decision, Findings, Mutant
 from ..warm import NeedsPlainEngine
-from .compiling import accepts
+from .compiling import accepts, is_compiled
 from .judge import ROUTE, FileJudge
-from .session import NodeSession
+from .session import NodeSession, suite_limits
 from .survey import FileSurvey
-from .surveyor import Surveyor
+from .surveyor import NeedsBaseline, Surveyor
 from .weave import Switch, Weave, weave
 
 _COVERING_SHOWN = 5
+_WORKER_START_SECONDS = 0.25
 _NO_FORKS = (
     "Test files got a new process for each run, which is slow. Forking one needs Linux, a C "
     "compiler as `cc`, no hooks in Node's module loader, and under Vitest the pool `forks`."
@@ -49,7 +52,7 @@ class NodeEngine:
         self, lab: Lab, runner: NodeRunner, files: Sequence[str], exhaustive: bool
     ) -> None:
         self._lab, self._runner, self._files, self._exhaustive = lab, runner, files, exhaustive
-        self._sessions = Pool(lambda cleanup: NodeSession(lab, runner, self._woven, cleanup))
+        self._sessions = Pool(self._new_session)
         self._switches: dict[str, Switch] = {}
         self._surveys: list[FileSurvey] = []
         self._doubts: list[str] = []
@@ -57,40 +60,25 @@ class NodeEngine:
 
     def prepare(self, mutants: Sequence[Mutant], findings: Findings) -> None:
         lab = self._lab
-        findings.flaky |= lab.flaky
-        findings.tests = lab.baseline.tests("passed")
         self._ignored = _IgnoredTests(findings.flaky, self._runner.left_out.tests)
-        memory = lab.project.settings.memory * MEBIBYTE
-        self._judge = FileJudge(self._ignored, lab.limits, memory, self._exhaustive)
         # The compilers of Vue and Svelte give some expressions a meaning by where they stand.
         scripts = [m for m in mutants if not is_component(m.file)]
         scripts = [m for m in scripts if language_of(m.file) in LANGUAGES]
         self._woven: Weave = weave(lab.project, scripts)
-        if not self._woven.switches:
-            return
+        if self._may_skip_baseline():
+            with suppress(NeedsBaseline, NeedsPlainEngine):
+                self._survey(findings)
+                return
+            self.close()
+            self._sessions = Pool(self._new_session)
+        findings.flaky |= lab.flaky
+        findings.tests = lab.baseline.tests("passed")
         try:
-            if not all(map(checks_types, self._runner.launch.before)):
-                raise NeedsPlainEngine(
-                    "the test script has a step before the tests, such as a build"
-                )
-            self._sessions.fill(min(lab.jobs, len(mutants)))
-            surveyor = Surveyor(lab, self._runner, self._sessions, self._ignored)
-            self._surveys, self._doubts = surveyor.survey_all(), surveyor.doubts
-            self._switches = self._woven.switches
+            if self._woven.switches:
+                self._survey(findings)
         except NeedsPlainEngine as reason:
             self.close()
             findings.notes.append(f"The plain engine decided every mutant, because {reason}.")
-            return
-        if self._doubts:
-            findings.notes.append(
-                f"The plain engine decided every mutant that no other file kills, because "
-                f"{self._doubts[0]}."
-            )
-        if not surveyor.forks:
-            findings.notes.append(_NO_FORKS)
-        reached = self._doubts or any(each.reach for each in self._surveys)
-        if not reached:
-            require_loaded(lab, self._files)
 
     def decide(self, mutant: Mutant) -> Decision | None:
         switch = self._switches.get(mutant.id)
@@ -107,7 +95,7 @@ class NodeEngine:
             return None
         if kills:
             killers = tuple(test for kill in kills for test in kill.killers)
-            return Decision("killed", kills[0].route, killers, kills[0].reason)
+            return Decision(kills[0].status, ROUTE, killers, kills[0].reason)
         after = self._runner.launch.after
         if after and not accepts(self._lab, self._runner, mutant, after):
             return None
@@ -119,6 +107,44 @@ class NodeEngine:
 
     def close(self) -> None:
         self._sessions.close()
+
+    def _new_session(self, cleanup: ExitStack) -> NodeSession:
+        return NodeSession(self._lab, self._runner, self._woven, cleanup)
+
+    def _may_skip_baseline(self) -> bool:
+        """The surveys run every test, but no other step of the test script."""
+        runner = self._runner
+        compiles = any(is_compiled(runner, source.path) for source in self._woven.sources)
+        has_steps = compiles or runner.launch.after or runner.builds.used
+        return bool(self._woven.switches) and not (self._lab.has_baseline or has_steps)
+
+    def _survey(self, findings: Findings) -> None:
+        lab = self._lab
+        if not all(map(checks_types, self._runner.launch.before)):
+            raise NeedsPlainEngine("the test script has a step before the tests, such as a build")
+        self._sessions.fill(min(lab.jobs, len(self._woven.switches)))
+        surveyor = Surveyor(lab, self._runner, self._sessions, self._ignored)
+        surveys, doubts = surveyor.survey_all(), surveyor.doubts
+        is_reached = doubts or any(each.reach for each in surveys)
+        if not lab.has_baseline:
+            findings.tests = [test for each in surveys for test in each.passed]
+            if not findings.tests or not is_reached:
+                raise NeedsBaseline
+        self._surveys, self._doubts, self._switches = surveys, doubts, self._woven.switches
+        memory = lab.project.settings.memory * MEBIBYTE
+        estimate = sum(each.seconds + _WORKER_START_SECONDS for each in surveys)
+        seconds = lab.baseline.usage.seconds if lab.has_baseline else estimate
+        usual = Usage(seconds, max((each.reply.peak for each in surveys), default=0))
+        self._judge = FileJudge(self._ignored, suite_limits(lab), memory, usual, self._exhaustive)
+        if doubts:
+            findings.notes.append(
+                "The plain engine decided every mutant that no other file kills, because "
+                f"{doubts[0]}."
+            )
+        if not surveyor.forks:
+            findings.notes.append(_NO_FORKS)
+        if not is_reached:
+            require_loaded(lab, self._files)
 
     def _kills_of(
         self, mutant: Mutant, switch: Switch, reaching: list[FileSurvey]

@@ -7,16 +7,17 @@ from msgspec.structs import replace
 
 from ....languages.javascript.operators import rejected
 from ....trial.confirm import confirmed_failures
-from ....trial.limits import Limits
+from ....trial.limits import Limits, Usage
 from ...mutant import Decision
 from ..plain import breaks_import
-from ..warm import NeedsPlainEngine
-from .session import FileReply, FileRequest, NodeSession
+from ..warm import NeedsPlainEngine, unfinished
+from .session import FileReply, FileRequest, NodeSession, Overran, Watchdog
 from .survey import NOT_LOADED, FileSurvey
 from .weave import Switch
 
 ROUTE = "switch"
-_NEAR_THE_CAP = 0.8
+# As shares of the memory that a mutant may use.
+_GROWING, _NEAR_THE_CAP, _PAST_THE_CAP = 0.15, 0.8, 1.2
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class FileJudge:
     limits: Limits
     memory: int
     """How many bytes a mutant may use beyond what the unedited code does."""
+    usual: Usage
+    """The time of a plain run of the suite, and the size of the largest process of a test file."""
     exhaustive: bool
 
     def kill(self, session: NodeSession, survey: FileSurvey, switch: Switch) -> Decision | None:
@@ -38,8 +41,13 @@ class FileJudge:
             fail_fast=not self.exhaustive,
             flaky=tuple(index for index, test in enumerate(survey.tests) if test in self.flaky),
         )
-        reply = self._run(session, survey, request)
+        try:
+            reply = self._first_run(session, survey, request)
+        except Overran as overran:
+            return unfinished(ROUTE, overran.excess, (survey.tests[overran.test],))
         failed = survey.failures(reply, self.flaky)
+        if reply.confirmed is not None and reply.confirmed in failed:
+            return Decision("killed", ROUTE, (survey.tests[reply.confirmed],))
         if not failed:
             skipped = [o == "skipped" for o in reply.outcomes]
             if (
@@ -87,8 +95,37 @@ class FileJudge:
 
         return confirmed_failures(tests, failing_again) == tests
 
-    def _run(self, session: NodeSession, survey: FileSurvey, request: FileRequest) -> FileReply:
-        reply = session.run(request, survey.limits_for(self.limits))
+    def _first_run(
+        self, session: NodeSession, survey: FileSurvey, request: FileRequest
+    ) -> FileReply:
+        """Let a slow test run to the runner's own time limit, past which it can only fail.
+
+        A slow run that ends by itself may still be past the plain engine's limits.
+        """
+        patience, allowed = survey.reply.patience, survey.allowed_seconds
+        if not patience or survey.start == "new" or self.exhaustive:
+            return self._run(session, survey, request)
+        growing = survey.reply.peak + _GROWING * self.memory
+        most = self.usual.memory + _PAST_THE_CAP * self.memory
+        watchdog = Watchdog(int(growing), Limits.over(self.usual, 0).cpu, int(most))
+        memory = self.limits.memory and self.limits.memory + self.memory
+        # A failure is retried, and the watchdog does not count the kernel's time.
+        limits = Limits(allowed + 2 * max(patience, watchdog.seconds), memory)
+        reply = self._run(session, survey, replace(request, watchdog=watchdog), limits)
+        waited_long = reply.seconds > allowed + patience and reply.confirmed is None
+        if reply.cpu > allowed or waited_long:
+            raise NeedsPlainEngine("the tests came near a time limit")
+        return reply
+
+    def _run(
+        self,
+        session: NodeSession,
+        survey: FileSurvey,
+        request: FileRequest,
+        limits: Limits | None = None,
+    ) -> FileReply:
+        seconds = min(survey.allowed_seconds, self.limits.seconds)
+        reply = session.run(request, limits or Limits(seconds, self.limits.memory, self.limits.cpu))
         if reply.peak - survey.reply.peak > _NEAR_THE_CAP * self.memory:
             raise NeedsPlainEngine("the tests came near the memory cap")
         return reply

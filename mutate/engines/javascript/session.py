@@ -12,9 +12,10 @@ from typing import Literal
 from msgspec import Struct, convert, structs, to_builtins
 
 from ....core.bounds import MEBIBYTE
+from ....trial.baseline import PATIENCE_SECONDS
 from ....trial.inside.mirror import remove
 from ....trial.lab import Lab
-from ....trial.limits import Limits
+from ....trial.limits import Excess, Limits
 from ....trial.runner import Outcome, Trial
 from ....trial.runners.node.runner import NodeRunner
 from ....trial.runners.node.vitest import reporter_stub
@@ -26,6 +27,9 @@ from .weave import Weave
 
 _INSIDE = Path(__file__).with_name("inside")
 TOOLS = ("vitest", "jest")
+TYPE_CHECK = "typecheck"
+"""In place of the settings of a test file that is only type-checked."""
+_RUNNER_MEBIBYTES = 1024
 
 Start = Literal["new", "fork", "loaded"]
 """The process for a run: a new worker, a fork of an unused one, or a fork with the file loaded."""
@@ -33,6 +37,22 @@ Start = Literal["new", "fork", "loaded"]
 
 class PastALimit(NeedsPlainEngine):
     """A run took too long, or too much memory."""
+
+
+class Overran(Exception):
+    """The watchdog ended a test that was past the runner's own time limit, or the memory cap."""
+
+    def __init__(self, excess: Excess, test: int) -> None:
+        super().__init__(excess)
+        self.excess, self.test = excess, test
+
+
+class Watchdog(Struct, frozen=True):
+    """A test whose process has passed `growing` bytes may run on for `seconds`, or to `most`."""
+
+    growing: int
+    seconds: float
+    most: int
 
 
 class FileRequest(Struct, frozen=True):
@@ -48,6 +68,7 @@ class FileRequest(Struct, frozen=True):
     fail_fast: bool = False
     flaky: tuple[int, ...] = ()
     survey: bool = False
+    watchdog: Watchdog | None = None
 
 
 class SiteCoverage(Struct, frozen=True):
@@ -67,12 +88,27 @@ class FileReply(Struct, frozen=True):
     kind: str
     start: Start
     """It can be an earlier one than the request asked for."""
+    seconds: float
+    """Since its first test started."""
+    cpu: float
+    """The seconds that its process has computed for."""
+    confirmed: int | None = None
+    """The test that failed, at once failed again, and then passed with the switch off."""
+    patience: float = 0
+    """The longest time limit that the runner gives a test, if the watchdog may go by those."""
     held: int = 0
     """The memory of the processes that wait to be forked."""
     unhandled: bool = False
     thread_ended: bool = False
     generated: bool = False
     """Whether it loads a module that the tests wrote."""
+
+
+def suite_limits(lab: Lab) -> Limits:
+    """Without a baseline they are a guess. A run that passes them goes to the plain engine."""
+    if lab.has_baseline:
+        return lab.limits
+    return Limits(PATIENCE_SECONDS, (_RUNNER_MEBIBYTES + lab.project.settings.memory) * MEBIBYTE)
 
 
 @dataclass
@@ -125,6 +161,9 @@ class NodeSession:
                 message = self._ask(server, json.dumps(order).encode(), limits)
         finally:
             self._restore_tree()
+        if "overran" in message:
+            excess: Excess = "memory" if message["overran"] == "memory" else "timeout"
+            raise Overran(excess, convert(message["test"], int))
         reply = convert(message, FileReply)
         server.held = reply.held
         if reply.start == "new" and self._runner.tool == "jest":  # It has no worker but itself.
@@ -134,7 +173,7 @@ class NodeSession:
     def load(self, request: FileRequest) -> None:
         """The first run of a file is the slowest by far, so it has the limits of a whole suite."""
         if request.start != "new":
-            self.run(structs.replace(request, site=-1, choice=0, only=()), self._lab.limits)
+            self.run(structs.replace(request, site=-1, choice=0, only=()), suite_limits(self._lab))
 
     def ran_outside(self, site: int) -> bool:
         """Whether a process or thread that has no switch has run the site."""
@@ -152,7 +191,7 @@ class NodeSession:
         workspace.restore()
         for path, data in self._files.items():
             workspace.mirror.write(path, data)
-        if not compiles(self._runner, workspace, self._files, self._lab.limits):
+        if not compiles(self._runner, workspace, self._files, suite_limits(self._lab)):
             raise NeedsPlainEngine("the build refuses the code with its switches")
         self._built_at = time.time_ns() // 1_000_000 + 1
         self._is_built = True
@@ -165,7 +204,7 @@ class NodeSession:
             "DEADLOAD_ORDERS": str(worker.requests),
             "DEADLOAD_REPLIES": str(worker.replies),
             "DEADLOAD_STARTED": str(self._built_at),
-            "DEADLOAD_FORK": str(fork_addon(workspace, self._lab.limits) or ""),
+            "DEADLOAD_FORK": str(fork_addon(workspace, suite_limits(self._lab)) or ""),
         }
         option = f"--runner={_INSIDE / 'jest-runner.cjs'}"
         if self._runner.tool == "vitest":
@@ -176,7 +215,7 @@ class NodeSession:
         worker.start(command, usual | env)
         self._mirror = workspace.mirror.as_it_is()
         server.held, server.transformed = 0, set()
-        greeting = self._ask(server, None, self._lab.limits)
+        greeting = self._ask(server, None, suite_limits(self._lab))
         if "refusal" in greeting:
             raise NeedsPlainEngine(greeting["refusal"])
         files = convert(greeting["files"], dict[str, str])

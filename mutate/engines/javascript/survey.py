@@ -13,7 +13,10 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from ....trial.baseline import last_words
+from ....trial.compiled.outcome import numbered
 from ....trial.limits import Limits
+from ....trial.runner import Result
+from ....trial.runners.node.events import plain
 from ..warm import NeedsPlainEngine
 from .session import FileReply, FileRequest, NodeSession, SiteCoverage, Start
 
@@ -43,9 +46,15 @@ class FileSurvey:
         """With what other runs of the file reached."""
         return replace(self, reach=dict(ChainMap(self.reach, *(other.reach for other in others))))
 
-    def limits_for(self, limits: Limits) -> Limits:
-        seconds = _EXTRA_SECONDS + _SLOWDOWN * self.seconds
-        return replace(limits, seconds=min(seconds, limits.seconds))
+    @property
+    def passed(self) -> list[str]:
+        return [
+            t for t, end in zip(self.tests, self.reply.outcomes, strict=True) if end == "passed"
+        ]
+
+    @property
+    def allowed_seconds(self) -> float:
+        return _EXTRA_SECONDS + _SLOWDOWN * self.seconds
 
     def covering(self, site: int) -> list[str]:
         indexes = self.reach[site].tests
@@ -66,11 +75,11 @@ class FileSurvey:
 def survey(
     session: NodeSession,
     request: FileRequest,
-    tests: Sequence[str],
+    tests: Sequence[str] | None,
     flaky: Container[str],
     limits: Limits,
 ) -> FileSurvey:
-    """`tests` are the file's ids in the plain baseline."""
+    """`tests` are the file's ids in the plain baseline, if there is one."""
     started = time.monotonic()
     reply = session.run(structs.replace(request, survey=True), limits)
     seconds = time.monotonic() - started
@@ -78,7 +87,10 @@ def survey(
         why = last_words(reply.error).rstrip(".")
         typed = "__deadloadSwitch" in reply.error
         raise NeedsPlainEngine("the transform checks types" if typed else f"a load failed ({why})")
-    if len(tests) != len(reply.names) or not all(
+    if tests is None:
+        ids = (plain(f"{request.file}::{name}", session.workspace.root) for name in reply.names)
+        tests = list(numbered((test, Result("passed")) for test in ids))
+    elif len(tests) != len(reply.names) or not all(
         map(_is_named, _without_digits(tests), _without_digits(reply.names))
     ):
         raise NeedsPlainEngine("the tests are not the same in each run")

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from node_traps import Trap, laid_out, mutants_of
 
+from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.mutate.engines.javascript.factory import engine_for
 from deadload.mutate.mutant import Findings
@@ -88,10 +89,10 @@ TRAPS = {
 }
 
 
-def decided(package, traps, script):
+def decided(package, traps, script, **settings):
     root = write(laid_out(package, traps, {}), {"opened.txt": "abc"})
     expected, findings = dict(mutants_of(traps, script)), Findings()
-    project = open_project(root, test=f"npm run {script}")
+    project = open_project(root, test=f"npm run {script}", **settings)
     with Lab(project, jobs=1) as lab, closing(engine_for(lab, ["a.ts"], False)) as engine:
         engine.prepare(list(expected), findings)
         statuses = {m.id: (found := engine.decide(m)) and found.status for m in expected}
@@ -125,5 +126,77 @@ def test_a_file_is_loaded_once_and_keeps_its_own_environment(package, monkeypatc
         "bare": Trap(source, tests.format("undefined"), mutants),
     }
     assert decided(package, traps, "vitest") == []
-    # The baseline loads each, and then the engine.
-    assert sorted(loads.read_text().split()) == ["object"] * 2 + ["undefined"] * 2
+    assert sorted(loads.read_text().split()) == ["object", "undefined"]
+
+
+def test_a_failure_is_confirmed_in_its_own_process_where_the_test_can_run_again(
+    package, monkeypatch
+):
+    monkeypatch.setenv("RUNS", str(runs := package.parent / "runs"))
+    noting = """import { appendFileSync } from 'node:fs';
+        const note = (name) => appendFileSync(`${process.env.RUNS}.${name}`, `${process.pid} `);"""
+    traps = {
+        "pure": Trap(
+            "export const sum = () => 2 + 3;",
+            noting + "test('adds', () => { note('pure'); expect(it.sum()).toBe(5) });",
+            {"+ -> -": "killed"},
+        ),
+        "counting": Trap(
+            "let count = 0; export const next = () => (count += 1);",
+            "test('counts', () => expect(it.next()).toBe(1));",
+            {"+= 1 -> += 2": "killed", "(count += 1) -> (count = 1)": "survived"},
+        ),
+        # The mutant is not why it fails, so it fails with the switch off too.
+        "spoilt": Trap(
+            "export const one = () => 1;",
+            noting
+            + """import { existsSync } from 'node:fs';
+            test('needs the machine', () => {
+              if (it.one() > 1) note('spoilt');
+              expect(existsSync(`${process.env.RUNS}.spoilt`)).toBe(false);
+            });""",
+            {"1 -> 2": None},
+        ),
+    }
+    assert decided(package, traps, "vitest") == []
+    survey, *attempts = runs.with_suffix(".pure").read_text().split()
+    assert len(attempts) == 3
+    assert {survey} != set(attempts) == {attempts[0]}
+
+
+def test_a_test_that_overruns_vitests_own_limit_is_decided_in_its_fork(package):
+    source = """export function half(n, kept = []) { while (n > 1) n -= 2; return n }
+        export function wait() { return Promise.resolve() }"""
+    traps = {
+        "loops": Trap(
+            source,
+            """test('halves', () => expect(it.half(4)).toBe(0), 300);
+            test('waits', () => it.wait(), 1500);""",
+            {
+                "n -= 2; -> ;": "timeout",
+                "n -= 2; -> kept.push(Buffer.alloc(1 << 20, 1));": "killed",
+                "Promise.resolve() -> new Promise(() => {})": "killed",
+                "n > 1 -> n >= 2": "survived",
+            },
+        ),
+    }
+    assert decided(package, traps, "vitest", memory=200) == []
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "test('fails', () => expect(it.one()).toBe(2));",
+        "test('rejects', () => { it.one(); Promise.reject(new Error('late')) });",
+        """import { existsSync, writeFileSync } from 'node:fs';
+        test('is the first to write', () => {
+          expect(existsSync('taken')).toBe(false);
+          writeFileSync('taken', `${it.one()}`);
+        });""",
+    ],
+    ids=["failure", "unhandled", "files in conflict"],
+)
+def test_a_suite_that_its_own_command_calls_red_is_refused(package, tests):
+    trap = Trap("export const one = () => 1;", tests, {"1 -> 2": None})
+    with pytest.raises(NotEvaluated, match="the tests already fail"):
+        decided(package, {"first": trap, "second": trap}, "vitest")

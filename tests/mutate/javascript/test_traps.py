@@ -142,7 +142,7 @@ DECIDED = {
     "fails_then_loops": Trap(
         "export function half(n) { while (n > 1) n -= 2; return n }",
         """test('odd', () => expect(it.half(-3)).toBe(-3));
-        test('even', () => expect(it.half(4)).toBe(0));""",
+        test('even', () => expect(it.half(4)).toBe(0), 60000);""",
         {"n > 1 -> n > -9": "killed", "n -= 2; -> ;": PLAIN, "-= 2 -> -= 3": "killed"},
     ),
 }
@@ -196,10 +196,10 @@ HANDED_BACK = {
     "flaky": Trap(
         "export const one = () => 1;",
         """import { appendFileSync, statSync } from 'node:fs';
-        test('fails in its third run', () => {
-          it.one();
+        test('fails in its first run with the mutant', () => {
+          if (it.one() === 1) return;
           appendFileSync(process.env.RUNS, '.');
-          expect(statSync(process.env.RUNS).size).not.toBe(3);
+          expect(statSync(process.env.RUNS).size).not.toBe(1);
         });""",
         {"1 -> 2": PLAIN},
     ),

@@ -1,9 +1,12 @@
-// A Node.js addon for fork(2), on Linux. It declares what it needs of Node, so it builds with no
-// header of Node's.
+// A Node.js addon for fork(2) and for a watchdog, on Linux. It declares what it needs of Node, so it
+// builds with no header of Node's.
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,13 +60,56 @@ static handle fork_node(handle env, handle call) {
   return result;
 }
 
+enum { MOST_ARGUMENTS = 6, TICK_MILLISECONDS = 100 };
+
+static void read_numbers(handle env, handle call, int32_t numbers[MOST_ARGUMENTS]) {
+  size_t count = MOST_ARGUMENTS;
+  handle arguments[MOST_ARGUMENTS];
+  napi_get_cb_info(env, call, &count, arguments, NULL, NULL);
+  for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
+    numbers[i] = 0;
+    if (i < count) napi_get_value_int32(env, arguments[i], &numbers[i]);
+  }
+}
+
 static handle wait_for(handle env, handle call) {
-  size_t count = 1;
-  handle argument;
-  int32_t pid;
-  napi_get_cb_info(env, call, &count, &argument, NULL, NULL);
-  napi_get_value_int32(env, argument, &pid);
-  waitpid(pid, NULL, 0);
+  int32_t numbers[MOST_ARGUMENTS];
+  read_numbers(env, call, numbers);
+  waitpid(numbers[0], NULL, 0);
+  return NULL;
+}
+
+enum { MILLISECONDS, SOCKET, TEST, GROWING_KIB, GROWING_MILLISECONDS, MOST_KIB };
+static int32_t watched[MOST_ARGUMENTS], computed;
+
+// A test whose memory is growing may run on, to show which limit it would meet first.
+static void on_tick(int number) {
+  struct rusage used;
+  getrusage(RUSAGE_SELF, &used);
+  computed += TICK_MILLISECONDS;
+  int runs_on = used.ru_maxrss > watched[GROWING_KIB] && computed < watched[GROWING_MILLISECONDS];
+  int is_large = used.ru_maxrss > watched[MOST_KIB];
+  if (is_large || (computed > watched[MILLISECONDS] && !runs_on)) {
+    char line[64];
+    const char *form = "{\"overran\": \"%s\", \"test\": %d}\n";
+    int length = snprintf(line, sizeof line, form, is_large ? "memory" : "timeout", watched[TEST]);
+    _exit(write(watched[SOCKET], line, length) != length);
+  }
+}
+
+// Takes the numbers of `watched`, or none to stop. Once the test has computed for that long, or is
+// that large, the process says so on the socket and exits. A signal reaches even an endless loop.
+static handle watch(handle env, handle call) {
+  struct itimerval timer = {0};
+  struct sigaction action = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
+  setitimer(ITIMER_VIRTUAL, &timer, NULL);
+  read_numbers(env, call, watched);
+  computed = 0;
+  if (watched[MILLISECONDS]) {
+    timer.it_value.tv_usec = timer.it_interval.tv_usec = 1000 * TICK_MILLISECONDS;
+    sigaction(SIGVTALRM, &action, NULL);
+    setitimer(ITIMER_VIRTUAL, &timer, NULL);
+  }
   return NULL;
 }
 
@@ -73,5 +119,7 @@ handle napi_register_module_v1(handle env, handle exports) {
   napi_set_named_property(env, exports, "fork", function);
   napi_create_function(env, NULL, 0, wait_for, NULL, &function);
   napi_set_named_property(env, exports, "waitFor", function);
+  napi_create_function(env, NULL, 0, watch, NULL, &function);
+  napi_set_named_property(env, exports, "watch", function);
   return exports;
 }

@@ -2,6 +2,8 @@
 const { createHook } = require('node:async_hooks');
 const { access, readdirSync } = require('node:fs');
 const { setImmediate: nextTurn } = require('node:timers/promises');
+const { setFlagsFromString } = require('node:v8');
+const { runInNewContext } = require('node:vm');
 const { isMainThread } = require('node:worker_threads');
 const { Channel } = require('./channel.cjs');
 
@@ -25,11 +27,19 @@ function loadAddon() {
 
 class Fork {
   #pid;
+  #socket;
 
   constructor({ isChild, pid, socket }) {
     this.#pid = pid;
+    this.#socket = socket;
     this.isChild = Boolean(isChild);
     this.channel = new Channel(socket);
+  }
+
+  /** In the child, it starts the watchdog of fork.c, and gives a function that stops it. */
+  watch(test, milliseconds, { growing, seconds, most }) {
+    addon.watch(milliseconds, this.#socket, test, growing / 1024, seconds * 1000, most / 1024);
+    return () => addon.watch();
   }
 
   /** Ends the child and the processes that it started. */
@@ -48,6 +58,14 @@ function fork() {
     process.off('exit', die).on('exit', die);
   }
   return new Fork(forked);
+}
+
+/** Each fork would otherwise repeat a collection that is due, and copy the pages that it touches. */
+function collectGarbage() {
+  const isExposed = runInNewContext('globalThis.gc');
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+  if (!isExposed) setFlagsFromString('--no-expose-gc');
 }
 
 /** On its usual way out, Node would wait for threads that a fork does not have. */
@@ -89,4 +107,4 @@ function watchTimers() {
   };
 }
 
-module.exports = { ONE_THREAD, canFork: Boolean(addon), fork, handles, idle, watchOpening, watchTimers };
+module.exports = { ONE_THREAD, canFork: Boolean(addon), collectGarbage, fork, handles, idle, watchOpening, watchTimers };

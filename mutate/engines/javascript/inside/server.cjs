@@ -4,7 +4,7 @@
 // loads the file with every switch off, and then forks for each run. Where loading reaches the
 // mutant, or opens something that forks would share, the run is a fork of the worker itself.
 const { Channel } = require('./channel.cjs');
-const { canFork, fork, idle, watchOpening, watchTimers } = require('./forking.cjs');
+const { canFork, collectGarbage, fork, idle, watchOpening, watchTimers } = require('./forking.cjs');
 const { Trial } = require('./trial.cjs');
 
 const { rss } = process.memoryUsage;
@@ -16,7 +16,9 @@ class Server {
   #loaders = new Map();
   #beforeLoading;
   #trial;
-  isFork = false;
+  /** In a fork, its link to its parent. */
+  #self;
+  #hasCollected = false;
 
   /** `kind` stands for the settings that a worker was started with, such as its environment. */
   constructor(kind) {
@@ -33,6 +35,7 @@ class Server {
    */
   async beforeLoading(isForAnyFile) {
     await idle();
+    if (canFork) this.#collectOnce();
     for (let isFirst = true; ; isFirst = false) {
       const order = this.#channel.receive();
       const isOwn = isFirst || isForAnyFile || order.kind === this.#kind;
@@ -65,14 +68,21 @@ class Server {
     }
   }
 
+  /** Ends this fork if the test overruns. Gives a function to call when the test has ended. */
+  watch(test, milliseconds) {
+    const limits = this.#trial.order.watchdog;
+    return limits ? this.#self?.watch(test, milliseconds, limits) : undefined;
+  }
+
   /** A fork does not return from this. */
   finish(found) {
-    this.send({ ...this.#trial.reply(found), kind: this.#kind, start: this.isFork ? this.#trial.order.start : 'new' });
-    if (this.isFork) this.#channel.receive();
+    this.send({ ...this.#trial.reply(found), kind: this.#kind, start: this.#self ? this.#trial.order.start : 'new' });
+    if (this.#self) this.#channel.receive();
   }
 
   /** Gives the reply, or in the fork nothing. */
   #askFork(order) {
+    if (order.choice) this.#collectOnce();
     const child = fork();
     if (child.isChild) {
       this.#serveParent(child);
@@ -117,10 +127,16 @@ class Server {
     }
   }
 
+  #collectOnce() {
+    if (!this.#hasCollected) collectGarbage();
+    this.#hasCollected = true;
+  }
+
   #serveParent(child) {
     this.#channel.close();
     this.#channel = child.channel;
-    this.isFork = true;
+    this.#self = child;
+    this.#hasCollected = false;
   }
 }
 

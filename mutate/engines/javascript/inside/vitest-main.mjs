@@ -12,7 +12,8 @@ const channel = require('./channel.cjs').Channel.toDeadload();
 const RUNNER = `
 import * as vitest from 'vitest';
 import { warm } from ${JSON.stringify(new URL('vitest-worker.mjs', import.meta.url).href)};
-export default warm(vitest.TestRunner ?? (await import('vitest/runners')).VitestTestRunner, vitest);
+const Runner = vitest.TestRunner ?? (await import('vitest/runners')).VitestTestRunner;
+export default warm(Runner, Runner.getTestFn ?? (await import('vitest/suite')).getFn, vitest);
 `;
 
 export default class {
@@ -40,7 +41,8 @@ async function serve(vitest, specifications, runFiles) {
   const running = specifications.filter((each) => each.pool !== 'typescript');
   const sorted = await new vitest.config.sequence.sequencer(vitest).sort(running);
   const byPath = new Map(sorted.map((each) => [each.moduleId, each]));
-  channel.send({ files: Object.fromEntries(sorted.map((each) => [each.moduleId, settingsOf(each)])) });
+  const typed = specifications.filter((each) => !running.includes(each)).map((each) => [each.moduleId, 'typecheck']);
+  channel.send({ files: Object.fromEntries([...typed, ...sorted.map((each) => [each.moduleId, settingsOf(each)])]) });
   for (;;) {
     const { file } = channel.receive();
     channel.send({ again: true });

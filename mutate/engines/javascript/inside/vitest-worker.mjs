@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Attempts, patienceFor, runsOnce } from './vitest-attempts.mjs';
 import { rehearse } from './vitest-rehearsal.mjs';
 
 const require = createRequire(import.meta.url);
@@ -12,7 +13,7 @@ const { Server } = require('./server.cjs');
 
 const REPORTS = ['onQueued', 'onCollected', 'onTaskUpdate', 'onUserConsoleLog', 'snapshotSaved'];
 
-export function warm(Runner, vitest) {
+export function warm(Runner, functionOf, vitest) {
   const worker = globalThis.__vitest_worker__;
   const [specification] = worker.ctx.files;
   const server = new Server(JSON.stringify([worker.ctx.projectName, worker.ctx.environment]));
@@ -21,9 +22,14 @@ export function warm(Runner, vitest) {
   if (rehearsal) worker.ctx.files.unshift(rehearsal);
   let trial, indexes;
   let unhandled = false;
+  const attempts = new Map();
   const callsAnswered = muteReports(worker, () => (unhandled = true));
 
   return class extends Runner {
+    runTask(test) {
+      return attempts.has(test) ? attempts.get(test).run(functionOf(test)) : functionOf(test)();
+    }
+
     async onBeforeCollect(paths) {
       if (rehearsal) return undefined;
       await callsAnswered();
@@ -54,13 +60,27 @@ export function warm(Runner, vitest) {
     }
 
     onBeforeRunTask(test) {
-      if (trial?.wants(indexes.get(test))) trial.begin(indexes.get(test));
-      else if (trial) test.mode = 'skip';
+      const index = indexes.get(test);
+      if (trial?.wants(index)) {
+        trial.begin(index);
+        if (trial.stopsAt(index) && trial.order.only === null && runsOnce(test)) {
+          attempts.set(test, new Attempts(test, trial, () => server.watch(index, test.timeout)));
+        }
+      } else if (trial) {
+        test.mode = 'skip';
+      }
       return super.onBeforeRunTask(test);
     }
 
+    onBeforeTryTask(test, options) {
+      attempts.get(test)?.begin(options.retry);
+      return super.onBeforeTryTask(test, options);
+    }
+
     onAfterRunTask(test) {
-      trial?.end(indexes.get(test), test.result?.state === 'fail');
+      const passedAtLast = Boolean(attempts.get(test)?.hasFailed) && test.result.state === 'pass';
+      if (passedAtLast) test.result.state = 'fail';
+      trial?.end(indexes.get(test), test.result?.state === 'fail', passedAtLast);
       return super.onAfterRunTask(test);
     }
 
@@ -71,7 +91,11 @@ export function warm(Runner, vitest) {
       await sleep(0); // A rejection that nothing handles shows only now.
       await callsAnswered();
       const generated = trial.order.survey && loadsGenerated(worker);
-      server.finish({ ...results(files[0]), generated, unhandled });
+      // A retry may have ended by skipping itself.
+      for (const [test, { hasFailed }] of attempts) if (hasFailed) test.result.state = 'fail';
+      // Before Vitest 4, a test that computes past its time limit may still pass.
+      const patience = trial.order.survey && worker.evaluatedModules ? patienceFor([...indexes.keys()]) : 0;
+      server.finish({ ...results(files[0]), generated, unhandled, patience });
     }
   };
 }
