@@ -15,7 +15,11 @@ from .packages import MODULES
 from .runner import REPORTERS, NodeRunner
 from .tools import NodeTool
 
-_FIRST_WITH_LOCATIONS = 3
+_FIRST_WITH_FILE_PARALLELISM = (1, 1)
+_FIRST_WITH_LOCATIONS = (3, 0)
+_ONE_WORKER = {
+    f"VITEST_{end}_{pool}": "1" for end in ("MIN", "MAX") for pool in ("THREADS", "FORKS")
+}
 _SETUP = """const hook = %s;
 process.getBuiltinModule?.('module').createRequire(hook)(hook)(globalThis.__vitest_worker__);
 """
@@ -29,30 +33,39 @@ class Vitest(NodeRunner):
     filters = ("-t", "--testNamePattern")
 
     def options(self, workspace: Workspace, trial: Trial) -> Iterator[str]:
-        yield from ("--run", "--passWithNoTests", "--no-file-parallelism", "--retry=0")
-        yield from ("--coverage.enabled=false", f"--bail={trial.fail_fast:d}")
+        yield from ("--run", "--passWithNoTests", "--retry=0")
+        if self._is_old():
+            yield "--no-coverage"
+        else:
+            yield from ("--no-file-parallelism", "--coverage.enabled=false")
+        yield f"--bail={trial.fail_fast:d}"
         yield f"--reporter={reporter_stub(workspace, REPORTERS / 'vitest.mjs')}"
-        if self._major_version() >= _FIRST_WITH_LOCATIONS:
+        if (self._version() or ()) >= _FIRST_WITH_LOCATIONS:
             yield "--includeTaskLocation"
         if pattern := self.pattern(trial):
             yield f"--testNamePattern={pattern}"
 
     def variables(self, workspace: Workspace, trial: Trial) -> dict[str, str]:
         """In a recorded run, the reporter adds this setup file. Vite loads one only from nearby."""
+        workers = _ONE_WORKER if self._is_old() else {}
         if not workspace.trace:
-            return {"DEADLOAD_SETUP": ""}
+            return workers | {"DEADLOAD_SETUP": ""}
         setup = workspace.root / self.launch.program.folder / MODULES / ".deadload-setup.mjs"
         setup.parent.mkdir(exist_ok=True)
         setup.write_text(_SETUP % json.dumps(str(REPORTERS / "vitest-marks.cjs")))
-        return {"DEADLOAD_SETUP": str(setup)}
+        return workers | {"DEADLOAD_SETUP": str(setup)}
 
-    def _major_version(self) -> int:
+    def _is_old(self) -> bool:
+        """Such a Vitest rejects `--no-file-parallelism`, and takes any `=false` for true."""
+        return (version := self._version()) is not None and version < _FIRST_WITH_FILE_PARALLELISM
+
+    def _version(self) -> tuple[int, ...] | None:
         start = self.project.root / self.launch.program.folder
         for home in (start, *start.parents):
             with suppress(OSError, ValueError):
                 manifest = json_document((home / MODULES / "vitest/package.json").read_bytes())
-                return int(PackageJson.of(manifest).version.split(".")[0])
-        return 0
+                return tuple(map(int, PackageJson.of(manifest).version.split(".")[:2]))
+        return None
 
 
 def reporter_stub(workspace: Workspace, module: Path) -> Path:
