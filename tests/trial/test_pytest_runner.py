@@ -113,3 +113,25 @@ def test_an_editable_install_leads_to_the_workspace(root, style):
         assert loads(lab, ["odd/place/fees.py"])
         assert not loads(lab, ["unused.py"])
     assert snapshot(root) == before
+
+
+def test_assertions_are_rewritten_once_for_each_version_of_a_test_file(root):
+    conftest = """
+        from _pytest.assertion import rewrite
+        usual = rewrite.rewrite_asserts
+        def rewrite_asserts(*given):
+            rewrite.was_used = True
+            return usual(*given)
+        rewrite.rewrite_asserts = rewrite_asserts
+    """
+    test = """
+        from _pytest.assertion import rewrite
+        def test_it():
+            assert test_it.__code__.co_filename == __file__
+            assert [hasattr(rewrite, "was_used"), {}] == []
+    """
+    for version, is_rewritten in ((1, True), (1, False), (2, True)):
+        write(root, {"conftest.py": conftest, "test_it.py": test.format(version)})
+        with Lab(open_project(root), jobs=1) as lab:
+            message = lab.baseline.results["test_it.py::test_it"].message
+        assert f"[{is_rewritten}, {version}] == []" in message

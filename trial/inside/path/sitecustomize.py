@@ -82,14 +82,13 @@ def _cached(path: str) -> str:
 
 def _keep_bytecode_apart() -> None:
     loader: Any = importlib.machinery.SourceFileLoader
-    read, write = loader.get_data, loader.set_data
 
     def get_data(self: object, path: str) -> object:
         ours = _cached(path) if isinstance(path, str) else path
-        return read(self, ours if ours != path and os.path.exists(ours) else path)
+        return _read(self, ours if ours != path and os.path.exists(ours) else path)
 
     def set_data(self: object, path: str, data: bytes, **options: object) -> None:
-        write(self, _cached(path), data, **options)
+        _write(self, _cached(path), data, **options)
 
     loader.get_data, loader.set_data = get_data, set_data
     sys.meta_path.insert(0, _RewriterFinder())
@@ -112,9 +111,50 @@ class _RewriterFinder:
                 module.get_cache_dir = lambda file: type(file)(_bytecode_folder(str(usual(file))))
             else:
                 sys.dont_write_bytecode = True
+            if usual and all(
+                hasattr(module, n) for n in ("_read_pyc", "_rewrite_test", "PYC_TAIL")
+            ):
+                _keep_rewritten_tests(module)
 
         spec.loader.exec_module = exec_module
         return spec
+
+
+def _keep_rewritten_tests(rewriter: Any) -> None:
+    """Rewriting a suite's assertions can take as long as running it, and each copy would repeat it.
+
+    The code is kept with the source that it was made from.
+    """
+    import _imp
+    import marshal
+
+    read_pyc, rewrite_test = rewriter._read_pyc, rewriter._rewrite_test
+    loader = importlib.machinery.SourceFileLoader(__name__, __file__)
+
+    def kept_at(path: str) -> str:
+        folder, name = os.path.split(_ORIGINALS[0] + os.path.relpath(path, _WORKSPACE))
+        return os.path.join(_BYTECODE + folder, "__pycache__", name + rewriter.PYC_TAIL)
+
+    def _read_pyc(file: object, *more: object) -> object:
+        code, path = read_pyc(file, *more), str(file)
+        if code is not None or not path.startswith(_WORKSPACE + os.sep):
+            return code
+        try:
+            source, code = marshal.loads(_read(loader, kept_at(path)))
+            if source != _read(loader, path):
+                return None
+        except (OSError, EOFError, ValueError, TypeError):
+            return None
+        vars(_imp)["_fix_co_filename"](code, path)
+        return code
+
+    def _rewrite_test(file: object, *more: object) -> object:
+        rewritten, path = rewrite_test(file, *more), str(file)
+        if path.startswith(_WORKSPACE + os.sep):
+            _write(loader, kept_at(path), marshal.dumps((_read(loader, path), rewritten[1])))
+        return rewritten
+
+    rewriter._read_pyc, rewriter._rewrite_test = _read_pyc, _rewrite_test
 
 
 def _run_the_shadowed_modules() -> None:
@@ -138,6 +178,8 @@ def _add_import_roots() -> None:
     sys.path[first:first] = map(os.path.normpath, roots)
 
 
+_read: Any = importlib.machinery.SourceFileLoader.get_data
+_write: Any = importlib.machinery.SourceFileLoader.set_data
 _bytecode_folders: "dict[str, str]" = {}
 _prefix = os.path.realpath(sys.prefix) + os.sep
 _ENVIRONMENT = (_prefix,) if _prefix.startswith(_ORIGINALS) else ()
