@@ -16,7 +16,7 @@ from ..trial.baseline import some_of
 from ..trial.lab import Lab
 from .cells import Experiment, undecided
 from .parity import Parity, parity_in
-from .targets import Target, subsystems, target_of
+from .targets import Target, subsystem_names, target_of, targets_for
 
 FEW_PARITY_TESTS = 50
 
@@ -34,19 +34,24 @@ def ablate(
 ) -> Ablation:
     """Without `thorough`, many tests are not run for an old subsystem that is in use."""
     examination = examination or examine(lab.project)
-    targets = subsystems(lab.project, examination, only)
+    names = subsystem_names(lab.project, examination, only)
     files = _parity_files(lab.project, examination)
     change = lab.project.change if not only and "subsystems" in examination.audit.inferred else None
     if change:
-        targets = _touched_by(targets, examination.audit, change)
-    if reason := _why_not(targets, files, examination):
-        return Ablation.not_evaluated(reason, applies=any(target.problem for target in targets))
+        names = _touched_by(names, examination, change)
+    if reason := _why_not(names, files, examination):
+        return Ablation.not_evaluated(reason, applies=False)
     try:
-        parity = parity_in(lab, files)
-        if change and not thorough and len(parity.tests) > FEW_PARITY_TESTS:
-            targets = _in_question(targets, change)
-        if not targets:
-            return Ablation.not_evaluated(_ONLY_EDITED, applies=False)
+        may_spare = not thorough and any(_files_of(name, examination) for name in names)
+        parity = parity_in(lab, files) if change and may_spare else None
+        if change and parity and len(parity.tests) > FEW_PARITY_TESTS:
+            names = _in_question(names, examination, change)
+            if not names:
+                return Ablation.not_evaluated(_ONLY_EDITED, applies=False)
+        targets = targets_for(lab.project, examination, names)
+        if reason := _why_nothing_to_empty(targets, examination):
+            return Ablation.not_evaluated(reason, applies=any(one.problem for one in targets))
+        parity = parity or parity_in(lab, files)
         experiment = Experiment(parity, examination.audit, [t for t in targets if t.functions])
         experiment.run(progress)
         is_whole = not only and not lab.project.change and examination.audit.shape == "delivery"
@@ -78,31 +83,36 @@ def withdrawing(audit: Audit, ablation: Ablation) -> Audit:
     return replace(audit, cells=tuple(map(corrected, audit.cells)))
 
 
-def _touched_by(targets: list[Target], audit: Audit, change: Change) -> list[Target]:
+def _touched_by(names: list[str], examination: Examination, change: Change) -> list[str]:
     """Keep the subsystems that the change touches or shares a file with.
 
     In an application, only a subsystem with a second copy is worth the runs. A subsystem whose use
     the audit only presumed is left out.
     """
-    changed = {file.path for file in change.files}
+    audit, changed = examination.audit, {file.path for file in change.files}
     cells = {cell.subsystem: cell for cell in audit.cells if cell.path or not cell.refs}
     if audit.shape == "application":
         cells = {name: cell for name, cell in cells.items() if cell.facts.demo_copies}
     return [
-        target
-        for target in targets
-        if (cell := cells.get(target.name))
-        if not cell.predates_change or changed.intersection(target.functions)
+        name
+        for name in names
+        if (cell := cells.get(name))
+        if not cell.predates_change or changed & _files_of(name, examination)
     ]
 
 
-def _in_question(targets: list[Target], change: Change) -> list[Target]:
+def _in_question(names: list[str], examination: Examination, change: Change) -> list[str]:
     """Keep the subsystems that are new, or that the audit does not call used.
 
     Emptying any other fails much of the suite, and says less than the mutants of the changed lines.
     """
     added = {file.path for file in change.files if file.old_path is None}
-    return [one for one in targets if one.verdict != "ND" or added.intersection(one.functions)]
+    used = {cell.subsystem for cell in examination.audit.cells if cell.verdict == "ND"}
+    return [name for name in names if name not in used or added & _files_of(name, examination)]
+
+
+def _files_of(subsystem: str, examination: Examination) -> set[str]:
+    return {owner.file for owner in examination.owners.get(subsystem, ())}
 
 
 def _parity_files(project: Project, examination: Examination) -> Collection[str] | None:
@@ -113,17 +123,21 @@ def _parity_files(project: Project, examination: Examination) -> Collection[str]
 
 
 def _why_not(
-    targets: list[Target], files: Collection[str] | None, examination: Examination
+    names: list[str], files: Collection[str] | None, examination: Examination
 ) -> str | None:
     undriven, shape = files is not None and not files, examination.audit.shape
-    if shape == "application" and (undriven or not targets):
+    if shape == "application" and (undriven or not names):
         return "Nothing of this application is in question. `ablate --each` tries each function."
-    if (undriven and shape != "delivery") or (shape == "library" and not targets):
+    if (undriven and shape != "delivery") or (shape == "library" and not names):
         return "There is no demo to run the library through. `ablate --each` needs none."
     if undriven:
         return "No test drives the demo. If one does, name its file in the 'parity' setting."
-    if not targets and examination.audit.cells:
+    if not names and examination.audit.cells:
         return "The change touches no subsystem. Without --base, each is tried."
+    return None
+
+
+def _why_nothing_to_empty(targets: list[Target], examination: Examination) -> str | None:
     if any(target.functions for target in targets):
         return None
     problem = next(filter(None, (target.problem for target in targets)), None)

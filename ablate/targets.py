@@ -54,15 +54,24 @@ def together(targets: Iterable[Target]) -> Target:
 
 
 def subsystems(project: Project, examination: Examination, only: Collection[str]) -> list[Target]:
-    """Return a target for each audit cell, then for each subsystem that only `symbols` defines."""
-    verdicts: dict[str, Verdict | None] = {c.subsystem: c.verdict for c in examination.audit.cells}
+    return targets_for(project, examination, subsystem_names(project, examination, only))
+
+
+def subsystem_names(project: Project, examination: Examination, only: Collection[str]) -> list[str]:
+    """Return the name of each audit cell, then of each subsystem that only `symbols` defines."""
+    defined = (name for name, one in project.settings.subsystems.items() if one.symbols)
+    names = dict.fromkeys([*(cell.subsystem for cell in examination.audit.cells), *defined])
+    require_known(only, names, "subsystem")
+    return [name for name in names if not only or name in only]
+
+
+def targets_for(project: Project, examination: Examination, names: Iterable[str]) -> list[Target]:
+    """It lists the functions of each file that has an owner, which is slow."""
+    verdicts = {cell.subsystem: cell.verdict for cell in examination.audit.cells}
     symbols = {name: s.symbols for name, s in project.settings.subsystems.items() if s.symbols}
-    verdicts |= {name: None for name in symbols if name not in verdicts}
-    require_known(only, verdicts, "subsystem")
     targets = []
-    for name, verdict in verdicts.items():
-        if only and name not in only:
-            continue
+    for name in names:
+        verdict = verdicts.get(name)
         owners = examination.owners.get(name, ())
         try:
             found = list(_owned(project, owners) or _named(project, symbols.get(name, ())))

@@ -18,6 +18,7 @@ from typing import Self
 from ..core.model.report import Report, bare_report
 from ..core.progress import Progress, silent
 from ..core.project import Project
+from ..languages.syntax import keeping_trees
 from ..trial.coverage.recorder import Mode
 from ..trial.lab import Lab
 from .run import Plan, cut_short, reports
@@ -111,7 +112,8 @@ class TimedCheck:
     def _work(self) -> None:
         with suppress(_Abandoned):
             try:
-                self._check()
+                with keeping_trees():
+                    self._check()
             except Exception as error:
                 self._error = error
             finally:

@@ -5,7 +5,7 @@ of the descriptions, so the parts that are slow to import are named with `lazy`.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -192,6 +192,8 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     """Loads the mutation operators."""
     functions: Callable[[], Callable[[Source], Iterable["Function"]]]
     """Loads the function that lists a file's functions with their no-ops."""
+    functions_near: Callable[[], Callable[[Source, Set[int]], Iterable["Function"]]] | None = None
+    """Where that is slow, loads one that lists only those around some lines, and maybe others."""
     probing: Callable[[], "Probing"]
     """Loads what a recorded run needs: the probe for each function, and the code that it calls."""
     terms: Callable[[], TermReader]

@@ -1,8 +1,10 @@
 """Parsing source of any language with tree-sitter, and walking the tree."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, lru_cache
 from itertools import pairwise
 from pkgutil import resolve_name
 
@@ -13,6 +15,8 @@ from .language import EmbeddedCode
 from .registry import find_grammar, grammar_for, grammar_named, languages
 
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
+_KEPT_TREES = 400
+_PARSER: ContextVar[Callable[[Source, str | None], Node]] = ContextVar("parser")
 _ASSIGNMENTS = (
     *("assignment", "assignment_expression", "assignment_statement", "_declarator"),
     *("let_declaration", "short_var_declaration", "const_spec", "var_spec", "const_item"),
@@ -30,6 +34,20 @@ def parse(source: Source, grammar: str | None = None) -> Node:
 
     For markup with embedded code, the tree holds only that code, at its offsets in the file.
     """
+    return _PARSER.get(_parse)(source, grammar)
+
+
+@contextmanager
+def keeping_trees() -> Iterator[None]:
+    """Have this thread keep its latest trees, where several checks read the same files."""
+    token = _PARSER.set(lru_cache(_KEPT_TREES)(_parse))
+    try:
+        yield
+    finally:
+        _PARSER.reset(token)
+
+
+def _parse(source: Source, grammar: str | None) -> Node:
     data = _LONE_RETURN.sub(b"\n", source.data) if b"\r" in source.data else source.data
     ranges = None
     if not grammar and (embedded := _embedded_code(source, data)):

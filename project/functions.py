@@ -14,6 +14,19 @@ def functions(source: Source) -> tuple[Function, ...]:
     """List the functions with a body, outer before inner. Raises Unreadable for a syntax error."""
     language = find_language(source.path)
     found = language.functions()(editable(source)) if language else ()
+    return _outer_first(found)
+
+
+@lru_cache(maxsize=256)
+def functions_near(source: Source, lines: frozenset[int]) -> tuple[Function, ...]:
+    """As `functions`, but it may leave out those that have none of these lines."""
+    language = find_language(source.path)
+    if not language or not language.functions_near:
+        return functions(source)
+    return _outer_first(language.functions_near()(editable(source), lines))
+
+
+def _outer_first(found: Iterable[Function]) -> tuple[Function, ...]:
     return tuple(sorted(found, key=lambda function: (function.start, -function.end)))
 
 

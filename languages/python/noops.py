@@ -1,19 +1,57 @@
 """Python's no-ops: the body is replaced, and the signature, decorators and docstring stay."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 import libcst as cst
 from libcst.metadata import CodePosition, CodeRange, MetadataWrapper, PositionProvider
+from tree_sitter import Node
 
 from ...core.source import Edit, Source, Unreadable
 from ..function import RAISED, Function, Kind
+from ..operators import operands
+from ..syntax import parse
 from . import neutral as table
 from .returns import FunctionScope, last_name, neutral_values, scopes_of
 
+_HOLDERS = (
+    *("function_definition", "class_definition", "decorated_definition", "if_statement"),
+    *("try_statement", "with_statement", "for_statement", "while_statement", "match_statement"),
+)
+"""The statements in which a function can be defined. No other statement shares a line with one."""
+
 
 def functions(source: Source) -> list[Function]:
+    return _listed(source, source.text)
+
+
+def functions_near(source: Source, lines: Set[int]) -> list[Function]:
+    """libcst is slow, so it gets only the statements of the module or a class on these lines."""
+    root = parse(source)
+    if root.has_error:
+        return functions(source)
+    kept = {line for span in _spans_on(source, root, lines) for line in span}
+    numbers = range(1, max(kept, default=0) + 1)
+    return _listed(source, "".join(f"{source.line(n) if n in kept else ''}\n" for n in numbers))
+
+
+def _spans_on(source: Source, block: Node, lines: Set[int]) -> Iterator[range]:
+    for node in operands(block):
+        span = range(source.line_at(node.start_byte), source.line_at(node.end_byte - 1) + 1)
+        if lines.isdisjoint(span) or node.type not in _HOLDERS:
+            continue
+        definition = node.child_by_field_name("definition") or node
+        body = definition.child_by_field_name("body")
+        if definition.type != "class_definition" or not body:
+            yield span
+        elif inner := list(_spans_on(source, body, lines)):
+            colon = next(child for child in definition.children if child.type == ":")
+            yield from (range(span.start, source.line_at(colon.start_byte) + 1), *inner)
+
+
+def _listed(source: Source, code: str) -> list[Function]:
+    """Each function in `code` has the same lines as in the source."""
     try:
-        module = cst.parse_module(source.text)
+        module = cst.parse_module(code)
         ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         return [_function(source, scope, ranges) for scope in scopes_of(module)]
     except cst.ParserSyntaxError as error:

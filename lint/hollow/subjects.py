@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from ...core.errors import NotEvaluated
@@ -13,7 +15,7 @@ from ...core.source import Source
 from ...languages.function import Function
 from ...languages.testcases import Case
 from ...project.cases import readable_cases
-from ...project.functions import functions
+from ...project.functions import functions, functions_near
 from ...project.suppressions import suppressions_in
 from ...project.testfiles import is_outside_the_suite, tests_of
 from ...rules.testcode.facts import Facts
@@ -96,10 +98,13 @@ def subjects(
         ids[locate(test, lab.baseline.results[test], written)].append(test)
     old = {(p.after.source.path, p.after.start) for p in delta.pairs if p.certain} if delta else ()
     provable = [f for f in lint.findings if f.rule in rules and rules[f.rule].emptying]
-    for one in filter(None, ids):
+    judged = [
+        c for c in filter(None, ids) if wanted(c.case) and (not delta or delta.touched(c.case))
+    ]
+    at = _functions_run_by(lab, (test for one in judged for test in ids[one]))
+    for one in judged:
         case, path = one.case, one.case.source.path
-        is_judged = wanted(case) and (not delta or delta.touched(case))
-        if not is_judged or _is_suppressed(case, project, delta):
+        if _is_suppressed(case, project, delta):
             continue
         with suppress(NotEvaluated, RecursionError):  # The lint names what cannot be read.
             facts = facts_of(case, suite)
@@ -109,7 +114,7 @@ def subjects(
             if findings or not (is_sound and cleared.intersection(ids[one])):
                 ran = {place for some in places for place in some or ()}
                 named = _named(facts, suite) if findings else ()
-                runs = frozenset(_at(ran, project) if is_recorded else named)
+                runs = frozenset(chain(*map(at, ran)) if is_recorded else named)
                 is_new = (path, case.start) not in old
                 yield Subject(facts, tuple(ids[one]), findings, runs, is_recorded, is_new, is_sound)
 
@@ -141,15 +146,20 @@ def _is_suppressed(case: Case, project: Project, delta: Delta | None) -> bool:
     )
 
 
-def _at(places: Iterable[Place], project: Project) -> Iterator[CalledFunction]:
+def _functions_run_by(lab: Lab, tests: Iterable[str]) -> Callable[[Place], list[CalledFunction]]:
+    """Return a look-up for the places that these tests ran. It lists each file at most once."""
     lines = defaultdict(set)
-    for path, line in places:
-        lines[path].add(line)
-    for path, wanted in lines.items():
-        source = project.source(path)
-        yield from (
-            CalledFunction(source, each) for each in functions(source) if each.line in wanted
-        )
+    for test in tests:
+        for path, line in lab.coverage.functions_run_by(test, shared=False) or ():
+            lines[path].add(line)
+
+    @cache
+    def at(place: Place) -> list[CalledFunction]:
+        source = lab.project.source(place.path)
+        listed = functions_near(source, frozenset(lines[place.path]))
+        return [CalledFunction(source, each) for each in listed if each.line == place.line]
+
+    return at
 
 
 def _named(test: Facts, suite: SuiteIndex) -> Iterator[CalledFunction]:

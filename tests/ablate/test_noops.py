@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from deadload.core.source import Source, Unreadable
 from deadload.languages.syntax import parse
-from deadload.project.functions import emptied, functions, raising
+from deadload.project.functions import emptied, functions, functions_near, raising
 from harness import FIXTURES, write
 
 
@@ -269,3 +269,29 @@ def test_typescript_noops_compile_under_the_strictest_options_and_do_nothing(roo
     assert compiled.returncode == 0, compiled.stdout
     printed = subprocess.run(["node", "use.js"], cwd=root, capture_output=True, check=True).stdout
     assert json.loads(printed) == {"size": 0, "over": False, "all": [], "page": {"index": 4}}
+
+
+def test_the_functions_near_a_line_are_those_of_the_whole_file():
+    code = """\
+        RATES = {
+            1: 2,
+        }
+        @final
+        class Till(
+            Base,
+        ):  # money
+            size = 1; kind = 2
+            def count(self) -> int:
+                return 3
+            class Drawer:
+                @property
+                def coins(self):
+                    def inner(): return ['é']
+                    return inner()
+        if True:
+            def last(): return 'x'
+    """
+    source = Source("till.py", textwrap.dedent(code).encode())
+    count, coins, inner, last = functions(source)
+    near = {line: functions_near(source, frozenset([line])) for line in (2, 8, 10, 14, 17)}
+    assert near == {2: (), 8: (), 10: (count,), 14: (coins, inner), 17: (last,)}
