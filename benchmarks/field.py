@@ -11,8 +11,8 @@ The file has a table for each git checkout, whose dependencies are installed:
     test = ".venv/bin/python -m pytest"    # the plain run; deadload is not told of it
     env = { PATH = "tools/bin:$PATH" }     # optional, for both
 
-Costs are in CPU seconds, with those of child processes. For the second run, a comment is added to
-the last line that has a mutant, as a further edit.
+Costs are in CPU seconds, with those of child processes. The first run has an empty cache. The
+second follows a further edit to a changed line. The plain run is the quicker of two.
 
 Each commit is checked out in turn, so a checkout must be clean. It is put back afterwards.
 """
@@ -36,9 +36,10 @@ from typing import Any
 
 CHECKS = ("audit", "lint", "relevance", "ablation", "mutation")
 VERDICTS = (0, 1)
-COMMENTS = {".py": b"  # edited"} | dict.fromkeys(
-    (".js", ".ts", ".go", ".rs", ".java"), b" // edited"
+COMMENTS = {".py": "  # edited"} | dict.fromkeys(
+    (".js", ".ts", ".go", ".rs", ".java"), " // edited"
 )
+REPLACING_EXPRESSIONS = ("condition", "return-value", "number")
 
 
 @dataclass(frozen=True)
@@ -127,17 +128,30 @@ def timed(command: Sequence[str], root: Path, env: dict[str, str]) -> Timed:
 
 
 def edit_further(root: Path, report: dict[str, Any]) -> bool:
-    """Put a comment on the last mutated line. It changes no behaviour, but it is a new source."""
-    for mutant in reversed(report.get("mutation", {}).get("mutants", [])):
+    """Edit the last mutated line in a way that keeps its behaviour.
+
+    An expression is put in parentheses. If no mutant replaces a whole one, a comment is added.
+    """
+    mutants = report.get("mutation", {}).get("mutants", [])
+    for mutant in sorted(mutants, key=_is_expression)[::-1]:
         file = root / mutant["file"]
         lines = file.read_bytes().splitlines(keepends=True)
-        line = lines[mutant["end_line"] - 1]
-        code = line.rstrip()
-        if file.suffix in COMMENTS and not code.endswith(b"\\"):
-            lines[mutant["end_line"] - 1] = code + COMMENTS[file.suffix] + line[len(code) :]
-            file.write_bytes(b"".join(lines))
-            return True
+        line = lines[mutant["end_line"] - 1].decode(errors="surrogateescape")
+        code, start, end = line.rstrip(), mutant["column"] - 1, mutant["end_column"] - 1
+        if _is_expression(mutant):
+            line = f"{line[:start]}({line[start:end]}){line[end:]}"
+        elif file.suffix in COMMENTS and not code.endswith("\\"):
+            line = code + COMMENTS[file.suffix] + line[len(code) :]
+        else:
+            continue
+        lines[mutant["end_line"] - 1] = line.encode(errors="surrogateescape")
+        file.write_bytes(b"".join(lines))
+        return True
     return False
+
+
+def _is_expression(mutant: dict[str, Any]) -> bool:
+    return mutant["operator"] in REPLACING_EXPRESSIONS and mutant["line"] == mutant["end_line"]
 
 
 def measure(checkout: Checkout, commit: str, deadline: float, options: Sequence[str]) -> Row:
@@ -152,13 +166,14 @@ def measure(checkout: Checkout, commit: str, deadline: float, options: Sequence[
         report = json.loads(saved.read_bytes()) if saved.exists() else {}
         second = timed(command, root, env) if edit_further(root, report) else None
         git(root, "checkout", "--quiet", "--force", commit)
-        plain = timed(["timeout", str(deadline), "sh", "-c", checkout.test], root, checkout.env)
+        plainly = ["timeout", str(deadline), "sh", "-c", checkout.test]
+        plain = min((timed(plainly, root, checkout.env) for _ in range(2)), key=lambda t: t.cpu)
     return Row(f"{root.name}@{commit[:8]}", plain, check, report, second)
 
 
 def describe(row: Row) -> Iterator[str]:
     evaluated = " ".join(row.sections("evaluated")) or "nothing"
-    second = "-" if row.second_ratio is None else f"{row.second_ratio:.1f}"
+    second = "-" if row.second_ratio is None else f"{row.second_ratio:.2f}"
     yield (
         f"{row.name:44} {row.check.code:4} {row.check.seconds:7.1f} {row.plain.cpu:9.1f} "
         f"{row.check.cpu:9.1f} {row.ratio:6.1f} {second:>6}  {evaluated}"
@@ -180,7 +195,7 @@ def summary(rows: Sequence[Row]) -> str:
         return f"{said}."
     accused, ratios = sum(row.check.code for row in judged), [row.ratio for row in judged]
     seconds = [row.second_ratio for row in judged if row.second_ratio is not None]
-    again = f" A second run costs {statistics.median(seconds):.1f}." if seconds else ""
+    again = f" A second run costs {statistics.median(seconds):.2f}." if seconds else ""
     return (
         f"{said}, {accused} with findings. Their median cost is {statistics.median(ratios):.1f} "
         f"plain runs ({min(ratios):.1f} to {max(ratios):.1f}).{again}"
