@@ -7,6 +7,8 @@ import pytest
 from deadload.core.errors import NotEvaluated
 from deadload.core.project import open_project
 from deadload.trial.detect import runner_for
+from deadload.trial.lab import Lab
+from deadload.trial.runner import Trial
 from deadload.trial.runners.node.arguments import NodeArguments
 from deadload.trial.runners.node.builds import Builds
 from deadload.trial.runners.node.packages import build_output, node_packages
@@ -128,3 +130,16 @@ def test_a_package_is_built_after_those_that_it_uses(root):
     assert [p.name for p in Builds(project, ".").all] == ["b", "a"]
     assert [p.name for p in Builds(project, "p/app").all] == ["b", "a", "app"]
     assert [p.name for p in Builds(project, "p/b").all] == ["b"]
+
+
+@pytest.mark.parametrize(("version", "is_old"), [("0.34.6", True), ("1.1.0", False)])
+def test_vitest_gets_only_the_options_that_its_version_knows(root, version, is_old):
+    installed = {"node_modules/vitest/package.json": json.dumps({"version": version})}
+    found = runner(root, "vitest run", installed)
+    with Lab(found.project) as lab, lab.workspace() as workspace:
+        options, variables = (
+            [*found.options(workspace, Trial())],
+            found.variables(workspace, Trial()),
+        )
+    assert ("--no-file-parallelism" not in options) == is_old
+    assert ("--no-coverage" in options) == ("VITEST_MAX_THREADS" in variables) == is_old
