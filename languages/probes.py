@@ -3,7 +3,7 @@
 A probe keeps every line's number. `trial/coverage/trace.py` describes what probes write.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from ..core.source import Edit, Source
 
 
 class Site(Struct, frozen=True, kw_only=True):
-    """A function that can take a probe. Offsets are into `Source.data`."""
+    """A function, or a statement in one, that can take a probe. Offsets are into `Source.data`."""
 
     line: int
     """As `Function.line`."""
@@ -54,6 +54,8 @@ class Probing(Struct, frozen=True, kw_only=True):
 
     In their text, `@TRACE@` and `@ROOT@` stand for the folders of the trace and of the workspace.
     """
+    statements: Callable[[Source, Node, Set[int]], Iterable[Site]] | None = None
+    """The statements on these lines in which a mutant has no effect until they run."""
 
 
 def no_edits(source: Source, root: Node, probed: Probed) -> Iterable[Edit]:

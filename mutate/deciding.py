@@ -1,6 +1,7 @@
 """Deciding a list of mutants on all workers, within a budget and from the cache."""
 
 import copy
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
@@ -16,7 +17,7 @@ from ..trial.loading import NotLoaded
 from ..trial.workspace import Cancelled
 from .cache import Cache
 from .collisions import PortWatch, other_conflict, port_conflict
-from .judges import SuiteEngines
+from .judges import Deferred, SuiteEngines
 from .mutant import Decision, Findings, Mutant
 from .workers import decide_all
 
@@ -42,6 +43,7 @@ class Decider:
         is_needed = files and (lab.has_baseline or isinstance(lab.runner, Combined))
         self.containment = None if lab.project.sandbox else Containment()
         self._labs = lab.judges if is_needed else [lab]
+        self._missed: dict[Mutant, Decision | None] = {}
         self._judges = self._new_judges()
         self._earlier = set(self.findings.flaky), len(self.findings.notes)
         self._ports = PortWatch() if self._jobs > 1 else None
@@ -82,8 +84,15 @@ class Decider:
                 mutant.id not in decisions and not wanted(mutant, dict(decisions))
             ):
                 return
-            decisions[mutant.id] = self._known[mutant] = self._decision(mutant, cache)
+            try:
+                decisions[mutant.id] = self._known[mutant] = self._decision(mutant, cache)
+            except Deferred as deferred:
+                decisions.pop(mutant.id, None)
+                self._missed[mutant] = deferred.survival
             progress("mutants", len(decisions), len(mutants))
+
+        def decide_each(some: Sequence[Mutant], budget: float | None) -> None:
+            self._in_two_passes(some, decide, lambda m: wanted(m, dict(decisions)), budget)
 
         if waiting:
             progress("baseline", 0, len(mutants))
@@ -98,18 +107,18 @@ class Decider:
         if budget is None:
             waiting.sort(key=lambda mutant: mutant.id not in self.findings.slow)
         try:
-            decide_all(waiting, decide, self._jobs, budget and self._deadline(budget))
+            decide_each(waiting, budget)
             if conflict := self._conflict_among(flaky - examined):
                 decisions.clear()
                 self._forget(cache)
                 self._take_turns(conflict, mutants)
-                decide_all(mutants, decide, 1, budget and self._deadline(budget))
+                decide_each(mutants, budget)
             # Decide a mutant again if the test that killed it was later found to be flaky.
             while doubtful := [
                 m for m in mutants if _killed_by_flaky_test(decisions.get(m.id), flaky)
             ]:
                 self._judges.collect()
-                decide_all(doubtful, decide, self._jobs, None)
+                decide_each(doubtful, None)
         except Cancelled as cancelled:
             self.cancelled = cancelled
         self._judges.collect()
@@ -118,6 +127,29 @@ class Decider:
             for key, one in dict(decisions).items()
             if not _killed_by_flaky_test(one, flaky)
         }
+
+    def _in_two_passes(
+        self,
+        mutants: Sequence[Mutant],
+        decide: Callable[[Mutant], None],
+        is_wanted: Callable[[Mutant], bool],
+        budget: float | None,
+    ) -> None:
+        """The mutants that the likeliest tests miss get new engines, with all of their tests."""
+        deadline = budget and self._deadline(budget)
+        earlier = set(self._missed)
+        decide_all(mutants, decide, self._jobs, deadline)
+        rest = [m for m in mutants if m in self._missed and m not in earlier and is_wanted(m)]
+        if not rest or self._collided or time.monotonic() > (deadline or math.inf):
+            return
+        self._judges.collect()
+        self._judges.close()
+        if not self.findings.one_at_a_time:  # A note on a few tests may not hold for the others.
+            del self.findings.notes[self._earlier[1] :]
+        self._judges = self._new_judges()
+        self._ports = PortWatch() if self._jobs > 1 else None
+        self._prepare(rest)
+        decide_all(rest, decide, self._jobs, budget and self._deadline(budget))
 
     def _decision(self, mutant: Mutant, cache: Cache | None) -> Decision:
         decision = cache.decision(mutant) if cache else None
@@ -152,7 +184,9 @@ class Decider:
                 "See that the tests have the services and settings that they need."
             )
         labs = list(map(self._for_mutants, self._labs))
-        return SuiteEngines(labs, self._files, self.findings, self._fast, self._exhaustive)
+        return SuiteEngines(
+            labs, self._files, self.findings, self._fast, self._exhaustive, dict(self._missed)
+        )
 
     def _for_mutants(self, lab: Lab) -> Lab:
         view = copy.copy(lab)

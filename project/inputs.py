@@ -16,6 +16,7 @@ from ..core.project import Project
 from ..core.version import __version__
 from ..languages.registry import languages
 from .environments import interpreter, site_folders
+from .memo import once_per_project
 from .packages import packages_of
 
 # A shell changes these by itself, or a trial replaces them.
@@ -57,6 +58,7 @@ def whole_environment() -> object:
     return variables, list(map(_programs, os.get_exec_path()))
 
 
+@once_per_project
 def named_environment(project: Project) -> object:
     """The toolchains and their variables, and those variables that a file of the project names.
 

@@ -14,4 +14,6 @@ without it, or where the tests load a built or installed copy.
 With `--quick`, a change with a relevant test takes one run of the suite and four of its own tests,
 or five with stubs. A red suite, a changed helper or data file, or the lack of a relevant test adds
 a run at the base. Old tests that fail only with the change run four more times at the base.
+In `check` and the gate, the runs without the change are not repeated until the base or a test
+differs.
 """

@@ -1,6 +1,7 @@
 """Judging a change: its tests' verdicts, the old tests that it broke, and its untested files."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from ..trial.reaching import tests_for
 from ..trial.runner import Trial
 from .causes import lacking_package, load_errors
 from .refactoring import Answer, RefactoringCheck
+from .remembered import remembered
 from .suite import SuiteComparison
 from .verdicts import TestVerdict, without_change
 
@@ -110,7 +112,8 @@ def _rerun_with_change(lab: Lab, passing: list[str], failing: list[str]) -> Reru
 def _of_passing(suite: SuiteComparison, passing: list[str], whole: bool) -> dict[str, TestVerdict]:
     if not suite.sides.reverted:
         return dict.fromkeys(passing, TestVerdict("irrelevant", "The change is only to tests."))
-    return without_change(suite.lab, suite.sides, passing, (), suite.case_of, whole)
+    judge = partial(without_change, suite.lab, suite.sides, passing, (), suite.case_of, whole)
+    return judge() if whole else remembered(suite.lab, suite.sides, passing, judge)
 
 
 def _with_old_failures(

@@ -62,7 +62,7 @@ def _on_the_base(
     for follow_moves in (True, False):
         pending = [t for t, attempt in last.items() if _wants_stubs(attempt)]
         tree, new_names = sides.base_with_stubs(follow_moves) if pending else (trees[-1], names)
-        if tree != trees[-1]:
+        if _edits(lab, tree) != _edits(lab, trees[-1]):
             trees.append(tree)
             names = new_names
             for test, seen in observe(lab, tree, pending, whole).items():
@@ -76,6 +76,10 @@ def _on_the_base(
         else:
             decisions[test] = _decision(plain[test], attempt, case_of(test), names)
     return decisions
+
+
+def _edits(lab: Lab, tree: Files) -> Files:
+    return {path: data for path, data in tree.items() if data != lab.project.read(path)}
 
 
 def _wants_stubs(attempt: _Attempt) -> bool:

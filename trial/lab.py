@@ -61,7 +61,7 @@ class Lab:
         self._workspaces = Workspaces(project)
         self._cleanup.callback(self._workspaces.close)
         self.is_narrowed = False
-        """Whether it is from `only_for`, and lacks some of its suite's test files."""
+        """Whether it is from `only_for`, and lacks some of its suite's tests."""
         self.containment: Containment | None = None
         """Set it on a `copy.copy` of the lab. It holds for every run there but the baseline."""
         self._others: list[Lab] = []
@@ -143,6 +143,11 @@ class Lab:
         return self._workspaces.sandbox
 
     @property
+    def may_reuse(self) -> bool:
+        """Whether what an earlier lab stored may stand for a run."""
+        return self._recording == "cached"
+
+    @property
     def has_baseline(self) -> bool:
         return isinstance(self._answers.get("suites"), Suites)
 
@@ -192,9 +197,9 @@ class Lab:
         """A lab for each suite, without what is `left_out`. They share this one's workspaces."""
         return self._once("judges", self._judges)
 
-    def only_for(self, tests: Collection[str]) -> "Lab":
+    def only_for(self, tests: Collection[str], whole_files: bool = True) -> "Lab":
         """One of the `judges`, without the test files that these tests do not need."""
-        if not (suites := self._suites.only_for(self.project, tests)):
+        if not (suites := self._suites.only_for(self.project, tests, whole_files)):
             return self
         lab = self._with(suites)
         lab._answers["flaky"], lab.is_narrowed = self.flaky, True

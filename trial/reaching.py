@@ -1,6 +1,7 @@
 """Choosing the tests of a trial by the baseline's coverage.
 
-A test file runs whole or not at all, since its tests may rely on what earlier ones left behind.
+To show that an edit goes unnoticed, a test file runs whole or not at all, since its tests may rely
+on what earlier ones left behind.
 
 Mutants, no-ops and reverted hunks run the test files that reach them. In Go that is whole packages,
 and the fast engines for Java and Rust keep the whole suite. The whole suite also runs:
@@ -12,7 +13,7 @@ and the fast engines for Java and Rust keep the whole suite. The whole suite als
 - for every mutant under `--fail-under`, and in `deadload mutate`.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from .affected import affected_tests
 from .lab import Lab
@@ -27,10 +28,15 @@ def tests_for(lab: Lab, files: Files) -> list[str] | None:
     """
     if (reaching := affected_tests(lab.project, lab.baseline, lab.coverage, files)) is None:
         return None
-    results, passed = lab.baseline.results, lab.baseline.tests("passed")
-    test_files = {results[test].file for test in reaching if test in results}
-    chosen = [test for test in passed if results[test].file in test_files]
-    return None if len(chosen) == len(passed) else chosen
+    chosen = with_their_files(lab, reaching)
+    return None if len(chosen) == len(lab.baseline.tests("passed")) else chosen
+
+
+def with_their_files(lab: Lab, tests: Iterable[str]) -> list[str]:
+    """The passing tests of each file that has one of these."""
+    results = lab.baseline.results
+    files = {results[test].file for test in tests if test in results}
+    return [test for test in lab.baseline.tests("passed") if results[test].file in files]
 
 
 def can_clear(lab: Lab, tests: Collection[str]) -> bool:

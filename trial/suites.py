@@ -76,13 +76,19 @@ class Suites:
                 runner = suite.runner.without(own_tests, own_files)
                 yield Suites([Baseline(runner, _without(run, own_tests, own_files))])
 
-    def only_for(self, project: Project, tests: Collection[str]) -> "Suites | None":
+    def only_for(
+        self, project: Project, tests: Collection[str], whole_files: bool = True
+    ) -> "Suites | None":
         """One suite without the files that these tests do not need, or None if there is none."""
         [suite] = self.started
-        needless = needless_for(project, suite.runner, suite.run, tests)
-        if not any(needless):
+        idle, files = needless_for(project, suite.runner, suite.run, tests)
+        if not whole_files:
+            results = suite.run.results
+            idle = [t for t in results if t not in tests and results[t].file not in files]
+        if not idle and not files:
             return None
-        return Suites([Baseline(suite.runner.without(*needless), _without(suite.run, *needless))])
+        runner = suite.runner.without(idle, files)
+        return Suites([Baseline(runner, _without(suite.run, idle, files))])
 
 
 def start_suites(

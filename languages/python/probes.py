@@ -1,7 +1,7 @@
 """Python's probes. No statement can precede `if` on its line, so there one joins the condition."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
 
 from tree_sitter import Node
@@ -25,6 +25,8 @@ _FIRST_EVALUATED = {
     "for_statement": "right",
     "match_statement": "subject",
 }
+# A declaration holds for its whole function, whether or not it runs.
+_BLOCKS_AND_DECLARATIONS = "(block) @block [(global_statement) (nonlocal_statement)] @declaration"
 _DECORATED = "decorated_definition"
 _DEFINITIONS = ("function_definition", "class_definition", _DECORATED)
 _CACHING = re.compile(r"cache|memo", re.IGNORECASE)
@@ -48,6 +50,18 @@ def _sites(source: Source, root: Node) -> Iterator[Site]:
                 is_cached=any(_CACHING.search(each.partition("(")[0]) for each in decorators),
                 is_generator=node in generators,
             )
+
+
+def _statement_sites(source: Source, root: Node, lines: Set[int]) -> Iterator[Site]:
+    found = captures("python", _BLOCKS_AND_DECLARATIONS, root)
+    declaring = {each for node in found.get("declaration", ()) for each in (node, *ancestors(node))}
+    for node in (each for block in found.get("block", ()) for each in _statements(block)):
+        span = range(node.start_point.row + 1, node.end_point.row + 2)
+        # The probe of a `try` would go into its body, whose statements have their own.
+        is_own = node.type.endswith("_statement") and node.type != "try_statement"
+        if is_own and node not in declaring and not lines.isdisjoint(span):
+            probe = _probe_in([node], _PROBE)
+            yield Site(line=span.start, start=node.start_byte, end=node.end_byte, probe=probe)
 
 
 def _function_around(node: Node) -> Node | None:
@@ -104,4 +118,5 @@ PROBING = Probing(
     support=_support,
     markers=no_edits,
     runtime={"{trace}/probe.py": Path(__file__).with_name("inside") / "probe.py"},
+    statements=_statement_sites,
 )

@@ -9,7 +9,9 @@ from deadload.ablate.run import FEW_PARITY_TESTS, ablate
 from deadload.check.run import Plan, reports
 from deadload.core.model.relevance import SPARED
 from deadload.core.project import open_project
+from deadload.mutate import judges, likely
 from deadload.relevance import notes
+from deadload.relevance.run import relevance
 from deadload.trial.lab import Lab
 from deadload.trial.reaching import tests_for as chosen_for
 from harness import FIXTURES, commit, write
@@ -54,10 +56,11 @@ def base(root, log):
     return commit(root, files)
 
 
-def checked(root, base, log, **settings):
+def checked(root, base, log, checks=("relevance", "mutation"), **settings):
     log.write_text("")
-    plan = Plan(["relevance", "mutation"], budget=None)
+    plan = Plan(checks, budget=None)
     with Lab(open_project(root, base=base, **settings), 1, recording="cached") as lab:
+        assert lab.baseline.results
         return list(reports(lab, plan))[-1], Counter(log.read_text().split())
 
 
@@ -196,3 +199,69 @@ def test_a_slow_suite_runs_only_for_hunks_in_doubt(root, log, monkeypatch, slow_
     assert [each.line for each in report.relevance.unnoticed] == unnoticed
     assert [(item.rule, item.line) for item in report.findings] == [("unnoticed-hunk", 5)]
     assert (SPARED in report.relevance.remarks) == (slow_seconds == 0)
+
+
+GUARDED = FEES.replace("    return days * 2", "    if days < 0:\n        {}\n    return days * 2")
+
+
+@pytest.fixture
+def one_likely_test(monkeypatch):
+    """As in a slow suite, there is time for only the first test that reaches each mutant."""
+    monkeypatch.setattr(likely, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(likely, "SHARE_OF_THE_SUITE", 0)
+
+
+def statuses_in(report):
+    return {(each.line, each.replacement): each.status for each in report.mutation.mutants}
+
+
+@pytest.mark.parametrize("test", ["pytest", "python -m unittest"])
+def test_mutants_that_the_new_test_kills_run_no_other(root, base, log, one_likely_test, test):
+    new = case(log, "new", "assert (fees.fee(7), fees.fee(4), fees.fee(0)) == (9, 8, 0)")
+    write(root, {"fees.py": CAPPED, "test_cap.py": new})
+    report, ran = checked(root, base, log, ["mutation"], test=test)
+    assert (set(statuses_in(report).values()), ran["near"]) == ({"killed"}, 1)
+
+
+@pytest.mark.parametrize("runs_to_prepare", [0, 10**6], ids=["warm", "plain"])
+def test_a_mutant_that_the_new_test_misses_meets_every_test_that_reaches_it(
+    root, base, log, one_likely_test, monkeypatch, runs_to_prepare
+):
+    monkeypatch.setattr(judges, "RUNS_TO_PREPARE", runs_to_prepare)
+    new = case(log, "new", "assert fees.fee(-1) == 0")
+    write(root, {"fees.py": GUARDED.format("return 0"), "test_cap.py": new})
+    report, _ = checked(root, base, log, ["mutation"], test="pytest")
+    mutants = {(each.line, each.replacement): each for each in report.mutation.mutants}
+    assert mutants[2, "True"].killed_by == "test_near.py::Test::test"
+    assert (mutants[2, "<="].status, len(mutants[2, "<="].covered_by)) == ("survived", 2)
+    assert (mutants[2, "<="].route == "plain") == bool(runs_to_prepare)
+    assert report.mutation.sample is None
+
+
+def test_a_test_that_skips_a_changed_statement_is_not_run_for_its_mutants(root, log):
+    files = {
+        "fees.py": GUARDED.format("return 0"),
+        "post.py": "",
+        "test_near.py": case(log, "near", "assert fees.fee(3) == 6"),
+        "test_owed.py": case(log, "owed", "assert fees.fee(-1) < 5")
+        + "    def test_other(self): pass\n",
+    }
+    base = commit(root, files)
+    for number in (1, 2):  # The second record is made from the first.
+        write(root, {"fees.py": GUARDED.format(f"return {number}")})
+        report, ran = checked(root, base, log, ["mutation"], test="pytest")
+        assert (statuses_in(report)[3, str(number + 1)], ran["near"]) == ("survived", 1)
+
+
+def test_the_base_is_run_again_only_if_it_or_the_new_tests_differ(root, base, log):
+    def judged(code, expected):
+        new = case(log, "new", f"assert fees.fee(4) == {expected}")
+        write(root, {"fees.py": FEES.replace("days * 2", code), "test_cap.py": new})
+        log.write_text("")
+        with Lab(open_project(root, base=base, test="pytest"), 1, recording="cached") as lab:
+            [test] = relevance(lab, thorough=False).tests
+        return test.verdict, log.read_text().split().count("new")
+
+    assert judged("min(days * 2, 7)", 7) == ("relevant", 4)
+    assert judged("min(7, days * 2)", 7) == ("relevant", 2)
+    assert judged("min(6, days * 2)", 6) == ("relevant", 4)

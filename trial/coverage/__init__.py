@@ -5,6 +5,9 @@ code of the project on the stack, and after that costs one comparison. Every lin
 Probes never decide a verdict: if a failing test passes without them, the whole suite runs without
 them, and that test is *unknown*, which counts as reaching every function.
 
+In Python each statement of a small change has a probe too, so its mutants skip the tests that run
+the function and not the statement.
+
 Code that runs outside a test counts for the whole suite, with these exceptions:
 
 - A shared pytest fixture counts for each test that uses it, and `setUpClass` and the like for the

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from ...core.source import Source
+from ...core.source import Edit, Source
 from ...languages.function import Function
 from ...languages.probes import Site
 from ...languages.syntax import language_of
 from ..runner import Run
 from .edits import edited_functions
-from .probes import ProbedFile
+from .probes import ProbedFile, Probes
 from .recording import Recording
 from .trace import Caller
 
@@ -48,8 +48,12 @@ class Coverage:
         tests = set().union(*(each.reaching(number) for each, number in found))
         return self._in_order(tests.union(*(each.unknown for each in self._suites_for(path))))
 
-    def tests_affected(self, edited: Source) -> list[str] | None:
-        """As `tests_reaching`, for all that differs in another version of a file."""
+    def tests_affected(self, edited: Source, mutation: Edit | None = None) -> list[str] | None:
+        """As `tests_reaching`, for all that differs in another version of a file.
+
+        If that is one `mutation` in a changed statement, it leaves out the tests that skip it. Any
+        other edit could bind a name, which has an effect in the whole function.
+        """
         suites = self._suites_for(edited.path)
         tests = set[str]().union(*(each.unknown for each in suites))
         if not (recorded := [each for each in suites if each.trace.groups]):
@@ -58,7 +62,9 @@ class Coverage:
             file = each.probes.files.get(edited.path)
             if not file or (numbers := edited_functions(file, edited)) is None:
                 return None
-            tests.update(*map(each.reaching, numbers))
+            for number in numbers:
+                statement = mutation and _statement_around(each.probes, number, mutation)
+                tests |= each.reaching(number, statement or None)
         return self._in_order(tests)
 
     def sharing_modules(self, tests: Iterable[str]) -> set[str]:
@@ -79,6 +85,13 @@ class Coverage:
             for scope in each.scopes_by_function.get(number, ())
             for test in scope.tests or ()
         }
+
+    def is_read(self, path: str) -> bool:
+        """Whether a test may read a source file as text."""
+        return any(
+            each.unknown or any(path in scope.read for scope in each.trace.scopes)
+            for each in self._suites_for(path)
+        )
 
     def tests_running(self, path: str, target: Target) -> list[str] | None:
         """The tests for which this code was seen to run: in them, or in set-up that they share."""
@@ -152,6 +165,13 @@ class Coverage:
 
     def _in_order(self, tests: set[str]) -> list[str]:
         return [test for test in self._baseline.results if test in tests]
+
+
+def _statement_around(probes: Probes, function: int, edit: Edit) -> str | None:
+    """The key of a function's innermost changed statement that holds an edit."""
+    own = (each for each in probes.statements.values() if each.function == function)
+    around = [each for each in own if each.site.start <= edit.start and edit.end <= each.site.end]
+    return max(around, key=lambda each: each.site.start).key if around else None
 
 
 def _numbers(file: ProbedFile, target: Function | Site | list[int]) -> set[int] | None:

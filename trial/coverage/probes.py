@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -16,6 +17,7 @@ from ...languages.editable import editable
 from ...languages.probes import Probed, Site, no_edits
 from ...languages.registry import grammar_for, language_for
 from ...languages.syntax import captures, language_of, parse, text
+from ...project.inputs import digest
 from ...project.packages import Package, judged_packages, package_of
 from ...project.testfiles import is_outside_the_suite, tests_of
 from ..workspace import Workspace
@@ -30,6 +32,8 @@ _LOOKUP = "|".join(
     ]
 )
 """How the five languages ask whether a place, or a table, already has a value."""
+_MOST_STATEMENTS = 100
+"""Each test's record lists those that it skipped, and a larger change reaches most tests anyway."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ class ProbedFile:
     @cached_property
     def storing(self) -> frozenset[int]:
         """The functions that may leave something for a later test to find."""
-        return self.memoising | {number for number, _ in self._captured("store")}
+        return frozenset(n for name in ("memo", "store") for n, _ in self._captured(name))
 
     @cached_property
     def memoising(self) -> frozenset[int]:
@@ -81,6 +85,15 @@ class ProbedFile:
         return {n: range(line_at(s.start), line_at(s.end - 1) + 1) for n, s in self.sites.items()}
 
 
+class ChangedStatement(NamedTuple):
+    """A statement that the change touches. It has a probe of its own."""
+
+    key: str
+    """It is the same in any run in which the function has the same body."""
+    function: int
+    site: Site
+
+
 class Probes:
     """The source of the judged packages, in the languages that one runner tests."""
 
@@ -103,6 +116,12 @@ class Probes:
     def site(self, number: int) -> Site:
         return self.owners[number].sites[number]
 
+    @cached_property
+    def statements(self) -> dict[int, ChangedStatement]:
+        """Their numbers follow those of the functions."""
+        found = [each for file in self.files.values() for each in self._changed_in(file)]
+        return dict(enumerate(found, len(self.owners))) if len(found) <= _MOST_STATEMENTS else {}
+
     def install(self, workspace: Workspace, trace: Path) -> dict[str, bytes]:
         """Fill the folder of the trace, and return the files that the workspace needs."""
         files: dict[str, bytes] = {}
@@ -124,6 +143,17 @@ class Probes:
                     files[target.as_posix()] = data
         return files
 
+    def _changed_in(self, file: ProbedFile) -> Iterator[ChangedStatement]:
+        source, change = file.source, self.project.change
+        find = language_for(source.path).probing().statements
+        lines = change.lines(source.path) if change else None
+        for site in find(source, parse(source), lines) if find and lines else ():
+            number = file.around(site.start, site.end)
+            if number is not None and (function := file.sites[number]).probe != site.probe:
+                place = source.path, number - min(file.sites), site.start - function.start
+                key = digest(place, source.data[function.start : function.end])
+                yield ChangedStatement(key, number, site)
+
     def _is_editable(self, path: str) -> bool:
         """A test may compare its data with what it expects, and a link has another file's code."""
         file = self.project.root / path
@@ -143,7 +173,8 @@ class Probes:
         sites = file.sites if file else {}
         first = min(sites, default=0)
         probed = Probed(numbers=range(first, first + len(sites)), trace=trace, package=package.name)
-        edits = [edit for number, site in sites.items() for edit in _numbered(site, number)]
+        inner = {n: each.site for n, each in self.statements.items() if each.function in sites}
+        edits = [edit for n, site in (sites | inner).items() for edit in _numbered(site, n)]
         declare = probing.support if sites else None if file else probing.markers
         if declare and declare is not no_edits:
             edits += declare(source, parse(source), probed)

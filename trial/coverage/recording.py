@@ -44,8 +44,8 @@ class Recording:
     def callers(self) -> dict[int, set[Caller]]:
         return _callers(call for scope in self.trace.scopes for call in scope.calls)
 
-    def reaching(self, number: int) -> set[str]:
-        """The tests whose outcome may depend on a function's body.
+    def reaching(self, number: int, statement: str | None = None) -> set[str]:
+        """The tests whose outcome may depend on a function's body, or on one statement, by its key.
 
         That is more than ran it: a later test may have been given what it computed for an earlier.
         """
@@ -55,6 +55,8 @@ class Recording:
         memos: set[tuple[int, str]] = set()
         whole_groups = set()
         for scope in self.scopes_by_function.get(number, ()):
+            if statement in scope.skipped:
+                continue
             tests.update(self._tests_of(scope))
             for caller in _with_callers(number, self._callers_in(scope)):
                 if caller in scope.at_import or self.probes.site(caller).is_cached:

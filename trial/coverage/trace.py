@@ -1,6 +1,6 @@
 """Reading what a recorded run wrote.
 
-The folder of a trace has two files. `due` has a byte for each function: how many more of its calls
+The folder of a trace has two files. `due` has a byte for each probe: how many more of its calls
 are to be reported in this test. Probes count it down, and it is refilled as each test starts. `log`
 has the reports, in the order of the run. Its fields are separated by tabs:
 
@@ -18,7 +18,7 @@ has the reports, in the order of the run. Its fields are separated by tabs:
     watched                  The process would have reported each `read` and `unseen`.
 
 A NAME is one of `_names_of` a test. The first CALLER that is known counts: `PATH:LINE`, `#N`, a
-symbol, or `!` for the test itself.
+symbol, or `!` for the test itself. A changed statement with a probe reports as a function does.
 """
 
 import re
@@ -52,6 +52,8 @@ class TraceScope(Struct, kw_only=True):
     at_import: set[int] = set()
     """What the top level of a file called, which runs only for the first test to import it."""
     read: set[str] = set()
+    skipped: set[str] = set()
+    """The keys of the changed statements that did not run, although their functions did."""
 
 
 class Trace(Struct, kw_only=True):
@@ -68,7 +70,8 @@ def start_trace(folder: Path, probes: Probes) -> None:
     remove(str(folder))
     folder.mkdir()
     (folder / "log").touch()
-    (folder / "due").write_bytes(bytes([_FIRST_DUE]) * (len(probes.owners) + 1))
+    count = len(probes.owners) + len(probes.statements)
+    (folder / "due").write_bytes(bytes([_FIRST_DUE]) * (count + 1))
 
 
 def read_trace(folder: Path, root: Path, probes: Probes, tests: Collection[str]) -> Trace:
@@ -167,6 +170,7 @@ class _Reader:
         """A name that stands for no known test, as the empty one does, stands for them all."""
         tests = list({test: None for name in names for test in self._tests.get(name, ())})
         scope = TraceScope(tests=tests, group=group)
+        statements, ran = self._probes.statements, set()
         for line in lines:
             if line == "unseen":
                 for test in tests if any(name.partition("::")[2] for name in names) else ():
@@ -175,7 +179,12 @@ class _Reader:
                 path = line.partition("\t")[2].removeprefix(self._root)
                 scope.read |= {path} & self._probes.files.keys()
             else:
-                _add_call(scope, *self._call(line), in_child=line.startswith("child"))
+                caller, number = self._call(line)
+                ran.add(number)
+                function = statements[number].function if number in statements else number
+                _add_call(scope, caller, function, in_child=line.startswith("child"))
+        idle = (statements[number] for number in statements.keys() - ran)
+        scope.skipped = {each.key for each in idle if each.function in scope.functions}
         if tests:
             yield scope
         if not all(map(self._tests.get, names)):
@@ -183,7 +192,8 @@ class _Reader:
 
     def _parse_call(self, line: str) -> tuple[Caller | None, int]:
         _, number, _, *callers = line.split("\t")
-        self._probes.site(int(number))  # It raises for a number that no function has.
+        if int(number) not in self._probes.statements:
+            self._probes.site(int(number))  # It raises for a number that no function has.
         known = (each for each in map(self._find_caller, callers) if each is not None)
         return next(known, None), int(number)
 
