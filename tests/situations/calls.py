@@ -146,3 +146,57 @@ def test_half(n, half):
 """,
     {"// 2 => // 3": ("killed", "swap"), "abs(n) => int(n)": ("survived", "fork")},
 )
+
+situation(
+    "the outcomes of unittest's cases",
+    """
+def half(n):
+    return n // 2
+def third(n):
+    return n // 3
+def fifth(n):
+    return n // 5
+def tenth(n):
+    return n // 10
+def close(n):
+    assert n > 0
+def ninth(n):
+    return n // 9
+""",
+    """
+class TestCases(unittest.TestCase):
+    def test_subtests(self):
+        for n in (0, 1, 8):
+            with self.subTest(n=n):
+                n or self.skipTest("nothing to halve")
+                self.assertEqual(lib.half(n), n >> 1)
+    @unittest.expectedFailure
+    def test_known_bug(self):
+        self.assertEqual(lib.third(8), 4)
+    def test_skipped_by_pytest(self):
+        lib.fifth(10) == 2 or pytest.skip()
+    def test_teardown_after_a_skip(self):
+        self.addCleanup(lambda: self.assertEqual(lib.tenth(30), 3))
+        pytest.skip()
+    def test_class_cleanup(self):
+        self.addClassCleanup(lib.close, 1)
+class TestPrepared(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.n = 18
+    def test_first(self):
+        self.assertFalse(hasattr(self, "used"))
+        self.used = lib.ninth(self.n)
+    def test_second(self):
+        self.assertEqual(lib.ninth(self.n), 2)
+""",
+    {
+        "n // 2 => n // 4": ("killed", "swap"),
+        "n // 3 => n // 2": ("killed", "swap"),
+        "n // 3 => n // 1": ("survived", "fork"),
+        "n // 5 => n // 1": ("survived", "fork"),
+        "n // 10 => n // 1": ("killed", "swap"),
+        "n > 0 => n > 1": ("killed", "fork"),
+        "n // 9 => n // 1": ("killed", "swap"),
+    },
+)

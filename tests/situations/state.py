@@ -320,3 +320,29 @@ def test_later():
 """,
     {"max => min": ("killed", "fork"), "1, 2 => 1, 3": ("survived", "fork")},
 )
+
+situation(
+    "state in a module that a test imports",
+    "def size(n):\n    return n * 2\n",
+    """
+def test_keeps():
+    import store
+    store.Store.size = lib.size(3)
+def test_reads():
+    import store
+    assert getattr(store.Store, "size", 6) < 10
+""",
+    {"n * 2 => n * 4": ("killed", "fork"), "n * 2 => int(n + 3)": ("survived", "fork")},
+    store__py="class Store:\n    pass\n",
+)
+
+situation(
+    "a regular expression that warns as it compiles",
+    "import re\ndef find(text):\n    return re.findall('[[a]', text)[:1]\n",
+    """
+def test_find():
+    with pytest.warns(FutureWarning):
+        assert lib.find("ba[") == ["a"]
+""",
+    {"[:1] => [:2]": ("killed", "fork"), "[:1] => [0:1]": ("survived", "fork")},
+)

@@ -7,6 +7,7 @@ import os
 import sys
 import traceback
 from collections.abc import Generator, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,7 @@ _QUIET = {"tbstyle": "no", "showlocals": False, "reportchars": "N", "disable_war
 _SEEDS = {"randomly_seed": 0, "random_order_seed": "0"}
 _HAS_PATHLIB = hasattr(pytest, "version_tuple")  # Both came with pytest 7.
 _HYPOTHESIS_SETTINGS = "_hypothesis_internal_use_settings"
+_from_root = lru_cache(None)(from_root)  # A node's path is absolute, and many nodes share it.
 _RETRYING = ("pytest_rerunfailures", "pytest_retry.retry_plugin", "flaky.flaky_pytest_plugin")
 
 
@@ -131,7 +133,7 @@ def id_of(node: "pytest.Item | pytest.Collector") -> str:
 
 
 def _file_of(node: Any) -> str:
-    return from_root(node.path if _HAS_PATHLIB else node.fspath)
+    return _from_root(node.path if _HAS_PATHLIB else node.fspath)
 
 
 def _is_package(file: str) -> bool:

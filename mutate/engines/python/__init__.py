@@ -35,8 +35,9 @@ Each mutant is decided on one route:
 - `fork` runs the infected tests and what they need, in the suite's order, in a fork of the
   collected suite. The edit is on disk too. It decides survivors, timeouts and the other kills.
 - `import` does the same after a new import and collection, in a fork that has only the dependencies
-  loaded. It takes a mutant that runs at import or collection, warns as it compiles, or changes a
-  live closure's cells, and all mutants if collection starts a thread or writes a file.
+  loaded. The likeliest killers are collected and tried first. It takes a mutant that runs at import
+  or collection, warns as it compiles, or changes a live closure's cells, and all mutants if
+  collection starts a thread or writes a file.
 - `plain` takes a mutant if the unedited suite fails on the route that it needs, or if a thread
   raised while warnings are errors.
 
@@ -47,7 +48,8 @@ failure is rerun, and a control run of the same tests must pass without the muta
 
 A survivor must leave shared state as the original does. Otherwise it runs the whole suite, as it
 does if it runs at the project's import, or infects a test that changes a shared fixture. In and
-around `while` loops the suite's order is kept, since it decides between `killed` and `timeout`.
+around `while` loops the quick tests keep the suite's order, since it decides between `killed` and
+`timeout`.
 
 With several jobs, a run that mostly sleeps gives its core to the next mutant, so up to three times
 as many runs as jobs may be under way.

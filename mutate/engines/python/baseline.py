@@ -145,7 +145,7 @@ def _probed_server(servers: ServerTree) -> Iterator[RemoteServer]:
 
 
 def _collect(server: RemoteServer, limits: Limits) -> list[str]:
-    tests, error = server.call(CollectTests(with_probes=True, ignored_files=[], known=[]), limits)
+    tests, error = server.call(CollectTests(with_probes=True, known=[]), limits)
     if error is not None:
         raise ServerFault("the suite does not load with probes in place")
     return tests

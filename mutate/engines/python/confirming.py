@@ -91,7 +91,7 @@ class FailureConfirmer:
     def _suite_passes(self, servers: ServerTree, route: OrderedRoute) -> bool:
         while (outcome := self._control(servers, route, None)).ending != "passed":
             if outcome.ending == "failed" and self._find_flakiness(
-                servers, route, outcome.failed[0], has_failed=True
+                servers, route, None, outcome.failed[0], has_failed=True
             ):
                 continue
             if route != "import" or not self._runner.preloaded:
@@ -110,21 +110,27 @@ class FailureConfirmer:
         if outcome.failed_again and not erratic:
             return killer in self._flaky
         if killer not in self._checked_for_flakiness:
-            self._find_flakiness(servers, run.route, killer, has_failed=False)
+            self._find_flakiness(servers, run.route, run.tests, killer, has_failed=False)
             self._checked_for_flakiness.add(killer)
         return killer in self._flaky or not confirmed_failures(
             [killer], lambda tests: set(tests).intersection(self._runner.run(servers, run).failed)
         )
 
     def _find_flakiness(
-        self, servers: ServerTree, route: OrderedRoute, test: str, has_failed: bool
+        self,
+        servers: ServerTree,
+        route: OrderedRoute,
+        tests: Sequence[int] | None,
+        test: str,
+        has_failed: bool,
     ) -> bool:
-        """Repeat the unmutated suite up to a test. If it both passes and fails, mark it flaky."""
+        """Repeat a run unmutated, up to a test. If that both passes and fails, mark it flaky."""
         if (index := self._suite.index.get(test)) is None:
             return False
         results = {has_failed}
+        before = [each for each in tests or range(index) if each < index]
         for _ in range(_RUNS_TO_FIND_FLAKINESS):
-            outcome = self._control(servers, route, list(range(index + 1)))
+            outcome = self._control(servers, route, [*before, index])
             if outcome.ending == "passed" or test in outcome.failed:
                 results.add(test in outcome.failed)
             if len(results) == 2:

@@ -7,9 +7,8 @@ from ....trial.limits import Limits
 from .confirming import FailureConfirmer
 from .ordered import OrderedRoute, OrderedRunner
 from .ranking import KillerRanking
+from .shortcuts import shortcut_seconds
 from .suite import SuiteProfile
-
-_SHORTCUT_SECONDS, _SHORTCUT_FACTOR = 0.05, 5
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class WarmContext:
 
     def shortcut_limits(self, tests: Sequence[int], route: OrderedRoute = "fork") -> Limits:
         """When to give up a shortcut for the next route. Exceeding these is never a timeout."""
-        seconds = _SHORTCUT_SECONDS + _SHORTCUT_FACTOR * self.suite.seconds_of(tests)
+        seconds = shortcut_seconds(self.suite.seconds_of(tests))
         if route == "import":
             seconds += self.limits.cpu / 4
         return Limits(min(seconds, self.limits.cpu), self.limits.memory)

@@ -128,15 +128,13 @@ class WarmEngine:
         runner = OrderedRunner(suite, limits, preloaded, findings.flaky)
         confirmer = FailureConfirmer(runner)
 
-        proof = self._threads.submit(self._prove_loaded, runner) if self._lab.jobs > 1 else None
+        if not (suite.tests_hitting or suite.hit_outside_tests):
+            self._prove_loaded(runner)
         with self._borrow_servers() as servers:
             if why_no_fork := _why_no_fork(servers, forward, confirmer):
                 findings.notes.append(f"Every mutant was imported anew, because {why_no_fork}.")
-            else:
-                servers.collected(suite.names, limits)  # Collect now, while the proof runs.
-                if backward:
-                    _narrow_needs(servers, suite, confirmer)
-        proof.result() if proof else self._prove_loaded(runner)
+            elif backward:
+                _narrow_needs(servers, suite, confirmer)
 
         results = zip(suite.names, forward.run.tests, strict=True)
         findings.tests = [name for name, test in results if not test.skipped]
@@ -159,7 +157,7 @@ class WarmEngine:
         )
 
     def _prove_loaded(self, runner: OrderedRunner) -> None:
-        """Break the files on purpose. If the suite still passes, it does not load our copy."""
+        """No probe was hit, so break the files. If the suite still passes, it loads no copy."""
         if self._lab.has_baseline and seen_to_load(self._lab, self._files):
             return
         broken = breaking(files_to_break(self._lab.project, self._files))

@@ -4,7 +4,7 @@
 has not, and imports the mutant from disk.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -15,6 +15,7 @@ from ....trial.worker import WorkerEnded
 from ...workers import make_way
 from .inside.messages import CollectTests, MutantEdit, OrderedReply, RunInOrder
 from .servers import ServerTree
+from .shortcuts import shortcut_seconds
 from .suite import SuiteProfile
 
 OrderedRoute = Literal["fork", "import"]
@@ -75,26 +76,39 @@ class OrderedRunner:
     def _run_in_fork(self, servers: ServerTree, run: OrderedRun) -> OrderedOutcome:
         names: list[str] = []
         if run.route == "fork":
-            parent, names = servers.collected(self.suite.names, self.limits)
+            parent, names = servers.collected(self.suite, self.limits)
         else:
-            parent = servers.preloaded(self.preloaded)
+            parent = servers.preloaded(self.suite, self.preloaded)
         try:
             with servers.single_use(parent, run.files) as server:
                 if run.route == "import":
-                    collect = CollectTests(False, self._unneeded_files(run), self.suite.names)
+                    collect = CollectTests(False, self.suite.names, self._to_collect(run))
                     names, error = server.call(collect, run.limits)
                     if error is not None:
                         return OrderedOutcome("collection_failed", message=error)
-                runaway = Runaway(
-                    lambda: servers.running_test(names), self._baseline_seconds, make_way
-                )
-                reply = server.call(self._request(run), replace(run.limits, stall=runaway))
+                limits = replace(run.limits, stall=self._stall(servers, names))
+                reply = server.call(self._request(run), limits)
         except WorkerEnded as ended:
             running = servers.running_test(names)
-            # A failure may leave a lock held, on which its own rerun then hangs.
             ending: _Ending = "failed" if servers.is_rerunning else ended.ending
             return OrderedOutcome(ending, (running,) if running else ())
         return OrderedOutcome(reply) if isinstance(reply, str) else self._outcome(reply)
+
+    def _stall(self, servers: ServerTree, names: list[str]) -> Callable[[Usage], bool]:
+        """A failure may leave a lock held, on which its own rerun then hangs. That rerun only
+        spares a new fork, so it is given up once it has taken far longer than the test does."""
+        usual, rerun_started = self._baseline_seconds, None
+        runaway = Runaway(lambda: servers.running_test(names), usual, make_way)
+
+        def has_stalled(usage: Usage) -> bool:
+            nonlocal rerun_started
+            if not servers.is_rerunning:
+                return runaway(usage)
+            rerun_started = rerun_started or usage.seconds
+            seconds = usual.get(servers.running_test(names) or "", 0)
+            return usage.seconds - rerun_started > shortcut_seconds(seconds)
+
+        return has_stalled
 
     def _request(self, run: OrderedRun) -> RunInOrder:
         names, expected = self.suite.names, run.expected
@@ -115,12 +129,11 @@ class OrderedRunner:
         tests = zip(self.suite.names, self.suite.forward.tests, strict=True)
         return {name: test.seconds for name, test in tests}
 
-    def _unneeded_files(self, run: OrderedRun) -> list[str]:
-        """A run that may clear a mutant imports every test file, since one can affect another."""
+    def _to_collect(self, run: OrderedRun) -> list[str] | None:
+        """A run that may clear a mutant collects every test, since one file can affect another."""
         if run.tests is None or run.expected is not None:
-            return []
-        files = self.suite.files
-        return sorted(set(files) - {files[test] for test in run.tests})
+            return None
+        return [self.suite.names[test] for test in run.tests]
 
     def _outcome(self, reply: OrderedReply) -> OrderedOutcome:
         if self.limits.excess(Usage(memory=reply.peak_memory)):

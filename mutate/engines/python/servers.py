@@ -21,7 +21,14 @@ from ....trial.runners.python.unittest import Unittest
 from ....trial.watch import Watch
 from ....trial.worker import WorkerEnded
 from ....trial.workspace import Workspace
-from .inside.messages import PROGRESS, CollectTests, LoadSources, PreloadModules, WarmUp
+from .inside.messages import (
+    PROGRESS,
+    CollectTests,
+    CompilePatterns,
+    LoadSources,
+    PreloadModules,
+    WarmUp,
+)
 from .remote import RemoteServer, ServerFault
 from .saved_folder import SavedFolder
 from .suite import SuiteProfile
@@ -45,7 +52,7 @@ class ServerTree:
         self._collected: RemoteServer | None = None
         self._collected_tests: list[str] = []
         self._warmed: RemoteServer | None = None
-        self._has_warmed = False
+        self._has_warmed = self._has_patterns = False
         self._made_at_collection: SavedFolder | None = None
         self._digests: dict[str, int | None] | None = None
         self._preloaded: RemoteServer | None = None
@@ -67,11 +74,11 @@ class ServerTree:
         if imported:
             raise ServerFault("pytest itself imports the project as it starts")
 
-    def collected(self, tests: list[str], limits: Limits) -> tuple[RemoteServer, list[str]]:
+    def collected(self, suite: SuiteProfile, limits: Limits) -> tuple[RemoteServer, list[str]]:
         """The server, and its tests in its own order."""
         if not self._collected:
-            server = self._fork(self.root)
-            self._collected_tests = server.call(CollectTests(False, [], tests), limits).tests
+            server, tests = self._fork(self._prepared_root(suite)), suite.names
+            self._collected_tests = server.call(CollectTests(False, tests), limits).tests
             if sorted(self._collected_tests) != sorted(tests):
                 raise ServerFault(OTHER_TESTS)
             server.call(WarmUp([]))
@@ -81,15 +88,16 @@ class ServerTree:
                 self._made_at_collection = SavedFolder(server.temporary, copy)
         return self._collected, self._collected_tests
 
-    def preloaded(self, dependencies: list[str]) -> RemoteServer:
+    def preloaded(self, suite: SuiteProfile, dependencies: list[str]) -> RemoteServer:
         """This is the root server if the dependencies cannot be imported ahead of a fork."""
+        root = self._prepared_root(suite)
         if not dependencies:
-            return self.root
+            return root
         if not self._preloaded:
-            self._preloaded = self._fork(self.root)
+            self._preloaded = self._fork(root)
             if not self._preloaded.call(PreloadModules(dependencies)):
                 self._preloaded.close()
-                self._preloaded = self.root
+                self._preloaded = root
         return self._preloaded
 
     def digests(self, suite: SuiteProfile, limits: Limits) -> dict[str, int | None]:
@@ -97,7 +105,7 @@ class ServerTree:
         if self._digests is None:
             self._digests = {}
             writers = [suite.names[test] for test in suite.with_needs(set(suite.writers))]
-            parent, _ = self.collected(suite.names, limits)
+            parent, _ = self.collected(suite, limits)
             with suppress(WorkerEnded), self.single_use(parent, {}) as server:
                 self._digests = dict(server.call(WarmUp(writers), limits))
             self.restore_files()
@@ -106,7 +114,7 @@ class ServerTree:
     def swap_worker(self, suite: SuiteProfile, limits: Limits) -> RemoteServer | None:
         """None if the writers that it needs hang or die when they run by themselves."""
         if not self._has_warmed:
-            self._warmed, self._has_warmed = self.collected(suite.names, limits)[0], True
+            self._warmed, self._has_warmed = self.collected(suite, limits)[0], True
             if writers := [suite.names[w] for w in suite.writers if w < suite.swap_stage.start]:
                 self._warmed = self._fork(self._warmed)
                 try:
@@ -184,6 +192,12 @@ class ServerTree:
         """End every process, and return what they printed."""
         self.process.stop()
         return self.process.wait(Limits(60)).output
+
+    def _prepared_root(self, suite: SuiteProfile) -> RemoteServer:
+        if not self._has_patterns:
+            self._has_patterns = True
+            self.root.call(CompilePatterns(suite.forward.patterns))
+        return self.root
 
     def _fork(self, parent: RemoteServer) -> RemoteServer:
         return parent.fork(self.workspace.temporary / str(next(self._fork_numbers)))

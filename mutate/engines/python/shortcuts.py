@@ -14,6 +14,12 @@ from ....core.errors import UsageError
 
 INFECTION_CHECKS = ("expression", "default")
 _SHORTCUTS = (*INFECTION_CHECKS, "swap", "digest")
+_LEAST_SECONDS, _FACTOR = 0.05, 5
+
+
+def shortcut_seconds(usual: float) -> float:
+    """When to give up a shortcut, given the time that its tests take unmutated."""
+    return _LEAST_SECONDS + _FACTOR * usual
 
 
 def shortcuts() -> frozenset[str]:

@@ -60,6 +60,9 @@ class SuiteProfile:
     def seconds_of(self, tests: Iterable[int]) -> float:
         return sum(map(self.seconds.__getitem__, tests))
 
+    def is_quick(self, test: int) -> bool:
+        return self.seconds[test] < _QUICK_SECONDS
+
     def with_needs(self, tests: Set[int]) -> list[int]:
         """The tests in suite order, with those that make the state in which they run."""
         last = max(tests)

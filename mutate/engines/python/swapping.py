@@ -6,7 +6,7 @@ can kill one, and a pass shows nothing.
 
 from bisect import bisect
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, filterfalse, takewhile
 
 from ....trial.limits import Usage
 from ....trial.worker import WorkerEnded
@@ -61,13 +61,13 @@ def _tests_to_try(context: WarmContext, plan: MutantPlan) -> list[int]:
     if not context.can_swap:
         return []
     suite, tests = context.suite, plan.swappable - context.confirmer.barred_from_swap()
+    order = context.ranking.ranked(plan, tests)
     if plan.location.may_loop:
-        # A hang before the first failure is a timeout and not a kill, so keep the suite's order,
-        # and stop at the first test that cannot run here.
-        first_other = min(plan.tests - tests, default=len(suite.names))
-        order = sorted(test for test in tests if test < first_other)
-    else:
-        order = context.ranking.ranked(plan, tests)
+        # A hang before the first failure is a timeout and not a kill. So the quick tests keep the
+        # suite's order, up to the first that cannot run here. The slow ones would cost too much.
+        quick = list(filter(suite.is_quick, sorted(plan.tests)))
+        first = list(takewhile(tests.__contains__, quick))
+        order = first + (list(filterfalse(suite.is_quick, order)) if first == quick else [])
     later = plan.seconds_to_survive(suite)
     spent = list(accumulate(map(suite.seconds.__getitem__, order)))
     return order[: max(1, bisect(spent, _LEAST_SECONDS + _SHARE * later))]

@@ -112,6 +112,8 @@ class RecordedSuite(NamedTuple):
     """The marks whose checks were stopped early, so that their absence proves nothing."""
     checking_seconds: float
     """The time that the infection checks added to the run."""
+    patterns: list[tuple[str, int]]
+    """The text and flags of each regular expression that is in the cache of `re` afterwards."""
 
 
 class SwapReply(NamedTuple):
@@ -163,6 +165,13 @@ class PreloadModules(ServerRequest[bool]):
 
 
 @dataclass
+class CompilePatterns(ServerRequest[None]):
+    """Compile regular expressions once for all forks."""
+
+    patterns: list[tuple[str, int]]
+
+
+@dataclass
 class LocateMutants(ServerRequest[list[Optional[MutantLocation]]]):
     """Find each mutant's sites, before collection. None means that no probe can observe it."""
 
@@ -181,9 +190,10 @@ class CollectTests(ServerRequest[Collected]):
     """Let the tool collect. The requests below this one are served only afterwards."""
 
     with_probes: bool
-    ignored_files: list[str]
     known: list[str]
     """The ids of the baseline's tests, by which the server is to name its own."""
+    wanted: list[str] | None = None
+    """If given, the files, classes and functions that hold only other known tests are left out."""
 
 
 @dataclass

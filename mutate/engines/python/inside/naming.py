@@ -6,7 +6,8 @@ The id of a parametrised test can hold an address, the time or a random value.
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate
 
 
 class TestNames:
@@ -39,6 +40,14 @@ class TestNames:
             if name not in self._known or _function_of(name) in functions:
                 chosen.add(index)
         return sorted(chosen)
+
+
+def holders_of(tests: Iterable[str]) -> set[str]:
+    """The ids of the files, classes and functions that hold these tests."""
+    found: set[str] = set()
+    for file, _, name in {test.partition("::") for test in tests}:
+        found.update(accumulate([file, *_function_of(name).split("::")], "{}::{}".format))
+    return found
 
 
 def _function_of(name: str) -> str:

@@ -4,6 +4,7 @@ pytest spends a few hundred microseconds on each test, and most tests take far l
 
 pytest's warning filters, capture and log handler stay in place. A test with marks, a built-in
 fixture such as `capsys`, or a plugin that hooks into running tests takes pytest's whole protocol.
+`pytest_cases` has the steps that are particular to unittest's cases.
 """
 
 from __future__ import annotations
@@ -16,6 +17,8 @@ from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import pytest
+
+from .pytest_cases import is_empty_class_fixture, is_test_case, new_method, run_case
 
 HAS_PARAMETER = "_deadload_has_parameter"
 _PLAIN_FIXTURES = {"monkeypatch", "doctest_namespace", "pytestconfig", "tmp_path_factory"}
@@ -45,7 +48,9 @@ class DirectCall:
         self._places: dict[object, int] = {}
         self._shared: dict[int, Any] = {}
         self._steps: list[_FixtureCall] = []
-        places = {name: self._resolve(name, ()) for name in item.fixturenames if name != "request"}
+        needed = [name for name in item.fixturenames if not is_empty_class_fixture(item, name)]
+        self._ends_class = needed != item.fixturenames
+        places = {name: self._resolve(name, ()) for name in needed if name != "request"}
         if "request" in item._fixtureinfo.argnames:
             raise _NeedsPytest
         self._arguments = {name: places[name] for name in item._fixtureinfo.argnames}
@@ -59,7 +64,8 @@ class DirectCall:
         )
 
     def __call__(self) -> object:
-        values, test = self._values[:], self._item.obj
+        is_case = is_test_case(self._item)
+        values, test = self._values[:], new_method(self._item) if is_case else self._item.obj
         for place, fixture in self._shared.items():
             values[place] = fixture.cached_result[0]
         started: list[Generator[object, None, None]] = []
@@ -70,6 +76,8 @@ class DirectCall:
                 )
                 values[place] = next(value) if yields else value
                 started += [value] * yields
+            if is_case:
+                return run_case(test.__self__, self._ends_class)
             return test(**{name: values[at] for name, at in self._arguments.items()})
         finally:
             _finish(started)
@@ -130,11 +138,11 @@ def direct_call(item: pytest.Function) -> DirectCall | None:
         return None
 
 
-def is_ordinary(item: pytest.Item) -> bool:
+def is_ordinary(item: Any) -> bool:
     """Whether pytest's own hooks do no more for a test than call it between its fixtures."""
-    if type(item) is not pytest.Function or any(
-        m.name in _PYTEST_MARKS for m in item.iter_markers()
-    ):
+    if type(item) is not pytest.Function and not is_test_case(item):
+        return False
+    if any(mark.name in _PYTEST_MARKS for mark in item.iter_markers()):
         return False
     function = getattr(item.obj, "__func__", item.obj)
     if not _is_plain_function(function) or hasattr(function, "is_hypothesis_test"):
@@ -143,7 +151,7 @@ def is_ordinary(item: pytest.Item) -> bool:
         module = str(definitions[-1].func.__module__)
         if (
             module.startswith("_pytest.")
-            and module != "_pytest.python"
+            and module not in ("_pytest.python", "_pytest.unittest")
             and name not in _PLAIN_FIXTURES
         ):
             return False

@@ -22,6 +22,7 @@ from .....trial.inside.events import from_root, is_outside
 from .....trial.inside.mirror import remove
 from .....trial.inside.pytest_plugin import id_of
 from .pytest_calls import HAS_PARAMETER, DirectCall, direct_call, is_ordinary
+from .pytest_cases import NO_FAILURE, is_test_case
 
 _TEST_HOOKS = (
     "runtest_protocol runtest_setup runtest_call runtest_teardown runtest_makereport "
@@ -30,7 +31,6 @@ _TEST_HOOKS = (
 _FIXTURE_HOOKS = "fixture_setup fixture_post_finalizer"
 # Their hooks do nothing for an ordinary test, given the options that deadload sets.
 _INERT_PLUGINS = ("_pytest", "_deadload", "_hypothesis_pytestplugin", "pytest_cov", "xdist")
-_NO_FAILURE = (pytest.skip.Exception, pytest.xfail.Exception)
 
 
 class PytestItems:
@@ -66,7 +66,7 @@ class PytestItems:
         try:
             _renew(item)
             (self._through_protocol if all_hooks else self._strategies[item])(item)
-        except _NO_FAILURE:
+        except NO_FAILURE:
             self.skipped = True
         except BaseException as error:
             self.skipped = isinstance(error, getattr(sys.modules.get("unittest"), "SkipTest", ()))
@@ -122,11 +122,14 @@ class PytestItems:
         if self._hooked or not is_ordinary(item):
             return self._through_protocol
         call = None if self._fixtures_hooked else direct_call(item)
-        return partial(self._directly, call) if call else self._with_fixtures
+        slower = self._through_protocol if is_test_case(item) else self._with_fixtures
+        return partial(self._directly, call, slower) if call else slower
 
-    def _directly(self, call: DirectCall, item: pytest.Function) -> None:
+    def _directly(
+        self, call: DirectCall, slower: Callable[[Any], None], item: pytest.Function
+    ) -> None:
         if not call.is_ready():
-            return self._with_fixtures(item)
+            return slower(item)
         with self._as_in_a_test(item):
             return self._returned(call())
 

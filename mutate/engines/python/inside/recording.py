@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from .items import Items
 from .messages import FixtureSpan, RecordedSuite, RecordedTest, RecordTests
 from .meters import now, peak_memory
+from .patterns import cached_patterns
 from .probes import CoverageProbes
 from .sources import ParsedFile
 from .state import SharedState
@@ -51,6 +52,7 @@ class BaselineRecorder:
             peak_memory=peak_memory(),
             abandoned_marks=probes.infection.abandoned,
             checking_seconds=probes.infection.seconds,
+            patterns=cached_patterns(),
         )
 
     def _record_test(self, test: int, all_hooks: bool) -> RecordedTest:

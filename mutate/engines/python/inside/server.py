@@ -28,7 +28,8 @@ from .compiling import MutantCompiler
 from .infection import InfectionTracker
 from .items import Items
 from .locating import locate, statement_lines
-from .naming import TestNames
+from .naming import TestNames, holders_of
+from .patterns import compile_patterns
 from .probes import CoverageProbes
 from .recording import BaselineRecorder
 from .running import MutantRunner
@@ -52,6 +53,7 @@ class Server:
         self._handlers: dict[type, Callable[[Any], object]] = {
             messages.LoadSources: self._load_sources,
             messages.PreloadModules: self._preload_modules,
+            messages.CompilePatterns: lambda request: compile_patterns(request.patterns),
             messages.LocateMutants: self._locate_mutants,
             messages.CompileMutant: lambda request: self._compiler.verdict(request.edit),
         }
@@ -144,7 +146,8 @@ class Server:
         return InfectionTracker(sum(len(file.sites) for file in self._files.values()))
 
     def _prepare_collection(self, request: messages.CollectTests) -> None:
-        self._ignored = {self._root + file for file in request.ignored_files}
+        if request.wanted is not None:
+            self._ignored = holders_of(request.known) - holders_of(request.wanted)
         self._known = request.known
         self._modules_before, self._environment_before = set(sys.modules), dict(os.environ)
         self._random_before = random.getstate()
@@ -153,8 +156,9 @@ class Server:
             self._probes = CoverageProbes(self._files, self._root, self._infection)
             self._watch = CollectionWatch(self._probes, self._root)
 
-    def ignores(self, path: str) -> bool:
-        return os.path.join(self._root, path) in self._ignored
+    def ignores(self, holder: str) -> bool:
+        """Whether the tests of a file, class or function, named by its id, are not wanted."""
+        return holder in self._ignored
 
     def collecting(self, file: str) -> AbstractContextManager[None]:
         """Wrap the import and collection of one test file in this."""

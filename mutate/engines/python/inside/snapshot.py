@@ -31,12 +31,35 @@ _BOOKKEEPING = frozenset(
         "__annotate_func__",
         "__slotnames__",
         "__warningregistry__",
+        "__loader__",
+        "__spec__",
+        "_abc_impl",
         "_class_cleanups",
         "tearDown_exceptions",
     }
 )
 _CACHE = type(functools.lru_cache(None)(len))
 _SEPARATOR = (None,)
+_OBJECTS_IN_A_GROUP = 256
+
+
+class _Group:
+    """Mutable objects, and what they refer to. A write renews only the group that it is in."""
+
+    def __init__(self, objects: list[Any]) -> None:
+        self.objects = objects
+        self._separated = [part for thing in objects for part in (thing, _SEPARATOR)]
+        self._dicts = [thing for thing in objects if issubclass(type(thing), dict)]
+        self.held = self.contents()
+
+    def contents(self) -> list[object]:
+        """The garbage collector leaves out the keys of a dict that has only strings for keys."""
+        contents = gc.get_referents(*self._separated)
+        contents += chain.from_iterable(map(dict.keys, self._dicts))
+        return contents
+
+    def changed(self) -> bool:
+        return not _same(self.contents(), self.held)
 
 
 class StateSnapshot:
@@ -56,9 +79,10 @@ class StateSnapshot:
         self._entered: list[object] = []
         """They are kept alive, so that no new object gets an identity that is known."""
         self._tables: list[Any] = []
-        self._holders: list[object] = []
-        self._dicts: list[dict[object, object]] = []
+        self._groups: list[_Group] = []
+        self._ungrouped: list[object] = []
         self._namespaces: list[dict[str, Any]] = []
+        self._meant: list[list[object]] = []
         self._caches: list[Any] = []
         self._buffers: list[bytearray] = []
         self._add(roots, namespaces)
@@ -68,11 +92,21 @@ class StateSnapshot:
     ) -> StateSnapshot:
         """A snapshot of the present state, for which only new objects are searched."""
         other = StateSnapshot((), self.known | known, own)
-        other._tables, other._holders = self._tables[:], self._holders[:]
+        other._tables = self._tables[:]
         other._namespaces, other._caches = self._namespaces[:], self._caches[:]
         other._buffers, other._entered = self._buffers[:], self._entered[:]
-        other._dicts = self._dicts[:]
-        other._add(self._everything(), namespaces)
+        roots = gc.get_referents(*self._caches)
+        for group in self._groups:
+            if group.changed() or len(group.objects) < _OBJECTS_IN_A_GROUP:
+                other._ungrouped += group.objects
+                roots += group.contents()
+            else:
+                other._groups.append(group)
+        if _same(gc.get_referents(*self._namespaces), self._named):
+            other._meant = self._meant[:]
+        else:
+            roots += chain.from_iterable(map(_meaningful, self._namespaces))
+        other._add(roots, namespaces)
         return other
 
     def _add(self, roots: Iterable[object], namespaces: Iterable[dict[str, Any]]) -> None:
@@ -80,7 +114,7 @@ class StateSnapshot:
         pending = deque([r for r in roots if type(r) not in _ATOMS and identity(r) not in known])
         for namespace in namespaces:
             pending += self._enter_namespace(namespace)
-        while len(self._holders) < 2 * _MOST_OBJECTS:
+        while len(self._ungrouped) < _MOST_OBJECTS - _OBJECTS_IN_A_GROUP * len(self._groups):
             if not pending:
                 entries = self._lasting_entries()
                 pending += (
@@ -94,13 +128,15 @@ class StateSnapshot:
                 self._entered.append(thing)
                 pending += self._enter(thing)
         self._entries = self._lasting_entries()
-        self._held, self._measures = self._contents(), self._measure()
+        objects, self._ungrouped, self._measures = self._ungrouped, [], self._measure()
+        for start in range(0, len(objects), _OBJECTS_IN_A_GROUP):
+            self._groups.append(_Group(objects[start : start + _OBJECTS_IN_A_GROUP]))
         self._named = gc.get_referents(*self._namespaces)
-        self._meant = list(map(_meaningful, self._namespaces))
+        self._meant += map(_meaningful, self._namespaces[len(self._meant) :])
 
     def changed(self, apart: Container[int] = ()) -> bool:
         """`apart` has the identities of namespaces in which names may be bound anew."""
-        if not _same(self._contents(), self._held):
+        if any(map(_Group.changed, self._groups)):
             return True
         if not _same(named := gc.get_referents(*self._namespaces), self._named):
             pairs = zip(self._namespaces, self._meant)
@@ -112,25 +148,26 @@ class StateSnapshot:
             self._lasting_entries(), self._entries
         )
 
-    def digest(self, extra: object) -> int | None:
-        """Describe the present state of the same objects. Forks can compare their digests."""
-        things = [*self._everything(), *self._lasting_entries()]
-        return digest(things, self._old, (self._measure(), extra))
+    def digest(self, imported: dict[str, dict[str, Any]], extra: object) -> int | None:
+        """Describe the present state of the same objects, and of the project's modules that were
+        `imported` since. Forks can compare their digests."""
+
+        def parts_of(kind: type) -> list[object] | None:
+            is_own = _module_of(kind) in self._own or _module_of(kind) in imported
+            return [*kind.__mro__[1:], *_meaningful(attributes_of(kind))] if is_own else None
+
+        things = [
+            *chain.from_iterable(map(_Group.contents, self._groups)),
+            *gc.get_referents(*self._caches),
+            *chain.from_iterable(map(_meaningful, [*self._namespaces, *imported.values()])),
+            *self._lasting_entries(),
+        ]
+        return digest(things, self._old, parts_of, (self._measure(), extra))
 
     @functools.cached_property
     def _old(self) -> set[int]:
-        return set(map(identity, chain(self._entered, self._held, *self._meant)))
-
-    def _contents(self) -> list[object]:
-        """The garbage collector leaves out the keys of a dict that has only strings for keys."""
-        return [
-            *gc.get_referents(*self._holders),
-            *chain.from_iterable(map(dict.keys, self._dicts)),
-        ]
-
-    def _everything(self) -> list[object]:
-        named = chain.from_iterable(map(_meaningful, self._namespaces))
-        return [*self._contents(), *gc.get_referents(*self._caches), *named]
+        held = (group.held for group in self._groups)
+        return set(map(identity, chain(self._entered, *held, *self._meant)))
 
     def _lasting_entries(self) -> list[object]:
         """A weak table's entry for an object of one test's own is of no use to any other test."""
@@ -176,9 +213,7 @@ class StateSnapshot:
         elif kind not in _FROZEN:
             with suppress(Exception):  # The first look at an instance's dict can create it.
                 object.__getattribute__(thing, "__dict__")
-            self._holders += (thing, _SEPARATOR)
-            if issubclass(kind, dict):
-                self._dicts.append(thing)
+            self._ungrouped.append(thing)
         return gc.get_referents(thing)
 
 

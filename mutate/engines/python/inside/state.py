@@ -49,9 +49,10 @@ class SharedState:
 
     def digest(self) -> int | None:
         """Describe the modules and settings, so that forks of this process can compare theirs."""
-        if modules_under(self._root).keys() != self._first_modules:
-            return None
-        return self._first.digest(self._settings())
+        modules = modules_under(self._root)
+        imported = {name: modules[name] for name in sorted(modules.keys() - self._first_modules)}
+        removed = sorted(self._first_modules - modules.keys())
+        return self._first.digest(imported, (self._settings(), removed))
 
     def accept(self) -> None:
         """Take the present state as the reference."""
