@@ -77,7 +77,8 @@ class DirectCall:
                 values[place] = next(value) if yields else value
                 started += [value] * yields
             if is_case:
-                return run_case(test.__self__, self._ends_class)
+                run_case(test.__self__, self._ends_class)
+                return None
             return test(**{name: values[at] for name, at in self._arguments.items()})
         finally:
             _finish(started)

@@ -49,7 +49,7 @@ def run_case(case: Any, ends_class: bool) -> None:
 
 class _Result(unittest.TestResult):
     @property
-    def addSubTest(self) -> Any:  # type: ignore[override]  # noqa: N802
+    def addSubTest(self) -> Any:  # noqa: N802
         """Before pytest 9 there is no such method, so a subtest's skip or failure ends the test."""
         if not hasattr(TestCaseFunction, "addSubTest"):
             raise AttributeError
