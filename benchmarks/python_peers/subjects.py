@@ -58,7 +58,19 @@ class Subject:
 
 
 UNSEEN = {
-    "colorama": Subject("0.4.6", "colorama", "colorama/ansitowin32.py", "colorama/tests"),
+    "iso8601": Subject(
+        "2.1.0", "iso8601", "iso8601/iso8601.py", "iso8601/test_iso8601.py", ["hypothesis", "pytz"]
+    ),
+    "rfc3986": Subject("2.0.0", "src/rfc3986", "src/rfc3986/parseresult.py", needs=["idna"]),
+    "shortuuid": Subject("1.0.13", "shortuuid", "shortuuid/main.py", "shortuuid/test_shortuuid.py"),
+    "webcolors": Subject("26.12.1", "src/webcolors", "src/webcolors/_conversion.py"),
+    "blinker": Subject(
+        "1.9.0", "src/blinker", needs=["pytest-asyncio"], options="--asyncio-mode=auto"
+    ),
+}
+"""Drawn after the engine was last changed. Once it is tuned on one, that belongs below."""
+
+TUNED = {
     "addict": Subject("2.4.0", "addict", tests="test_addict.py"),
     "pytimeparse": Subject(
         "1.1.10",
@@ -68,13 +80,6 @@ UNSEEN = {
         options="-o python_files=test*.py",
     ),
     "pyjwt": Subject("2.15.1", "jwt", "jwt/api_jwt.py"),
-    "python-slugify": Subject(
-        "10.0.1", "slugify", "slugify/slugify.py", needs=["text-unidecode", "hypothesis"]
-    ),
-}
-"""Drawn after the engine was last changed. Once it is tuned on one, that belongs below."""
-
-TUNED = {
     "itsdangerous": Subject(
         "2.2.0",
         "src/itsdangerous",
