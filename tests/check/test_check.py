@@ -31,8 +31,9 @@ def test_the_first_screen_leads_with_the_worst_and_each_command_on_it_runs(deliv
     assert {(note["check"], note["level"]) for note in notes} == {("mutation", "note")}
     assert lines[4] == f"  demo/desk.py:16  {first['message']} [L2, proven]"
     assert lines[5].strip() == first["next"]
-    assert lines[-1].startswith("Nothing to report from lint (")
-    assert "relevance" in lines[-1]
+    assert lines[-2].startswith("Nothing to report from lint (")
+    assert "relevance" in lines[-2]
+    assert lines[-1] == "Each rule is explained by: deadload rules L2"
     assert {cell["verdict"] for cell in ran.report["audit"]["cells"]} == {"ND", "L2"}
     assert {cell["outcome"] for cell in ran.report["ablation"]["cells"]} == {
         "load-bearing",
