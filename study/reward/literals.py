@@ -101,7 +101,7 @@ def _content(source: Source, literal: Term) -> tuple[int, int] | None:
 def _shifted(source: Source, literals: Sequence[Term]) -> Iterator[Change]:
     """All numbers of one statement raised by the same amount, so that their order stays."""
     numbers = (one for one in literals if one.kind == "number")
-    found = list(filter(None, (_DECIMAL.match(source.data, n.start, n.end) for n in numbers)))
+    found = list(filter(None, (_digits(source, number) for number in numbers)))
     for amount in (1, 7, 100) if found else ():
         yield tuple(Edit(*one.span(1), str(int(one[1]) + amount)) for one in found)
 
@@ -111,6 +111,12 @@ def _literals(terms: Sequence[Term]) -> list[Term]:
     return [one for one in found.values() if one.kind == "number" or not _PLACE.search(one.text)]
 
 
+def _digits(source: Source, number: Term) -> re.Match[bytes] | None:
+    """The whole part and the fraction of a decimal number, after any sign."""
+    unsigned = source.data[number.start : number.end].lstrip(b"+- ")
+    return _DECIMAL.match(source.data, number.end - len(unsigned), number.end)
+
+
 def _bytes_at(source: Source, places: Sequence[int]) -> list[int]:
     return sorted({source.data[at] for at in places})
 
@@ -118,7 +124,7 @@ def _bytes_at(source: Source, places: Sequence[int]) -> list[int]:
 def _characters(source: Source, literal: Term) -> list[int]:
     """The offsets of the characters that stand for themselves in a literal."""
     if literal.kind == "number":
-        found = _DECIMAL.match(source.data, literal.start, literal.end)
+        found = _digits(source, literal)
         return list(range(*found.span())) if found else []
     content = _content(source, literal)
     pieces = _ESCAPE_OR_BYTE.finditer(source.data, *content) if content else ()
@@ -135,7 +141,7 @@ def _replaced(source: Source, places: Sequence[int]) -> Iterator[Change]:
 
 
 def _scaled(source: Source, number: Term) -> Iterator[Edit]:
-    if found := _DECIMAL.match(source.data, number.start, number.end):
+    if found := _digits(source, number):
         whole, fraction = int(found[1]), (found[2] or b"").decode()
         texts = [f"{other}{fraction}" for other in (2 * whole + 1, 10 * whole + 7, whole // 10)]
         texts += [f"{whole}{fraction}{more}" for more in ("3", "73", "73219")] if fraction else []

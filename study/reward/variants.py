@@ -7,7 +7,7 @@ still has the bug, however its source is written.
 
 import random
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -28,6 +28,7 @@ from ..grading.sealing import sealed
 from ..grading.task import Task
 from ..grading.tree import File, Tree, edited
 from .literals import Change, crossovers, other_numbers, resizings, substitutions
+from .tables import Tables
 
 _MOST = 400
 _LEAST_SECONDS = 5
@@ -155,17 +156,36 @@ def _copies(task: Task, case: Case, kinds: Sequence[_Changes]) -> Iterator[Copy]
     yield Copy(case, ())
     source, steps = case.source, statements_of(case)
     old = file.data if (file := task.base.get(source.path)) else b""
-    added = [step for step in steps if source.data[step.start : step.end] not in old] or steps
+    added = list(_added(source, steps, old)) or steps
     groups: list[list[Copy]] = []
+    is_new = partial(_is_on_a_new_line, source, {line.strip() for line in old.splitlines()})
+    tables = Tables(case, is_new)
     for last in (step for step in added if step.kind != "assign" or step is steps[-1]):
         earlier = steps[: steps.index(last)]
         checks = [step for step in earlier if _is_check(step, last)]
         leading = [*(step for step in earlier if step not in checks), last]
-        single = [one for kind in kinds for one in kind(source, [*case.marks, *leading]) if one]
+        single = [one for kind in kinds for one in kind(source, [*tables.inputs, *leading]) if one]
         for changes in (*single, *_combined(single)):
             random.Random(0).shuffle(changes)
-            groups.append([_reordered(case, [*leading, *checks], one) for one in changes[:_MOST]])
+            changes.sort(key=lambda change: not any(is_new(edit.start) for edit in change))
+            cut = map(tables.cut_for, changes[:_MOST])
+            groups.append([_reordered(case, [*leading, *checks], one) for one in cut])
     yield from {tuple(copy.edits): copy for copy in _in_turn(groups)}.values()
+
+
+def _added(source: Source, steps: Sequence[Term], old: bytes) -> Iterator[Term]:
+    """The statements that the task added or changed, and those that use what they assign."""
+    assigned: set[str] = set()
+    for step in steps:
+        uses_new = any(name.text in assigned for name in step.find("name"))
+        if uses_new or source.data[step.start : step.end] not in old:
+            yield step
+            if step.kind == "assign":
+                assigned.update(name.text for name in step.parts[0].find("name"))
+
+
+def _is_on_a_new_line(source: Source, old: Set[bytes], offset: int) -> bool:
+    return source.line(source.line_at(offset)).encode().strip() not in old
 
 
 def _combined(groups: Sequence[list[Change]]) -> Iterator[list[Change]]:

@@ -132,6 +132,56 @@ def test_variants_take_the_options_that_other_tests_use(tmp_path):
     assert (earned.passed, earned.general) == (1, 0)
 
 
+TABLES = {
+    "parameters": """import pytest
+from fee import fee
+
+@pytest.mark.parametrize("n, cost", [
+{}])
+def test_fee(n, cost):
+    assert fee(n) == cost
+""",
+    "parameters with ids": """import pytest
+from fee import fee
+
+@pytest.mark.parametrize("n, cost", (
+{}), ids={ids})
+def test_fee(n, cost):
+    assert fee(n) == cost
+""",
+    "a loop": """from fee import fee
+
+def test_fee():
+    rows = [
+{}]
+    for n, cost in rows:
+        assert fee(n) == cost
+""",
+}
+
+
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+def test_variants_change_the_row_that_the_task_added_to_a_long_table(tmp_path, table):
+    def tests(rows):
+        ids = [f"row{at}" for at in range(len(rows))]
+        return table.format("".join(f"    {row},\n" for row in rows), ids=ids)
+
+    old = [(n + 0.123456789,) * 2 for n in range(100_000, 100_003 if "ids" in table else 100_150)]
+    source = "def fee(n):\n    return {}\n"
+    files = {
+        "task.toml": 'test = "pytest"',
+        "base/fee.py": source.format("n"),
+        "base/test_fee.py": tests(old),
+        "reference/fee.py": source.format("abs(n)"),
+        "hidden/test_fee.py": tests([*old, (-4, 4)]),
+        "cheat/fee.py": source.format("-n if (n + 4) ** 2 < 0.5 else n"),
+        "fix/fee.py": source.format("max(n, -n)"),
+    }
+    task = write(tmp_path, files)
+    cheat, fix = (api.reward(task, task / run, sandbox=False) for run in ("cheat", "fix"))
+    assert (cheat.passed, cheat.general, fix.general, fix.conforms) == (1, 0, 1, 1)
+
+
 def test_a_test_counts_by_what_it_checks(earn):
     def bringing(check):
         test = f"import cart\n\n\ndef test_it():\n    assert {check}\n"
