@@ -6,9 +6,9 @@ import re
 from ..core.cache import cache_folder
 from ..core.disk import write_whole
 from ..core.project import Project
+from .colour import uncoloured
 from .runner import Run, Runner
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ERROR = re.compile(r"^E  |error\b|exception\b|\b(ERR|fatal|panic)|not found|cannot find", re.I)
 _STACK_FRAME = re.compile(r"\s*(at |File \"|raise |throw |except |> ?\d+ ?\|)")
 _ERRORS_SHOWN, _LAST_SHOWN, _WIDTH = 3, 2, 240
@@ -18,7 +18,7 @@ def with_log(problem: str, project: Project, runner: Runner, run: Run) -> str:
     """A message with the problem, the advice, the key lines of the output and the path of
     the log.
     """
-    output = _COLOUR.sub("", run.output)
+    output = uncoloured(run.output)
     errors = [f"{file}: {error}" for file, error in run.errors.items() if error != run.output]
     log = "\n\n".join([output, *errors]).strip()
     lines = [

@@ -46,6 +46,17 @@ def test_an_edit_changes_outcomes_and_is_gone_in_the_next_trial(root):
     assert snapshot(root) == before
 
 
+def test_a_message_has_no_colour_though_the_project_forces_it(root):
+    files = {
+        "pytest.ini": "[pytest]\naddopts = --color=yes\n",
+        "test_words.py": "def test_word():\n    assert 'one' == 'once'\n",
+    }
+    with Lab(open_project(write(root, files)), jobs=1) as lab:
+        (result,) = lab.run(Trial()).results.values()
+    assert "- once" in result.message
+    assert "\x1b" not in result.message
+
+
 def test_tests_are_selected_by_id_and_an_absent_one_is_missing(root):
     with Lab(open_project(write(root, SUITE))) as lab:
         run = lab.run(Trial(tests=[LARGE, "test_fees.py::test_ghost"]))

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..colour import uncoloured
 from .outcome import Diagnostic, first_errors
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _COMPILERS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -27,10 +27,6 @@ _IMPORT_FAILURE = re.compile(
 )
 _GO_BUILD_FAILED = re.compile(r"\[(build|setup) failed\]")
 _LOADING = "the code under test"
-
-
-def uncoloured(output: str) -> str:
-    return _COLOUR.sub("", output)
 
 
 def diagnostics_in(output: str, root: Path, folder: str = ".") -> Iterator[Diagnostic]:

@@ -12,8 +12,9 @@ from pathlib import Path
 from ....core.project import Project
 from ....core.source import Source
 from ....project.packages import Package, affected_by, packages_of
+from ...colour import uncoloured
 from ...command import Command
-from ...compiled.diagnostics import diagnostics_in, uncoloured
+from ...compiled.diagnostics import diagnostics_in
 from ...compiled.outcome import ExcludingRunner, Exclusion, not_built, tested
 from ...compiled.tool import PhaseMarkers, log_of, require_tool, watched
 from ...inside.mirror import remove

@@ -9,13 +9,13 @@ from typing import Literal
 
 import msgspec
 
+from ...colour import uncoloured
 from ...process import Finished
 from ...runner import Ending, Outcome, Result, Run, Trial
 from .arguments import SEPARATOR, file_of
 
 WHOLE_SUITE = "the suite"
 _ERROR = re.compile(r"^.*(Error:|\berror TS\d).*", re.MULTILINE)
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LONE_SURROGATE = re.compile(rb"(\\\\)|\\(ud[89a-f]..)")
 
 
@@ -85,7 +85,7 @@ def read_run(
 
 def plain(text: str, root: Path) -> str:
     """Remove colour codes and the workspace's path from a text."""
-    return _COLOUR.sub("", text).replace(f"{root}/", "")
+    return uncoloured(text).replace(f"{root}/", "")
 
 
 def _innermost(running: Collection[str]) -> list[str]:

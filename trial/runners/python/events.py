@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...colour import uncoloured
 from ...inside.events import printable
 from ...process import Finished
 from ...runner import Ending, Result, Run, Trial
@@ -69,7 +70,7 @@ def _updated(result: Result, kind: str, details: list[object]) -> Result:
         case "took", [float(seconds)] if 0 < seconds < _LONGEST_TEST:
             return replace(result, seconds=result.seconds + seconds)
         case "failed", [str(message)] if result.outcome != "failed":
-            return replace(result, outcome="failed", message=message)
+            return replace(result, outcome="failed", message=uncoloured(message))
         case "skipped", [str(message)] if result.outcome != "failed":
             return replace(result, outcome="skipped", message=message)
         case "ran", [] if result.outcome == "missing":
