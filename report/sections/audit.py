@@ -152,8 +152,9 @@ def _headline_of_cells(audit: Audit) -> str:
         return "this is a library with no demo, so what it offers counts as public API"
     if not audit.cells:
         return "the library keeps no state, so the demo has nothing to copy"
-    used = sum(cell.verdict == "ND" for cell in audit.cells)
-    return f"the demo uses {used} of {total}, and no copy was found"
+    sure = [cell.certainty != "low" for cell in audit.cells if cell.verdict == "ND"]
+    perhaps = f", perhaps {sure.count(False)} more" * (not all(sure))
+    return f"the demo uses {sum(sure)} of {total}{perhaps}, and no copy was found"
 
 
 def _headline_of_an_application(

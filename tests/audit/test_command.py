@@ -160,3 +160,10 @@ def test_a_file_that_cannot_be_decoded_is_shown(root):
 def test_a_bare_counter_is_a_clone_only_under_the_same_name(audited, state, verdict):
     demo = f"{state} = 0\ndef issue():\n global {state}\n {state} += 1\n"
     assert verdicts(audited({"kit.py": COUNTER, "demo.py": demo})) == {"Tickets": verdict}
+
+
+def test_the_headline_tells_a_possible_use_from_a_sure_one(audited):
+    library = COUNTER + COUNTER.replace("Tickets", "Stamps").replace("draw", "press")
+    demo = f"import kit\n{HONEST}for thing in input():\n    thing.press()\n"
+    section = audited({"kit/__init__.py": library, "demo/main.py": demo})
+    assert "uses 1 of 2 subsystems, perhaps 1 more," in summarise(section).headline
