@@ -50,7 +50,8 @@ def why_no_change(root: Path) -> str:
             "There is no change to judge in this shallow clone. "
             "Run `git fetch --unshallow`, and name the commit before the work with --base."
         )
-    return "There is no change to judge. Name the commit before the work with --base."
+    names = " or ".join(ref.split("/", 2)[-1] for ref in _default_branches(root)) or "HEAD"
+    return f"There is no change to judge since {names}. Name the commit before it with --base."
 
 
 def _default_branches(root: Path) -> list[str]:

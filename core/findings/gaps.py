@@ -135,7 +135,7 @@ def _untested(
     lines: Untested, why: str, passing: Sequence[str], relevance: Relevance, replay: Replay
 ) -> Item:
     is_proven = relevance.certainty == "proven"
-    said = ["This change brings no test."]
+    said = ["This change brings no test. The suite was not run to its end, so it may also fail."]
     if is_proven:
         evidence = f": {why.removesuffix('.')}" if why else ""
         said = [f"No test fails without this change{evidence}."]

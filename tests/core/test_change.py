@@ -201,6 +201,12 @@ def test_on_the_default_branch_the_base_is_the_start_else_the_upstream_else_the_
     assert default_base(write(root, {"b": ""})) == pushed
 
 
+def test_with_no_change_the_reason_names_the_default_branches(root):
+    commit(root, {"a": "1"})
+    branch = git(root, "branch", "--show-current").strip()
+    assert f"since {branch} or origin/{branch}." in why_no_change(clone(root))
+
+
 def test_without_a_history_there_is_no_base_and_a_reason(root):
     for reason in ("not in a git repository", "no first commit"):
         assert default_base(root) is None
