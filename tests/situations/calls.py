@@ -168,7 +168,7 @@ class TestCases(unittest.TestCase):
     def test_subtests(self):
         for n in (0, 1, 8):
             with self.subTest(n=n):
-                n or self.skipTest("nothing to halve")
+                n or pytest.version_tuple < (9,) or self.skipTest("nothing to halve")
                 self.assertEqual(lib.half(n), n >> 1)
     @unittest.expectedFailure
     def test_known_bug(self):
