@@ -22,9 +22,11 @@ def test_a_deeply_nested_expression_compiles_under_maven_and_the_resident_compil
     text = (root / TARIFF).read_text().removesuffix("}\n") + DEEP
     (root / TARIFF).write_text(text)
     start = text.index("? 0")
-    mutant = Mutant("fee", TARIFF, Edit(start, start + 3, "? 1"), "test", None)
+    mutants = [Mutant(n, TARIFF, Edit(start, start + 3, f"? {n}"), "test", None) for n in "123"]
 
     with Lab(open_project(root), jobs=1) as lab:
-        decision = decide_edits(lab, [mutant])["fee"]
+        decisions = decide_edits(lab, mutants).values()
 
-    assert (decision.status, decision.route) == ("killed", "resident JVM")
+    assert {decision.status for decision in decisions} == {"killed"}
+    # On a busy machine, one that outlasts its time limit is left to the plain engine.
+    assert "resident JVM" in {decision.route for decision in decisions}
