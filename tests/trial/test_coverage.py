@@ -220,6 +220,17 @@ def test_after_an_edit_only_the_tests_that_it_can_affect_run_again(after):
     assert after(recording="fresh")[1] == every
 
 
+def test_a_module_that_a_test_writes_and_imports_does_not_void_the_record(after):
+    writing = """
+def test_plugin(tmp_path, monkeypatch):
+    (tmp_path / "plugin.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+    import plugin
+"""
+    assert "plugin" in after("test_c.py", "", writing)[1]
+    assert after()[1] == set()
+
+
 def test_a_record_serves_another_shell_unless_the_project_names_what_differs(after, monkeypatch):
     every = after("data.txt", "", '"SHOP_RATE"')[1]
     monkeypatch.setenv("HOOK_SESSION", "7")

@@ -191,4 +191,8 @@ class _ProbingRunner:
         finally:
             workspace.trace = None
         self.trace = read_trace(folder, workspace.root, self._probes, run.results)
+        # What the run wrote itself is no input to it.
+        self.trace.inputs -= {
+            p for p in self.trace.inputs if p.startswith(f"{workspace.temporary}/")
+        }
         return run
