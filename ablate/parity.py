@@ -10,7 +10,7 @@ import msgspec
 from ..core.errors import NotEvaluated
 from ..core.project import Project
 from ..project.testfiles import tests_of
-from ..trial.baseline import last_words, some_of
+from ..trial.baseline import NoTests, last_words, some_of
 from ..trial.lab import Lab
 from ..trial.runner import Run
 from ..trial.runners.node.launch import command_for
@@ -77,7 +77,7 @@ def _parity(lab: Lab, files: Collection[str] | None) -> Parity:
         raise NotEvaluated(
             f"With no edit, every parity test fails, {red[0]} with: {last_words(first)} Fix that."
         )
-    raise NotEvaluated(
+    raise (NoTests if driving else NotEvaluated)(
         f"{lab.runner.name} ran no test of {some_of(files or ['the project'])}. Give a command "
         "that runs those tests with --test, or name their files in the 'parity' setting."
     )

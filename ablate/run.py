@@ -12,7 +12,7 @@ from ..core.model.ablation import Ablation
 from ..core.model.audit import Audit, Cell, Place
 from ..core.progress import Progress, silent
 from ..core.project import Project
-from ..trial.baseline import some_of
+from ..trial.baseline import NoTests, some_of
 from ..trial.lab import Lab
 from .cells import Experiment, undecided
 from .parity import Parity, parity_in
@@ -21,6 +21,7 @@ from .targets import Target, subsystem_names, target_of, targets_for
 FEW_PARITY_TESTS = 50
 
 _NO_FUNCTIONS = "The library has no function that owns this state."
+_NONE_RUNS = "No test of {} runs here, and no other file drives the demo."
 _ONLY_EDITED = "The change only edits subsystems that are in use. `ablate` empties them."
 
 
@@ -59,6 +60,8 @@ def ablate(
             experiment.share(target_of(lab.project, examination.demo_owners)) if is_whole else None
         )
     except NotEvaluated as error:
+        if isinstance(error, NoTests) and files and lab.project.settings.parity is None:
+            return Ablation.not_evaluated(_NONE_RUNS.format(some_of(files)), applies=False)
         return Ablation.not_evaluated(str(error))
     cells = (
         experiment.cells.get(target.name) or undecided(target, target.problem or _NO_FUNCTIONS)

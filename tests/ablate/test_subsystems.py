@@ -234,6 +234,16 @@ def test_parity_files_that_the_command_leaves_out_are_named(root):
     assert "No test of e2e/test_more.py ran." in ran.out
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_parity_tests_that_are_all_skipped_are_an_error_only_if_the_user_named_them(root, named):
+    skipped = "import pytest, demo.app\n@pytest.mark.skip\ndef test_app():\n    demo.app.run([])\n"
+    files = {path: text for path, text in DELIVERY.items() if not path.startswith("parity/")}
+    files["deadload.toml"] = 'parity = ["parity/**"]' * named + files["deadload.toml"]
+    with Lab(open_project(write(root, {**files, "parity/test_app.py": skipped}))) as lab:
+        section = run.ablate(lab)
+    assert (section.state, section.applies) == ("not_evaluated", named)
+
+
 def test_with_no_demo_it_says_what_to_do(root):
     write(root, {"kit/__init__.py": TALLY, "tests/test_a.py": "import kit"})
     ran = deadload("ablate", root)
