@@ -35,7 +35,7 @@ def judge(suite: SuiteComparison, progress: Progress) -> Relevance:
             decisions[test] = TestVerdict("flaky", "With the change it passes only at times.")
         elif test in excuses:
             decisions[test] = TestVerdict("not_evaluated", excuses[test])
-        elif why := suite.skipped_with_most(test):
+        elif why := suite.excuse_for_skip(test):
             decisions[test] = TestVerdict("not_evaluated", why)
         elif results[test].outcome == "skipped":
             decisions[test] = TestVerdict("skipped", results[test].message)

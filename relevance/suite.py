@@ -69,12 +69,23 @@ class SuiteComparison:
             return f"Other tests fail in the same way at the base: {gist(message)}"
         return lacking(self.sides.project, message)
 
-    def skipped_with_most(self, test: str) -> str | None:
-        """Say so if a test is skipped for the same reason as most old tests, as by an option."""
-        result = self.lab.baseline.results[test]
-        if result.outcome != "skipped" or result.message != self._reason_of_most_skips:
+    def excuse_for_skip(self, test: str) -> str | None:
+        """Say so if a test is skipped with most old tests, or with all those of its own group."""
+        results = self.lab.baseline.results
+        if results[test].outcome != "skipped":
             return None
-        return f"The test command skips most tests, so give another with --test: {result.message}"
+        why = results[test].message
+        if why == self._reason_of_most_skips:
+            return f"The test command skips most tests, so give another with --test: {why}"
+        old = (t for t in results if t not in self.brought and self._group(t) == self._group(test))
+        if {(results[t].outcome, results[t].message) for t in old} == {("skipped", why)}:
+            return f"The old tests beside it are skipped here too: {why}"
+        return None
+
+    def _group(self, test: str) -> tuple[str, ...]:
+        """The file and the classes or suites around a test, where the change edited that file."""
+        case = self.case_of(test)
+        return (case.source.path, *case.suite) if case else (test,)
 
     @cached_property
     def _reason_of_most_skips(self) -> str | None:

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..core.project import Project
 from ..project.testfiles import may_hold_tests
 from .baseline import last_words
 from .lab import Lab
+from .limits import Limits
 from .runner import Run, Trial
 
 Files = dict[str, bytes | None]
@@ -29,23 +30,36 @@ def observe(lab: Lab, files: Files, tests: Collection[str], whole: bool) -> dict
     """Run the tests with these edits. With `whole`, the rest of the suite runs too."""
     found: dict[str, Observed] = {}
     waiting = list(tests)
+    usual = lab.baseline.seconds_by_test
     for _ in range(_RESTARTS):
         if not waiting:
             break
-        run = lab.run(Trial(files, None if whole and not found else waiting))
+        run = lab.run(Trial(files, None if whole and not found else waiting, usual_seconds=usual))
         found |= {test: _seen(lab, run, test) for test in waiting}
         waiting = [test for test in waiting if found[test].outcome == "absent"]
         if run.ending in ("finished", "broken") or not waiting:
             break
         # One test ended the run, most likely the first with no outcome. Run it alone to be sure.
         suspect = waiting.pop(0)
-        if len(found) > 1 or whole:
-            run = lab.run(Trial(files, [suspect]))
+        is_late = run.ending == "timeout"
+        if is_late or len(found) > 1 or whole:
+            limits = _limits_alone(lab, suspect) if is_late and suspect in run.running else None
+            run = lab.run(Trial(files, [suspect]), limits)
+        if is_late and run.ending != "timeout":
+            usual = {}  # It may have been slow for a setup that another test had paid for.
         found[suspect] = _seen(lab, run, suspect)
         if found[suspect].outcome == "absent" and run.ending not in ("finished", "broken"):
             message = _ENDINGS.get(run.ending) or f"The run crashed: {last_words(run.output)}"
             found[suspect] = Observed("failed", message)
     return found
+
+
+def _limits_alone(lab: Lab, test: str) -> Limits:
+    """One test need not get the time of the whole suite, if a control run shows what it takes."""
+    control = lab.run(Trial(tests=[test]))
+    if test not in control.tests("passed"):
+        return lab.limits
+    return replace(Limits.over(control.usage, 0), memory=lab.limits.memory)
 
 
 def load_error(project: Project, run: Run, file: str | None) -> str | None:

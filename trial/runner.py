@@ -77,6 +77,10 @@ class Run:
         return [test for test, result in self.results.items() if result.outcome == outcome]
 
     @property
+    def seconds_by_test(self) -> dict[str, float]:
+        return {test: result.seconds for test, result in self.results.items()}
+
+    @property
     def failing_files(self) -> set[str]:
         """The files in which a test failed, or that did not load."""
         return {*(self.results[test].file or "" for test in self.tests("failed")), *self.errors}

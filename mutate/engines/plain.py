@@ -106,8 +106,7 @@ class PlainEngine:
         while True:
             trial = Trial.of(edited, tests=tests, fail_fast=not (self._exhaustive or tolerated))
             if tests is None:  # In a part of the suite, a test may have set-up to do for others.
-                usual = {name: test.seconds for name, test in self._lab.baseline.results.items()}
-                trial = replace(trial, usual_seconds=usual)
+                trial = replace(trial, usual_seconds=self._lab.baseline.seconds_by_test)
             run = self._run(trial)
             failed = [test for test in run.tests("failed") if test not in tolerated]
             if not failed or run.ending == "broken":

@@ -4,6 +4,8 @@ import pytest
 
 from deadload.core.project import open_project
 from deadload.relevance.causes import lacking
+from deadload.trial.lab import Lab
+from deadload.trial.observe import observe
 from harness import commit, deadload, write
 
 SHOP = "def total(prices):\n    return sum(prices)\n"
@@ -121,3 +123,30 @@ def test_a_failure_for_want_of_a_service_key_or_program(root, monkeypatch, messa
     advice = lacking(project, message)
 
     assert named in advice if named else advice is None
+
+
+@pytest.mark.parametrize(("is_old", "verdict"), [(True, "not_evaluated"), (False, "skipped")])
+def test_a_new_test_is_excused_only_by_a_skip_that_its_old_neighbours_share(root, is_old, verdict):
+    skip = "@pytest.mark.skipif(True, reason='needs a GPU')\n"
+    old = "import pytest\n" + OLD.format("a") + OLD.format("b") + skip * is_old
+    old += "class TestFloor:\n    def test_zero(self):\n        assert total([]) == 0\n"
+    new = f"    {skip}    def test_floor(self):\n        assert total([-5, 2]) == 0\n"
+    commit(root, {"shop.py": SHOP, "test_shop.py": old})
+    _, relevance = judge(write(root, {"shop.py": FIXED, "test_shop.py": old + new}))
+    assert [test["verdict"] for test in relevance["tests"]] == [verdict]
+    assert bool(relevance["untested"]) is not is_old
+
+
+def test_a_setup_that_another_test_had_paid_for_is_no_hang(root):
+    tests = """
+        import time, pytest
+        @pytest.fixture(scope="session")
+        def slow():
+            while time.process_time() < 3:
+                sum(range(9999))
+        def test_first(slow): ...
+        def test_second(slow): ...
+    """
+    with Lab(open_project(write(root, {"test_shop.py": tests})), jobs=1) as lab:
+        seen = observe(lab, {}, ["test_shop.py::test_second"], whole=False)
+    assert [one.outcome for one in seen.values()] == ["passed"]

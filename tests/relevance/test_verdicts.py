@@ -1,7 +1,6 @@
 """From what a runner reports in each tree to a verdict. tests/change has the real runners."""
 
 from itertools import cycle
-from types import SimpleNamespace
 
 import pytest
 
@@ -35,7 +34,7 @@ class Reports:
     stubs, and that with moved files empty; the last holds for the rest. A list takes turns."""
 
     def __init__(self, sides, reports):
-        self.baseline = SimpleNamespace(results={t: Result("passed", file=t) for t in reports})
+        self.baseline = Run("finished", {t: Result("passed", file=t) for t in reports}, None)
         stubbed = (sides.base_with_stubs(follow)[0] for follow in (True, False))
         self._trees = [sides.base_with_tests(), *stubbed]
         self._reports = {
