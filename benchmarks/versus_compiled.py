@@ -124,6 +124,8 @@ class Jar:
 
 SUBJECTS: dict[str, Crate | Jar] = {
     "semver": Crate("semver", "1.0.26", "src/eval.rs"),
+    "strsim": Crate("strsim", "0.11.1", "src/lib.rs"),
+    "humantime": Crate("humantime", "2.1.0", "src/duration.rs"),
     "commons-cli": Jar(
         "commons-cli:commons-cli:1.5.0",
         "org.apache.commons.cli.DefaultParser",
@@ -142,6 +144,13 @@ SUBJECTS: dict[str, Crate | Jar] = {
         "org.apache.commons.codec.language.Metaphone",
         (JUNIT4,),
         ("org/apache/commons/codec/language/*.java", "org/apache/commons/codec/StringEnc*.java"),
+    ),
+    "commons-net": Jar(
+        "commons-net:commons-net:3.9.0",
+        "org.apache.commons.net.util.SubnetUtils",
+        (JUNIT5, JUNIT4, "org.junit.vintage:junit-vintage-engine:5.10.2"),
+        ("org/apache/commons/net/SubnetUtilsTest.java",),
+        encoding="ISO-8859-1",
     ),
 }
 

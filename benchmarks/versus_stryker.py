@@ -68,6 +68,7 @@ SUBJECTS = {
         ("src/v4/**/*.test.ts", "src/v3/tests/[g-z]*.test.ts"),  # These keep the benchmark short.
         ("zod/v3", "src/v3"),
     ),
+    "form-core": Subject("@tanstack/form-core", "0.19.0", ("src/FieldApi.ts",), ()),
 }
 
 
