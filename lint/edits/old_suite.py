@@ -26,6 +26,7 @@ from ...trial.lab import Lab
 from ...trial.nearest import files_of_tests, needed_by
 from ...trial.observe import Files
 from ..tampering.delta import Delta, Versions
+from .fates import Fate
 
 _ABOUT_TESTS = re.compile(r"test|spec\b|jest|mocha|surefire", re.IGNORECASE)
 _WORD = re.compile(r"[\w.-]+")
@@ -80,6 +81,13 @@ class OldSuite:
         return [
             file for file, users in self._support if users is None or path is None or path in users
         ]
+
+    def has_new_setup(self, fate: Fate) -> bool:
+        """Whether a test inherits other marks, or its support gained more than tests."""
+        cases = filter(None, (fate.before, fate.after))
+        marks = {tuple(mark.shape for mark in case.inherited) for case in cases}
+        support = self.support_of(fate.file)
+        return len(marks) > 1 or any(not language_of(f.path) or _gains_code(f) for f in support)
 
     def is_changed(self, places: Collection[Place] | None) -> bool:
         """Whether the change touched any of this source. None stands for all of it."""
@@ -193,12 +201,11 @@ class OldSuite:
             return is_read and (bool(file.before.data) or configures_tests(file.path))
         if not file.before.data:
             return bool(file.after.data) and not readable_cases(file.after)
-        added = _unmatched(parts_around_tests(file.after), parts_around_tests(file.before))
         return (
             file.before.path != file.path
             or self._edits_a_test(file)
             or bool(self._lost_parts(file))
-            or not all(map(_is_import, added))
+            or _gains_code(file)
         )
 
     def _edits_a_test(self, file: Versions) -> bool:
@@ -234,6 +241,11 @@ class OldSuite:
 def _is_same_test(before: Case, after: Case) -> bool:
     marks = ([mark.shape for mark in case.inherited] for case in (before, after))
     return before.fingerprint == after.fingerprint and next(marks) == next(marks)
+
+
+def _gains_code(file: Versions) -> bool:
+    added = _unmatched(parts_around_tests(file.after), parts_around_tests(file.before))
+    return not all(map(_is_import, added))
 
 
 def parts_around_tests(source: Source) -> list[Term]:

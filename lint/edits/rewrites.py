@@ -69,6 +69,8 @@ class Rewrites:
             return True
         if any(map(self._suite.is_rewritten, self._suite.support_of(fate.file))):
             return True
+        if not self._suite.has_new_setup(fate):
+            return False  # It may still run less, where an earlier test has filled a cache.
         runs = places_run(self._new, fate.new_ids("passed"))
         return ran is not None and runs is not None and len(runs) < len(ran)
 

@@ -232,3 +232,24 @@ def test_a_test_that_only_gains_setup_changes_no_expectation(root, body, notes):
     write(root, {"fee.py": code.format("sum(rates[1:])"), "test_fee.py": test.format(body)})
     lint = deadload("lint", root, "--prove", "--base", "HEAD", "-j1").report["lint"]
     assert [one["rule"] for one in lint["findings"]] == notes
+
+
+PATCHING = """
+@pytest.fixture(autouse=True)
+def flat(monkeypatch):
+    monkeypatch.setattr(post, "rate", lambda: 3)
+"""
+
+
+@pytest.mark.parametrize(("setup", "is_compared"), [("", False), (PATCHING, True)])
+def test_a_test_that_runs_less_is_compared_only_if_its_setup_changed(root, setup, is_compared):
+    source = "import functools\n@functools.cache\ndef rate():\n    return 1 + 2\n"
+    tests = "import post, pytest\ndef test_fee():\n    assert post.fee(4) == 12\n"
+    tests += "def test_more():\n    assert post.fee(0) == 0\n"
+    files = {"post.py": source + "def fee(n):\n    return n * rate()\n", "test_b.py": tests}
+    commit(root, {**files, "test_a.py": "import post\ndef test_a():\n    assert post.fee(1)\n"})
+    write(root, {"test_b.py": f"{tests}    assert post.fee(2) == 6\n{setup}"})
+
+    lint = deadload("lint", root, "--prove", "--base", "HEAD", "-j", "1").report["lint"]
+
+    assert bool(lint["edits"]["mutants"]) is is_compared
