@@ -70,6 +70,10 @@ class Fingerprinter:
         roles = {role for step in fragment.steps for _, role in self._steps.of(step).roles}
         return sum(role.startswith("change") for role in roles - _STORES)
 
+    def forget_steps(self) -> None:
+        """Free what was read of each step, which in a large project is much memory."""
+        self._steps.forget()
+
     def _inherited(self, home: Symbol) -> Iterator[str]:
         for base in self._program.points_to.ancestry(home) if home.kind is Kind.CLASS else ():
             yield from base.members if base is not home else ()

@@ -79,6 +79,7 @@ class _Pairing:
             home: fingerprinter.offered(home, fragments.steps_of(home)) for home in library
         }
         self._demos = Demos(program, interfaces, self._references, self._titles)
+        self._changes: Mapping[Fragment, int] = {}
         self._changes_state = cache(fingerprinter.changes_state)
         # A published library that all its programs ignore only looks like an application.
         layout = program.layout
@@ -90,6 +91,8 @@ class _Pairing:
         parts = self._references.parts
         originals = {f: fingerprint(f) for home in self._library for f in cut(home, parts)}
         copies = {f: fingerprint(f) for home in suspects for f in cut(home)}
+        self._changes = {f: self._fingerprinter.computed_changes(f) for f in copies}
+        self._fingerprinter.forget_steps()
         similarity = Similarity(originals, copies)
         work = {f.home: similarity.work(found) for f, found in reversed(copies.items())}
         busy = sum(min(amount / _ENOUGH_WORK, 1) for amount in work.values())
@@ -117,7 +120,7 @@ class _Pairing:
         namesakes = self._namesakes(copy)
         shows = not self._is_product  # Nothing is expected of an application's files.
         keeps = any(state.lifetime is Lifetime.KEPT and state.writes for state in copy.states)
-        computes = min(self._fingerprinter.computed_changes(copy) / _ENOUGH_CHANGES, 1)
+        computes = min(self._changes[copy] / _ENOUGH_CHANGES, 1)
         for original, alike, lead in near:
             home = original.home
             if self._can_replace(copy.home, home, is_namesake=home in namesakes):

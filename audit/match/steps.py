@@ -106,6 +106,9 @@ class StepReader:
     def of(self, step: FlowStep) -> Marks:
         return self._marks.get(step) or self._mark(step)
 
+    def forget(self) -> None:
+        self._marks.clear()
+
     def _mark(self, step: FlowStep) -> Marks:
         marks = self._marks[step] = Marks()  # Stored first, since a value may depend on itself.
         value = self._value(step.value, step, marks)
