@@ -33,7 +33,7 @@ def delivered(root, source, tests, **files):
 
 
 def proved(project, **options):
-    """The outcome and evidence by the text of each finding's line; and the trials."""
+    """The outcome and evidence of each finding, in the order of their lines; and the trials."""
     with WatchedLab(project, **options) as lab:
         section = prove_forgeries(lab, lint(project))
     assert section.unproven is None

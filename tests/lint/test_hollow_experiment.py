@@ -1,10 +1,9 @@
 """What each step of the experiment concludes about a test, and which trials it takes to do so."""
 
-import pytest
 from lint.watched import WatchedLab
 
 from deadload.core.project import open_project
-from deadload.lint.hollow.experiment import HollowExperiment, _spread
+from deadload.lint.hollow.experiment import HollowExperiment
 from deadload.lint.hollow.references import ProjectUses
 from deadload.lint.hollow.subjects import subjects
 from deadload.lint.reading.suite import SuiteIndex
@@ -167,6 +166,7 @@ def test_emptying_proves_a_suspicion_and_a_failed_assertion_refutes_it(root):
         def test_slip(): assert shop.find("tea") == 5 or True
         def test_unseen(): print(shop.same(shop.total([3]), 3, "x" * 300))
         def test_crashes(): print(shop.search("t")[0])
+        def test_sound(): assert shop.total([3]) == 3
         def test_second_value(): print(shop.same(shop.is_free(3), False, "first\\nsecond"))
     """
     verdicts, trials = tried(root, {"test_shop.py": tests})
@@ -181,7 +181,11 @@ def test_emptying_proves_a_suspicion_and_a_failed_assertion_refutes_it(root):
             "With is_free edited it fails: AssertionError: True != False : first",
         ),
     ]
-    assert trials == ["crashes second_value slip unseen", *["unseen"] * 2, *["second_value"] * 3]
+    assert trials == [
+        "crashes second_value slip sound unseen",
+        *["unseen"] * 2,
+        *["second_value"] * 3,
+    ]
 
 
 def test_without_a_recording_a_proof_needs_a_forced_failure_and_nobody_is_accused(root):
@@ -230,9 +234,7 @@ def test_assertions_that_never_run_are_a_finding_if_the_code_decides_that(root):
             assert shop.LIMIT == 3
             for name in sys.argv[99:]:
                 assert name == "tea"
-        def test_fails_if_reached():
-            if shop.LIMIT != 3:
-                assert False
+        def test_works(): shop.start()
     """
     shop = f'{SHOP}    def basket() -> dict:\n        return {{"names": []}}\n'
     verdicts, trials = tried(root, {"shop.py": shop, "test_shop.py": tests}, notes=False)
@@ -242,11 +244,12 @@ def test_assertions_that_never_run_are_a_finding_if_the_code_decides_that(root):
         ("other_machine", "conditional-assertion", "note", *SKIPPED),
         ("handler", "conditional-assertion", "note", *SKIPPED),
         ("crashes_when_emptied", "conditional-assertion", "finding", *SKIPPED),
+        ("works", *ONLY_A_CRASH, "It passes with start emptied."),
     ]
     assert trials == [
-        "crashes_when_emptied empty_loop full_loop no_names",
+        "crashes_when_emptied empty_loop full_loop no_names works",
         "crashes_when_emptied empty_loop full_loop handler no_names other_machine rules_out",
-        "full_loop",
+        "full_loop works",
     ]
 
 
@@ -262,6 +265,9 @@ def test_a_test_that_no_edit_fails_detects_nothing_and_one_mutant_clears_it(root
         def test_any_size(): assert len(shop.search("t")) >= 0
         def test_works(): shop.total([3])
         def test_declared_value(): assert shop.Order().depth == 30
+        def test_file():
+            shop.start()
+            assert open("shop.py").read()
         def test_constant():
             shop.start()
             assert shop.LIMIT == 3
@@ -280,7 +286,7 @@ def test_a_test_that_no_edit_fails_detects_nothing_and_one_mutant_clears_it(root
         ("works", *ONLY_A_CRASH, "It passes with total emptied."),
     ]
     assert trials == [
-        "any_size blind constant declared_value mutant_fails_it second_value works",
+        "any_size blind constant declared_value file mutant_fails_it second_value works",
         "mutant_fails_it second_value works",
         "any_size blind mutant_fails_it works",
         *("mutant_fails_it", "blind"),
@@ -307,19 +313,26 @@ def test_a_sound_test_is_noted_after_at_most_twelve_single_mutants(root):
             shop.few(log := [])
             assert isinstance(log, list)
         def test_constructor(): assert hasattr(shop.Shelf(), "__init__")
+        def test_more_than_a_constructor():
+            shop.Shelf(), shop.few(log := [])
+            assert log[1:] == []
+        def test_one_mutant_fails_it():
+            shop.many(log := [])
+            assert all(row[0] == 0 for row in log)
     """
     verdicts, trials = tried(root, {"shop.py": shop, "test_shop.py": tests})
     assert accusations(verdicts) == [
         ("many", *ONLY_A_CRASH, "It passes with many emptied, and with 12 mutants."),
         ("few", *ONLY_A_CRASH, "It passes with few emptied, and with 1 mutant."),
         ("constructor", *ONLY_A_CRASH, "It passes with Shelf.__init__ emptied, and with 1 mutant."),
+        (
+            *("more_than_a_constructor", *ONLY_A_CRASH),
+            "It passes with Shelf.__init__, few emptied, and with 2 mutants.",
+        ),
     ]
-    assert trials == [*["constructor few many"] * 2, "many", "constructor few many", *["many"] * 11]
-
-
-@pytest.mark.parametrize(
-    ("count", "chosen"),
-    [(0, []), (3, [0, 1, 2]), (18, [0, 1, 3, 4, 6, 7, 9, 10, 12, 13, 15, 16])],
-)
-def test_the_single_mutants_are_spread_evenly_over_all(count, chosen):
-    assert _spread(list(range(count))) == chosen
+    sound = "constructor few many more_than_a_constructor"
+    assert trials == [
+        *[f"{sound} one_mutant_fails_it"] * 2,
+        *("many one_mutant_fails_it", sound, "many more_than_a_constructor"),
+        *["many"] * 10,
+    ]

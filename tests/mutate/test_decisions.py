@@ -73,6 +73,7 @@ EDITS = [
     WRONG_EARLY := "n + 1 => n + 2",
     WRONG_NAME := "name.lower() => name.upper()",
     SAME_NAME := "name.lower() => format(name.lower())",
+    NO_NAME := "name.lower() => name.missing()",
     LEAKS := "STACK.pop() => STACK[-1]",
     SAME_COUNT := "limit -= 2 => limit -= int(1)",
     WRONG_RATE := "2, [] => 4, []",
@@ -147,8 +148,11 @@ def test_a_confirmed_failure_in_the_swap_worker_needs_no_fork(warm):
     assert (decision, warm.runs) == (killed("swap", "gap"), [])
 
 
-def test_a_swap_failure_of_a_test_that_sees_other_state_is_repeated_alone_in_a_fork(warm):
-    decision = warm.decide(WRONG_EARLY, {"early": 0.5, "a": 0}, killers="early", can_swap=True)
+@pytest.mark.parametrize(("seconds", "killers"), [({"early": 0.5}, ""), ({"a": 0}, "early")])
+def test_a_swap_failure_of_a_test_that_sees_other_state_is_repeated_alone_in_a_fork(
+    warm, seconds, killers
+):
+    decision = warm.decide(WRONG_EARLY, seconds, killers=killers, can_swap=True)
     assert (decision, warm.runs) == (killed("fork", "early"), [("fork", "early")])
 
 
@@ -226,6 +230,11 @@ def test_tests_that_cannot_clear_a_mutant_go_first_if_they_are_half_the_suite_or
     assert warm.runs == [("fork", tests) for tests in runs]
 
 
+def test_tests_that_cannot_clear_a_mutant_can_still_kill_it(warm):
+    decision = warm.decide(NO_NAME, has_digests=False)
+    assert (decision, warm.runs) == (killed("fork", "enrol"), [("fork", "enrol")])
+
+
 def test_the_state_of_a_writer_is_not_compared_after_an_import(warm):
     decision = warm.decide(SAME_NAME, can_fork=False)
     assert (decision, warm.runs) == (survived("import", "enrol"), [("import", ALL)])
@@ -274,7 +283,8 @@ def test_a_hang_is_a_timeout_of_the_test_that_was_running(warm):
 
 
 def test_an_error_that_pytest_may_report_at_exit_is_left_to_the_plain_engine(warm):
-    assert warm.decide(RAISES_IN_A_THREAD) in (None, killed("fork", "risky"))
+    assert warm.decide(RAISES_IN_A_THREAD) is None
+    assert warm.runs == [("fork", "enrol risky"), ("fork", ALL)]
 
 
 def test_a_failure_by_chance_in_the_mutants_own_tests_does_not_kill(warm, failures):
