@@ -14,6 +14,7 @@ from .outlines import Definition
 from .wiring import Wiring, wiring_at_base, wiring_of
 
 _NO_PARAMETERS = re.compile(r"[^(]*\(\s*\)")
+_START_OF_BODY = re.compile(r":\s|\{")
 _RESULT = re.compile(r"\b(?:return|yield) +\S")
 _EMPTIES = re.compile(
     r"^\s*(?:[\w.]+[._]clear\(\)|[\w.]+ = (?:None|null|nil|undefined|[Ff]alse|0|\{\}|\[\]));?\s*$",
@@ -28,8 +29,8 @@ def unwired_code(project: Project) -> tuple[Unwired, ...]:
     for one in wiring.unwired():
         *_, outermost = (outer for outer in one.lineage() if outer not in wiring.wired)
         inside[outermost].append(one)
-    # A module of types, constants or re-exports has nothing to call.
-    parts = [one for one, own in inside.items() if len(own) > 1 or one.parent or "(" in one.code]
+    # A module of constants or re-exports does not join the cluster of its users.
+    parts = [one for one, own in inside.items() if len(own) > 1 or one.parent or _has_code(one)]
     parts = [one for one in parts if not (one in wiring.tested and _only_resets(one))]
     causes = _causes(project, change, parts) if change and parts else {}
     uses: Graph = nx.DiGraph()
@@ -45,6 +46,8 @@ def unwired_code(project: Project) -> tuple[Unwired, ...]:
         # A router and its routes use each other, and it is the router that has to be included.
         found.sort(key=lambda one: one.kind != "router")
         every = [one for part in found for one in inside[part]]
+        if not any(map(_has_code, every)):
+            continue
         items.append(
             Unwired(
                 parts=tuple(map(_part, found)),
@@ -56,6 +59,13 @@ def unwired_code(project: Project) -> tuple[Unwired, ...]:
     return tuple(
         sorted(items, key=lambda i: (not i.cause, -i.size(), i.parts[0].file, i.parts[0].line))
     )
+
+
+def _has_code(one: Definition) -> bool:
+    """A class or a module may only declare, and then there is nothing in it to call."""
+    if one.kind == "class":
+        return "(" in _START_OF_BODY.split(one.code, maxsplit=1)[-1]
+    return one.kind != "module" or "(" in one.code
 
 
 def _only_resets(one: Definition) -> bool:

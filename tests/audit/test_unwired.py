@@ -294,3 +294,19 @@ def test_a_run_withdraws_what_has_a_real_caller_and_names_the_tests_of_the_rest(
     assert [(one["parts"][0]["name"], one["run_by"]) for one in section["unwired"]] == [
         ("Jobs.purge", ["test_jobs.py::test_purge"])
     ]
+
+
+@pytest.mark.parametrize(
+    ("added", "causes"),
+    [
+        ("class Row(TypedDict):\n    size: int\n", []),
+        ("class Row:\n    size = Column(int)\n", ["added"]),
+        ("class Row:\n    def size(self): ...\n", ["added"]),
+        ("class Row(TypedDict):\n    size: int\ndef load() -> Row: ...\n", ["added"]),
+    ],
+)
+def test_a_type_that_has_no_code_is_reported_only_with_its_users(tmp_path, added, causes):
+    main = "def main():\n    print(1)\nif __name__ == '__main__':\n    main()\n"
+    commit(tmp_path, {"jobs.py": "", "main.py": f"import jobs\n{main}"})
+    write(tmp_path, {"jobs.py": added})
+    assert [item.cause for item in audit(open_project(tmp_path, base="HEAD")).unwired] == causes
