@@ -64,3 +64,13 @@ def test_any_small_state_is_a_copy_of_what_the_change_took_out_but_not_of_a_mere
     assert odds(**SMALL_STATE, removed=1) > 0
     assert odds(**SMALL_STATE, titled=1, unshown=1) < 0
     assert odds(**SMALL_STATE, titled=1, bare=0.75) > 0
+
+
+def test_the_same_work_and_outside_names_are_a_copy_even_in_a_demo_that_reaches_the_original():
+    assert odds(**SAME_OPERATIONS, reached=1, platform=1) > 0
+    assert odds(**SAME_OPERATIONS, reached=1, platform=0.25) < 0
+
+
+def test_a_name_needs_some_likeness_behind_it():
+    assert odds(**SMALL_STATE, namesake=1, operations=1) > 0
+    assert odds(**SMALL_STATE, namesake=0.75, operations=0.75) < 0

@@ -283,3 +283,20 @@ def test_a_very_long_chain_is_cut_off_and_the_next_step_is_still_read(read):
     assert {"+", "-"} <= shape
     assert "*" not in shape
     assert "*" in read(f"go(a * b{' + a' * 30});").shape
+
+
+def test_the_depth_of_a_chain_does_not_depend_on_what_was_read_before_it(read):
+    assert "*" not in read(f"go({'a, ' * 60}); go(a * b{' + a' * 60});").shape
+
+
+@pytest.mark.parametrize("value", ["outside", "undeclared", "Motor"])
+def test_a_name_with_no_known_value_is_no_constant(read, value):
+    assert read(f"return {value} + b;").shape == {"+"}
+
+
+def test_calling_a_signal_reads_its_state(read_file):
+    text = """
+        import { signal } from '@angular/core';
+        export class Box { n = signal(0); f(a) { this.n.set(this.n() * a); } }
+    """
+    assert read_file("lib/a.ts", text).roles == {"n: change *", "n: read *"}
