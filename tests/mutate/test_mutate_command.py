@@ -188,3 +188,16 @@ def test_advice_on_a_long_expression_shows_the_part_that_changes(root):
     assert [gap["advice"] for gap in section["mutation"]["gaps"]] == [
         "no test tells `...s if tries else 0` from `...s if tries else 1`"
     ]
+
+
+def test_the_matrix_has_a_killer_that_only_sees_the_state_that_a_failed_test_left(root):
+    files = {
+        "lib.py": "STACK = []\ndef render(t):\n    STACK.append(t)\n    return STACK.pop()\n",
+        "test_lib.py": "import lib\ndef test_render():\n    assert lib.render('a') == 'a'\n"
+        "def test_state():\n    assert not lib.STACK\n",
+    }
+    mutants = deadload("mutate", write(root, files), "--matrix", "-j1").report["mutation"][
+        "mutants"
+    ]
+    (unpopped,) = (one for one in mutants if one["operator"] == "return-value")
+    assert unpopped["killers"] == ["test_lib.py::test_render", "test_lib.py::test_state"]

@@ -139,7 +139,9 @@ class OrderedRunner:
         if self.limits.excess(Usage(memory=reply.peak_memory)):
             return OrderedOutcome("memory", tuple(reply.failed))
         if reply.failed:
-            return OrderedOutcome("failed", tuple(reply.failed), reply.failed_again)
+            return OrderedOutcome(
+                "failed", tuple(reply.failed), reply.failed_again, reply.state_changed
+            )
         if reply.inconclusive:
             return OrderedOutcome("inconclusive")
         return OrderedOutcome("passed", state_changed=reply.state_changed)
