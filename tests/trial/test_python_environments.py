@@ -85,6 +85,25 @@ def test_a_sitecustomize_at_the_root_loads_only_as_under_the_plain_command(root,
         assert lab.baseline.tests(outcome) == ["test_it.py::test_it"]
 
 
+def test_each_sitecustomize_runs_once_where_one_passes_on_to_the_next(root):
+    """Tracing agents install such a module, and the next one that it finds is deadload's."""
+    note = "import os\nos.environ['RAN'] = os.environ.get('RAN', '') + '{}'\n"
+    passes_on = (
+        "import importlib.machinery, importlib.util, sys\n"
+        "others = [p for p in sys.path if p != os.path.dirname(__file__)]\n"
+        "spec = importlib.machinery.PathFinder.find_spec('sitecustomize', others)\n"
+        "spec.loader.exec_module(importlib.util.module_from_spec(spec))\n"
+    )
+    files = {
+        "agent/sitecustomize.py": note.format("a") + passes_on,
+        "local/sitecustomize.py": note.format("b"),
+        "test_it.py": "import os\ndef test_it():\n    assert os.environ['RAN'] == 'ab'",
+    }
+    project = open_project(write(root, files), test="PYTHONPATH=agent:local pytest")
+    with Lab(project, jobs=1) as lab:
+        assert lab.baseline.tests("passed") == ["test_it.py::test_it"]
+
+
 @pytest.mark.parametrize(
     ("command", "ending"), [("pytest", "broken"), ("python -bEm pytest", "finished")]
 )

@@ -159,9 +159,11 @@ def _keep_rewritten_tests(rewriter: Any) -> None:
 
 def _run_the_shadowed_modules() -> None:
     """Run the customisation modules that ours hides, before any more folders join the path."""
-    here = os.path.dirname(__file__)
-    spec = importlib.machinery.PathFinder.find_spec(__name__, [p for p in sys.path if p != here])
-    if spec and spec.loader:
+    _customised.append(os.path.dirname(__file__))
+    left = [folder for folder in sys.path if os.path.abspath(folder) not in _customised]
+    spec = importlib.machinery.PathFinder.find_spec(__name__, left)
+    if spec and spec.loader and spec.origin:
+        _customised.append(os.path.dirname(spec.origin))
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
     if site.ENABLE_USER_SITE and not importlib.util.find_spec("usercustomize"):
         sys.modules["usercustomize"] = type(sys)("usercustomize")
@@ -178,25 +180,34 @@ def _add_import_roots() -> None:
     sys.path[first:first] = map(os.path.normpath, roots)
 
 
+def _start() -> None:
+    if _ORIGINALS and _WORKSPACE:
+        sys.path[:] = map(_moved, sys.path)
+        sys.path_hooks.insert(0, _redirect_folder)
+        sys.meta_path[:] = [
+            _Redirect(finder) if "editable" in getattr(finder, "__module__", "") else finder
+            for finder in sys.meta_path
+        ]
+        if _BYTECODE:
+            _keep_bytecode_apart()
+    probe = os.path.join(os.environ.get("DEADLOAD_TRACE") or os.devnull, "probe.py")
+    if os.path.exists(probe):
+        with open(probe, "rb") as file:
+            exec(compile(file.read(), probe, "exec"), {})
+    try:
+        _run_the_shadowed_modules()
+    finally:
+        _add_import_roots()
+
+
 _read: Any = importlib.machinery.SourceFileLoader.get_data
 _write: Any = importlib.machinery.SourceFileLoader.set_data
 _bytecode_folders: "dict[str, str]" = {}
 _prefix = os.path.realpath(sys.prefix) + os.sep
 _ENVIRONMENT = (_prefix,) if _prefix.startswith(_ORIGINALS) else ()
-if _ORIGINALS and _WORKSPACE:
-    sys.path[:] = map(_moved, sys.path)
-    sys.path_hooks.insert(0, _redirect_folder)
-    sys.meta_path[:] = [
-        _Redirect(finder) if "editable" in getattr(finder, "__module__", "") else finder
-        for finder in sys.meta_path
-    ]
-    if _BYTECODE:
-        _keep_bytecode_apart()
-_PROBE = os.path.join(os.environ.get("DEADLOAD_TRACE") or os.devnull, "probe.py")
-if os.path.exists(_PROBE):
-    with open(_PROBE, "rb") as _file:
-        exec(compile(_file.read(), _PROBE, "exec"), {})
-try:
+# The folders whose module of this name has run. One that ours runs may run ours again.
+_customised: "list[str]" = vars(sys).setdefault("_deadload_customised", [])
+if _customised:
     _run_the_shadowed_modules()
-finally:
-    _add_import_roots()
+else:
+    _start()
