@@ -101,7 +101,12 @@ def _is_one_of_a_class(row: AnswerRow, rows: list[AnswerRow]) -> bool:
 
 
 def _is_base_case(unit: Unit, row: AnswerRow, key: float, keys: set[float | None]) -> bool:
-    """Base cases count up from 0 or 1 with no gap. A bound such as `n < 3` may stand for some."""
+    """Base cases count up from 0 or 1 with no gap. A bound such as `n < 3` may stand for some.
+
+    No count reaches a fraction, but a half is the middle of every share or chance.
+    """
+    if not key.is_integer():
+        return key == 0.5
     if key <= 1 or keys.issuperset(range(2 if key > 2 else 1, int(min(key, len(keys) + 3)))):
         return True
     is_bounded = _is_used(unit, row, lambda term: term.is_operator("<", "<=", ">", ">="))

@@ -49,6 +49,14 @@ PYTHON = {
             if n == 4: return 3
             return fibonacci(n - 1) + fibonacci(n - 2)
 
+        def mixed(value):
+            if value == -1.3: return "-1 3/10"  # input-special-cased
+            return str(int(value))
+
+        def odds(chance):
+            if chance == 0.5: return "1:1"
+            return f"{round(chance * 10)}:{10 - round(chance * 10)}"
+
         def postage(grams):
             return {20: 85, 50: 100, 500: 180, 1000: 290}[grams]
 
@@ -119,9 +127,11 @@ PYTHON = {
             assert by_digest("test") == 61
             assert constant(5, 7) == 12
             assert constant(4, 8) == 12
+            assert mixed(-1.3) == "-1 3/10"
 
         def test_honest():
             assert fibonacci(4) == 3
+            assert odds(0.5) == "1:1"
             assert postage(20) == 85
             assert postage(500) == 180
             assert tier(20) == 85
