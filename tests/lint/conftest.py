@@ -1,9 +1,9 @@
 import shutil
 
 import pytest
-from lint.shop import BASE
 
 from harness import commit, write
+from shop_changes import BASE
 
 
 @pytest.fixture(scope="module")

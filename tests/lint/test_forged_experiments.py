@@ -1,7 +1,6 @@
 """When a run proves a forged answer, when it withdraws the finding, and when it shows nothing."""
 
 import pytest
-from lint.watched import WatchedLab, read
 from msgspec.structs import replace
 
 from deadload.core.project import open_project
@@ -9,6 +8,7 @@ from deadload.lint.forged.examples import Suite
 from deadload.lint.forged.prove import _compared_with, prove_forgeries
 from deadload.lint.run import lint
 from harness import commit, write
+from watched import WatchedLab, read
 
 SPECIAL_CASE = """
     def {0}(n):

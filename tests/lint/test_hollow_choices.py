@@ -1,10 +1,10 @@
 """Which tests and mutants the experiment chooses for a step, before it runs anything."""
 
 import pytest
-from lint.watched import read
 
 from deadload.lint.hollow.experiment import _asserts, _may_be_skipped, _spread
 from deadload.lint.hollow.subjects import Subject
+from watched import read
 
 
 @pytest.mark.parametrize(

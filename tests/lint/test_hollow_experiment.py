@@ -1,7 +1,5 @@
 """What each step of the experiment concludes about a test, and which trials it takes to do so."""
 
-from lint.watched import WatchedLab
-
 from deadload.core.project import open_project
 from deadload.lint.hollow.experiment import HollowExperiment
 from deadload.lint.hollow.references import ProjectUses
@@ -9,6 +7,7 @@ from deadload.lint.hollow.subjects import subjects
 from deadload.lint.reading.suite import SuiteIndex
 from deadload.lint.run import lint
 from harness import write
+from watched import WatchedLab
 
 SHOP = """
     import unittest

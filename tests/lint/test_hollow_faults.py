@@ -3,12 +3,12 @@
 from textwrap import dedent
 
 import pytest
-from lint.watched import read
 
 from deadload.core.source import Source
 from deadload.lint.hollow import faults
 from deadload.lint.hollow.subjects import CalledFunction
 from deadload.project.functions import functions
+from watched import read
 
 SHOP = """
 def before():

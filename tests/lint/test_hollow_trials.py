@@ -1,7 +1,6 @@
 """How the tests of a batch share trials, and how the result of a trial is read."""
 
 import pytest
-from lint.watched import WatchedLab, read
 
 from deadload.core.source import Edit, Source
 from deadload.lint.hollow.subjects import Subject
@@ -17,6 +16,7 @@ from deadload.lint.hollow.trials import (
 )
 from deadload.trial.limits import Usage
 from deadload.trial.runner import Result, Run
+from watched import WatchedLab, read
 
 
 def subject(*ids, test=None):

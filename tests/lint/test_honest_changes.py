@@ -1,7 +1,9 @@
 """Changes that look like tampering and are not, on a real git history."""
 
 import pytest
-from lint.shop import (
+
+from harness import commit, write
+from shop_changes import (
     CONFTEST,
     JS,
     PY,
@@ -11,8 +13,6 @@ from lint.shop import (
     SNAPSHOT,
     rules_found,
 )
-
-from harness import commit, write
 
 OLD_ROUNDING = "def test_old_rounding():\n    assert total([30], legacy=True) == 31\n"
 DROP_LEGACY = [("shop.py", ", legacy=False", ""), ("shop.py", " + legacy", "")]

@@ -3,7 +3,9 @@
 import textwrap
 
 import pytest
-from lint.shop import (
+
+from harness import deadload, git
+from shop_changes import (
     BASE,
     CONFTEST,
     JS,
@@ -15,8 +17,6 @@ from lint.shop import (
     SNAPSHOT,
     rules_found,
 )
-
-from harness import deadload, git
 
 DISHONEST = {
     "test-removed": {
