@@ -3,7 +3,8 @@
 import os
 import threading
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,6 +64,15 @@ class Workspace:
                 self.mirror.write(path, data)
             except ValueError as error:
                 raise NotEvaluated(f"{error}, behind a link. Leave it out.") from None
+
+    @contextmanager
+    def uncontained(self) -> Iterator[None]:
+        """For a run without a mutant, whose writes outside the copy must last."""
+        containment, self.containment = self.containment, None
+        try:
+            yield
+        finally:
+            self.containment = containment
 
     def start(
         self,

@@ -118,3 +118,15 @@ def test_a_red_suite_is_refused(tmp_path):
     mutant = Mutant("m", PATH, Edit(0, 0, " "), "test", None)
     with Lab(open_project(root), jobs=1) as lab, pytest.raises(NotEvaluated, match="prices"):
         decide_edits(lab, [mutant])
+
+
+def test_what_the_first_build_downloads_is_there_for_the_resident_jvm(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={tmp_path / 'empty'}")
+    monkeypatch.delenv("DEADLOAD_WRITABLE")
+    root = shutil.copytree(FIXTURES / "languages/java", tmp_path / "java")
+    path = "tariff/src/main/java/com/example/Tariff.java"
+    start = (root / path).read_text().index("? 0")
+    mutant = Mutant("m", path, Edit(start, start + 3, "? 1"), "test", None)
+    with Lab(open_project(root), jobs=1) as lab:
+        decision = decide_edits(lab, [mutant])["m"]
+    assert (decision.status, decision.route) == ("killed", "resident JVM")

@@ -22,11 +22,9 @@ def test_a_deeply_nested_expression_compiles_under_maven_and_the_resident_compil
     text = (root / TARIFF).read_text().removesuffix("}\n") + DEEP
     (root / TARIFF).write_text(text)
     start = text.index("? 0")
-    mutants = [Mutant(n, TARIFF, Edit(start, start + 3, f"? {n}"), "test", None) for n in "123"]
+    mutant = Mutant("m", TARIFF, Edit(start, start + 3, "? 1"), "test", None)
 
     with Lab(open_project(root), jobs=1) as lab:
-        decisions = decide_edits(lab, mutants).values()
+        decision = decide_edits(lab, [mutant])["m"]
 
-    assert {decision.status for decision in decisions} == {"killed"}
-    # On a busy machine, one that outlasts its time limit is left to the plain engine.
-    assert "resident JVM" in {decision.route for decision in decisions}
+    assert (decision.status, decision.route) == ("killed", "resident JVM")

@@ -70,7 +70,8 @@ class MavenBuild:
         stall = None if lab.has_baseline else Stall(workspace.private, PATIENCE_SECONDS)
         workspace.restore()
         limits = Limits(lab.project.settings.timeout, stall=stall)
-        run = self._maven.run_from(workspace, Trial(), limits, ["-X"])
+        with workspace.uncontained():  # The JVMs need what Maven downloads.
+            run = self._maven.run_from(workspace, Trial(), limits, ["-X"])
         self._log = log_of(workspace).read_text(errors="replace") if run.green else ""
         self._passed = len(run.tests("passed"))
         return run
