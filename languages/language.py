@@ -129,6 +129,8 @@ class TestIdioms(Struct, frozen=True, kw_only=True):
 
     assertion_errors: frozenset[str]
     """The exception types whose handlers also catch a failed assertion."""
+    failed_assertion: str
+    """A pattern that is found in the message of a failed assertion, and not in that of a crash."""
     assertion_prefixes: tuple[str, ...]
     """Further lower-case words with which the name of an asserting call may start."""
     assert_objects: bool
@@ -192,7 +194,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     """Loads the mutation operators."""
     functions: Callable[[], Callable[[Source], Iterable["Function"]]]
     """Loads the function that lists a file's functions with their no-ops."""
-    functions_near: Callable[[], Callable[[Source, Set[int]], Iterable["Function"]]] | None = None
+    functions_near: Callable[[], Callable[[Source, Set[int]], Iterable["Function"]]] | None
     """Where that is slow, loads one that lists only those around some lines, and maybe others."""
     probing: Callable[[], "Probing"]
     """Loads what a recorded run needs: the probe for each function, and the code that it calls."""

@@ -32,6 +32,7 @@ LANGUAGE = Language(
     ),
     idioms=TestIdioms(
         assertion_errors=frozenset(),
+        failed_assertion=r"^\w+_test\.go:\d+: |^Error: (Not|Should|Expected|An error|Received)",
         assertion_prefixes=(),
         assert_objects=False,
         testify=True,
@@ -52,6 +53,7 @@ LANGUAGE = Language(
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:EARLY_RETURN.functions"),
+    functions_near=None,
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     product=lazy(f"{__name__}.product:IDIOMS"),

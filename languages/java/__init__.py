@@ -35,6 +35,7 @@ LANGUAGE = Language(
     ),
     idioms=TestIdioms(
         assertion_errors=frozenset({"AssertionError", "Throwable", "Error"}),
+        failed_assertion=r"Assertion(Failed)?Error|ComparisonFailure",
         assertion_prefixes=("verify", "then should"),
         assert_objects=False,
         testify=False,
@@ -55,6 +56,7 @@ LANGUAGE = Language(
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:EARLY_RETURN.functions"),
+    functions_near=None,
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     product=lazy(f"{__name__}.product:IDIOMS"),

@@ -55,6 +55,7 @@ LANGUAGE = Language(
     ),
     idioms=TestIdioms(
         assertion_errors=frozenset({"AssertionError", "Error"}),
+        failed_assertion=r"AssertionError|expect\(",
         assertion_prefixes=(),
         assert_objects=True,
         testify=False,
@@ -75,6 +76,7 @@ LANGUAGE = Language(
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:functions"),
+    functions_near=None,
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     product=lazy(f"{__name__}.product:IDIOMS"),

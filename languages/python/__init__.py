@@ -50,6 +50,7 @@ LANGUAGE = Language(
     ),
     idioms=TestIdioms(
         assertion_errors=frozenset({"AssertionError", "Exception", "BaseException"}),
+        failed_assertion=r"AssertionError|DID NOT RAISE|^assert ",
         assertion_prefixes=(),
         assert_objects=False,
         testify=False,

@@ -36,6 +36,7 @@ LANGUAGE = Language(
     ),
     idioms=TestIdioms(
         assertion_errors=frozenset(),
+        failed_assertion=r"assertion .*failed",
         assertion_prefixes=(),
         assert_objects=False,
         testify=False,
@@ -56,6 +57,7 @@ LANGUAGE = Language(
     ),
     operators=lazy(f"{__name__}.operators:TABLE"),
     functions=lazy(f"{__name__}.noops:EARLY_RETURN.functions"),
+    functions_near=None,
     probing=lazy(f"{__name__}.probes:PROBING"),
     terms=lazy(f"{__name__}.terms"),
     product=lazy(f"{__name__}.product:IDIOMS"),

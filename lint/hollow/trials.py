@@ -11,16 +11,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...core.source import Edit, Source
+from ...languages.registry import languages
 from ...project.functions import with_outermost
 from ...trial.confirm import confirmed_in, failing_unedited
 from ...trial.lab import Lab
 from ...trial.runner import Run, Trial
 from .subjects import Subject
 
-_BY_ASSERTION = re.compile(
-    r"Assertion(Failed)?Error|ComparisonFailure|expect\(|DID NOT RAISE|assertion .*failed|^assert "
-    r"|^\w+_test\.go:\d+: |^Error: (Not|Should|Expected|An error|Received)"
-)
 _PLACE = re.compile(r"([\w./-]+\.\w+)[:(](\d+)")
 
 
@@ -49,7 +46,7 @@ class Seen:
 
 
 def is_failed_assertion(message: str) -> bool:
-    return bool(_BY_ASSERTION.search(message))
+    return any(re.search(one.idioms.failed_assertion, message) for one in languages())
 
 
 def attempt(
