@@ -84,8 +84,7 @@ class OldSuite:
 
     def has_new_setup(self, fate: Fate) -> bool:
         """Whether a test inherits other marks, or its support gained more than tests."""
-        cases = filter(None, (fate.before, fate.after))
-        marks = {tuple(mark.shape for mark in case.inherited) for case in cases}
+        marks = set(map(_inherited_marks, filter(None, (fate.before, fate.after))))
         support = self.support_of(fate.file)
         return len(marks) > 1 or any(not language_of(f.path) or _gains_code(f) for f in support)
 
@@ -239,8 +238,12 @@ class OldSuite:
 
 
 def _is_same_test(before: Case, after: Case) -> bool:
-    marks = ([mark.shape for mark in case.inherited] for case in (before, after))
-    return before.fingerprint == after.fingerprint and next(marks) == next(marks)
+    is_alike = before.fingerprint == after.fingerprint
+    return is_alike and _inherited_marks(before) == _inherited_marks(after)
+
+
+def _inherited_marks(case: Case) -> tuple[object, ...]:
+    return tuple(mark.shape for mark in case.inherited)
 
 
 def _gains_code(file: Versions) -> bool:
