@@ -17,8 +17,9 @@ from ..trial.loading import NotLoaded
 from ..trial.workspace import Cancelled
 from .cache import Cache
 from .collisions import PortWatch, other_conflict, port_conflict
-from .judges import Deferred, SuiteEngines
+from .judges import Deferred
 from .mutant import Decision, Findings, Mutant
+from .suites import SuiteEngines
 from .workers import decide_all
 
 # Several checks may ask about one mutant, and a lab's copy of the project never changes.
